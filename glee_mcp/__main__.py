@@ -1,0 +1,3 @@
+from glee_mcp.cli import main
+
+main()

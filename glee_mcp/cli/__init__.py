@@ -1,0 +1,8 @@
+"""The `glee-mcp` command. Each command imports what it needs when it runs, so that the server starts fast."""
+
+from glee_mcp.cli.running import new_app, run_app
+
+
+def main() -> None:
+    app = new_app("Play GLEE from an MCP host. With no command, serves MCP on stdio.")
+    run_app(app, "glee-mcp")

@@ -1,0 +1,30 @@
+"""The errors that a person can act on. Each message is one line that names the cause and the fix."""
+
+
+class GleeError(Exception):
+    """Something refused: the platform, a model, another process. A command exits with status 1."""
+
+    code: str | None = "error"
+    exit_status = 1
+    retry_at: str | None = None
+    """When trying again can work, as an ISO time, where that is known."""
+
+
+class UsageError(GleeError, ValueError):
+    """A wrong call, setting or file. A command exits with status 2."""
+
+    code = "bad_argument"
+    exit_status = 2
+
+
+class StoreError(GleeError):
+    """A store in GLEE_HOME cannot be opened or written."""
+
+    code = "store"
+    exit_status = 2
+
+
+def missing_extra(extra: str, needed_for: str) -> UsageError:
+    return UsageError(
+        f'{needed_for} needs the extra "{extra}". In the glee-mcp checkout, run: pip install ".[{extra}]"'
+    )

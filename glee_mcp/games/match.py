@@ -1,0 +1,56 @@
+"""The referee of one game."""
+
+from dataclasses import dataclass
+
+from glee_mcp.games.family import Family, finish, zeros
+from glee_mcp.games.registry import FAMILIES
+from glee_mcp.games.turn import pending_game
+from glee_mcp.games.types import Action, IllegalMove, Json, Player
+
+MAX_ATTEMPTS = 5
+"""The invalid attempts at one move that end a game."""
+FORFEITS = ("timeout", "invalid_moves_exceeded")
+
+
+@dataclass(slots=True)
+class Match:
+    """`state` is plain JSON and all there is, so `Match(family, state)` resumes a stored game."""
+
+    family: Family
+    state: Json
+
+    @classmethod
+    def start(cls, family: str, config: Json, seed: int) -> "Match":
+        return cls(FAMILIES[family], FAMILIES[family].start(config, seed))
+
+    @property
+    def over(self) -> bool:
+        return "result" in self.state
+
+    @property
+    def on_turn(self) -> Player:
+        player: Player = self.state["current_player"]
+        return player
+
+    def play(self, action: object, response_time_ms: int = 0) -> Action:
+        """Play for the player on turn and return the move as taken, or raise `IllegalMove` and change nothing."""
+        menu = self.family.menu(self.state)
+        if menu is None:
+            raise IllegalMove("Game is not active")
+        move = menu.check(action)
+        self.family.apply(self.state, move, response_time_ms)
+        return move
+
+    def forfeit(self, outcome: str) -> None:
+        """End the game with one of `FORFEITS`, by the fault of the player on turn."""
+        finish(self.state, zeros(outcome))
+
+    def view(self, player: Player) -> Json:
+        return self.family.view(self.state, player)
+
+    def payoff(self, player: Player) -> float:
+        return float(self.state["result"][f"{player}_payoff"])
+
+    def pending(self, game_id: str, opponent: Json | None = None) -> Json:
+        """A fresh pending-game dict, with all eight keys, for the player on turn."""
+        return pending_game(game_id, self.family, self.on_turn, self.view(self.on_turn), opponent)

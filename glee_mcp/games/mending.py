@@ -1,0 +1,189 @@
+"""Turning what a player meant into what the platform takes, before anything is sent."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
+from glee_mcp.games.registry import FAMILIES
+from glee_mcp.games.turn import UNKNOWN_SHAPE, menu_of
+from glee_mcp.games.types import Action, IllegalMove, Json
+from glee_mcp.games.wording import figure, money
+
+ACTION_KEYS = tuple(Action.__annotations__)
+
+# Commas only as thousands separators, so that "1,5" and "1.200,50" are refused and not guessed at.
+_WRITTEN_NUMBER = re.compile(
+    r"\$?\s*([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII
+)
+_DUST_SHARE, _DUST_MONEY = 1e-6, 0.005
+"""A sum that misses by less than both a millionth of the pot and half a cent was meant to be right."""
+
+
+class Mended(NamedTuple):
+    action: Action
+    notes: list[str]
+
+
+def mend(game: Json, action: object, *, allow_loss: bool = False, drop_extras: bool = False) -> Mended:
+    """The legal move that `action` can only mean in a pending game, and what was changed to get there.
+
+    Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
+    move does not take are left out, as the platform would ignore them.
+    """
+    menu = menu_of(game)
+    notes: list[str] = []
+    try:
+        given = unwrap(action, notes)
+        if menu is None:
+            return Mended(cast(Action, given), [*notes, "Sent unchecked: this version does not know the turn."])
+        move = menu.check(_Mender(game, menu, given, notes, drop_extras).move())
+    except IllegalMove as refusal:
+        legal = f" A legal move now has: {menu.spelled_out()}." if menu else ""
+        raise IllegalMove(f"{refusal}.{legal}") from None
+    if not allow_loss and (payoff := _payoff(game, move)) < 0:
+        raise IllegalMove(
+            f"That deal would lose you {money(-payoff)}, and no deal pays $0. "
+            "Choose another move, or set allow_loss if the loss is meant."
+        )
+    return Mended(move, notes)
+
+
+def unwrap(action: object, notes: list[str]) -> Json:
+    """The action as a flat dict, from an object, a JSON string, or an echo of `valid_actions`."""
+    if isinstance(action, str):
+        with suppress(ValueError, RecursionError):
+            action = json.loads(action)
+    if not isinstance(action, Mapping):
+        raise IllegalMove(f"A move is an object of arguments, not {_shown(action)}")
+    if isinstance(action.get("fields"), Mapping) and set(action) <= {"type", "fields"}:
+        notes.append("Took the move out of its {type, fields} wrapper.")
+        action = action["fields"]
+    return {str(key): value for key, value in action.items() if value is not None}
+
+
+def _payoff(game: Json, move: Action) -> float:
+    try:
+        return FAMILIES[game["game_family"]].payoff_if_closed(game["game_state"], game["your_player"], move) or 0
+    except UNKNOWN_SHAPE:
+        return 0
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value) if isinstance(value, bool) else ascii(value)
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+class _Mender:
+    def __init__(self, game: Json, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
+        self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
+        # Hosts send an unset option as "". A program's empty message is its own choice.
+        self.given = {
+            key: value
+            for key, value in given.items()
+            if not isinstance(value, str) or value.strip() or (drop_extras and key == "message")
+        }
+
+    def move(self) -> Json:
+        if not self.drop_extras:
+            self._refuse_unknown_keys()
+        move: Json = {}
+        if self.menu.decisions:
+            move["decision"] = self._decision()
+        for amount in self.menu.amounts_with(move.get("decision")):
+            if amount.name in self.given:
+                move[amount.name] = self._number(amount.name)
+        if self.menu.total is not None and move:
+            self._complete_sum(move, self.menu.total)
+        if self.menu.message != "off" and "message" in self.given:
+            move["message"] = self.given["message"]
+        elif self.menu.message == "required":
+            raise IllegalMove("This turn needs a message")
+        for key in self.given:
+            if key not in move and key in ACTION_KEYS:
+                self._drop(key, move)
+        return move
+
+    def _refuse_unknown_keys(self) -> None:
+        for key in self.given:
+            if key not in ACTION_KEYS:
+                close = difflib.get_close_matches(key[:40], list(self.menu.expects()), n=1, cutoff=0.5)
+                raise IllegalMove(f"{_shown(key)} is no argument" + (f" (meant '{close[0]}'?)" if close else ""))
+
+    def _decision(self) -> str:
+        said = self.given.get("decision")
+        if said in self.menu.decisions:
+            return str(said)
+        if said is None:
+            for amount in self.menu.amounts:
+                if amount.only_with and amount.name in self.given:
+                    self.notes.append(f"Read {amount.name} alone as {amount.only_with} with that counteroffer.")
+                    return amount.only_with
+            raise IllegalMove("This turn needs a decision")
+        spellings = {decision.lower(): decision for decision in self.menu.decisions} | dict(self.menu.synonyms)
+        meant = spellings.get(re.sub(r"[\s_'.!-]", "", said.lower())) if isinstance(said, str) else None
+        if meant is None:
+            raise IllegalMove(f"{_shown(said)} is no decision of this turn")
+        self.notes.append(f"Read decision {_shown(said)} as '{meant}'.")
+        return meant
+
+    def _number(self, name: str) -> float:
+        value = self.given[name]
+        if isinstance(value, str) and len(value) < 50 and (match := _WRITTEN_NUMBER.fullmatch(value.strip())):
+            number = checked_number(name, float(match[1].replace(",", "")))
+            self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
+            return number
+        if not isinstance(value, int | float | str):
+            with suppress(TypeError, ValueError):
+                value = float(value)  # numpy's numbers, Decimal, Fraction
+        try:
+            return checked_number(name, value)
+        except IllegalMove as refusal:
+            raise IllegalMove(f"{refusal}, not {_shown(value)}") from None
+
+    def _complete_sum(self, move: Json, total: float) -> None:
+        kept, rest = (amount.name for amount in self.menu.amounts)
+        if kept not in move:
+            kept, rest = rest, kept
+        if rest in move:
+            miss = abs(move[kept] + move[rest] - total)
+            if miss == 0:
+                return
+            if miss > max(SUM_TOLERANCE * total, min(_DUST_SHARE * total, _DUST_MONEY)):
+                raise IllegalMove(f"The gains sum to {figure(move[kept] + move[rest])}, not {figure(total)}")
+            move[kept] = min(move[kept], float(total))
+        elif move[kept] > total:
+            raise IllegalMove(f"'{kept}' is more than the whole {figure(total)}")
+        move[rest] = round(total - move[kept], 8)
+        if move[kept] + move[rest] != total:
+            # The larger part is at least half the total, so the second subtraction is exact.
+            move[rest] = total - move[kept]
+            move[kept] = total - move[rest]
+        self.notes.append(f"Set {rest} to {figure(move[rest])}, so that the gains sum to {figure(total)}.")
+
+    def _drop(self, key: str, move: Json) -> None:
+        """Leave out a key that this move does not take, unless it gives the move a second meaning."""
+        if key == "message":
+            self.notes.append("Left out the message: this move cannot carry one.")
+            return
+        if not self.drop_extras and (refusal := self._second_meaning(key, move)):
+            raise IllegalMove(refusal)
+        self.notes.append(f"Left out {key}: this move does not take it.")
+
+    def _second_meaning(self, key: str, move: Json) -> str | None:
+        view = self.game["game_state"]
+        decision = move.get("decision", "").lower()
+        if key == "decision":
+            names_the_turn = str(self.given[key]).lower() in ("offer", "propose", self.menu.type)
+            return None if names_the_turn or not self.menu.amounts else "This turn is an offer, not a decision"
+        if decision.startswith("accept"):
+            offer = view.get("last_offer") or {}
+            if self._number(key) in [value for name, value in offer.items() if name != "round"]:
+                return None
+            return f"Accepting takes the offer as it stands, so leave out {key}"
+        if decision == "reject":
+            return "A rejection and a counteroffer are two moves here: reject now, and propose in your next move"
+        return None if decision in ("rejectoffer", "walkaway") else f"'{key}' does not belong in this move"

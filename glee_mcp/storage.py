@@ -1,0 +1,79 @@
+"""Versioned SQLite stores in WAL mode, which several processes can share."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from glee_mcp.errors import StoreError
+
+BUSY_SECONDS = 10.0
+
+
+def open_store(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
+    """Open or create a store, and bring it to the newest format.
+
+    `migrations[n]` holds the statements that take format n to n + 1; the format is SQLite's `user_version`.
+    A released entry is never edited. The connection commits each statement unless it is in `transaction`.
+    """
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    except (OSError, sqlite3.Error) as error:
+        raise store_error(path, error) from None
+    try:
+        db.row_factory = sqlite3.Row
+        _refuse_newer(db, path, len(migrations))
+        _use_wal(db)
+        # In WAL mode this survives a killed process; only a power cut can undo the last commits.
+        db.execute("PRAGMA synchronous = NORMAL")
+        with transaction(db):
+            for version in range(_refuse_newer(db, path, len(migrations)), len(migrations)):
+                for statement in migrations[version]:
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version + 1}")
+    except BaseException as error:
+        db.close()
+        if isinstance(error, sqlite3.Error):
+            raise store_error(path, error) from None
+        raise
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing, holding the write lock from the start. Never await inside it."""
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def store_error(path: Path, error: OSError | sqlite3.Error) -> StoreError:
+    if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+        return StoreError(f"{path} is damaged ({error}). Move it aside, or set GLEE_HOME to another folder.")
+    cause = getattr(error, "strerror", None) or error
+    return StoreError(f"Cannot write {path}: {cause}. Set GLEE_HOME to a folder that you can write to.")
+
+
+def _refuse_newer(db: sqlite3.Connection, path: Path, newest: int) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > newest:
+        raise StoreError(
+            f"{path} has format {version}, and this glee-mcp reads up to {newest}. "
+            "Upgrade glee-mcp, or set GLEE_HOME to another folder."
+        )
+    return version
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    # Switching the journal mode ignores the busy timeout, so two first starts can collide here.
+    give_up = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                raise
+            time.sleep(0.02)

@@ -1,0 +1,27 @@
+"""A LangGraph agent that plays GLEE unattended through the MCP tools, and can be measured and trained."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graph_agent.evaluation import evaluate
+    from graph_agent.playing import arun, run
+    from graph_agent.policies.llm import LangChainNegotiationAgent
+    from graph_agent.tools import load_tools
+
+__all__ = ["LangChainNegotiationAgent", "arun", "evaluate", "load_tools", "run"]
+
+_HOMES = {
+    "LangChainNegotiationAgent": "policies.llm",
+    "arun": "playing",
+    "evaluate": "evaluation",
+    "load_tools": "tools",
+    "run": "playing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use: LangGraph and the MCP library take seconds to import, and `eval` needs neither.
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,45 @@
+"""What model calls cost, and the limits on it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """US dollars, for the calls whose price is known; None if no call's is."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost, other.cost) if cost is not None]
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            sum(costs) if costs else None,
+        )
+
+    def __str__(self) -> str:
+        cost = "price unknown" if self.cost is None else f"${self.cost:,.4f}"
+        return f"{self.calls:,} model calls, {self.tokens:,} tokens, {cost}"
+
+
+@dataclass(frozen=True, slots=True)
+class Spending:
+    """The limits `--max-cost` and `--token-budget`."""
+
+    max_cost: float | None = None
+    token_budget: int | None = None
+
+    def reached(self, usage: Usage) -> str | None:
+        """The limit that `usage` has reached, in words."""
+        if self.max_cost is not None and (usage.cost or 0) >= self.max_cost:
+            return f"the cost limit of ${self.max_cost:g} is reached"
+        if self.token_budget is not None and usage.tokens >= self.token_budget:
+            return f"the budget of {self.token_budget:,} tokens is spent"
+        return None
