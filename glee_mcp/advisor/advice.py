@@ -1,0 +1,80 @@
+"""The two ways to ask: `strategy` for the move alone, and `advise` for the move with its reasons."""
+
+from typing import NotRequired, TypedDict
+
+from glee_mcp.advisor.analysis import Analysis
+from glee_mcp.advisor.registry import ADVISORS
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Menu
+from glee_mcp.games.turn import UNKNOWN_SHAPE
+from glee_mcp.games.wording import listed
+
+
+class Option(TypedDict):
+    """A move, the chance that it is accepted (or sells), and the whole game's expected payoff after it, in money."""
+
+    move: Action
+    chance: NotRequired[float]
+    expected_payoff: float
+
+
+class Advice(Option):
+    why: str
+    beliefs: str
+    alternatives: list[Option]
+    proposed: NotRequired[Option]
+
+
+def strategy(game: Json) -> Action:
+    """The advisor's move in a pending game. It can be passed to `glee-sdk`'s `run` as it is."""
+    return _analyse(game)[0].move
+
+
+def advise(game: Json, proposed: Action | None = None) -> Advice:
+    """The advisor's move in a pending game, its reasons, and how other moves compare, `proposed` among them."""
+    analysis, menu = _analyse(game)
+    advice: Advice = {
+        **_option(analysis, analysis.move),
+        "why": analysis.why(),
+        "beliefs": analysis.beliefs(),
+        "alternatives": [_option(analysis, move) for move in analysis.alternatives()],
+    }
+    if proposed is not None:
+        try:
+            move = menu.check(proposed)
+        except IllegalMove as error:
+            raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out()}.") from None
+        advice["proposed"] = _option(analysis, move)
+    return advice
+
+
+def _option(analysis: Analysis, move: Action) -> Option:
+    payoff, chance = analysis.outlook(move)
+    option: Option = {"move": move, "expected_payoff": round(payoff, 2) + 0.0}
+    if chance is not None:
+        option["chance"] = round(chance, 3)
+    return option
+
+
+def _analyse(game: object) -> tuple[Analysis, Menu]:
+    if not isinstance(game, dict) or not isinstance(game.get("game_state"), dict):
+        raise UsageError("The advisor needs a pending game: a dict with game_family, your_player and game_state.")
+    name, me, view = game.get("game_family"), game.get("your_player"), game["game_state"]
+    if not isinstance(name, str) or name not in ADVISORS:
+        raise UsageError(f"The advisor does not know the family {name!r:.60}. It plays {listed([*ADVISORS], 'and')}.")
+    if me not in PLAYERS:
+        raise UsageError(f"your_player must be {listed(PLAYERS, 'or')}, not {me!r:.60}.")
+    if view.get("phase") == "completed" or game.get("status") in ("completed", "no_deal"):
+        raise UsageError("This game is over, so there is no move to advise.")
+    if view.get("current_player", me) != me:
+        raise UsageError("It is the opponent's turn. Ask again when the game is pending.")
+    try:
+        menu = FAMILIES[name].menu(view)
+        if menu is None:
+            raise UsageError(f"The advisor knows no move in the phase {view['phase']!r:.60} of {name}.")
+        return ADVISORS[name](view, me), menu
+    except UsageError:
+        raise
+    except (*UNKNOWN_SHAPE, ArithmeticError) as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise UsageError(f"This game_state is not one of {name} ({fault}). Pass the pending game unchanged.") from error

@@ -1,0 +1,13 @@
+"""Each family's advisor, by the family's name."""
+
+from collections.abc import Callable
+
+from glee_mcp.advisor import bargaining, negotiation, persuasion
+from glee_mcp.advisor.analysis import Analysis
+from glee_mcp.games import Json, Player
+
+ADVISORS: dict[str, Callable[[Json, Player], Analysis]] = {
+    "bargaining": bargaining.analyse,
+    "negotiation": negotiation.analyse,
+    "persuasion": persuasion.analyse,
+}
