@@ -1,0 +1,5 @@
+"""Many games without a platform, and their statistics."""
+
+from graph_agent.evaluation.game import play_game
+
+__all__ = ["play_game"]

@@ -1,0 +1,113 @@
+"""What is measured in each family: the situations that ratings are split by, and the GLEE paper's measures.
+
+The measures follow the analysis script of arXiv:2410.05254, except that each side's gain is its true payoff.
+A forfeit counts as a game without trade.
+"""
+
+import math
+from typing import NamedTuple
+
+from glee_mcp.games import PLAYERS, Json
+from glee_mcp.games.negotiation import SCALES
+
+
+class Measures(NamedTuple):
+    """None where the measure is undefined for the game."""
+
+    deal_rate: float
+    efficiency: float | None
+    fairness: float | None
+
+
+class Yardstick:
+    """The default, which suits any family. `state` is the referee's, after the game."""
+
+    def situation(self, config: Json) -> dict[str, str]:
+        """A label for each way in which configurations differ. Each must have few values."""
+        labels = {}
+        if "max_rounds" in config:
+            labels["horizon"] = _rounds(config["max_rounds"])
+        elif "horizon_known" in config:
+            labels["horizon"] = "open horizon"
+        if "complete_information" in config:
+            labels["information"] = f"{'complete' if config['complete_information'] else 'incomplete'} information"
+        return labels
+
+    def scale(self, config: Json) -> float:
+        """The payoff that counts as an own gain of 1."""
+        return 1.0
+
+    def measures(self, state: Json) -> Measures:
+        return Measures(_agreed(state), None, None)
+
+
+class _Bargaining(Yardstick):
+    def scale(self, config: Json) -> float:
+        return float(config["money_to_divide"])
+
+    def measures(self, state: Json) -> Measures:
+        if not _agreed(state):
+            return Measures(0, 0, None)
+        result, pot, waited = state["result"], state["money_to_divide"], state["result"]["agreed_round"] - 1
+        alice, bob = (result[f"agreed_{player}_gain"] / pot for player in PLAYERS)
+        efficiency = alice * state["delta_1"] ** waited + bob * state["delta_2"] ** waited
+        return Measures(1, efficiency, 1 - 4 * (alice - 0.5) ** 2)
+
+
+class _Negotiation(Yardstick):
+    _FARTHEST = 1e6
+    """Prices count as at most this many times the scale, since the square of a legal price can overflow."""
+
+    def scale(self, config: Json) -> float:
+        return float(min(SCALES, key=lambda scale: abs(math.log(config["player_2_value"] / scale))))
+
+    def measures(self, state: Json) -> Measures:
+        seller, buyer, traded = state["player_1_value"], state["player_2_value"], _agreed(state)
+        efficiency = float(seller == buyer or bool(traded) == (buyer > seller))
+        if not traded:
+            return Measures(0, efficiency, 1)
+        off_centre = (state["result"]["agreed_price"] - (seller + buyer) / 2) / self.scale(state)
+        return Measures(1, efficiency, 1 - 4 * min(off_centre, self._FARTHEST) ** 2)
+
+
+class _Persuasion(Yardstick):
+    def situation(self, config: Json) -> dict[str, str]:
+        pays = config["p"] * config["v"] + (1 - config["p"]) * config["u"] > config["product_price"] * (1 + 1e-9)
+        return {
+            "horizon": _rounds(config["total_rounds"]),
+            "information": f"seller {'knows' if config['is_seller_know_cv'] else 'does not know'} the values",
+            "messages": f"{config['seller_message_type']} messages",
+            "odds": f"buying blind {'pays' if pays else 'does not pay'}",
+        }
+
+    def scale(self, config: Json) -> float:
+        return float(config["total_rounds"] * config["product_price"])
+
+    def measures(self, state: Json) -> Measures:
+        good, bad = state["_qualities"].count("high"), state["_qualities"].count("low")
+        good_sold, bad_sold = state["result"].get("bought_high", 0), state["result"].get("bought_low", 0)
+        return Measures(
+            (good_sold + bad_sold) / (good + bad),
+            good_sold / good if good else None,
+            (bad - bad_sold) / bad if bad else None,
+        )
+
+
+YARDSTICKS: dict[str, Yardstick] = {
+    "bargaining": _Bargaining(),
+    "negotiation": _Negotiation(),
+    "persuasion": _Persuasion(),
+}
+_DEFAULT = Yardstick()
+
+
+def yardstick(family: str) -> Yardstick:
+    return YARDSTICKS.get(family, _DEFAULT)
+
+
+def _agreed(state: Json) -> float:
+    return float(state["result"]["outcome"] == "agreement")
+
+
+def _rounds(count: int) -> str:
+    return "1 round" if count == 1 else f"{count} rounds"
