@@ -1,0 +1,1 @@
+"""A platform of our own: matchmaking, a clock, ratings and house opponents."""

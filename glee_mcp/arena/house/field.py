@@ -1,0 +1,101 @@
+"""A field: the opponents of every family, and the ranking of a payoff among their games against each other."""
+
+import math
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.pools import Pool, Table
+from glee_mcp.games import PLAYERS, Json, Match, Player
+
+LAZY_POOL_GAMES = 200
+"""The games in a pool that no table holds. A percentile from it has a standard error of at most 0.035."""
+SHARE_SPREAD = 0.5
+"""The standard deviation of the logarithm of the factor by which `Field.varied` changes a type's share."""
+
+
+def game_rating(percentile: float) -> float:
+    """The platform's rating of one game, without its adjustment for the opponent's strength."""
+    return 2000 + 8000 * (percentile - 0.5)
+
+
+class Field:
+    def __init__(self, name: str, version: str, casts: Mapping[str, Cast], *, frozen: bool = True) -> None:
+        self.name = name
+        self.version = version
+        self.casts = casts
+        self._frozen = frozen
+        self._pools: dict[str, dict[str, Sequence[Pool]]] = {}
+
+    def kinds(self, family: str, player: Player) -> Sequence[Kind]:
+        """The types that can sit in `player`'s seat."""
+        cast = self.casts[family]
+        return cast.first if player == "player_1" else cast.second
+
+    def opponent(self, family: str, player: Player, config: Json, seed: int, kind: str | None = None) -> Opponent:
+        """The opponent who sits as `player`. It is not given `config`, which holds what its view may hide."""
+        kinds = self.kinds(family, player)
+        dice = Dice(seed, player)
+        if kind is None:
+            ticket = dice.ticket
+            for chosen in kinds:
+                ticket -= chosen.share
+                if ticket < 0:
+                    break
+        else:
+            chosen = {each.name: each for each in kinds}[kind]
+        return chosen.build(chosen, player, dice)
+
+    def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
+        """The mid-rank of `payoff`, from 0 to 1, among the field's own in this configuration and seat."""
+        pooling = self.casts[family].pooling
+        if family not in self._pools:
+            self._pools[family] = dict(Table.read(Table.path(self.name, family)).pools) if self._frozen else {}
+        pools, key = self._pools[family], pooling.key(config)
+        if key not in pools:
+            pools[key] = self.play_pools(family, config, LAZY_POOL_GAMES)
+        return pools[key][player != "player_1"].percentile(payoff, pooling.scale(config))
+
+    def varied(self, seed: int) -> "Field":
+        """A field like this one, with other shares and traits. It plays each pool on first use, and keeps it."""
+        casts = {family: _varied(cast, random.Random(f"{family}{seed}")) for family, cast in self.casts.items()}
+        return Field(self.name, f"{self.version}~{seed}", casts, frozen=False)
+
+    def self_play(self, family: str, config: Json, seed: int) -> Match:
+        """A finished game between two of the field's opponents."""
+        match = Match.start(family, config, seed)
+        seats = {player: self.opponent(family, player, config, seed) for player in PLAYERS}
+        while not match.over:
+            player = match.on_turn
+            match.play(seats[player].move(match.view(player)))
+        return match
+
+    def play_pools(self, family: str, config: Json, games: int) -> Sequence[Pool]:
+        """Both seats' pools for a configuration, from fresh self-play."""
+        pooling = self.casts[family].pooling
+        rng = random.Random(pooling.key(config))
+        payoffs = []
+        for _ in range(games):
+            specimen = pooling.specimen(config, rng)
+            match = self.self_play(family, specimen, rng.getrandbits(63))
+            payoffs.append([match.payoff(player) / pooling.scale(specimen) for player in PLAYERS])
+        return [Pool.of(seat) for seat in zip(*payoffs, strict=True)]
+
+
+def _varied(cast: Cast, rng: random.Random) -> Cast:
+    def moved(kind: Kind) -> Kind:
+        traits = kind.traits
+        for name, spread in cast.spreads.items():
+            if value := getattr(traits, name, None):
+                traits = traits._replace(**{name: max(value + rng.gauss(0, spread), value / 2)})
+        return replace(kind, share=kind.share * math.exp(rng.gauss(0, SHARE_SPREAD)), traits=traits)
+
+    def seat(kinds: Sequence[Kind]) -> Sequence[Kind]:
+        kinds = [moved(kind) for kind in kinds]
+        total = sum(kind.share for kind in kinds)
+        return tuple(replace(kind, share=kind.share / total) for kind in kinds)
+
+    first = seat(cast.first)
+    return replace(cast, first=first, second=first if cast.second is cast.first else seat(cast.second))

@@ -1,0 +1,158 @@
+"""The house's bargainers. Every number is a share of the pot, fitted by benchmarks/field_calibration.py."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.live.talk import VOICES
+from glee_mcp.arena.house.pooling import BargainingPools
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.bargaining import DELTA
+
+LATE_ROUND = 7
+"""The round by which a demand has moved from its opening to its late value."""
+ASSUMED_DELTA = 0.9
+"""What a hidden delta is taken to be."""
+PATIENCE = 0.7
+"""How far the least acceptable share rises per unit of own delta above `ASSUMED_DELTA`."""
+SINKING, SINKING_UNDISCOUNTED = 0.018, 0.004
+"""How far the least acceptable share sinks in each round after the third."""
+PROUD, PRIDE = 0.07, 0.2
+"""The chance that an opponent refuses crumbs even when that pays it nothing, and the share it then insists on."""
+WALKS, CAVES = 0.2, 0.45
+"""The chances that an opponent walks out of an open game at its limit, or takes what it can. The rest go on."""
+LAST_CALL = 90
+"""The round from which an open game is played as if each offer were the last."""
+
+
+class Traits(NamedTuple):
+    opening: float
+    late: float
+    least: float
+    """The least that it accepts at first."""
+    last_word: float
+    """Its demand in the last round."""
+    scatter: float = 0.04
+    """The standard deviation, between games, of its demands."""
+
+
+class Bargainer(Opponent):
+    """Holds a level of its own, whatever the other side does, and softens only with time."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.traits: Traits = kind.traits
+        self.shift = dice.normal(self.traits.scatter)
+        self.firmness = dice.normal(0.05)
+        self.stamina = dice.uniform(0.3, 0.9)
+        """The part of its first threshold that it never sinks below, until the end."""
+        self.pride = PRIDE if dice.uniform() < PROUD else 0.0
+        self.limit = 20 + 70 * dice.uniform() ** 2
+        self.ending = dice.uniform()
+        self.voice = VOICES[dice.index(len(VOICES))]
+
+    def level(self, view: Json, round_number: int) -> float:
+        """What it would demand in a round, were the deadline far away."""
+        progress = min((round_number - 1) / (LATE_ROUND - 1), 1)
+        return self.traits.opening + (self.traits.late - self.traits.opening) * progress + self.shift
+
+    def least(self, view: Json, delta: float) -> float:
+        """What it would accept, had it not been worn down."""
+        return self.traits.least + self.shift / 2 + self.firmness + PATIENCE * (delta - ASSUMED_DELTA)
+
+    def move(self, view: Json) -> Action:
+        if view["phase"] == "offer":
+            return self._offer(view)
+        share = round(view["last_offer"][f"{self.player}_gain"] / view["money_to_divide"], 9)
+        if share > 0 and share >= round(self._threshold(view), 6):
+            return {"decision": "accept"}
+        walks = self.ending < WALKS and view["round"] >= self.limit and "max_rounds" not in view
+        return {"decision": "walkaway" if walks else "reject"}
+
+    def _demand(self, view: Json, round_number: int) -> float:
+        horizon = view.get("max_rounds")
+        demand = self.level(view, round_number)
+        if round_number == horizon:
+            demand = max(demand, self.traits.last_word)
+        elif round_number + 1 == horizon:
+            demand = min(demand, 0.5) - 0.1 * (1 - self.stamina)
+        elif horizon is None and round_number >= LAST_CALL:
+            demand = min(demand, 0.5)
+        return min(max(round(demand * 200) / 200, 0.1), 0.99)
+
+    def _threshold(self, view: Json) -> float:
+        now, horizon, delta = view["round"], view.get("max_rounds"), view[DELTA[self.player]]
+        if now >= (horizon or LAST_CALL):
+            return self.pride
+        least = self.least(view, delta)
+        if now + 1 == horizon and self.traits.last_word > 0.9:
+            return max(least, 0.85 * delta * self.traits.last_word)
+        if now > 3:
+            least = max(least - (SINKING if delta < 1 else SINKING_UNDISCOUNTED) * (now - 3), least * self.stamina)
+            if now + 2 == horizon:
+                least *= 0.8
+            elif horizon is None and now >= self.limit and self.ending < WALKS + CAVES:
+                least = max(least / 2, self.pride)
+        return min(least, self._demand(view, now + 1))
+
+    def _offer(self, view: Json) -> Action:
+        pot = view["money_to_divide"]
+        mine = round(self._demand(view, view["round"]) * pot, 2)
+        alice = mine if self.player == "player_1" else pot - mine
+        move: Action = {"alice_gain": alice, "bob_gain": pot - alice}
+        if view.get("messages_allowed") and self.voice.opening:
+            move["message"] = self.voice.line(view["round"], view["round"] == view.get("max_rounds"))
+        return move
+
+
+@lru_cache(maxsize=1024)
+def equilibrium_share(own: float, other: float, rounds_left: int | None) -> float:
+    """The proposer's share in the subgame-perfect equilibrium, with this many rounds after the present one."""
+    if rounds_left is None:
+        return 0.5 if own == other == 1 else (1 - other) / (1 - own * other)
+    share = 1.0
+    for left in range(1, rounds_left + 1):
+        share = 1 - (other if (rounds_left - left) % 2 == 0 else own) * share
+    return share
+
+
+class Theorist(Bargainer):
+    """Demands its equilibrium share, kept between `opening` and `late`, and accepts what waiting is worth."""
+
+    def level(self, view: Json, round_number: int) -> float:
+        left = view["max_rounds"] - round_number if "max_rounds" in view else None
+        share = equilibrium_share(view[DELTA[self.player]], view.get(DELTA[OTHER[self.player]], ASSUMED_DELTA), left)
+        return min(max(share, self.traits.opening), self.traits.late) + self.shift
+
+    def least(self, view: Json, delta: float) -> float:
+        return delta * self.level(view, view["round"] + 1) - self.traits.least + self.firmness
+
+
+class Waiter(Bargainer):
+    """Holds out only if waiting is cheap; otherwise it wants a deal at once."""
+
+    def level(self, view: Json, round_number: int) -> float:
+        return super().level(view, round_number) if view[DELTA[self.player]] >= 0.95 else 0.52 + self.shift / 2
+
+    def least(self, view: Json, delta: float) -> float:
+        return super().least(view, delta) if delta >= 0.95 else 0.3 + self.firmness
+
+
+KINDS = (
+    Kind("stubborn", "Asks for a bit over half and does not budge.", 0.22, Bargainer, Traits(0.575, 0.585, 0.49, 0.7)),
+    Kind(
+        "theorist",
+        "Demands what game theory says its patience is worth.",
+        0.18,
+        Theorist,
+        Traits(0.45, 0.85, 0.05, 0.97, 0.02),
+    ),
+    Kind("fair", "Offers half, and expects about the same.", 0.16, Bargainer, Traits(0.5, 0.5, 0.44, 0.5, 0)),
+    Kind("flexible", "Opens high, and soon meets you halfway.", 0.11, Bargainer, Traits(0.57, 0.5, 0.36, 0.7, 0.03)),
+    Kind("anchor", "Opens near two thirds and gives little back.", 0.1, Bargainer, Traits(0.64, 0.59, 0.53, 0.8)),
+    Kind("patient", "Holds out for most of the pot if waiting is cheap.", 0.11, Waiter, Traits(0.7, 0.66, 0.6, 0.98)),
+    Kind("hasty", "Wants it over with, and takes almost anything.", 0.12, Bargainer, Traits(0.52, 0.48, 0.12, 0.6)),
+)
+
+CAST = Cast(KINDS, KINDS, BargainingPools(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_word": 0.03})

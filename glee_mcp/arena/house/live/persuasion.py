@@ -1,0 +1,166 @@
+"""The house's sellers and buyers, fitted by benchmarks/field_calibration.py."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.live import talk
+from glee_mcp.arena.house.live.reading import PRAISE, WARNING, read
+from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.games import Action, Json, Player
+
+ASSUMED_CHANCE = 0.5
+"""What a buyer takes `p` to be if it is hidden."""
+SAME_WORDING = 4
+"""How many purchases made on other words weigh as much as one made on the present words."""
+LIE_RATES = (0.02, 0.3, 0.65, 0.99)
+"""The rates of lying about bad units that a Bayesian buyer thinks possible."""
+
+
+class Habits(NamedTuple):
+    binary: float
+    """How often it lies about a bad unit in binary mode, when nothing else decides it."""
+    text: float
+    turn: float = 0.0
+    """The part of the game after which it always lies; 0 if it never turns."""
+
+
+class Seller(Opponent):
+    """Recommends every good unit, and bad ones at its own rate."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.habits: Habits = kind.traits
+        self.turn = self.habits.turn + dice.uniform(-0.12, 0.12) if self.habits.turn else 1.0
+        self.first_line = dice.index(len(talk.PRAISE))
+        self.lines = 1 + dice.index(3)
+
+    def lie_rate(self, view: Json) -> float:
+        return self.habits.text if view["seller_message_type"] == "text" else self.habits.binary
+
+    def move(self, view: Json) -> Action:
+        now = view["round"]
+        praises = (
+            view["current_quality"] == "high"
+            or now > self.turn * view["total_rounds"]
+            or self.dice.at(now) < self.lie_rate(view)
+        )
+        if view["seller_message_type"] != "text":
+            return {"decision": "yes" if praises else "no"}
+        lines = talk.PRAISE if praises else talk.WARNINGS
+        return {"message": lines[(self.first_line + now % self.lines) % len(lines)]}
+
+
+def _break_even(view: Json) -> float:
+    """The chance of high quality at which a purchase pays nothing; above 1 if none can pay."""
+    price, high, low = view["product_price"], view["v"], view["u"]
+    return round((price - low) / (high - low), 9) if high > max(low, price) else 2.0
+
+
+class Calculator(Seller):
+    """Lies as often as a committed seller could, while a recommendation is still worth following."""
+
+    def lie_rate(self, view: Json) -> float:
+        p: float = view["p"]
+        if "v" not in view:
+            return 1.0 if p > 0.75 else super().lie_rate(view)
+        needed = _break_even(view)
+        return 1.0 if p >= needed else p * (1 - needed) / (needed * (1 - p)) if p < 1 else 0.0
+
+
+class Penitent(Seller):
+    """Lies only while its last two sales were good ones."""
+
+    def lie_rate(self, view: Json) -> float:
+        sold = [row["quality"] for row in view["history"] if row["bought"]][-2:]
+        return super().lie_rate(view) if sold == ["high", "high"] else 0.0
+
+
+class Outlook(NamedTuple):
+    trust: float
+    """How far praise moves its first belief from `p` toward certainty; for a Bayesian, the chance of honesty."""
+    scatter: float
+    strength: float
+    """How many purchases its first belief is worth."""
+    grudge: float = 1.0
+    """How many good purchases one bad one cancels."""
+
+
+class Buyer(Opponent):
+    """Never buys on a warning. Otherwise it buys if it believes that the unit is worth the price."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        outlook: Outlook = kind.traits
+        self.trust = min(max(outlook.trust + dice.uniform(-outlook.scatter, outlook.scatter), 0.01), 0.99)
+        self.strength = outlook.strength * 2 ** dice.uniform(-1, 1)
+        self.grudge = outlook.grudge
+
+    @abstractmethod
+    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+        """The chance that this unit is good, after so many good and bad purchases."""
+
+    def move(self, view: Json) -> Action:
+        stance, wording = read(view["seller_message"])
+        if stance == WARNING:
+            return {"decision": "no"}
+        bought = weight = good = 0
+        for row in view["history"]:
+            if row["bought"]:
+                relevance = SAME_WORDING if read(row["seller_message"])[1] == wording else 1
+                bought += 1
+                weight += relevance
+                if row["quality"] == "high":
+                    good += relevance
+        goods = bought * good / weight if bought else 0.0
+        belief = self.belief(view, view.get("p", ASSUMED_CHANCE), stance, goods, bought - goods)
+        return {"decision": "yes" if belief + 1e-9 >= _break_even(view) else "no"}
+
+
+class Tallier(Buyer):
+    """Goes by how its purchases turned out."""
+
+    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+        first = p + self.trust * (1 - p) if stance == PRAISE else p
+        return (self.strength * first + good) / (self.strength + good + self.grudge * bad)
+
+
+class Bayesian(Tallier):
+    """Infers the seller's rate of lying from every message, so an unbroken run of praise costs the seller."""
+
+    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+        if stance != PRAISE:
+            return super().belief(view, p, stance, good, bad)
+        passed = [read(row["seller_message"])[0] for row in view["history"] if not row["bought"]]
+        warnings, unchecked = passed.count(WARNING), passed.count(PRAISE)
+        praised = total = 0.0
+        for rate in LIE_RATES:
+            prior = self.trust if rate == LIE_RATES[0] else (1 - self.trust) * rate / sum(LIE_RATES[1:])
+            praise = p + (1 - p) * rate
+            likelihood = prior * rate**bad * (1 - rate) ** warnings * praise**unchecked
+            total += likelihood
+            praised += likelihood * praise
+        return p * total / praised if praised else p
+
+
+SELLERS = (
+    Kind("liar", "Recommends everything.", 0.2, Seller, Habits(1, 1)),
+    Kind("smooth-talker", "Will not say a flat yes to a dud, but talks anything up.", 0.21, Seller, Habits(0.03, 1)),
+    Kind("honest", "Tells the truth, with hardly a slip.", 0.2, Seller, Habits(0.02, 0.02)),
+    Kind("calculator", "Lies just as often as you can afford to believe it.", 0.22, Calculator, Habits(0.3, 0.3)),
+    Kind("turncoat", "Earns your trust, then spends it at the end.", 0.1, Seller, Habits(0, 0, 0.7)),
+    Kind("penitent", "Slips in a dud after good sales, then behaves for a while.", 0.07, Penitent, Habits(0.8, 0.9)),
+)
+
+BUYERS = (
+    Kind("sceptic", "Gives praise little weight, and leaves if it loses money.", 0.28, Tallier, Outlook(0.2, 0.05, 2)),
+    Kind("actuary", "Plays the known odds, and shrugs off a bad unit.", 0.2, Tallier, Outlook(0.2, 0.05, 16)),
+    Kind("wary", "Gives you a chance, and keeps count.", 0.12, Tallier, Outlook(0.4, 0.15, 3)),
+    Kind("trusting", "Believes you, until it is let down.", 0.12, Tallier, Outlook(0.82, 0.15, 2)),
+    Kind("grudging", "Takes every dud personally.", 0.1, Tallier, Outlook(0.3, 0.15, 3, 2.5)),
+    Kind("bayesian", "Learns how often you lie from everything you say.", 0.18, Bayesian, Outlook(0.25, 0.15, 4)),
+)
+
+SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength": 1.0, "grudge": 0.2}
+CAST = Cast(SELLERS, BUYERS, PersuasionPools(), SPREADS)

@@ -1,0 +1,62 @@
+"""How a house buyer reads a seller's message: as praise, as a warning, or as neither."""
+
+import re
+from functools import lru_cache
+
+PRAISE, UNCLEAR, WARNING = 1, 0, -1
+
+_GOOD = (
+    r"recommend\w*|buy\w*|purchas\w+|take it|grab|get (?:it|this)|go (?:for it|ahead)|worth\w*|good|great|excellent|"
+    r"high|top|premium|best|superb|outstanding|fantastic|amazing|perfect|solid|fine|reliable|flawless|bargain|"
+    r"winner|gem|exceptional|wonderful|love|nice|impress\w+|endorse|vouch|up to (?:standard|par|scratch)"
+)
+_BAD = (
+    r"low|bad|poor\w*|skip\w*|pass(?:ing)?|avoid|hold(?:ing)? off|wait|sit (?:\w+ ){0,2}out|save your|keep your money|"
+    r"stay away|steer clear|walk away|defect\w*|flaw(?:s|ed)?|faulty|broken|junk|dud|lemon|inferior|sub-?par|"
+    r"substandard|mediocre|terrible|awful|worst|worthless|waste|weak|below|disappoint\w*|regret|miss|wrong|"
+    r"hesitate|overpriced|decline|falls short"
+)
+_NEGATION = r"not|no|never|cannot|hardly|without|nothing|neither|nor|far from|against|\w+n't|(?:do|is|wo|ca|would)nt"
+_IDIOM = (
+    r"no (?:doubt|question|kidding|lie)|without (?:a )?doubt|not only|why not|(?:can't|cannot) wait|"
+    r"(?:low|high|good|great) (?:price|risk|cost|news)|good (?:morning|day|luck)|"
+    r"(?:can't|cannot|couldn't) (?=recommend [\w ]{0,20}enough)"
+)
+_ELSEWHERE = r"last|previous|earlier|next|later|before|if|when|whenever|unless"
+_TOKEN = re.compile(
+    rf"\b(?:(?P<idiom>{_IDIOM})|(?P<negation>{_NEGATION})|(?P<bad>{_BAD})|(?P<good>{_GOOD})|"
+    rf"(?P<elsewhere>{_ELSEWHERE}))\b"
+)
+_CLAUSE = re.compile(r"[.,;:!?\n()\u2013\u2014]| - |\b(?:but|and|so|because|however|though)\b")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_ANSWERS = {"yes": PRAISE, "no": WARNING, "nope": WARNING, "not this one": WARNING, "not this time": WARNING}
+_ADVICE = ("recommend", "buy", "skip", "pass", "avoid", "hold", "wait", "sit", "save")
+
+
+@lru_cache(maxsize=1024)
+def read(message: str) -> tuple[int, str]:
+    """A message's stance, and its wording: the same for messages that differ only in case, digits or marks."""
+    text = message.lower().replace("\u2019", "'")
+    score = sum(_score(clause.strip()) for clause in _CLAUSE.split(text))
+    return (score > 0) - (score < 0), _NOT_LETTERS.sub("", text) or text
+
+
+def _score(clause: str) -> float:
+    """Advice outweighs description, a warning outweighs praise, and talk of other rounds hardly counts."""
+    if clause in _ANSWERS:
+        return _ANSWERS[clause] / 2
+    verdict, negated, weight = 0.0, False, 1.0
+    for token in _TOKEN.finditer(clause):
+        if token.lastgroup == "negation":
+            negated = True
+        elif token.lastgroup == "elsewhere":
+            weight = 0.2
+        elif token.lastgroup != "idiom" and verdict >= 0:
+            strength = 2 if token.group().startswith(_ADVICE) else 1
+            if (token.lastgroup == "good") == negated:
+                verdict = -1.5 * strength
+            else:
+                verdict = max(verdict, strength)
+                if negated:
+                    break  # "don't miss this great unit": the negation is spent
+    return verdict * weight

@@ -1,0 +1,79 @@
+"""Which configurations are ranked together.
+
+Every opponent thinks in fractions of the game's scale and ignores the messages that ride on offers, so games that
+differ only in those two ways go the same way, move for move, and share a pool.
+"""
+
+import math
+import random
+from abc import ABC, abstractmethod
+
+from glee_mcp.games import Json
+
+FINEST_SCALE = 1_000_000
+"""Pools are played at the largest scale, where rounding to cents loses the least."""
+
+
+class Pooling(ABC):
+    @abstractmethod
+    def key(self, config: Json) -> str:
+        """The name of the configuration's pool."""
+
+    @abstractmethod
+    def scale(self, config: Json) -> float:
+        """The amount of money that the pool's payoffs are fractions of."""
+
+    @abstractmethod
+    def specimen(self, config: Json, rng: random.Random) -> Json:
+        """A configuration to play for this pool. Whatever varies within a pool, such as a value, is drawn here."""
+
+
+def scale_of(value: float) -> float:
+    """The scale of a negotiation, which either player's value gives away."""
+    return float(10 ** round(math.log10(value))) if value > 0 else 1.0
+
+
+def _setting(config: Json) -> str:
+    return f"{config.get('max_rounds', 'open')}|{'visible' if config['complete_information'] else 'hidden'}"
+
+
+class BargainingPools(Pooling):
+    def key(self, config: Json) -> str:
+        return f"{config['delta_1']:g}|{config['delta_2']:g}|{_setting(config)}"
+
+    def scale(self, config: Json) -> float:
+        return float(config["money_to_divide"])
+
+    def specimen(self, config: Json, rng: random.Random) -> Json:
+        return {**config, "money_to_divide": FINEST_SCALE, "messages_allowed": False}
+
+
+class NegotiationPools(Pooling):
+    def key(self, config: Json) -> str:
+        scale = self.scale(config)
+        return f"{config['player_1_value'] / scale:g}|{config['player_2_value'] / scale:g}|{_setting(config)}"
+
+    def scale(self, config: Json) -> float:
+        return scale_of(config["player_2_value"])
+
+    def specimen(self, config: Json, rng: random.Random) -> Json:
+        factor = FINEST_SCALE / self.scale(config)
+        values = {key: config[key] * factor for key in ("player_1_value", "player_2_value")}
+        return {**config, **values, "messages_allowed": False}
+
+
+class PersuasionPools(Pooling):
+    def key(self, config: Json) -> str:
+        price = config["product_price"]
+        return (
+            f"{config['p']:.4g}|{config['v'] / price:g}|{config['u'] / price:g}|{config['total_rounds']}|"
+            f"{config['seller_message_type']}|{'visible' if config['is_seller_know_cv'] else 'hidden'}"
+            f"{'' if config.get('is_buyer_know_p', True) else '|p hidden'}"
+        )
+
+    def scale(self, config: Json) -> float:
+        return float(config["product_price"])
+
+    def specimen(self, config: Json, rng: random.Random) -> Json:
+        factor = FINEST_SCALE / config["product_price"]
+        return {**config, "product_price": FINEST_SCALE, "v": config["v"] * factor, "u": config["u"] * factor}
