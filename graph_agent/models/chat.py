@@ -1,0 +1,240 @@
+"""One model behind one method, with its retries, its errors and its bill."""
+
+import asyncio
+import json
+import logging
+import math
+import threading
+import time
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Json
+from graph_agent.models.failures import Failure, diagnose
+from graph_agent.models.integrations import call_options, chat_model
+from graph_agent.models.prices import cost_of
+from graph_agent.models.spec import Endpoint, ModelSpec, find_endpoint
+from graph_agent.policies.base import ProviderError
+from graph_agent.policies.functions import in_thread
+from graph_agent.usage import Spending, Usage
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+"""Requests for one answer while the provider is busy, as in the providers' own clients."""
+FIRST_PAUSE = 0.5
+"""Seconds before the first retry, as in the providers' own clients. It doubles, and shrinks with a short timeout."""
+CHARACTERS_PER_TOKEN = 4
+"""OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
+
+_PROBE = {"title": "ready", "type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]}
+_BUILDING, _COUNTING = threading.Lock(), threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    """Without the thinking that the provider marks as such. Empty if the model declined."""
+    usage: Usage
+
+
+class RequestFailed(ProviderError):
+    def __init__(self, cause: str, usage: Usage | None = None, failure: Failure | None = None) -> None:
+        super().__init__(cause, usage)
+        self.failure = failure
+
+
+@dataclass
+class _Question:
+    system: str
+    user: str
+    schema: Json | None
+    usage: Usage = field(default_factory=Usage)
+    abandoned: threading.Event = field(default_factory=threading.Event)
+
+
+class Chat:
+    """Questions may overlap, from any thread or event loop. Nothing is loaded or contacted before the first.
+
+    A `runnable` takes `{"system", "user"}` and stands in for the provider and the model of `spec`.
+    """
+
+    def __init__(self, spec: ModelSpec, runnable: Any = None) -> None:
+        self.spec, self.runnable = spec, runnable
+        self.usage = Usage()
+        """Every request so far, the failed and the abandoned ones too."""
+        self._takes_schemas = True
+        self._connection: tuple[BaseChatModel, Endpoint] | None = None
+
+    def __str__(self) -> str:
+        return str(self.spec) if self.runnable is None else "The runnable"
+
+    def __getstate__(self) -> Json:
+        return {**vars(self), "_connection": None}
+
+    async def ask(self, system: str, user: str, schema: Json | None = None) -> Reply:
+        """The model's answer, held to a flat `schema` if the model can be. Failures raise `ProviderError`."""
+        # On a thread, since the providers' async clients are bound to the first event loop that uses them,
+        # and since an answer that comes after its turn was given up is still billed and must be counted.
+        if self.runnable is None and self._connection is None:
+            await in_thread(lambda _: self._connect(), {})
+        question = _Question(system, user, schema)
+        try:
+            return await asyncio.wait_for(in_thread(lambda _: self._answer(question), {}), self.spec.timeout)
+        except TimeoutError:
+            raise self._error(Failure("silent", ""), question) from None
+        finally:
+            question.abandoned.set()
+
+    def ask_sync(self, system: str, user: str, schema: Json | None = None) -> Reply:
+        if self.runnable is None:
+            self._connect()
+        return self._answer(_Question(system, user, schema))
+
+    async def check(self, spending: Spending) -> None:
+        """Find a wrong key, name or address with one small request, and a cost limit that could never be reached."""
+        if self.runnable is None:
+            try:
+                await self.ask("You answer in JSON.", 'Answer {"ready": true}', _PROBE)
+            except RequestFailed as error:
+                if error.failure is None or error.failure.kind not in ("busy", "silent"):
+                    raise
+                log.warning("%s Starting all the same.", error)
+        if spending.max_cost is not None and self.usage.cost is None and self._cost(1, 1) is None:
+            raise UsageError(
+                f"{self} has no known price, so --max-cost could never stop it. "
+                "Use --token-budget, or give the player an input_price and an output_price."
+            )
+
+    def _connect(self) -> "tuple[BaseChatModel, Endpoint]":
+        with _BUILDING:
+            if self._connection is None:
+                endpoint = find_endpoint(self.spec)
+                self._connection = chat_model(self.spec, endpoint), endpoint
+            return self._connection
+
+    def _answer(self, question: _Question) -> Reply:
+        deadline, failures = time.monotonic() + self.spec.timeout, 0
+        schema = question.schema if self._takes_schemas else None
+        while True:
+            asked_with = self.spec
+            self._count(question, Usage(calls=1))
+            try:
+                text = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
+            except Exception as error:
+                failure = diagnose(error, self._connection[1].key if self._connection else self.spec.api_key)
+            else:
+                if schema is None and question.schema is not None and self._takes_schemas:
+                    self._takes_schemas = False
+                    log.warning("%s takes no output schema, so its replies are read as text.", self)
+                return Reply(text, question.usage)
+            pause = 0.0
+            if self.runnable is not None:
+                raise self._error(failure, question)  # its retries are its own business
+            if asked_with.temperature is not None and "temperature" in failure.detail.lower():
+                self._drop_temperature(failure)
+            elif schema is not None and failure.may_be_the_schema:
+                schema = None
+            else:
+                pause = max(failure.retry_after, min(FIRST_PAUSE, self.spec.timeout / 100) * 2**failures)
+                failures += 1
+                if not failure.passing or failures == ATTEMPTS:
+                    raise self._error(failure, question)
+            if time.monotonic() + pause >= deadline or question.abandoned.wait(pause):
+                raise self._error(failure, question)
+
+    def _drop_temperature(self, failure: Failure) -> None:
+        with _BUILDING:
+            if self.spec.temperature is not None and self._connection:
+                log.warning("%s refuses the temperature (%s), so it plays at its own.", self, failure.detail)
+                self.spec, endpoint = replace(self.spec, temperature=None), self._connection[1]
+                self._connection = chat_model(self.spec, endpoint), endpoint
+
+    def _ask_provider(self, question: _Question, schema: Json | None) -> str:
+        model, _ = self._connect()
+        messages = [("system", question.system)] if question.system else []
+        try:
+            reply = model.invoke([*messages, ("user", question.user)], **call_options(self.spec.provider, schema))
+        except Exception as error:
+            # OpenAI's client raises where a structured reply is cut short or filtered. That is the model's
+            # answer, and no failure of the provider.
+            if not type(error).__name__.endswith(("FinishReasonError", "RefusalError")):
+                raise
+            cut = getattr(error, "completion", None)
+            text = str(cut.choices[0].message.content or "") if cut else ""
+            used = cut and cut.usage
+            tokens = {"input_tokens": used.prompt_tokens, "output_tokens": used.completion_tokens} if used else {}
+            self._bill(question, text, tokens)
+            return text
+        billed = (reply.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter's own figure
+        self._bill(question, reply.text, dict(reply.usage_metadata or {}), billed)
+        return str(reply.text)
+
+    def _ask_runnable(self, question: _Question) -> str:
+        from langchain_core.callbacks import UsageMetadataCallbackHandler
+        from langchain_core.messages import BaseMessage
+        from langchain_core.runnables import RunnableConfig, RunnableLambda
+        from langchain_core.runnables.base import coerce_to_runnable
+
+        runnable = self.runnable
+        if not callable(runnable) and hasattr(runnable, "invoke") and not hasattr(runnable, "with_config"):
+            runnable = runnable.invoke
+        runnable = coerce_to_runnable(runnable)
+        meter = UsageMetadataCallbackHandler()
+        given, config = {"system": question.system, "user": question.user}, RunnableConfig(callbacks=[meter])
+        if isinstance(runnable, RunnableLambda) and not hasattr(runnable, "func"):
+            output = asyncio.run(runnable.ainvoke(given, config))
+        else:
+            output = runnable.invoke(given, config)
+        metered: list[Any] = list(meter.usage_metadata.values()) or [getattr(output, "usage_metadata", None) or {}]
+        if isinstance(output, BaseMessage):
+            output = output.text
+        elif isinstance(output, BaseModel):
+            output = output.model_dump()
+        text = str(output) if isinstance(output, str) else json.dumps(output, default=str)
+        names = ("input_tokens", "output_tokens")
+        self._bill(question, text, {name: sum(each.get(name, 0) for each in metered) for name in names})
+        return text
+
+    def _bill(self, question: _Question, text: str, tokens: Json, billed: object = None) -> None:
+        read = tokens.get("input_tokens") or math.ceil(len(question.system + question.user) / CHARACTERS_PER_TOKEN)
+        written = tokens.get("output_tokens") or math.ceil(len(text) / CHARACTERS_PER_TOKEN)
+        cost = self._cost(read, written, (tokens.get("input_token_details") or {}).get("cache_read") or 0)
+        if isinstance(billed, int | float) and 0 <= billed < math.inf and self.spec.input_price is None:
+            cost = float(billed)
+        self._count(question, Usage(0, read, written, cost))
+
+    def _cost(self, read: int, written: int, cached: int = 0) -> float | None:
+        if self.runnable is not None and self.spec.input_price is None:
+            return None
+        return cost_of(self.spec, read, written, url=self._connection[1].url if self._connection else "", cached=cached)
+
+    def _count(self, question: _Question, usage: Usage) -> None:
+        with _COUNTING:
+            self.usage += usage
+            question.usage += usage
+
+    def _error(self, failure: Failure, question: _Question) -> RequestFailed:
+        if failure.kind == "silent":
+            cause = f"{self} gave no answer in {self.spec.timeout:g} s."
+        elif self._connection is None:
+            cause = f"{self} failed: {failure.detail}."
+        else:
+            endpoint = self._connection[1]
+            what, fix = {
+                "key": ("refused the key", endpoint.key_advice),
+                "missing": ("was not found", "Check the model's name, and the address (most end in /v1)."),
+                "request": ("refused the request", "Check the model's name and settings."),
+                "quota": ("is out of credit", "Add credit at the provider."),
+                "busy": ("is failing", "Try again later."),
+                "unreachable": ("cannot be reached", "Check the address, and that the server runs."),
+                "garbled": ("sent something that is no reply", "Check the address and the provider."),
+            }[failure.kind]
+            cause = f"{self} at {endpoint.url} {what} ({failure.detail}). {fix}"
+        return RequestFailed(cause, question.usage, failure)

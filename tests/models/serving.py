@@ -1,0 +1,164 @@
+"""Model servers on loopback: a scripted one for faults, and llama.cpp with a small real model."""
+
+import json
+import os
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import httpx
+
+PROMPT_TOKENS, COMPLETION_TOKENS = 100, 20
+SILENCE = object()
+"""A reply that never comes."""
+
+
+@dataclass
+class Http:
+    """A reply with its own status and body, in place of a model's text."""
+
+    status: int
+    body: object = field(default_factory=lambda: {"error": {"message": "scripted failure"}})
+    headers: dict = field(default_factory=dict)
+
+
+class Request(dict):
+    """A request's JSON body, with its `path`, its `headers` and its two texts."""
+
+    path = ""
+    headers = None
+
+    @property
+    def system(self):
+        return self.get("system") or next((m["content"] for m in self["messages"] if m["role"] == "system"), "")
+
+    @property
+    def user(self):
+        return self["messages"][-1]["content"]
+
+    @property
+    def is_probe(self):
+        """Whether this is the small request with which a policy checks its model before any game."""
+        return '{"ready": true}' in self.user
+
+
+@dataclass
+class Served:
+    base_url: str
+    requests: list = field(default_factory=list)
+
+
+def completion(request, text, finish_reason="stop", **usage):
+    """The body of a reply, in the protocol that the request's path belongs to."""
+    if request.path.endswith("/messages"):
+        return {
+            "id": "msg_1",
+            "type": "message",
+            "role": "assistant",
+            "model": request["model"],
+            "content": [{"type": "text", "text": text}],
+            "stop_reason": "end_turn",
+            "usage": {"input_tokens": PROMPT_TOKENS, "output_tokens": COMPLETION_TOKENS},
+        }
+    message = {"role": "assistant", "content": text}
+    if request.path.endswith("/api/chat"):
+        counts = {"prompt_eval_count": PROMPT_TOKENS, "eval_count": COMPLETION_TOKENS}
+        return {"model": request["model"], "message": message, "done": True, "done_reason": "stop", **counts}
+    counts = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS}
+    return {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 0,
+        "model": request["model"],
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {**counts, "total_tokens": PROMPT_TOKENS + COMPLETION_TOKENS, **usage},
+    }
+
+
+@contextmanager
+def scripted_model(reply):
+    """Serve `reply(request)`: the model's text, a dict to send as its text, an `Http` or `SILENCE`.
+
+    It speaks OpenAI's, Anthropic's or Ollama's protocol, by the path that it is asked on.
+    """
+    closing = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            request.path, request.headers = self.path, self.headers
+            served.requests.append(request)
+            answer = reply(request)
+            if answer is SILENCE:
+                closing.wait()
+                return
+            if not isinstance(answer, Http):
+                answer = Http(200, completion(request, answer if isinstance(answer, str) else json.dumps(answer)))
+            plain = isinstance(answer.body, str)
+            body = (answer.body if plain else json.dumps(answer.body)).encode()
+            headers = {"Content-Type": "text/html" if plain else "application/json", "Content-Length": len(body)}
+            with suppress(ConnectionError):
+                self.send_response(answer.status)
+                for name, value in (headers | answer.headers).items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                self.wfile.write(body)
+
+        def log_message(self, *args):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 128
+
+    with Server(("127.0.0.1", 0), Handler) as server:
+        served = Served(f"http://127.0.0.1:{server.server_port}/v1")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield served
+        finally:
+            closing.set()
+            server.shutdown()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def real_model():
+    """Serve SmolLM2-135M-Instruct, as `.ci/model.sh` left it. It answers to any model name."""
+    folder = Path(os.environ.get("MODEL_CACHE") or Path.home() / ".cache" / "glee-mcp-model")
+    program, weights = folder / "llama" / "bin" / "llama-server", folder / "smollm2-135m-instruct.gguf"
+    assert program.exists() and weights.exists(), f"There is no model in {folder}. Run .ci/model.sh first."
+    port = free_port()
+    # One thread: llama.cpp's threads wait for each other by spinning, which crawls on a shared machine.
+    options = f"--host 127.0.0.1 --port {port} -c 8192 -np 2 -t 1 -n 256 --seed 1 --jinja --offline".split()
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen([program, "-m", weights, *options], stdout=log, stderr=log) as server,
+    ):
+        try:
+            deadline = time.monotonic() + 120
+            while not _is_healthy(port):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise AssertionError(f"llama-server did not start:\n{log.read().decode(errors='replace')[-2000:]}")
+                time.sleep(0.1)
+            yield Served(f"http://127.0.0.1:{port}/v1")
+        finally:
+            server.kill()
+
+
+def _is_healthy(port):
+    try:
+        return httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False, verify=False).is_success
+    except httpx.TransportError:
+        return False
