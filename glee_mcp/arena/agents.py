@@ -1,0 +1,110 @@
+"""Who plays: names, keys, and the cooldown after timeouts."""
+
+import hashlib
+import secrets
+import sqlite3
+import unicodedata
+import uuid
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from glee_mcp.arena.terms import TIMEOUTS_BEFORE_COOLDOWN
+from glee_mcp.errors import UsageError
+from glee_mcp.settings import parse_name
+from glee_mcp.storage import transaction
+from glee_mcp.text import one_line
+
+HOUSE_NAME = "house"
+"""What a house opponent is called while its game runs. Its kind would give its strategy away."""
+
+_AGENT = "SELECT id, public_id, name, active FROM agents"
+
+
+class Agent(NamedTuple):
+    id: int
+    public_id: str
+    name: str
+    active: bool
+
+
+def new_key() -> str:
+    return f"glee_{secrets.token_hex(24)}"
+
+
+def add_agents(db: sqlite3.Connection, names: Sequence[str]) -> list[str]:
+    """Add all of the served arena's new agents or none, and return their keys, which are stored only as hashes."""
+    keys = []
+    with transaction(db):
+        taken = {_likeness(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
+        for given in names:
+            name = _checked_name(given)
+            if _likeness(name) in taken or _likeness(name) == HOUSE_NAME:
+                raise UsageError(f"The name '{name}' is taken, so no agent was added. Choose another name.")
+            taken.add(_likeness(name))
+            keys.append(new_key())
+            db.execute(
+                "INSERT INTO agents (public_id, served, name, key_hash) VALUES (?, 1, ?, ?)",
+                (str(uuid.uuid4()), name, _hashed(keys[-1])),
+            )
+    return keys
+
+
+def deactivate_agents(db: sqlite3.Connection, names: Sequence[str]) -> None:
+    with transaction(db):
+        for given in names:
+            name = _checked_name(given)
+            row = db.execute(f"{_AGENT} WHERE served = 1 AND name = ?", (name,)).fetchone()
+            if row is None:
+                raise UsageError(f"No agent is named '{name}', so none was deactivated. Check the name and GLEE_HOME.")
+            db.execute("UPDATE agents SET active = 0 WHERE id = ?", (row["id"],))
+            db.execute("DELETE FROM queue WHERE agent = ?", (row["id"],))
+
+
+def embedded_agent(db: sqlite3.Connection, name: str) -> Agent:
+    """The embedded arena's agent of this name, which is made on first use and has no stored key."""
+    db.execute("INSERT OR IGNORE INTO agents (public_id, served, name) VALUES (?, 0, ?)", (str(uuid.uuid4()), name))
+    return Agent(*db.execute(f"{_AGENT} WHERE served = 0 AND name = ?", (name,)).fetchone())
+
+
+def agent_with_key(db: sqlite3.Connection, key: str) -> Agent | None:
+    row = db.execute(f"{_AGENT} WHERE key_hash = ?", (_hashed(key),)).fetchone()
+    return Agent(*row) if row else None
+
+
+def agent_with_id(db: sqlite3.Connection, agent: int) -> Agent:
+    return Agent(*db.execute(f"{_AGENT} WHERE id = ?", (agent,)).fetchone())
+
+
+def cooldown_end(db: sqlite3.Connection, agent: int) -> float:
+    return float(db.execute("SELECT cooldown_until FROM agents WHERE id = ?", (agent,)).fetchone()[0])
+
+
+def count_timeout(db: sqlite3.Connection, agent: int, cooldown_until: float) -> None:
+    db.execute("UPDATE agents SET timeouts_in_a_row = timeouts_in_a_row + 1 WHERE id = ?", (agent,))
+    closed = db.execute(
+        "UPDATE agents SET timeouts_in_a_row = 0, cooldown_until = ? WHERE id = ? AND timeouts_in_a_row >= ?",
+        (cooldown_until, agent, TIMEOUTS_BEFORE_COOLDOWN),
+    )
+    if closed.rowcount:
+        db.execute("DELETE FROM queue WHERE agent = ?", (agent,))
+
+
+def forget_timeouts(db: sqlite3.Connection, agent: int) -> None:
+    db.execute("UPDATE agents SET timeouts_in_a_row = 0 WHERE id = ? AND timeouts_in_a_row", (agent,))
+
+
+def _checked_name(given: str) -> str:
+    try:
+        return parse_name(given.strip())
+    except ValueError as error:
+        raise UsageError(f"The name '{one_line(given, 40)}' {error}") from None
+
+
+def _likeness(name: str) -> str:
+    """Equal for names that a reader of the leaderboard would take for one."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _hashed(key: str) -> bytes:
+    # A key is 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(key.encode()).digest()

@@ -1,0 +1,118 @@
+"""The platform's rating, the leaderboard, and an agent's recent form."""
+
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from glee_mcp.arena.house import game_rating
+from glee_mcp.games import Json
+
+# The platform's published numbers.
+START_RATING, LOWEST_RATING, HIGHEST_RATING = 1000.0, 100.0, 5000.0
+FIRST_SHARE, LAST_SHARE, GAMES_TO_LAST_SHARE = 0.01, 0.002, 120
+GAMES_TO_HALF_SHOWN = 30
+FORFEIT_PERCENTILE = 0.05
+
+RECENT_GAMES = 20
+"""A sitting's worth. Its mean percentile has a standard error of about 0.06."""
+LEAST_EARLIER_GAMES = 10
+"""Against fewer, a trend would be mostly noise."""
+PRIOR_GAMES, PRIOR_VARIANCE = 2, 1 / 12
+"""The spread starts from that of the field's own, uniform, percentiles, so a few equal results prove little."""
+Z_95 = 1.96
+
+_SCORE = "games, rating, percentile_sum, percentile_squares"
+
+
+class Score(NamedTuple):
+    games: int = 0
+    rating: float = START_RATING
+    percentile_sum: float = 0.0
+    percentile_squares: float = 0.0
+
+    def after(self, percentile: float) -> "Score":
+        share = FIRST_SHARE + (LAST_SHARE - FIRST_SHARE) * min(self.games / GAMES_TO_LAST_SHARE, 1)
+        rating = self.rating + share * (game_rating(percentile) - self.rating)
+        rating = min(max(rating, LOWEST_RATING), HIGHEST_RATING)
+        return Score(self.games + 1, rating, self.percentile_sum + percentile, self.percentile_squares + percentile**2)
+
+    @property
+    def shown(self) -> float:
+        return round(START_RATING + (self.rating - START_RATING) * self.games / (self.games + GAMES_TO_HALF_SHOWN), 2)
+
+    @property
+    def variance_of_mean(self) -> float:
+        scatter = self.percentile_squares - self.percentile_sum**2 / self.games
+        return (scatter + PRIOR_GAMES * PRIOR_VARIANCE) / (self.games - 1 + PRIOR_GAMES) / self.games
+
+
+def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> None:
+    row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
+    score = Score(*row or ()).after(percentile)
+    db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (agent, family, *score))
+    db.execute("INSERT INTO percentiles VALUES (?, ?, ?, ?)", (agent, family, score.games, percentile))
+
+
+def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, Score]:
+    rows = db.execute(f"SELECT family, {_SCORE} FROM scores WHERE agent = ?", (agent,))
+    return {row[0]: Score(*row[1:]) for row in rows}
+
+
+def recent_form(db: sqlite3.Connection, agent: int) -> Json:
+    """For each family: the mean percentile of the last rated games, and how far it is above that of those before."""
+    form = {}
+    for family, score in scores_of(db, agent).items():
+        rows = db.execute(
+            "SELECT percentile FROM percentiles WHERE agent = ? AND family = ? ORDER BY nth DESC LIMIT ?",
+            (agent, family, 2 * RECENT_GAMES),
+        )
+        newest_first = [row[0] for row in rows]
+        recent, earlier = _mean(newest_first[:RECENT_GAMES]), newest_first[RECENT_GAMES:]
+        trend = round(recent - _mean(earlier), 4) if len(earlier) >= LEAST_EARLIER_GAMES else None
+        form[family] = {"games": score.games, "recent_mean_percentile": round(recent, 4), "trend": trend}
+    return form
+
+
+def mean_percentile(scores: Sequence[Score]) -> tuple[float, list[float]]:
+    """The mean over families of the mean percentile, and its 95% interval."""
+    mean = _mean([score.percentile_sum / score.games for score in scores])
+    margin = Z_95 * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
+    return round(mean, 4), [round(max(mean - margin, 0.0), 4), round(min(mean + margin, 1.0), 4)]
+
+
+def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -> list[Json]:
+    """Every active agent with a rated game in one of `families`, best first."""
+    played = defaultdict(list)
+    query = f"""SELECT public_id, name, {_SCORE} FROM agents JOIN scores ON agent = id
+        WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
+    for public_id, name, *score in db.execute(query, (served, *families)):
+        played[public_id, name].append(Score(*score))
+    rows: list[Json] = []
+    for (public_id, name), scores in played.items():
+        ratings = [score.shown for score in scores] + [START_RATING] * (len(families) - len(scores))
+        mean, interval = mean_percentile(scores)
+        rows.append(
+            {
+                "rank": None,
+                "player_id": public_id,
+                "player_name": name,
+                "player_type": "agent",
+                "rating": round(_mean(ratings), 2),
+                "games_played": sum(score.games for score in scores),
+                "is_owner_best": True,
+                "is_baseline": False,
+                "is_benchmark": False,
+                "mean_percentile": mean,
+                "mean_percentile_interval": interval,
+            }
+        )
+    rows.sort(key=lambda row: (-row["rating"], -row["games_played"], row["player_name"]))
+    for rank, row in enumerate(rows, 1):
+        row["rank"] = rank
+    return rows
+
+
+def _mean(numbers: Sequence[float]) -> float:
+    return sum(numbers) / len(numbers)

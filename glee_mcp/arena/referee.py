@@ -1,0 +1,165 @@
+"""One game from its first turn to its ratings. Every method runs inside its caller's transaction."""
+
+import logging
+import random
+import sqlite3
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from glee_mcp.arena.agents import Agent, count_timeout, forget_timeouts
+from glee_mcp.arena.house import FIELDS, Opponent
+from glee_mcp.arena.ratings import FORFEIT_PERCENTILE, rate
+from glee_mcp.arena.store import Game, Rank, Seat, Setup, save_finished, save_running
+from glee_mcp.arena.terms import Terms
+from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, PLAYERS, Family, IllegalMove, Json, Match, Player
+
+log = logging.getLogger(__name__)
+
+FIELD = FIELDS["house"]
+
+
+@dataclass
+class Deal:
+    """What chance decides before a game."""
+
+    family: Family
+    config: Json
+    seed: int
+    house_seed: int
+    seat: Player
+    """The seat of the agent that the game is dealt to."""
+    disclosed: bool
+    house_kind: str | None = None
+
+    @classmethod
+    def drawn(cls, family: Family, rng: random.Random) -> "Deal":
+        seeds = rng.getrandbits(52), rng.getrandbits(52)
+        return cls(family, family.draw(rng), *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
+
+
+@dataclass
+class Referee:
+    db: sqlite3.Connection
+    terms: Terms
+    now: Callable[[], float]
+    _thinking: random.Random = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._thinking = random.Random(self.terms.seed)
+
+    def start(self, deal: Deal, agent: Agent, rival: Agent | None = None, *, practice: bool = False) -> Game:
+        """Start a game between two agents, or with no `rival` against the house."""
+        sitting = {player: agent if player == deal.seat else rival for player in PLAYERS}
+        seats: dict[Player, Seat] = {}
+        for player, sitter in sitting.items():
+            if sitter:
+                seats[player] = Seat(type="agent", name=sitter.name, character=None)
+            else:
+                house = _house(deal.family.name, player, deal.config, deal.house_seed, deal.house_kind)
+                seats[player] = Seat(type="house", name=house.name, character=house.character)
+        setup = Setup(
+            config=deal.config,
+            seed=deal.seed,
+            house_seed=deal.house_seed,
+            house_kind=deal.house_kind,
+            seats=seats,
+            disclosed=deal.disclosed,
+            practice=practice,
+        )
+        agents = {player: sitter.id if sitter else None for player, sitter in sitting.items()}
+        match = Match.start(deal.family.name, deal.config, deal.seed)
+        game = Game(str(uuid.uuid4()), agents, setup, match, self.now(), self.now())
+        self._next_turn(game)
+        return game
+
+    def move(self, game: Game, action: Json) -> Json:
+        """Play for the agent on turn, and give the platform's reply."""
+        match, player = game.match, game.match.on_turn
+        error = attempts_left = None
+        try:
+            self._play(game, action)
+        except IllegalMove as refusal:
+            game.attempts += 1
+            error, attempts_left = str(refusal), MAX_ATTEMPTS - game.attempts
+            if not attempts_left:
+                match.forfeit("invalid_moves_exceeded")
+        # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
+        result = match.view(player)["result"] if match.over else None
+        if error and not match.over:
+            save_running(self.db, game, self.terms.served)
+        else:
+            self._next_turn(game)
+        return {
+            "valid": error is None,
+            "game_over": result is not None,
+            "result": result,
+            "error": error,
+            "attempts_left": attempts_left,
+        }
+
+    def fall_due(self, game: Game) -> None:
+        if game.agent_on_turn is None:
+            self._house_moves(game)
+        else:
+            game.match.forfeit("timeout")
+        self._next_turn(game)
+
+    def _play(self, game: Game, action: object) -> None:
+        now = self.now()
+        game.match.play(action, max(round((now - game.turn_started_at) * 1000), 0))
+        game.turn_started_at, game.attempts = now, 0
+
+    def _next_turn(self, game: Game) -> None:
+        while not game.match.over and game.agent_on_turn is None and not any(self.terms.house_thinks):
+            self._house_moves(game)
+        if game.match.over:
+            self._finish(game)
+            return
+        house = game.agent_on_turn is None
+        seconds = self._thinking.uniform(*self.terms.house_thinks) if house else self.terms.turn_seconds
+        game.due_at = None if seconds is None else self.now() + seconds
+        save_running(self.db, game, self.terms.served)
+
+    def _house_moves(self, game: Game) -> None:
+        match, setup = game.match, game.setup
+        try:
+            house = _house(match.family.name, match.on_turn, setup["config"], setup["house_seed"], setup["house_kind"])
+            self._play(game, house.move(match.view(match.on_turn)))
+        except Exception:
+            # The same view would fail again, so the game could never end.
+            log.exception("The house could not move in game %s, which is void", game.id)
+            match.forfeit("invalid_moves_exceeded")
+
+    def _finish(self, game: Game) -> None:
+        match, practice = game.match, game.setup["practice"]
+        game.field, game.ranks = FIELD.version, {}
+        for player, agent in game.agents.items():
+            percentile = _percentile(game, player)
+            rated = agent is not None and percentile is not None and not practice
+            game.ranks[player] = Rank(percentile=percentile, rated=rated)
+            if agent is None or practice:
+                continue
+            if percentile is not None:
+                rate(self.db, agent, match.family.name, percentile)
+            if match.state["result"]["outcome"] == "timeout" and player == match.on_turn:
+                count_timeout(self.db, agent, self.now() + self.terms.cooldown_seconds)
+            else:
+                forget_timeouts(self.db, agent)
+        save_finished(self.db, game, self.terms.served, self.now())
+
+
+def _percentile(game: Game, player: Player) -> float | None:
+    match = game.match
+    if match.state["result"]["outcome"] not in FORFEITS:
+        return FIELD.percentile(match.family.name, game.setup["config"], player, match.payoff(player))
+    moved = any(by == player for _, by, _ in match.family.moves(match.view(player)))
+    return FORFEIT_PERCENTILE if player == match.on_turn and moved else None
+
+
+def _house(family: str, player: Player, config: Json, seed: int, kind: str | None) -> Opponent:
+    try:
+        return FIELD.opponent(family, player, config, seed, kind)
+    except KeyError:
+        # A stored game can name a kind that a later field no longer has.
+        return FIELD.opponent(family, player, config, seed)

@@ -1,0 +1,159 @@
+"""The arena as an ASGI app: the platform's routes, and our own under /api/arena/."""
+
+import logging
+import sqlite3
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+
+from glee_mcp.arena import archive
+from glee_mcp.arena.agents import Agent
+from glee_mcp.arena.gate import Gate, read_body
+from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.practice import choices
+from glee_mcp.arena.ratings import leaderboard, recent_form
+from glee_mcp.arena.store import to_json
+from glee_mcp.arena.terms import Refusal, family_named
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
+
+log = logging.getLogger(__name__)
+
+
+class Join(BaseModel):
+    game_family: str = Field(examples=list(FAMILIES))
+
+
+class Move(BaseModel):
+    action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
+
+
+class Practice(BaseModel):
+    game_family: str | None = Field(None, examples=list(FAMILIES))
+    role: str | None = None
+    opponent: str | None = None
+    like: str | None = None
+
+
+def create_app(arena: Arena, identify: Callable[[str], Agent | None]) -> FastAPI:
+    """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
+    # FastAPI's documentation pages would load their scripts from elsewhere.
+    app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
+    gate = Gate(identify, arena.terms.rate_limit)
+    _add_platform_routes(app, arena, gate)
+    _add_own_routes(app, arena, gate)
+    _add_public_routes(app, arena, gate)
+    _add_error_replies(app)
+    describe = app.openapi
+    schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
+    app.openapi = lambda: {**describe(), "components": describe()["components"] | schemes}  # type: ignore[method-assign]
+    return app
+
+
+def _reply(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(to_json(content), status, headers, "application/json")
+
+
+def _keyed(body: type[BaseModel] | None = None) -> Json:
+    """A route's OpenAPI entry. FastAPI would read a declared body whole, and before the key is checked."""
+    entry: Json = {"security": [{"key": []}]}
+    if body:
+        entry["requestBody"] = {"required": True, "content": {"application/json": {"schema": body.model_json_schema()}}}
+    return entry
+
+
+def _add_platform_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
+    @app.get("/api/agent/games/pending", openapi_extra=_keyed())
+    async def pending_games(request: Request) -> Response:
+        return _reply(arena.pending(gate.agent(request)))
+
+    @app.post("/api/agent/games/{game_id}/move", openapi_extra=_keyed(Move))
+    async def move(request: Request, game_id: str) -> Response:
+        agent = gate.agent(request)
+        return _reply(arena.move(agent, game_id, (await read_body(request, Move)).action))
+
+    @app.get("/api/agent/games/{game_id}", openapi_extra=_keyed())
+    async def game_state(request: Request, game_id: str) -> Response:
+        return _reply(arena.game(gate.agent(request), game_id))
+
+    @app.post("/api/agent/queue", openapi_extra=_keyed(Join))
+    async def join_queue(request: Request) -> Response:
+        agent = gate.agent(request)
+        return _reply(arena.join(agent, (await read_body(request, Join)).game_family))
+
+    @app.delete("/api/agent/queue", openapi_extra=_keyed())
+    async def leave_queue(request: Request, game_family: str = "", family: str = "") -> Response:
+        return _reply(arena.leave(gate.agent(request), game_family or family))
+
+    @app.get("/api/agent/stats", openapi_extra=_keyed())
+    async def stats(request: Request) -> Response:
+        return _reply(arena.stats(gate.agent(request)))
+
+
+def _add_own_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
+    @app.post("/api/arena/practice", openapi_extra=_keyed(Practice))
+    async def practice(request: Request) -> Response:
+        agent = gate.agent_for_extras(request)
+        wish = await read_body(request, Practice)
+        return _reply(arena.practice(agent, wish.game_family, wish.role, wish.opponent, wish.like))
+
+    @app.get("/api/arena/games/{game_id}/review", openapi_extra=_keyed())
+    async def review(request: Request, game_id: str) -> Response:
+        return _reply(arena.review(gate.agent_for_extras(request), game_id))
+
+    @app.get("/api/arena/stats", openapi_extra=_keyed())
+    async def form(request: Request) -> Response:
+        return _reply({"families": recent_form(arena.db, gate.agent_for_extras(request).id)})
+
+
+def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
+    db, served = arena.db, arena.terms.served
+
+    @app.get("/api/leaderboard")
+    async def family_leaderboard(request: Request, family: str = "") -> Response:
+        gate.anyone(request)
+        return _reply(leaderboard(db, served, [family_named(family or None).name]))
+
+    @app.get("/api/leaderboard/overall")
+    async def overall_leaderboard(request: Request) -> Response:
+        gate.anyone(request)
+        return _reply(leaderboard(db, served, PLATFORM_FAMILIES))
+
+    @app.get("/api/arena/info")
+    async def info(request: Request) -> Response:
+        gate.anyone(request)
+        return _reply(choices())
+
+    @app.get("/api/arena/finished")
+    async def finished_games(
+        request: Request,
+        family: str = "",
+        before: Annotated[int | None, Query(ge=0, le=archive.AFTER_THE_LAST)] = None,
+        limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE)] = None,
+    ) -> Response:
+        gate.anyone(request)
+        return _reply(archive.page(db, served, family, before, limit or archive.USUAL_PAGE))
+
+    @app.get("/api/arena/finished/{game_id}")
+    async def finished_game(request: Request, game_id: str) -> Response:
+        gate.anyone(request)
+        return _reply(archive.replay(db, served, game_id))
+
+
+def _add_error_replies(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> Response:
+        return _reply({"detail": refusal.detail}, refusal.status, refusal.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        problem = error.errors()[0]
+        return _reply({"detail": f"Malformed request: {problem['loc'][-1]}: {problem['msg']}"}, 400)
+
+    @app.exception_handler(sqlite3.DatabaseError)
+    async def store_failed(request: Request, error: sqlite3.DatabaseError) -> Response:
+        detail = f"The arena cannot use its store ({error}), so nothing was changed. Check the disk of its GLEE_HOME"
+        log.error(detail)
+        return _reply({"detail": detail}, 503, {"Retry-After": "1"})

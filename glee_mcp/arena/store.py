@@ -1,0 +1,163 @@
+"""The arena's SQLite store, and a game as it is kept there.
+
+The store is the only memory that matters: every request reads it and commits before it is answered. So a
+killed process loses nothing that it acknowledged, and several processes can share one home.
+"""
+
+import json
+import re
+import sqlite3
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, Match, Player
+from glee_mcp.storage import open_store
+
+FILE_NAME = "arena.db"
+
+# Running games have a table of their own, so that no turn gets slower as finished games pile up.
+FORMAT_1 = (
+    """CREATE TABLE agents (
+        id INTEGER PRIMARY KEY, public_id TEXT NOT NULL, served INTEGER NOT NULL, name TEXT NOT NULL,
+        key_hash BLOB UNIQUE, active INTEGER NOT NULL DEFAULT 1,
+        timeouts_in_a_row INTEGER NOT NULL DEFAULT 0, cooldown_until REAL NOT NULL DEFAULT 0,
+        UNIQUE (served, name))""",
+    """CREATE TABLE queue (
+        family TEXT NOT NULL, agent INTEGER NOT NULL, joined_at REAL NOT NULL, PRIMARY KEY (family, agent))""",
+    """CREATE TABLE running (
+        id TEXT NOT NULL UNIQUE, family TEXT NOT NULL, served INTEGER NOT NULL, agent_1 INTEGER, agent_2 INTEGER,
+        started_at REAL NOT NULL, on_turn INTEGER, turn_started_at REAL NOT NULL, due_at REAL,
+        attempts INTEGER NOT NULL, setup TEXT NOT NULL, state TEXT NOT NULL)""",
+    "CREATE INDEX running_by_agent_1 ON running (agent_1)",
+    "CREATE INDEX running_by_agent_2 ON running (agent_2)",
+    "CREATE INDEX running_by_due ON running (due_at) WHERE due_at IS NOT NULL",
+    """CREATE TABLE finished (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, family TEXT NOT NULL, served INTEGER NOT NULL,
+        agent_1 INTEGER, agent_2 INTEGER, started_at REAL NOT NULL, finished_at REAL NOT NULL,
+        field TEXT NOT NULL, setup TEXT NOT NULL, result TEXT NOT NULL, ranks TEXT NOT NULL, state BLOB NOT NULL)""",
+    "CREATE INDEX finished_by_arena ON finished (served, number)",
+    "CREATE INDEX finished_by_family ON finished (served, family, number)",
+    """CREATE TABLE scores (
+        agent INTEGER NOT NULL, family TEXT NOT NULL, games INTEGER NOT NULL, rating REAL NOT NULL,
+        percentile_sum REAL NOT NULL, percentile_squares REAL NOT NULL, PRIMARY KEY (agent, family)) WITHOUT ROWID""",
+    """CREATE TABLE percentiles (
+        agent INTEGER NOT NULL, family TEXT NOT NULL, nth INTEGER NOT NULL, percentile REAL NOT NULL,
+        PRIMARY KEY (agent, family, nth)) WITHOUT ROWID""",
+)
+MIGRATIONS = (FORMAT_1,)
+
+_GAME_ID = re.compile(r"[0-9a-f-]{36}")
+to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
+
+class Seat(TypedDict):
+    type: str
+    """`agent` or `house`."""
+    name: str
+    character: str | None
+
+
+class Setup(TypedDict):
+    """All that is fixed before the first move."""
+
+    config: Json
+    seed: int
+    house_seed: int
+    house_kind: str | None
+    """The kind of house opponent that was asked for; None where `house_seed` chose it."""
+    seats: dict[Player, Seat]
+    disclosed: bool
+    practice: bool
+
+
+class Rank(TypedDict):
+    percentile: float | None
+    """None where a forfeit voided or dropped the game."""
+    rated: bool
+
+
+@dataclass(slots=True)
+class Game:
+    id: str
+    agents: dict[Player, int | None]
+    """Each seat's agent; None for the house."""
+    setup: Setup
+    match: Match
+    started_at: float
+    turn_started_at: float
+    due_at: float | None = None
+    """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
+    attempts: int = 0
+    field: str | None = None
+    ranks: dict[Player, Rank] | None = None
+
+    @property
+    def agent_on_turn(self) -> int | None:
+        return self.agents[self.match.on_turn]
+
+    @property
+    def status(self) -> str:
+        if not self.match.over:
+            return "active"
+        return "no_deal" if self.match.state["result"]["outcome"] in FORFEITS else "completed"
+
+    def seat_of(self, agent: int) -> Player | None:
+        return next((player for player in PLAYERS if self.agents[player] == agent), None)
+
+
+def open_arena_store(home: Path) -> sqlite3.Connection:
+    return open_store(home / FILE_NAME, MIGRATIONS)
+
+
+def find_game(db: sqlite3.Connection, game_id: str) -> Game | None:
+    if not _GAME_ID.fullmatch(game_id):
+        return None
+    # In this order, a game that another process finishes meanwhile is still found.
+    if row := db.execute("SELECT * FROM running WHERE id = ?", (game_id,)).fetchone():
+        return running_game(row)
+    row = db.execute("SELECT * FROM finished WHERE id = ?", (game_id,)).fetchone()
+    return finished_game(row) if row else None
+
+
+def running_game(row: sqlite3.Row) -> Game:
+    game = _game(row, json.loads(row["state"]))
+    game.turn_started_at, game.due_at, game.attempts = row["turn_started_at"], row["due_at"], row["attempts"]
+    return game
+
+
+def finished_game(row: sqlite3.Row) -> Game:
+    game = _game(row, json.loads(zlib.decompress(row["state"])))
+    game.field, game.ranks = row["field"], json.loads(row["ranks"])
+    return game
+
+
+def save_running(db: sqlite3.Connection, game: Game, served: bool) -> None:
+    turn = (game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
+    state = to_json(game.match.state)
+    changed = db.execute(
+        "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",
+        (*turn, state, game.id),
+    )
+    if not changed.rowcount:
+        row = (*_identity(game, served), *turn, to_json(game.setup), state)
+        db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def save_finished(db: sqlite3.Connection, game: Game, served: bool, now: float) -> None:
+    state = game.match.state
+    ending = (now, game.field, to_json(game.setup), to_json(state["result"]), to_json(game.ranks))
+    row = (*_identity(game, served), *ending, zlib.compress(to_json(state).encode()))
+    db.execute("DELETE FROM running WHERE id = ?", (game.id,))
+    db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def _identity(game: Game, served: bool) -> tuple[object, ...]:
+    return game.id, game.match.family.name, served, game.agents["player_1"], game.agents["player_2"], game.started_at
+
+
+def _game(row: sqlite3.Row, state: Json) -> Game:
+    agents: dict[Player, int | None] = {"player_1": row["agent_1"], "player_2": row["agent_2"]}
+    match = Match(FAMILIES[row["family"]], state)
+    return Game(row["id"], agents, json.loads(row["setup"]), match, row["started_at"], row["started_at"])

@@ -1,0 +1,169 @@
+"""`glee-mcp arena`: serve an arena, manage its agents, and export its games."""
+
+import io
+import math
+import re
+import signal
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+import typer
+
+from glee_mcp.cli.running import new_app
+from glee_mcp.errors import UsageError
+
+T = TypeVar("T")
+
+app = new_app("Serve an arena of your own, manage its agents, and export its games.")
+
+
+def _option(metavar: str, help: str, hidden: bool = False) -> object:
+    return typer.Option(metavar=metavar, help=help, hidden=hidden, show_default=False)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    rate_limit: Annotated[str | None, _option("N/SECONDS", "Requests for each key, or off. [default: 60/60]")] = None,
+    turn_seconds: Annotated[str | None, _option("SECONDS", "The turn clock, or off. [default: 120]")] = None,
+    house_after: Annotated[
+        str | None, _option("SECONDS", "The wait for another agent before the house plays, or off. [default: 3]")
+    ] = None,
+    seed: Annotated[int | None, _option("N", "Deal the same games in every run.")] = None,
+    opens: Annotated[str | None, _option("TIME", "Start no rated game before this ISO time.")] = None,
+    closes: Annotated[str | None, _option("TIME", "Start no rated game after this ISO time.")] = None,
+    house_thinks: Annotated[str, _option("LOW-HIGH", "The seconds that the house takes a move.", hidden=True)] = "0",
+) -> None:
+    """Serve the platform's API, with the live limits, until Ctrl+C."""
+    from glee_mcp.arena.terms import Terms
+    from glee_mcp.settings import Sources, parse_rate_limit
+
+    found, live = Sources(), Terms()
+    terms = Terms(
+        rate_limit=_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
+        turn_seconds=_flag("--turn-seconds", turn_seconds, _turn_clock, live.turn_seconds),
+        house_after=_flag("--house-after", house_after, _wait, live.house_after),
+        house_thinks=_flag("--house-thinks", house_thinks, _span, live.house_thinks),
+        opens_at=_flag("--opens", opens, _moment, None),
+        closes_at=_flag("--closes", closes, _moment, None),
+        seed=seed,
+    )
+    if terms.opens_at is not None and terms.closes_at is not None and terms.closes_at <= terms.opens_at:
+        raise UsageError("--closes must be later than --opens.")
+
+    from glee_mcp.arena.platform import Arena
+    from glee_mcp.arena.served import ArenaServer, allow_many_connections, listen, url_of
+
+    allow_many_connections()
+    # uvicorn stops on either signal, and then raises it again.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(found.home) as db:
+        server = ArenaServer(Arena(db, terms))
+        limits = {
+            "rate limit": terms.rate_limit,
+            "turn seconds": terms.turn_seconds and f"{terms.turn_seconds:g}",
+            "house after": None if terms.house_after is None else f"{terms.house_after:g} s",
+        }
+        _say(f"The arena is listening on {url_of(listener)}")
+        _say(f"Its {', '.join(f'{name}: {value or _OFF}' for name, value in limits.items())}. Home: {found.home}")
+        _say("Make a key with: glee-mcp arena add-agent NAME")
+        server.run([listener])
+
+
+@app.command()
+def add_agent(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Add agents and print their keys, one a line. A key is shown only this once, and works at once."""
+    from glee_mcp.arena.agents import add_agents
+
+    with _store() as db:
+        print(*add_agents(db, names), sep="\n")
+
+
+@app.command()
+def deactivate_agent(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
+    """Refuse these agents' keys from now on, and take them off the leaderboard. Their games are kept."""
+    from glee_mcp.arena.agents import deactivate_agents
+
+    with _store() as db:
+        deactivate_agents(db, names)
+
+
+@app.command()
+def export(
+    format: Annotated[
+        Literal["jsonl", "csv"], typer.Option(case_sensitive=False, help="jsonl has every move; csv has a row a game.")
+    ] = "jsonl",
+) -> None:
+    """Write every finished game to stdout as UTF-8, oldest first."""
+    from glee_mcp.arena.archive import write_csv, write_jsonl
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    with _store() as db:
+        count = (write_csv if format == "csv" else write_jsonl)(db, sys.stdout)
+    sys.stdout.flush()
+    if not count:
+        _say("The arena in this GLEE_HOME has no finished game yet.")
+
+
+@contextmanager
+def _store(home: Path | None = None) -> Iterator[sqlite3.Connection]:
+    from glee_mcp.arena.store import FILE_NAME, open_arena_store
+    from glee_mcp.settings import Sources
+    from glee_mcp.storage import store_error
+
+    home = home or Sources().home
+    with closing(open_arena_store(home)) as db:
+        try:
+            yield db
+        except sqlite3.Error as error:
+            raise store_error(home / FILE_NAME, error) from None
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def _flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:
+    try:
+        return default if text is None else parse(text.strip())
+    except ValueError as error:
+        raise UsageError(f"{name} {error}") from None
+
+
+_OFF = "off"
+_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?"
+
+
+def _wait(text: str) -> float | None:
+    if text.lower() == _OFF:
+        return None
+    if not (match := re.fullmatch(_SECONDS, text)):
+        raise ValueError("must be a number of seconds, like 30, or off.")
+    return float(match[1])
+
+
+def _turn_clock(text: str) -> float | None:
+    if (seconds := _wait(text)) == 0:
+        raise ValueError("must be above 0. For no clock, set it to off.")
+    return seconds
+
+
+def _span(text: str) -> tuple[float, float]:
+    match = re.fullmatch(f"{_SECONDS}(?:-{_SECONDS})?", text)
+    if not match or float(match[1]) > float(match[2] or math.inf):
+        raise ValueError("must be the least and the most seconds, like 0.5-4.")
+    return float(match[1]), float(match[2] or match[1])
+
+
+def _moment(text: str) -> float:
+    try:
+        return float(math.floor(datetime.fromisoformat(text).astimezone().timestamp()))
+    except (ValueError, OverflowError, OSError):
+        raise ValueError("must be an ISO time, like 2027-03-01T09:00 (local) or 2027-03-01T09:00Z.") from None

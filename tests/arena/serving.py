@@ -1,0 +1,51 @@
+"""A real served arena for tests: uvicorn on a free loopback port, in a thread."""
+
+import threading
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from glee_mcp.arena.agents import add_agents
+from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.served import ArenaServer, listen, url_of
+from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.terms import Terms
+from glee_mcp.settings import RateLimit, parse_rate_limit
+
+
+@dataclass
+class Served:
+    home: Path
+    url: str
+    port: int
+
+    def add_agent(self, name):
+        with closing(open_arena_store(self.home)) as db:
+            return add_agents(db, [name])[0]
+
+
+@contextmanager
+def served_arena(
+    home, rate_limit=None, turn_seconds=None, house_after=0.0, seed=1, house_thinks=(0, 0), wrap=None, port=0, **terms
+):
+    """`rate_limit` is "60/60" or (60, 60). `wrap` takes the ASGI app and returns one. `terms` are more of `Terms`."""
+    if rate_limit is not None:
+        rate_limit = parse_rate_limit(rate_limit) if isinstance(rate_limit, str) else RateLimit(*rate_limit)
+    terms = Terms(
+        rate_limit=rate_limit,
+        turn_seconds=turn_seconds,
+        house_after=house_after,
+        house_thinks=house_thinks,
+        seed=seed,
+        **terms,
+    )
+    with closing(open_arena_store(Path(home))) as db, listen("127.0.0.1", port) as listener:
+        served = Served(Path(home), url_of(listener), listener.getsockname()[1])
+        server = ArenaServer(Arena(db, terms), wrap)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield served
+        finally:
+            server.should_exit = True
+            thread.join(60)
