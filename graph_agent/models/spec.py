@@ -60,7 +60,7 @@ class ModelSpec:
             raise UsageError("model must be a model's name, like gpt-4o-mini.")
         check_range("temperature", self.temperature, 0, PROVIDERS[self.provider].max_temperature)
         check_range("max_tokens", self.max_tokens, 1, 10_000_000, whole=True)
-        check_range("timeout", self.timeout, 0.001, 86_400)
+        check_range("timeout", self.timeout, 0.001, 1_000_000)
         check_range("input_price", self.input_price, 0, 10_000)
         check_range("output_price", self.output_price, 0, 10_000)
         if (self.input_price is None) != (self.output_price is None):

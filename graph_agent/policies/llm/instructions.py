@@ -1,0 +1,57 @@
+"""Which system prompt a turn gets."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, Json
+from glee_mcp.text import one_line, read_text
+from graph_agent.prompts import BUILT_IN, FOR_FAMILY, SYSTEM_PROMPT_GENERIC
+
+BY_FAMILY = "by-family"
+NAMES = ", ".join([*BUILT_IN, BY_FAMILY])
+MAX_FILE_BYTES = 1_000_000
+"""A quarter of a million tokens. A larger file is no prompt and no player."""
+
+PromptTable = Mapping[str, str | Mapping[str, str]]
+"""By family, either one prompt or one for each role."""
+
+
+def prompt_for(game: Json, default: str, table: PromptTable) -> str:
+    family = str(game.get("game_family"))
+    entry = table.get(family)
+    if isinstance(entry, Mapping):
+        entry = entry.get(FAMILIES[family].role(game["your_player"]))
+    prompt = default if entry is None else entry
+    if prompt == BY_FAMILY:
+        return FOR_FAMILY.get(family, SYSTEM_PROMPT_GENERIC)
+    return BUILT_IN.get(prompt, prompt)
+
+
+def check_table(table: object) -> None:
+    if not isinstance(table, Mapping):
+        raise UsageError("system_prompts must be a table of families.")
+    for family, entry in table.items():
+        if family not in FAMILIES:
+            raise UsageError(f"system_prompts.{one_line(family, 40)} is no family. Use: {', '.join(FAMILIES)}.")
+        roles = FAMILIES[family].roles
+        for role, prompt in entry.items() if isinstance(entry, Mapping) else [(roles[0], entry)]:
+            if role not in roles:
+                raise UsageError(f"system_prompts.{family}.{one_line(role, 40)} is no role. Use: {', '.join(roles)}.")
+            if not isinstance(prompt, str):
+                raise UsageError(f"system_prompts.{family} must hold text, or a table of texts by role.")
+
+
+def built_in(name: str) -> str | None:
+    """The built-in prompt's name that `name` spells, in any case and also as its Python constant."""
+    name = name.strip().lower().removeprefix("system_prompt_").replace("_", "-")
+    return name if name in BUILT_IN or name == BY_FAMILY else None
+
+
+def read_user_file(path: Path) -> str:
+    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+        raise UsageError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes. Check that it is the right file.")
+    text = read_text(path)
+    if not text.strip():
+        raise UsageError(f"{path} is empty. Check that it is the right file, and saved.")
+    return text

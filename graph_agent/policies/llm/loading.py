@@ -1,0 +1,126 @@
+"""A model player from the command line: `llm:PROVIDER/MODEL`, `hybrid:PROVIDER/MODEL` or a player file.
+
+A player file is TOML. Its keys are the parameters of `LangChainNegotiationAgent`, and all are optional:
+
+    version = 1
+    provider = "openai"
+    model = "gpt-4o-mini"
+    system_prompt = "generic"           # a built-in name, a .txt or .md file beside this one, or the text
+
+    [system_prompts]                    # exceptions, by family or by family and role
+    bargaining = "Ask for 60%, and settle by round 3."
+    persuasion.seller = "Recommend only what is good."
+"""
+
+import difflib
+import os
+import tomllib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Json
+from glee_mcp.text import one_line
+from graph_agent.models import PROVIDERS
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.llm.agent import LangChainNegotiationAgent
+from graph_agent.policies.llm.instructions import NAMES, built_in, check_table, read_user_file
+
+FILE_VERSION = 1
+PROMPT_SUFFIXES = (".txt", ".md")
+"""What a player file may name as its prompt. Someone else's file must not be able to send just any file away."""
+
+_TEXT, _NUMBER = ((str,), "text in quotes"), ((int, float), "a number without quotes")
+_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
+    **dict.fromkeys(("agent_id", "provider", "model", "system_prompt", "base_url", "api_key", "api_key_env"), _TEXT),
+    **dict.fromkeys(("temperature", "max_tokens", "message_length", "timeout"), _NUMBER),
+    **dict.fromkeys(("input_price", "output_price"), _NUMBER),
+    "hybrid": ((bool,), "true or false, without quotes"),
+    "system_prompts": ((dict,), "a table of families"),
+}
+
+
+def load_model_policy(spec: str, options: ModelOptions) -> Policy:
+    """The player that `spec` names. An option that is set overrides a player file's own value."""
+    parameters = _from_name(spec) if spec.startswith(("llm:", "hybrid:")) else _from_file(Path(spec).expanduser())
+    given = {name: value for name, value in asdict(options).items() if value is not None}
+    if options.system_prompt is not None:
+        given |= {"system_prompt": _prompt_option(options.system_prompt), "system_prompts": None}
+    return LangChainNegotiationAgent(**parameters | given)
+
+
+def _from_name(spec: str) -> Json:
+    kind, _, rest = spec.partition(":")
+    provider, _, model = rest.partition("/")
+    if not model.strip():
+        raise UsageError(
+            f"'{one_line(spec, 80)}' needs a provider and a model, as in {kind}:openai/gpt-4o-mini. "
+            f"The providers are: {', '.join(PROVIDERS)}."
+        )
+    return {"agent_id": spec, "provider": provider.lower(), "model": model, "hybrid": kind == "hybrid"}
+
+
+def _prompt_option(given: str) -> str:
+    if name := built_in(given):
+        return name
+    path = os.path.expanduser(given)  # noqa: PTH111 (Path's raises on an unknown user)
+    if not os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long, as a pasted prompt is)
+        raise UsageError(f"--system-prompt '{one_line(given, 60)}' is no file and no built-in prompt ({NAMES}).")
+    return read_user_file(Path(path)).strip()
+
+
+def _from_file(path: Path) -> Json:
+    text = read_user_file(path)
+    try:
+        parameters = tomllib.loads(text)
+        _check_keys(parameters)
+        for key in ("system_prompt", "system_prompts"):
+            if key in parameters:
+                parameters[key] = _resolved(parameters[key], key, path.parent)
+        parameters.setdefault("agent_id", path.stem)
+        parameters["provider"] = parameters.get("provider", "openai").strip().lower()
+        LangChainNegotiationAgent(**parameters)  # so that a bad value is blamed on the file, and not on an option
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(
+            f'{path} is not valid TOML: {one_line(error)}. Write each line as key = "text" or key = 0.4, '
+            "with straight quotes."
+        ) from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    return parameters
+
+
+def _check_keys(parameters: Json) -> None:
+    version = parameters.pop("version", FILE_VERSION)
+    if type(version) is not int or not 1 <= version <= FILE_VERSION:
+        raise UsageError(f"this release reads version = {FILE_VERSION} only. If the file is newer, upgrade glee-mcp.")
+    if not parameters:
+        raise UsageError('it sets nothing. Name at least a model, as in model = "gpt-4o-mini".')
+    for key, value in parameters.items():
+        if key not in _KEYS:
+            close = difflib.get_close_matches(key[:40].lower(), _KEYS, n=1)
+            fix = f"Did you mean {close[0]}?" if close else f"The keys are: {', '.join(_KEYS)}."
+            raise UsageError(f"'{one_line(key, 20)}' is no key of a player file. {fix}")
+        types, words = _KEYS[key]
+        if type(value) not in types:
+            raise UsageError(f"{key} must be {words}.")
+    check_table(parameters.get("system_prompts", {}))
+
+
+def _resolved(prompt: Any, key: str, folder: Path) -> Any:
+    if isinstance(prompt, dict):
+        return {name: _resolved(entry, f"{key}.{name}", folder) for name, entry in prompt.items()}
+    if "\n" in prompt and prompt.strip():
+        return prompt
+    if name := built_in(prompt):
+        return name
+    one_word = len(prompt.split()) <= 1
+    if prompt.strip().lower().endswith(PROMPT_SUFFIXES):
+        path = folder / prompt.strip()
+        if one_word or os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long)
+            return read_user_file(path).strip()
+    # One word is a misspelt name or path, unless it is a sentence or in a script that has no spaces.
+    if one_word and prompt.isascii() and not prompt.endswith((".", "!")):
+        raise UsageError(f"{key} '{one_line(prompt, 40)}' is no .txt or .md file and no built-in prompt ({NAMES}).")
+    return prompt

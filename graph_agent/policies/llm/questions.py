@@ -1,0 +1,124 @@
+"""The two things that a model can be asked on a turn: for a move, or to choose among the advisor's."""
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.games.turn import expects, menu_of
+from glee_mcp.games.wording import money
+from glee_mcp.text import one_line
+from graph_agent.policies.base import Decision, PolicyError
+from graph_agent.policies.llm.deadlock import held_move
+from graph_agent.policies.llm.reading import as_move, read_answer, without_thoughts
+from graph_agent.policies.llm.telling import ask_for_move, message_rule, quoted, told_move
+
+NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
+_REASON_KEYS = ("reading", "reasoning", "reason", "thought", "thoughts", "thinking")
+
+
+class MoveQuestion:
+    def __init__(self, game: Json, message_length: int) -> None:
+        self.game, self.menu, self.message_length = game, menu_of(game), message_length
+
+    def settled(self) -> Decision | None:
+        """The move, where it takes no model call."""
+        held = held_move(self.game)
+        return Decision(held, "model", "A deadlock: the last move again, without asking the model.") if held else None
+
+    def words(self) -> str:
+        return ask_for_move(self.game, self.message_length)
+
+    def schema(self) -> Json | None:
+        if self.menu is None:
+            return None
+        schema = self.menu.json_schema()
+        if self.menu.message != "off":
+            schema["properties"]["message"] = _message_schema(self.message_length)
+            schema["required"] = [*dict.fromkeys([*schema["required"], "message"])]
+        return schema
+
+    def read(self, reply: str) -> Decision:
+        """A decision whose action is None if the reply holds no move. Prose is never taken for a message."""
+        keys = list(expects(self.game))
+        answer = read_answer(reply, [*keys, *Action.__annotations__, "action"])
+        if answer is None:
+            return Decision(None, "model", NO_ANSWER)
+        return Decision(as_move(answer, self.menu, keys), "model", _reason(answer))
+
+
+class ChoiceQuestion(MoveQuestion):
+    """The numbers are the advisor's, so the model can pick a worse move but not a wrong one."""
+
+    def __init__(self, game: Json, message_length: int) -> None:
+        from glee_mcp.advisor import advise
+
+        super().__init__(game, message_length)
+        try:
+            self.advice = advise(game)
+        except UsageError as error:
+            raise PolicyError(f"has no candidates: {error}") from None
+        options = [self.advice, *self.advice["alternatives"]]
+        self.options = [option for option in options if option is self.advice or _is_safe(game, option["move"])]
+        self.speaks = self.menu is not None and self.menu.message != "off"
+
+    def settled(self) -> Decision | None:
+        if held_move(self.game):
+            return Decision(self.advice["move"], "hybrid", "A deadlock: the first candidate, without asking the model.")
+        if len(self.options) == 1 and not self.speaks:
+            return Decision(self.advice["move"], "hybrid", "The only candidate.")
+        return None
+
+    def words(self) -> str:
+        lines = [f"Your advisor, in private: {self.advice['beliefs']} {self.advice['why']}", "Its candidates:"]
+        for number, option in enumerate(self.options, 1):
+            move = option["move"]
+            draft = f"say {quoted(move['message'], self.message_length)}" if move.get("message") else ""
+            chance = f", chance of a yes {option['chance']:.0%}" if "chance" in option else ""
+            told = ", ".join(filter(None, [told_move(move), draft])) or "do nothing"
+            lines.append(f"{number}. {told} (expected payoff {money(option['expected_payoff'])}{chance})")
+        lines += [
+            "Take candidate 1 unless what the opponent says and does gives you a reason for another.",
+            "Answer with one JSON object with these keys:",
+            "- reading: what you make of the opponent, in one private sentence",
+            f"- choice: a candidate's number, 1 to {len(self.options)}",
+        ]
+        if self.speaks:
+            lines.append(f"- message: {message_rule(self.message_length)}; it must fit your choice")
+        return "\n".join(lines)
+
+    def schema(self) -> Json:
+        properties: Json = {
+            "reading": {"type": "string", "maxLength": self.message_length},
+            "choice": {"type": "integer", "enum": list(range(1, len(self.options) + 1))},
+        }
+        if self.speaks:
+            properties["message"] = _message_schema(self.message_length)
+        return {"title": "choice", "type": "object", "properties": properties, "required": list(properties)}
+
+    def read(self, reply: str) -> Decision:
+        answer = read_answer(reply, ["choice"])
+        if answer is None:
+            return Decision(None, "hybrid", NO_ANSWER)
+        numbered = {str(number): option for number, option in enumerate(self.options, 1)}
+        option = numbered.get(str(answer["choice"]).strip().removesuffix(".0"))
+        if option is None:
+            return Decision(None, "hybrid", f"'choice' must be a number from 1 to {len(self.options)}.")
+        move, said = option["move"].copy(), answer.get("message")
+        if self.speaks and isinstance(said, str) and (said := without_thoughts(said)):
+            move["message"] = said
+        return Decision(move, "hybrid", _reason(answer))
+
+
+def _message_schema(length: int) -> Json:
+    return {"type": "string", "maxLength": length, "description": message_rule(length)}
+
+
+def _reason(answer: Json) -> str | None:
+    """The model's private reasons, for the journal."""
+    return next((one_line(answer[key]) for key in _REASON_KEYS if answer.get(key)), None)
+
+
+def _is_safe(game: Json, move: Action) -> bool:
+    try:
+        mend(game, move)
+    except IllegalMove:
+        return False
+    return True
