@@ -1,8 +1,11 @@
 """The `glee-agent` command. Each command imports what it needs when it runs."""
 
 from glee_mcp.cli.running import new_app, run_app
+from graph_agent.cli.evaluate import evaluate
 
 
 def main() -> None:
     app = new_app("Play GLEE unattended, measure a policy, or train one.")
+    app.callback()(lambda: None)  # keeps a lone command a subcommand
+    app.command("eval")(evaluate)
     run_app(app, "glee-agent")

@@ -1,5 +1,6 @@
 """Many games without a platform, and their statistics."""
 
+from graph_agent.evaluation.evaluating import evaluate
 from graph_agent.evaluation.game import play_game
 
-__all__ = ["play_game"]
+__all__ = ["evaluate", "play_game"]

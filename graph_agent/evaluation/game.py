@@ -89,8 +89,7 @@ class Game:
                 raise
             except PolicyError as error:
                 refusal = None
-                # A model's reply that holds no move has cost tokens, and is bad play rather than a crash.
-                self._note(seat, "exception" if error.usage is None else "illegal", str(error))
+                self._note(seat, "exception", str(error))
                 continue
             try:
                 match.play(mend(truth, decision.action, allow_loss=seat.may_lose, drop_extras=True).action)
@@ -98,7 +97,8 @@ class Game:
             except Exception as error:  # a function can return an object that fails to be read in any way
                 reason = str(error) if isinstance(error, IllegalMove) else f"The move is unreadable: {error}"
                 refusal = decision, reason
-                self._note(seat, "illegal", reason)
+                # Where a model's reply holds no move, the policy has said why.
+                self._note(seat, "illegal", (decision.action is None and decision.reason) or reason)
         # On the platform a strategy that keeps raising sends nothing, and its clock runs out.
         self._forfeit(seat, "invalid_moves_exceeded" if seat.faults[-1].kind == "illegal" else "timeout")
 

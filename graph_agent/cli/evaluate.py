@@ -1,0 +1,79 @@
+"""`glee-agent eval`."""
+
+import json
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from graph_agent.cli import options
+from graph_agent.cli.stdout import reserved_stdout
+
+
+def evaluate(
+    policies: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="POLICY...",
+            help="advisor, random, file.py:function, module:function, llm:PROVIDER/MODEL, hybrid:PROVIDER/MODEL "
+            "or a .toml file.",
+        ),
+    ],
+    games: Annotated[int | None, typer.Option(help="Games for each family. Default: 1000; with a model, 50.")] = None,
+    families: options.Families = None,
+    field: Annotated[str, typer.Option(help="house, or holdout: opponents that nothing is tuned on.")] = "house",
+    round_robin: Annotated[
+        bool, typer.Option("--round-robin", help="Play the policies against each other, --games for each pair.")
+    ] = False,
+    seed: Annotated[int | None, typer.Option(help="Which games are dealt. Default: GLEE_SEED, or 0.")] = None,
+    jobs: Annotated[int, typer.Option(help="Processes; -1 for one on each core. The numbers stay the same.")] = 1,
+    concurrency: Annotated[
+        int | None,
+        typer.Option(help="Games at once in a process, for a policy that waits. Default: 32; with a model, 8."),
+    ] = None,
+    as_json: options.AsJson = False,
+    csv: Annotated[str | None, typer.Option(metavar="FILE", help="Write a row for each game.")] = None,
+    report: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
+    ] = None,
+    replays: Annotated[bool, typer.Option("--replays", help="Print each policy's worst games, move by move.")] = False,
+    base_url: options.BaseUrl = None,
+    temperature: options.Temperature = None,
+    system_prompt: options.SystemPrompt = None,
+    max_cost: options.MaxCost = None,
+    token_budget: options.TokenBudget = None,
+) -> None:
+    """Give policies a house rating, and tell which is better on the same games. An interrupted run resumes."""
+    from graph_agent import evaluation
+    from graph_agent.evaluation.terminal import show
+
+    # As for Ctrl+C: the finished games are stored, and the workers end.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with reserved_stdout() as stdout:
+            summary = evaluation.evaluate(
+                policies,
+                games=games,
+                families=families,
+                field=field,
+                round_robin=round_robin,
+                seed=seed,
+                jobs=jobs,
+                concurrency=concurrency,
+                csv=csv,
+                report=report,
+                base_url=base_url,
+                temperature=temperature,
+                system_prompt=system_prompt,
+                max_cost=max_cost,
+                token_budget=token_budget,
+            )
+            if as_json:
+                print(json.dumps(summary, allow_nan=False), file=stdout)
+            else:
+                show(summary, stdout, replays=replays)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    for path in filter(None, (csv, report)):
+        print(f"Wrote {path}", file=sys.stderr)

@@ -1,0 +1,68 @@
+"""A summary's figures in words, the same in the terminal and in the report."""
+
+from glee_mcp.games import Json
+
+CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
+FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout"}
+
+
+def setting(summary: Json) -> str:
+    field = f"the {summary['field']} field (version {summary['field_version']})"
+    where = f"Round robin, ranked within {field}" if summary["round_robin"] else f"Against {field}"
+    return f"{where}, seed {summary['seed']}."
+
+
+def with_margin(figures: Json, sign: str = "+/-") -> str:
+    """A rating or a difference, with half of its 95% interval."""
+    value = figures.get("rating", figures.get("difference"))
+    if value is None:
+        return "-"
+    text = f"{round(value)}" if "rating" in figures else f"{round(value):+}"
+    interval = figures["interval"]
+    return f"{text} {sign}{round((interval[1] - interval[0]) / 2)}" if interval else text
+
+
+def correction(comparisons: list[Json]) -> str:
+    pairs = len(comparisons)
+    return "paired 95% intervals" + (f", widened to hold for all {pairs} pairs at once" if pairs > 1 else "")
+
+
+def share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.0%}"
+
+
+def measure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}" if abs(value) < 1000 else f"{value:.2g}"
+
+
+def left_out(policy: Json) -> list[str]:
+    """The games that are missing from a mean, and why."""
+    notes = []
+    for family, figures in policy["families"].items():
+        for name, count in figures["undefined"].items():
+            if count and figures[name] is not None:
+                notes.append(f"{family} {name} is undefined in {games(count)}")
+        if figures["void"]:
+            notes.append(f"the opponent's forfeit voids {games(figures['void'])} of {family}")
+    return notes
+
+
+def games(count: int) -> str:
+    return f"{count:,} game{'' if count == 1 else 's'}"
+
+
+def configuration(config: Json) -> str:
+    return ", ".join(
+        f"{key} {value:,.10g}" if type(value) is float else f"{key} {value}" for key, value in config.items()
+    )
+
+
+def breakdown_rows(summary: Json, family: str) -> dict[str, dict[str, list[Json | None]]]:
+    """For each dimension and label, every policy's figures. A dimension with one label tells nothing."""
+    breakdowns = [policy["families"][family]["breakdown"] for policy in summary["policies"]]
+    rows = {}
+    for dimension in dict.fromkeys(name for breakdown in breakdowns for name in breakdown):
+        labels = sorted({label for breakdown in breakdowns for label in breakdown.get(dimension, ())})
+        if len(labels) > 1:
+            rows[dimension] = {label: [each.get(dimension, {}).get(label) for each in breakdowns] for label in labels}
+    return rows
