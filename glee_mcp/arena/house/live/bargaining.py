@@ -16,8 +16,8 @@ ASSUMED_DELTA = 0.9
 """What a hidden delta is taken to be."""
 PATIENCE = 0.7
 """How far the least acceptable share rises per unit of own delta above `ASSUMED_DELTA`."""
-SINKING, SINKING_UNDISCOUNTED = 0.018, 0.004
-"""How far the least acceptable share sinks in each round after the third."""
+SINKING, SINKING_PER_LOSS = 0.005, 0.25
+"""How far the least acceptable share sinks in each round after the third: for everyone, and per unit of inflation."""
 PROUD, PRIDE = 0.07, 0.2
 """The chance that an opponent refuses crumbs even when that pays it nothing, and the share it then insists on."""
 WALKS, CAVES = 0.2, 0.45
@@ -48,7 +48,8 @@ class Bargainer(Opponent):
         self.stamina = dice.uniform(0.3, 0.9)
         """The part of its first threshold that it never sinks below, until the end."""
         self.pride = PRIDE if dice.uniform() < PROUD else 0.0
-        self.limit = 20 + 70 * dice.uniform() ** 2
+        self.limit = 12 + 78 * dice.uniform() ** 2
+        """The round at which it tires of an open game."""
         self.ending = dice.uniform()
         self.voice = VOICES[dice.index(len(VOICES))]
 
@@ -73,6 +74,8 @@ class Bargainer(Opponent):
     def _demand(self, view: Json, round_number: int) -> float:
         horizon = view.get("max_rounds")
         demand = self.level(view, round_number)
+        if round_number > 4:
+            demand -= min((1 - view[DELTA[self.player]]) * (round_number - 4) / 5, 0.25) * (1.2 - self.stamina)
         if round_number == horizon:
             demand = max(demand, self.traits.last_word)
         elif round_number + 1 == horizon:
@@ -86,14 +89,15 @@ class Bargainer(Opponent):
         if now >= (horizon or LAST_CALL):
             return self.pride
         least = self.least(view, delta)
-        if now + 1 == horizon and self.traits.last_word > 0.9:
+        if now + 1 == horizon and self.traits.last_word > 0.9 and delta == 1:
             return max(least, 0.85 * delta * self.traits.last_word)
         if now > 3:
-            least = max(least - (SINKING if delta < 1 else SINKING_UNDISCOUNTED) * (now - 3), least * self.stamina)
+            floor = least * (self.stamina if delta == 1 else self.stamina - 0.2)
+            least = max(least - (SINKING + SINKING_PER_LOSS * (1 - delta)) * (now - 3), floor)
             if now + 2 == horizon:
                 least *= 0.8
-            elif horizon is None and now >= self.limit and self.ending < WALKS + CAVES:
-                least = max(least / 2, self.pride)
+            elif horizon is None and now >= self.limit and WALKS <= self.ending < WALKS + CAVES:
+                least = min(least, max(least * 0.6, self.pride))
         return min(least, self._demand(view, now + 1))
 
     def _offer(self, view: Json) -> Action:
@@ -140,19 +144,19 @@ class Waiter(Bargainer):
 
 
 KINDS = (
-    Kind("stubborn", "Asks for a bit over half and does not budge.", 0.22, Bargainer, Traits(0.575, 0.585, 0.49, 0.7)),
+    Kind("stubborn", "Asks for a bit over half and does not budge.", 0.24, Bargainer, Traits(0.585, 0.585, 0.51, 0.7)),
     Kind(
         "theorist",
         "Demands what game theory says its patience is worth.",
         0.18,
         Theorist,
-        Traits(0.45, 0.85, 0.05, 0.97, 0.02),
+        Traits(0.38, 0.85, 0.03, 0.97, 0.02),
     ),
-    Kind("fair", "Offers half, and expects about the same.", 0.16, Bargainer, Traits(0.5, 0.5, 0.44, 0.5, 0)),
-    Kind("flexible", "Opens high, and soon meets you halfway.", 0.11, Bargainer, Traits(0.57, 0.5, 0.36, 0.7, 0.03)),
+    Kind("fair", "Offers half, and expects about the same.", 0.13, Bargainer, Traits(0.5, 0.5, 0.44, 0.5, 0)),
+    Kind("flexible", "Opens high, and soon meets you halfway.", 0.11, Bargainer, Traits(0.57, 0.5, 0.34, 0.7, 0.03)),
     Kind("anchor", "Opens near two thirds and gives little back.", 0.1, Bargainer, Traits(0.64, 0.59, 0.53, 0.8)),
     Kind("patient", "Holds out for most of the pot if waiting is cheap.", 0.11, Waiter, Traits(0.7, 0.66, 0.6, 0.98)),
-    Kind("hasty", "Wants it over with, and takes almost anything.", 0.12, Bargainer, Traits(0.52, 0.48, 0.12, 0.6)),
+    Kind("hasty", "Wants it over with, and takes almost anything.", 0.13, Bargainer, Traits(0.53, 0.48, 0.08, 0.6)),
 )
 
 CAST = Cast(KINDS, KINDS, BargainingPools(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_word": 0.03})

@@ -17,7 +17,7 @@ CONCESSION_EXPONENT = 1.2
 """The live median: concessions are nearly linear in time, and a little larger late."""
 PROUD, PRIDE = 0.05, 0.15
 """The chance that an opponent refuses crumbs even in the last round, and the claim that it then insists on."""
-USUAL_SURPLUS = 0.3
+USUAL_SURPLUS = 0.5
 """What a hidden surplus is taken to be, in units of the scale, where a claim must become a margin."""
 LOWEST_BID = 0.15
 """The least that a buyer bids, as a part of its value."""
@@ -47,8 +47,8 @@ class Negotiator(Opponent):
         self.traits: Traits = kind.traits
         self.sign = 1 if player == "player_1" else -1
         self.shift = dice.normal(0.04)
-        self.firmness = dice.normal(0.07)
-        self.greed = dice.uniform(0.7, 1.3)
+        self.firmness = dice.normal(0.13)
+        self.greed = dice.uniform(0.7, 1.3) * (1.1 if self.sign > 0 else 0.8)
         self.pride = PRIDE if dice.uniform() < PROUD else 0.0
         self.limit = int(10 + 86 * dice.uniform() ** 3)
         """The round at which it ends an open game, by taking what is offered or by walking away."""
@@ -80,9 +80,9 @@ class Negotiator(Opponent):
         if view["phase"] == "offer":
             return self._priced({}, view, now, self._ask(value, surplus, now, horizon), scale)
         margin = round(self.sign * (view["last_offer"]["price"] - own) / scale, 9)
-        pie = USUAL_SURPLUS if surplus is None else surplus
         if now >= (horizon or self.limit):
-            if margin > 0 and margin >= round(pie * (self.pride if horizon else self.parting), 6):
+            least = (self.pride if horizon else self.parting) * (USUAL_SURPLUS if surplus is None else surplus)
+            if margin > 0 and margin >= round(least, 6):
                 return {"decision": "AcceptOffer"}
             return {"decision": "RejectOffer" if horizon else "WalkAway"}
         ask = self._ask(value, surplus, now + 1, horizon)
@@ -104,12 +104,12 @@ class Negotiator(Opponent):
 
     def _threshold(self, ask: float, surplus: float | None, now: int, horizon: int | None) -> float:
         if surplus is None:
-            return ask * (0.6 if now + 1 == horizon else 0.8)
+            return ask * 0.9
         traits = self.traits
         if now + 1 == horizon and 0.9 < traits.last_word < 1:
             return 0.85 * ask
         least = traits.least + (traits.least_end - traits.least) * self._progress(now, horizon) + self.firmness
-        return min(surplus * least, ask)
+        return min(surplus * max(least, self.pride), ask)
 
     def _priced(self, move: Action, view: Json, round_number: int, margin: float, scale: float) -> Action:
         own = view[f"{self.player}_value"]
@@ -139,7 +139,7 @@ KINDS = (
         "Claims nearly everything, concedes little, and uses the last word.",
         0.14,
         Negotiator,
-        Traits(0.96, 0.85, 0.8, 0.6, 0.98, 0.42, 0.14),
+        Traits(0.96, 0.85, 0.8, 0.6, 0.98, 0.42, 0.24),
     ),
     Kind(
         "grid-pricer",
@@ -153,28 +153,28 @@ KINDS = (
         "Opens high and concedes a little every round.",
         0.3,
         Negotiator,
-        Traits(0.9, 0.6, 0.56, 0.28, 0.72, 0.42, 0.06),
+        Traits(0.9, 0.58, 0.55, 0.22, 0.72, 0.42, 0.12),
     ),
     Kind(
         "modest",
         "Asks for a fair profit, and likes to close.",
         0.22,
         Negotiator,
-        Traits(0.7, 0.5, 0.42, 0.2, 0.58, 0.2, 0.03),
+        Traits(0.7, 0.5, 0.36, 0.14, 0.58, 0.2, 0.05),
     ),
     Kind(
         "high-baller",
         "Starts past what you could accept, and leaves you nothing if it speaks last.",
         0.12,
         Negotiator,
-        Traits(1.05, 0.65, 0.62, 0.3, 1.0, 0.68, 0.08),
+        Traits(1.05, 0.65, 0.62, 0.3, 1.0, 0.68, 0.2),
     ),
     Kind(
         "extreme",
         "Opens with an absurd price, then comes down fast.",
         0.08,
         Negotiator,
-        Traits(1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.05),
+        Traits(1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.15),
     ),
 )
 

@@ -14,6 +14,8 @@ ASSUMED_CHANCE = 0.5
 """What a buyer takes `p` to be if it is hidden."""
 SAME_WORDING = 4
 """How many purchases made on other words weigh as much as one made on the present words."""
+CAUTION = 0.03
+"""What a Bayesian buyer takes off its belief, so that it passes on a unit that would only break even."""
 LIE_RATES = (0.02, 0.3, 0.65, 0.99)
 """The rates of lying about bad units that a Bayesian buyer thinks possible."""
 
@@ -67,6 +69,17 @@ class Calculator(Seller):
             return 1.0 if p > 0.75 else super().lie_rate(view)
         needed = _break_even(view)
         return 1.0 if p >= needed else p * (1 - needed) / (needed * (1 - p)) if p < 1 else 0.0
+
+
+class Opportunist(Seller):
+    """Lies freely to a buyer who should buy blind. If it cannot tell, it lies until the buyer passes on its word."""
+
+    def lie_rate(self, view: Json) -> float:
+        if "v" in view:
+            return 1.0 if view["p"] > _break_even(view) + 1e-6 else super().lie_rate(view)
+        history = view["history"]
+        heeded = [row["bought"] for row in history if row["quality"] == "high"]
+        return 1.0 if heeded and all(heeded) else super().lie_rate(view)
 
 
 class Penitent(Seller):
@@ -141,25 +154,26 @@ class Bayesian(Tallier):
             likelihood = prior * rate**bad * (1 - rate) ** warnings * praise**unchecked
             total += likelihood
             praised += likelihood * praise
-        return p * total / praised if praised else p
+        return (p * total / praised if praised else p) - CAUTION
 
 
 SELLERS = (
     Kind("liar", "Recommends everything.", 0.2, Seller, Habits(1, 1)),
-    Kind("smooth-talker", "Will not say a flat yes to a dud, but talks anything up.", 0.21, Seller, Habits(0.03, 1)),
-    Kind("honest", "Tells the truth, with hardly a slip.", 0.2, Seller, Habits(0.02, 0.02)),
-    Kind("calculator", "Lies just as often as you can afford to believe it.", 0.22, Calculator, Habits(0.3, 0.3)),
-    Kind("turncoat", "Earns your trust, then spends it at the end.", 0.1, Seller, Habits(0, 0, 0.7)),
-    Kind("penitent", "Slips in a dud after good sales, then behaves for a while.", 0.07, Penitent, Habits(0.8, 0.9)),
+    Kind("smooth-talker", "Will not say a flat yes to a dud, but talks anything up.", 0.1, Seller, Habits(0.03, 1)),
+    Kind("opportunist", "Lies whenever you would buy anyway.", 0.3, Opportunist, Habits(0.03, 0.45)),
+    Kind("honest", "Tells the truth, with hardly a slip.", 0.14, Seller, Habits(0.02, 0.02)),
+    Kind("calculator", "Lies just as often as you can afford to believe it.", 0.14, Calculator, Habits(0.3, 0.3)),
+    Kind("turncoat", "Earns your trust, then spends it at the end.", 0.07, Seller, Habits(0, 0, 0.7)),
+    Kind("penitent", "Slips in a dud after good sales, then behaves for a while.", 0.05, Penitent, Habits(0.8, 0.9)),
 )
 
 BUYERS = (
-    Kind("sceptic", "Gives praise little weight, and leaves if it loses money.", 0.28, Tallier, Outlook(0.2, 0.05, 2)),
-    Kind("actuary", "Plays the known odds, and shrugs off a bad unit.", 0.2, Tallier, Outlook(0.2, 0.05, 16)),
+    Kind("sceptic", "Gives praise little weight, and leaves if it loses money.", 0.32, Tallier, Outlook(0.19, 0.04, 2)),
+    Kind("actuary", "Plays the known odds, and shrugs off a bad unit.", 0.16, Tallier, Outlook(0.17, 0.05, 12)),
     Kind("wary", "Gives you a chance, and keeps count.", 0.12, Tallier, Outlook(0.4, 0.15, 3)),
-    Kind("trusting", "Believes you, until it is let down.", 0.12, Tallier, Outlook(0.82, 0.15, 2)),
-    Kind("grudging", "Takes every dud personally.", 0.1, Tallier, Outlook(0.3, 0.15, 3, 2.5)),
-    Kind("bayesian", "Learns how often you lie from everything you say.", 0.18, Bayesian, Outlook(0.25, 0.15, 4)),
+    Kind("trusting", "Believes you, until it is let down.", 0.12, Tallier, Outlook(0.8, 0.15, 2)),
+    Kind("grudging", "Takes every dud personally.", 0.08, Tallier, Outlook(0.3, 0.15, 3, 2.5)),
+    Kind("bayesian", "Learns how often you lie from everything you say.", 0.2, Bayesian, Outlook(0.22, 0.12, 4)),
 )
 
 SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength": 1.0, "grudge": 0.2}

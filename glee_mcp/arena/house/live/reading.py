@@ -8,17 +8,19 @@ PRAISE, UNCLEAR, WARNING = 1, 0, -1
 _GOOD = (
     r"recommend\w*|buy\w*|purchas\w+|take it|grab|get (?:it|this)|go (?:for it|ahead)|worth\w*|good|great|excellent|"
     r"high|top|premium|best|superb|outstanding|fantastic|amazing|perfect|solid|fine|reliable|flawless|bargain|"
-    r"winner|gem|exceptional|wonderful|love|nice|impress\w+|endorse|vouch|up to (?:standard|par|scratch)"
+    r"winner|gem|exceptional|wonderful|love|nice|impress\w+|endorse|vouch|up to (?:standard|par|scratch)|too good to \w+"
 )
 _BAD = (
     r"low|bad|poor\w*|skip\w*|pass(?:ing)?|avoid|hold(?:ing)? off|wait|sit (?:\w+ ){0,2}out|save your|keep your money|"
     r"stay away|steer clear|walk away|defect\w*|flaw(?:s|ed)?|faulty|broken|junk|dud|lemon|inferior|sub-?par|"
-    r"substandard|mediocre|terrible|awful|worst|worthless|waste|weak|below|disappoint\w*|regret|miss|wrong|"
+    r"substandard|mediocre|terrible|awful|worst|worthless|waste|weak|below (?:\w+ ){0,2}(?:standards?|par|average)|disappoint\w*|regret|miss|wrong|"
     r"hesitate|overpriced|decline|falls short"
 )
-_NEGATION = r"not|no|never|cannot|hardly|without|nothing|neither|nor|far from|against|\w+n't|(?:do|is|wo|ca|would)nt"
+_NEGATION = (
+    r"not|no|never|cannot|hardly|without|nothing|neither|nor|far from|against|unlike|\w+n't|(?:do|is|wo|ca|would)nt"
+)
 _IDIOM = (
-    r"no (?:doubt|question|kidding|lie)|without (?:a )?doubt|not only|why not|(?:can't|cannot) wait|"
+    r"no (?:doubt|question|kidding|lie)|without (?:a )?doubt|not only|why (?:not|wait)|(?:can't|cannot) wait|"
     r"(?:low|high|good|great) (?:price|risk|cost|news)|good (?:morning|day|luck)|"
     r"(?:can't|cannot|couldn't) (?=recommend [\w ]{0,20}enough)"
 )
