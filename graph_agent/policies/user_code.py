@@ -24,7 +24,7 @@ def import_object(spec: str) -> object:
     _make_importable(Path.cwd())
     try:
         with _sdk_held_back():
-            module = _import_file(Path(source)) if source.endswith(".py") else importlib.import_module(source)
+            module = import_file(Path(source)) if source.endswith(".py") else importlib.import_module(source)
             found = _attribute(module, source, name.removesuffix("()"))
             return found() if name.endswith("()") and callable(found) else found
     except _SdkLoopStarted:
@@ -59,7 +59,7 @@ def _make_importable(folder: Path) -> None:
     importlib.invalidate_caches()
 
 
-def _import_file(path: Path) -> ModuleType:
+def import_file(path: Path) -> ModuleType:
     path = path.expanduser().resolve()
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the policy's path.")
