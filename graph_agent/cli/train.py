@@ -1,0 +1,45 @@
+"""`glee-agent train`."""
+
+import json
+import os
+import signal
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from graph_agent.cli.options import AsJson
+
+ABORTED = 130
+"""The shell's status for an end by Ctrl+C."""
+
+
+def train(
+    config: Annotated[Path, typer.Option(help="A JSON config. Give the same one again to resume its run.")],
+    as_json: AsJson = False,
+) -> None:
+    """Improve a team's prompts from its own episodes, and test them on held-out tasks."""
+    from graph_agent.training import Trainer, load_config, make_env
+
+    with redirect_stdout(sys.stderr):  # whatever a plugin prints
+        settings = load_config(config)
+        trainer = Trainer(make_env(settings.env or "", settings))
+
+        def stop(*_: object) -> None:
+            signal.signal(signal.SIGINT, lambda *_: os._exit(ABORTED))
+            trainer.stop()
+            # Not `print`, which the signal may have interrupted.
+            os.write(2, b"Stopping when the calls in flight are stored. Ctrl+C again stops at once.\n")
+
+        before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            result = trainer.train()
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+    print(json.dumps(result.as_json()) if as_json else result)
+    if not as_json:
+        for name in trainer.env.export(result.policies):
+            print(f"Wrote {result.run_dir / name}")

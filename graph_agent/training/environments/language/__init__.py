@@ -1,0 +1,1 @@
+"""Agents that answer in turn: questions, mathematics, writing and code."""

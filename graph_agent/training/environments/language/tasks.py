@@ -1,0 +1,86 @@
+"""What a type of language task must say about itself, and reading a file of tasks."""
+
+import gzip
+import json
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Json
+from glee_mcp.text import read_text
+from graph_agent.training.faults import explain, parse_json
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+
+
+class Task(BaseModel):
+    """A line of a task file. Published sets carry more keys than we read, so other keys are dropped."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class TaskType(ABC):
+    name: ClassVar[str]
+    line: ClassVar[type[Task]]
+    goal: ClassVar[str]
+    """Completes "agents who ... in turn"."""
+    answer_form: ClassVar[str]
+    """What the last agent is told about the form of its reply."""
+    scoring: str
+
+    @abstractmethod
+    def pose(self, task: Json) -> str: ...
+
+    @abstractmethod
+    def score(self, task: Json, reply: str) -> tuple[float, Json]:
+        """The reward, from 0 to 1, and how it came about."""
+
+    def checked(self, task: object, place: str) -> Json:
+        if not isinstance(task, dict):
+            raise UsageError(f"{place} is not a JSON object. Write each task as {{...}} on a line of its own.")
+        try:
+            return self.line.model_validate(task).model_dump(mode="json")
+        except ValidationError as error:
+            raise UsageError(f"{place} is no {self.name} task: {explain(error, self.line)}") from None
+
+    def read(self, path: Path | None) -> list[Json]:
+        path = path or Path(__file__).with_name("defaults") / f"{self.name}.jsonl"
+        tasks = [self.checked(task, f"{path}, {place}") for place, task in _entries(path)]
+        if not tasks:
+            raise UsageError(f"{path} has no tasks. Write one JSON object on each line.")
+        return tasks
+
+
+def _entries(path: Path) -> Iterator[tuple[str, object]]:
+    text = _unzipped(path) if path.suffix.lower() == ".gz" else read_text(path)
+    if text.lstrip().startswith("["):  # as HotPotQA is published
+        try:
+            whole = json.loads(text)
+        except json.JSONDecodeError as error:
+            whole = None if error.msg == "Extra data" else parse_json(text, path)
+        if whole is not None:
+            yield from ((f"item {number}", task) for number, task in enumerate(whole, 1))
+            return
+    # Not `splitlines`, which also splits at separators that a JSON string may hold.
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield f"line {number}", parse_json(line, path, first_line=number)
+
+
+def _unzipped(path: Path) -> str:
+    try:
+        return gzip.decompress(path.read_bytes()).decode("utf-8-sig")
+    except (OSError, EOFError, zlib.error, UnicodeDecodeError) as error:
+        raise UsageError(f"Cannot read {path} as gzipped UTF-8: {error}. Check the path and the file.") from None

@@ -1,0 +1,1 @@
+"""Two cooks in a small kitchen."""

@@ -1,0 +1,70 @@
+"""Saying which key or line of a config or a task file is at fault. No value is repeated: it could be a key."""
+
+import difflib
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Json
+from glee_mcp.text import one_line
+
+MOST_FAULTS = 3
+
+
+def parse_json(text: str, path: Path, first_line: int | None = None) -> Any:
+    """The whole of a file, or its one line `first_line`."""
+    place = f"{path}, line {first_line}" if first_line else str(path)
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+        found: Json = {}
+        for key, value in pairs:
+            if key in found:
+                raise UsageError(f'{place} has "{one_line(key, 40)}" twice. Keep one.')
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        form = "Write one whole JSON object on each line" if first_line else "JSON has no comments or trailing commas"
+        raise UsageError(
+            f"{path}, line {first_line or error.lineno}, column {error.colno} is not JSON: {error.msg}. "
+            f'{form}, and quotes are straight (").'
+        ) from None
+    except UsageError:
+        raise
+    except (RecursionError, ValueError):
+        raise UsageError(f"{place} is nested too deeply, or has a number that is too long.") from None
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    # An unknown key first: it is often the misspelling of one that is then missing.
+    faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    sentences = []
+    for fault in faults[:MOST_FAULTS]:
+        path = fault["loc"]
+        key = '"' + one_line(".".join(map(str, path)), 60) + '"'
+        said = fault["msg"].removeprefix("Value error, ").rstrip(".")
+        if fault["type"] == "extra_forbidden":
+            known = _keys_at(model, path[:-1])
+            close = difflib.get_close_matches(str(path[-1]), known, n=1, cutoff=0.7)
+            fix = f'Did you mean "{close[0]}"?' if close else f"The keys are: {', '.join(known)}."
+            sentences.append(f"{key} is not a key here. {fix}")
+        elif fault["type"] == "missing":
+            sentences.append(f"{key} is missing.")
+        elif said.startswith(("Input should", "must ")):
+            sentences.append(f"{key} {said.replace('Input should', 'must', 1)}.")
+        else:
+            sentences.append(f"{key}: {said}." if path else f"{said}.")
+    return " ".join(sentences)
+
+
+def _keys_at(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    for name in path:
+        if field := model.model_fields.get(str(name)):
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    return list(model.model_fields)

@@ -1,0 +1,44 @@
+"""The optimiser merges the critic's advice across episodes, and rewrites a policy by it."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from graph_agent.training.client import LLMClient
+
+MOST_POLICY_CHARS = 20_000
+"""About 5,000 tokens, paid at every move. A longer rewrite has run away, unless the policy was as long before."""
+
+_MERGE = (
+    "You merge advice. A critic read several episodes and advised one agent, or one team, after each. Reply with at "
+    "most five short, general points: keep what recurs or cost the most reward, settle contradictions, and drop "
+    "what fits only one task."
+)
+_REWRITE = (
+    "You rewrite the policy of one agent, which is its system prompt. Work the advice into it, keep what the advice "
+    "does not touch, such as rules and the form of replies, and put in no answer to a single task. Do not repeat a "
+    "rewrite that failed. Reply with the whole new policy and nothing else."
+)
+
+
+class Optimiser:
+    def __init__(self, client: LLMClient, description: str) -> None:
+        self._client, self._description = client, description
+
+    def merge(self, name: str, verdicts: Sequence[Mapping[str, Any]]) -> str:
+        if len(verdicts) == 1:
+            return str(verdicts[0]["advice"] or verdicts[0]["reason"])
+        return self._ask(_MERGE, {"for": name, "verdicts": verdicts})
+
+    def rewrite(self, agent: str, policy: str, advice: str, failed: Sequence[str]) -> str | None:
+        """The new policy; None if the reply is empty, far too long or the same as before."""
+        text = self._ask(_REWRITE, {"agent": agent, "policy": policy, "advice": advice, "failed_rewrites": failed})
+        if fenced := re.fullmatch(r"(?:[^\n]*:\s*)?```[\w-]*\n(.*?)\s*```", text, re.DOTALL):
+            text = fenced[1].strip()
+        return text if text != policy.strip() and 0 < len(text) <= max(MOST_POLICY_CHARS, 2 * len(policy)) else None
+
+    def _ask(self, system: str, facts: Mapping[str, object]) -> str:
+        request = json.dumps({"environment": self._description, **facts}, ensure_ascii=False, indent=1)
+        reply = self._client.chat(system, request).rpartition("</think>")[2]
+        return reply.encode(errors="replace").decode().strip()  # half a surrogate pair fits in no file

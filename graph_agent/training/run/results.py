@@ -1,0 +1,124 @@
+"""What a run found."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Literal, TypedDict
+
+from glee_mcp.games import Json
+from graph_agent.training.run.store import FORMAT
+from graph_agent.usage import Usage
+
+Status = Literal["finished", "budget", "interrupted"]
+
+
+class Iteration(TypedDict):
+    """As it is stored. Iteration 0 is the starting prompts."""
+
+    iteration: int
+    outcome: Literal["start", "kept", "rejected", "unchanged"]
+    episodes: list[Json]
+    """Each training episode's task name, reward and verdicts."""
+    advice: dict[str, str]
+    rewrites: dict[str, str]
+    train_before: float | None
+    train_after: float | None
+    rewrite_validation: float | None
+    validation: float
+    """The mean reward of the prompts that stand after this iteration."""
+    usage: Json
+    """The whole run's, so far."""
+
+
+def blank_iteration(number: int, validation: float) -> Iteration:
+    return Iteration(
+        iteration=number,
+        outcome="unchanged",
+        episodes=[],
+        advice={},
+        rewrites={},
+        train_before=None,
+        train_after=None,
+        rewrite_validation=None,
+        validation=validation,
+        usage={},
+    )
+
+
+def standing_policies(history: Sequence[Iteration]) -> dict[str, str]:
+    kept = (record["rewrites"] for record in history if record["outcome"] in ("start", "kept"))
+    return {agent: text for rewrites in kept for agent, text in rewrites.items()}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The starting and the trained prompts, on the same test tasks."""
+
+    tasks: int
+    before: float
+    after: float
+    gain: float
+    interval: tuple[float, float] | None
+    """95%, for the gain, by Student's t on the paired differences. None with one task."""
+    held_out: bool
+    """False if the environment has too few distinct tasks to keep any back."""
+
+    def __str__(self) -> str:
+        spread = "no interval from one task"
+        if self.interval:
+            spread = f"95% interval {self.interval[0]:+.3f} to {self.interval[1]:+.3f}"
+        title = "Held-out reward" if self.held_out else "Reward on tasks seen in training (NOT held out)"
+        change = f"{self.before:.3f} -> {self.after:.3f}, gain {self.gain:+.3f}"
+        return f"{title}: {change} ({spread}, n = {self.tasks})"
+
+
+def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) -> Comparison:
+    from graph_agent.evaluation.statistics import CONFIDENCE, t_quantile
+
+    gains = [new - old for old, new in zip(before, after, strict=True)]
+    gain, interval = fmean(gains), None
+    if len(gains) > 1:
+        margin = t_quantile((1 + CONFIDENCE) / 2, len(gains) - 1) * stdev(gains) / len(gains) ** 0.5
+        interval = (gain - margin, gain + margin)
+    return Comparison(len(gains), fmean(before), fmean(after), gain, interval, held_out)
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    status: Status
+    policies: dict[str, str]
+    """The best so far, by agent."""
+    test: Comparison | None
+    """None if the run stopped before it."""
+    history: list[Iteration]
+    usage: dict[str, Usage]
+    """By role, over every start of the run."""
+    run_dir: Path
+
+    def as_json(self) -> Json:
+        return {
+            "format": FORMAT,
+            "status": self.status,
+            "iterations": len(self.history[1:]),
+            "kept": sum(record["outcome"] == "kept" for record in self.history),
+            "test": self.test and asdict(self.test),
+            "usage": {role: asdict(usage) for role, usage in self._bill().items()},
+            "policies": self.policies,
+            "run_dir": str(self.run_dir),
+        }
+
+    def __str__(self) -> str:
+        facts = self.as_json()
+        ending = {
+            "finished": "Finished",
+            "budget": "Stopped at the budget (raise it and run again to go on)",
+            "interrupted": "Interrupted (run again to resume)",
+        }[self.status]
+        lines = [f"{ending}. Iterations: {facts['iterations']}. Rewrites kept: {facts['kept']}."]
+        lines.append(str(self.test or "The test tasks are not played yet, so there is no result to report."))
+        lines += [f"  {role}: {usage}" for role, usage in self._bill().items()]
+        return "\n".join([*lines, f"The run is in {self.run_dir}"])
+
+    def _bill(self) -> dict[str, Usage]:
+        return {**self.usage, "total": sum(self.usage.values(), Usage())}
