@@ -85,8 +85,9 @@ class Chat:
         if self.runnable is None and self._connection is None:
             await in_thread(lambda _: self._connect(), {})
         question = _Question(system, user, schema)
+        answer: asyncio.Future[Reply] = in_thread(lambda _: self._answer(question), {})
         try:
-            return await asyncio.wait_for(in_thread(lambda _: self._answer(question), {}), self.spec.timeout)
+            return await asyncio.wait_for(answer, self.spec.timeout)
         except TimeoutError:
             raise self._error(Failure("silent", ""), question) from None
         finally:

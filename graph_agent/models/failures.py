@@ -40,7 +40,7 @@ def diagnose(error: BaseException, key: str | None) -> Failure:
     detail = one_line(f"{status} {words}" if status > 0 else words or type(error).__name__, 200).rstrip(".")
     if status in (401, 403):
         return Failure("key", detail)
-    if status == 402 or (status == 429 and "insufficient_quota" in str(error)):
+    if status == 402 or (status == 429 and "insufficient_quota" in f"{error} {getattr(error, 'body', '')}"):
         return Failure("quota", detail)
     if status in (404, 405):
         return Failure("missing", detail)

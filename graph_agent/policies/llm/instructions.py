@@ -1,5 +1,6 @@
 """Which system prompt a turn gets."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def built_in(name: str) -> str | None:
 
 
 def read_user_file(path: Path) -> str:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
+    if os.path.isfile(path) and path.stat().st_size > MAX_FILE_BYTES:  # noqa: PTH113 (Path's can raise)
         raise UsageError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes. Check that it is the right file.")
     text = read_text(path)
     if not text.strip():

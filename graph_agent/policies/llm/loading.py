@@ -115,12 +115,9 @@ def _resolved(prompt: Any, key: str, folder: Path) -> Any:
         return prompt
     if name := built_in(prompt):
         return name
-    one_word = len(prompt.split()) <= 1
     if prompt.strip().lower().endswith(PROMPT_SUFFIXES):
-        path = folder / prompt.strip()
-        if one_word or os.path.exists(path):  # noqa: PTH110 (Path's raises on a name that is too long)
-            return read_user_file(path).strip()
+        return read_user_file(folder / prompt.strip()).strip()
     # One word is a misspelt name or path, unless it is a sentence or in a script that has no spaces.
-    if one_word and prompt.isascii() and not prompt.endswith((".", "!")):
+    if len(prompt.split()) <= 1 and prompt.isascii() and not prompt.endswith((".", "!")):
         raise UsageError(f"{key} '{one_line(prompt, 40)}' is no .txt or .md file and no built-in prompt ({NAMES}).")
     return prompt

@@ -3,13 +3,15 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 
 from glee_mcp.games import Json, Menu
 
 MAX_REPLY_LENGTH = 500_000
 """Characters: more than any provider's limit of about 128,000 output tokens."""
+MAX_UNCLOSED = 3
+"""Unclosed objects after which a reply is given up, since each is read to the reply's end."""
 
 _THOUGHT = r"(?:think|thinking|thoughts?|reason|reasoning|analysis|scratchpad)"
 _OPENS, _CLOSES = rf"<{_THOUGHT}>|\[THINK\]", rf"</{_THOUGHT}>|\[/THINK\]|<\|channel\|>final"
@@ -30,7 +32,7 @@ def read_answer(text: str, keys: Collection[str]) -> Json | None:
     """The last object outside any thinking that has one of `keys`, flat and with its keys in lower case."""
     if len(text) > MAX_REPLY_LENGTH:
         return None
-    for found in reversed(list(_objects(text))):
+    for found in reversed(_objects(text)):
         if found is None:
             return None  # an earlier object may be a draft, or a quotation of the opponent
         answer = _flat(found)
@@ -54,10 +56,10 @@ def without_thoughts(message: str) -> str:
     return _THOUGHT_ENDS.split(_THOUGHTS.sub("", message))[-1].strip()
 
 
-def _objects(text: str) -> Iterator[Json | None]:
+def _objects(text: str) -> list[Json | None]:
     """Each outermost object after the thinking, or None for one that is broken."""
     found: list[Json | None] = []
-    at = 0
+    at = unclosed = 0
     while mark := _LANDMARK.search(text, at):
         at = mark.end()
         if mark["opens"]:
@@ -68,7 +70,10 @@ def _objects(text: str) -> Iterator[Json | None]:
         else:
             tokens, at = _tokens_of_object(text, mark.start())
             found.append(_parsed(tokens))
-    yield from found
+            unclosed += not tokens
+            if unclosed > MAX_UNCLOSED:
+                break
+    return found
 
 
 def _tokens_of_object(text: str, start: int) -> tuple[list[str], int]:

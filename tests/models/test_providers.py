@@ -1,0 +1,262 @@
+"""Each provider's client against a loopback server, with its requests held to the provider's own SDK."""
+
+import asyncio
+import itertools
+import pickle
+import random
+import threading
+import traceback
+
+import jsonschema
+import pytest
+from pydantic import TypeAdapter
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, Match
+from glee_mcp.games.sampling import random_move
+from graph_agent import LangChainNegotiationAgent
+from graph_agent.models import PROVIDERS, Chat, ModelSpec
+from graph_agent.policies import ProviderError
+from graph_agent.usage import Spending, Usage
+from tests.models.games import buyer_offered
+from tests.models.serving import SILENCE, Http, completion, free_port, scripted_model
+
+pytestmark = pytest.mark.extras
+
+KEY = "a-very-secret-key"
+MODELS = {"openai": "gpt-4o-mini", "openrouter": "openai/gpt-4o-mini", "anthropic": "claude-haiku-4-5", "ollama": "q"}
+SCHEMA = {"type": "object", "properties": {"a": {"type": "number"}}, "required": ["a"]}
+every_provider = pytest.mark.parametrize("provider", PROVIDERS)
+
+
+def chat(server, provider="openai", **spec):
+    spec = {"model": MODELS[provider], "api_key": KEY, "timeout": 20, **spec}
+    return Chat(ModelSpec(provider, base_url=server.base_url, **spec))
+
+
+def refusal(status, words, **headers):
+    return Http(status, {"error": {"message": words}}, headers)
+
+
+def in_turn(*replies):
+    remaining = itertools.chain(replies, itertools.repeat(replies[-1]))
+    return lambda request: next(remaining)
+
+
+def conforms(body, typed_dict):
+    """Validate against an SDK's request type, which must know every key. Its iterables validate as they are read."""
+    adapter = TypeAdapter(typed_dict)
+    checked = adapter.validate_python(body)
+    assert set(checked) == set(body)
+    assert list(checked["messages"]) == body["messages"]
+
+
+def check_openai(request):
+    from openai.lib._pydantic import _ensure_strict_json_schema
+    from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+
+    conforms(dict(request), CompletionCreateParamsNonStreaming)
+    assert (request.path, request.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
+    schema = request["response_format"]["json_schema"]["schema"]
+    copy = pickle.loads(pickle.dumps(schema))
+    assert _ensure_strict_json_schema(copy, path=(), root=copy) == schema
+    return schema, request["temperature"], request["max_completion_tokens"]
+
+
+def check_openrouter(request):
+    from openrouter.components import ChatRequest
+
+    checked = ChatRequest.model_validate(dict(request)).model_dump(by_alias=True)
+    assert {key: checked[key] for key in request} == request
+    assert (request.path, request.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
+    return checked["response_format"]["json_schema"]["schema"], checked["temperature"], checked["max_completion_tokens"]
+
+
+def check_anthropic(request):
+    from anthropic import transform_schema
+    from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+
+    # The SDK has dropped its type for the temperature, which only the older models take.
+    conforms({key: request[key] for key in request if key != "temperature"}, MessageCreateParamsNonStreaming)
+    assert (request.path, request.headers["anthropic-version"]) == ("/v1/messages", "2023-06-01")
+    assert request.headers["x-api-key"] == KEY or request.headers["authorization"] == f"Bearer {KEY}"
+    schema = request["output_config"]["format"]["schema"]
+    assert transform_schema(schema) == schema
+    return schema, request["temperature"], request["max_tokens"]
+
+
+def check_ollama(request):
+    from ollama._types import ChatRequest, Options
+
+    assert ChatRequest.model_validate(dict(request)).model_dump(exclude_none=True) == request
+    assert (request.path, request.headers["authorization"]) == ("/api/chat", f"Bearer {KEY}")
+    options = Options(**request["options"])
+    return request["format"], options.temperature, options.num_predict
+
+
+CHECKS = {"openai": check_openai, "openrouter": check_openrouter, "anthropic": check_anthropic, "ollama": check_ollama}
+
+
+def one_turn_of_each_kind():
+    turns, rng = {}, random.Random(1)
+    for name, family in FAMILIES.items():
+        for seed in range(12):
+            match = Match.start(name, family.draw(rng), seed)
+            while not match.over:
+                menu = family.menu(match.state)
+                move = random_move(menu, match.state, rng)
+                turns[name, menu.type, *menu.expects()] = match.pending("g"), move
+                match.play(move)
+    return turns.values()
+
+
+@every_provider
+async def test_the_request_for_every_kind_of_turn_is_valid_by_the_providers_own_sdk(provider, monkeypatch):
+    monkeypatch.setenv(PROVIDERS[provider].key_variable, KEY)
+    with scripted_model(lambda request: move) as server:
+        agent = LangChainNegotiationAgent(
+            provider=provider, model=MODELS[provider], base_url=server.base_url, max_tokens=300
+        )
+        for game, move in one_turn_of_each_kind():
+            decision = await agent.decide(game)
+            assert (decision.action, decision.usage.tokens) == (move, 120)
+            schema, temperature, max_tokens = CHECKS[provider](server.requests[-1])
+            assert (temperature, max_tokens, server.requests[-1].system) == (0.4, 300, agent.system_prompt)
+            jsonschema.validate(dict.fromkeys(schema["required"]) | move, schema)
+
+
+@every_provider
+@pytest.mark.parametrize(("status", "words"), [(401, "refused the key"), (404, "not found"), (400, "refused the req")])
+async def test_the_check_fails_on_a_wrong_key_or_name_without_showing_the_key(provider, status, words):
+    with scripted_model(lambda request: refusal(status, f"Bad: {KEY}\x1b[2J\nreally")) as server:
+        with pytest.raises(ProviderError, match=words) as raised:
+            await chat(server, provider).check(Spending())
+        assert len(server.requests) == (2 if status == 400 else 1)
+    assert KEY not in "".join(traceback.format_exception(raised.value)) and str(raised.value).isprintable()
+
+
+@every_provider
+async def test_the_check_fails_where_no_server_listens(provider):
+    spec = ModelSpec(provider, "m", base_url=f"http://127.0.0.1:{free_port()}", timeout=20)
+    with pytest.raises(ProviderError, match="cannot be reached"):
+        await Chat(spec).check(Spending())
+
+
+@every_provider
+def test_a_client_never_fetches_a_key_from_the_environment_by_itself(provider, monkeypatch):
+    from graph_agent.models.integrations import chat_model
+    from graph_agent.models.spec import Endpoint
+
+    for name in (*(each.key_variable for each in PROVIDERS.values()), "ANTHROPIC_AUTH_TOKEN"):
+        monkeypatch.setenv(name, KEY)
+    with scripted_model(lambda request: "Hello.") as server:
+        url = server.base_url if provider.startswith("open") else server.base_url.removesuffix("/v1")
+        assert chat_model(ModelSpec(provider, "m"), Endpoint(url, None, "")).invoke("Hi.").text == "Hello."
+    assert KEY not in str(server.requests[0].headers)
+
+
+@every_provider
+def test_a_busy_provider_is_tried_again(provider):
+    with scripted_model(in_turn(Http(429, headers={"Retry-After": "0"}), Http(502, "<html>"), "Hello.")) as server:
+        reply = chat(server, provider).ask_sync("s", "u")
+    assert (reply.text, reply.usage.calls, reply.usage.tokens) == ("Hello.", 3, 120)
+
+
+@pytest.mark.parametrize(
+    ("reply", "requests", "words"),
+    [
+        (Http(500), 3, "is failing"),
+        (Http(429, headers={"Retry-After": "3600"}), 1, "is failing"),
+        (Http(429, {"error": {"message": "Pay.", "code": "insufficient_quota"}}), 1, "out of credit"),
+        (Http(200, "<html>Log in</html>"), 3, "no reply"),
+        (Http(200, {"error": {"message": "upstream"}}), 3, "no reply"),
+    ],
+)
+def test_retries_end(reply, requests, words):
+    with scripted_model(lambda request: reply) as server, pytest.raises(ProviderError, match=words) as raised:
+        chat(server).ask_sync("s", "u", SCHEMA)
+    assert len(server.requests) == raised.value.usage.calls == requests
+
+
+@every_provider
+async def test_silence_is_the_providers_failure(provider):
+    with scripted_model(lambda request: SILENCE) as server, pytest.raises(ProviderError, match="gave no answer"):
+        await chat(server, provider, timeout=0.3).ask("s", "u")
+
+
+@every_provider
+def test_a_model_without_structured_output_is_asked_for_text_from_then_on(provider):
+    def reply(request):
+        structured = {"response_format", "output_config", "format"} & set(request)
+        return refusal(400, "Unknown field.") if structured else "Hello."
+
+    with scripted_model(reply) as server:
+        model = chat(server, provider)
+        assert [model.ask_sync("s", "u", SCHEMA).usage.calls for _ in range(2)] == [2, 1]
+
+
+@pytest.mark.parametrize(("provider", "model"), [("openai", "o3"), ("anthropic", "claude-sonnet-5-5")])
+def test_a_model_that_refuses_a_temperature_plays_at_its_own(provider, model, caplog):
+    def reply(request):
+        return refusal(400, "Unsupported parameter: 'temperature'") if "temperature" in request else "Hello."
+
+    with scripted_model(reply) as server:
+        assert chat(server, provider, model=model).ask_sync("s", "u", SCHEMA).text == "Hello."
+    assert {"response_format", "output_config"} & set(server.requests[-1])
+    assert "refuses the temperature" in caplog.text
+
+
+@pytest.mark.parametrize("finish", ["length", "content_filter"])
+async def test_a_reply_that_is_cut_short_is_the_models_fault_and_is_billed(finish):
+    with scripted_model(lambda request: Http(200, completion(request, '{"product_price": 9', finish))) as server:
+        decision = await LangChainNegotiationAgent(base_url=server.base_url).decide(buyer_offered(100))
+    assert (decision.action, decision.usage.calls) == (None, 1) and decision.usage.cost > 0
+
+
+async def test_anthropics_thinking_is_not_read_as_the_answer():
+    def reply(request):
+        body = completion(request, '{"decision": "WalkAway"}')
+        body["content"].append({"type": "thinking", "thinking": '{"decision": "AcceptOffer"}', "signature": ""})
+        return Http(200, body)
+
+    with scripted_model(reply) as server:
+        assert (await chat(server, "anthropic").ask("s", "u")).text == '{"decision": "WalkAway"}'
+
+
+@pytest.mark.parametrize(
+    ("provider", "spec", "reported", "cost"),
+    [
+        ("openai", {}, {}, (100 * 0.15 + 20 * 0.6) / 1e6),
+        ("openai", {}, {"prompt_tokens_details": {"cached_tokens": 100}}, (100 * 0.075 + 20 * 0.6) / 1e6),
+        ("anthropic", {}, {}, (100 * 1 + 20 * 5) / 1e6),
+        ("openrouter", {"model": "brand/new"}, {"cost": 0.25}, 0.25),
+        ("ollama", {"input_price": 2, "output_price": 10}, {}, (100 * 2 + 20 * 10) / 1e6),
+    ],
+)
+async def test_a_known_price_lets_a_cost_limit_pass(provider, spec, reported, cost):
+    with scripted_model(lambda request: Http(200, completion(request, "{}", **reported))) as server:
+        model = chat(server, provider, **spec)
+        await model.check(Spending(max_cost=1))
+    assert model.usage == Usage(1, 100, 20, pytest.approx(cost))
+
+
+async def test_a_cost_limit_with_an_unknown_price_is_refused():
+    with scripted_model(lambda request: "{}") as server:
+        await chat(server, model="mine").check(Spending(token_budget=10))
+        with pytest.raises(UsageError, match="no known price"):
+            await chat(server, model="mine").check(Spending(max_cost=1))
+
+
+async def test_an_answer_that_comes_too_late_is_still_billed():
+    arrived, release = threading.Event(), threading.Event()
+    with scripted_model(lambda request: arrived.set() or (release.wait() and "Late.")) as server:
+        model = chat(server)
+        asking = asyncio.create_task(model.ask("s", "u"))
+        await asyncio.to_thread(arrived.wait)
+        asking.cancel()
+        await asyncio.wait([asking])
+        release.set()
+        async with asyncio.timeout(30):
+            while not model.usage.tokens:
+                await asyncio.sleep(0.01)
+    assert (model.usage.calls, pickle.loads(pickle.dumps(model)).usage.tokens) == (1, 120)
