@@ -12,7 +12,7 @@ from glee_mcp.games import FAMILIES, PLAYERS, Json
 from glee_mcp.text import csv_cell
 
 EXPORT_VERSION = 1
-USUAL_PAGE, MAX_PAGE = 50, 200
+USUAL_PAGE, MAX_PAGE = 50, 100
 AFTER_THE_LAST = 2**63 - 1
 
 _SEAT_COLUMNS = ("name", "type", "role", "payoff", "percentile", "rated")

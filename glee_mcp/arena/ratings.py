@@ -78,7 +78,9 @@ def recent_form(db: sqlite3.Connection, agent: int) -> Json:
 def mean_percentile(scores: Sequence[Score]) -> tuple[float, list[float]]:
     """The mean over families of the mean percentile, and its 95% interval."""
     mean = _mean([score.percentile_sum / score.games for score in scores])
-    margin = Z_95 * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
+    freedom = sum(score.games - 1 + PRIOR_GAMES for score in scores)
+    student_t = Z_95 + (Z_95**3 + Z_95) / (4 * freedom)  # the first term of its expansion
+    margin = student_t * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
     return round(mean, 4), [round(max(mean - margin, 0.0), 4), round(min(mean + margin, 1.0), 4)]
 
 

@@ -2,12 +2,13 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from glee_mcp.arena import archive
 from glee_mcp.arena.agents import Agent
@@ -20,6 +21,11 @@ from glee_mcp.arena.terms import Refusal, family_named
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 
 log = logging.getLogger(__name__)
+
+LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
+"""A leaderboard of more rows is reused for this long. One of 500 takes 10 ms to make, and a whole class reloads it."""
+
+BlankIsUnset = BeforeValidator(lambda given: given or None)
 
 
 class Join(BaseModel):
@@ -110,16 +116,26 @@ def _add_own_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
 
 def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
     db, served = arena.db, arena.terms.served
+    large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
+
+    def board(*families: str) -> Response:
+        good_until, text = large_boards.get(families, (0.0, ""))
+        if time.monotonic() >= good_until:
+            rows = leaderboard(db, served, families)
+            text = to_json(rows)
+            if len(rows) > LARGE_BOARD:
+                large_boards[families] = time.monotonic() + LARGE_BOARD_SECONDS, text
+        return Response(text, media_type="application/json")
 
     @app.get("/api/leaderboard")
     async def family_leaderboard(request: Request, family: str = "") -> Response:
         gate.anyone(request)
-        return _reply(leaderboard(db, served, [family_named(family or None).name]))
+        return board(family_named(family or None).name)
 
     @app.get("/api/leaderboard/overall")
     async def overall_leaderboard(request: Request) -> Response:
         gate.anyone(request)
-        return _reply(leaderboard(db, served, PLATFORM_FAMILIES))
+        return board(*PLATFORM_FAMILIES)
 
     @app.get("/api/arena/info")
     async def info(request: Request) -> Response:
@@ -130,8 +146,8 @@ def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
     async def finished_games(
         request: Request,
         family: str = "",
-        before: Annotated[int | None, Query(ge=0, le=archive.AFTER_THE_LAST)] = None,
-        limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE)] = None,
+        before: Annotated[int | None, Query(ge=0, le=archive.AFTER_THE_LAST), BlankIsUnset] = None,
+        limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE), BlankIsUnset] = None,
     ) -> Response:
         gate.anyone(request)
         return _reply(archive.page(db, served, family, before, limit or archive.USUAL_PAGE))

@@ -41,7 +41,7 @@ class Clock:
 
     def tick(self) -> bool:
         now = self.arena.now()
-        if abs(now - self._last_tick) > STALL_SECONDS:  # below zero, the system's time was set back
+        if now - self._last_tick > STALL_SECONDS:
             self.arena.postpone_clocks(now - self._last_tick)
         self._last_tick = now
         return self.arena.tick()
@@ -87,7 +87,7 @@ def listen(host: str, port: int) -> socket.socket:
     """A listening socket. It is opened here because uvicorn answers a port in use with a log line and an exit."""
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address[:2], family=family, backlog=2048)  # type: ignore[arg-type]
+        listener = socket.create_server(address[:2], family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise UsageError(f"Port {port} is in use. Stop what listens there, or choose another --port.") from None

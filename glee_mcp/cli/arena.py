@@ -19,6 +19,9 @@ from glee_mcp.errors import UsageError
 
 T = TypeVar("T")
 
+_OFF = "off"
+_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?"
+
 app = new_app("Serve an arena of your own, manage its agents, and export its games.")
 
 
@@ -65,13 +68,9 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(found.home) as db:
         server = ArenaServer(Arena(db, terms))
-        limits = {
-            "rate limit": terms.rate_limit,
-            "turn seconds": terms.turn_seconds and f"{terms.turn_seconds:g}",
-            "house after": None if terms.house_after is None else f"{terms.house_after:g} s",
-        }
+        turn, wait = (_OFF if each is None else f"{each:g} s" for each in (terms.turn_seconds, terms.house_after))
         _say(f"The arena is listening on {url_of(listener)}")
-        _say(f"Its {', '.join(f'{name}: {value or _OFF}' for name, value in limits.items())}. Home: {found.home}")
+        _say(f"Rate limit {terms.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {found.home}")
         _say("Make a key with: glee-mcp arena add-agent NAME")
         server.run([listener])
 
@@ -135,10 +134,6 @@ def _flag(name: str, text: str | None, parse: Callable[[str], T], default: T) ->
         return default if text is None else parse(text.strip())
     except ValueError as error:
         raise UsageError(f"{name} {error}") from None
-
-
-_OFF = "off"
-_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?"
 
 
 def _wait(text: str) -> float | None:
