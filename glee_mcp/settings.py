@@ -21,6 +21,7 @@ LIVE_URL = "https://glee-competition.com"
 MAX_NAME_LENGTH = 64
 
 T = TypeVar("T")
+Default = TypeVar("Default")
 
 
 class RateLimit(NamedTuple):
@@ -90,7 +91,7 @@ class Sources:
     def source(self, name: str) -> str | None:
         return next((source for source, values in self._layers.items() if values.get(name, "").strip()), None)
 
-    def parsed(self, name: str, parse: Callable[[str], T], default: T) -> T:
+    def parsed(self, name: str, parse: Callable[[str], T], default: Default) -> T | Default:
         text = self.get(name)
         try:
             return default if text is None else parse(text)

@@ -1,0 +1,6 @@
+"""The platform's HTTP API, its errors and the request budget."""
+
+from glee_mcp.client.api import AsyncGleeClient
+from glee_mcp.client.errors import CompetitionClosedError, CompetitionNotOpenError, GleeAPIError
+
+__all__ = ["AsyncGleeClient", "CompetitionClosedError", "CompetitionNotOpenError", "GleeAPIError"]

@@ -1,0 +1,183 @@
+"""The platform's endpoints."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from glee_mcp.client.budget import Budget, Rank
+from glee_mcp.client.errors import (
+    GleeAPIError,
+    NotFoundError,
+    UncertainError,
+    UnreachableError,
+    WrongAddressError,
+    error_for,
+    seconds_until,
+)
+from glee_mcp.errors import UsageError
+from glee_mcp.games import Json
+from glee_mcp.settings import LIVE_URL, is_loopback, parse_key, parse_rate_limit, parse_url
+
+Shape = TypeVar("Shape", list[Json], Json)
+
+RATE_LIMIT_TRIES = 5
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+
+
+class AsyncGleeClient:
+    """An async client of the GLEE platform or our arena, with the methods of glee-sdk's `GleeClient`.
+
+    Replies are the platform's own JSON, unknown keys and all. Requests keep to `rate_limit` (requests/seconds,
+    or "off"), moves first. Only a request that was refused with 429 is sent again, after its `Retry-After`,
+    so a move is never played twice. Every failure is a `GleeAPIError`.
+    """
+
+    def __init__(
+        self,
+        api_key: str,
+        base_url: str = LIVE_URL,
+        timeout: float = 30,
+        *,
+        rate_limit: str = "60/60",
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        checked: list[Any] = []
+        for name, parse, given in (
+            ("api_key", parse_key, api_key),
+            ("base_url", parse_url, base_url),
+            ("rate_limit", parse_rate_limit, rate_limit),
+        ):
+            try:
+                checked.append(parse(str(given or "").strip()))
+            except ValueError as error:
+                raise UsageError(f"{name} {error if given else 'is missing.'}") from None
+        self._key, self.base_url, limit = checked
+        self.timeout = timeout
+        self._budget = Budget(limit)
+        self._http = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {self._key}"},
+            timeout=timeout,
+            transport=transport,
+            trust_env=not is_loopback(urlsplit(self.base_url).hostname or ""),  # no proxy can reach our loopback
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def queue(self, game_family: str) -> Json:
+        """Join a family's queue. One join gives one game, and joining while queued changes nothing."""
+        return await self._request(dict, "POST", "/api/agent/queue", Rank.JOIN, body={"game_family": game_family})
+
+    async def leave_queue(self, family: str | None = None) -> Json:
+        """Leave one queue, or all. An old server has no such endpoint, and then the reply is empty."""
+        query = f"?game_family={quote(family, safe='')}" if family else ""
+        try:
+            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Rank.JOIN)
+        except GleeAPIError as error:
+            if error.status_code in (404, 501):
+                return {}
+            raise
+
+    async def pending_games(self) -> list[Json]:
+        """The games that wait for your move."""
+        return await self._request(list, "GET", "/api/agent/games/pending")
+
+    async def move(self, game_id: str, action: Mapping[str, Any]) -> Json:
+        """Send a move as it is. One that the platform refuses comes back with `valid: false`."""
+        return await self._move(game_id, action)
+
+    async def game_state(self, game_id: str) -> Json:
+        """One of your games, also after its end."""
+        return await self._game_state(game_id)
+
+    async def stats(self) -> Json:
+        """Your ratings and how many games are open. It answers outside the season too."""
+        return await self._request(dict, "GET", "/api/agent/stats")
+
+    async def leaderboard(self, family: str | None = None) -> list[Json]:
+        """A family's leaderboard, or the overall one."""
+        path = f"/api/leaderboard?family={quote(family, safe='')}" if family else "/api/leaderboard/overall"
+        return await self._request(list, "GET", path)
+
+    async def _game_state(self, game_id: str, rank: Rank = Rank.READ, deadline: float = 0.0) -> Json:
+        return await self._request(dict, "GET", f"/api/agent/games/{_in_path(game_id)}", rank, deadline)
+
+    async def _move(self, game_id: str, action: Mapping[str, Any], deadline: float = 0.0) -> Json:
+        path = f"/api/agent/games/{_in_path(game_id)}/move"
+        return await self._request(dict, "POST", path, Rank.MOVE, deadline, {"action": action})
+
+    async def _request(
+        self,
+        shape: type[Shape],
+        method: str,
+        path: str,
+        rank: Rank = Rank.READ,
+        deadline: float = 0.0,
+        body: Json | None = None,
+    ) -> Shape:
+        try:
+            request = self._http.build_request(method, self.base_url + path, json=body)
+        except (TypeError, ValueError) as error:
+            raise UsageError(f"That cannot be sent as JSON ({error}). Use plain text and finite numbers.") from None
+        for attempt in range(RATE_LIMIT_TRIES):
+            async with self._budget.slot(rank, deadline):
+                response = await self._send(request)
+                asked = seconds_until(response.headers.get("Retry-After"))
+                if response.status_code == 429:
+                    self._budget.hold(max(asked or 0, (self._budget.interval or 0.01) * 2**attempt))
+                    continue
+                if asked and response.status_code == 503:
+                    self._budget.hold(asked)
+            break
+        return self._read(response, shape)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        try:
+            # httpx's own timeout is for each read, so a reply that trickles would never trip it.
+            async with asyncio.timeout(self.timeout * 1.5):
+                return await self._http.send(request)
+        except _NOT_SENT as error:
+            raise UnreachableError(0, f"Cannot reach {self.base_url} ({self._cause(error)})") from None
+        except (httpx.HTTPError, TimeoutError) as error:
+            raise UncertainError(0, f"No reply came from {self.base_url} ({self._cause(error)})") from None
+
+    def _read(self, response: httpx.Response, shape: type[Shape]) -> Shape:
+        status, path = response.status_code, response.url.path
+        if status == 204:
+            return shape()
+        try:
+            body = json.loads(response.content if response.is_success else self._keyless(response.text))
+        except (ValueError, RecursionError):
+            body = None
+        if response.is_success:
+            if not isinstance(body, shape):
+                raise UncertainError(status, f"The reply from {self.base_url} is not the platform's JSON")
+            return body
+        if response.is_redirect or (status in (404, 405) and "/games/" not in path.removesuffix("/games/pending")):
+            there = f"redirects to {response.headers.get('Location')}" if response.is_redirect else f"has no {path}"
+            raise WrongAddressError(status, self._keyless(f"{self.base_url} {there}"))
+        detail = body.get("detail") if isinstance(body, dict) else None
+        raise error_for(status, detail or response.reason_phrase)
+
+    def _cause(self, error: Exception) -> str:
+        return self._keyless(str(error) or type(error).__name__)
+
+    def _keyless(self, text: str) -> str:
+        # A stand-in key such as "k" would blot out half of every message.
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _in_path(game_id: str) -> str:
+    if str(game_id) in ("", ".", "..", "pending"):
+        raise NotFoundError(404, "Game not found")
+    return quote(str(game_id), safe="", errors="replace")
