@@ -24,12 +24,12 @@ def open_store(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Conne
         raise store_error(path, error) from None
     try:
         db.row_factory = sqlite3.Row
-        _refuse_newer(db, path, len(migrations))
+        refuse_newer(db, path, len(migrations))
         _use_wal(db)
         # In WAL mode this survives a killed process; only a power cut can undo the last commits.
         db.execute("PRAGMA synchronous = NORMAL")
         with transaction(db):
-            for version in range(_refuse_newer(db, path, len(migrations)), len(migrations)):
+            for version in range(refuse_newer(db, path, len(migrations)), len(migrations)):
                 for statement in migrations[version]:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version + 1}")
@@ -51,12 +51,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 def store_error(path: Path, error: OSError | sqlite3.Error) -> StoreError:
     if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-        return StoreError(f"{path} is damaged ({error}). Move it aside, or set GLEE_HOME to another folder.")
+        return damaged(path, error)
     cause = getattr(error, "strerror", None) or error
     return StoreError(f"Cannot write {path}: {cause}. Set GLEE_HOME to a folder that you can write to.")
 
 
-def _refuse_newer(db: sqlite3.Connection, path: Path, newest: int) -> int:
+def damaged(path: Path, cause: object) -> StoreError:
+    return StoreError(f"{path} is damaged ({cause}). Move it aside, or set GLEE_HOME to another folder.")
+
+
+def refuse_newer(db: sqlite3.Connection, path: Path, newest: int) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > newest:
         raise StoreError(

@@ -196,3 +196,10 @@ class Bargaining(Family):
         if move.get("decision") == "accept":
             return discounted(view, me, view["last_offer"][f"{me}_gain"])
         return None
+
+    def next_own_turn(self, view: Json, move: Action) -> Json | None:
+        if move.get("decision") != "reject":
+            return None
+        after = offers_view(view, None)
+        self.apply(after, move, 0)
+        return after if after["phase"] == "offer" else None

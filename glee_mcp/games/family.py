@@ -69,6 +69,14 @@ class Family(ABC):
     def payoff_if_closed(self, view: Json, me: Player, move: Action) -> float | None:
         """The most that `move` pays `me` if it ends in a deal; None if it neither makes nor takes an offer."""
 
+    def next_own_turn(self, view: Json, move: Action) -> Json | None:
+        """The view after `move`, if the game goes on and the same player is at once on turn again."""
+        return None
+
+    def reply_can_end(self, view: Json, me: Player) -> bool:
+        """Whether the rules let the opponent end the game before `me`, who moves in `view`, is on turn again."""
+        return True
+
     def role(self, player: str) -> str:
         return self.roles[player != "player_1"]
 

@@ -80,12 +80,10 @@ def _shown(value: object) -> str:
 class _Mender:
     def __init__(self, game: Json, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
         self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
-        # Hosts send an unset option as "". A program's empty message is its own choice.
-        self.given = {
-            key: value
-            for key, value in given.items()
-            if not isinstance(value, str) or value.strip() or (drop_extras and key == "message")
-        }
+        # Hosts send an unset option as "". Where a message is all there is to a move, an empty one is silence.
+        self.given = {key: value for key, value in given.items() if not isinstance(value, str) or value.strip()}
+        if menu.message == "required" and "message" in given and (drop_extras or not self.given):
+            self.given["message"] = given["message"]
 
     def move(self) -> Json:
         if not self.drop_extras:

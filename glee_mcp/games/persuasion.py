@@ -210,3 +210,6 @@ class Persuasion(Family):
         if me == "player_2" and move.get("decision") == "yes":
             return float(max(view["v"], view["u"]) - view["product_price"])
         return None
+
+    def reply_can_end(self, view: Json, me: Player) -> bool:
+        return me == "player_1" and bool(view["round"] >= view["total_rounds"])

@@ -1,0 +1,1 @@
+"""One seat at a platform: its queues, turns, deadlines, results and journal."""

@@ -1,0 +1,76 @@
+"""One game, as far as the player knows it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Literal
+
+from glee_mcp.games import Json
+
+Status = Literal["your_turn", "waiting", "finished"]
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Who chose a move and why, for the journal."""
+
+    by: str = "host"
+    reason: str | None = None
+    usage: Json | None = None
+
+
+@dataclass(eq=False)
+class Game:
+    payload: Json
+    """The newest pending game or game read. On our turn it has all eight keys of a pending game."""
+    status: Status = "waiting"
+    result: Json | None = None
+    review: Json | None = None
+    playing: bool = False
+    """Whether this process joined it or moved in it, and so must see it to its end."""
+    autoplay: bool = False
+    advised_round: int | None = None
+    """The last round in which the advisor was asked to move by itself."""
+    notes: list[str] = field(default_factory=list)
+
+    as_of: float = 0.0
+    """What was asked before this moment is no news."""
+    lacked_at: float | None = None
+    """The last moment when it is known not to have been our turn."""
+    deadline: float = 0.0
+    sending: "asyncio.Task[None] | None" = None
+    """The move under way. Nobody else, the guard included, moves meanwhile."""
+
+    waiting_since: float = 0.0
+    can_end: bool = True
+    """Whether the rules let the game end before our next turn."""
+    reads: int = 0
+    """The reads of this wait that found the opponent still thinking."""
+    read_at: float = 0.0
+
+    @property
+    def id(self) -> str:
+        return str(self.payload["game_id"])
+
+    @property
+    def family(self) -> str:
+        return str(self.payload.get("game_family"))
+
+    @property
+    def round(self) -> int:
+        return round_of(self.payload)
+
+
+def round_of(payload: Json) -> int:
+    number = payload["game_state"].get("round")
+    return number if isinstance(number, int) else 0
+
+
+def is_game(payload: object) -> bool:
+    return isinstance(payload, dict) and "game_id" in payload and isinstance(payload.get("game_state"), dict)
+
+
+def status_of(read: Json) -> Status:
+    """Whose turn a game read shows. A status that we do not know means an end only with a result."""
+    if read.get("result") or read.get("status") in ("completed", "no_deal"):
+        return "finished"
+    return "your_turn" if read["game_state"].get("current_player") == read.get("your_player") else "waiting"

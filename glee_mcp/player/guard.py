@@ -1,0 +1,74 @@
+"""The advisor moving by itself: just before a turn times out, and in games handed to it."""
+
+import logging
+from collections.abc import Callable
+
+from glee_mcp.games import Action, mend
+from glee_mcp.player.game import Credit, Game
+from glee_mcp.player.table import Table
+from glee_mcp.player.timing import Timing
+
+logger = logging.getLogger(__name__)
+
+GAMES_REPORTED = 10
+
+
+class Guard:
+    def __init__(
+        self,
+        table: Table,
+        timing: Timing,
+        seconds_left: Callable[[Game], float | None],
+        start_move: Callable[[Game, Action, Credit], object],
+        *,
+        on: bool,
+    ) -> None:
+        self._table, self._timing, self._on = table, timing, on and timing.has_clock
+        self._seconds_left, self._start_move = seconds_left, start_move
+        self._saved: dict[str, list[int]] = {}
+
+    def take_notes(self) -> list[str]:
+        """What the guard did since this was last asked, in a note a game."""
+        saved, self._saved = self._saved, {}
+        return [
+            f"Time was running out in game {game_id}, so the advisor moved for you in "
+            + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
+            for game_id, rounds in list(saved.items())[-GAMES_REPORTED:]
+        ]
+
+    async def watch(self) -> None:
+        while True:
+            waits = []
+            for game in list(self._table.games.values()):
+                if game.status != "your_turn" or not game.playing or game.sending:
+                    continue
+                if game.advised_round == game.round:
+                    if game.autoplay:  # its move did not get through, so the game goes back to the host
+                        game.autoplay, game.advised_round = False, None
+                        game.notes.append("The advisor could not play this turn, so autoplay has stopped.")
+                        self._table.notify()
+                elif game.autoplay:
+                    self._move(game, "advisor")
+                elif self._on:
+                    wait = (self._seconds_left(game) or 0.0) - self._timing.guard
+                    if wait <= 1e-6:
+                        self._move(game, "guard")
+                    # The budget's wait is part of the time left, and can grow with no change at the table.
+                    waits.append(min(max(wait, 0.0), self._timing.longest_gap))
+                if game.status == "your_turn" and game.autoplay:
+                    waits.append(0.0)
+            await self._table.change(min(waits, default=None))
+
+    def _move(self, game: Game, by: str) -> None:
+        from glee_mcp.advisor import advise
+
+        game.advised_round = game.round
+        try:
+            advice = advise(game.payload)
+            move = mend(game.payload, advice["move"]).action
+        except Exception as error:
+            logger.warning("The advisor has no move in game %s: %s", game.id, error)
+            return
+        if by == "guard":
+            self._saved.setdefault(game.id, []).append(game.round)
+        self._start_move(game, move, Credit(by, advice["why"]))

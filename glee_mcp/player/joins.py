@@ -1,0 +1,74 @@
+"""Keeping count of joins on a platform that never says that one was matched."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False)
+class Join:
+    family: str
+    since: float
+    game_id: str | None = None
+    """The game that came of it, once that shows."""
+    lost: bool = False
+    """Whether the reply to it was lost."""
+
+
+@dataclass
+class Joins:
+    open: dict[str, Join] = field(default_factory=dict)
+    unseen: list[Join] = field(default_factory=list)
+    """Games that may have begun without showing yet. The family is "" where it is not known."""
+    counted_at: float | None = None
+    """When the platform's count of open games was read; None if `unseen` has grown since."""
+    _unexplained: int = 0
+    _unconfirmed: set[str] = field(default_factory=set)
+
+    def __len__(self) -> int:
+        return len(self.open) + len(self.unseen)
+
+    def __contains__(self, join: Join) -> bool:
+        return self.open.get(join.family) is join or join in self.unseen
+
+    def settle(self, game_id: str, family: str) -> Join | None:
+        """Account for a new game, and give the join that it came from, if any."""
+        # An unseen game is settled before an open join: a wrong guess then forgets no queue entry.
+        join = next((each for kind in (family, "") for each in self.unseen if each.family == kind), None)
+        if join:
+            self.unseen.remove(join)
+            self._unexplained -= 1
+        else:
+            join = self.open.pop(family, None)
+        if join:
+            join.game_id = game_id
+        return join
+
+    def left(self, join: Join, *, removed: bool) -> None:
+        """Account for `DELETE /queue`. If it removed nothing, the join may have been matched."""
+        if self.open.get(join.family) is join:
+            del self.open[join.family]
+            if not removed:
+                self.unseen.append(join)
+                self.counted_at = None
+
+    def count(self, active: int, known: Iterable[str], at: float, *, at_least: int) -> None:
+        """Take the platform's count of open games, of which `at_least` are certainly none that we know or await.
+
+        A game that we know may have ended unnoticed, hiding an unseen one in the count. So it explains one of
+        the count only once it is confirmed to be open after `at`.
+        """
+        self.unseen += [Join("", at) for _ in range(at_least - len(self.unseen))]
+        self.counted_at, self._unexplained, self._unconfirmed = at, active, set(known)
+        self._drop_impossible()
+
+    def confirm(self, game_id: str, at: float) -> None:
+        """Note that a known game was open at `at`."""
+        if self.counted_at is not None and at >= self.counted_at and game_id in self._unconfirmed:
+            self._unconfirmed.remove(game_id)
+            self._unexplained -= 1
+            self._drop_impossible()
+
+    def _drop_impossible(self) -> None:
+        excess = len(self.unseen) - max(self._unexplained, 0)
+        if excess > 0:
+            del self.unseen[:excess]

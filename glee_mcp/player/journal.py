@@ -1,0 +1,209 @@
+"""The journal: every turn, move and result that a player saw. docs/journal.md gives the format."""
+
+import json
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from glee_mcp.games import Action, Json
+from glee_mcp.games.turn import payoff_of
+from glee_mcp.player.game import Credit, round_of
+from glee_mcp.storage import open_store, store_error
+
+logger = logging.getLogger(__name__)
+
+FILE_NAME = "journal.db"
+
+MIGRATIONS = (
+    (
+        """CREATE TABLE seats (
+            id INTEGER PRIMARY KEY, platform TEXT NOT NULL, identity TEXT NOT NULL, agent TEXT,
+            UNIQUE (platform, identity))""",
+        """CREATE TABLE games (
+            id INTEGER PRIMARY KEY, seat INTEGER NOT NULL REFERENCES seats, game_id TEXT NOT NULL,
+            family TEXT NOT NULL, player TEXT NOT NULL, started_at REAL NOT NULL, finished_at REAL,
+            outcome TEXT, payoff REAL, percentile REAL, opponent TEXT, result TEXT, review TEXT,
+            opening TEXT NOT NULL, state TEXT NOT NULL,
+            UNIQUE (seat, game_id))""",
+        "CREATE INDEX games_by_end ON games (seat, finished_at, family, player, outcome, percentile)",
+        """CREATE TABLE turns (
+            game INTEGER NOT NULL REFERENCES games, round INTEGER NOT NULL, seen_at REAL NOT NULL,
+            history_length INTEGER NOT NULL, changes TEXT NOT NULL,
+            moved_at REAL, action TEXT, chosen_by TEXT, reason TEXT, usage TEXT,
+            PRIMARY KEY (game, round)) WITHOUT ROWID""",
+        """CREATE TABLE ratings (
+            seat INTEGER NOT NULL REFERENCES seats, family TEXT NOT NULL, games_played INTEGER NOT NULL,
+            rating REAL NOT NULL, seen_at REAL NOT NULL,
+            PRIMARY KEY (seat, family, games_played)) WITHOUT ROWID""",
+    ),
+)
+
+_GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
+
+
+class Turn(NamedTuple):
+    game: Json
+    """The game as the player saw it then."""
+    action: Action | None
+    by: str | None
+
+
+class Journal:
+    """One seat's part of the journal. Once it is open, a failed write is logged and never costs a game."""
+
+    def __init__(self, home: Path, platform: str, identity: str) -> None:
+        self._path = home / FILE_NAME
+        self._db = open_store(self._path, MIGRATIONS)
+        # Each write then begins its own transaction, so that `_writing` catches a failure to begin too.
+        self._db.isolation_level = "IMMEDIATE"
+        self._failing = False
+        try:
+            with self._db:
+                self._db.execute("INSERT OR IGNORE INTO seats (platform, identity) VALUES (?, ?)", (platform, identity))
+            found = self._db.execute("SELECT id FROM seats WHERE platform = ? AND identity = ?", (platform, identity))
+            self._seat: int = found.fetchone()[0]
+        except sqlite3.Error as error:
+            self._db.close()
+            raise store_error(self._path, error) from None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def saw_game(self, game: Json) -> None:
+        with self._writing():
+            self._keep(game)
+
+    def saw_turn(self, game: Json) -> None:
+        """A turn is kept as what differs from the game's first state, and a length of the one history."""
+        with self._writing():
+            row, view = self._keep(game), game["game_state"]
+            opening = json.loads(row["opening"])
+            changes = {key: value for key, value in _present(view).items() if opening.get(key, ...) != value}
+            self._db.execute(
+                "INSERT OR IGNORE INTO turns (game, round, seen_at, history_length, changes) VALUES (?, ?, ?, ?, ?)",
+                (row["id"], round_of(game), time.time(), len(view.get("history") or ()), _packed(changes)),
+            )
+
+    def moved(self, game_id: str, round_number: int, action: Action, credit: Credit) -> None:
+        """Written before the move is sent, so that a killed process loses no move that landed."""
+        usage = _packed(credit.usage) if credit.usage else None
+        self._set_move(game_id, round_number, (time.time(), _packed(action), credit.by, credit.reason, usage))
+
+    def not_moved(self, game_id: str, round_number: int) -> None:
+        self._set_move(game_id, round_number, (None,) * 5)
+
+    def finished(self, game: Json, result: Json) -> None:
+        with self._writing():
+            payoff = payoff_of(result, str(game.get("your_player")))
+            self._db.execute(
+                "UPDATE games SET finished_at = coalesce(finished_at, ?), outcome = ?, payoff = ?, result = ? "
+                "WHERE id = ?",
+                (time.time(), str(result.get("outcome")), payoff, _packed(result), self._keep(game)["id"]),
+            )
+
+    def reviewed(self, game_id: str, review: Json) -> None:
+        with self._writing():
+            self._db.execute(
+                "UPDATE games SET percentile = ?, review = ? WHERE seat = ? AND game_id = ?",
+                (review.get("percentile"), _packed(review), self._seat, game_id),
+            )
+
+    def saw_stats(self, stats: Json) -> None:
+        with self._writing():
+            self._db.execute("UPDATE seats SET agent = ? WHERE id = ?", (stats.get("agent_name"), self._seat))
+            self._db.executemany(
+                "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?)",
+                [
+                    (self._seat, family, score.get("games_played"), score.get("rating"), time.time())
+                    for family, score in (stats.get("scores") or {}).items()
+                ],
+            )
+
+    def open_games(self) -> list[Json]:
+        rows = self._db.execute("SELECT * FROM games WHERE seat = ? AND finished_at IS NULL", (self._seat,))
+        return [game_of(row) for row in rows]
+
+    def past_games(self, family: str | None, limit: int) -> list[sqlite3.Row]:
+        return self._db.execute(
+            "SELECT * FROM games WHERE seat = ? AND finished_at IS NOT NULL AND family = coalesce(?, family) "
+            "ORDER BY finished_at DESC LIMIT ?",
+            (self._seat, family, limit),
+        ).fetchall()
+
+    def game_ids(self, prefix: str, limit: int) -> list[str]:
+        rows = self._db.execute(
+            "SELECT game_id FROM games WHERE seat = ? AND substr(game_id, 1, ?) = ? ORDER BY id DESC LIMIT ?",
+            (self._seat, len(prefix), prefix, limit),
+        )
+        return [row[0] for row in rows]
+
+    def turns(self, game_id: str) -> dict[int, Turn]:
+        """A game's turns, by round."""
+        row = self._db.execute(f"SELECT * FROM games WHERE id = {_GAME}", (self._seat, game_id)).fetchone()
+        if row is None:
+            return {}
+        game, opening = game_of(row), json.loads(row["opening"])
+        history = game["game_state"].get("history") or []
+        turns = {}
+        for turn in self._db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round", (row["id"],)):
+            view = opening | json.loads(turn["changes"]) | {"history": history[: turn["history_length"]]}
+            action = json.loads(turn["action"] or "null")
+            turns[turn["round"]] = Turn(game | {"game_state": view}, action, turn["chosen_by"])
+        return turns
+
+    def _keep(self, game: Json) -> sqlite3.Row:
+        view = game["game_state"]
+        row: sqlite3.Row = self._db.execute(
+            "INSERT INTO games (seat, game_id, family, player, started_at, opponent, opening, state) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (seat, game_id) DO UPDATE SET state = excluded.state "
+            "RETURNING id, opening",
+            (
+                self._seat,
+                *(str(game.get(key)) for key in ("game_id", "game_family", "your_player")),
+                time.time(),
+                *(_packed(part) for part in (game.get("opponent"), _present(view), view)),
+            ),
+        ).fetchall()[0]
+        return row
+
+    def _set_move(self, game_id: str, round_number: int, columns: tuple[object, ...]) -> None:
+        with self._writing():
+            self._db.execute(
+                "UPDATE turns SET moved_at = ?, action = ?, chosen_by = ?, reason = ?, usage = ? "
+                f"WHERE game = {_GAME} AND round = ?",
+                (*columns, self._seat, game_id, round_number),
+            )
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._db:
+                yield
+            self._failing = False
+        except (sqlite3.Error, UnicodeEncodeError) as error:
+            if not self._failing:
+                logger.warning("The journal %s is missing entries: %s. Play goes on.", self._path, error)
+            self._failing = True
+
+
+def game_of(row: sqlite3.Row) -> Json:
+    """A row of `games` in the shape of the platform's game read, as last seen."""
+    return {
+        "game_id": row["game_id"],
+        "game_family": row["family"],
+        "your_player": row["player"],
+        "opponent": json.loads(row["opponent"]),
+        "game_state": json.loads(row["state"]),
+    }
+
+
+def _present(view: Json) -> Json:
+    return {key: value for key, value in view.items() if key != "history"}
+
+
+def _packed(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

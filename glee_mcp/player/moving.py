@@ -1,0 +1,109 @@
+"""Getting one move onto the platform exactly once."""
+
+import asyncio
+
+from glee_mcp.client.budget import now
+from glee_mcp.client.errors import (
+    GameNotActiveError,
+    NotFoundError,
+    NotYourTurnError,
+    TransientError,
+    UncertainError,
+)
+from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.games.mending import unwrap
+from glee_mcp.games.turn import menu_of, own_move
+from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
+from glee_mcp.player.game import Game, round_of, status_of
+from glee_mcp.player.line import Line
+from glee_mcp.player.poller import checked
+from glee_mcp.player.table import Table
+from glee_mcp.player.timing import Timing
+from glee_mcp.text import one_line
+
+MAX_SENDS = 6
+"""A move that fails to land this often may be what the platform chokes on, so the turn is handed back."""
+
+
+class Mover:
+    def __init__(self, line: Line, table: Table, timing: Timing) -> None:
+        self._line, self._table, self._timing = line, table, timing
+
+    async def deliver(self, game: Game, move: Action) -> None:
+        """Send the move of a game whose `sending` is this task. If it is not played, the turn is ours again."""
+        turn = game.payload
+        try:
+            await self._send(game, turn, move)
+        except Exception:
+            if game.sending is not None and game.status == "waiting":
+                game.status = "your_turn"
+            self._table.journal.not_moved(game.id, round_of(turn))
+            raise
+        finally:
+            if game.sending is asyncio.current_task():
+                game.sending = None
+            self._table.notify()
+
+    def repeats(self, game: Game, round_number: int, action: object) -> bool:
+        """Whether `action` is the move that was already made in that round."""
+        turn = self._table.journal.turns(game.id).get(round_number)
+        recorded = own_move(game.payload, round_number)
+        try:
+            meant = mend(turn.game, action, allow_loss=True, drop_extras=True).action if turn else unwrap(action, [])
+        except IllegalMove:
+            return False
+        # The platform's record leaves out what nobody read, such as the message of an acceptance.
+        return meant == recorded or (turn is not None and meant == turn.action and _agrees(recorded, turn.action))
+
+    async def _send(self, game: Game, turn: Json, move: Action) -> None:
+        unanswered = 0
+        while True:
+            try:
+                reply = await self._line.move_by(game.deadline, game.id, move)
+                break
+            except (UncertainError, NotYourTurnError, GameNotActiveError) as error:
+                sent_at, lost = self._line.sent_at, isinstance(error, UncertainError)
+                if lost:
+                    await asyncio.sleep(self._timing.settling)
+                if await self._turn_is_over(game, turn, sent_at):
+                    recorded = own_move(game.payload, round_of(turn))
+                    if (recorded and _agrees(recorded, move)) or (lost and menu_of(turn) is None):
+                        return
+                    raise StaleTurnError("That turn was over before the move arrived. Read the game again.") from None
+                unanswered += 1
+                if unanswered >= MAX_SENDS or not lost:
+                    raise
+            except TransientError:
+                continue  # it never took effect
+            except NotFoundError:
+                self._table.finish(game, {"outcome": "unknown"})
+                raise StaleTurnError("The platform no longer has that game.") from None
+        if reply.get("valid") is not False:
+            self._table.saw_move(game, move, reply, self._line.sent_at)
+            return
+        if reply.get("game_over"):
+            self._table.finish(game, reply.get("result") or {"outcome": "invalid_moves_exceeded"})
+        game.as_of = 0.0  # our picture of the turn may be wrong, so the next move reads it first
+        raise IllegalMoveError(
+            f"The platform refused the move: {one_line(reply.get('error'))} "
+            f"({reply.get('attempts_left')} attempts left)."
+        )
+
+    async def _turn_is_over(self, game: Game, turn: Json, sent_at: float) -> bool:
+        """Read the game, and take the news unless it is still the same turn."""
+
+        async def ask() -> Json:
+            return checked(await self._line.game_before_move(game.deadline, game.id))
+
+        read = await self._line.retried(ask, for_ever=True)
+        before, after = turn["game_state"], read["game_state"]
+        if status_of(read) == "your_turn" and all(before.get(key) == after.get(key) for key in ("round", "phase")):
+            return False
+        game.sending, game.lacked_at, game.waiting_since, game.can_end, game.reads = None, sent_at, now(), True, 0
+        self._table.saw_read(read, self._line.sent_at)
+        return True
+
+
+def _agrees(recorded: Action | None, move: Action | None) -> bool:
+    """Whether the platform's record of a move, where there is one, is part of `move`."""
+    return all(move and move.get(key) == value for key, value in (recorded or {}).items() if key != "message")

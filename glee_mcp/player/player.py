@@ -1,0 +1,342 @@
+"""The player: what the tools ask of a seat at a platform."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import httpx
+
+from glee_mcp.client.budget import now
+from glee_mcp.client.errors import BadRequestError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
+from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
+from glee_mcp.player.game import Credit, Game
+from glee_mcp.player.guard import Guard
+from glee_mcp.player.joins import Join
+from glee_mcp.player.journal import Journal
+from glee_mcp.player.line import Line
+from glee_mcp.player.lock import KeyLock, identity
+from glee_mcp.player.moving import Mover
+from glee_mcp.player.poller import Poller
+from glee_mcp.player.queueing import Queues
+from glee_mcp.player.table import Table
+from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Settings
+from glee_mcp.text import one_line
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+ANSWER_SECONDS = 20.0
+"""The longest that a call waits for the platform to answer. What was begun goes on without the caller."""
+CLOSING_SECONDS = 1.7
+"""A stdio server gets 2 seconds when its client leaves."""
+
+
+class Player:
+    """Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        unattended: bool = False,
+        poll_interval: float | None = None,
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        self.settings, self.unattended = settings, unattended
+        self.timing = Timing.of(settings, poll_interval)
+        with ExitStack() as undo:
+            journal = Journal(settings.home, settings.platform, identity(settings))
+            undo.callback(journal.close)
+            self.line = Line(settings, self.timing, transport)
+            undo.pop_all()
+        self.table = Table(journal, self.timing)
+        self.poller = Poller(self.line, self.table, self.timing)
+        self.guard = Guard(self.table, self.timing, self.seconds_left, self._start_move, on=settings.guard)
+        self._queues = Queues(self.line, self.table, self.timing)
+        self._mover = Mover(self.line, self.table, self.timing)
+        self._lock = KeyLock(settings, unattended=unattended)
+        self._locked_at = 0.0
+        self._callers = 0
+        self._catching_up: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._spawn(self.poller.follow(lambda: self._lock.held))
+        self._spawn(self.guard.watch())
+        self._spawn(self._keep_house())
+
+    def seconds_left(self, game: Game) -> float | None:
+        """The time to choose a move, less the wait that the budget would put on it."""
+        if not self.timing.has_clock or game.status != "your_turn":
+            return None
+        return max(0.0, game.deadline - now() - self.line.budget.delay())
+
+    async def queue(self, family: str, wait: float) -> Game | None:
+        """Join unless a join is open, and wait for the game that comes of it."""
+        give_up = now() + wait
+        with self._playing():
+            await self._catch_up()
+            while True:
+                join = self.table.joins.open.get(family) or await self._join(family, give_up)
+                await self._until(lambda: join not in self.table.joins, give_up - now())  # noqa: B023 (awaited here)
+                # A join whose reply was lost can turn out never to have landed, and is then made again.
+                if join.game_id or not join.lost or now() >= give_up:
+                    return self.table.find(join.game_id or "")
+
+    async def practice(self, request: Json, wait: float) -> Game:
+        """Start an unrated game in our arena."""
+        with self._playing():
+            await self._catch_up()
+            self._admit()
+            try:
+                started = await self._answer(self.line.arena("POST", "practice", request))
+            except (BadRequestError, NotFoundError, NotAPlayerError) as refusal:
+                raise UsageError(one_line(refusal.message, 900)) from None
+            if started is None:
+                raise UsageError("Only our arena has practice games. Leave out role, opponent and like.")
+            game = await self._read(started["game_id"])
+            game.playing = True
+            await self.wait_for_turn(game, wait)
+            return game
+
+    async def leave(self, family: str | None) -> None:
+        with self._playing():
+            await self._answer(self._spawn(self._queues.leave(family)), keep_going=True)
+            if not await self._catch_up():
+                await self._ask(self.poller.count)
+
+    async def look(self, wait: float) -> None:
+        """Wait until some game needs a move, unless nothing is open or queued."""
+        table = self.table
+        following = self._lock.held and self._lock.exclusive
+        with self._playing():
+            if not await self._catch_up() and not following:
+                await self._ask(self.poller.poll)
+            await self._until(
+                lambda: not table.load or any(g.status == "your_turn" for g in table.games.values()), wait
+            )
+
+    async def game(self, game_id: str, *, whole: bool = False) -> Game:
+        """A game as it stands. With `whole`, a game that we ended is read once more for its last move."""
+        game = self.table.find(game_id)
+        if game is None:
+            return await self._read(game_id)
+        if game.status == "finished":
+            return await self._read(game_id) if whole and "status" not in game.payload else game
+        return game if game.sending or self._is_current(game) else await self._read(game_id)
+
+    async def wait_for_turn(self, game: Game, wait: float) -> None:
+        if wait > 0 and game.status == "waiting":
+            with self._playing():
+                await self._until(lambda: game.status != "waiting", wait)
+
+    async def move(
+        self, game_id: str, round_number: int | None, action: object, credit: Credit, *, allow_loss: bool, wait: float
+    ) -> Game:
+        give_up = now() + wait
+        with self._playing():
+            await self._catch_up()
+            game = await self.game(game_id)
+            if game.status == "waiting" and not game.sending and (round_number is None or round_number > game.round):
+                game = await self._read(game_id)  # the caller may know of a turn that no look has brought yet
+            if game.status == "your_turn" and round_number in (None, game.round):
+                try:
+                    move, notes = mend(game.payload, action, allow_loss=allow_loss)
+                except IllegalMove as refusal:
+                    raise IllegalMoveError(f"{refusal} Nothing was sent.") from None
+                await self._sent(game, self._start_move(game, move, credit), give_up)
+                game.notes += notes
+            elif round_number is not None and self._mover.repeats(game, round_number, action):
+                game.notes.append(f"This move was already made in round {round_number}, so nothing was sent.")
+            else:
+                raise StaleTurnError(self._why_stale(game, round_number))
+            await self.wait_for_turn(game, give_up - now())
+            return game
+
+    async def autoplay(self, game_id: str, wait: float) -> Game:
+        with self._playing():
+            await self._catch_up()
+            game = await self.game(game_id)
+            game.playing = game.autoplay = True
+            game.advised_round = None
+            self.table.notify()
+            await self._until(lambda: game.status == "finished" or not game.autoplay, wait)
+            return game
+
+    async def stats(self) -> Json:
+        stats = await self._ask(self.line.stats)
+        self.table.journal.saw_stats(stats)
+        return stats
+
+    async def arena(self, path: str) -> Json | None:
+        """Read one of our arena's own routes; None on another platform, or if it does not answer."""
+        with suppress(GleeAPIError, BusyError):
+            return await self._ask(partial(self.line.arena, "GET", path))
+        return None
+
+    async def close(self) -> None:
+        """Leave the queues that this process joined, let moves under way land, and let go of everything."""
+        sending = [game.sending for game in self.table.games.values() if game.sending]
+        leaving = self._spawn(self._queues.leave_own(list(self.table.joins.open.values())))
+        await asyncio.wait([leaving, *sending], timeout=CLOSING_SECONDS)
+        if queued := list(self.table.joins.open):
+            logger.warning("Could not leave the queue of %s in time. Call leave_queue.", ", ".join(queued))
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.line.aclose()
+        self.table.journal.close()
+        self._lock.release()
+
+    @contextmanager
+    def _playing(self) -> Iterator[None]:
+        if not self._lock.held:
+            self._lock.take()
+            self._locked_at, self._catching_up = now(), None
+        self._callers += 1
+        try:
+            yield
+        finally:
+            self._callers -= 1
+            self._release_if_idle()
+            self.table.notify()
+
+    def _release_if_idle(self) -> None:
+        busy = self._callers or self.table.joins.open or any(game.playing for game in self.table.games.values())
+        joined = any(join.family for join in self.table.joins.unseen)
+        if self._lock.held and not (busy or joined or self.unattended):
+            self._lock.release()
+
+    async def _keep_house(self) -> None:
+        """Let go of the key when nothing is open, and renew a join that has waited too long."""
+        while True:
+            self._release_if_idle()
+            joins = self.table.joins.open.values()
+            oldest = min(joins, key=lambda join: join.since, default=None)
+            wait = oldest.since + self.timing.stale_join - now() if oldest else None
+            if oldest and wait is not None and wait <= 0:
+                with suppress(GleeError):
+                    await self._queues.rejoin(oldest)
+                wait = self.timing.shortest_gap
+            await self.table.change(wait)
+
+    async def _catch_up(self) -> bool:
+        """On taking the key, learn what earlier processes left open. True if that was done just now."""
+        task = self._catching_up
+        if task and task.done() and not task.cancelled() and not task.exception():
+            return False
+        if task is None or task.done():
+            task = self._catching_up = self._spawn(self._learn_what_is_open())
+        await self._answer(task, keep_going=True)
+        return True
+
+    async def _learn_what_is_open(self) -> None:
+        table, retried = self.table, self.line.retried
+        for payload in table.journal.open_games():
+            table.resume(payload)
+        await retried(self.poller.poll)
+        for game in [game for game in table.games.values() if game.status == "waiting"]:
+            await retried(partial(self.poller.read, game.id))
+        await retried(self.poller.count)
+
+    def _is_current(self, game: Game) -> bool:
+        """Whether nobody else can have moved since we last heard of the game."""
+        return self._lock.held and self._lock.exclusive and game.as_of >= self._locked_at
+
+    def _admit(self) -> None:
+        capacity = self.timing.capacity
+        if capacity is not None and self.table.load >= capacity:
+            raise BudgetFullError(
+                f"The rate limit of {self.settings.rate_limit} serves {capacity} games at once in time, "
+                "and that many are open or queued. Finish one first."
+            )
+
+    async def _join(self, family: str, give_up: float) -> Join:
+        self._queues.refuse_if_closed()
+        self._admit()
+        join = self.table.joins.open[family] = Join(family, now())
+        task = self._spawn(self._queues.join(join))
+        await asyncio.wait([task], timeout=self._patience(give_up))
+        if task.done():
+            self._queues.heard()
+            task.result()
+        return join
+
+    def _start_move(self, game: Game, move: Action, credit: Credit) -> "asyncio.Task[None]":
+        self.table.journal.moved(game.id, game.round, move, credit)
+        game.status, game.playing = "waiting", True
+        game.sending = self._spawn(self._mover.deliver(game, move))
+        return game.sending
+
+    async def _sent(self, game: Game, sending: "asyncio.Task[None]", give_up: float) -> None:
+        """Wait for the platform's answer to a move, which goes on by itself if the caller cannot wait."""
+
+        def tell_later(task: "asyncio.Task[None]") -> None:
+            if not task.cancelled() and task.exception():
+                game.notes.append(f"Your last move was not played. {task.exception()}")
+
+        try:
+            await asyncio.wait([sending], timeout=self._patience(give_up))
+        finally:
+            if not sending.done():
+                sending.add_done_callback(tell_later)
+        if sending.done():
+            sending.result()
+        else:
+            game.notes.append("The platform has not confirmed the move yet. It will be played once; do not change it.")
+
+    def _why_stale(self, game: Game, round_number: int | None) -> str:
+        if game.status == "finished":
+            now_true = "The game is over; game_state has its result."
+        elif game.status == "waiting":
+            now_true = "It is not your turn; game_state with wait_seconds waits for it."
+        else:
+            now_true = f"Your turn now is round {game.round}; read it with game_state."
+        played = self.table.journal.turns(game.id).get(round_number or 0)
+        before = f"Round {round_number} already has another move (by {played.by}). " if played and played.action else ""
+        return f"{before}{now_true} Nothing was sent."
+
+    def _patience(self, give_up: float) -> float:
+        return max(give_up - now(), min(max(self.timing.turn / 24, 1.0), ANSWER_SECONDS))
+
+    async def _until(self, condition: Callable[[], object], seconds: float) -> None:
+        def refused() -> bool:
+            return self.poller.failure is not None and not isinstance(self.poller.failure, TransientError)
+
+        await self.table.until(lambda: condition() or refused(), seconds)
+        if self.poller.failure and refused() and not condition():
+            failure, self.poller.failure = self.poller.failure, None
+            raise failure
+
+    async def _read(self, game_id: str) -> Game:
+        return await self._ask(partial(self.poller.read, game_id))
+
+    async def _ask(self, request: Callable[[], Awaitable[T]]) -> T:
+        return await self._answer(self.line.retried(request))
+
+    async def _answer(self, work: Awaitable[T], *, keep_going: bool = False) -> T:
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await (asyncio.shield(work) if keep_going else work)
+        except TimeoutError:
+            raise BusyError(
+                f"{self.settings.platform} has not answered yet: it is slow, down or at its rate limit. Try again."
+            ) from None
+
+    def _spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        """A task that outlives the call that began it, which a host may cancel at any moment."""
+
+        def done(task: "asyncio.Task[T]") -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()) and not isinstance(error, GleeError):
+                logger.error("A task of the player failed", exc_info=error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(done)
+        return task

@@ -1,0 +1,104 @@
+"""Joining and leaving queues so that no entry is ever forgotten, whatever replies are lost."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+
+from glee_mcp.client.budget import now
+from glee_mcp.client.errors import GleeAPIError, TransientError, UncertainError, seconds_until
+from glee_mcp.player.joins import Join
+from glee_mcp.player.line import Line
+from glee_mcp.player.table import Table
+from glee_mcp.player.timing import Timing
+
+
+class Queues:
+    def __init__(self, line: Line, table: Table, timing: Timing) -> None:
+        self._line, self._table, self._timing = line, table, timing
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._leaving: set[Join] = set()
+        self._refusal: GleeAPIError | None = None
+
+    def refuse_if_closed(self) -> None:
+        """Raise the platform's last refusal again while it holds, and once if nobody has heard it."""
+        refusal = self._refusal
+        if refusal is None:
+            return
+        wait = seconds_until(refusal.retry_at)
+        if not wait:
+            self._refusal = None
+        if wait != 0:
+            raise refusal.with_traceback(None)
+
+    def heard(self) -> None:
+        """Note that the refusal reached a caller. One with no end in time may be tried again at once."""
+        if self._refusal and self._refusal.retry_at is None:
+            self._refusal = None
+
+    async def join(self, join: Join) -> None:
+        """Get an open join onto the platform, or drop it and raise the refusal."""
+        async with self._locks[join.family]:
+            await self._post(join)
+
+    async def rejoin(self, join: Join) -> None:
+        """Leave and join again, for an entry that the platform seems to have forgotten."""
+        async with self._locks[join.family]:
+            if self._is_open(join) and await self._still_queued(join):
+                join.since = now()
+                await self._post(join)
+
+    async def leave(self, family: str | None) -> None:
+        """Leave one queue or all, whoever joined them."""
+        joins = [join for join in self._table.joins.open.values() if family in (None, join.family)]
+        await self.leave_own(joins)
+        if family is None or not joins:
+            await self._line.retried(lambda: self._line.leave_queue(family))
+
+    async def leave_own(self, joins: Iterable[Join]) -> None:
+        async def leave(join: Join) -> None:
+            self._leaving.add(join)
+            join.lost = False  # nobody is to make it again
+            try:
+                async with self._locks[join.family]:
+                    if self._is_open(join) and await self._still_queued(join):
+                        self._drop(join)
+            finally:
+                self._leaving.discard(join)
+
+        await asyncio.gather(*map(leave, joins))
+
+    async def _post(self, join: Join) -> None:
+        while self._is_open(join):
+            if join in self._leaving:
+                self._drop(join)
+                return
+            try:
+                await self._line.queue(join.family)
+                self._table.notify()
+                return
+            except UncertainError:
+                join.lost = True
+                await asyncio.sleep(self._timing.settling)
+                if not (self._is_open(join) and await self._still_queued(join)):
+                    return
+            except TransientError:
+                continue  # it never took effect
+            except GleeAPIError as refusal:
+                self._drop(join)
+                self._refusal = refusal
+                raise
+
+    async def _still_queued(self, join: Join) -> bool:
+        """Take the entry off the platform. If there was none, the join now counts as an unseen game."""
+        reply = await self._line.retried(lambda: self._line.leave_queue(join.family), for_ever=True)
+        if not reply.get("removed"):
+            self._table.joins.left(join, removed=False)
+            self._table.notify()
+        return bool(reply.get("removed"))
+
+    def _is_open(self, join: Join) -> bool:
+        return self._table.joins.open.get(join.family) is join
+
+    def _drop(self, join: Join) -> None:
+        self._table.joins.left(join, removed=True)
+        self._table.notify()

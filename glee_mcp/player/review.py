@@ -1,0 +1,65 @@
+"""Looking back on a finished game: how it ranked, what was hidden, and where the advisor would have gained."""
+
+import json
+
+from glee_mcp.errors import GleeError
+from glee_mcp.games import Json
+from glee_mcp.games.wording import money
+from glee_mcp.player.game import Game
+from glee_mcp.player.player import Player
+
+WORTH_NAMING = 0.01
+"""A gain below this share of the advisor's expected payoff is noise."""
+
+
+async def review(player: Player, game: Game) -> Json:
+    """What our arena tells of a finished game; empty elsewhere, and where the budget is better spent on play."""
+    if game.review is None:
+        game.review = {}
+        if player.unattended and player.timing.request:
+            return game.review
+        game.review = await player.arena(f"games/{game.id}/review") or {}
+        if game.review:
+            if not player.unattended and (missed := _costliest_move(player, game)):
+                game.review["costliest_move"] = missed
+            player.table.journal.reviewed(game.id, game.review)
+        try:
+            await player.game(game.id, whole=True)
+            await player.stats()  # the journal keeps the rating after each game
+        except GleeError:
+            pass
+    return game.review
+
+
+def in_words(review: Json) -> str:
+    sentences = []
+    if (percentile := review.get("percentile")) is not None:
+        practice = "" if review.get("rated", True) else " (practice, unrated)"
+        sentences.append(f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat{practice}.")
+    opponent = review.get("opponent") or {}
+    if opponent.get("character"):
+        sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
+    sentences += [review.get("revealed") or "", review.get("costliest_move") or ""]
+    return " ".join(filter(None, sentences))
+
+
+def _costliest_move(player: Player, game: Game) -> str | None:
+    from glee_mcp.advisor import advise
+
+    gains = []
+    for round_number, turn in player.table.journal.turns(game.id).items():
+        if turn.action is not None and turn.by not in ("advisor", "guard", "fallback"):
+            advice = advise(turn.game, turn.action)
+            gain = advice["expected_payoff"] - advice["proposed"]["expected_payoff"]
+            worth_naming = gain > max(WORTH_NAMING * abs(advice["expected_payoff"]), 0.005)
+            gains.append((gain if worth_naming else 0.0, round_number, advice["move"]))
+    if not gains:
+        return None
+    gain, round_number, move = max(gains, key=lambda each: each[0])
+    if not gain:
+        return "The advisor would have gained on none of your moves."
+    shown = {key: value for key, value in move.items() if key != "message"} or move
+    return (
+        f"The advisor would have gained most in round {round_number}: "
+        f"{json.dumps(shown)} was worth about {money(gain)} more than your move."
+    )
