@@ -1,0 +1,5 @@
+"""The MCP server: tools, prompts and resources, all thin over the player."""
+
+from glee_mcp.server.app import create_server
+
+__all__ = ["create_server"]

@@ -1,0 +1,71 @@
+"""What a host can read: the rules, the scoring, the house opponents and each game, with completion."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
+from mcp.server.mcpserver.resources import TextResource
+from mcp.types import Completion, CompletionArgument
+
+from glee_mcp.errors import GleeError
+from glee_mcp.games import FAMILIES, Json
+from glee_mcp.server.catalogue import families
+from glee_mcp.settings import Settings
+
+if TYPE_CHECKING:
+    from glee_mcp.player.player import Player
+
+SCORING = """\
+A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
+configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5). So a sure small gain can \
+beat a gamble, and a zero is bad only where others get more. Your rating starts at 1000 and moves toward each \
+game's rating by 1% at first and 0.2% after about 120 games; the shown rating is 1000 + (rating - 1000) x \
+games / (games + 30). It therefore stays near 1000 for many games however well you play. A timeout, or five \
+invalid attempts at a move, ranks at the 5th percentile. In the local arena you rank against the house \
+opponents' play with each other; the live platform also adjusts for the opponent's strength."""
+
+
+def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "Player"]) -> None:
+    for name in families(settings):
+        uri, title = f"glee://rules/{name}", f"The rules of {name}"
+        server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=FAMILIES[name].rules))
+    server.add_resource(TextResource(uri="glee://scoring", name="scoring", title="How games are rated", text=SCORING))
+
+    @server.resource("glee://opponents", title="House opponents", mime_type="application/json")
+    async def opponents() -> str:
+        """The opponents that a practice game can name, by family and by their role."""
+
+        async def read() -> Json:
+            info = await player().arena("info")
+            return dict(info["opponents"]) if info else {}
+
+        return await _as_json(read)
+
+    @server.resource("glee://games/{game_id}", title="A game", mime_type="application/json")
+    async def game(game_id: str) -> str:
+        """One of your games with its whole history, and who chose each of your moves."""
+        from glee_mcp.server.replies import game_reply
+
+        async def read() -> Json:
+            reply = await game_reply(player(), await player().game(game_id, whole=True), full=True)
+            turns = player().table.journal.turns(game_id).items()
+            return reply | {"your_moves": [{"round": at, "move": t.action, "by": t.by} for at, t in turns if t.action]}
+
+        return await _as_json(read)
+
+    @server.completion()  # type: ignore[no-untyped-call, untyped-decorator]
+    async def complete(reference: object, argument: CompletionArgument, context: object) -> Completion | None:
+        if argument.name == "game_family":
+            return Completion(values=[name for name in families(settings) if name.startswith(argument.value.lower())])
+        if argument.name == "game_id":
+            return Completion(values=player().table.journal.game_ids(argument.value, 50))
+        return None
+
+
+async def _as_json(read: Callable[[], Awaitable[Json]]) -> str:
+    try:
+        return json.dumps(await read())
+    except GleeError as error:
+        raise (ResourceNotFoundError if error.code == "unknown_game" else ResourceError)(str(error)) from None
