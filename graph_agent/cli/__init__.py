@@ -2,12 +2,13 @@
 
 from glee_mcp.cli.running import new_app, run_app
 from graph_agent.cli.evaluate import evaluate
+from graph_agent.cli.play import play
 from graph_agent.cli.train import train
 
 
 def main() -> None:
     app = new_app("Play GLEE unattended, measure a policy, or train one.")
-    app.callback()(lambda: None)  # keeps a lone command a subcommand
+    app.command()(play)
     app.command("eval")(evaluate)
     app.command("train")(train)
     run_app(app, "glee-agent")

@@ -1,0 +1,62 @@
+"""`glee-agent play`."""
+
+import json
+import logging
+from typing import Annotated
+
+import typer
+
+from glee_mcp.settings import load_settings
+from graph_agent.cli import options
+from graph_agent.cli.stdout import reserved_stdout
+from graph_agent.families import chosen_families
+
+LOCAL_GAMES = 30
+INTERRUPTED = 130
+
+
+def play(
+    policy: Annotated[
+        str,
+        typer.Option(help="advisor, random, file.py:function, module:function, llm:PROVIDER/MODEL or a .toml file."),
+    ] = "advisor",
+    games: Annotated[
+        int | None,
+        typer.Option(min=0, help=f"Start exactly this many. With no limit: {LOCAL_GAMES} locally, else no end."),
+    ] = None,
+    max_time: Annotated[float | None, typer.Option(min=0, help="Start no game after this many seconds.")] = None,
+    concurrency: Annotated[int, typer.Option(min=1, help="The most games at once.")] = 4,
+    family: options.Families = None,
+    local: Annotated[bool, typer.Option("--local", help="Play in the local arena, whatever key is set.")] = False,
+    seed: Annotated[int | None, typer.Option(help="Make the local arena repeat.")] = None,
+    as_json: options.AsJson = False,
+    base_url: options.BaseUrl = None,
+    temperature: options.Temperature = None,
+    system_prompt: options.SystemPrompt = None,
+    max_cost: options.MaxCost = None,
+    token_budget: options.TokenBudget = None,
+) -> None:
+    """Play rated games through the MCP tools. Every way of stopping finishes the open games first."""
+    from graph_agent.policies import ModelOptions, load_policy
+    from graph_agent.usage import Spending
+
+    families, settings = chosen_families(family), load_settings(local=local, flags={"GLEE_SEED": seed})
+    if settings.local and all(limit is None for limit in (games, max_time, max_cost, token_budget)):
+        games = LOCAL_GAMES
+    logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    with reserved_stdout() as stdout:
+        player = load_policy(policy, ModelOptions(base_url, temperature, system_prompt))
+
+        from graph_agent.context import Context, Session
+        from graph_agent.playing import play_blocking
+        from graph_agent.progress import Progress
+
+        plan = Context(policy, families, games, max_time, concurrency, local=local)
+        plan.session = Session(settings, player, progress=Progress(games), spending=Spending(max_cost, token_budget))
+        summary = play_blocking(plan)
+        if as_json and (summary["results"] or not plan.session.failure):
+            print(json.dumps(summary), file=stdout)
+    if plan.session.failure:
+        raise plan.session.failure
+    if plan.session.abandoned:
+        raise typer.Exit(INTERRUPTED)

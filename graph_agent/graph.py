@@ -1,0 +1,254 @@
+"""The supervisor: it fills free slots, starts a game graph for each new game, and never waits for one.
+
+Each game is a task of its own and not a `Send`, because a `Send` waits for its slowest branch.
+"""
+
+import asyncio
+import contextvars
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Literal
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
+
+from glee_mcp.client.errors import seconds_until
+from glee_mcp.errors import GleeError
+from glee_mcp.games import Json
+from graph_agent.context import Context, Session
+from graph_agent.game_graph import UNPLAYABLE, game_graph
+from graph_agent.policies.functions import cause_of
+from graph_agent.state import SupervisorState
+
+NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
+PASSING = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
+"""Refusals that time mends."""
+SOON_TURNS = 60
+"""A season that opens within this many turn lengths (2 hours) is waited for."""
+STALL_TURNS = 3
+"""A drain in which nothing happens for this many turn lengths is over: an opponent can take two in a row."""
+
+
+async def connect(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    """Check the policy, then clear the queues of whatever an earlier run left, so that the count is exact."""
+    plan = runtime.context
+    session = await asyncio.to_thread(lambda: plan.session)
+    lobby: Json = {"games": [], "waiting": [], "queued": [], "unseen": 0}
+    try:
+        await session.policy.check(session.spending)
+        while not session.draining:
+            try:
+                lobby = await session.server.call("leave_queue")
+                break
+            except GleeError as error:
+                if error.code not in ("busy", "rate_limited") or _stalled(session):
+                    raise
+                session.tell(str(error))
+    except GleeError as error:
+        session.abandon(error)
+    if (capacity := session.timing.capacity) and capacity < plan.concurrency:
+        session.progress.say(
+            f"The rate limit of {session.settings.rate_limit} serves {capacity} games at once in time, "
+            f"so that is the limit, not concurrency {plan.concurrency}."
+        )
+    if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
+        session.progress.say(f"First finishing {inherited} games that an earlier run left open.")
+    return {
+        "lobby": lobby,
+        "inheriting": True,
+        "started": dict.fromkeys(plan.families, 0),
+        "closed_until": 0.0,
+        "servers": session.server.starts,
+        "swept": not session.server.starts,
+    }
+
+
+async def start_games(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    """Give each new game a graph of its own, and begin the drain when a limit is reached."""
+    plan, lobby, started = runtime.context, state["lobby"], dict(state["started"])
+    session = plan.session
+    shown = {game["game_id"]: game["game_family"] for game in lobby["games"]} | dict.fromkeys(lobby["waiting"], "")
+    for game_id, family in shown.items():
+        if game_id not in session.seen:
+            session.seen.add(game_id)
+            # With a fresh context, LangGraph does not take the game for a subgraph of this step.
+            session.tasks[game_id] = asyncio.create_task(_play(plan, game_id), context=contextvars.Context())
+            if not state["inheriting"]:
+                started[family] = started.get(family, 0) + 1
+    session.progress.lobby(len(session.tasks), len(lobby["queued"]) + lobby["unseen"])
+    if sum(started.values()) >= _wanted(plan):
+        session.drain("all the games that were asked for have started")
+    elif plan.max_time is not None and time.monotonic() - session.began >= plan.max_time:
+        session.drain("the time is up")
+    if session.draining and _stalled(session):
+        session.abandon(GleeError("The platform has not answered for too long. Run again to finish the open games."))
+    return {"started": started, "inheriting": state["inheriting"] and lobby["unseen"] > 0}
+
+
+def next_step(state: SupervisorState, runtime: Runtime[Context]) -> Literal["join", "leave", "wait", "close"]:
+    session, lobby = runtime.context.session, state["lobby"]
+    if session.abandoned:
+        return "close"
+    if state["servers"] != session.server.starts or (session.draining and lobby["queued"]):
+        return "leave"
+    if not session.draining:
+        return "join" if _family_to_join(state, runtime.context) else "wait"
+    if session.tasks or lobby["unseen"]:
+        return "wait"
+    return "close" if state["swept"] else "leave"
+
+
+async def join(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    session, family = runtime.context.session, _family_to_join(state, runtime.context)
+    if family is None or session.draining:
+        return {}
+    try:
+        waiting = 5 if session.settings.local else 0
+        return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting})}
+    except GleeError as error:
+        pause = _pause_for(session, error)
+        return {**await _look(session), "closed_until": time.monotonic() + pause}
+
+
+async def leave(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    """Leave every queue, and have the platform count the open games."""
+    session = runtime.context.session
+    idle = not session.tasks
+    try:
+        lobby = await _call(session, "leave_queue")
+    except GleeError as error:
+        await _nap(session, _pause_for(session, error))
+        return await _look(session)
+    nothing_open = not (lobby["games"] or lobby["waiting"] or lobby["unseen"])
+    return {"lobby": lobby, "servers": session.server.starts, "swept": bool(session.draining) and idle and nothing_open}
+
+
+async def wait(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    """Sleep until a game ends or a new one may have shown. Looking at the lobby costs no platform request."""
+    session, lobby = runtime.context.session, state["lobby"]
+    soon = min(max(session.timing.request / 8, 0.02), 0.25)
+    await _nap(session, soon if lobby["queued"] or lobby["unseen"] else 0.25)
+    return await _look(session)
+
+
+async def close(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+    session, scores = runtime.context.session, {}
+    unfinished = list(session.tasks)
+    for task in list(session.tasks.values()):
+        task.cancel()
+    with suppress(GleeError, TimeoutError):
+        if session.abandoned and state["lobby"]["queued"]:
+            async with asyncio.timeout(5):  # the server tries again as it exits
+                lobby = await session.server.call("leave_queue")
+            shown = [*(game["game_id"] for game in lobby["games"]), *lobby["waiting"]]
+            unfinished = list(dict.fromkeys([*unfinished, *shown]))
+        elif not session.abandoned and session.server.starts:
+            stats = await _call(session, "stats")
+            scores, session.recent = stats.get("scores", {}), stats.get("recent", {})
+    await session.server.close()
+    summary = {"results": session.results, "fallbacks": session.fallbacks.total(), "scores": scores}
+    if session.policy.usage.calls:
+        summary["usage"] = asdict(session.policy.usage)
+    return {"summary": summary | ({"unfinished": unfinished} if unfinished else {})}
+
+
+async def _play(plan: Context, game_id: str) -> None:
+    session = plan.session
+    try:
+        await game_graph.ainvoke({"game_id": game_id}, NO_STEP_LIMIT, context=plan)
+    except GleeError as error:
+        if error.code in UNPLAYABLE:
+            session.abandon(error)
+            return
+        session.progress.say(f"Game {game_id} is lost: {error}")
+    except Exception as error:
+        session.drain("a game failed", GleeError(f"Game {game_id} was left open after {cause_of(error)}. Run again."))
+    del session.tasks[game_id]
+    session.wake.set()
+
+
+def _wanted(plan: Context) -> float:
+    return min(float("inf") if plan.games is None else plan.games, float("inf") if plan.requeue else len(plan.families))
+
+
+def _family_to_join(state: SupervisorState, plan: Context) -> str | None:
+    """The family with the fewest games so far, if a slot is free. A join holds its slot from the start."""
+    session, lobby, started = plan.session, state["lobby"], state["started"]
+    coming = len(lobby["queued"]) + lobby["unseen"]
+    slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
+    if state["inheriting"] or time.monotonic() < state["closed_until"]:
+        return None
+    if len(session.tasks) + coming >= slots or sum(started.values()) + coming >= _wanted(plan):
+        return None
+    free = [
+        family for family in plan.families if family not in lobby["queued"] and (plan.requeue or not started[family])
+    ]
+    return min(free, key=lambda family: started[family], default=None)
+
+
+def _pause_for(session: Session, error: GleeError) -> float:
+    """How long a refusal is waited out in place. One that waiting cannot mend ends the run."""
+    turn, wait = session.timing.turn, seconds_until(error.retry_at)
+    if error.code in PASSING:
+        if not session.abandoned:
+            session.tell(f"Waiting for the platform: {error}")
+        return turn / 60
+    opens_soon = error.code == "competition_not_open" and wait is not None and wait <= SOON_TURNS * turn
+    if error.code == "agent_cooldown" or opens_soon:
+        session.tell(f"{error} Waiting here until then.")
+        return turn / 2 if wait is None else max(wait, turn / 60)
+    if error.code in UNPLAYABLE or session.draining:
+        session.abandon(error)
+    else:
+        session.drain("the platform takes no more joins", error)
+    return 0.0
+
+
+def _stalled(session: Session) -> bool:
+    limit = session.settings.rate_limit
+    allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit and not session.settings.local else 0)
+    return time.monotonic() - session.progressed_at > max(allowed, 10)
+
+
+async def _look(session: Session) -> SupervisorState:
+    try:
+        return {"lobby": await _call(session, "pending_games", {"wait_seconds": 0})}
+    except GleeError as error:
+        await _nap(session, _pause_for(session, error))
+        return {}
+
+
+async def _call(session: Session, tool: str, arguments: Json | None = None) -> Json:
+    """A call that a second Ctrl+C does not have to wait for."""
+    call = asyncio.create_task(session.server.call(tool, arguments))
+    try:
+        while not call.done() and not session.abandoned:
+            await asyncio.wait([call], timeout=0.1)
+        if call.done():
+            return call.result()
+    finally:
+        call.cancel()
+    given_up = GleeError("The run was stopped.")
+    given_up.code = "busy"
+    raise given_up
+
+
+async def _nap(session: Session, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(0 if session.abandoned else seconds):
+            await session.wake.wait()
+    session.wake.clear()
+
+
+_builder = StateGraph(SupervisorState, context_schema=Context)
+for _node in (connect, start_games, join, leave, wait, close):
+    _builder.add_node(_node.__name__, _node)
+_builder.add_edge(START, "connect")
+for _name in ("connect", "join", "leave", "wait"):
+    _builder.add_edge(_name, "start_games")
+_builder.add_conditional_edges("start_games", next_step)
+_builder.add_edge("close", END)
+graph = _builder.compile(name="supervisor").with_config(NO_STEP_LIMIT)
