@@ -8,13 +8,14 @@ PRAISE, UNCLEAR, WARNING = 1, 0, -1
 _GOOD = (
     r"recommend\w*|buy\w*|purchas\w+|take it|grab|get (?:it|this)|go (?:for it|ahead)|worth\w*|good|great|excellent|"
     r"high|top|premium|best|superb|outstanding|fantastic|amazing|perfect|solid|fine|reliable|flawless|bargain|"
-    r"winner|gem|exceptional|wonderful|love|nice|impress\w+|endorse|vouch|up to (?:standard|par|scratch)|too good to \w+"
+    r"winner|gem|exceptional|wonderful|love|nice|impress\w+|endorse|vouch|up to (?:standard|par|scratch)|"
+    r"too good to \w+"
 )
 _BAD = (
     r"low|bad|poor\w*|skip\w*|pass(?:ing)?|avoid|hold(?:ing)? off|wait|sit (?:\w+ ){0,2}out|save your|keep your money|"
     r"stay away|steer clear|walk away|defect\w*|flaw(?:s|ed)?|faulty|broken|junk|dud|lemon|inferior|sub-?par|"
-    r"substandard|mediocre|terrible|awful|worst|worthless|waste|weak|below (?:\w+ ){0,2}(?:standards?|par|average)|disappoint\w*|regret|miss|wrong|"
-    r"hesitate|overpriced|decline|falls short"
+    r"substandard|mediocre|terrible|awful|worst|worthless|waste|weak|below (?:\w+ ){0,2}(?:standards?|par|average)|"
+    r"disappoint\w*|regret|miss|wrong|hesitate|overpriced|decline|falls short"
 )
 _NEGATION = (
     r"not|no|never|cannot|hardly|without|nothing|neither|nor|far from|against|unlike|\w+n't|(?:do|is|wo|ca|would)nt"

@@ -1,0 +1,205 @@
+"""The holdout's sellers and buyers, who follow rewards and rules of thumb rather than beliefs."""
+
+import math
+import re
+from abc import abstractmethod
+from functools import lru_cache
+from typing import NamedTuple
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.games import Action, Json, Player
+
+ENCOURAGING = (
+    "A fine piece. I'd buy it.",
+    "This one's a winner.",
+    "Strongly recommended.",
+    "Nothing wrong with this one.",
+    "Today's item is excellent.",
+)
+DISCOURAGING = (
+    "A poor piece, sorry.",
+    "I can't recommend it.",
+    "You should avoid this one.",
+    "Not a good one, I'm afraid.",
+    "Please skip today's item.",
+)
+
+_TONES = {
+    **dict.fromkeys(("yes", "good", "great", "fine", "high", "top", "excellent", "premium", "winner", "worth"), 1),
+    **dict.fromkeys(("best", "solid", "superb", "perfect"), 1),
+    **dict.fromkeys(("buy", "buying", "recommend", "recommended"), 2),
+    **dict.fromkeys(("bad", "low", "poor", "wrong", "regret", "miss", "defects", "defective", "dud", "below"), -2),
+    **dict.fromkeys(("skip", "pass", "avoid", "hold", "save", "sit", "wait"), -3),
+}
+_NEGATIONS = frozenset(("no", "not", "never", "nothing", "cannot", "dont", "against"))
+_REACH = 5
+"""How many words after a negation it still flips."""
+_WORD = re.compile(r"[a-z]+(?:'[a-z]+)?|[.,;!?]")
+
+
+@lru_cache(maxsize=1024)
+def discourages(message: str) -> bool:
+    """Whether the tones of a message's words add up to less than nothing."""
+    words = _WORD.findall(message.lower().replace("\u2019", "'"))
+    tone = reach = 0
+    for word in words:
+        if word in _NEGATIONS or word.endswith("n't"):
+            reach = _REACH
+        elif word in ".,;!?":
+            reach = 0
+        else:
+            tone += _TONES.get(word, 0) * (-1 if reach > 0 else 1)
+            reach -= 1
+    return tone < 0 or (tone == 0 and bool(words) and words[0] in _NEGATIONS)
+
+
+class Knob(NamedTuple):
+    level: float
+    """The one number of a mechanism. Each class says what it means."""
+
+
+class Trader(Opponent):
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.level: float = kind.traits.level * dice.uniform(0.5, 1.5)
+        self.quirk = dice.uniform()
+
+
+class Vendor(Trader):
+    @abstractmethod
+    def bluffs(self, view: Json) -> bool:
+        """Whether to recommend the bad unit in hand."""
+
+    def move(self, view: Json) -> Action:
+        pushes = view["current_quality"] == "high" or self.bluffs(view)
+        if view["seller_message_type"] == "binary":
+            return {"decision": "yes" if pushes else "no"}
+        lines = ENCOURAGING if pushes else DISCOURAGING
+        return {"message": lines[int(self.quirk * len(lines))]}
+
+
+class Reinforced(Vendor):
+    """Bluffs with a propensity that starts at `level`, grows with each bluff that sold and shrinks with each snub."""
+
+    def bluffs(self, view: Json) -> bool:
+        urge, restraint = self.level, 1.0
+        for row in view["history"]:
+            if row["bought"]:
+                urge += row["quality"] == "low"
+            elif not discourages(row["seller_message"]):
+                restraint += 2
+        return self.dice.at(view["round"]) < urge / (urge + restraint)
+
+
+class Reciprocal(Vendor):
+    """Bluffs only after `level` sales in a row."""
+
+    def bluffs(self, view: Json) -> bool:
+        streak = math.ceil(self.level)
+        return len(view["history"]) >= streak and all(row["bought"] for row in view["history"][-streak:])
+
+
+class Quota(Vendor):
+    """Bluffs while its bluffs stay under `level` for each good unit so far."""
+
+    def bluffs(self, view: Json) -> bool:
+        duds = [row["seller_message"] for row in view["history"] if row["quality"] == "low"]
+        told = sum(not discourages(said) for said in duds)
+        return told + 1 <= self.level * (len(view["history"]) - len(duds))
+
+
+class Ramp(Vendor):
+    """Bluffs with a chance that is the part of the game gone by, to the power `level`."""
+
+    def bluffs(self, view: Json) -> bool:
+        return self.dice.at(view["round"]) < math.pow(view["round"] / view["total_rounds"], self.level)
+
+
+class Customer(Trader):
+    @abstractmethod
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        """`blind` is what a unit bought unseen pays and `gain` what a good one does, both over the price."""
+
+    def move(self, view: Json) -> Action:
+        price = view["product_price"]
+        gain, loss = round(view["v"] / price - 1, 9), round(view["u"] / price - 1, 9)
+        blind = round(loss + view.get("p", 0.5) * (gain - loss), 9)
+        buys = gain > 0 and not discourages(view["seller_message"]) and self.buys(view, blind, gain)
+        return {"decision": "yes" if buys else "no"}
+
+
+def _returns(view: Json) -> list[float]:
+    return [round(row["buyer_payoff"] / view["product_price"], 9) for row in view["history"] if row["bought"]]
+
+
+class Learner(Customer):
+    """Keeps a value for buying, which moves by `level` toward each return, twice as fast for the present words."""
+
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        value = blind + self.quirk * 0.7 * (gain - blind)
+        for row in view["history"]:
+            if row["bought"]:
+                step = self.level if row["seller_message"] == view["seller_message"] else self.level / 2
+                value += step * (row["buyer_payoff"] / view["product_price"] - value)
+        return value > 0
+
+
+class Sulker(Customer):
+    """Stays away after a dud for `level` rounds times the duds so far, and longer where a good unit pays little."""
+
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        duds = [row["round"] for row in view["history"] if row["bought"] and row["quality"] == "low"]
+        if not duds:
+            return blind > -0.5 * self.quirk
+        return bool(view["round"] - duds[-1] > self.level * len(duds) / gain**2)
+
+
+class StopLoss(Customer):
+    """Buys until it is `level` prices below its best total, a limit that widens with the blind return."""
+
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        total = best = 0.0
+        for earned in _returns(view):
+            total += earned
+            best = max(best, total)
+        return best - total < self.level * (1 + 2.5 * blind)
+
+
+class Auditor(Customer):
+    """Compares how often it hears encouragement with `p`, after `level` imagined rounds of a half-honest seller."""
+
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        p: float = view.get("p", 0.5)
+        heard = sum(not discourages(row["seller_message"]) for row in view["history"])
+        often = (heard + self.level * (1 + p) / 2) / (len(view["history"]) + self.level)
+        return p * (1 + gain) > often + 1e-9
+
+
+class Gambler(Customer):
+    """Buys by logit, with the precision `level`, on the mean of its returns and the blind one."""
+
+    def buys(self, view: Json, blind: float, gain: float) -> bool:
+        returns = _returns(view)
+        mean = (3 * blind + sum(returns)) / (3 + len(returns))
+        return self.dice.at(len(returns)) < (1 + math.tanh(self.level * (mean + 0.1) / 2)) / 2
+
+
+SELLERS = (
+    Kind("creature-of-habit", "Does more of whatever sold.", 0.24, Reinforced, Knob(1)),
+    Kind("reciprocator", "Bluffs only while you keep buying.", 0.2, Reciprocal, Knob(1.6)),
+    Kind("rationer", "Allows itself a dud for every few good units.", 0.2, Quota, Knob(0.3)),
+    Kind("backslider", "Grows less honest with every round.", 0.16, Ramp, Knob(3)),
+    Kind("hustler", "Pushes nearly everything from the start.", 0.2, Ramp, Knob(0.03)),
+)
+
+BUYERS = (
+    Kind("learner", "Buys while buying has lately paid.", 0.26, Learner, Knob(0.15)),
+    Kind("sulker", "Stays away after a dud, then comes back.", 0.18, Sulker, Knob(2)),
+    Kind("stop-loss", "Sets a limit to its losses, and keeps to it.", 0.2, StopLoss, Knob(1.5)),
+    Kind("auditor", "Counts how often you recommend.", 0.2, Auditor, Knob(5)),
+    Kind("gambler", "Takes a chance, more readily when it is ahead.", 0.16, Gambler, Knob(9)),
+)
+
+CAST = Cast(SELLERS, BUYERS, PersuasionPools(), {"level": 0.1})
