@@ -35,6 +35,11 @@ class Menu:
     message: Literal["off", "optional", "required"] = "off"
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Other words for a decision, in lower-case letters only."""
+    _spelled_out: str = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        words = ", ".join(f"{name} ({bounds})" for name, bounds in self.expects().items())
+        object.__setattr__(self, "_spelled_out", words)  # once, since every prompt ends in it
 
     def valid_actions(self) -> Json:
         return {"type": self.type, "fields": dict(self.fields)}
@@ -75,7 +80,7 @@ class Menu:
         return expects
 
     def spelled_out(self) -> str:
-        return ", ".join(f"{name} ({bounds})" for name, bounds in self.expects().items())
+        return self._spelled_out
 
     def json_schema(self) -> Json:
         """A flat schema of this turn's move, with one plain type a property."""

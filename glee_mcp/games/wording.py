@@ -1,6 +1,7 @@
 """Small phrases that the families share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from glee_mcp.games.types import Json
 
@@ -10,6 +11,7 @@ def figure(number: float) -> str:
     return f"{number:.15g}"
 
 
+@lru_cache(maxsize=1024)
 def money(amount: float) -> str:
     if abs(amount) >= 1e15:
         return f"${amount:.3g}"
