@@ -24,11 +24,12 @@ from glee_mcp.advisor import strategy
 from glee_mcp.arena.agents import add_agents, agent_with_key
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.referee import Deal
-from glee_mcp.arena.served import ArenaServer, listen, url_of
+from glee_mcp.arena.served import ArenaServer
 from glee_mcp.arena.store import open_arena_store, save_running
 from glee_mcp.arena.terms import Terms
 from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Match, Player, mend
 from glee_mcp.games.turn import as_pending, menu_of, situation
+from glee_mcp.listening import listen, url_of
 from glee_mcp.text import read_text
 
 TERMS = Terms(rate_limit=None, turn_seconds=None)

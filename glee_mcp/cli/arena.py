@@ -61,7 +61,8 @@ def serve(
         raise UsageError("--closes must be later than --opens.")
 
     from glee_mcp.arena.platform import Arena
-    from glee_mcp.arena.served import ArenaServer, allow_many_connections, listen, url_of
+    from glee_mcp.arena.served import ArenaServer, allow_many_connections
+    from glee_mcp.listening import listen, url_of
 
     allow_many_connections()
     # uvicorn stops on either signal, and then raises it again.

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.served import ArenaServer, listen, url_of
+from glee_mcp.arena.served import ArenaServer
 from glee_mcp.arena.store import open_arena_store
 from glee_mcp.arena.terms import Terms
+from glee_mcp.listening import listen, url_of
 from glee_mcp.settings import RateLimit, parse_rate_limit
 
 

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from glee_mcp.arena.agents import agent_with_key
-from glee_mcp.arena.served import listen
 from glee_mcp.cli import main
+from glee_mcp.listening import listen
 from tests.arena.driving import arena_process, client, command, until
 
 
