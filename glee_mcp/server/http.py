@@ -1,0 +1,86 @@
+"""Serving Streamable HTTP. Every session shares the server's one player."""
+
+import hashlib
+import hmac
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import uvicorn
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from glee_mcp.listening import url_of
+from glee_mcp.server.app import GleeServer
+from glee_mcp.settings import is_loopback
+
+PATH = "/mcp"
+IDLE_SESSION_SECONDS = 24 * 3600
+"""A person may leave a local game overnight, and few hosts open a new session by themselves."""
+KEEP_ALIVE_SECONDS = 130
+"""Longer than a turn, so that a slow move never meets a connection that is just being closed."""
+
+
+async def serve_http(server: GleeServer, listener: socket.socket, token: str | None, ready: Callable[[], None]) -> None:
+    app: ASGIApp = server.streamable_http_app(
+        streamable_http_path=PATH, transport_security=_checks(listener), session_idle_timeout=IDLE_SESSION_SECONDS
+    )
+    config = uvicorn.Config(
+        _BearerGate(app, token) if token else app,
+        http="h11",  # it bounds the size of headers, and httptools does not
+        ws="none",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+    )
+    ready()
+    await _Uvicorn(config).serve([listener])
+
+
+def _checks(listener: socket.socket) -> TransportSecuritySettings:
+    """Only this machine's own names, which keeps out a web page that has rebound its name to our address."""
+    address = urlsplit(url_of(listener))
+    names = {"localhost", "127.0.0.1", "[::1]", address.netloc.rpartition(":")[0]}
+    hosts = [name + port for name in names for port in ("", ":*")]
+    return TransportSecuritySettings(
+        allowed_hosts=hosts,
+        allowed_origins=[f"{scheme}://{host}" for scheme in ("http", "https") for host in hosts],
+        # Other machines know us by names that we cannot list. There the token keeps such a page out.
+        validate_host=is_loopback(address.hostname or ""),
+    )
+
+
+class _BearerGate:
+    """The library's own check is made for OAuth, and would send clients looking for an authorization server."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._digest = app, _digest(token)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or self._admits(Headers(scope=scope).get("authorization", "")):
+            await self._app(scope, receive, send)
+            return
+        why = "Send the server's GLEE_MCP_TOKEN in the header 'Authorization: Bearer TOKEN'."
+        body = {"error": "invalid_token", "error_description": why}
+        await JSONResponse(body, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+
+    def _admits(self, authorization: str) -> bool:
+        scheme, _, token = authorization.partition(" ")
+        return hmac.compare_digest(_digest(token.strip()), self._digest) and scheme.lower() == "bearer"
+
+
+def _digest(token: str) -> bytes:
+    """Digests are equally long, so comparing them does not even give the token's length away."""
+    return hashlib.sha256(token.encode()).digest()
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are left to `serve_until_stopped`: uvicorn would wait for clients before any queue is left."""
+        yield
