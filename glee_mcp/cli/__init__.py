@@ -2,6 +2,7 @@
 
 from glee_mcp.cli import arena
 from glee_mcp.cli.doctor import doctor
+from glee_mcp.cli.install import install
 from glee_mcp.cli.running import new_app, run_app
 from glee_mcp.cli.serve import serve
 
@@ -10,6 +11,7 @@ def main() -> None:
     app = new_app("Play GLEE from an MCP host. With no command, serves MCP on stdio.")
     app.callback(invoke_without_command=True)(serve)
     app.command()(serve)
+    app.command()(install)
     app.command()(doctor)
     app.add_typer(arena.app, name="arena")
     run_app(app, "glee-mcp")
