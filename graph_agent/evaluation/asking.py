@@ -27,21 +27,19 @@ class Asker:
     def __init__(self, turn_seconds: float, ended: Event, on_retry: Callable[[str], None]) -> None:
         self.calls: list[float] = []
         self._seconds, self._ended, self._on_retry = turn_seconds, ended, on_retry
-        self._deadline = math.inf
 
     def of(self, entrant: Entrant) -> Ask:
         policy = entrant.policy
         if isinstance(policy, FunctionPolicy) and type(policy).__module__ == FunctionPolicy.__module__:
             return self._of_function(policy.function)
-        return lambda game, attempt, refusal: self._ask_policy(entrant, game, attempt, refusal)
+        return lambda game, refusal: self._ask_policy(entrant, game, refusal)
 
     def _of_function(self, function: Strategy) -> Ask:
         calls, clock = self.calls, time.monotonic
 
-        def ask(game: Json, attempt: int, refusal: Refusal | None) -> Decision:
-            if attempt == 0:
-                self._deadline = clock() + self._seconds
-            calls.append(self._deadline)
+        def ask(game: Json, refusal: Refusal | None) -> Decision:
+            deadline = clock() + self._seconds
+            calls.append(deadline)
             try:
                 try:
                     action = function(game)
@@ -56,7 +54,7 @@ class Asker:
                 raise
             except BaseException as error:
                 raise failure(error) from error
-            if clock() > self._deadline:
+            if clock() > deadline:
                 raise OutOfTime
             return Decision(action, "policy")
 
@@ -66,24 +64,23 @@ class Asker:
         unused = [first]  # a coroutine runs once, and `wait_for` may need a second on a fresh loop
         self.calls.append(math.inf)
         try:
-            seconds = self._deadline - time.monotonic()
-            return wait_for(lambda: unused.pop() if unused else again(), seconds, self._ended.is_set)
+            return wait_for(lambda: unused.pop() if unused else again(), self._seconds, self._ended.is_set)
         finally:
             self.calls.clear()
+            if unused and inspect.iscoroutine(first):
+                first.close()
 
-    def _ask_policy(self, entrant: Entrant, game: Json, attempt: int, refusal: Refusal | None) -> Decision:
+    def _ask_policy(self, entrant: Entrant, game: Json, refusal: Refusal | None) -> Decision:
         policy = entrant.policy
 
         async def decide() -> Decision:
             repaired = await policy.repair(game, *refusal) if refusal else None
             return repaired or await policy.decide(game)
 
-        if attempt == 0:
-            self._deadline = time.monotonic() + self._seconds
         pauses = iter(RETRY_PAUSES)
         while True:
             try:
-                return wait_for(decide, self._deadline - time.monotonic(), self._ended.is_set)
+                return wait_for(decide, self._seconds, self._ended.is_set)
             except ProviderError as error:
                 trouble = error
             except OutOfTime:
@@ -101,4 +98,3 @@ class Asker:
                 self._on_retry(f"{entrant.name}: {trouble}")
             if self._ended.wait(pause * self._seconds):
                 raise Abandoned
-            self._deadline = time.monotonic() + self._seconds

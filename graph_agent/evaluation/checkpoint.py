@@ -107,8 +107,9 @@ class Checkpoint:
                 yield Outcome(position, Deal(*dealt), [Row(*row) for row in rows])
 
     def close(self, *, keep: bool) -> None:
+        with suppress(StoreError):
+            keep = keep and self.resumable and self.count() > 0
         self._db.close()
-        keep = keep and self.resumable
         with suppress(OSError):
             if not keep:
                 self.path.unlink()

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cloudpickle
 
 from glee_mcp.errors import UsageError
+from glee_mcp.settings import Sources
 from glee_mcp.text import one_line
 from graph_agent.evaluation.sources import fresh_imports
 from graph_agent.policies import FunctionPolicy, ModelOptions, Policy, Strategy, load_policy
+from graph_agent.usage import Usage
 
 PolicySpec = str | Strategy | Policy
 Parcel = str | bytes
@@ -24,10 +26,20 @@ class Entrant:
     policy: Policy
     spec: str | None = None
     """What loads it, if it was given by name."""
+    usage_at_start: Usage = field(default_factory=Usage)
 
     @property
     def is_model(self) -> bool:
         return any(kind.__module__.startswith("graph_agent.policies.llm") for kind in type(self.policy).__mro__)
+
+    def settings_elsewhere(self) -> list[str | None]:
+        """What decides how it plays without being part of it: the address that a model's provider is set to."""
+        if not self.is_model:
+            return []
+        from graph_agent.models.spec import PROVIDERS
+
+        provider, found = PROVIDERS.get(getattr(self.policy, "provider", "")), Sources()
+        return [found.get(name) for name in provider.url_variables] if provider else []
 
     def parcel(self) -> Parcel | None:
         """None if it must play in this process: a model's spending is counted here, and not all else pickles."""
@@ -46,7 +58,9 @@ def load_entrants(specs: Sequence[PolicySpec], model: ModelOptions) -> list[Entr
         policies = [load_policy(spec, model) for spec in specs]
     given = [spec if isinstance(spec, str) else None for spec in specs]
     names = _distinct([one_line(policy.name, MAX_NAME_LENGTH) or "policy" for policy in policies], given)
-    return [Entrant(*parts) for parts in zip(names, policies, given, strict=True)]
+    return [
+        Entrant(name, policy, spec, policy.usage) for name, policy, spec in zip(names, policies, given, strict=True)
+    ]
 
 
 def unpack(names: Sequence[str], parcels: Sequence[Parcel]) -> list[Entrant]:

@@ -72,13 +72,13 @@ def evaluate(
     ]
     if round_robin and len(specs) < 2:
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
-    spending = Spending(max_cost, token_budget)
+    model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
 
     with Sources() as sources:
-        entrants = load_entrants(specs, ModelOptions(base_url, temperature, system_prompt))
+        entrants = load_entrants(specs, model)
         sources.packages.update(_package_of(entrant) for entrant in entrants)
         sources.stamps()
-        digest = fingerprint(entrant.policy for entrant in entrants)
+        digest = fingerprint(entrants)
         for entrant in entrants:
             wait_for(partial(entrant.policy.check, spending), math.inf)
         with_model = any(entrant.is_model for entrant in entrants)
@@ -95,6 +95,8 @@ def evaluate(
         checkpoint, unfinished = Checkpoint(settings.home, plan), True
         try:
             with Meter(plan.deals * len(plan.lineups), shown=progress) as meter:
+                if not with_model and (model != ModelOptions() or spending != Spending()):
+                    meter.say("No policy here is a model player, so the model's options and limits do nothing.")
                 run = Run(plan, entrants, spending, checkpoint, sources, meter)
                 run.resume(digest)
                 stopped = run.play(jobs, concurrency or (MODEL_CONCURRENCY if with_model else CONCURRENCY))

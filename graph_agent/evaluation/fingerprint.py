@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from types import CodeType, FunctionType, MethodType, ModuleType
 
+from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.sources import OUR_PACKAGES, is_library
 from graph_agent.policies import Policy
 from graph_agent.usage import Usage
@@ -28,10 +29,10 @@ _LIBRARY_DEPTH = 3
 """How many of a library's objects deep its settings are looked for. Below lie pools, locks and caches."""
 
 
-def fingerprint(policies: Iterable[Policy]) -> str:
+def fingerprint(entrants: Iterable[Entrant]) -> str:
     digest = hashlib.sha256()
     seen: dict[int, tuple[int, object]] = {}  # holds each object, so that no id is used twice
-    queue: deque[tuple[object, int]] = deque((policy, 0) for policy in policies)
+    queue: deque[tuple[object, int]] = deque(([each.policy, each.settings_elsewhere()], 0) for each in entrants)
     while queue:
         item, depth = queue.popleft()
         if type(item) in _PLAIN or type(item) is int:

@@ -27,8 +27,8 @@ class Fault(NamedTuple):
 
 
 Refusal = tuple[Decision, str]
-Ask = Callable[[Json, int, Refusal | None], Decision]
-"""Gets a decision, given the pending game, the attempt's number from 0, and the last attempt's refusal."""
+Ask = Callable[[Json, Refusal | None], Decision]
+"""Gets a decision, given the pending game and the last attempt's refusal."""
 
 
 @dataclass(slots=True)
@@ -79,9 +79,9 @@ class Game:
         # The policy may change the dict that it gets, so its move is judged by the referee's own state.
         truth = {"game_family": self.deal.family, "your_player": seat.player, "game_state": match.state}
         refusal = None
-        for attempt in range(MAX_ATTEMPTS):
+        for _ in range(MAX_ATTEMPTS):
             try:
-                decision = seat.ask(match.pending(seat.game_id), attempt, refusal)
+                decision = seat.ask(match.pending(seat.game_id), refusal)
             except OutOfTime:
                 self.time_out()
                 return
@@ -130,7 +130,7 @@ def play_game(
 ) -> Played:
     """Game `number` of `glee-agent eval --seed SEED`, for a plain function, on this thread and with no clock."""
 
-    def ask(game: Json, attempt: int, refusal: Refusal | None) -> Decision:
+    def ask(game: Json, refusal: Refusal | None) -> Decision:
         try:
             return Decision(strategy(game), "policy")
         except Exception as error:

@@ -5,8 +5,6 @@ waits gets many. The calling thread is the watchdog: it gives up a lane whose ca
 """
 
 import inspect
-import random
-import sys
 import threading
 import time
 from collections import defaultdict, deque
@@ -19,6 +17,7 @@ from glee_mcp.games import OTHER, PLAYERS
 from graph_agent.evaluation.asking import Asker
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.game import Ask, Game, Seat
+from graph_agent.evaluation.generators import save_generators, seed_generators
 from graph_agent.evaluation.measures import yardstick
 from graph_agent.evaluation.plan import Outcome, Plan, Row
 from graph_agent.evaluation.replays import Worst, replay_of
@@ -68,8 +67,7 @@ class Hall:
     def play(self, positions: Iterator[int], on_tick: Callable[[], None], admit: Admit | None = None) -> None:
         """Play these deals into `finished`, until they run out or `admit` lets none start with none in play."""
         self._positions, self._admit, self._exhausted = positions, admit, False
-        random_state = random.getstate()
-        idle_ticks = 0
+        restore_generators, idle_ticks = save_generators(), 0
         try:
             while self._fill() or self._lanes:
                 wall, cpu = time.monotonic(), time.process_time()
@@ -89,7 +87,7 @@ class Hall:
             self._ended.set()
             raise
         finally:
-            random.setstate(random_state)
+            restore_generators()
 
     def take_finished(self) -> list[Outcome]:
         return [self.finished.popleft() for _ in range(len(self.finished))]
@@ -119,7 +117,6 @@ class Hall:
                 lane.table.game.time_out()
                 self._lanes.remove(lane)
                 stop_thread(lane.thread)
-                self.width = self.concurrency  # a policy that hung once will again, and the waits should overlap
                 self._open_lane(lane.table)
 
     def _next_table(self) -> _Table | None:
@@ -169,7 +166,7 @@ class Hall:
         for player, policy in zip(players, lineup, strict=True):
             place = names[policy] if len(lineup) == 1 else f"{player}\n{names[lineup[0]]}\n{names[lineup[1]]}"
             seats.append(Seat(player, dealt.game_id(place), asks[policy], self.entrants[policy].policy.may_lose))
-        _seed_shared_generators(int(seats[0].game_id[:8], 16))
+        seed_generators(int(seats[0].game_id[:8], 16))
         return Game(dealt, self._house, *seats)
 
     def _rows(self, position: int, lineup: tuple[int, ...], game: Game) -> Iterator[Row]:
@@ -196,13 +193,6 @@ class Hall:
                 payoff / scale,
                 replay_of(match, seat.player) if keep else None,
             )
-
-
-def _seed_shared_generators(seed: int) -> None:
-    """Make a function that draws from `random` or `numpy.random` repeat, as long as its games do not overlap."""
-    random.seed(seed)
-    if numpy_seed := getattr(sys.modules.get("numpy.random"), "seed", None):
-        numpy_seed(seed)
 
 
 def _is_async(entrant: Entrant) -> bool:

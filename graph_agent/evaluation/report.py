@@ -30,7 +30,7 @@ class Axis:
 
     @classmethod
     def around(cls, figures: Iterable[Json | None], reference: int) -> "Axis":
-        points = [reference - 50, reference + 50]
+        points: list[float] = [reference - 50, reference + 50]
         for each in figures:
             if each and (value := _value(each)) is not None:
                 low, high = each["interval"] or (value, value)

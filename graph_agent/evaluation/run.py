@@ -33,7 +33,6 @@ class Run:
         self.done = 0
         """Deals, those of an earlier sitting too."""
         self._earlier = [Usage()] * len(entrants)
-        self._at_start = [entrant.policy.usage for entrant in entrants]
 
     def resume(self, digest: str) -> None:
         """Take over the games of an interrupted run, unless anything that they depend on has changed."""
@@ -63,7 +62,7 @@ class Run:
         finally:
             if self.done < self.plan.deals:
                 # What a policy remembers of these very games is no change to it.
-                self.checkpoint.accept(fingerprint(entrant.policy for entrant in self.entrants))
+                self.checkpoint.accept(fingerprint(self.entrants))
         if self.done == self.plan.deals:
             return None
         stopped = self.spending.reached(self._spent())
@@ -74,11 +73,12 @@ class Run:
 
     def usage(self) -> list[Usage]:
         """Each policy's, over all sittings of this run. An object that is entered twice is charged once."""
-        policies = [entrant.policy for entrant in self.entrants]
-        return [
-            earlier if any(policy is other for other in policies[:place]) else earlier + _since(policy.usage, start)
-            for place, (policy, earlier, start) in enumerate(zip(policies, self._earlier, self._at_start, strict=True))
-        ]
+        usage, charged = list(self._earlier), set()
+        for place, entrant in enumerate(self.entrants):
+            if id(entrant.policy) not in charged:
+                charged.add(id(entrant.policy))
+                usage[place] += entrant.policy.usage + _times(entrant.usage_at_start, -1)
+        return usage
 
     def _play_in_workers(self, jobs: int | None, concurrency: int) -> None:
         parcels = []
@@ -141,10 +141,6 @@ class Run:
 
     def _games(self, deals: int) -> int:
         return deals * len(self.plan.lineups)
-
-
-def _since(now: Usage, start: Usage) -> Usage:
-    return now + _times(start, -1)
 
 
 def _times(usage: Usage, factor: float) -> Usage:

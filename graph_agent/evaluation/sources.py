@@ -118,7 +118,8 @@ def _on_event(event: str, details: tuple[Any, ...]) -> None:
         path = os.path.abspath(os.fsdecode(details[0]))  # noqa: PTH100 (this runs on every open, and Path is slow)
     except (OSError, TypeError, ValueError):
         return
-    if "__pycache__" not in path and not is_library(path):
+    # A .env file holds keys, which may change. The fingerprint has the values that a policy uses.
+    if "__pycache__" not in path and not path.endswith(f"{os.sep}.env") and not is_library(path):
         writing = details[2] & (os.O_WRONLY | os.O_RDWR)
         for watch in _watches:
             (watch.written if writing else watch.read).add(path)

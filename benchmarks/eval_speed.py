@@ -1,0 +1,58 @@
+"""How many games a second `evaluate` plays with a trivial policy, and how time and memory grow with the games.
+
+Each figure comes from a process of its own, and counts CPU time from the call to the summary. POSIX only.
+
+    python benchmarks/eval_speed.py [GAMES]
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+
+from glee_mcp.games import PLATFORM_FAMILIES
+
+
+def trivial(game):
+    """Offer half or a small margin, take any offer that is no loss, and always say yes."""
+    state, me = game["game_state"], game["your_player"]
+    if game["game_family"] == "persuasion":
+        return {"decision": "yes", "message": "I recommend it."}
+    if game["game_family"] == "bargaining":
+        half = state["money_to_divide"] / 2
+        return {"alice_gain": half, "bob_gain": half} if state["phase"] == "offer" else {"decision": "accept"}
+    value, side = state[f"{me}_value"], 1 if me == "player_1" else -1
+    if state["phase"] == "offer":
+        return {"product_price": value * 1.1}
+    return {"decision": "AcceptOffer" if side * (state["last_offer"]["price"] - value) >= 0 else "WalkAway"}
+
+
+def measure(family, games):
+    from graph_agent import evaluate
+
+    started = time.process_time()
+    evaluate(trivial, games=games, families=family, progress=False)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps([time.process_time() - started, peak]))
+
+
+def main(games):
+    print("| Family | Games | CPU seconds | Games a second | Peak memory, MB |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as home:
+        for family in PLATFORM_FAMILIES:
+            fewer = games // 4 if family == "persuasion" else games
+            for count in (fewer, 10 * fewer):
+                command = [sys.executable, __file__, family, str(count)]
+                output = subprocess.check_output(command, env={**os.environ, "GLEE_HOME": home})
+                seconds, peak = json.loads(output)
+                print(f"| {family} | {count:,} | {seconds:.2f} | {count / seconds:,.0f} | {peak:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3:
+        measure(sys.argv[1], int(sys.argv[2]))
+    else:
+        main(int(sys.argv[1]) if sys.argv[1:] else 4000)

@@ -1,0 +1,103 @@
+import json
+import threading
+
+import pytest
+
+from graph_agent import LangChainNegotiationAgent, evaluate
+from graph_agent.policies import Decision, Policy, ProviderError
+from graph_agent.usage import Usage
+from tests.evaluation.players import bargaining, command, halves
+from tests.models.serving import Http, scripted_model
+
+RUN = {"games": 30, "families": "bargaining"}
+MOVE = {"decision": "accept", "alice_gain": 50}
+
+
+class Paid(Policy):
+    """Costs a cent and 100 tokens a move."""
+
+    name = "paid"
+
+    def __init__(self, fails=lambda calls: False):
+        self.fails = fails
+
+    async def decide(self, game):
+        self.usage += Usage(1, 90, 10, 0.01)
+        if self.fails(self.usage.calls):
+            raise ProviderError("The provider is down.")
+        return Decision(halves(game), "model")
+
+
+@pytest.mark.parametrize("limit", [{"max_cost": 0.2}, {"token_budget": 2000}])
+def test_a_limit_stops_the_run_paired_and_a_higher_one_resumes_it(limit, capsys):
+    stopped = evaluate(Paid(), halves, **RUN, **limit)
+    assert stopped["stopped"]
+    assert 0 < bargaining(stopped)["games"] == bargaining(stopped, 1)["games"] < 30
+    assert 0.199 < stopped["usage"]["cost"] < 0.3
+    whole = evaluate(Paid(), halves, **RUN, max_cost=100)
+    assert "Resuming" in capsys.readouterr().err
+    unbroken = evaluate(Paid(), halves, **RUN)
+    assert (whole["stopped"], bargaining(whole)) == (None, bargaining(unbroken))
+    assert whole["usage"] == pytest.approx(unbroken["usage"])
+
+
+def test_a_limit_of_nothing_plays_nothing():
+    summary = evaluate(Paid(), halves, **RUN, token_budget=0, report="report.html", csv="games.csv")
+    assert (summary["usage"]["calls"], bargaining(summary)["games"], bargaining(summary)["rating"]) == (0, 0, None)
+
+
+def test_a_providers_passing_failures_are_retried_and_unscored(monkeypatch):
+    monkeypatch.setenv("GLEE_TURN_SECONDS", "6")
+    summary = evaluate(Paid(lambda calls: calls in (2, 3, 9)), halves, **RUN)
+    assert bargaining(summary) == bargaining(summary, 1)
+
+
+def test_a_policy_that_fails_its_check_plays_no_game():
+    class Keyless(Paid):
+        async def check(self, spending):
+            raise ProviderError("The key is wrong.")
+
+    policy = Keyless()
+    with pytest.raises(ProviderError, match="key is wrong"):
+        evaluate(policy, **RUN)
+    assert policy.usage.calls == 0
+
+
+@pytest.mark.extras
+def test_the_advisor_never_stands_in_for_a_model_that_answers_in_prose():
+    with scripted_model(lambda request: "Let me think about it.") as server:
+        agent = LangChainNegotiationAgent(base_url=server.base_url)
+        summary = evaluate(agent, games=2, families="bargaining")
+    assert [bargaining(summary)[key] for key in ("rating", "forfeits", "illegal_moves")] == [-1600, 2, 10]
+    assert summary["usage"]["calls"] == len(server.requests) == 11
+    assert sum("was refused" in request.user for request in server.requests) == 8
+
+
+@pytest.mark.extras
+def test_failures_that_go_on_end_in_status_1_and_the_same_command_resumes():
+    mended = threading.Event()
+
+    def reply(request):
+        return MOVE if mended.is_set() or len(server.requests) < 25 else Http(500)
+
+    with scripted_model(reply) as server:
+        arguments = "llm:openai/gpt-4o-mini", "--base-url", server.base_url, "--games", "60", "--family", "bargaining"
+        failed = command(*arguments, "--json", GLEE_TURN_SECONDS="4")
+        assert (failed.returncode, failed.stdout) == (1, "")
+        assert "keeps failing" in failed.stderr and "Traceback" not in failed.stderr
+        assert "Projected cost" in failed.stderr
+        mended.set()
+        resumed = command(*arguments, "--json", GLEE_TURN_SECONDS="4", OPENAI_API_KEY="a-new-key")
+    assert "Resuming" in resumed.stderr
+    summary = json.loads(resumed.stdout)
+    assert [bargaining(summary)[key] for key in ("games", "forfeits", "exceptions")] == [60, 0, 0]
+    assert summary["usage"]["input_tokens"] > 0
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("change", [{"temperature": 0.9}, {"system_prompt": "Be brief."}, {"model": "gpt-4o"}])
+def test_a_model_with_other_settings_starts_over(change, capsys):
+    with scripted_model(lambda request: MOVE) as server:
+        for settings, words in (({}, "Stopped"), ({}, "Resuming"), (change, "Starting over")):
+            evaluate(LangChainNegotiationAgent(base_url=server.base_url, **settings), **RUN, token_budget=500)
+            assert words in capsys.readouterr().err

@@ -1,0 +1,84 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from tests.evaluation.players import command, write
+
+pytestmark = pytest.mark.slow
+
+NOISY = """
+import os, threading
+from glee_mcp.games.sampling import random_move
+from glee_mcp.games.turn import menu_of
+import random
+
+print("loading")
+
+class Agent:
+    def __init__(self):
+        self.lock = threading.Lock()
+
+    def __call__(self, game):
+        print("thinking")
+        os.write(1, b"from C\\n")
+        open(f"{os.getpid()}.pid", "w", encoding="utf-8").close()
+        return random_move(menu_of(game), game["game_state"], random)
+"""
+
+
+def script(text):
+    """In a process of its own, so that no worker outlives the test."""
+    write("noisy.py", NOISY)
+    body = textwrap.indent(textwrap.dedent(text), "    ")
+    write("script.py", f"import os\nfrom graph_agent import evaluate\nif __name__ == '__main__':\n{body}")
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, encoding="utf-8", env=os.environ)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done
+
+
+def test_any_number_of_jobs_prints_the_same_json_and_nothing_else():
+    write("noisy.py", NOISY)
+    arguments = "noisy.py:Agent()", "random", "--games", "40", "--json", "--csv"
+    one, two = command(*arguments, "one.csv"), command(*arguments, "two.csv", "--jobs", "2")
+    assert one.stdout == two.stdout and one.stdout.startswith("{") and one.stdout.count("\n") == 1
+    assert Path("one.csv").read_bytes() == Path("two.csv").read_bytes()
+    assert all(words in two.stderr for words in ("loading", "thinking", "from C"))
+    assert "alone" not in two.stderr
+
+
+def test_a_lambda_goes_to_the_workers_and_what_cannot_stays_here():
+    done = script("""
+        import noisy
+        run = {"games": 20, "families": "bargaining"}
+        parent = os.getpid()
+        policy = lambda game: {"alice_gain": 50, "decision": "accept"} if os.getpid() != parent else None
+        assert evaluate(policy, jobs=2, **run)["policies"][0]["faults"] == []
+        assert evaluate(noisy.Agent(), jobs=2, **run) == evaluate(noisy.Agent(), **run)
+    """)
+    assert done.stderr.count("Playing in this process alone: Agent cannot be sent") == 1
+
+
+def test_a_worker_that_dies_ends_the_run_with_one_line():
+    write("fatal.py", "import os\ndef strategy(game):\n    os._exit(9)")
+    done = command("fatal.py:strategy", "--jobs", "2")
+    assert done.returncode == 1
+    assert "A worker process died" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_dask_cluster_gives_the_same_numbers_through_joblibs_own_setting():
+    done = script("""
+        import glob, joblib
+        from dask.distributed import Client, LocalCluster
+
+        cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+        with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+            spread = evaluate("noisy.py:Agent()", "random", games=30)
+            workers = {f"{pid}.pid" for pid in client.run(os.getpid).values()}
+        assert set(glob.glob("*.pid")) and set(glob.glob("*.pid")) <= workers
+        assert spread == evaluate("noisy.py:Agent()", "random", games=30)
+    """)
+    assert "alone" not in done.stderr
