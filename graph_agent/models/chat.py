@@ -101,6 +101,7 @@ class Chat:
     async def check(self, spending: Spending) -> None:
         """Find a wrong key, name or address with one small request, and a cost limit that could never be reached."""
         if self.runnable is None:
+            self._connection = None  # the key may have been put right since the last run
             try:
                 await self.ask("You answer in JSON.", 'Answer {"ready": true}', _PROBE)
             except RequestFailed as error:

@@ -10,7 +10,7 @@ from langchain_core.runnables import RunnableLambda
 
 from glee_mcp import advise, strategy
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, Match, mend
+from glee_mcp.games import FAMILIES, IllegalMove, Match, mend
 from graph_agent import LangChainNegotiationAgent, prompts
 from graph_agent.policies import ProviderError
 from graph_agent.usage import Spending, Usage
@@ -110,7 +110,9 @@ def test_prose_never_becomes_a_sellers_message():
 async def test_as_a_policy_it_never_lets_the_advisor_stand_in(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "a-very-secret-key")
     agent, _ = player("Hmm.", RuntimeError("a-very-secret-key and sk-abcdefghij are wrong"))
-    assert (await agent.decide(buyer_offered(150))).action is None
+    decision = await agent.decide(buyer_offered(150))
+    with pytest.raises(IllegalMove, match="a reply without the JSON asked for"):
+        mend(buyer_offered(150), decision.action)
     with pytest.raises(ProviderError, match=r"\[key\] and \[key\] are wrong"):
         await agent.decide(buyer_offered(150))
 
@@ -187,6 +189,13 @@ async def test_a_hybrid_picks_among_the_advisors_moves_and_words_the_message():
     assert mend(game, decision.action).action == {**candidates[-1]["move"], "message": "Take it."}
     assert (decision.by, decision.reason) == ("hybrid", "Soft.")
     assert advice["why"] in asked[0]["user"]
+
+
+def test_a_hybrid_does_not_pass_on_the_advisors_private_words():
+    game = buyer_offered(150)
+    agent, _ = player({"choice": 1, "message": f"{advise(game)['why']} Too dear."}, hybrid=True)
+    message = agent(game)["message"]
+    assert message.endswith("Too dear.") and advise(game)["why"] not in message
 
 
 def test_a_hybrid_is_told_when_its_choice_is_no_candidate():

@@ -17,6 +17,7 @@ from glee_mcp.games.sampling import random_move
 from graph_agent import LangChainNegotiationAgent
 from graph_agent.models import PROVIDERS, Chat, ModelSpec
 from graph_agent.policies import ProviderError
+from graph_agent.policies.llm.questions import NoMove
 from graph_agent.usage import Spending, Usage
 from tests.models.games import buyer_offered
 from tests.models.serving import SILENCE, Http, completion, free_port, scripted_model
@@ -210,7 +211,7 @@ def test_a_model_that_refuses_a_temperature_plays_at_its_own(provider, model, ca
 async def test_a_reply_that_is_cut_short_is_the_models_fault_and_is_billed(finish):
     with scripted_model(lambda request: Http(200, completion(request, '{"product_price": 9', finish))) as server:
         decision = await LangChainNegotiationAgent(base_url=server.base_url).decide(buyer_offered(100))
-    assert (decision.action, decision.usage.calls) == (None, 1) and decision.usage.cost > 0
+    assert isinstance(decision.action, NoMove) and decision.usage.calls == 1 and decision.usage.cost > 0
 
 
 async def test_anthropics_thinking_is_not_read_as_the_answer():

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graph_agent.policies.llm.questions import MoveQuestion
+from graph_agent.policies.llm.questions import MoveQuestion, NoMove
 from tests.models.games import buyer_offered
 
 COUNTER = {"decision": "RejectOffer", "product_price": 90, "message": "It's {90}."}
+PRIVATE = "I could pay up to 120, but I will not say so."
 TEXT = json.dumps(COUNTER)
 ACCEPT = '{"decision": "AcceptOffer"}'
 
@@ -36,6 +37,7 @@ def read(reply):
         json.dumps({"action": COUNTER, "reasoning": "My value is 120."}),
         json.dumps({"type": "decision", "fields": COUNTER}),
         json.dumps({**COUNTER, "allow_loss": True}),
+        json.dumps({**COUNTER, "reasoning": PRIVATE, "message": f"{PRIVATE} It's {{90}}."}),
         json.dumps({**COUNTER, "message": "<think>My value is 120.</think> It's {90}."}),
         json.dumps({**COUNTER, "message": "My value is 120.</think>It's {90}. <reasoning>and more"}),
     ],
@@ -67,7 +69,7 @@ def test_the_name_of_an_offer_is_no_decision():
     ids=lambda reply: reply[:60],
 )
 def test_a_broken_or_unfinished_answer_is_not_guessed_at(reply):
-    assert read(reply) is None
+    assert isinstance(read(reply), NoMove)
 
 
 @settings(max_examples=60)
@@ -80,4 +82,4 @@ def test_any_valid_json_move_is_read_unchanged(message, price, ascii_only):
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from([*"{}[]\"':,\\\n1-.\0", '"message"', "<think>", "</think>", "//", "null", "payload"])))
 def test_no_reply_breaks_the_reader(pieces):
-    assert isinstance(read("".join(pieces)), dict | None)
+    assert isinstance(read("".join(pieces)), dict | NoMove)

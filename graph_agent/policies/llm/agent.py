@@ -15,7 +15,7 @@ from graph_agent.models import Chat, ModelSpec
 from graph_agent.models.spec import check_range
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.llm.instructions import PromptTable, check_table, prompt_for
-from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
+from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, NoMove
 from graph_agent.policies.llm.telling import tell
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
 from graph_agent.usage import Spending, Usage
@@ -100,12 +100,12 @@ class LangChainNegotiationAgent(Policy):
         return question.settled() or await self._ask(game, question, "")
 
     async def repair(self, game: Json, refused: Decision, reason: str) -> Decision:
-        if refused.action is None:
+        if isinstance(refused.action, NoMove):
             refusal = f"Your last reply was refused. {refused.reason}"
         else:
-            # A model may not take a loss, so it is not told how a person could.
-            reason = reason.replace(", or set allow_loss if the loss is meant", "")
-            refusal = f"Your move {one_line(json.dumps(refused.action, default=str))} was refused. {reason}"
+            refusal = (
+                f"Your move {one_line(json.dumps(refused.action, default=str))} was refused. {_for_a_model(reason)}"
+            )
         return await self._ask(game, self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
 
     def __call__(self, game: Json) -> Action:
@@ -116,7 +116,7 @@ class LangChainNegotiationAgent(Policy):
             try:
                 return attempt.result()
             except (GleeError, IllegalMove, TimeoutError) as error:
-                cause = one_line(error) or "Its time ran out."
+                cause = one_line(_for_a_model(str(error))) or "Its time ran out."
         from glee_mcp.advisor import strategy
 
         self.fallbacks += 1
@@ -139,3 +139,8 @@ class LangChainNegotiationAgent(Policy):
         system = prompt_for(game, self.system_prompt, self.system_prompts)
         reply = await self._chat.ask(system, f"{tell(game)}\n\n{question.words()}{refusal}", question.schema())
         return replace(question.read(reply.text), usage=reply.usage)
+
+
+def _for_a_model(refusal: str) -> str:
+    """A model may not take a loss, so it is not told how a person could."""
+    return refusal.replace(", or set allow_loss if the loss is meant", "")

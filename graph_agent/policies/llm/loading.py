@@ -93,7 +93,9 @@ def _from_file(path: Path) -> Json:
 
 def _check_keys(parameters: Json) -> None:
     version = parameters.pop("version", FILE_VERSION)
-    if type(version) is not int or not 1 <= version <= FILE_VERSION:
+    if type(version) is not int:
+        raise UsageError(f"version must be a whole number without quotes, as in version = {FILE_VERSION}.")
+    if not 1 <= version <= FILE_VERSION:
         raise UsageError(f"this release reads version = {FILE_VERSION} only. If the file is newer, upgrade glee-mcp.")
     if not parameters:
         raise UsageError('it sets nothing. Name at least a model, as in model = "gpt-4o-mini".')

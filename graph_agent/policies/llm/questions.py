@@ -1,5 +1,8 @@
 """The two things that a model can be asked on a turn: for a move, or to choose among the advisor's."""
 
+import re
+from collections.abc import Iterable
+
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Action, IllegalMove, Json, mend
 from glee_mcp.games.turn import expects, menu_of
@@ -12,6 +15,15 @@ from graph_agent.policies.llm.telling import ask_for_move, message_rule, quoted,
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
 _REASON_KEYS = ("reading", "reasoning", "reason", "thought", "thoughts", "thinking")
+_TELLTALE_LENGTH = 24
+"""Characters from which a sentence in a message was copied from the private words, and is no stock phrase."""
+
+
+class NoMove:
+    """The action of a reply that holds none. A refusal quotes it, so it says what happened."""
+
+    def __repr__(self) -> str:
+        return "a reply without the JSON asked for"
 
 
 class MoveQuestion:
@@ -36,12 +48,15 @@ class MoveQuestion:
         return schema
 
     def read(self, reply: str) -> Decision:
-        """A decision whose action is None if the reply holds no move. Prose is never taken for a message."""
+        """A decision whose action is `NoMove` if the reply holds no move. Prose is never taken for a message."""
         keys = list(expects(self.game))
         answer = read_answer(reply, [*keys, *Action.__annotations__, "action"])
         if answer is None:
-            return Decision(None, "model", NO_ANSWER)
-        return Decision(as_move(answer, self.menu, keys), "model", _reason(answer))
+            return Decision(NoMove(), "model", NO_ANSWER)
+        move = as_move(answer, self.menu, keys)
+        if isinstance(move.get("message"), str):
+            move["message"] = _fit_to_send(move["message"], _reasons(answer))
+        return Decision(move, "model", _reason(answer))
 
 
 class ChoiceQuestion(MoveQuestion):
@@ -96,13 +111,14 @@ class ChoiceQuestion(MoveQuestion):
     def read(self, reply: str) -> Decision:
         answer = read_answer(reply, ["choice"])
         if answer is None:
-            return Decision(None, "hybrid", NO_ANSWER)
+            return Decision(NoMove(), "hybrid", NO_ANSWER)
         numbered = {str(number): option for number, option in enumerate(self.options, 1)}
         option = numbered.get(str(answer["choice"]).strip().removesuffix(".0"))
         if option is None:
-            return Decision(None, "hybrid", f"'choice' must be a number from 1 to {len(self.options)}.")
+            return Decision(NoMove(), "hybrid", f"'choice' must be a number from 1 to {len(self.options)}.")
         move, said = option["move"].copy(), answer.get("message")
-        if self.speaks and isinstance(said, str) and (said := without_thoughts(said)):
+        private = [*_reasons(answer), self.advice["why"], self.advice["beliefs"]]
+        if self.speaks and isinstance(said, str) and (said := _fit_to_send(said, private)):
             move["message"] = said
         return Decision(move, "hybrid", _reason(answer))
 
@@ -113,7 +129,20 @@ def _message_schema(length: int) -> Json:
 
 def _reason(answer: Json) -> str | None:
     """The model's private reasons, for the journal."""
-    return next((one_line(answer[key]) for key in _REASON_KEYS if answer.get(key)), None)
+    return next(map(one_line, _reasons(answer)), None)
+
+
+def _reasons(answer: Json) -> list[str]:
+    return [str(answer[key]) for key in _REASON_KEYS if answer.get(key)]
+
+
+def _fit_to_send(message: str, private: Iterable[str]) -> str:
+    """A message without thinking blocks, and without any sentence of the private words."""
+    message = without_thoughts(message)
+    for sentence in (each for words in private for each in re.split(r"(?<=[.!?])\s+", words.strip())):
+        if len(sentence) >= _TELLTALE_LENGTH:
+            message = message.replace(sentence, "").replace(sentence.rstrip(".!?"), "")
+    return message.strip()
 
 
 def _is_safe(game: Json, move: Action) -> bool:

@@ -47,8 +47,6 @@ def as_move(answer: Json, menu: Menu | None, keys: Collection[str]) -> Json:
     named = answer.get("action")
     if menu and menu.decisions and isinstance(named, str) and not _NO_DECISION.fullmatch(named.strip()):
         move.setdefault("decision", named)
-    if isinstance(move.get("message"), str):
-        move["message"] = without_thoughts(move["message"])
     return move
 
 
