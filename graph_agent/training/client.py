@@ -67,7 +67,9 @@ class LLMClient:
         return meter(self._chat, Question(self.role, system, user, schema))
 
 
-def together(function: Callable[[T], R], items: Sequence[T], at_once: int) -> list[R]:
+def together(
+    function: Callable[[T], R], items: Sequence[T], at_once: int, on_ctrl_c: Callable[[], None] = lambda: None
+) -> list[R]:
     """`function` of each item. After a failure no more are begun, and those that have begun are waited for."""
     if min(at_once, len(items)) <= 1:
         return [function(item) for item in items]
@@ -85,6 +87,9 @@ def together(function: Callable[[T], R], items: Sequence[T], at_once: int) -> li
     pool = ThreadPoolExecutor(at_once, thread_name_prefix="glee-train")
     try:
         return [job.result() for job in [pool.submit(copy_context().run, guarded, item) for item in items]]
+    except KeyboardInterrupt:
+        on_ctrl_c()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -76,7 +76,8 @@ class LLMConfig(_Settings):
             raise UsageError(explain(error, cls)) from None
 
     def spec(self) -> ModelSpec:
-        return ModelSpec(**dict(self) | {"api_key": self.api_key.get_secret_value() if self.api_key else None})
+        key = self.api_key.get_secret_value() if self.api_key else None
+        return ModelSpec(**self.model_dump(exclude={"api_key"}), api_key=key)
 
     @model_validator(mode="before")
     @classmethod
@@ -153,11 +154,15 @@ class BaseConfig(_Settings):
 C = TypeVar("C", bound=BaseConfig)
 
 
+def given_settings(config: BaseConfig | None) -> Json:
+    return {key: getattr(config, key) for key in config.model_fields_set} if config else {}
+
+
 def as_config(kind: type[C], given: BaseConfig | Json, source: Path | None = None) -> C:
     """`given` as a `kind`, which fills in what it leaves unset. `source` is the file that it was read from."""
     if isinstance(given, kind):
         return given
-    values = {key: getattr(given, key) for key in given.model_fields_set} if isinstance(given, BaseConfig) else given
+    values = given_settings(given) if isinstance(given, BaseConfig) else given
     try:
         return kind.model_validate(values, context={"folder": source and source.absolute().parent})
     except ValidationError as error:

@@ -117,7 +117,7 @@ class GleeEnvironment(TurnEnvironment):
         player = _Player(chat, policies[agent], hybrid=self.config.hybrid)
         steps: list[Json] = []
 
-        def ask(turn: Json, attempt: int, refusal: "Refusal | None") -> Decision:
+        def ask(turn: Json, refusal: "Refusal | None") -> Decision:
             if refusal and steps:
                 steps[-1]["refused"] = refusal[1]
             chat.said = None
@@ -140,22 +140,25 @@ class GleeEnvironment(TurnEnvironment):
         import tomli_w
 
         table: dict[str, dict[str, str]] = {}
+        files: dict[str, str] = {}
         for family, role in self.seats:
             text = policies[_agent(family, role)]
             # A player file takes one word for a built-in prompt's name, and some endings for a file's.
-            is_ambiguous = len(text.split()) == 1 or text.strip().lower().endswith(PROMPT_SUFFIXES)
-            table.setdefault(family, {})[role] = f"{text}\n" if is_ambiguous else text
+            if len(text.split()) == 1 or text.strip().lower().endswith(PROMPT_SUFFIXES):
+                name = f"{_agent(family, role)}.txt"
+                files[name], text = text, name
+            table.setdefault(family, {})[role] = text
         model = self.config.get_actor_llm()
         unwanted = {"api_key"} | ({"timeout"} - model.model_fields_set)
         player = {
             "version": PLAYER_FILE_VERSION,
-            "agent_id": f"trained-{zlib.crc32(ascii(table).encode()):08x}",
+            "agent_id": f"trained-{zlib.crc32(ascii(policies).encode()):08x}",
             **model.model_dump(exclude=unwanted, exclude_none=True),
             "hybrid": self.config.hybrid,
             "system_prompt": BY_FAMILY,
             "system_prompts": table,
         }
-        return {POLICY_FILE: tomli_w.dumps(player, multiline_strings=True)}
+        return files | {POLICY_FILE: tomli_w.dumps(player, multiline_strings=True)}
 
 
 class _MeteredChat(Chat):

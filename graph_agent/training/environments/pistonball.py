@@ -1,9 +1,9 @@
 """PettingZoo's Pistonball, told in words."""
 
 import os
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from glee_mcp.games import Json
 from graph_agent.training.config import BaseConfig
@@ -25,6 +25,12 @@ class PistonballConfig(BaseConfig):
     max_cycles: int = Field(125, ge=1, le=10_000)
     action_repeat: int = Field(4, ge=1, le=16)
     """The cycles that one reply is held for. A piston needs 16 to rise fully."""
+
+    @model_validator(mode="after")
+    def _one_team_size(self) -> Self:
+        if self.num_agents not in (BaseConfig.model_fields["num_agents"].default, self.num_pistons):
+            raise ValueError('"num_agents" has no effect here. Set the size of the team with "num_pistons"')
+        return self
 
 
 class PistonballEnvironment(TurnEnvironment):

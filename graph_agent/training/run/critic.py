@@ -75,7 +75,8 @@ def _verdict(given: object) -> Verdict:
 
 def transcript(episode: Trajectory, most_chars: int) -> str:
     """The episode as lines of JSON, so that no agent's text can pass for another step or for the reward."""
-    steps, latest = [], {}
+    steps: list[Json] = []
+    latest: dict[str, tuple[Json, Json]] = {}
     for step in episode.steps:
         before, shown = latest.get(str(step["agent_id"]), ({}, {}))
         if step == before:

@@ -21,11 +21,13 @@ class Episodes:
 
     def play(self, policies: dict[str, str], cases: Sequence[Case], phase: str) -> list[Trajectory]:
         self._progress.begin(f"{phase} episodes", len(cases))
-        return together(lambda case: self._episode(policies, case, phase), cases, self._at_once)
+        return together(lambda case: self._episode(policies, case, phase), cases, self._at_once, self._ledger.stop)
 
     def rewards(self, policies: dict[str, str], cases: Sequence[Case], phase: str) -> list[float]:
         self._progress.begin(f"{phase} episodes", len(cases))
-        return together(lambda case: self._episode(policies, case, phase).reward, cases, self._at_once)
+        return together(
+            lambda case: self._episode(policies, case, phase).reward, cases, self._at_once, self._ledger.stop
+        )
 
     def _episode(self, policies: dict[str, str], case: Case, phase: str) -> Trajectory:
         # Only the prompts that take part are in the key, so a rewrite for one seat replays no other seat's games.

@@ -2,15 +2,21 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from glee_mcp.errors import GleeError, UsageError
 from graph_agent.models import Chat, Reply
+from graph_agent.models.chat import RequestFailed
+from graph_agent.policies import ProviderError
 from graph_agent.training.client import Question, metered_by
 from graph_agent.training.config import BaseConfig
+from graph_agent.training.run.progress import Progress
 from graph_agent.training.run.store import RunStore, fingerprint
 from graph_agent.usage import Spending, Usage
+
+PAUSE_SHARES = (0.02, 0.08, 0.2)
+"""The waits for a busy provider, as shares of the model's timeout: by default they outlast a limit per minute."""
 
 
 class Halt(BaseException):
@@ -39,15 +45,16 @@ def halting() -> Iterator[None]:
 
 
 class Ledger:
-    def __init__(
-        self, store: RunStore, config: BaseConfig, stopping: threading.Event, on_call: Callable[[], None]
-    ) -> None:
-        self._store, self._config, self._stopping, self._on_call = store, config, stopping, on_call
+    def __init__(self, store: RunStore, config: BaseConfig, stopping: threading.Event, progress: Progress) -> None:
+        self._store, self._config, self._stopping, self._progress = store, config, stopping, progress
         self._lock = threading.Lock()
         self._in_flight = 0
         self.spent = sum(store.usage().values(), Usage())
         self.reserve = Usage()
         """The part of the budget that is kept for later."""
+
+    def stop(self) -> None:
+        self._stopping.set()
 
     def check_stop(self) -> None:
         if self._stopping.is_set():
@@ -72,32 +79,53 @@ class Ledger:
                 raise
 
         self.check_stop()
-        with metered_by(meter):
-            yield
-        if halts:  # a plugin swallowed it, so what it returned is no true result
+        try:
+            with metered_by(meter):
+                yield
+        except Exception:
+            if not halts:
+                raise
+        if halts:  # it ended only a plugin's own thread, so what the plugin did next is no true result
             raise halts[0]
 
     def _ask(self, chat: Chat, question: Question, key: str, phase: str) -> Reply:
+        pauses = [share * chat.spec.timeout for share in PAUSE_SHARES]
+        while True:
+            try:
+                reply = self._request(chat, question, key, phase)
+                break
+            except GleeError as error:
+                said = f"The {question.role}'s model: {error}"
+                kind = error.failure.kind if isinstance(error, RequestFailed) and error.failure else None
+                if kind == "request" and question.role == "critic":
+                    said += ' If the episode is too long for it, lower "max_episode_chars".'
+                if kind != "busy" or not pauses:
+                    raise type(error)(said) from None
+            self._progress.say(f"{said} Waiting {pauses[0]:.0f} s.")
+            self._stopping.wait(pauses.pop(0))
+        if self._config.max_cost is not None and reply.usage.cost is None:
+            raise UsageError(
+                f'The {question.role}\'s model {chat} has no known price, so "max_cost" could never stop it. '
+                'Give it an "input_price" and an "output_price", or use "token_budget".'
+            )
+        self._progress.beat(self.spent)
+        return reply
+
+    def _request(self, chat: Chat, question: Question, key: str, phase: str) -> Reply:
         self._admit()
         text, usage = None, Usage()
         try:
             reply = chat.ask_sync(question.system, question.user, question.schema)
             text, usage = reply.text, reply.usage
-        except GleeError as error:
-            usage = getattr(error, "usage", None) or usage
-            raise type(error)(f"The {question.role}'s model: {error}") from None
+            return reply
+        except ProviderError as error:
+            usage = error.usage or usage
+            raise
         finally:
             with self._lock:
                 self._in_flight -= 1
                 self.spent += usage
             self._store.add_call(key, phase, question.role, text, usage)
-        if self._config.max_cost is not None and usage.cost is None:
-            raise UsageError(
-                f'The {question.role}\'s model {chat} has no known price, so "max_cost" could never stop it. '
-                'Give it an "input_price" and an "output_price", or use "token_budget".'
-            )
-        self._on_call()
-        return reply
 
     def _admit(self) -> None:
         self.check_stop()

@@ -9,7 +9,8 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-import gepa
+from gepa.api import optimize
+from gepa.core.adapter import EvaluationBatch
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
@@ -29,12 +30,12 @@ FAILURES_SHOWN = 2
 _FLOAT_DUST = 1e-9
 
 Policies = dict[str, str]
-Batch = gepa.EvaluationBatch[Trajectory, Case]
+Batch = EvaluationBatch[Trajectory, Case]
 Advice = Mapping[str, Sequence[Mapping[str, Any]]]
 
 
 class Search:
-    """gepa's adapter, batch sampler, acceptance criterion, stop condition and logger, which share an iteration's notes."""
+    """gepa's adapter, batch sampler, acceptance criterion, stopper and logger, sharing an iteration's notes."""
 
     def __init__(
         self,
@@ -59,7 +60,7 @@ class Search:
 
     def run(self) -> None:
         adapter: Any = self
-        gepa.optimize(
+        optimize(
             standing_policies(self._history),
             self._cases["train"],
             self._cases["validation"],
@@ -84,9 +85,9 @@ class Search:
     def evaluate(self, cases: list[Case], candidate: Policies, capture_traces: bool = False) -> Batch:
         phase = cases[0].name.partition("/")[0]
         if phase != "train":
-            return gepa.EvaluationBatch(cases, self._episodes.rewards(candidate, cases, phase))
+            return EvaluationBatch(cases, self._episodes.rewards(candidate, cases, phase))
         played = self._episodes.play(candidate, cases, phase)
-        return gepa.EvaluationBatch(cases, [episode.reward for episode in played], played)
+        return EvaluationBatch(cases, [episode.reward for episode in played], played)
 
     def make_reflective_dataset(self, candidate: Policies, played: Batch, components: list[str]) -> Advice:
         """The verdicts on those who will be rewritten: those at fault, or if none is, those with advice."""

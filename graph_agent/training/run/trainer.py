@@ -13,7 +13,7 @@ from glee_mcp.games import Json
 from glee_mcp.text import one_line
 from graph_agent.models.chat import CHARACTERS_PER_TOKEN
 from graph_agent.training.client import LLMClient
-from graph_agent.training.config import BaseConfig, as_config
+from graph_agent.training.config import BaseConfig, as_config, given_settings
 from graph_agent.training.config_file import load_config
 from graph_agent.training.conformance import checked_policies, checked_tasks
 from graph_agent.training.environment import BaseEnvironment
@@ -41,7 +41,7 @@ RESERVE_MARGIN = 1.25
 
 
 class Trainer:
-    """`config` is by default the one that `make_env` was given. `progress` gets each line; None is silence."""
+    """What `config` leaves unset is as `make_env` was given it. `progress` gets each line; None is silence."""
 
     def __init__(
         self,
@@ -52,11 +52,9 @@ class Trainer:
     ) -> None:
         require("Training", "gepa")
         own = made_from(env)
-        if not (given := config or own):
+        if own is None and config is None:
             raise UsageError("Trainer needs a config: give one, or make the environment with make_env.")
-        self.env, self.config = env, as_config(env.config_class, given)
-        if own:
-            self.config = self.config.model_copy(update={"env": own.env})
+        self.env, self.config = env, as_config(env.config_class, given_settings(own) | given_settings(config))
         if not hasattr(env, "num_agents"):
             env.num_agents = self.config.num_agents
         self.run_dir = self.config.run_dir or Path("runs", self.config.env or type(env).__name__).absolute()
@@ -113,7 +111,7 @@ class _Run:
         self.held_out = is_held_out(start["tasks"])
         self.cases = {name: [Case(f"{name}/{i}", task) for i, task in enumerate(start["tasks"][name])] for name in SETS}
         self.history: list[Iteration] = store.all("iteration")
-        self.ledger: Ledger = Ledger(store, self.config, stopping, lambda: progress.beat(self.ledger.spent))
+        self.ledger = Ledger(store, self.config, stopping, progress)
         self.episodes = Episodes(self.env, store, self.ledger, progress, self.config.concurrency)
 
     def finish(self) -> TrainingResult:

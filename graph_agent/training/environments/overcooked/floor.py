@@ -34,6 +34,9 @@ class Floor:
     distance: dict[Cell, dict[Cell, int]]
     """From each floor cell to those that can be reached from it."""
 
+    def within_reach(self, cook: Cell) -> dict[Cell, str]:
+        return _within_reach(self, cook)
+
     def beside(self, tile: Cell, cook: Cell) -> frozenset[Cell]:
         """The cells next to `tile` that a cook at `cook` can walk to."""
         return frozenset(cell for cell in _around(tile) if cell in self.distance[cook])
@@ -49,6 +52,11 @@ def floor_of(layout: str) -> Floor:
     first, second = (next(cell for cell in cells if marks[cell] == cook) for cook in "12")
     tiles = {cell: mark for cell, mark in marks.items() if cell not in cells}
     return Floor(tiles, (first, second), {cell: _distances(cell, cells) for cell in cells})
+
+
+@cache
+def _within_reach(floor: Floor, cook: Cell) -> dict[Cell, str]:
+    return {cell: tile for cell, tile in floor.tiles.items() if floor.beside(cell, cook)}
 
 
 @lru_cache(maxsize=20_000)

@@ -60,7 +60,7 @@ class Kitchen:
         return self.cooks[cook is self.cooks[0]]
 
     def reaches(self, cook: Cook, tile: Cell) -> bool:
-        return bool(self.floor.beside(tile, cook.place))
+        return tile in self.floor.within_reach(cook.place)
 
     def possible(self, cook: Cook) -> list[str]:
         return [skill for skill in SKILLS if skill == "wait" or self._targets(cook, skill)]
@@ -97,7 +97,7 @@ class Kitchen:
 
     def _targets(self, cook: Cook, skill: str | None) -> list[Cell]:
         """The tiles that would serve equally well for the next part of a skill."""
-        near = {cell: tile for cell, tile in self.floor.tiles.items() if self.reaches(cook, cell)}
+        near = self.floor.within_reach(cook.place)
         pots = {cell: pot for cell, pot in self.pots.items() if cell in near}
         match skill, cook.holds:
             case "fetch_onion", None:

@@ -1,0 +1,33 @@
+from collections import namedtuple
+
+import pytest
+
+from graph_agent.models import Chat, Reply
+from graph_agent.training import registry
+from graph_agent.usage import Usage
+
+Call = namedtuple("Call", "model system user")
+
+
+@pytest.fixture(autouse=True)
+def own_registry(monkeypatch):
+    monkeypatch.setattr(registry, "_registered", {})
+    monkeypatch.syspath_prepend(".")  # restores the path that a config's plugins extend
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """Put a function of (model, system, user) in the provider's place. It returns the list of the calls made."""
+
+    def install(script):
+        calls = []
+
+        def ask_sync(self, system, user, schema=None):
+            calls.append(Call(self.spec.model, system, user))
+            cost = None if self.spec.input_price is None else 0.01
+            return Reply(script(self.spec.model, system, user), Usage(1, 100, 20, cost))
+
+        monkeypatch.setattr(Chat, "ask_sync", ask_sync)
+        return calls
+
+    return install
