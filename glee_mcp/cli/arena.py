@@ -106,8 +106,15 @@ def export(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     with _store() as db:
-        count = (write_csv if format == "csv" else write_jsonl)(db, sys.stdout)
-    sys.stdout.flush()
+        try:
+            count = (write_csv if format == "csv" else write_jsonl)(db, sys.stdout)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            raise  # typer ends quietly, as `| head` expects
+        except OSError as error:
+            with suppress(OSError):
+                sys.stdout.close()  # or Python would try again, and report it again, as it exits
+            raise UsageError(f"The export was cut short: {error.strerror}. Send it somewhere with room.") from None
     if not count:
         _say("The arena in this GLEE_HOME has no finished game yet.")
 

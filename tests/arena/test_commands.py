@@ -1,6 +1,7 @@
 """`glee-mcp arena`, as a person runs it."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -82,6 +83,18 @@ def test_a_home_that_is_a_file_is_one_line(run, home):
     status, _, err = run("add-agent", "ann")
     assert (status, err.count("\n")) == (2, 1)
     assert "Set GLEE_HOME" in err
+
+
+def test_an_export_to_a_full_disk_is_one_line(run, monkeypatch):
+    class Full(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", Full())
+        status, _, err = run("export", "--format", "csv")
+    assert (status, err.count("\n")) == (2, 1)
+    assert "cut short: No space left" in err
 
 
 @pytest.mark.slow
