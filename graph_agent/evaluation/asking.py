@@ -13,6 +13,7 @@ from graph_agent.evaluation.game import Ask, OutOfTime, Refusal, failure
 from graph_agent.evaluation.threads import Abandoned
 from graph_agent.policies import Decision, FunctionPolicy, PolicyError, ProviderError, Strategy
 
+SLOW_CALL_SECONDS = 0.001
 RETRY_PAUSES = (1 / 120, 2 / 120, 4 / 120, 8 / 120, 16 / 120, 30 / 120)
 """After a provider's failure, as shares of a turn: a minute in all by default, which outlasts a rate limit."""
 
@@ -26,6 +27,7 @@ class Asker:
 
     def __init__(self, turn_seconds: float, ended: Event, on_retry: Callable[[str], None]) -> None:
         self.calls: list[float] = []
+        self.answered = self.answered_slowly = 0
         self._seconds, self._ended, self._on_retry = turn_seconds, ended, on_retry
 
     def of(self, entrant: Entrant) -> Ask:
@@ -38,8 +40,8 @@ class Asker:
         calls, clock = self.calls, time.monotonic
 
         def ask(game: Json, refusal: Refusal | None) -> Decision:
-            deadline = clock() + self._seconds
-            calls.append(deadline)
+            started = clock()
+            calls.append(started + self._seconds)
             try:
                 try:
                     action = function(game)
@@ -54,7 +56,10 @@ class Asker:
                 raise
             except BaseException as error:
                 raise failure(error) from error
-            if clock() > deadline:
+            took = clock() - started
+            self.answered += 1
+            self.answered_slowly += took > SLOW_CALL_SECONDS
+            if took > self._seconds:
                 raise OutOfTime
             return Decision(action, "policy")
 

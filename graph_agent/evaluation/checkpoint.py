@@ -26,6 +26,7 @@ MIGRATIONS = [
         "CREATE TABLE usage (policy INTEGER PRIMARY KEY, calls INTEGER, input INTEGER, output INTEGER, cost REAL)",
     ]
 ]
+_ROWS_AT_ONCE = 190  # an old SQLite takes 999 values in a statement
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -38,6 +39,7 @@ class Checkpoint:
         self.resumable = True
         self._lock = FileLock(self.path.with_suffix(".lock"))
         self._sources: set[tuple[str, str]] = set()
+        self._spent: Sequence[object] = []
         with self._storing():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -71,14 +73,22 @@ class Checkpoint:
     def save(self, outcomes: Iterable[Outcome], stamps: Mapping[str, str], usage: Sequence[Usage]) -> None:
         deals = [(outcome.position, _encode(outcome[1:])) for outcome in outcomes]
         sources = stamps.items() - self._sources
+        spent = [(policy, *astuple(used)) for policy, used in enumerate(usage) if used.calls]
+        if not deals and not sources and spent == self._spent:
+            return
         with self._storing(), transaction(self._db):
-            self._db.executemany("INSERT OR REPLACE INTO deals VALUES (?, ?)", deals)
-            # As JSON, since a path need not be valid text.
-            new_sources = [(_encode(path), value) for path, value in sources]
-            self._db.executemany("INSERT OR IGNORE INTO sources VALUES (?, ?)", new_sources)
-            spent = [(policy, *astuple(used)) for policy, used in enumerate(usage) if used.calls]
-            self._db.executemany("INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?, ?)", spent)
+            self._insert("deals", deals)
+            self._insert("sources", [(_encode(path), value) for path, value in sources])  # a path need not be text
+            self._insert("usage", spent)
         self._sources |= sources
+        self._spent = spent
+
+    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+        # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            part = rows[start : start + _ROWS_AT_ONCE]
+            places = ",".join([f"({','.join('?' * len(part[0]))})"] * len(part))
+            self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES {places}", [cell for row in part for cell in row])
 
     def usage(self, policy: int) -> Usage:
         with self._storing():
@@ -124,3 +134,7 @@ class Checkpoint:
             yield
         except (OSError, sqlite3.Error) as error:
             raise store_error(self.path, error) from None
+        except KeyboardInterrupt:  # it can land just after a BEGIN, and the last games are still to be saved
+            if hasattr(self, "_db"):
+                self._db.rollback()
+            raise

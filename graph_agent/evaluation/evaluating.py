@@ -26,7 +26,7 @@ from graph_agent.policies import FunctionPolicy, ModelOptions
 from graph_agent.usage import Spending
 
 GAMES, MODEL_GAMES = 1000, 50
-"""For each family. 1,000 give a rating to about 140 points; with a model, 50 are some 1,500 calls."""
+"""For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""
 CONCURRENCY, MODEL_CONCURRENCY = 32, 8
 """Deals at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
 MAX_GAMES, MAX_JOBS, MAX_CONCURRENCY, MAX_SEED = 100_000_000, 1024, 1024, 10**18 - 1

@@ -23,8 +23,8 @@ from graph_agent.usage import Usage
 
 _PLAIN = (type(None), bool, float, complex, str, bytes)
 _NO_SETTINGS = (Usage, logging.Logger, random.Random)
-_SECRET = re.compile(r"(?i)(api_?key|secret|password|_token)$")
-"""A new key is the usual cure for a run that its provider stopped, and changes nothing about the play."""
+SECRET = re.compile(r"(?i)(api_?key|secret|password|_token)$")
+"""The names of keys. A new one is the usual cure for a run that its provider stopped, and changes no play."""
 _LIBRARY_DEPTH = 3
 """How many of a library's objects deep its settings are looked for. Below lie pools, locks and caches."""
 
@@ -58,7 +58,7 @@ def _parts(item: object) -> Iterator[object]:
         return
     if isinstance(item, dict):
         for key, value in list(item.items()):
-            if not (isinstance(key, str) and _SECRET.search(key)):
+            if not (isinstance(key, str) and SECRET.search(key)):
                 yield from (key, value)
     elif isinstance(item, list | tuple | deque):
         yield from item

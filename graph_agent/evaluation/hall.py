@@ -5,6 +5,7 @@ waits gets many. The calling thread is the watchdog: it gives up a lane whose ca
 """
 
 import inspect
+import os
 import threading
 import time
 from collections import defaultdict, deque
@@ -16,6 +17,7 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import OTHER, PLAYERS
 from graph_agent.evaluation.asking import Asker
 from graph_agent.evaluation.entrants import Entrant
+from graph_agent.evaluation.fingerprint import SECRET
 from graph_agent.evaluation.game import Ask, Game, Seat
 from graph_agent.evaluation.generators import save_generators, seed_generators
 from graph_agent.evaluation.measures import yardstick
@@ -25,8 +27,10 @@ from graph_agent.evaluation.threads import Abandoned, stop_thread
 from graph_agent.policies import FunctionPolicy
 
 TICK_SECONDS = 0.05
-IDLE_SHARE, IDLE_TICKS = 0.2, 3
-"""A function waits, for a server say, if it is found mid-call so many ticks in a row with so little CPU used."""
+SHORTEST_KEY = 12
+IDLE_SHARE, SLOW_SHARE, IDLE_TICKS = 0.2, 0.2, 6
+"""A function waits, for a server say, if for so many ticks in a row the process uses less than that share of a core,
+and that share of the calls is slow. A busy machine also takes the core away, but in the middle of few calls."""
 
 Admit = Callable[[int, int], bool]
 """Whether another deal may start, given how many are in play and how many this call has finished."""
@@ -49,12 +53,13 @@ class _Lane:
 class Hall:
     def __init__(self, plan: Plan, entrants: Sequence[Entrant], concurrency: int) -> None:
         self.plan, self.entrants, self.concurrency = plan, entrants, concurrency
-        self.finished: deque[Outcome] = deque()
+        self.finished: list[Outcome] = []
         self.retries: deque[str] = deque()
         """The causes of provider failures that are being tried again."""
         self.width = concurrency if any(_is_async(entrant) for entrant in entrants) else 1
         self._house = FIELDS[plan.field]
         self._worst: dict[tuple[int, str], Worst[None]] = defaultdict(Worst)
+        self._keys = [value for name, value in os.environ.items() if SECRET.search(name) and len(value) >= SHORTEST_KEY]
         self._lock = threading.Lock()
         self._ended, self._lane_closed = threading.Event(), threading.Event()
         self._lanes: list[_Lane] = []
@@ -76,7 +81,7 @@ class Hall:
                 if self._error:
                     raise self._error
                 idle = time.process_time() - cpu < IDLE_SHARE * (time.monotonic() - wall)
-                idle_ticks = idle_ticks + 1 if idle and any(lane.asker.calls for lane in self._lanes[:]) else 0
+                idle_ticks = idle_ticks + 1 if self._calls_are_slow() and idle else 0
                 if idle_ticks >= IDLE_TICKS:
                     self.width = self.concurrency
                 self._replace_hung_lanes()
@@ -89,8 +94,14 @@ class Hall:
         finally:
             restore_generators()
 
-    def take_finished(self) -> list[Outcome]:
-        return [self.finished.popleft() for _ in range(len(self.finished))]
+    def _calls_are_slow(self) -> bool:
+        """Since this was last asked."""
+        calls = slow = 0
+        for asker in [lane.asker for lane in self._lanes[:]]:
+            calls += asker.answered + len(asker.calls)
+            slow += asker.answered_slowly + len(asker.calls)
+            asker.answered = asker.answered_slowly = 0
+        return slow > SLOW_SHARE * calls
 
     def _fill(self) -> bool:
         opened = False
@@ -169,6 +180,12 @@ class Hall:
         seed_generators(int(seats[0].game_id[:8], 16))
         return Game(dealt, self._house, *seats)
 
+    def _without_keys(self, cause: str) -> str:
+        """A function's exception may quote a key, and causes go into files that get shared."""
+        for key in self._keys:
+            cause = cause.replace(key, "[key]")
+        return cause
+
     def _rows(self, position: int, lineup: tuple[int, ...], game: Game) -> Iterator[Row]:
         match, stick = game.match, yardstick(game.deal.family)
         measures, scale = stick.measures(match.state), stick.scale(game.deal.config)
@@ -188,10 +205,10 @@ class Hall:
                 match.payoff(OTHER[seat.player]),
                 percentile,
                 seat.forfeited,
-                seat.faults,
+                [fault._replace(cause=self._without_keys(fault.cause)) for fault in seat.faults],
                 *measures,
                 payoff / scale,
-                replay_of(match, seat.player) if keep else None,
+                replay_of(game, seat.player) if keep else None,
             )
 
 

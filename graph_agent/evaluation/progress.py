@@ -35,6 +35,10 @@ class Meter:
         if self._drawn:
             self._bar.stop()
 
+    def start_at(self, played: int) -> None:
+        """Games of an earlier sitting, which say nothing about the pace."""
+        self._bar.reset(self._task, completed=played)
+
     def show(self, played: int) -> None:
         if self._drawn:
             self._bar.update(self._task, completed=played)

@@ -3,9 +3,10 @@
 from bisect import insort
 from typing import Generic, TypeVar
 
-from glee_mcp.games import Action, Json, Match, Player
+from glee_mcp.games import Action, Json, Player
 from glee_mcp.games.turn import ending
 from glee_mcp.games.wording import money
+from graph_agent.evaluation.game import Game
 
 WORST_GAMES = 3
 """How many are kept for each policy and family."""
@@ -31,15 +32,20 @@ class Worst(Generic[T]):
         return [item for _, item in self._kept]
 
 
-def replay_of(match: Match, me: Player) -> Json:
-    family, state = match.family, match.state
+def replay_of(game: Game, me: Player) -> Json:
+    family, state = game.match.family, game.match.state
     qualities = {row["round"]: row["quality"] for row in state.get("history", ()) if "quality" in row}
     moves = []
     for at, by, move in family.moves(state):
         moves.append({"round": at, "role": family.role(by), "move": move})
         if by == "player_1" and at in qualities:
             moves[-1]["quality"] = qualities[at]
-    return {"moves": moves, "ending": ending(family.name, me, state["result"]), "hidden": family.reveal(state, me)}
+    return {
+        "character": game.opponent and game.opponent.character,
+        "moves": moves,
+        "ending": ending(family.name, me, state["result"]),
+        "hidden": family.reveal(state, me),
+    }
 
 
 def in_words(move: Action) -> str:

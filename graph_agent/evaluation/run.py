@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
-from glee_mcp.errors import GleeError
 from graph_agent.evaluation.checkpoint import Checkpoint
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.fingerprint import fingerprint
@@ -43,6 +42,7 @@ class Run:
             self.meter.say(f"Starting over: {change} since this run was interrupted.")
         elif stored:
             self.done = stored
+            self.meter.start_at(self._games(stored))
             self.meter.say(f"Resuming: {self._games(stored):,} of {self._games(self.plan.deals):,} games are played.")
         self._earlier = [self.checkpoint.usage(policy) for policy in range(len(self.entrants))]
         self.checkpoint.accept(digest)
@@ -53,11 +53,12 @@ class Run:
         try:
             if worker_count(jobs) > 1:
                 self._play_in_workers(jobs, concurrency)
-            self._play_here(concurrency)
+            if self.done < self.plan.deals:
+                self._play_here(concurrency)
         except ProviderError as error:
             raise ProviderError(f"{str(error).rstrip('.')}. {RESUME}") from None
         except KeyboardInterrupt:
-            self.meter.say(f"Interrupted after {self._games(self.done):,} games. {RESUME}")
+            self.meter.say(f"Interrupted after {self._games(self.checkpoint.count()):,} games. {RESUME}")
             raise
         finally:
             if self.done < self.plan.deals:
@@ -66,8 +67,7 @@ class Run:
         if self.done == self.plan.deals:
             return None
         stopped = self.spending.reached(self._spent())
-        if stopped is None:
-            raise GleeError(f"Some workers gave no results. {RESUME}")
+        assert stopped  # nothing else lets a hall end with deals left
         self.meter.say(f"Stopped after {self._games(self.done):,} games: {stopped}. A higher limit resumes the run.")
         return stopped
 
@@ -98,7 +98,9 @@ class Run:
         hall = Hall(self.plan, self.entrants, concurrency)
 
         def on_tick() -> None:
-            self._save(hall.take_finished(), {})
+            outcomes = hall.finished[:]
+            self._save(outcomes, {})
+            del hall.finished[: len(outcomes)]  # only now, so that an interruption above loses none
             while hall.retries:
                 cause = hall.retries.popleft()
                 self.meter.say(f"Trying again, unscored. {cause}", once=cause[:60])
@@ -107,7 +109,7 @@ class Run:
         try:
             hall.play(self.checkpoint.missing(), on_tick, self._admit if self.spending != Spending() else None)
         finally:
-            self._save(hall.take_finished(), {})
+            self._save(hall.finished[:], {})
 
     def _admit(self, in_play: int, finished: int) -> bool:
         """A started deal is played out, so deals overlap only while the limit leaves room for them all."""

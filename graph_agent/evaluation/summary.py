@@ -108,6 +108,7 @@ def _costly(family: str, record: Record) -> list[Json]:
 
 def _worst_game(dealt: Deal, row: Row) -> Json:
     assert row.replay and row.percentile is not None
+    faults = list(dict.fromkeys(map(tuple, row.faults)))[-LISTED_CAUSES:]
     return {
         "family": dealt.family,
         "game": dealt.number,
@@ -117,7 +118,7 @@ def _worst_game(dealt: Deal, row: Row) -> Json:
         "config": dealt.config,
         "payoff": row.payoff,
         "percentile": round(row.percentile, 4),
-        "faults": [{"kind": kind, "round": at, "cause": cause} for kind, at, cause in row.faults[-LISTED_CAUSES:]],
+        "faults": [{"kind": kind, "round": at, "cause": cause} for kind, at, cause in faults],
         **row.replay,
     }
 

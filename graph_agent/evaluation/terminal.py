@@ -77,6 +77,8 @@ def _replay(console: Console, name: str, game: Json) -> None:
     who = f"{name} as {game['role']} against {game['opponent']}"
     _line(console, f"{game['family']} game {game['game']}: {who}, percentile {share(game['percentile'])}", style="bold")
     _line(console, phrases.configuration(game["config"]), indent=1)
+    if game["character"]:
+        _line(console, f"The opponent: {game['character']}", indent=1)
     for step in game["moves"]:
         said = f' "{step["move"]["message"]}"' if "message" in step["move"] else ""
         unit = f" ({step['quality']} quality)" if "quality" in step else ""

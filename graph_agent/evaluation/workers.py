@@ -1,6 +1,8 @@
 """Spreading deals over processes or a cluster, with whatever backend joblib is set to."""
 
+import multiprocessing
 import os
+import signal
 import sys
 import threading
 import time
@@ -96,6 +98,8 @@ _worker = threading.local()
 
 def _play_batch(job: _Job, positions: list[int]) -> _Batch:
     if getattr(_worker, "run_id", None) != job.run_id:
+        if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then ends the workers
         with suppress(OSError):  # a worker on another machine may have the policy installed instead
             os.chdir(job.folder)
         _worker.sources = Sources()
@@ -109,4 +113,5 @@ def _play_batch(job: _Job, positions: list[int]) -> _Batch:
     started = time.monotonic()
     with _worker.sources as sources:
         hall.play(iter(positions), sources.stamps)
-    return _Batch(hall.take_finished(), sources.stamps(), time.monotonic() - started, hall.width)
+    outcomes, hall.finished = hall.finished, []
+    return _Batch(outcomes, sources.stamps(), time.monotonic() - started, hall.width)

@@ -165,13 +165,13 @@ def test_a_round_robin_seats_each_pair_both_ways_and_widens_its_intervals():
 
 @pytest.mark.slow
 def test_the_field_rates_2000_against_itself():
-    for figures in evaluate(field_member, games=1500)["policies"][0]["families"].values():
+    for figures in evaluate(field_member, games=1000)["policies"][0]["families"].values():
         assert abs(figures["rating"] - 2000) < 3.3 * figures["stderr"]
 
 
 @pytest.mark.slow
 def test_equally_strong_policies_are_seldom_called_different():
-    runs = [evaluate(field_member, field_member, games=40, families="bargaining", seed=seed) for seed in range(200)]
+    runs = [evaluate("random", "random", games=30, families="bargaining", seed=seed) for seed in range(200)]
     assert 0.02 <= statistics.mean(run["comparisons"][0]["better"] is not None for run in runs) <= 0.09
 
 

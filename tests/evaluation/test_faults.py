@@ -44,6 +44,12 @@ def test_five_failed_attempts_forfeit_at_the_fifth_percentile_with_the_cause(pol
     assert {row["outcome"] for row in csv_rows("games.csv")} == {outcome}
 
 
+def test_a_key_that_an_exception_quotes_is_kept_out_of_the_results(monkeypatch):
+    monkeypatch.setenv("MY_API_KEY", "sk-not-a-real-key")
+    summary = evaluate(lambda game: int("sk-not-a-real-key"), games=2, families="bargaining")
+    assert "[key]" in str(summary) and "sk-not" not in str(summary)
+
+
 def test_four_illegal_attempts_at_every_move_are_counted_and_cost_nothing():
     attempts = Counter()
 

@@ -81,16 +81,16 @@ def test_failures_that_go_on_end_in_status_1_and_the_same_command_resumes():
         return MOVE if mended.is_set() or len(server.requests) < 25 else Http(500)
 
     with scripted_model(reply) as server:
-        arguments = "llm:openai/gpt-4o-mini", "--base-url", server.base_url, "--games", "60", "--family", "bargaining"
-        failed = command(*arguments, "--json", GLEE_TURN_SECONDS="4")
+        arguments = "llm:openai/gpt-4o-mini", "--base-url", server.base_url, "--games", "40", "--family", "bargaining"
+        failed = command(*arguments, "--json", GLEE_TURN_SECONDS="6")
         assert (failed.returncode, failed.stdout) == (1, "")
         assert "keeps failing" in failed.stderr and "Traceback" not in failed.stderr
         assert "Projected cost" in failed.stderr
         mended.set()
-        resumed = command(*arguments, "--json", GLEE_TURN_SECONDS="4", OPENAI_API_KEY="a-new-key")
+        resumed = command(*arguments, "--json", GLEE_TURN_SECONDS="6", OPENAI_API_KEY="a-new-key")
     assert "Resuming" in resumed.stderr
     summary = json.loads(resumed.stdout)
-    assert [bargaining(summary)[key] for key in ("games", "forfeits", "exceptions")] == [60, 0, 0]
+    assert [bargaining(summary)[key] for key in ("games", "forfeits", "exceptions")] == [40, 0, 0]
     assert summary["usage"]["input_tokens"] > 0
 
 

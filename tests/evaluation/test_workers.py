@@ -19,14 +19,17 @@ import random
 print("loading")
 
 class Agent:
-    def __init__(self):
-        self.lock = threading.Lock()
+    def __init__(self, dice=lambda game: random.Random(game["game_id"])):
+        self.lock, self.dice = threading.Lock(), dice
 
     def __call__(self, game):
         print("thinking")
         os.write(1, b"from C\\n")
-        open(f"{os.getpid()}.pid", "w", encoding="utf-8").close()
-        return random_move(menu_of(game), game["game_state"], random)
+        if game["game_state"]["round"] == 1:
+            open(f"{os.getpid()}.pid", "w", encoding="utf-8").close()
+        return random_move(menu_of(game), game["game_state"], self.dice(game))
+
+with_global_dice = Agent(lambda game: random)
 """
 
 
@@ -42,7 +45,7 @@ def script(text):
 
 def test_any_number_of_jobs_prints_the_same_json_and_nothing_else():
     write("noisy.py", NOISY)
-    arguments = "noisy.py:Agent()", "random", "--games", "40", "--json", "--csv"
+    arguments = "noisy.py:with_global_dice", "random", "--games", "40", "--json", "--csv"
     one, two = command(*arguments, "one.csv"), command(*arguments, "two.csv", "--jobs", "2")
     assert one.stdout == two.stdout and one.stdout.startswith("{") and one.stdout.count("\n") == 1
     assert Path("one.csv").read_bytes() == Path("two.csv").read_bytes()
