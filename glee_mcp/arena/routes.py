@@ -19,6 +19,8 @@ from glee_mcp.arena.ratings import leaderboard, recent_form
 from glee_mcp.arena.store import to_json
 from glee_mcp.arena.terms import Refusal, family_named
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
+from glee_mcp.web.responses import json_response, page_response
+from glee_mcp.web.story import arena_story
 
 log = logging.getLogger(__name__)
 
@@ -156,6 +158,16 @@ def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
     async def finished_game(request: Request, game_id: str) -> Response:
         gate.anyone(request)
         return _reply(archive.replay(db, served, game_id))
+
+    @app.get("/", include_in_schema=False)
+    async def page(request: Request) -> Response:
+        gate.anyone(request)
+        return page_response("arena")
+
+    @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
+    async def story_for_the_page(request: Request, game_id: str) -> Response:
+        gate.anyone(request)
+        return json_response(arena_story(archive.replay(db, served, game_id)))
 
 
 def _add_error_replies(app: FastAPI) -> None:

@@ -1,6 +1,7 @@
 """The `glee-mcp` command. Each command imports what it needs when it runs, so that the server starts fast."""
 
 from glee_mcp.cli import arena
+from glee_mcp.cli.dashboard import dashboard, export
 from glee_mcp.cli.doctor import doctor
 from glee_mcp.cli.install import install
 from glee_mcp.cli.running import new_app, run_app
@@ -13,5 +14,7 @@ def main() -> None:
     app.command()(serve)
     app.command()(install)
     app.command()(doctor)
+    app.command()(dashboard)
+    app.command()(export)
     app.add_typer(arena.app, name="arena")
     run_app(app, "glee-mcp")

@@ -29,7 +29,7 @@ MIGRATIONS = (
             outcome TEXT, payoff REAL, percentile REAL, opponent TEXT, result TEXT, review TEXT,
             opening TEXT NOT NULL, state TEXT NOT NULL,
             UNIQUE (seat, game_id))""",
-        "CREATE INDEX games_by_end ON games (seat, finished_at, family, player, outcome, percentile)",
+        "CREATE INDEX games_by_end ON games (seat, finished_at, family, player, outcome, payoff, percentile)",
         """CREATE TABLE turns (
             game INTEGER NOT NULL REFERENCES games, round INTEGER NOT NULL, seen_at REAL NOT NULL,
             history_length INTEGER NOT NULL, changes TEXT NOT NULL,

@@ -17,6 +17,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.server.arguments import Argument, input_schema, read_arguments
+from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
 from glee_mcp.server.catalogue import ROUND, ToolSpec, instructions, tool_specs
 from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
@@ -45,6 +46,7 @@ class GleeServer(MCPServer[None]):
             version=version("glee-mcp"),
             instructions=instructions(settings),
             log_level=None,
+            extensions=[board_extension()],
             lifespan=lambda _: self._lifespan(),
         )
         self._glee, self._unattended, self._poll_interval = settings, unattended, poll_interval
@@ -84,6 +86,8 @@ class GleeServer(MCPServer[None]):
         meta: Json = dict(context.request_context.meta or {}) if context else {}
         progress = asyncio.create_task(_report_progress(context)) if context and "progress_token" in meta else None
         try:
+            if is_from_board(name, arguments):
+                return _success(await board_reply(self.player(), name, arguments))
             given = read_arguments(name, _accepted(self._specs[name], arguments), arguments)
             player = self.player()
             reply = await HANDLERS[name](player, given, meta)
@@ -105,6 +109,7 @@ class GleeServer(MCPServer[None]):
             description=spec.description,
             input_schema=input_schema(spec.arguments),
             output_schema=spec.output,
+            _meta=board_meta(spec.name),
             annotations=ToolAnnotations(
                 read_only_hint=spec.read_only,
                 destructive_hint=False,

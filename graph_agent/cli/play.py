@@ -2,10 +2,13 @@
 
 import json
 import logging
+import sys
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
+from glee_mcp.cli.dashboard import dashboard_beside, wait_for_stop
 from glee_mcp.settings import load_settings
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
@@ -30,6 +33,7 @@ def play(
     local: Annotated[bool, typer.Option("--local", help="Play in the local arena, whatever key is set.")] = False,
     seed: Annotated[int | None, typer.Option(help="Make the local arena repeat.")] = None,
     as_json: options.AsJson = False,
+    dashboard: Annotated[bool, typer.Option("--dashboard", help="Show the run in a browser.")] = False,
     base_url: options.BaseUrl = None,
     temperature: options.Temperature = None,
     system_prompt: options.SystemPrompt = None,
@@ -44,7 +48,7 @@ def play(
     if settings.local and all(limit is None for limit in (games, max_time, max_cost, token_budget)):
         games = LOCAL_GAMES
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    with reserved_stdout() as stdout:
+    with reserved_stdout() as stdout, dashboard_beside(settings.home) if dashboard else nullcontext():
         player = load_policy(policy, ModelOptions(base_url, temperature, system_prompt))
 
         from graph_agent.context import Context, Session
@@ -55,7 +59,12 @@ def play(
         plan.session = Session(settings, player, progress=Progress(games), spending=Spending(max_cost, token_budget))
         summary = play_blocking(plan)
         if as_json and (summary["results"] or not plan.session.failure):
-            print(json.dumps(summary), file=stdout)
+            print(json.dumps(summary), file=stdout, flush=True)
+        # A local run is over in seconds. A person gets time to look, and a script is not held up.
+        watched = dashboard and sys.stderr.isatty() and not as_json
+        if watched and not (plan.session.interrupted or plan.session.failure):
+            print("The run is over. The dashboard stays up until Ctrl+C.", file=sys.stderr, flush=True)
+            wait_for_stop()
     if plan.session.failure:
         raise plan.session.failure
     if plan.session.abandoned:

@@ -1,0 +1,80 @@
+"""`glee-mcp dashboard` and `glee-mcp export`: the journal, to look at and to take away."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from glee_mcp.cli.exporting import export_stream
+from glee_mcp.errors import UsageError
+from glee_mcp.settings import Sources
+
+PORT = 8765
+
+
+def dashboard(
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help=f"0 takes any free port. [default: {PORT}, or a free one]"),
+    ] = None,
+) -> None:
+    """Show the journal live in a browser, on this machine only, until Ctrl+C."""
+    with suppress(KeyboardInterrupt), dashboard_beside(Sources().home, port):
+        wait_for_stop()
+
+
+def export(
+    format: Annotated[
+        Literal["jsonl", "csv"], typer.Option(case_sensitive=False, help="jsonl has everything; csv has a row a game.")
+    ] = "jsonl",
+    moves: Annotated[bool, typer.Option("--moves", help="With csv: a row a move, the opponent's too.")] = False,
+) -> None:
+    """Write every game in the journal to stdout as UTF-8, oldest first."""
+    from glee_mcp.player.export import write_csv, write_jsonl
+    from glee_mcp.player.reading import JournalReader
+
+    if moves and format != "csv":
+        raise UsageError("--moves goes with --format csv. A line of jsonl has its game's moves already.")
+    records = JournalReader(Sources().home).records()
+    first = list(islice(records, 1))  # a journal that cannot be read fails here, before any header is written
+    with export_stream() as out:
+        if format == "csv":
+            write_csv(chain(first, records), out, moves=moves)
+        else:
+            write_jsonl(chain(first, records), out)
+    if not first:
+        print("The journal in this GLEE_HOME has no game yet.", file=sys.stderr)
+
+
+@contextmanager
+def dashboard_beside(home: Path, port: int | None = None) -> Iterator[None]:
+    """Serve the dashboard on a thread for as long as the block runs, and say where."""
+    from glee_mcp.listening import listen, url_of
+    from glee_mcp.player.reading import JournalReader
+    from glee_mcp.web.dashboard import serving
+
+    reader = JournalReader(home)
+    reader.check()
+    try:
+        listener = listen("127.0.0.1", PORT if port is None else port)
+    except UsageError:
+        if port is not None:
+            raise
+        listener = listen("127.0.0.1", 0)
+    with listener, serving(reader, listener):
+        print(f"The dashboard is at {url_of(listener)}", file=sys.stderr, flush=True)
+        yield
+
+
+def wait_for_stop() -> None:
+    """Return at Ctrl+C or SIGTERM."""
+    with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        while True:
+            time.sleep(3600)

@@ -1,0 +1,78 @@
+"""The journal as JSONL or CSV. docs/dashboard.md gives the fields."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import TextIO
+
+from glee_mcp.games import FAMILIES, Json
+from glee_mcp.games.turn import UNKNOWN_SHAPE
+from glee_mcp.text import csv_cell, one_line
+from glee_mcp.web.story import moves_of
+
+EXPORT_VERSION = 1
+MAX_CELL = 32_000
+"""Excel's limit, rounded down."""
+
+_WHOSE = ("game_id", "game_family", "platform", "agent", "your_player")
+GAME_COLUMNS = (
+    *(*_WHOSE, "role", "opponent", "started_at", "finished_at", "outcome", "payoff", "percentile", "rounds"),
+    *("chosen_by", "input_tokens", "output_tokens", "cost"),
+)
+MOVE_COLUMNS = (*_WHOSE, "round", "player", "action", "message", "chosen_by", "reason", "seconds")
+
+
+def write_jsonl(records: Iterable[Json], out: TextIO) -> None:
+    for record in records:
+        out.write(_packed({"version": EXPORT_VERSION, **record}) + "\n")
+
+
+def write_csv(records: Iterable[Json], out: TextIO, *, moves: bool = False) -> None:
+    columns: Sequence[str] = MOVE_COLUMNS if moves else GAME_COLUMNS
+    writer = csv.writer(out)
+    writer.writerow(columns)
+    for record in records:
+        for row in _move_rows(record) if moves else [_game_row(record)]:
+            writer.writerow([_cell(row.get(column)) for column in columns])
+
+
+def _game_row(record: Json) -> Json:
+    row, opponent = dict(record), record["opponent"]
+    with suppress(*UNKNOWN_SHAPE):
+        row["role"] = FAMILIES[record["game_family"]].role(record["your_player"])
+    used = [turn["usage"] for turn in record["turns"] if turn["usage"]]
+    for key in ("input_tokens", "output_tokens", "cost"):
+        numbers = [usage[key] for usage in used if usage.get(key) is not None]
+        row[key] = sum(numbers) if numbers else None
+    return row | {
+        "opponent": opponent.get("name") if isinstance(opponent, dict) else None,
+        "rounds": record["game_state"].get("round"),
+        "chosen_by": Counter(turn["by"] for turn in record["turns"] if turn["action"] is not None),
+    }
+
+
+def _move_rows(record: Json) -> Iterator[Json]:
+    turns = {turn["round"]: turn for turn in record["turns"]}
+    for at, player, action in moves_of(record, record["turns"]):
+        own = turns.get(at, {}) if player == record["your_player"] else {}
+        yield {
+            **{key: record[key] for key in _WHOSE},
+            **{"round": at, "player": player, "message": action.get("message")},
+            "action": {key: value for key, value in action.items() if key != "message"},
+            **{"chosen_by": own.get("by"), "reason": own.get("reason"), "seconds": own.get("seconds")},
+        }
+
+
+def _cell(value: object) -> object:
+    """The file goes to a terminal as often as to a spreadsheet, so it has neither escapes nor formulas."""
+    if isinstance(value, dict | list):
+        value = _packed(value)
+    if isinstance(value, str) and not (value.isprintable() and len(value) <= MAX_CELL):
+        value = one_line(value, MAX_CELL)
+    return csv_cell(value)
+
+
+def _packed(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

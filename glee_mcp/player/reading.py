@@ -1,0 +1,224 @@
+"""Reading the journal from outside the player: for the dashboard and for `export`.
+
+Each read opens the file read-only and closes it again, so it holds up no writer and finds a journal that appears later.
+"""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glee_mcp.errors import StoreError
+from glee_mcp.games import Json
+from glee_mcp.player.journal import FILE_NAME, MIGRATIONS
+from glee_mcp.player.totals import totals
+from glee_mcp.storage import BUSY_SECONDS, damaged, refuse_newer
+
+PAGE = 20
+OPEN_SHOWN = 48
+EXPORT_BATCH = 200
+"""Games in one read. One long read, behind a slow pipe, would keep a player's log file from being reused."""
+REST_PER_COUNT = 10
+"""Totals are reused for this many times what they took to count, so counting takes a tenth of a core at most."""
+
+_LISTED = "id, game_id, family, player, started_at, finished_at, outcome, payoff, percentile, opponent"
+_WHOLE = "SELECT games.*, platform, identity, agent FROM games JOIN seats ON seats.id = seat"
+
+
+class _Counted(NamedTuple):
+    mark: tuple[object, ...]
+    good_until: float
+    totals: Json
+
+
+class JournalReader:
+    def __init__(self, home: Path) -> None:
+        self.path = home / FILE_NAME
+        self._counted: dict[int, _Counted] = {}
+        self._counting = threading.Lock()
+
+    def check(self) -> None:
+        """Raise `StoreError` if there is a journal that cannot be read."""
+        with self._reading():
+            pass
+
+    def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json:
+        """A seat's open games, totals, and one page of finished games. With no seat, the one that began a game last.
+
+        `only` maps columns to values, and `before` is the number of the last game on the page before.
+        """
+        with self._reading() as db:
+            seats = db.execute("SELECT * FROM seats WHERE EXISTS (SELECT 1 FROM games WHERE seat = seats.id)")
+            listed = [{"id": row["id"], "agent": _agent(row), "platform": row["platform"]} for row in seats]
+            if seat is None or all(each["id"] != seat for each in listed):
+                seat = (db.execute("SELECT seat FROM games ORDER BY id DESC LIMIT 1").fetchone() or [0])[0]
+            games = _finished(db, seat, only, before)
+            return {
+                "seats": listed,
+                "seat": seat,
+                "now": time.time(),
+                **_open(db, seat),
+                **self._totals(db, seat),
+                "games": games[:PAGE],
+                "next_before": games[PAGE - 1]["number"] if len(games) > PAGE else None,
+            }
+
+    def game(self, number: int) -> Json | None:
+        with self._reading() as db:
+            row = db.execute(f"{_WHOLE} WHERE games.id = ?", (number,)).fetchone()
+            return _record(db, row) if row else None
+
+    def records(self) -> Iterator[Json]:
+        """Every game of every seat, open ones too, in the order in which they began."""
+        query, last = f"{_WHOLE} WHERE games.id > ? ORDER BY games.id LIMIT ?", 0
+        while True:
+            with self._reading() as db:
+                rows = db.execute(query, (last, EXPORT_BATCH)).fetchall()
+                batch = [_record(db, row) for row in rows]
+            if not rows:
+                return
+            yield from batch
+            last = rows[-1]["id"]
+
+    def _totals(self, db: sqlite3.Connection, seat: int) -> Json:
+        with self._counting:
+            counted, began = self._counted.get(seat), time.monotonic()
+            if counted and began < counted.good_until:
+                return counted.totals
+            mark = tuple(
+                db.execute(
+                    "SELECT count(finished_at), count(percentile), max(finished_at), "
+                    "(SELECT count(*) FROM ratings WHERE seat = :seat) FROM games WHERE seat = :seat",
+                    {"seat": seat},
+                ).fetchone()
+            )
+            found = counted.totals if counted and counted.mark == mark else totals(db, seat)
+            ended = time.monotonic()
+            self._counted[seat] = _Counted(mark, ended + REST_PER_COUNT * (ended - began), found)
+            return found
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view of the journal; of an empty one, until a player has made it."""
+        try:
+            with closing(self._connect() or _empty_journal()) as db:
+                db.row_factory = sqlite3.Row
+                db.execute("BEGIN")
+                yield db
+        except (OSError, sqlite3.Error, json.JSONDecodeError) as error:
+            if isinstance(error, OSError | sqlite3.OperationalError):
+                raise StoreError(f"Cannot read {self.path}: {error}. Check GLEE_HOME and its rights.") from None
+            raise damaged(self.path, error) from None
+
+    def _connect(self) -> sqlite3.Connection | None:
+        if not self.path.exists():
+            return None
+        db = sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", BUSY_SECONDS, uri=True)
+        version = 0
+        try:
+            version = refuse_newer(db, self.path, len(MIGRATIONS))
+        finally:
+            if not version:
+                db.close()
+        return db if version else None
+
+
+def _empty_journal() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:")
+    db.executescript(";".join(statement for migration in MIGRATIONS for statement in migration))
+    return db
+
+
+def _open(db: sqlite3.Connection, seat: int) -> Json:
+    where = "FROM games WHERE seat = ? AND finished_at IS NULL"
+    games = []
+    for row in db.execute(f"SELECT {_LISTED} {where} ORDER BY id DESC LIMIT ?", (seat, OPEN_SHOWN)).fetchall():
+        turn = db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round DESC LIMIT 1", (row["id"],)).fetchone()
+        games.append(
+            _listed(db, row)
+            | {
+                "round": turn["round"] if turn else 1,
+                "our_turn": bool(turn) and turn["moved_at"] is None,
+                "since": turn["moved_at"] or turn["seen_at"] if turn else row["started_at"],
+            }
+        )
+    return {"open": games[::-1], "open_count": db.execute(f"SELECT count(*) {where}", (seat,)).fetchone()[0]}
+
+
+def _finished(db: sqlite3.Connection, seat: int, only: dict[str, str], before: int | None) -> list[Json]:
+    where: dict[str, object] = {"seat = ?": seat}
+    where |= {f"{column} = ?": only[column] for column in ("family", "player", "outcome") if column in only}
+    if before is not None:
+        where["(finished_at, id) < (SELECT finished_at, id FROM games WHERE id = ?)"] = before
+    rows = db.execute(
+        f"SELECT {_LISTED} FROM games WHERE finished_at IS NOT NULL AND {' AND '.join(where)} "
+        "ORDER BY finished_at DESC, id DESC LIMIT ?",
+        (*where.values(), PAGE + 1),
+    )
+    return [_listed(db, row) for row in rows.fetchall()]
+
+
+def _listed(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
+    choosers = db.execute(
+        "SELECT chosen_by, count(*) FROM turns WHERE game = ? AND action IS NOT NULL GROUP BY 1 ORDER BY 2 DESC",
+        (row["id"],),
+    )
+    opponent = _unpacked(row["opponent"])
+    return {
+        "number": row["id"],
+        **{key: row[key] for key in ("game_id", "family", "player", "finished_at", "outcome", "payoff", "percentile")},
+        "opponent": opponent.get("name") if isinstance(opponent, dict) else None,
+        "chosen_by": [tuple(each) for each in choosers],
+    }
+
+
+def _record(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
+    """A game in the shape of the platform's game read, with what the journal adds to it."""
+    turns = db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round", (row["id"],))
+    return {
+        "game_id": row["game_id"],
+        "game_family": row["family"],
+        "platform": row["platform"],
+        "agent": _agent(row),
+        "your_player": row["player"],
+        "opponent": _unpacked(row["opponent"]),
+        "started_at": _iso(row["started_at"]),
+        "finished_at": _iso(row["finished_at"]),
+        **{key: row[key] for key in ("outcome", "payoff", "percentile")},
+        **{key: _unpacked(row[key]) for key in ("result", "review")},
+        "game_state": _unpacked(row["state"]),
+        "turns": [
+            {
+                "round": turn["round"],
+                "seen_at": _iso(turn["seen_at"]),
+                "seconds": turn["moved_at"] and round(turn["moved_at"] - turn["seen_at"], 3),
+                "action": _unpacked(turn["action"]),
+                "by": turn["chosen_by"],
+                "reason": turn["reason"],
+                "usage": _unpacked(turn["usage"]),
+            }
+            for turn in turns
+        ],
+    }
+
+
+def _agent(seat: sqlite3.Row) -> str | None:
+    """On a platform the identity is a digest of the key, which stays in the file."""
+    name: str | None = seat["agent"] or (seat["identity"] if seat["platform"] == "local" else None)
+    return name
+
+
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode  # NaN is no JSON to a browser or to jq
+
+
+def _unpacked(text: str | None) -> Any:
+    return None if text is None else _decode(text)
+
+
+def _iso(moment: float | None) -> str | None:
+    return None if moment is None else datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")

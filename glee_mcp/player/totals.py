@@ -1,0 +1,84 @@
+"""What a seat's finished games add up to: results by family and role, and the curves of rating and form."""
+
+import math
+import sqlite3
+from collections import Counter, defaultdict
+from itertools import accumulate
+from operator import mul
+
+from glee_mcp.games import Json
+
+CURVE_POINTS = 150
+"""A chart is about 600 pixels wide."""
+FORM_GAMES = 20
+"""The least window of the moving mean percentile, as in `stats`. It widens to a twentieth of a long record."""
+Z_95 = 1.96
+LEAST_FOR_MARGIN = 10
+"""With fewer games a normal interval would be too narrow."""
+
+Game = tuple[str, str, str, float | None, float | None, float]
+"""Family, player, outcome, payoff, percentile and end: the columns of one index, so no game's row is read."""
+
+
+def totals(db: sqlite3.Connection, seat: int) -> Json:
+    cursor = db.cursor()
+    cursor.row_factory = None
+    cursor.execute(
+        "SELECT family, player, outcome, payoff, percentile, finished_at FROM games "
+        "WHERE seat = ? AND finished_at IS NOT NULL ORDER BY finished_at",
+        (seat,),
+    )
+    by_family: defaultdict[str, list[Game]] = defaultdict(list)
+    for game in cursor:
+        by_family[game[0]].append(game)
+    families = sorted(by_family.items())
+    return {
+        "results": [
+            {"family": family, "player": player, **_results([game for game in games if game[1] == player])}
+            for family, games in families
+            for player in sorted({game[1] for game in games})
+        ],
+        "families": [
+            {"family": family, "games": len(games), "ratings": _ratings(db, seat, family), **_form(games)}
+            for family, games in families
+        ],
+    }
+
+
+def _results(games: list[Game]) -> Json:
+    payoffs, ranks = [g[3] for g in games if g[3] is not None], [g[4] for g in games if g[4] is not None]
+    mean, margin = sum(ranks) / len(ranks) if ranks else None, None
+    if mean is not None and len(ranks) >= LEAST_FOR_MARGIN:
+        variance = max(sum(map(mul, ranks, ranks)) / len(ranks) - mean**2, 0)
+        margin = Z_95 * math.sqrt(variance / (len(ranks) - 1))
+    return {
+        "games": len(games),
+        "outcomes": Counter([game[2] for game in games]).most_common(),
+        "mean_payoff": sum(payoffs) / len(payoffs) if payoffs else None,
+        "mean_percentile": mean,
+        "margin": margin,
+    }
+
+
+def _form(games: list[Game]) -> Json:
+    """The moving mean percentile, as points of (ranked games so far, time, mean)."""
+    ranked = [game for game in games if game[4] is not None]
+    sums = [0.0, *accumulate([game[4] or 0.0 for game in ranked])]
+    window, count = max(FORM_GAMES, len(ranked) // 20), len(ranked)
+    first = min(window, count // 4)  # the mean of the first few games would set the chart's scale
+    ends = range(count, first, -math.ceil(count / CURVE_POINTS) or -1)[::-1]
+    points = [(n, ranked[n - 1][5], round((sums[n] - sums[max(n - window, 0)]) / min(n, window), 4)) for n in ends]
+    return {"form": points, "form_window": min(window, count)}
+
+
+def _ratings(db: sqlite3.Connection, seat: int, family: str) -> list[tuple[int, float, float]]:
+    """Points of (games played, time, rating), evenly spread and ending with the newest."""
+    where = "FROM ratings WHERE seat = ? AND family = ?"
+    first, last = (
+        db.execute(f"SELECT {end}(games_played) {where}", (seat, family)).fetchone()[0] for end in ("min", "max")
+    )
+    if not isinstance(first, int) or not isinstance(last, int):
+        return []
+    query = f"SELECT games_played, seen_at, rating {where} AND games_played >= ? ORDER BY games_played LIMIT 1"
+    marks = [*range(first, last, math.ceil((last - first) / CURVE_POINTS) or 1), last]
+    return list(dict.fromkeys(tuple(db.execute(query, (seat, family, mark)).fetchone()) for mark in marks))

@@ -1,0 +1,159 @@
+// What the dashboard and the arena's page share: the frame, polling, tables and the replay.
+// The address's fragment holds all that is chosen, so that Back, reloading and bookmarks work.
+
+const chosen = () => new URLSearchParams(location.hash.slice(1));
+
+function linkTo(changes) {
+  const query = chosen();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value == null || value === "") query.delete(name);
+    else query.set(name, value);
+  }
+  return `#${query}`;
+}
+
+class Refused extends Error {}
+
+async function get(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const reply = await fetch(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(30_000) });
+  const body = await reply.json();
+  if (!reply.ok) throw new Refused(body.detail);
+  return body;
+}
+
+const FAMILY_HUES = ["bargaining", "negotiation", "persuasion", "ultimatum"];
+const familyHue = (family) => (FAMILY_HUES.includes(family) ? FAMILY_HUES.indexOf(family) : FAMILY_HUES.length);
+const familyName = (family) => h("span", { class: `dot hue-${familyHue(family)}` }, titled(family));
+const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+function meter(share, hue = 0) {
+  const bar = h("span");
+  bar.style.width = `${(share ?? 0) * 100}%`;
+  return share != null && h("span", { class: `meter hue-${hue}` }, bar);
+}
+
+/** `columns` are [heading, cell of a row, classes]; "number" aligns right, and "wide" is left out on a phone. */
+function table(label, columns, rows, keyOf, empty) {
+  if (!rows.length) return h("p", { class: "soft" }, empty);
+  return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, h("table", {},
+    h("thead", {}, h("tr", {}, columns.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)))),
+    h("tbody", {}, rows.map((row) =>
+      h("tr", { "data-key": keyOf(row) }, columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row))))))));
+}
+
+const pager = (next) => h("p", { class: "row" },
+  chosen().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
+  next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, "Older games"));
+
+const card = (title, tools, ...content) => h("section", { class: "card stack" },
+  h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
+
+/** A menu that sets `name` in the address. `resets` are the names that a new choice makes meaningless. */
+class Choice {
+  constructor(name, label, resets = ["before"]) {
+    this.name = name;
+    const cleared = Object.fromEntries(resets.map((each) => [each, null]));
+    const onchange = () => (location.hash = linkTo({ ...cleared, [name]: this.node.value }));
+    this.node = h("select", { "aria-label": label, onchange });
+  }
+
+  /** `options` are [value, words]. */
+  show(options, value = chosen().get(this.name) ?? "") {
+    const all = options.some((option) => option[0] === value) ? options : [...options, [value, titled(value)]];
+    update(this.node, all.map(([value, words]) => h("option", { value }, words)));
+    if (this.node.value !== value) this.node.value = value;
+  }
+}
+
+class Replay {
+  constructor() {
+    this.view = new StoryView(260);
+    this.title = h("h2", { tabindex: -1 });
+    this.about = h("div", { class: "stack" });
+    this.review = h("div", { class: "stack" });
+    this.place = h("span", { class: "soft" });
+    this.back = h("a", {}, "All games");
+    this.slider = h("input", { type: "range", class: "grow", "aria-label": "Move", oninput: () => this.go(0) });
+    const stepper = h("div", { class: "row" },
+      h("button", { onclick: () => this.go(-1) }, "Back"),
+      h("button", { onclick: () => this.go(1) }, "Next"),
+      this.slider, this.place);
+    this.node = h("section", { class: "card stack" },
+      h("div", { class: "row" }, h("div", { class: "grow" }, this.title), this.back),
+      this.about, this.view.node, stepper, this.review);
+  }
+
+  show(story) {
+    const fresh = story.game_id !== this.story?.game_id;
+    const following = fresh || this.slider.valueAsNumber === this.story.moves.length;
+    this.story = story;
+    this.slider.max = story.moves.length;
+    if (following) this.slider.value = story.moves.length;
+    this.back.href = linkTo({ game: null });
+    const state = story.outcome ? outcomeWords(story.outcome) : "In flight";
+    update(this.title, familyName(story.game_family), " ", h("span", { class: "tag" }, state));
+    const { opponent, revealed, costliest_move: costliest, rated } = story.review ?? {};
+    const notes = [story.finished_at && moment(story.finished_at), (story.practice || rated === false) && "unrated"];
+    update(this.about, h("p", { class: "soft" }, present(notes).map((note) => `${note} · `), foreign(story.game_id)),
+      payoffs(story));
+    const met = opponent?.character && `The opponent was ${opponent.name}: ${opponent.character}`;
+    update(this.review, [met, revealed, costliest].filter(Boolean).map((words) => h("p", {}, foreign(words))));
+    this.go(0);
+  }
+
+  go(by) {
+    this.slider.valueAsNumber += by;
+    this.place.textContent = `Move ${this.slider.value} of ${this.story.moves.length}`;
+    this.view.show(this.story, this.slider.valueAsNumber);
+  }
+}
+
+/** Build the page, and keep it fresh. `home` has `node`, `load()` and `show(data)`. */
+function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
+  const replay = new Replay();
+  const status = h("span", { class: "soft", role: "status" });
+  const problem = h("p", { class: "problem", role: "alert" });
+  const title = h("h1", { class: "grow" }, h("a", { href: "#" }, "GLEE ", h("span", {}, name)));
+  replay.node.hidden = home.node.hidden = true;
+  document.body.append(
+    h("header", { class: "row" }, title, status, tools),
+    h("main", { class: "stack" }, problem, home.node, replay.node),
+  );
+  let [timer, turn, shownGame, homeScroll] = [0, 0, null, 0];
+
+  function switchTo(game) {
+    if (game && !shownGame) homeScroll = scrollY;
+    [home.node.hidden, replay.node.hidden] = [Boolean(game), !game];
+    return () => {
+      if (game === shownGame) return;
+      const opener = [...home.node.querySelectorAll("a[data-game]")].find((link) => link.dataset.game === shownGame);
+      (game ? replay.title : opener)?.focus({ preventScroll: true });
+      scrollTo(0, game ? 0 : homeScroll);
+      shownGame = game;
+    };
+  }
+
+  async function refresh() {
+    clearTimeout(timer);
+    const [mine, game] = [++turn, chosen().get("game") || null];
+    try {
+      const data = await (game ? get(storyPath(encodeURIComponent(game))) : home.load());
+      if (mine !== turn) return;
+      const settle = switchTo(game);
+      (game ? replay : home).show(data);
+      settle();
+      update(problem);
+      update(status, h("span", { class: "dot good" }, "Live"));
+    } catch (error) {
+      if (mine !== turn) return;
+      update(problem, error instanceof Refused ? error.message : unreachable);
+      update(status, h("span", { class: "dot bad" }, "Not updating"));
+    }
+    if (!document.hidden) timer = setTimeout(refresh, seconds * 1000);
+  }
+
+  addEventListener("hashchange", refresh);
+  document.addEventListener("visibilitychange", refresh);
+  refresh();
+}

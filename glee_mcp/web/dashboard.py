@@ -1,0 +1,101 @@
+"""The dashboard as an ASGI app: its page, and the journal as JSON. It only reads."""
+
+import re
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.games import Json
+from glee_mcp.settings import is_loopback
+from glee_mcp.web.responses import json_response, page_response
+from glee_mcp.web.story import role_of, story
+
+FILTERS = ("family", "player", "outcome")
+SHUTDOWN_SECONDS = 2
+
+
+class Reader(Protocol):
+    """What the dashboard needs of the journal, which lives in a layer above it."""
+
+    def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json: ...
+
+    def game(self, number: int) -> Json | None: ...
+
+
+@contextmanager
+def serving(reader: Reader, listener: socket.socket) -> Iterator[None]:
+    """Serve on a thread, which leaves signals and the log's set-up to the caller."""
+    config = uvicorn.Config(
+        dashboard_app(reader),
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="glee-dashboard", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        thread.join(2 * SHUTDOWN_SECONDS)
+
+
+def dashboard_app(reader: Reader) -> ASGIApp:
+    def index(request: Request) -> Response:
+        return page_response("dashboard")
+
+    def overview(request: Request) -> Response:
+        query = request.query_params
+        only = {name: query[name] for name in FILTERS if query.get(name)}
+        seat, before = (_number(name, query[name]) if query.get(name) else None for name in ("seat", "before"))
+        found = reader.overview(seat, only, before)
+        for part in ("open", "games", "results"):
+            found[part] = [{**row, "role": role_of(row["family"], row["player"])} for row in found[part]]
+        return json_response(found)
+
+    def game(request: Request) -> Response:
+        record = reader.game(_number("A game's number", request.path_params["number"]))
+        if record is None:
+            return json_response({"detail": "The journal has no game with this number."}, 404)
+        told = story(record, record["result"], record["turns"])
+        told["players"].get(record["your_player"], {}).update(name=record["agent"], percentile=record["percentile"])
+        review = record["review"] or {}
+        return json_response(told | {"finished_at": record["finished_at"], "review": review})
+
+    def refused(request: Request, error: Exception) -> Response:
+        return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
+
+    routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
+    return _for_loopback_names(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+
+
+def _number(name: str, text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise UsageError(f"{name} must be a whole number.")
+    return int(text)
+
+
+def _for_loopback_names(app: ASGIApp) -> ASGIApp:
+    """Any site can point its own name at 127.0.0.1, and only the Host header shows it. Any port passes, for tunnels."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        host = re.fullmatch(r"(?:\[([^\]]+)\]|([^:]+))(?::[0-9]+)?", Request(scope).headers.get("host", ""))
+        refusal = {"detail": "The dashboard answers only as 127.0.0.1 or localhost."}
+        await (app if host and is_loopback(host[1] or host[2]) else json_response(refusal, 421))(scope, receive, send)
+
+    return checked
