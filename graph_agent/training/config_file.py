@@ -28,6 +28,7 @@ def load_config(path: str | os.PathLike[str]) -> BaseConfig:
     values["plugins"] = [_import_plugin(plugin, folder, path) for plugin in plugins]
     if not isinstance(values.get("env"), str):
         raise UsageError(f'{path}: "env" must name an environment, one of: {", ".join(list_envs())}.')
+    values["env"] = values["env"].strip()
     try:
         kind = environment_class(values["env"]).config_class
     except UsageError as error:

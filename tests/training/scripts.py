@@ -31,10 +31,10 @@ def critic(system, user):
 
 
 def optimizer(system, user):
-    asked = json.loads(user)
-    if "verdicts" in asked:
-        return " ".join(dict.fromkeys(verdict["advice"] for verdict in asked["verdicts"]))
-    return f"```\n{asked['policy']}\n{asked['advice']}\n```"
+    parts = re.findall(r"<(\w+)>\n(.*?)\n</\1>", user, re.S)
+    if verdicts := [json.loads(text) for tag, text in parts if tag == "verdict"]:
+        return " ".join(dict.fromkeys(verdict["advice"] for verdict in verdicts))
+    return "```\n{policy}\n{advice}\n```".format_map(dict(parts))
 
 
 def team(**others):

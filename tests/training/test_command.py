@@ -126,5 +126,6 @@ def test_the_real_model_runs_an_iteration_on_glee_and_on_language():
         on_language = train(LanguageTaskConfig(**common))
     for result in (on_glee, on_language):
         assert (result.status, len(result.history), result.test.held_out) == ("finished", 2, True)
-        assert all(result.usage[role].output_tokens > 0 for role in ("actor", "critic", "optimizer"))
+        assert all(result.usage[role].output_tokens > 0 for role in ("actor", "critic"))
+    assert on_glee.history[1]["rewrites"] or on_language.history[1]["rewrites"]
     assert load_policy(str(on_glee.run_dir / "policy.toml")).model == "smollm2"

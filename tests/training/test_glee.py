@@ -42,7 +42,9 @@ async def test_the_critic_sees_what_was_hidden_and_the_advisors_move_and_the_pla
     env = make_env("glee", BUYER)
     episode = env.collect_trajectory({"persuasion_buyer": "Never buy."}, env.sample_tasks(1)[0])
     assert episode.metadata["hidden"] and any("quality" in move for move in episode.metadata["moves"])
-    assert all(step["advisor_move"]["decision"] in ("yes", "no") for step in episode.steps)
+    assert episode.metadata["character"] and all(
+        step["advisor_move"]["decision"] in ("yes", "no") for step in episode.steps
+    )
     assert not any("advisor" in call.user or episode.metadata["hidden"] in call.user for call in calls)
 
 

@@ -71,6 +71,7 @@ def test_the_critic_is_read_even_where_it_breaks_the_form(reply, verdicts, model
     [
         ("<think>Hm.</think>Here it is:\n```text\nNew.\n```", "New."),
         ("Reply like this.\n```\nup\n```", "Reply like this.\n```\nup\n```"),
+        ("<new_policy>\nNew.\n</new_policy>", "New."),
         (" Old. ", None),
         ("", None),
         pytest.param("again " * 9000, None, id="runaway"),

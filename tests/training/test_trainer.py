@@ -1,7 +1,9 @@
 import csv
 import json
 import shutil
+import signal
 import sqlite3
+import sys
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -71,7 +73,7 @@ def test_a_harmful_rewrite_is_rejected_and_the_optimiser_hears_of_it(model):
     assert outcomes(result) == ["rejected", "rejected"]
     assert (result.history[1]["train_before"], result.history[1]["train_after"]) == (1, 0)
     assert (result.policies["agent_0"], result.test.after) == (QUOTE, 1)
-    assert json.loads([call for call in calls if call.model == "optimizer"][-1].user)["failed_rewrites"]
+    assert "<failed_rewrite>\nStay silent." in [call for call in calls if call.model == "optimizer"][-1].user
     assert (RUN / "prompts/agent_1/001.rejected.txt").read_text("utf-8") == "Stay silent.\n"
 
 
@@ -178,6 +180,28 @@ def test_rewards_above_one_still_train_and_a_plugins_own_threads_are_billed(mode
     calls = model(lambda name, system, user: "longer" if system == "More." else "More.")
     result = train(BaseConfig(env="threaded", num_agents=1, num_iterations=1))
     assert (result.test.before, result.test.after, total(result)["calls"]) == (25, 26, len(calls))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It signals one thread")
+def test_ctrl_c_in_python_does_not_wait_for_whole_episodes(model):
+    trainer, first = (
+        Trainer(make_env("overcooked", {"concurrency": 2, "run_dir": "run", "num_test_tasks": 4})),
+        threading.Lock(),
+    )
+    both = threading.Barrier(2, timeout=60)
+
+    def interrupting(*_):
+        both.wait()
+        if first.acquire(blocking=False):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        assert trainer._stopping.wait(60)
+        return "wait"
+
+    calls = model(interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        trainer.train()
+    with open_run(RUN) as store:
+        assert store.usage()["actor"].calls == len(calls) == 2
 
 
 def test_a_plugins_crash_is_one_line_with_its_place():

@@ -14,7 +14,9 @@ from tests.training.scripts import cook, piston
 
 
 def rewards(env, count):
-    return [env.collect_trajectory(env.initial_policies(), task).reward for task in env.sample_tasks(count)]
+    found = [env.collect_trajectory(env.initial_policies(), task).reward for task in env.sample_tasks(count)]
+    print(f"mean reward {fmean(found):.1f}")
+    return found
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

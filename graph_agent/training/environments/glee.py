@@ -243,10 +243,9 @@ def _rank(game: "Game") -> float:
 def _review(game: "Game") -> Json:
     from graph_agent.evaluation.replays import replay_of
 
-    assert game.opponent
     return {
         "rules": game.match.family.rules,
-        "opponent": f"{game.opponent.name}: {game.opponent.character}",
-        **replay_of(game.match, game.deal.player),
+        "opponent": game.opponent and game.opponent.name,
+        **replay_of(game, game.deal.player),
         "payoff": game.match.payoff(game.deal.player),
     }

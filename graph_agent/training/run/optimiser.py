@@ -29,16 +29,20 @@ class Optimiser:
     def merge(self, name: str, verdicts: Sequence[Mapping[str, Any]]) -> str:
         if len(verdicts) == 1:
             return str(verdicts[0]["advice"] or verdicts[0]["reason"])
-        return self._ask(_MERGE, {"for": name, "verdicts": verdicts})
+        said = [("verdict", json.dumps(verdict, ensure_ascii=False)) for verdict in verdicts]
+        return self._ask(_MERGE, said, f"The merged advice for {name}:")
 
     def rewrite(self, agent: str, policy: str, advice: str, failed: Sequence[str]) -> str | None:
         """The new policy; None if the reply is empty, far too long or the same as before."""
-        text = self._ask(_REWRITE, {"agent": agent, "policy": policy, "advice": advice, "failed_rewrites": failed})
-        if fenced := re.fullmatch(r"(?:[^\n]*:\s*)?```[\w-]*\n(.*?)\s*```", text, re.DOTALL):
-            text = fenced[1].strip()
+        parts = [*(("failed_rewrite", text) for text in failed), ("policy", policy), ("advice", advice)]
+        text = self._ask(_REWRITE, parts, f"The new policy of {agent}:")
+        if wrapped := re.fullmatch(r"(?:[^\n]*:\s*)?(?:```[\w-]*\n(.*)```|<(\w*policy)>(.*)</\2>)", text, re.DOTALL):
+            text = (wrapped[1] or wrapped[3] or "").strip()
         return text if text != policy.strip() and 0 < len(text) <= max(MOST_POLICY_CHARS, 2 * len(policy)) else None
 
-    def _ask(self, system: str, facts: Mapping[str, object]) -> str:
-        request = json.dumps({"environment": self._description, **facts}, ensure_ascii=False, indent=1)
-        reply = self._client.chat(system, request).rpartition("</think>")[2]
+    def _ask(self, system: str, parts: Sequence[tuple[str, str]], closing: str) -> str:
+        # Not as JSON, which a model answers with JSON. No part can close its own tag.
+        parts = [("environment", self._description), *parts]
+        tagged = [f"<{tag}>\n{text.replace(f'</{tag}>', f'[/{tag}]')}\n</{tag}>" for tag, text in parts if text]
+        reply = self._client.chat(system, "\n".join([*tagged, closing])).rpartition("</think>")[2]
         return reply.encode(errors="replace").decode().strip()  # half a surrogate pair fits in no file

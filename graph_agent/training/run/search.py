@@ -107,6 +107,8 @@ class Search:
             pairs = list(zip(played.outputs, played.trajectories, strict=True))
             self._notes["episodes"] = together(judged, pairs, self._config.concurrency)
         self._notes["train_before"] = fmean(played.scores)
+        if any(v["verdict"] == "unclear" for episode in self._notes["episodes"] for v in episode["verdicts"].values()):
+            self._progress.say('A reply of the critic held no verdict, and counts as advice. Check its "max_tokens".')
         advised: dict[str, list[Json]] = {}
         for episode in self._notes["episodes"]:
             for name, verdict in episode["verdicts"].items():
