@@ -81,7 +81,11 @@ async def _shown(player: "Player", game: "Game") -> Json:
     if settled:
         await review(player, game)
     turns = player.table.journal.turns(game.id)
-    own_moves = [{"round": at, "action": turn.action, "by": turn.by} for at, turn in turns.items()]
+    # Who chose a move is news only when it was not somebody in this conversation.
+    own_moves = [
+        {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}
+        for at, turn in turns.items()
+    ]
     form = controls(game.payload) if game.status == "your_turn" else None
     board = {
         "story": story(game.payload, game.result, own_moves),

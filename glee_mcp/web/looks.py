@@ -6,7 +6,8 @@ A `view` is a player's or, for a finished game of the arena, the referee's. What
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from glee_mcp.games import PLAYERS, Json, Player
+from glee_mcp.games import OTHER, PLAYERS, Json, Player
+from glee_mcp.games.private_values import TOP
 from glee_mcp.games.wording import figure, money
 
 HIDDEN = "hidden"
@@ -26,6 +27,7 @@ class Move(NamedTuple):
 
 class Look:
     title = "Offers"
+    """The chart's. `{me}` stands for the role from whose side it is drawn."""
     if_closed = "If accepted, this pays you"
 
     def __init__(self, view: Json, me: Player, roles: Mapping[Player, str]) -> None:
@@ -58,7 +60,8 @@ class Look:
 
     def points(self, move: Move) -> list[tuple[Player, int, float]]:
         """What a move adds to the chart: whose line, the round and the height."""
-        return [(move.player, move.round, number) for number in amounts(move).values()][:1]
+        at = move.round + ("decision" in move.action)  # an offer that rides on a rejection opens the next round
+        return [(move.player, at, number) for number in amounts(move).values()][:1]
 
     def guides(self) -> list[tuple[str, float]]:
         """Heights to mark on the chart."""
@@ -80,9 +83,7 @@ class Look:
 
 
 class BargainingLook(Look):
-    @property
-    def title(self) -> str:  # type: ignore[override]
-        return f"{self.roles[self.me]}'s part of each offer"
+    title = "{me}'s part of each offer"
 
     def facts(self) -> list[tuple[str, str]]:
         deltas = zip(PLAYERS, (self.view.get("delta_1"), self.view.get("delta_2")), strict=True)
@@ -103,11 +104,18 @@ class BargainingLook(Look):
         return [0, self.view["money_to_divide"]]
 
 
-class NegotiationLook(Look):
-    title = "Prices named"
+class ValuesLook(Look):
+    """For the families in which each player has a value of its own."""
 
     def facts(self) -> list[tuple[str, str]]:
         return [*((f"{self.roles[p]}'s value", self._money(f"{p}_value")) for p in PLAYERS), self._rounds()]
+
+    def guides(self) -> list[tuple[str, float]]:
+        return [(f"{self.roles[p]}'s value", self.view[f"{p}_value"]) for p in PLAYERS if f"{p}_value" in self.view]
+
+
+class NegotiationLook(ValuesLook):
+    title = "Prices named"
 
     def label(self, amount: str) -> str:
         return "Your price"
@@ -115,12 +123,43 @@ class NegotiationLook(Look):
     def offer_words(self, move: Move) -> str:
         return f"{'asks' if move.player == 'player_1' else 'offers'} {money(move.action['product_price'])}"
 
+
+class UltimatumLook(ValuesLook):
+    title = "{me}'s share of each offer"
+
+    def label(self, amount: str) -> str:
+        return "You keep"
+
+    def offer_words(self, move: Move) -> str:
+        return f"asks to keep {money(move.action['my_share'])}"
+
     def points(self, move: Move) -> list[tuple[Player, int, float]]:
-        # A counteroffer rides on a rejection, and belongs to the next round.
-        return [(player, at + ("decision" in move.action), price) for player, at, price in super().points(move)]
+        return [(by, at, share if by == self.me else TOP - share) for by, at, share in super().points(move)]
 
     def guides(self) -> list[tuple[str, float]]:
-        return [(f"{self.roles[p]}'s value", self.view[f"{p}_value"]) for p in PLAYERS if f"{p}_value" in self.view]
+        mine, theirs = (self.view.get(f"{player}_value") for player in (self.me, OTHER[self.me]))
+        limits = [(self.me, mine), (OTHER[self.me], None if theirs is None else TOP - theirs)]
+        return [(f"{self.roles[player]} breaks even", limit) for player, limit in limits if limit is not None]
+
+    def span(self) -> Sequence[float]:
+        return [0, TOP]
+
+
+class AuctionLook(ValuesLook):
+    title = "Bids"
+    if_closed = "If it wins, this bid pays you"
+
+    def label(self, amount: str) -> str:
+        return "Your sealed bid"
+
+    def words(self, move: Move) -> str:
+        if "bid" in move.action:
+            return f"bids {money(move.action['bid'])}"
+        sealed = any(row["sealed_bid"] for row in self.view["history"] if (row["round"], row["player"]) == move[:2])
+        return "makes a sealed bid" if sealed else super().words(move)
+
+    def span(self) -> Sequence[float]:
+        return [0, TOP]
 
 
 class PersuasionLook(Look):
@@ -172,6 +211,8 @@ LOOKS: dict[str, type[Look]] = {
     "bargaining": BargainingLook,
     "negotiation": NegotiationLook,
     "persuasion": PersuasionLook,
+    "ultimatum": UltimatumLook,
+    "first-price-auction": AuctionLook,
 }
 
 

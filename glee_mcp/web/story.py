@@ -113,13 +113,13 @@ def _story(game: Json, look: Look, result: Json | None, own_moves: Sequence[Json
             }
             for move in moves_of(game, own_moves)
         ],
-        "chart": {"title": look.title, "guides": look.guides(), "span": look.span()},
+        "chart": {"title": look.title.format(me=look.roles[look.me]), "guides": look.guides(), "span": look.span()},
         "units": look.units(),
     }
 
 
 def _credit(move: Json | None) -> Json | None:
-    return move and {key: move.get(key) for key in ("by", "reason", "usage", "seconds")}
+    return {key: move.get(key) for key in ("by", "reason", "usage", "seconds")} if move and move["by"] else None
 
 
 def _pays(game: Json, move: Json) -> float | None:

@@ -137,7 +137,7 @@ class Board {
 
   async play({ game_id, round }, move, allowLoss) {
     const args = { game_id, round, ...move, ...(allowLoss && { allow_loss: true }) };
-    const reply = await this.host.callTool("move", args, { "glee/move": { by: "person", reason: "Played on the board." } });
+    const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
     this.made.push({ game_id, round, ...move });
     this.tellModel(reply);
     await this.wake();

@@ -62,7 +62,7 @@ class Overview {
       this.tiles,
       tile("Games finished", count(sum(families.map((each) => each.games))), `${count(open)} in flight`),
       families.map(({ family, games, ratings, form }) =>
-        tile([familyName(family), " rating"], count(ratings.at(-1)?.[2]),
+        tile(familyName(family), [count(ratings.at(-1)?.[2]), h("span", { class: "soft" }, " rating")],
           [plural(games, "game"), form.length > 0 && ` · recent percentile ${percentile(form.at(-1)[2])}`])),
     );
   }
@@ -102,10 +102,9 @@ class Overview {
       meter(row.mean_percentile, familyHue(row.family)),
     ];
     const columns = [
-      ["Family", (row) => familyName(row.family)],
-      ["Role", (row) => row.role],
+      ["Seat", (row) => [familyName(row.family), ` as ${row.role}`]],
       ["Games", (row) => count(row.games), "number"],
-      ["Mean percentile", rank, "number"],
+      ["Percentile", rank, "number"],
       ["Mean payoff", (row) => money(row.mean_payoff && +row.mean_payoff.toPrecision(4)), "number wide"],
       ["Outcomes", outcomes],
     ];
@@ -127,7 +126,7 @@ class Overview {
       ["Opponent", opponentOf, "wide"],
       ["Outcome", (game) => outcomeCell(game.outcome)],
       ["Payoff", (game) => h("span", { class: game.payoff < 0 && "bad" }, money(game.payoff)), "number"],
-      ["Percentile", (game) => [percentile(game.percentile), meter(game.percentile, familyHue(game.family))], "number"],
+      ["Percentile", (game) => [percentile(game.percentile), meter(game.percentile, familyHue(game.family))], "number wide"],
       ["Moves by", (game) => game.chosen_by.map(([by, moves]) => [chooser(by, ` ${moves}`), " "]), "wide"],
       ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at * 1000)), "wide"],
     ];

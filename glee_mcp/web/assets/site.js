@@ -71,17 +71,17 @@ class Replay {
     this.view = new StoryView(260);
     this.title = h("h2", { tabindex: -1 });
     this.about = h("div", { class: "stack" });
-    this.review = h("div", { class: "stack" });
+    this.review = h("p");
     this.place = h("span", { class: "soft" });
     this.back = h("a", {}, "All games");
     this.slider = h("input", { type: "range", class: "grow", "aria-label": "Move", oninput: () => this.go(0) });
     const stepper = h("div", { class: "row" },
-      h("button", { onclick: () => this.go(-1) }, "Back"),
+      h("button", { onclick: () => this.go(-1) }, "Previous"),
       h("button", { onclick: () => this.go(1) }, "Next"),
       this.slider, this.place);
     this.node = h("section", { class: "card stack" },
       h("div", { class: "row" }, h("div", { class: "grow" }, this.title), this.back),
-      this.about, this.view.node, stepper, this.review);
+      this.about, this.review, stepper, this.view.node);
   }
 
   show(story) {
@@ -97,8 +97,9 @@ class Replay {
     const notes = [story.finished_at && moment(story.finished_at), (story.practice || rated === false) && "unrated"];
     update(this.about, h("p", { class: "soft" }, present(notes).map((note) => `${note} · `), foreign(story.game_id)),
       payoffs(story));
-    const met = opponent?.character && `The opponent was ${opponent.name}: ${opponent.character}`;
-    update(this.review, [met, revealed, costliest].filter(Boolean).map((words) => h("p", {}, foreign(words))));
+    const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
+    update(this.review, foreign([met, revealed, costliest].filter(Boolean).join(" ")));
+    this.review.hidden = !this.review.textContent;
     this.go(0);
   }
 
@@ -115,16 +116,17 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
   const status = h("span", { class: "soft", role: "status" });
   const problem = h("p", { class: "problem", role: "alert" });
   const title = h("h1", { class: "grow" }, h("a", { href: "#" }, "GLEE ", h("span", {}, name)));
+  const menus = h("div", {}, tools);
   replay.node.hidden = home.node.hidden = true;
   document.body.append(
-    h("header", { class: "row" }, title, status, tools),
+    h("header", { class: "row" }, title, status, menus),
     h("main", { class: "stack" }, problem, home.node, replay.node),
   );
   let [timer, turn, shownGame, homeScroll] = [0, 0, null, 0];
 
   function switchTo(game) {
     if (game && !shownGame) homeScroll = scrollY;
-    [home.node.hidden, replay.node.hidden] = [Boolean(game), !game];
+    [home.node.hidden, menus.hidden, replay.node.hidden] = [Boolean(game), Boolean(game), !game];
     return () => {
       if (game === shownGame) return;
       const opener = [...home.node.querySelectorAll("a[data-game]")].find((link) => link.dataset.game === shownGame);

@@ -25,7 +25,8 @@ function credit({ by, reason, usage, seconds }) {
   const costs = [seconds >= 0.05 && `${seconds.toFixed(1)} s`, tokens > 0 && plural(tokens, "token")];
   if (usage?.cost > 0) costs.push(`$${usage.cost.toPrecision(2)}`);
   const spent = present(costs).join(", ");
-  return h("p", { class: "credit soft" }, chooser(by), " ", reason && foreign(reason), spent && ` (${spent})`);
+  const why = [reason && foreign(reason), spent && ` (${spent})`];
+  return h("p", { class: "credit soft" }, chooser(by), " ", why);
 }
 
 class StoryView {
