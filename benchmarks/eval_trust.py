@@ -44,10 +44,12 @@ def false_alarms(seeds):
     intervals = [policy["interval"] for run in runs for policy in run["policies"]]
     print(f"  Their intervals hold 2000: {share(low <= 2000 <= high for low, high in intervals)}", flush=True)
 
+
+def round_robin_alarms(seeds):
     settings = {"games": ROUND_ROBIN_GAMES, "families": "bargaining", "round_robin": True, "progress": False}
-    runs = [evaluate([twin] * 4, seed=seed, **settings) for seed in range(seeds)]
+    runs = [evaluate(["random"] * 4, seed=seed, **settings) for seed in range(seeds)]
     alarms = share(any(pair["better"] for pair in run["comparisons"]) for run in runs)
-    print(f"Four equally strong policies in a round robin of bargaining, any pair called different: {alarms}")
+    print(f"Four copies of `random` in a round robin of bargaining, any pair called different: {alarms}")
 
 
 def share(flags):
@@ -56,6 +58,8 @@ def share(flags):
 
 
 if __name__ == "__main__":
+    seeds = int(sys.argv[1]) if sys.argv[1:] else 200
     with tempfile.TemporaryDirectory() as os.environ["GLEE_HOME"]:
         against_itself()
-        false_alarms(int(sys.argv[1]) if sys.argv[1:] else 200)
+        false_alarms(seeds)
+        round_robin_alarms(seeds)

@@ -26,7 +26,8 @@ MIGRATIONS = [
         "CREATE TABLE usage (policy INTEGER PRIMARY KEY, calls INTEGER, input INTEGER, output INTEGER, cost REAL)",
     ]
 ]
-_ROWS_AT_ONCE = 190  # an old SQLite takes 999 values in a statement
+_ROWS_AT_ONCE = (128, 32, 8, 1)
+"""Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -85,8 +86,9 @@ class Checkpoint:
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            part = rows[start : start + _ROWS_AT_ONCE]
+        while rows:
+            size = next(size for size in _ROWS_AT_ONCE if size <= len(rows))
+            part, rows = rows[:size], rows[size:]
             places = ",".join([f"({','.join('?' * len(part[0]))})"] * len(part))
             self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES {places}", [cell for row in part for cell in row])
 

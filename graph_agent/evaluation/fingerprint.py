@@ -31,11 +31,14 @@ _LIBRARY_DEPTH = 3
 
 def fingerprint(entrants: Iterable[Entrant]) -> str:
     digest = hashlib.sha256()
+    variables = {name: value for name, value in os.environ.items() if not SECRET.search(name) and name != "_"}
     seen: dict[int, tuple[int, object]] = {}  # holds each object, so that no id is used twice
     queue: deque[tuple[object, int]] = deque(([each.policy, each.settings_elsewhere()], 0) for each in entrants)
     while queue:
         item, depth = queue.popleft()
-        if type(item) in _PLAIN or type(item) is int:
+        if type(item) is str and item in variables:  # the policy may read it at any move
+            words = ascii((item, variables[item]))
+        elif type(item) in _PLAIN or type(item) is int:
             words = hex(item) if type(item) is int else ascii(item)
         elif id(item) in seen:
             words = f"#{seen[id(item)][0]}"
@@ -74,8 +77,6 @@ def _parts(item: object) -> Iterator[object]:
         yield item.fget if isinstance(item, property) else item.__func__
     elif isinstance(item, CodeType):
         yield from (item.co_code, item.co_names, item.co_consts)
-        variables = [text for text in item.co_consts if isinstance(text, str) and text.isidentifier()]
-        yield {name: os.environ[name] for name in variables if name in os.environ}
     elif isinstance(item, ModuleType | type):
         yield item.__name__
         if _is_users(item.__name__ if isinstance(item, ModuleType) else item.__module__):

@@ -23,7 +23,7 @@ from graph_agent.evaluation.generators import save_generators, seed_generators
 from graph_agent.evaluation.measures import yardstick
 from graph_agent.evaluation.plan import Outcome, Plan, Row
 from graph_agent.evaluation.replays import Worst, replay_of
-from graph_agent.evaluation.threads import Abandoned, stop_thread
+from graph_agent.evaluation.threads import Abandoned, stop_thread, wants_a_core
 from graph_agent.policies import FunctionPolicy
 
 TICK_SECONDS = 0.05
@@ -80,10 +80,10 @@ class Hall:
                 self._lane_closed.clear()
                 if self._error:
                     raise self._error
-                idle = time.process_time() - cpu < IDLE_SHARE * (time.monotonic() - wall)
-                idle_ticks = idle_ticks + 1 if self._calls_are_slow() and idle else 0
-                if idle_ticks >= IDLE_TICKS:
-                    self.width = self.concurrency
+                if self.width < self.concurrency:
+                    idle = time.process_time() - cpu < IDLE_SHARE * (time.monotonic() - wall)
+                    idle_ticks = idle_ticks + 1 if self._calls_wait() and idle else 0
+                    self.width = self.concurrency if idle_ticks >= IDLE_TICKS else self.width
                 self._replace_hung_lanes()
                 on_tick()
             if self._error:
@@ -94,14 +94,14 @@ class Hall:
         finally:
             restore_generators()
 
-    def _calls_are_slow(self) -> bool:
+    def _calls_wait(self) -> bool:
         """Since this was last asked."""
         calls = slow = 0
         for asker in [lane.asker for lane in self._lanes[:]]:
             calls += asker.answered + len(asker.calls)
             slow += asker.answered_slowly + len(asker.calls)
             asker.answered = asker.answered_slowly = 0
-        return slow > SLOW_SHARE * calls
+        return slow > SLOW_SHARE * calls and not any(wants_a_core(lane.thread) for lane in self._lanes[:])
 
     def _fill(self) -> bool:
         opened = False

@@ -34,8 +34,8 @@ def show(summary: Json, file: TextIO, *, replays: bool = False) -> None:
         _policy(console, policy)
         for game in policy["worst_games"] if replays else ():
             _replay(console, policy["name"], game)
-    ratings = [[p["name"], *(with_margin(p["families"][f]) for f in families), with_margin(p)] for p in policies]
-    _table(console, "House rating, with its 95% interval", ["policy", *families, "overall"], ratings)
+    ratings = [[policy["name"], *map(with_margin, _with_overall(policy).values())] for policy in policies]
+    _table(console, "House rating, with its 95% interval", ["policy", *_with_overall(policies[0])], ratings)
     if len(policies) > 2 and summary["round_robin"]:
         _comparisons(console, "Head to head", summary["head_to_head"])
     _comparisons(console, "Differences", summary["comparisons"])
@@ -92,12 +92,16 @@ def _replay(console: Console, name: str, game: Json) -> None:
 def _comparisons(console: Console, title: str, comparisons: list[Json]) -> None:
     rows = []
     for each in comparisons:
-        parts = {**each["families"], "overall": each} if len(each["families"]) > 1 else each["families"]
-        for place, (part, figures) in enumerate(parts.items()):
+        for place, (part, figures) in enumerate(_with_overall(each).items()):
             pair = "" if place else f"{each['first']} minus {each['second']}"
             rows.append([pair, part, figures["verdict"], with_margin(figures)])
     headers = ["pair", "in", "verdict", "difference"]
     _table(console, f"{title}, with {phrases.correction(comparisons)}", headers, rows, words=3)
+
+
+def _with_overall(figures: Json) -> Json:
+    families: Json = figures["families"]
+    return {**families, "overall": figures} if len(families) > 1 else families
 
 
 def _table(

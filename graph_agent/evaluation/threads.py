@@ -1,11 +1,20 @@
-"""Giving up on a thread whose call hangs."""
+"""Looking at a thread from outside, and giving up on one whose call hangs."""
 
 import ctypes
 import threading
+from pathlib import Path
 
 
 class Abandoned(BaseException):
     """Ends a thread that was given up. Not an Exception, so that a policy's `except Exception` lets it pass."""
+
+
+def wants_a_core(thread: threading.Thread) -> bool:
+    """Whether a thread is running or only kept from it by a busy machine. Only Linux tells; elsewhere, False."""
+    try:
+        return Path(f"/proc/self/task/{thread.native_id}/stat").read_bytes().rpartition(b") ")[2].startswith(b"R")
+    except OSError:
+        return False
 
 
 def stop_thread(thread: threading.Thread) -> None:

@@ -1,6 +1,5 @@
 """Spreading deals over processes or a cluster, with whatever backend joblib is set to."""
 
-import multiprocessing
 import os
 import signal
 import sys
@@ -75,7 +74,8 @@ def spread(
         while batch := list(islice(positions, size)):
             yield delayed(_play_batch)(job, batch)
 
-    results = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1)(batches())
+    parallel = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1, initializer=_follow_parent)
+    results = parallel(batches())
     try:
         for batch in results:
             if batch.failure:
@@ -92,14 +92,25 @@ def spread(
             results.close()
 
 
+def _follow_parent() -> None:
+    """In a local worker: leave Ctrl+C to the parent, which ends its workers, and end with it if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(BATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, name="glee-eval-parent", daemon=True).start()
+
+
 _worker = threading.local()
 """The hall of the latest run, so that a worker loads each policy once."""
 
 
 def _play_batch(job: _Job, positions: list[int]) -> _Batch:
     if getattr(_worker, "run_id", None) != job.run_id:
-        if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which then ends the workers
         with suppress(OSError):  # a worker on another machine may have the policy installed instead
             os.chdir(job.folder)
         _worker.sources = Sources()

@@ -3,6 +3,7 @@ import json
 import random
 import statistics
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -161,6 +162,14 @@ def test_a_round_robin_seats_each_pair_both_ways_and_widens_its_intervals():
     first = summary["comparisons"][0]
     assert first["better"] == "halves"
     assert (first["interval"][1] - first["difference"]) / first["stderr"] == pytest.approx(2.541, abs=0.01)
+
+
+@pytest.mark.slow
+def test_the_manuals_example_runs(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "evaluation.md").read_text(encoding="utf-8")
+    exec(manual.split("```python")[1].split("```")[0], {})
+    rating, verdict = capsys.readouterr().out.strip().split(" ", 1)
+    assert float(rating) < 2000 and verdict in ("advisor is better", "no clear difference")
 
 
 @pytest.mark.slow

@@ -135,7 +135,7 @@ def strategy(game):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("stop", "jobs"), [("kill", "1"), ("terminate", "2")])
+@pytest.mark.parametrize(("stop", "jobs"), [("kill", "2"), ("terminate", "1")])
 def test_a_command_that_is_stopped_resumes_at_any_number_of_jobs(stop, jobs):
     write("slow.py", SLOW)
     arguments = ["slow.py:strategy", "--games", "400", "--family", "bargaining", "--json"]
@@ -144,7 +144,7 @@ def test_a_command_that_is_stopped_resumes_at_any_number_of_jobs(stop, jobs):
         while log.stat().st_size < 100 * 37 and run.poll() is None:
             time.sleep(0.01)
         getattr(run, stop)()
-        assert b"Traceback" not in run.communicate()[1]
+        assert b"Traceback" not in run.communicate(timeout=120)[1]  # which also waits for every worker
     log.unlink()
     resumed = command(*arguments)
     assert "Resuming" in resumed.stderr
