@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from glee_mcp.advisor import bargaining, negotiation, persuasion
+from glee_mcp.advisor import auction, bargaining, negotiation, persuasion, ultimatum
 from glee_mcp.advisor.analysis import Analysis
 from glee_mcp.games import Json, Player
 
@@ -10,4 +10,6 @@ ADVISORS: dict[str, Callable[[Json, Player], Analysis]] = {
     "bargaining": bargaining.analyse,
     "negotiation": negotiation.analyse,
     "persuasion": persuasion.analyse,
+    "ultimatum": ultimatum.analyse,
+    "first-price-auction": auction.analyse,
 }

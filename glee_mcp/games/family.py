@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.types import ROUND_CAP, Action, Json, Player
@@ -69,6 +69,10 @@ class Family(ABC):
     def payoff_if_closed(self, view: Json, me: Player, move: Action) -> float | None:
         """The most that `move` pays `me` if it ends in a deal; None if it neither makes nor takes an offer."""
 
+    def accepted_amounts(self, view: Json) -> Collection[object]:
+        """The numbers that an acceptance may repeat without getting a second meaning."""
+        return [value for name, value in (view.get("last_offer") or {}).items() if name != "round"]
+
     def next_own_turn(self, view: Json, move: Action) -> Json | None:
         """The view after `move`, if the game goes on and the same player is at once on turn again."""
         return None
@@ -76,6 +80,10 @@ class Family(ABC):
     def reply_can_end(self, view: Json, me: Player) -> bool:
         """Whether the rules let the opponent end the game before `me`, who moves in `view`, is on turn again."""
         return True
+
+    def ending(self, me: Player, result: Json) -> str | None:
+        """How the game ended, where the words that all families share would say too little."""
+        return None
 
     def role(self, player: str) -> str:
         return self.roles[player != "player_1"]

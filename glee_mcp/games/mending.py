@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, cast
 
+from glee_mcp.games.family import is_last_round
 from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.turn import UNKNOWN_SHAPE, menu_of
@@ -45,10 +46,10 @@ def mend(game: Json, action: object, *, allow_loss: bool = False, drop_extras: b
         legal = f" A legal move now has: {menu.spelled_out()}." if menu else ""
         raise IllegalMove(f"{refusal}.{legal}") from None
     if not allow_loss and (payoff := _payoff(game, move)) < 0:
-        raise IllegalMove(
-            f"That deal would lose you {money(-payoff)}, and no deal pays $0. "
-            "Choose another move, or set allow_loss if the loss is meant."
-        )
+        loss = f"That deal would lose you {money(-payoff)}, and no deal pays $0."
+        if "bid" in move:
+            loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
+        raise IllegalMove(f"{loss} Choose another move, or set allow_loss if the loss is meant.")
     return Mended(move, notes)
 
 
@@ -176,12 +177,14 @@ class _Mender:
         decision = move.get("decision", "").lower()
         if key == "decision":
             names_the_turn = str(self.given[key]).lower() in ("offer", "propose", self.menu.type)
-            return None if names_the_turn or not self.menu.amounts else "This turn is an offer, not a decision"
+            turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"
+            return None if names_the_turn or not self.menu.amounts else f"This turn is {turn}, not a decision"
         if decision.startswith("accept"):
-            offer = view.get("last_offer") or {}
-            if self._number(key) in [value for name, value in offer.items() if name != "round"]:
+            if self._number(key) in FAMILIES[self.game["game_family"]].accepted_amounts(view):
                 return None
             return f"Accepting takes the offer as it stands, so leave out {key}"
-        if decision == "reject":
+        if decision == "reject" and is_last_round(view):
+            return f"No round is left for a counteroffer, and a rejection ends the game, so leave out {key}"
+        if decision == "reject" and not self.menu.amounts:
             return "A rejection and a counteroffer are two moves here: reject now, and propose in your next move"
         return None if decision in ("rejectoffer", "walkaway") else f"'{key}' does not belong in this move"

@@ -4,6 +4,7 @@ The platform may grow, so nothing here fails on a family, a phase or an outcome 
 """
 
 import json
+from contextlib import suppress
 
 from glee_mcp.games.family import Family
 from glee_mcp.games.menu import Menu
@@ -108,6 +109,8 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         "invalid_moves_exceeded": "A player made too many invalid moves.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
+    with suppress(*UNKNOWN_SHAPE):
+        words = FAMILIES[family_name].ending(me, result) or words
     mine, theirs = payoff_of(result, me), payoff_of(result, OTHER.get(me, me))
     if mine is None or theirs is None:
         return words

@@ -20,6 +20,8 @@ class Action(TypedDict, total=False):
     alice_gain: float
     bob_gain: float
     product_price: float
+    my_share: float
+    bid: float
     message: str
 
 

@@ -123,6 +123,8 @@ MOVE = (
     Argument("alice_gain", "number", "Bargaining offer: Alice's part.", as_given=True),
     Argument("bob_gain", "number", "Bargaining offer: Bob's part.", as_given=True),
     Argument("product_price", "number", "Negotiation: your offer or counteroffer.", as_given=True),
+    Argument("my_share", "number", "Ultimatum: the part that you keep.", as_given=True),
+    Argument("bid", "number", "Auction: your sealed bid.", as_given=True),
     Argument("message", "string", "What the opponent reads.", as_given=True),
 )
 

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from glee_mcp.arena.house.cast import Cast, Kind, Opponent
 from glee_mcp.arena.house.dice import Dice
@@ -51,6 +52,7 @@ class Field:
     def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
         """The mid-rank of `payoff`, from 0 to 1, among the field's own in this configuration and seat."""
         pooling = self.casts[family].pooling
+        config = pooling.seen_by(config, player)
         if family not in self._pools:
             self._pools[family] = dict(Table.read(Table.path(self.name, family)).pools) if self._frozen else {}
         pools, key = self._pools[family], pooling.key(config)
@@ -76,11 +78,7 @@ class Field:
         """Both seats' pools for a configuration, from fresh self-play."""
         pooling = self.casts[family].pooling
         rng = random.Random(pooling.key(config))
-        payoffs = []
-        for _ in range(games):
-            specimen = pooling.specimen(config, rng)
-            match = self.self_play(family, specimen, rng.getrandbits(63))
-            payoffs.append([match.payoff(player) / pooling.scale(specimen) for player in PLAYERS])
+        payoffs = [pooling.sample(config, rng, partial(self.self_play, family)) for _ in range(games)]
         return [Pool.of(seat) for seat in zip(*payoffs, strict=True)]
 
 

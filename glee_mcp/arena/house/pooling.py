@@ -7,8 +7,9 @@ differ only in those two ways go the same way, move for move, and share a pool.
 import math
 import random
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
-from glee_mcp.games import Json
+from glee_mcp.games import PLAYERS, Json, Match, Player
 
 FINEST_SCALE = 1_000_000
 """Pools are played at the largest scale, where rounding to cents loses the least."""
@@ -26,6 +27,16 @@ class Pooling(ABC):
     @abstractmethod
     def specimen(self, config: Json, rng: random.Random) -> Json:
         """A configuration to play for this pool. Whatever varies within a pool, such as a value, is drawn here."""
+
+    def seen_by(self, config: Json, player: Player) -> Json:
+        """The configuration whose key and scale rank `player`'s payoff."""
+        return config
+
+    def sample(self, config: Json, rng: random.Random, play: Callable[[Json, int], Match]) -> list[float]:
+        """One more payoff for each seat's pool. `play` takes a configuration and a seed to a finished game."""
+        specimen = self.specimen(config, rng)
+        match = play(specimen, rng.getrandbits(63))
+        return [match.payoff(player) / self.scale(specimen) for player in PLAYERS]
 
 
 def scale_of(value: float) -> float:

@@ -1,0 +1,61 @@
+"""First-price auction: the best response to a belief about how far the opponent bids below its value."""
+
+from collections.abc import Sequence
+
+from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.auction import has_bid
+from glee_mcp.games.private_values import TOP, cents
+from glee_mcp.games.wording import money
+
+SHADES = {0.25: 0.12, 0.5: 0.38, 0.7: 0.35, 0.9: 0.15}
+"""The chance of each part of its value that the opponent bids. A prior: the equilibrium's half, with most of the
+rest on bidders who fear losing."""
+_BIDS = 100
+"""How many bids between nothing and the whole value are tried."""
+_PLEA = "A bidding war only helps the seller. Let's both keep it low."
+"""The same at every value, so that it tells nothing."""
+
+
+def chance_to_win(bid: float) -> float:
+    return sum(chance * min(bid / (shade * TOP), 1) for shade, chance in SHADES.items())
+
+
+class Bidding(Analysis):
+    def __init__(self, view: Json, me: Player) -> None:
+        self.value: float = view[f"{me}_value"]
+        self.is_heard = not has_bid(view, OTHER[me])
+        self.bid = max((cents(self.value * part / _BIDS) for part in range(_BIDS)), key=self._worth_of)
+        self.move = self._move(self.bid)
+
+    def outlook(self, move: Action) -> Outlook:
+        if "bid" not in move:
+            return Outlook(self._worth_of(self.bid))
+        return Outlook(self._worth_of(move["bid"]), chance_to_win(move["bid"]))
+
+    def alternatives(self) -> Sequence[Action]:
+        bids = {cents(self.value * part) for part in (0.35, 0.6, 0.75)} - {self.bid}
+        return [self._move(bid) for bid in sorted(bids, key=self._worth_of, reverse=True)]
+
+    def why(self) -> str:
+        return (
+            f"A bid of {money(self.bid)} wins about {chance_to_win(self.bid):.0%} of the time, and then pays you "
+            f"{money(self.value - self.bid)}. A higher one wins more often, but not enough to make up for its price."
+        )
+
+    def beliefs(self) -> str:
+        mean = sum(shade * chance for shade, chance in SHADES.items())
+        return (
+            f"The opponent's value is as likely to be anything from $0 to {money(TOP)}, and it bids about {mean:.0%} "
+            "of that on average. Its talk binds it to nothing, and is not counted."
+        )
+
+    def _worth_of(self, bid: float) -> float:
+        return chance_to_win(bid) * (self.value - bid)
+
+    def _move(self, bid: float) -> Action:
+        return {"bid": bid, "message": _PLEA} if self.is_heard else {"bid": bid}
+
+
+def analyse(view: Json, me: Player) -> Analysis:
+    return Bidding(view, me)

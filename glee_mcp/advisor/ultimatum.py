@@ -1,0 +1,219 @@
+"""Ultimatum: a belief about the opponent's value and temper, and the run of asks that pays most against it."""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.private_values import TOP
+from glee_mcp.games.ultimatum import gain, offers
+from glee_mcp.games.wording import money
+
+
+class Temper(NamedTuple):
+    """How an opponent's demands fall, as parts of what lies between its value and the whole pot."""
+
+    opening: float
+    closing: float
+    curve: float
+
+    def greed(self, round_number: int, end: int) -> float:
+        return self.opening + (self.closing - self.opening) * math.pow((round_number - 1) / max(end - 1, 1), self.curve)
+
+    def need(self, round_number: int, end: int) -> float:
+        """The least that it accepts of an offer made in this round."""
+        return LAST_NEED if round_number >= end else CONTENT * self.greed(round_number + 1, end)
+
+
+# No recorded games exist, so the numbers below are priors: chosen as plausible, from meek to grasping.
+TEMPERS = (
+    *(Temper(0.2, 0.1, 1), Temper(0.4, 0.15, 1), Temper(0.6, 0.2, 1), Temper(0.8, 0.25, 1)),
+    *(Temper(0.4, 0.3, 3), Temper(0.65, 0.3, 3), Temper(0.9, 0.45, 3)),
+)
+CONTENT = 0.85
+"""The part of its next demand that an opponent accepts instead."""
+LAST_NEED = 0.02
+"""The part of its stake that it wants for a yes when a no ends the game."""
+NOISE = 5.0
+"""Dollars: the standard deviation of a demand around its temper's."""
+SURPRISE = 0.03
+"""The likelihood of a move that a type would not make, against 1 for the move that it would."""
+STAYS = 0.98
+"""The chance that the opponent is still at the table two rounds later."""
+
+_STEP = 2.5
+_VALUES = [(cell + 0.5) * _STEP for cell in range(round(TOP / _STEP))]
+_ASKS, _LAST_ASKS = 10, 6
+"""How many asks are tried for now before the best is refined, and how many for the end of each run."""
+_LINES = ("Here is my offer.", "This is a fair way to settle it.", "I would like to close on these terms.")
+_LAST_LINE = "This is the last offer of the game. A no pays us both nothing."
+
+
+def _up_to(sums: Sequence[float], value: float) -> float:
+    """A running sum over `_VALUES`, read at any value."""
+    if value <= 0:
+        return 0.0
+    cell, part = divmod(value / _STEP, 1)
+    at = int(cell)
+    return sums[-1] if at >= len(_VALUES) else sums[at] + part * (sums[at + 1] - sums[at])
+
+
+def _highest_taker(ask: float, need: float) -> float:
+    """The highest reservation value with which an opponent of this need accepts."""
+    return TOP - ask / (1 - need)
+
+
+def _weights(view: Json, me: Player, temper: Temper) -> list[float]:
+    """The likelihood of the opponent's moves at each of `_VALUES`."""
+    end, other = view["max_rounds"], OTHER[me]
+    theirs = [offer for offer in offers(view) if offer["proposer"] == other]
+    refused = (row["offer"] for row in view["history"] if row["decided_by"] == other)
+    above = max((_highest_taker(o[f"{me}_share"], temper.need(o["round"], end)) for o in refused), default=0)
+    below = min((offer[f"{other}_share"] for offer in theirs), default=TOP)
+    weights = [(1 if value > above else SURPRISE) * (1 if value < below else SURPRISE**2) for value in _VALUES]
+    # Its demands miss the schedule alike, so those between the first and the latest would count one miss many times.
+    for offer in theirs[:1] + theirs[1:][-1:]:
+        greed, kept = temper.greed(offer["round"], end), offer[f"{other}_share"]
+        for cell, value in enumerate(_VALUES):
+            weights[cell] *= SURPRISE + math.exp(-0.5 * ((value + (TOP - value) * greed - kept) / NOISE) ** 2)
+    return weights
+
+
+class _Type(NamedTuple):
+    needs: list[float]
+    """By each of our remaining offers."""
+    mass: list[float]
+    """The belief, summed over values."""
+    last_offer: list[float]
+    """The belief times what the opponent's last offer would pay us, summed over values."""
+
+
+class Haggling(Analysis):
+    def __init__(self, view: Json, me: Player) -> None:
+        self.view, self.value, self.end = view, view[f"{me}_value"], view["max_rounds"]
+        deciding = view["phase"] == "decision"
+        self.offered = gain(view, me, view["last_offer"]) if deciding else None
+        self.rounds = range(view["round"] + deciding, self.end + 1, 2)
+        """The rounds in which we can still make an offer."""
+        self.ours_is_last = self.end in self.rounds
+        self.types = self._types(me)
+        self._worth: dict[float, float] = {}
+        self.ask = self._best_ask() if self.rounds else None
+        self.waiting = 0.0 if self.ask is None else self._worth_of(self.ask)
+        if self.offered is not None and self.offered > 0 and self.offered >= self.waiting:
+            self.move = {"decision": "accept"}
+        else:
+            self.move = {"decision": "reject"} if self.ask is None else self._offer(self.ask)
+
+    def outlook(self, move: Action) -> Outlook:
+        if "my_share" in move:
+            ask = move["my_share"]
+            chance = sum(_up_to(each.mass, _highest_taker(ask, each.needs[0])) for each in self.types)
+            return Outlook(self._worth_of(ask), chance)
+        return Outlook({"accept": self.offered or 0.0, "reject": self.waiting}.get(move["decision"], 0.0))
+
+    def alternatives(self) -> Sequence[Action]:
+        moves: list[Action] = []
+        if self.ask is not None:
+            asks = {min(max(self.ask + step, self._least_ask()), TOP) for step in (-10, -5, 0, 5)}
+            moves += [self._offer(ask) for ask in sorted(asks)]
+        if self.offered is not None and self.offered > 0:
+            moves.append({"decision": "accept"})
+        if self.ask is None:
+            moves.append({"decision": "reject"})
+        return sorted((move for move in moves if move != self.move), key=lambda move: -self.outlook(move).payoff)
+
+    def why(self) -> str:
+        offered = self.offered
+        if self.move.get("decision") == "accept":
+            rest = "a rejection ends the game with $0"
+            if self.rounds:
+                rest = f"playing on is worth about {money(self.waiting)}"
+            return f"Accepting pays you {money(offered or 0)}, and {rest}."
+        if self.ask is None:
+            return "The offer does not beat your reservation value, and no deal pays $0."
+        words = ""
+        if offered is not None:
+            words = f"Accepting would {'pay' if offered >= 0 else 'lose'} you {money(abs(offered))}. "
+        words += f"Keeping {money(self.ask)} pays {money(self.ask - self.value)} if it is taken"
+        if self.rounds[0] == self.end:
+            return f"{words}. It is the last offer, and this one best weighs the gain against the risk of a no."
+        last = "you have" if self.ours_is_last else "the opponent has"
+        return f"{words}, and playing on is worth about {money(self.waiting)}. Waiting is free; {last} the last offer."
+
+    def beliefs(self) -> str:
+        below = [sum(sums) for sums in zip(*(each.mass for each in self.types), strict=True)]
+        low, high = (_STEP * next(at for at, mass in enumerate(below) if mass >= part - 1e-9) for part in (0.1, 0.9))
+        return (
+            f"The opponent's reservation value is probably (80%) between {money(low)} and {money(high)}, going by its "
+            f"moves and not its words. The chance that any split pays you both is "
+            f"{_up_to(below, TOP - self.value):.0%}."
+        )
+
+    def _types(self, me: Player) -> list[_Type]:
+        weights = [_weights(self.view, me, temper) for temper in TEMPERS]
+        total, types = sum(map(sum, weights)), []
+        standing = max(self.offered or 0.0, 0.0)  # an offer is seldom taken back
+        for temper, row in zip(TEMPERS, weights, strict=True):
+            greed = temper.greed(self.end - self.ours_is_last, self.end)
+            pays = (max((TOP - value) * (1 - greed) - self.value, standing) for value in _VALUES)
+            types.append(
+                _Type(
+                    [temper.need(at, self.end) for at in self.rounds],
+                    [0.0, *accumulate(weight / total for weight in row)],
+                    [0.0, *accumulate(weight / total * paid for weight, paid in zip(row, pays, strict=True))],
+                )
+            )
+        return types
+
+    def _least_ask(self) -> float:
+        return float(min(math.floor(self.value) + 1, TOP))
+
+    def _best_ask(self) -> float:
+        least = self._least_ask()
+        step = math.ceil((TOP - least + 1) / _ASKS)
+        best = max((least + step * count for count in range(int((TOP - least) // step) + 1)), key=self._worth_of)
+        while step > 1:
+            step = math.ceil(step / 2)
+            best = max((best, max(best - step, least), min(best + step, float(TOP))), key=self._worth_of)
+        return best
+
+    def _worth_of(self, ask: float) -> float:
+        """The expected payoff of asking this now, and then conceding evenly to the best last ask."""
+        if ask not in self._worth:
+            count, room = len(self.rounds), max(ask - self.value, 0)
+            lasts = [self.value + room * (part + 1) / _LAST_ASKS for part in range(_LAST_ASKS if count > 1 else 1)]
+            runs = [[ask + (last - ask) * at / max(count - 1, 1) for at in range(count)] for last in lasts]
+            worth = [self._run(asks, then_accept=not self.ours_is_last) for asks in runs]
+            if self.ours_is_last and count > 1:
+                worth += [self._run(asks[:-1], then_accept=True) for asks in runs[1::2]]
+            self._worth[ask] = max(worth)
+        return self._worth[ask]
+
+    def _run(self, asks: Sequence[float], *, then_accept: bool) -> float:
+        """The expected payoff of these asks in turn, and then of the opponent's last offer where that pays."""
+        total = 0.0
+        for needs, mass, last_offer in self.types:
+            reached, taken, stays = 0.0, 0.0, 1.0
+            for ask, need in zip(asks, needs, strict=False):
+                if (highest := _highest_taker(ask, need)) > reached:
+                    takers = _up_to(mass, highest)
+                    total += stays * (takers - taken) * (ask - self.value)
+                    reached, taken = highest, takers
+                stays *= STAYS
+            if then_accept:
+                total += stays * (last_offer[-1] - _up_to(last_offer, reached))
+        return total
+
+    def _offer(self, ask: float) -> Action:
+        """The words depend on the round alone, so that they tell nothing of the value."""
+        now = self.rounds[0]
+        move: Action = {} if self.offered is None else {"decision": "reject"}
+        line = _LAST_LINE if now == self.end else _LINES[(now - 1) // 2 % len(_LINES)]
+        return {**move, "my_share": float(ask), "message": line}
+
+
+def analyse(view: Json, me: Player) -> Analysis:
+    return Haggling(view, me)
