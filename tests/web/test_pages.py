@@ -1,0 +1,123 @@
+"""The dashboard and the served arena's page in Chromium."""
+
+import re
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from glee_mcp.listening import listen, url_of
+from glee_mcp.player.reading import JournalReader
+from glee_mcp.web.dashboard import serving
+from tests.arena.serving import served_arena
+from tests.web.browsing import PHONE, barriers, browser_page, expect, stays_text
+from tests.web.journals import HOSTILE, MARKUP, journal_of, record
+
+pytestmark = [pytest.mark.browser, pytest.mark.node]
+
+# It makes the move of round N once a file of that name exists, so the test sets the pace.
+PACED_POLICY = """
+import pathlib, time
+
+def buy(game):
+    while not any(int(each.stem) >= game["game_state"]["round"] for each in pathlib.Path().glob("*.go")):
+        time.sleep(0.02)
+    return {"decision": "yes"} if "decision" in game["valid_actions"]["fields"] else {"message": "Buy it."}
+"""
+
+
+async def test_the_dashboard_follows_a_running_agent(tmp_path):
+    (tmp_path / "paced.py").write_text(PACED_POLICY, encoding="utf-8")
+    options = ["--policy", "paced.py:buy", "--games", "1", "--family", "persuasion", "--dashboard"]
+    command = [sys.executable, "-m", "graph_agent", "play", *options]
+    async with browser_page() as page:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as agent:
+            try:
+                await page.goto(re.search(r"http://127\.0\.0\.1:\d+", agent.stderr.readline())[0])
+                flight = page.locator(".flights a")
+                await expect(flight).to_contain_text("round 1")
+                await flight.focus()
+                (tmp_path / "2.go").touch()
+                await expect(flight).to_contain_text("round 3")
+                await page.keyboard.press("Enter")
+                await expect(page.locator(".moves .tag")).to_have_text(["policy"] * 2)
+                (tmp_path / "5.go").touch()
+                await expect(page.locator(".moves .tag")).to_have_text(["policy"] * 5)
+                (tmp_path / "20.go").touch()
+                assert agent.wait(120) == 0
+            finally:
+                agent.kill()
+        await expect(page.get_by_role("alert")).to_contain_text("does not answer")
+
+
+async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_on_a_phone(home):
+    with listen("127.0.0.1", 0) as listener, serving(JournalReader(home), listener):
+        async with browser_page() as page:
+            await page.goto(url_of(listener))
+            await expect(page.get_by_text("No games yet")).to_be_visible()
+            with journal_of(home, MARKUP) as journal:
+                for seed in range(24):
+                    family = ("bargaining", "negotiation", "persuasion")[seed % 3]
+                    record(journal, f"g{seed}", family, seed=seed, percentile=seed / 24, text=HOSTILE)
+                    scores = {family: {"games_played": seed, "rating": 1000 + seed}}
+                    journal.saw_stats({"agent_name": MARKUP, "scores": scores})
+                record(journal, "open", "persuasion", turns=1, text=HOSTILE)
+            games = page.get_by_role("group", name="Finished games").get_by_role("link")
+            await expect(page.locator(".tiles strong")).to_have_text(
+                ["24", "1,021 rating", "1,022 rating", "1,023 rating"]
+            )
+            await stays_text(page, page.locator(".flights bdi"))
+            await stays_text(page, page.locator("td bdi").first)
+            assert await barriers(page) == []
+
+            await page.get_by_role("link", name="Older games").press("Enter")
+            await expect(games).to_have_count(4)
+            await page.get_by_label("Family").select_option("persuasion")
+            await expect(games).to_have_count(8)
+            await page.get_by_label("Horizontal axis").select_option("time")
+            await page.emulate_media(color_scheme="dark")
+            await page.set_viewport_size(PHONE)
+            assert await barriers(page) == []
+
+            await games.nth(1).press("Enter")
+            await expect(page.get_by_text("Move 40 of 40")).to_be_visible()
+            await stays_text(page, page.locator("blockquote").first)
+            await stays_text(page, page.locator(".credit").first)
+            assert await barriers(page) == []
+            await page.get_by_role("slider").press("Home")
+            await page.get_by_role("button", name="Next").press("Enter")
+            await expect(page.locator(".moves li")).to_have_text([re.compile("Seller speaks of")])
+            await page.go_back()
+            await expect(games.nth(1)).to_be_focused()
+
+
+async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one(home):
+    with served_arena(home, house_after=None) as arena, httpx.Client(base_url=f"{arena.url}/api/agent") as http:
+        keys = [{"Authorization": f"Bearer {arena.add_agent(each)}"} for each in (MARKUP, "ben")]
+
+        def move(**action):
+            ((key, game),) = [(key, game) for key in keys for game in http.get("/games/pending", headers=key).json()]
+            assert http.post(f"/games/{game['game_id']}/move", json={"action": action}, headers=key).json()["valid"]
+            return game["game_id"]
+
+        def start(message):
+            for key in keys:
+                http.post("/queue", json={"game_family": "ultimatum"}, headers=key)
+            return move(my_share=60, message=message)
+
+        start(HOSTILE)
+        move(decision="accept")
+        running = start("a secret")
+        async with browser_page(viewport=PHONE) as page:
+            await page.goto(arena.url)
+            await page.get_by_label("Family").select_option("ultimatum")
+            await expect(page.get_by_role("group", name="Leaderboard")).to_contain_text(MARKUP)
+            assert await barriers(page) == [] and running not in await page.content()
+            await page.get_by_role("link", name="Ultimatum").press("Enter")
+            await stays_text(page, page.locator("blockquote"))
+            await expect(page.locator(".payoffs")).to_contain_text(MARKUP)
+            assert await page.get_by_text("hidden").count() == 0
+            await page.goto(f"{arena.url}/#game={running}")
+            await expect(page.get_by_role("alert")).to_have_text("No finished game has this id")
+            assert "a secret" not in await page.content()

@@ -1,0 +1,72 @@
+"""A game as the pages are told it."""
+
+import json
+import random
+
+import pytest
+
+from glee_mcp.games import FAMILIES, PLAYERS, Match
+from glee_mcp.games.sampling import random_move
+from glee_mcp.games.turn import expects
+from glee_mcp.player.reading import JournalReader
+from glee_mcp.web.looks import LOOKS
+from glee_mcp.web.story import controls, story
+from tests.web.journals import journal_of, record
+
+BARGAINING = {"money_to_divide": 100, "delta_1": 0.9, "delta_2": 0.8, "horizon_known": False}
+BARGAINING |= {"complete_information": False, "messages_allowed": True}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_turn_has_its_familys_look_and_a_control_for_each_expected_argument(family):
+    rng = random.Random(1)
+    for seed in range(8):
+        match = Match.start(family, FAMILIES[family].draw(rng), seed)
+        while not match.over:
+            game = match.pending("g")
+            told, form = story(game), controls(game)
+            names = {amount["name"] for amount in form["amounts"]} | ({"decision"} if form["decisions"] else set())
+            assert names | ({"message"} if form["message"] != "off" else set()) == set(expects(game))
+            assert bool(told["facts"]) == (family in LOOKS)
+            json.dumps([told, form], allow_nan=False)
+            match.play(random_move(match.family.menu(match.state), game["game_state"], rng))
+
+
+@pytest.mark.parametrize("me", PLAYERS)
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_replay_has_every_move_though_the_state_lacks_our_last(home, family, me):
+    with journal_of(home) as journal:
+        games = [record(journal, f"g{seed}", family, me, seed=seed) for seed in range(5)]
+    for played, game in zip(games, JournalReader(home).records(), strict=True):
+        told = story(game, game["result"], game["turns"])
+        assert [(move["round"], move["player"]) for move in told["moves"]] == [move[:2] for move in played]
+        assert all((move["credit"] is not None) == (move["player"] == me) for move in told["moves"])
+
+
+def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_inflation():
+    match = Match.start("bargaining", BARGAINING, 0)
+    match.play({"alice_gain": 70, "bob_gain": 30})
+    match.play({"decision": "reject"})
+    line = controls(match.pending("g"))["payoff"]
+    assert line["at_zero"] + line["slope"] * 45 == pytest.approx(55 * 0.8)
+    match.play({"alice_gain": 45, "bob_gain": 55})
+    game = match.pending("g")
+    assert [each["pays"] for each in controls(game)["decisions"]] == [45 * 0.9, None, None]
+    assert [move["points"] for move in story(game)["moves"]] == [[("player_1", 1, 70)], [], [("player_2", 2, 45)]]
+    assert ("Bob's inflation", "hidden") in story(game)["facts"]
+
+
+def test_the_opponents_bid_stays_sealed():
+    match = Match.start("first-price-auction", FAMILIES["first-price-auction"].draw(random.Random(1)), 0)
+    match.play({"bid": 12.34})
+    told = story(match.pending("g"))
+    assert [move["words"] for move in told["moves"]] == ["makes a sealed bid"]
+    assert "12.34" not in json.dumps(told)
+
+
+@pytest.mark.parametrize("family", ["chess", "bargaining"])
+def test_a_game_of_an_unknown_family_or_shape_still_shows_our_moves(family):
+    game = {"game_id": "g", "game_family": family, "your_player": "player_1", "game_state": {"round": 1}}
+    told = story(game, {"outcome": "draw"}, [{"round": 1, "action": {"stake": 3}, "by": "policy"}])
+    assert (told["outcome"], [move["words"] for move in told["moves"]]) == ("draw", ["names stake 3"])
+    assert controls(game) is None
