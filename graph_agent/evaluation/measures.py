@@ -7,8 +7,9 @@ A forfeit counts as a game without trade.
 import math
 from typing import NamedTuple
 
-from glee_mcp.games import PLAYERS, Json
+from glee_mcp.games import PLAYERS, Json, Player
 from glee_mcp.games.negotiation import SCALES
+from glee_mcp.games.private_values import TOP
 
 
 class Measures(NamedTuple):
@@ -32,6 +33,10 @@ class Yardstick:
         if "complete_information" in config:
             labels["information"] = f"{'complete' if config['complete_information'] else 'incomplete'} information"
         return labels
+
+    def own_situation(self, config: Json, player: Player) -> dict[str, str]:
+        """More labels, for what differs between the seats of one game."""
+        return {}
 
     def scale(self, config: Json) -> float:
         """The payoff that counts as an own gain of 1."""
@@ -93,10 +98,44 @@ class _Persuasion(Yardstick):
         )
 
 
+class _PrivateValues(Yardstick):
+    """Split by one's own value only: games are ranked given that, so a split by the opponent's would show luck."""
+
+    def situation(self, config: Json) -> dict[str, str]:
+        return {}
+
+    def own_situation(self, config: Json, player: Player) -> dict[str, str]:
+        low = min(int(config[f"{player}_value"] // 25), 3) * 25
+        return {"value": f"own value {low} to {low + 25}"}
+
+    def scale(self, config: Json) -> float:
+        return TOP
+
+
+class _Ultimatum(_PrivateValues):
+    def measures(self, state: Json) -> Measures:
+        surplus, traded = round(TOP - state["player_1_value"] - state["player_2_value"], 2), _agreed(state)
+        efficiency = float(surplus == 0 or bool(traded) == (surplus > 0))
+        if not traded:
+            return Measures(0, efficiency, None)
+        off_centre = (state["result"]["player_1_payoff"] - surplus / 2) / TOP
+        return Measures(1, efficiency, 1 - 4 * off_centre**2)
+
+
+class _Auction(_PrivateValues):
+    def measures(self, state: Json) -> Measures:
+        winner = state["result"].get("winner")
+        if winner is None:
+            return Measures(0, 0, None)
+        return Measures(1, float(state[f"{winner}_value"] == max(state[f"{each}_value"] for each in PLAYERS)), None)
+
+
 YARDSTICKS: dict[str, Yardstick] = {
     "bargaining": _Bargaining(),
     "negotiation": _Negotiation(),
     "persuasion": _Persuasion(),
+    "ultimatum": _Ultimatum(),
+    "first-price-auction": _Auction(),
 }
 _DEFAULT = Yardstick()
 

@@ -51,11 +51,12 @@ class Record:
                 continue
             total, rated = total + row.percentile, rated + 1
             role = FAMILIES[outcome.deal.family].role(row.player)
+            labels = situation | yardstick(outcome.deal.family).own_situation(outcome.deal.config, row.player)
             for cell in (
                 ("role", role),
-                *situation.items(),
+                *labels.items(),
                 ("opponent", row.opponent),
-                (SITUATION, ", ".join([f"as {role}", *situation.values()])),
+                (SITUATION, ", ".join([f"as {role}", *labels.values()])),
                 (SITUATION, f"as {role} against {row.opponent}"),
             ):
                 scores[cell].append(row.percentile)
