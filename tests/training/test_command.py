@@ -111,7 +111,7 @@ def test_training_on_glee_writes_a_policy_that_eval_rates_higher():
         result = train(GleeConfig(families="bargaining", roles="bob", llm=llm, run_dir="run", **sizes))
         assert result.test.interval[0] > 0
         arguments = ("--family", "bargaining", "--games", "8", "--seed", "1", "--jobs", "1", "--json")
-        rated = output(start("eval", "run/policy.toml", "llm:openai/m", "--base-url", server.base_url, *arguments))
+        rated = output(start("eval", "run/policy.toml", "run/start/policy.toml", *arguments))
     trained, untrained = (policy["families"]["bargaining"]["rating"] for policy in rated["policies"])
     assert trained > untrained
 

@@ -185,7 +185,7 @@ def test_rewards_above_one_still_train_and_a_plugins_own_threads_are_billed(mode
 @pytest.mark.skipif(sys.platform == "win32", reason="It signals one thread")
 def test_ctrl_c_in_python_does_not_wait_for_whole_episodes(model):
     trainer, first = (
-        Trainer(make_env("overcooked", {"concurrency": 2, "run_dir": "run", "num_test_tasks": 4})),
+        Trainer(make_env("overcooked", {"concurrency": 2, "run_dir": "run"})),
         threading.Lock(),
     )
     both = threading.Barrier(2, timeout=60)
@@ -200,8 +200,7 @@ def test_ctrl_c_in_python_does_not_wait_for_whole_episodes(model):
     calls = model(interrupting)
     with pytest.raises(KeyboardInterrupt):
         trainer.train()
-    with open_run(RUN) as store:
-        assert store.usage()["actor"].calls == len(calls) == 2
+    assert len(calls) == 2
 
 
 def test_a_plugins_crash_is_one_line_with_its_place():

@@ -148,11 +148,12 @@ class GleeEnvironment(TurnEnvironment):
                 name = f"{_agent(family, role)}.txt"
                 files[name], text = text, name
             table.setdefault(family, {})[role] = text
+        untrained = policies == self.initial_policies() | self.config.policies
         model = self.config.get_actor_llm()
         unwanted = {"api_key"} | ({"timeout"} - model.model_fields_set)
         player = {
             "version": PLAYER_FILE_VERSION,
-            "agent_id": f"trained-{zlib.crc32(ascii(policies).encode()):08x}",
+            "agent_id": "untrained" if untrained else f"trained-{zlib.crc32(ascii(policies).encode()):08x}",
             **model.model_dump(exclude=unwanted, exclude_none=True),
             "hybrid": self.config.hybrid,
             "system_prompt": BY_FAMILY,

@@ -119,6 +119,7 @@ class _Run:
         for count in range(1, len(self.history) + 1):  # a kill may have come between the store and the files
             folder.write_iteration(self.folder, self.history[:count])
         self._write_standing()
+        self._export(self.initial, self.folder / "start")
         status: Status
         test: Comparison | None = None
         try:
@@ -215,8 +216,11 @@ class _Run:
         (self.folder / "result.json").unlink(missing_ok=True)  # an earlier start's, which no longer holds
         folder.write_curve(self.folder, self.history)
         folder.write_json(self.folder / "policies.json", self._standing())
-        for name, text in self.env.export(self._standing()).items():
-            folder.write_file(self.folder / name, text)
+        self._export(self._standing(), self.folder)
+
+    def _export(self, policies: dict[str, str], place: Path) -> None:
+        for name, text in self.env.export(policies).items():
+            folder.write_file(place / name, text)
 
 
 def train(config: BaseConfig | str | os.PathLike[str]) -> TrainingResult:
