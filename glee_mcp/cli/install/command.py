@@ -40,9 +40,9 @@ def install(
     old = _old_entry(file, section)
     entry = _entry(host, old, found, local=local or context.find_root().params["local"])
 
-    text = file.text
+    text = file.text if old else jsonc.put(file.text, (section, NAME), entry)
     for key, value in entry.items():
-        if old.get(key) != value:
+        if old and old.get(key) != value:
             text = jsonc.put(text, (section, NAME, key), value)
     if host.plain_json:
         text = jsonc.without_trailing_commas(text)

@@ -7,6 +7,7 @@ original position, so the standard parser both checks the file and finds the pla
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -39,9 +40,9 @@ def without_trailing_commas(text: str) -> str:
 
 def put(text: str, path: Sequence[str], value: Any) -> str:
     """The document, an object, with `value` at `path`. Whatever on the way is not an object is replaced."""
-    if not _plain(text).strip():
-        text = f"{text.rstrip()}\n{{}}\n".lstrip()
     plain, names = _plain(text), list(path)
+    if not plain.strip():
+        return put(f"{text.rstrip()}\n{{}}\n".lstrip(), path, value)
     indented = re.search(r'^([ \t]+)"', plain, re.MULTILINE)
     step = indented[1] if indented else "  "
     start = plain.index("{")
@@ -82,6 +83,7 @@ def _plain(text: str) -> str:
     return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
 
 
+@lru_cache(maxsize=4)  # Claude Code's file can have megabytes, and every step looks at it
 def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda match: re.sub(".", " ", match[1]) if match[1] else match[0], text)
 
