@@ -1,16 +1,89 @@
-"""Bargaining: ask a little over half, and settle sooner the more waiting costs."""
+"""Bargaining in the terms of `haggling`. The unit is the pot."""
 
-from glee_mcp.advisor.analysis import Analysis
-from glee_mcp.advisor.rules import Rule
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.advisor.curves import nearest
+from glee_mcp.advisor.haggling.belief import World, rank_curve, tempers
+from glee_mcp.advisor.haggling.clock import Clock
+from glee_mcp.advisor.haggling.turn import Haggle, Position, rounded
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.bargaining import DELTA, DELTAS
+from glee_mcp.games.wording import money
+
+FITTED_HORIZON = 12
+LADDER = (
+    *(0.991, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.67, 0.64, 0.62, 0.6, 0.575, 0.55, 0.525, 0.501, 0.48),
+    *(0.45, 0.42, 0.39, 0.35, 0.3, 0.25, 0.2, 0.14, 0.08),
+)
+"""The shares to ask for. 0.501 and 0.991 step just past the crowds at a half and at 99%."""
+BELOW_THEIR_OFFER = 0.1
+"""How far under the opponent's last offer an ask of ours is still worth a thought."""
 
 
-def analyse(view: Json, me: Player) -> Analysis:
-    pot, left = view["money_to_divide"], view.get("max_rounds", 20) - view["round"]
-    if view["phase"] == "offer":
-        mine = round(pot * (0.8 if view["round"] == view.get("max_rounds") else 0.55), 2)
-        alice = mine if me == "player_1" else pot - mine
-        return Rule(view, me, {"alice_gain": alice, "bob_gain": pot - alice}, "A little over half is often accepted.")
-    share = view["last_offer"][f"{me}_gain"] / pot
-    move: Action = {"decision": "accept" if left <= 0 or share >= 0.46 - 0.02 * view["round"] else "reject"}
-    return Rule(view, me, move, "This compares the offer with what waiting would bring.")
+def settings(view: Json, me: Player) -> tuple[Clock, str, str]:
+    """The clock, and the names of the fitted tempers and of the rank curve that are nearest to this game."""
+    clock = Clock.of(view, me, FITTED_HORIZON)
+    mine, theirs = nearest(DELTAS, view[DELTA[me]]), view.get(DELTA[OTHER[me]])
+    if theirs is None:
+        return clock, f"{clock.name}|hidden", f"{clock.name}|{mine:g}|hidden"
+    setting = f"{clock.name}|{mine:g}|{nearest(DELTAS, theirs):g}"
+    return clock, setting, setting
+
+
+class Bargain(Haggle):
+    def __init__(self, view: Json, me: Player) -> None:
+        self.view, self.me = view, me
+        self.accept, self.leave = {"decision": "accept"}, {"decision": "walkaway"}
+        pot, answering = view["money_to_divide"], view["phase"] == "decision"
+        unit = pot or 1.0
+        offered: list[tuple[int, float]] = []
+        refused: list[tuple[int, float]] = []
+        for row in view["history"]:
+            (refused if row["proposer"] == me else offered).append((row["round"], row["offer"][f"{me}_gain"] / unit))
+        if answering:
+            offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
+        clock, temper_setting, rank_setting = settings(view, me)
+        world = World(1.0, 1.0, tempers("bargaining", temper_setting), rank_curve("bargaining", rank_setting))
+        floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
+        ladder = [ask for ask in LADDER if ask > floor]
+        delta = view[DELTA[me]]
+        super().__init__(
+            Position(clock, view["round"], answering, unit, delta, offered, refused, [world], ladder, False)
+        )
+
+    def offer(self, ask: float) -> Action:
+        if self.position.answering:
+            return {"decision": "reject"}
+        pot = self.view["money_to_divide"]
+        mine = rounded(ask * pot, self.position.unit)
+        theirs = round(pot - mine, 9)
+        if mine + theirs != pot:
+            theirs = pot - mine
+        alice, bob = (mine, theirs) if self.me == "player_1" else (theirs, mine)
+        move: Action = {"alice_gain": alice, "bob_gain": bob}
+        if self.view.get("messages_allowed"):
+            last = self.position.round == self.position.clock.horizon
+            move["message"] = (
+                f"This is the last round: {money(theirs)} for you, or nothing for either of us."
+                if last
+                else f"{money(theirs)} for you. I am ready to close on that now."
+            )
+        return move
+
+    def ask_in(self, move: Action) -> float | None:
+        gain = move.get("alice_gain") if self.me == "player_1" else move.get("bob_gain")
+        return None if gain is None else gain / self.position.unit
+
+    def terms(self, ask: float) -> str:
+        return f"for {money(rounded(ask * self.view['money_to_divide'], self.position.unit))} ({ask:.0%} of the pot)"
+
+    def beliefs(self) -> str:
+        if DELTA[OTHER[self.me]] in self.view:
+            return self.temper_in_words()
+        ((world, guesses),) = self.belief
+        chances = [
+            sum(guess.weight * world.tempers.kinds[guess.temper]["deltas"][index] for guess in guesses)
+            for index in range(len(DELTAS))
+        ]
+        rates = ", ".join(
+            f"{1 - delta:.0%} ({chance:.0%} likely)" for delta, chance in zip(DELTAS, chances, strict=True)
+        )
+        return f"{self.temper_in_words()} Its hidden inflation rate: {rates}."

@@ -7,8 +7,8 @@ from glee_mcp.advisor.analysis import Analysis
 from glee_mcp.games import Json, Player
 
 ADVISORS: dict[str, Callable[[Json, Player], Analysis]] = {
-    "bargaining": bargaining.analyse,
-    "negotiation": negotiation.analyse,
+    "bargaining": bargaining.Bargain,
+    "negotiation": negotiation.Negotiate,
     "persuasion": persuasion.analyse,
     "ultimatum": ultimatum.analyse,
     "first-price-auction": auction.analyse,

@@ -1,0 +1,171 @@
+"""What the opponent is like: a weight on each hidden value and temper, from its offers and its refusals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from glee_mcp.advisor.curves import fitted, interpolate
+from glee_mcp.advisor.haggling.clock import Clock
+
+SHARES = (0, 0.002, *(n / 20 for n in range(1, 10)), 0.499, 0.501, *(n / 20 for n in range(11, 20)), 0.975, 0.992, 1)
+"""The parts of the pie at which a rank curve is stored: closer together where crowds gather."""
+CRUMBS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
+"""What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
+CUSHION = 0.05
+"""Added to a demand before demands are compared as ratios, so that tiny ones do not differ hugely."""
+COUPLING = 0.8
+"""The power with which a limit follows a demand that is higher than the temper's. Live logs give 0.6, bots 1."""
+MONEY_WEIGHT = 0.1
+"""The weight of plain money beside the fitted rank: more stays better where the fitted fields had no one to pass."""
+SURPRISE = 0.02
+"""The least likelihood of a refusal, or of an offer at a loss: no one move rules a temper out."""
+NEGLIGIBLE = 0.008
+"""A guess with less of the belief than this is not planned for."""
+
+_BY_ANSWER = ("limits", "widths", "staying")
+
+Moves = Sequence[tuple[int, float]]
+"""Offers, each as its round and our gain."""
+
+
+class Stance(NamedTuple):
+    """A temper in one round."""
+
+    demand: float
+    drift: float
+    """The standard deviation of the log of its demand, given its first."""
+    limit: float
+    """The least that it accepts, at the median."""
+    width: float
+    """The scale of the logistic distribution of that limit."""
+    staying: float
+    """The chance that it has not ended the game of its own accord by now."""
+
+
+class Tempers:
+    """The kinds of opponent in one setting, as the fit found them."""
+
+    def __init__(self, family: str, setting: str) -> None:
+        self.table = fitted(family)["tempers"][setting]
+        self.kinds = self.table["kinds"]
+        self._stances: dict[float, list[Stance]] = {}
+
+    def at(self, round_number: float) -> list[Stance]:
+        if round_number not in self._stances:
+            offers, answers = self.table["offer_rounds"], self.table["answer_rounds"]
+            columns = [(offers, "demands"), (offers, "drifts")] + [(answers, name) for name in _BY_ANSWER]
+            self._stances[round_number] = [
+                Stance(*(interpolate(knots, kind[name], round_number) for knots, name in columns))
+                for kind in self.kinds
+            ]
+        return self._stances[round_number]
+
+    def takes_last(self, left: float) -> float:
+        """The chance that it takes an offer that leaves it `left`, when the other choice is no deal."""
+        return interpolate(CRUMBS, self.table["takes_last"], left) if left > 0 else 0.0
+
+
+tempers = cache(Tempers)
+
+
+@cache
+def rank_curve(family: str, setting: str) -> Sequence[float]:
+    """At each of `SHARES`, how much higher it ranks than no deal."""
+    ranks = fitted(family)["ranks"][setting]
+    return tuple(
+        (1 - MONEY_WEIGHT) * (rank - ranks[0]) + MONEY_WEIGHT * share for rank, share in zip(ranks, SHARES, strict=True)
+    )
+
+
+class World(NamedTuple):
+    """One thing that the opponent's hidden value could be. A payoff is ranked within its own world."""
+
+    prior: float
+    pie: float
+    """What there is to share; 0 or less if no deal can pay both."""
+    tempers: Tempers
+    ranks: Sequence[float]
+
+    def worth(self, gain: float) -> float:
+        if gain <= 0:
+            return 0.0
+        return interpolate(SHARES, self.ranks, gain / self.pie) if gain < self.pie else self.ranks[-1]
+
+
+@dataclass(slots=True)
+class Guess:
+    """One temper in one world."""
+
+    temper: int
+    weight: float
+    level: float
+    """Its last demand, over the temper's usual one."""
+    firmness: float
+    """How far above the temper's limit, in widths, its refusals show its own to be."""
+
+
+Belief = list[tuple[World, list[Guess]]]
+
+
+def refusal(score: float) -> float:
+    """The chance of refusing an offer that is `score` widths above the median limit."""
+    return 1 / (1 + math.exp(score)) if score < 30 else 1e-13
+
+
+def infer(worlds: Sequence[World], clock: Clock, offered: Moves, refused: Moves) -> Belief:
+    """Weigh every temper in every world. The weights of all guesses sum to 1."""
+    if len(refused) > 3:
+        refused = [min(refused[-4::-1], key=lambda move: move[1]), *refused[-3:]]
+    belief = [(world, _guesses(world, clock, offered, refused)) for world in worlds]
+    least = NEGLIGIBLE * sum(guess.weight for _, guesses in belief for guess in guesses)
+    belief = [(world, kept) for world, guesses in belief if (kept := [g for g in guesses if g.weight >= least])]
+    total = sum(guess.weight for _, guesses in belief for guess in guesses)
+    for _, guesses in belief:
+        for guess in guesses:
+            guess.weight /= total
+    return belief
+
+
+def _guesses(world: World, clock: Clock, offered: Moves, refused: Moves) -> list[Guess]:
+    kinds, demands = world.tempers.kinds, dict(offered)
+
+    def stances(round_number: int) -> list[Stance]:
+        return world.tempers.at(clock.fitted_round(round_number))
+
+    def levels(round_number: int) -> list[float]:
+        if not offered:
+            return [1.0] * len(kinds)
+        round_number = round_number if round_number in demands else offered[-1][0]
+        demand = max(world.pie - demands[round_number], 0) + CUSHION
+        return [demand / (stance.demand + CUSHION) for stance in stances(round_number)]
+
+    prior = world.prior
+    if offered and max(demands.values()) > world.pie + 1e-9:
+        prior *= SURPRISE**2
+    guesses = [Guess(index, prior * kind["share"], 1.0, -30.0) for index, kind in enumerate(kinds)]
+    if offered:
+        (first, _), (last, _) = offered[0], offered[-1]
+        for guess, kind, opening, level, stance in zip(
+            guesses, kinds, levels(first), levels(last), stances(last), strict=True
+        ):
+            guess.level = level
+            guess.weight *= _density(opening, kind["spread"]) / (max(world.pie - demands[first], 0) + CUSHION)
+            if last > first:
+                guess.weight *= _density(level / opening, stance.drift) / (level * (stance.demand + CUSHION))
+    for round_number, ask in refused:
+        if ask < world.pie:
+            for guess, stance, level in zip(guesses, stances(round_number), levels(round_number + 1), strict=True):
+                score = (world.pie - ask - stance.limit * level**COUPLING) / stance.width
+                if score > guess.firmness:
+                    guess.firmness = min(score, 25.0)
+    if refused:
+        for guess, stance in zip(guesses, stances(refused[-1][0]), strict=True):
+            guess.weight *= (SURPRISE + refusal(guess.firmness)) * stance.staying
+    return guesses
+
+
+def _density(ratio: float, spread: float) -> float:
+    """Student's t with 3 degrees of freedom, of the log: its heavy tails forgive an opponent unlike any fitted."""
+    return 1 / (spread * (1 + (math.log(ratio) / spread) ** 2 / 3) ** 2)

@@ -1,0 +1,57 @@
+"""The rounds of a game, and where they fall among those of the games that the tables were fitted on."""
+
+from typing import NamedTuple
+
+from glee_mcp.games import Json, Player
+
+LAST_SAFE_ROUND = 95
+"""The last round that an open game is sure to have."""
+STRIDES = (0, 2, 4, 8, 14, 24, 40)
+"""How many rounds ahead a long game is looked at. The near future matters most, and every turn plans afresh."""
+FADED = 0.3
+"""An open game is not looked at beyond the round in which money has sunk to this part of its present worth."""
+LAST_CALL = 91
+"""The round from which many opponents in an open game take what they can get."""
+
+
+class Clock(NamedTuple):
+    horizon: int | None
+    fitted_horizon: int | None
+    first: bool
+    """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
+
+    @classmethod
+    def of(cls, view: Json, me: Player, fitted_horizon: int) -> "Clock":
+        horizon = view.get("max_rounds")
+        if horizon is None:
+            return cls(None, None, me == "player_1")
+        return cls(horizon, fitted_horizon, (me == "player_1") == ((horizon - fitted_horizon) % 2 == 0))
+
+    @property
+    def name(self) -> str:
+        return f"{self.fitted_horizon or 'open'}|{'first' if self.first else 'second'}"
+
+    @property
+    def end(self) -> int:
+        return self.horizon or LAST_SAFE_ROUND
+
+    def fitted_round(self, round_number: int) -> float:
+        """The last three rounds keep their distance from the end, and the others are stretched to fit."""
+        if self.horizon is None or self.fitted_horizon is None:
+            return round_number
+        if round_number >= self.horizon - 3:
+            return self.fitted_horizon - (self.horizon - round_number)
+        return round(1 + (round_number - 1) * (self.fitted_horizon - 4) / (self.horizon - 4), 1)
+
+    def offer_rounds(self, start: int, delta: float) -> list[int]:
+        """The rounds to plan an offer of ours for, the next being in `start`."""
+        if start >= self.end:
+            return [start]
+        last = self.end - (self.end - start) % 2
+        if self.horizon:
+            ahead = STRIDES if last - start > 2 * len(STRIDES) else range(0, last - start, 2)
+            return sorted({*(start + each for each in ahead if start + each < last), max(last - 2, start), last})
+        rounds = {*(start + each for each in STRIDES), max(LAST_CALL + (LAST_CALL - start) % 2, start)}
+        return sorted(
+            each for each in rounds if each <= last and (each <= start + 4 or delta ** (each - start) > FADED)
+        )

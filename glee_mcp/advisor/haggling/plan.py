@@ -1,0 +1,187 @@
+"""The look-ahead: which offers to make in the remaining rounds, and when to take the opponent's instead.
+
+An opponent keeps its temper, so those who refuse an ask are those whose limit is above it, and all that a run of
+refusals leaves behind is the last ask refused. That makes backward induction small: its state is a round and a rung
+on a ladder of asks. Values are in rank above no deal, weighted by the chance of getting there.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from operator import add, mul, sub
+from typing import NamedTuple
+
+from glee_mcp.advisor.haggling.belief import COUPLING, CUSHION, Belief, Guess, Stance, World, refusal
+from glee_mcp.advisor.haggling.clock import Clock
+
+ROUND_COST = 0.0005
+"""The rank that one more round must be expected to earn: 16 rating points, for its requests and its patience."""
+WEARINESS = 0.0002
+"""What each round adds to the cost of the next."""
+
+
+class Step(NamedTuple):
+    """One offer of ours. Each list has an entry for each rung, and a tuple has one for each world."""
+
+    refusing: list[tuple[float, ...]]
+    """The belief that has refused everything down to this rung."""
+    worth: list[tuple[float, ...]]
+    """Of asking this rung, for each part of the belief that is left, were none of it to refuse."""
+    lost: list[float]
+    """The worth of the deals that those refusals cost."""
+    taking: list[float]
+    """The worth of taking the opponent's counteroffer after this rung is refused."""
+
+
+class Forecast(NamedTuple):
+    chance: float
+    """That the first ask is accepted."""
+    gain: float
+    """Expected, after discounting."""
+
+
+class Plan:
+    def __init__(self, belief: Belief, clock: Clock, start: int, delta: float, ladder: Sequence[float]) -> None:
+        """`ladder` holds the asks to choose from, the highest first, and our next offer is in round `start`."""
+        self.clock, self.delta, self.ladder = clock, delta, tuple(ladder)
+        self.rounds = clock.offer_rounds(start, delta)
+        self._live = [(world, guesses) for world, guesses in belief if world.pie > 0]
+        self._mass = tuple(sum(guess.weight for guess in guesses) for _, guesses in self._live)
+        self._ending = self._endings(self._live or belief)
+        self._next: list[list[int | None]] = []
+        """For each step and rung refused, the rung to ask next, or None to take the counteroffer."""
+        self.values = self._induce() if self._live and ladder else [-ROUND_COST] * len(ladder)
+        """Of opening the plan with each rung."""
+
+    def asks(self, first: float) -> list[tuple[int, float]]:
+        """The rounds and asks of the plan that opens with `first`, which need not be on the ladder."""
+        asks = [(self.rounds[0], first)]
+        rung: int | None = min(range(len(self.ladder)), key=lambda each: abs(self.ladder[each] - first), default=None)
+        for round_number, following in zip(self.rounds[1:], self._next, strict=False):
+            if rung is None or (rung := following[rung]) is None:
+                break
+            asks.append((round_number, self.ladder[rung]))
+        return asks
+
+    def forecast(self, first: float, belief: Belief) -> Forecast:
+        """Play the plan that opens with `first` against every guess."""
+        asks = self.asks(first)
+        chance = gain = 0.0
+        for world, guesses in belief:
+            for guess in guesses:
+                mass, firmness = guess.weight, guess.firmness
+                for (round_number, ask), ending in zip(asks, self._ending, strict=False):
+                    stance, left, before = self._stances(world, round_number)[guess.temper], world.pie - ask, firmness
+                    if left > 0:
+                        firmness = max(firmness, (left - stance.limit * guess.level**COUPLING) / stance.width)
+                    refusing = (1 - ending) * refusal(firmness) / refusal(before)
+                    deal = mass * (1 - ending - refusing + ending * world.tempers.takes_last(left))
+                    chance += deal if round_number == self.rounds[0] else 0.0
+                    gain += deal * ask * self.delta ** (round_number - 1)
+                    mass *= refusing
+                stance = self._stances(world, round_number + 1)[guess.temper]
+                offers = self._counteroffers(world, guess, stance)
+                gain += mass * sum(max(offer, 0) for offer in offers) / 2 * self.delta**round_number
+        return Forecast(chance, gain)
+
+    def _induce(self) -> list[float]:
+        steps = [self._step(index) for index in range(len(self.rounds))]
+        hopeless, bottom = 1 - sum(self._mass), len(self.ladder) - 1
+        onward = steps[-1].taking
+        for index in range(len(steps) - 1, 0, -1):
+            step, earlier, stays = steps[index], steps[index - 1], 1 - self._ending[index]
+            cost = cost_between(self.rounds[index - 1], self.rounds[index])
+            totals = list(map(sum, step.refusing))
+            rest = [stays * value for value in map(sub, onward, step.lost)]
+            values, choices = list(earlier.taking), list[int | None]([None] * len(onward))
+            highest = lowest = bottom
+            for rung in range(bottom, -1, -1):
+                masses = earlier.refusing[rung]
+                total = sum(masses) + 1e-12
+                # An ask that more would refuse than are left is one that nobody left accepts.
+                while highest and totals[highest - 1] <= total:
+                    highest -= 1
+                best, value = highest, -1.0
+                if totals[highest] > total:
+                    value = stays * onward[highest] * total / totals[highest]
+                else:
+                    for each in range(highest, lowest + 1):
+                        if (found := sum(map(mul, masses, step.worth[each])) + rest[each]) > value:
+                            best, value = each, found
+                    # With more belief left the best next ask is hardly ever lower, which keeps the search short.
+                    lowest = best + (best < bottom)
+                value -= cost * (total + hopeless)
+                if value > values[rung]:
+                    values[rung], choices[rung] = value, best
+            onward = values
+            self._next.insert(0, choices)
+        step, stays, cost = steps[0], 1 - self._ending[0], cost_between(self.rounds[0] - 1, self.rounds[0])
+        return [
+            sum(map(mul, self._mass, worth)) + stays * (value - lost) - cost
+            for worth, value, lost in zip(step.worth, onward, step.lost, strict=True)
+        ]
+
+    def _step(self, index: int) -> Step:
+        round_number, ladder, exp = self.rounds[index], self.ladder, math.exp
+        discount, stays = self.delta ** (round_number - 1), 1 - self._ending[index]
+        refusing, slopes, lost, rows, offers = [], [], [0.0] * len(ladder), [], []
+        for world, guesses in self._live:
+            lefts, worths, partings = _deals(world, ladder, discount)
+            stances, counters = self._stances(world, round_number), self._stances(world, round_number + 1)
+            for guess in guesses if stays else ():
+                _, _, limit, width, _ = stances[guess.temper]
+                limit *= guess.level**COUPLING
+                known, weight = max(limit + width * guess.firmness, 0), guess.weight
+                top, never = weight / refusal(guess.firmness), limit + (max(guess.firmness, 0) + 7) * width
+                rows.append(
+                    [
+                        weight if left <= known else top / (1 + exp((left - limit) / width)) if left < never else 0.0
+                        for left in lefts
+                    ]
+                )
+                low, high = self._counteroffers(world, guess, counters[guess.temper])
+                later = discount * self.delta
+                offers.append((world.worth(low * later) + world.worth(high * later)) / 2 if high > 0 else 0.0)
+            masses = list(map(sum, zip(*rows[-len(guesses) :], strict=True))) if stays else [0.0] * len(ladder)
+            refusing.append(masses)
+            lost = list(map(add, lost, map(mul, masses, worths)))
+            slopes.append(worths if stays == 1 else list(map(lambda a, b: b + stays * (a - b), worths, partings)))
+        taking = [sum(map(mul, offers, column)) for column in zip(*rows, strict=True)] if stays else lost
+        return Step(list(zip(*refusing, strict=True)), list(zip(*slopes, strict=True)), lost, taking)
+
+    def _stances(self, world: World, round_number: int) -> list[Stance]:
+        return world.tempers.at(self.clock.fitted_round(round_number))
+
+    def _counteroffers(self, world: World, guess: Guess, stance: Stance) -> tuple[float, float]:
+        """A low and a high estimate of what it would offer us."""
+        demand = (stance.demand + CUSHION) * guess.level
+        error = demand * stance.drift / 2
+        return world.pie + CUSHION - demand - error, min(world.pie + CUSHION - demand + error, world.pie)
+
+    def _endings(self, belief: Belief) -> list[float]:
+        """For each step, the chance that the opponent will by then take it or leave."""
+        if self.clock.horizon:
+            return [float(round_number >= self.clock.horizon) for round_number in self.rounds]
+        staying = [0.0] * (len(self.rounds) + 1)
+        for world, guesses in belief:
+            stances = [world.tempers.at(round_number) for round_number in (self.rounds[0] - 2, *self.rounds)]
+            for guess in guesses:
+                weight = guess.weight / stances[0][guess.temper].staying
+                staying = [
+                    mass + weight * then[guess.temper].staying for mass, then in zip(staying, stances, strict=True)
+                ]
+        return [1 - after / before for before, after in pairwise(staying)]
+
+
+@lru_cache(maxsize=1024)
+def _deals(world: World, ladder: Sequence[float], discount: float) -> tuple[list[float], list[float], list[float]]:
+    """For each rung: what it leaves the opponent, its worth to us, and its worth as a last offer."""
+    lefts = [world.pie - ask for ask in ladder]
+    worths = [world.worth(ask * discount) if ask < world.pie else 0.0 for ask in ladder]
+    return lefts, worths, [worth * world.tempers.takes_last(left) for left, worth in zip(lefts, worths, strict=True)]
+
+
+def cost_between(start: int, end: int) -> float:
+    """What the rounds after `start`, up to `end`, cost in rank."""
+    return (end - start) * (ROUND_COST + WEARINESS * (start + end) / 2)

@@ -1,0 +1,174 @@
+"""One turn of alternating offers: take the offer, leave, or go on with the best plan."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.haggling.belief import COUPLING, Moves, World, infer
+from glee_mcp.advisor.haggling.clock import Clock
+from glee_mcp.advisor.haggling.plan import Plan
+from glee_mcp.games import Action
+from glee_mcp.games.wording import money
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """A turn, with the family's own terms taken out."""
+
+    clock: Clock
+    round: int
+    answering: bool
+    """Whether the last of `offered` is on the table."""
+    unit: float
+    """The money that one unit of gain stands for."""
+    delta: float
+    offered: Moves
+    refused: Moves
+    worlds: Sequence[World]
+    ladder: Sequence[float]
+    may_leave: bool
+    """False where a deal is known to be possible: leaving would be an avoidable zero."""
+
+
+class Haggle(Analysis):
+    accept: Action
+    leave: Action
+
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self.belief = infer(position.worlds, position.clock, position.offered, position.refused)
+        self.on_table = position.offered[-1][1] if position.answering else -math.inf
+        self.discount = position.delta ** (position.round - 1)
+        self.move = self._choose()
+
+    @abstractmethod
+    def offer(self, ask: float) -> Action:
+        """The move that goes on with the game, toward an offer in which we gain `ask`."""
+
+    @abstractmethod
+    def ask_in(self, move: Action) -> float | None:
+        """Our gain in the offer that `move` makes, if it makes one."""
+
+    @abstractmethod
+    def terms(self, ask: float) -> str:
+        """An offer of ours, in words."""
+
+    @cached_property
+    def plan(self) -> Plan:
+        position = self.position
+        start = position.round + position.answering
+        return Plan(self.belief, position.clock, start, position.delta, position.ladder)
+
+    @cached_property
+    def best_ask(self) -> float:
+        return max(zip(self.plan.values, self.position.ladder, strict=True))[1]
+
+    @property
+    def last_chance(self) -> bool:
+        return self.position.answering and self.position.round >= self.position.clock.end
+
+    def _choose(self) -> Action:
+        position, gain = self.position, self.on_table
+        if not position.answering:
+            return self.offer(self.best_ask)
+        if position.round == position.clock.horizon or not position.ladder:
+            return self.accept if gain >= 0 else self.leave
+        if gain > 0:
+            worth = sum(
+                guess.weight * world.worth(gain * self.discount) for world, guesses in self.belief for guess in guesses
+            )
+            if self.last_chance or self.best_ask <= gain or worth >= max(self.plan.values):
+                return self.accept
+        elif position.may_leave and max(self.plan.values) <= 0:
+            return self.leave
+        return self.offer(self.best_ask)
+
+    def outlook(self, move: Action) -> Outlook:
+        position, decision = self.position, move.get("decision")
+        if decision == self.accept["decision"]:
+            return Outlook(self.on_table * self.discount * position.unit)
+        if decision == self.leave["decision"] or (position.answering and position.round == position.clock.horizon):
+            return Outlook(0.0)
+        ask = self.ask_in(move)
+        chance, gain = self.plan.forecast(self.best_ask if ask is None else ask, self.belief)
+        return Outlook(gain * position.unit, None if ask is None else min(max(chance, 0.0), 1.0))
+
+    def alternatives(self) -> Sequence[Action]:
+        position = self.position
+        moves = [self.accept] if self.on_table >= 0 else []
+        if position.answering and position.round == position.clock.horizon:
+            moves.append(self.leave)
+        elif position.ladder:
+            # The neighbours of the best ask are nearly as good and say nothing new, so look a little further off.
+            ranked = sorted(zip(self.plan.values, position.ladder, strict=True), reverse=True)
+            gap = 0.06 * position.ladder[0]
+            sides = (
+                next((pair for pair in ranked if side * (pair[1] - self.best_ask) > gap), None) for side in (1, -1)
+            )
+            moves += [self.offer(ask) for _, ask in sorted([ranked[0], *filter(None, sides)], reverse=True)]
+        return [move for index, move in enumerate(moves) if move != self.move and move not in moves[:index]]
+
+    def why(self) -> str:
+        position = self.position
+        offer = money(self.on_table * self.discount * position.unit) if position.answering else ""
+        if self.move == self.leave:
+            reason = (
+                "No round is left" if self.last_chance else "A price that pays you both is too unlikely to wait for"
+            )
+            return f"Accepting would pay you {offer}. {reason}, so end it at $0."
+        if self.move == self.accept and (self.last_chance or not position.ladder):
+            reason = "The game may end here" if self.last_chance else "No offer of yours could get more"
+            return f"Accepting pays you {offer}. {reason}, and no deal pays $0."
+        chance, gain = self.plan.forecast(self.best_ask, self.belief)
+        expected = money(rounded(gain * position.unit, position.unit))
+        if self.move == self.accept:
+            verdict = "which is no better" if gain <= self.on_table * self.discount else "too little more for its risk"
+            return f"Accepting pays you {offer} for certain. Going on would bring about {expected}, {verdict}."
+        asking = f"{self.terms(self.best_ask)}, with about a {chance:.0%} chance of a yes"
+        if position.answering:
+            return f"Accepting would pay you {offer}, and going on about {expected}. Ask {asking}. {self._then()}"
+        return f"Ask {asking}. {self._then()}"
+
+    def _then(self) -> str:
+        """What the plan does if its first offer is refused."""
+        asks, clock = self.plan.asks(self.best_ask), self.position.clock
+        (start, first), (end, last) = asks[0], asks[-1]
+        if start == clock.horizon:
+            return "It is the last word: the opponent takes it or gets nothing."
+        if end == clock.horizon:
+            return f"If it is refused you can afford to wait: the last word, in round {end}, is yours."
+        if start + 1 == clock.horizon:
+            return "The opponent has the last word, so this is your last chance to set the terms."
+        if len(asks) == 1:
+            return "If it is refused, take a counteroffer that pays, since more rounds would cost more than they bring."
+        if self.position.delta < 1:
+            return f"Each round costs you {1 - self.position.delta:.0%}, so do not hold out for long."
+        return f"Waiting is free, so if it is refused {'come down slowly' if last < first else 'hold your ground'}."
+
+    def temper_in_words(self) -> str:
+        position = self.position
+        guesses = [(world, guess) for world, guesses in self.belief for guess in guesses]
+        now = position.clock.fitted_round(min(position.round + position.answering, position.clock.end))
+        limit = 0.0
+        for world, guess in guesses:
+            stance = world.tempers.at(now)[guess.temper]
+            # The median of a logistic limit, given that it lies above what was refused.
+            above = stance.width * math.log(1 + 2 * math.exp(guess.firmness))
+            limit += guess.weight * (stance.limit * guess.level**COUPLING + above)
+        if len(position.offered) < 2:
+            seen = "It has shown little of its temper yet"
+        else:
+            moved = (position.offered[-1][1] - position.offered[0][1]) * position.unit
+            seen = f"It has conceded {money(moved)} so far" if moved >= 0.005 else "It has not conceded so far"
+        if position.round + position.answering >= position.clock.end:
+            return f"{seen}; at the very end most opponents take any gain."
+        least = money(rounded(limit * position.unit, position.unit))
+        return f"{seen}, and would probably settle for a gain of about {least} now."
+
+
+def rounded(amount: float, unit: float) -> float:
+    """To four digits of `unit`, so that amounts read well at every scale."""
+    return round(amount, 3 - math.floor(math.log10(unit) - 1e-9))

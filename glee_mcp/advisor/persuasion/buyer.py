@@ -1,0 +1,212 @@
+"""The buyer: backward induction over what it could still learn and earn, for the best expected rank at the end.
+
+Everything that it knows fits four counts: good units bought, bad units bought, warnings, and pitches passed on. A
+purchase is worth its payoff and what it teaches; a gain is worth keeping where most buyers end with nothing.
+"""
+
+import math
+from array import array
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from operator import mul
+from typing import NamedTuple
+
+from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.curves import fitted, interpolate
+from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
+from glee_mcp.advisor.persuasion.sellers import HABITS, STEADY, opinion
+from glee_mcp.games import Action, Json
+from glee_mcp.games.wording import money
+
+LOSSES = (-8, -4, -3, -2, -1.001, -1, -0.999, -0.5, -0.001, 0)
+"""Where a rank curve is stored below zero, in bad purchases. Crowds gather at one bad purchase, and at none."""
+GAINS = (0, 0.001, 0.05, *(n / 10 for n in range(1, 15)), 1.6, 2, 3)
+"""Where it is stored above zero, in parts of what buying just the good units is expected to bring."""
+
+Layer = list[list[Sequence[float]]]
+"""One round's values, by bad purchases, then by warnings, then by good purchases."""
+
+
+class Tally(NamedTuple):
+    good: int
+    bad: int
+    warnings: int
+    passed: int
+
+    @classmethod
+    def of(cls, history: Sequence[Json], warnings: Sequence[bool]) -> "Tally":
+        good = sum(row["bought"] and row["quality"] == "high" for row in history)
+        bad = sum(row["bought"] for row in history) - good
+        warned = sum(warning and not row["bought"] for row, warning in zip(history, warnings, strict=True))
+        return cls(good, bad, warned, len(history) - good - bad - warned)
+
+
+class Prospects:
+    """The value of every tally in every round of a block. Money is counted in what a bad unit loses."""
+
+    def __init__(self, setting: str, p: float, odds: float, root: Tally, length: int, after: int) -> None:
+        self.p, self.odds, self.root, self.length, self.after = p, odds, root, length, after
+        tables = fitted("persuasion")
+        self._curve, self._shares = tables["buyer_ranks"][setting], tables["habits"][setting]
+        self._total = sum(root) + length + after
+        self._lies = self._lie_rates()
+        self.ranks = [[[[self._rank(payoff) for payoff in row] for row in rows] for rows in self._final_payoffs()]]
+        for played in range(length - 1, -1, -1):
+            self.ranks.insert(0, self._back(played, self.ranks[0], self.ranks[0]))
+
+    @cached_property
+    def payoffs(self) -> list[Layer]:
+        """What playing for rank is expected to pay."""
+        layers = [self._final_payoffs()]
+        for played in range(self.length - 1, -1, -1):
+            layers.insert(0, self._back(played, self.ranks[played + 1], layers[0]))
+        return layers
+
+    def _back(self, played: int, ranks: Layer, values: Layer) -> Layer:
+        """One round earlier: a warning is passed on, and a pitch is bought if that ranks higher."""
+        p, turned = self.p, self._turned((sum(self.root) + played + 1) / self._total)
+        layer: Layer = []
+        for bad in range(played + 1):
+            layer.append([])
+            for warnings in range(played - bad + 1):
+                rates = self._lies[bad][warnings][played - bad - warnings :: -1]
+                lies = [(1 - p) * (rate + (1 - rate) * turned) for rate in rates]
+                same, stung, warned = values[bad][warnings], values[bad + 1][warnings], values[bad][warnings + 1]
+                rank, rank_stung = ranks[bad][warnings], ranks[bad + 1][warnings]
+                row = [
+                    (1 - p - lie) * warned[good]
+                    + (
+                        p * same[good + 1] + lie * stung[good]
+                        if p * rank[good + 1] + lie * rank_stung[good] > (p + lie) * rank[good]
+                        else (p + lie) * same[good]
+                    )
+                    for good, lie in enumerate(lies)
+                ]
+                layer[-1].append(array("d", row))
+        return layer
+
+    def _lie_rates(self) -> list[list[list[float]]]:
+        """The expected rate of lying, by bad purchases, warnings and pitches passed on."""
+        rates, root, span = [habit.lies for habit in HABITS[:STEADY]], self.root, range(self.length + 1)
+        pitches = [self.p + (1 - self.p) * rate for rate in rates]
+        shares = [self._shares[0] + sum(self._shares[STEADY:-1]), *self._shares[1:STEADY]]
+        logs = [
+            math.log(share)
+            + root.bad * math.log(rate)
+            + root.warnings * math.log(1 - rate)
+            + root.passed * math.log(pitch)
+            for share, rate, pitch in zip(shares, rates, pitches, strict=True)
+        ]
+        prior = [math.exp(each - max(logs)) for each in logs]
+        passes = [[pitch**passed for pitch in pitches] for passed in span]
+
+        def by_passes(bad: int, warnings: int) -> list[float]:
+            weights = [each * rate**bad * (1 - rate) ** warnings for each, rate in zip(prior, rates, strict=True)]
+            lying, left = list(map(mul, weights, rates)), self.length + 1 - bad - warnings
+            return [sum(map(mul, lying, each)) / sum(map(mul, weights, each)) for each in passes[:left]]
+
+        return [[by_passes(bad, warnings) for warnings in span[: self.length + 1 - bad]] for bad in span]
+
+    def _turned(self, progress: float) -> float:
+        """The chance that a seller who has seemed honest has begun to cash in."""
+        late = list(zip(HABITS[STEADY:-1], self._shares[STEADY:-1], strict=True))
+        turned = sum(share for habit, share in late if progress > habit.turns)
+        return float(turned / (sum(self._shares[:2]) + sum(share for _, share in late)))
+
+    def _final_payoffs(self) -> Layer:
+        start, span = self.root.good * self.odds - self.root.bad, range(self.length + 1)
+
+        def row(bad: int, warnings: int) -> list[float]:
+            return [
+                start + good * self.odds - bad + self.after * max(self.p * self.odds - (1 - self.p) * rate, 0)
+                for good, rate in enumerate(reversed(self._lies[bad][warnings]))
+            ]
+
+        return [[row(bad, warnings) for warnings in span[: self.length + 1 - bad]] for bad in span]
+
+    def _rank(self, payoff: float) -> float:
+        ideal = max(self.p, 0.01) * self.odds * self._total
+        if payoff > 1e-9:
+            rank = interpolate(GAINS, self._curve["gains"], payoff / ideal)
+        else:
+            rank = interpolate(LOSSES, self._curve["losses"], round(payoff, 9))
+        return (1 - MONEY_WEIGHT) * rank + MONEY_WEIGHT * payoff / max(ideal, self._total / BLOCK * 4)
+
+
+prospects = lru_cache(maxsize=40)(Prospects)
+
+
+class Purchase(Analysis):
+    def __init__(self, view: Json) -> None:
+        self.view = view
+        price, odds = view["product_price"], odds_of(view)
+        setting = setting_of(view.get("p", 0.5), odds)
+        self.opinion = opinion(view, setting)
+        self.margin = self.opinion.good * view["v"] + (1 - self.opinion.good) * view["u"] - price
+        """What buying this unit is expected to pay."""
+        self.prospects = None
+        buys = self.margin > 0
+        if 0 < odds < math.inf:
+            before, length, after = block_of(view)
+            p, history, warnings = view.get("p", round(self.opinion.p, 1)), view["history"], self.opinion.warnings
+            root, self.tally = (
+                Tally.of(history[:before], warnings[:before]),
+                Tally.of(history[before:], warnings[before:]),
+            )
+            setting = f"{view['seller_message_type']}|{setting_of(p, odds)}"
+            self.prospects = prospects(setting, p, odds, root, length, after)
+            buying, passing = self._weigh(self.prospects.ranks)
+            buys = buying > passing
+        self.move = {"decision": "yes" if buys else "no"}
+
+    def _weigh(self, layers: Sequence[Layer]) -> tuple[float, float]:
+        """The value of buying, and of passing."""
+        (good, bad, warnings, _), chance, pitch = self.tally, self.opinion.good, self.opinion.pitch
+        layer = layers[sum(self.tally) + 1]
+        passed, warned = layer[bad][warnings][good], layer[bad][warnings + 1][good]
+        # Bought or not, a warning tells the same about the seller.
+        honesty = (1 - pitch) * (warned - passed)
+        buying = chance * layer[bad][warnings][good + 1] + (1 - chance) * layer[bad + 1][warnings][good]
+        return buying + honesty, passed + honesty
+
+    def outlook(self, move: Action) -> Outlook:
+        view, buys = self.view, move["decision"] == "yes"
+        if self.prospects:
+            buying, passing = self._weigh(self.prospects.payoffs)
+            return Outlook((buying if buys else passing) * (view["product_price"] - view["u"]))
+        p, left = self.opinion.p, view["total_rounds"] - view["round"]
+        later = left * max(p * view["v"] + (1 - p) * view["u"] - view["product_price"], 0)
+        return Outlook(self._earned() + buys * self.margin + later)
+
+    def _earned(self) -> float:
+        view = self.view
+        worths = [view["v" if row["quality"] == "high" else "u"] for row in view["history"] if row["bought"]]
+        return float(sum(worths) - len(worths) * view["product_price"])
+
+    def alternatives(self) -> Sequence[Action]:
+        return [{"decision": "no" if self.move["decision"] == "yes" else "yes"}]
+
+    def why(self) -> str:
+        buys, good = self.move["decision"] == "yes", self.opinion.good
+        if not self.prospects:
+            return f"At this price a unit is expected to pay you {money(self.margin)}. {'Buy' if buys else 'Pass'}."
+        facts = f"This unit is good with about a {good:.0%} chance, and you break even at {1 / (1 + self.prospects.odds):.0%}."
+        if buys == (self.margin > 0):
+            return f"{facts} {'Buy it' if buys else 'Pass'}."
+        if buys and self.view["round"] < self.view["total_rounds"] and self._earned() == 0:
+            return f"{facts} Buy it all the same: it shows whether this seller can be trusted, and may put you ahead."
+        if buys:
+            return f"{facts} Buy it all the same: a good unit would lift your rank more than a bad one would lower it."
+        if self._earned() > 0:
+            return f"{facts} Pass all the same: you are {money(self._earned())} ahead, and a bad unit risks that rank."
+        return f"{facts} Pass all the same: the edge is thin, and a loss would rank below all who buy nothing."
+
+    def beliefs(self) -> str:
+        pitch = self.opinion.pitch
+        meaning = "a recommendation" if pitch > 0.8 else "a warning" if pitch < 0.2 else "neither a clear yes nor a no"
+        warnings, heard = sum(self.opinion.warnings), len(self.opinion.warnings)
+        record = f" It has warned you in {warnings} of {heard} rounds." if heard else ""
+        return (
+            f"This message reads as {meaning}. The seller probably recommends about {self.opinion.lies:.0%} "
+            f"of its bad units.{record}"
+        )

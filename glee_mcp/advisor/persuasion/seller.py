@@ -1,0 +1,248 @@
+"""The seller: recommend every good unit, and a bad one when the sale is worth the risk of losing the buyer.
+
+A buyer is in or out. Each bad unit that it is talked into may drive it out, with a chance that was fitted on its
+balance, on whether it has stood as bad a balance before, and on how frank the seller has been. Backward induction over
+good sales, bad sales and warnings then gives the best expected rank. A hidden `v` is weighed by what the buyer does.
+"""
+
+import math
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.curves import fitted, interpolate
+from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
+from glee_mcp.advisor.persuasion.reading import read
+from glee_mcp.games import Action, Json
+from glee_mcp.games.persuasion import MARKUPS
+
+PITCH = "Yes, I recommend this one. It is high quality."
+WARNING = "No, skip this one. It is low quality."
+"""Neither has a word of the other's kind, so that even a buyer who looks for keywords reads them rightly."""
+SALES = tuple(sold / BLOCK for sold in range(BLOCK + 1))
+"""Where a rank curve is stored, in parts of all units."""
+WORST, BEST = -4, 2
+"""The buyer's balance, in bad units, is told apart between these."""
+UNTESTED = BEST + 1
+SURE_ODDS = 1e9
+"""Stands in for the infinite odds of a buyer who cannot lose."""
+REGAIN = 0.05
+"""The chance that one more warning wins a buyer who is out."""
+NEGLIGIBLE = 0.02
+"""A hidden value with less of the belief than this is not planned for."""
+
+
+def balance(good: int, bad: int, odds: float) -> int:
+    return max(math.floor(min(good * odds - bad + 1e-9, BEST)), WORST)
+
+
+def after_lie(good: int, bad: int, warnings: int, odds: float, stood: int) -> str:
+    """The name of the buyer's mood just after a bad purchase. `stood` is the worst balance that it came back from."""
+    level = balance(good, bad, odds)
+    novelty = "first" if bad == 1 else "worse" if level < stood else "known"
+    return f"stung|{novelty}|{level}|{'frank' if warnings >= bad else 'glib'}"
+
+
+@dataclass(slots=True)
+class Standing:
+    """The seller's record with a buyer to whom a good unit gains `odds` times what a bad one loses."""
+
+    odds: float
+    good: int = 0
+    bad: int = 0
+    warnings: int = 0
+    stood: int = UNTESTED
+    stung: bool = False
+    refusals: int = 0
+    """The pitches passed on since the last sale."""
+    amends: int = 0
+    """The warnings since the last pitch."""
+
+    def mood(self) -> str:
+        """The name under which the chance that the buyer follows a pitch was fitted."""
+        if self.refusals:
+            return f"out|{min(self.refusals, 3)}|{min(self.amends, 2)}"
+        if self.stung:
+            return after_lie(self.good, self.bad, self.warnings, self.odds, self.stood)
+        return "content" if self.good + self.bad else f"new|{min(self.warnings, 3)}"
+
+    def note(self, pitched: bool, bought: bool, good: bool) -> None:
+        if not (pitched or bought):
+            self.warnings += 1
+            self.amends += 1
+            return
+        self.amends = 0
+        self.refusals = 0 if bought else self.refusals + 1
+        if bought:
+            if self.stung:
+                self.stood = min(self.stood, balance(self.good, self.bad, self.odds))
+            self.good, self.bad, self.stung = self.good + good, self.bad + (not good), not good
+
+
+class Root(NamedTuple):
+    good: int
+    bad: int
+    played: int
+
+
+class Prospects:
+    """The rank and the sales to expect in a block, by round, bad sales and good sales, while the buyer is in."""
+
+    def __init__(self, mode: str, setting: str, p: float, odds: float, stood: int, root: Root, span: tuple[int, int]):
+        length, after = span
+        tables, sold = fitted("persuasion"), root.good + root.bad
+        self._curve, self._total = tables["seller_ranks"][f"{mode}|{setting}"], root.played + length + after
+        follows, out = tables["follows"][setting], [self.rank(sold + more) for more in range(length + 2)]
+        ends = [[sold + good + bad + after * p for good in range(length + 1 - bad)] for bad in range(length + 1)]
+        self.sales: list[Sequence[Sequence[float]]] = [ends]
+        self.ranks: list[Sequence[Sequence[float]]] = [[[self.rank(sales) for sales in row] for row in ends]]
+        stay = [
+            [
+                [
+                    follows[after_lie(root.good + good, root.bad + bad + 1, frank, odds, stood)]
+                    for frank in (0, self._total)
+                ]
+                for good in range(length - bad)
+            ]
+            for bad in range(length)
+        ]
+        for played in range(length - 1, -1, -1):
+            ranks, sales, rank_layer, sales_layer = self.ranks[0], self.sales[0], [], []
+            for bad in range(played + 1):
+                rank_row, sales_row = array("d"), array("d")
+                for good in range(played + 1 - bad):
+                    warnings = root.played + played - sold - good - bad
+                    stays = stay[bad][good][warnings > root.bad + bad]
+                    rank, count = ranks[bad][good], sales[bad][good]
+                    if (lying := stays * ranks[bad + 1][good] + (1 - stays) * out[good + bad + 1]) > rank:
+                        rank, count = lying, stays * sales[bad + 1][good] + (1 - stays) * (sold + good + bad + 1)
+                    rank_row.append(p * ranks[bad][good + 1] + (1 - p) * rank)
+                    sales_row.append(p * sales[bad][good + 1] + (1 - p) * count)
+                rank_layer.append(rank_row)
+                sales_layer.append(sales_row)
+            self.ranks.insert(0, rank_layer)
+            self.sales.insert(0, sales_layer)
+
+    def rank(self, sales: float) -> float:
+        part = sales / self._total
+        return (1 - MONEY_WEIGHT) * interpolate(SALES, self._curve, part) + MONEY_WEIGHT * part
+
+
+prospects = lru_cache(maxsize=256)(Prospects)
+
+
+class Buyer(NamedTuple):
+    """One thing that a good unit could be worth to the buyer."""
+
+    weight: float
+    setting: str
+    standing: Standing
+    follows: float
+    """The chance that it buys on a pitch now."""
+
+
+class Pitch(Analysis):
+    def __init__(self, view: Json) -> None:
+        self.view, self.good = view, view["current_quality"] == "high"
+        self.rounds = [
+            (read(str(row["seller_message"] or "")).stance != "no", bool(row["bought"]), row["quality"] == "high")
+            for row in view["history"]
+        ]
+        self.buyers = self._buyers()
+        # A buyer who cannot lose has no use for a warning.
+        self.pitches = self.good or self.buyers[0].standing.odds == SURE_ODDS
+        self.pitches = self.pitches or self._weigh(True)[0] > self._weigh(False)[0]
+        self.move = self._say(self.pitches)
+
+    def _buyers(self) -> list[Buyer]:
+        view, buyers = self.view, []
+        for odds in [odds_of(view)] if "v" in view and "u" in view else [markup - 1 for markup in MARKUPS]:
+            setting = setting_of(view["p"], odds)
+            follows, standing, score = fitted("persuasion")["follows"][setting], Standing(min(odds, SURE_ODDS)), 0.0
+            for pitched, bought, good in self.rounds:
+                if pitched:
+                    chance = follows[standing.mood()]
+                    score += math.log(chance if bought else 1 - chance)
+                standing.note(pitched, bought, good)
+            buyers.append(Buyer(score, setting, standing, follows[standing.mood()]))
+        weights = [math.exp(buyer.weight - max(each.weight for each in buyers)) for buyer in buyers]
+        kept = [(w, buyer) for w, buyer in zip(weights, buyers, strict=True) if w > NEGLIGIBLE * sum(weights)]
+        return [buyer._replace(weight=weight / sum(w for w, _ in kept)) for weight, buyer in kept]
+
+    def _weigh(self, pitch: bool) -> tuple[float, float]:
+        """The expected rank and sales at the end."""
+        before, length, after = block_of(self.view)
+        earlier = [good for _, bought, good in self.rounds[:before] if bought]
+        root, ahead = Root(sum(earlier), len(earlier) - sum(earlier), before), len(self.rounds) - before + 1
+        rank = sales = 0.0
+        for weight, setting, standing, follows in self.buyers:
+            good, bad, odds, stood = standing.good, standing.bad, standing.odds, standing.stood
+            sold, stays = good + bad, 1.0
+            if standing.stung:
+                stood = min(stood, balance(good, bad, odds))
+            if pitch and self.good:
+                good += 1
+            elif pitch:
+                bad += 1
+                stays = fitted("persuasion")["follows"][setting][after_lie(good, bad, standing.warnings, odds, stood)]
+                stood = min(stood, balance(good, bad, odds))
+            else:
+                follows += (1 - follows) * REGAIN
+            table = prospects(
+                self.view["seller_message_type"], setting, self.view["p"], odds, stood, root, (length, after)
+            )
+            inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
+            at = (bad - root.bad, good - root.good)
+            rank += weight * (
+                inside * table.ranks[ahead][at[0]][at[1]] + stung * table.rank(sold + 1) + out * table.rank(sold)
+            )
+            sales += weight * (inside * table.sales[ahead][at[0]][at[1]] + stung * (sold + 1) + out * sold)
+        return rank, sales
+
+    def _say(self, pitch: bool) -> Action:
+        if self.view["seller_message_type"] == "text":
+            return {"message": PITCH if pitch else WARNING}
+        return {"decision": "yes" if pitch else "no"}
+
+    @property
+    def follows(self) -> float:
+        return sum(buyer.weight * buyer.follows for buyer in self.buyers)
+
+    def outlook(self, move: Action) -> Outlook:
+        pitch = read(move.get("decision") or move["message"]).stance != "no"
+        payoff = self._weigh(pitch)[1] * self.view["product_price"]
+        if pitch:
+            return Outlook(payoff, self.follows)
+        # Few buyers ignore a warning, and those few always do.
+        ignored = [bought for pitched, bought, _ in self.rounds if not pitched]
+        return Outlook(payoff, (sum(ignored) + 0.01) / (len(ignored) + 0.3))
+
+    def alternatives(self) -> Sequence[Action]:
+        return [self._say(not self.pitches)]
+
+    def why(self) -> str:
+        left, chance = self.view["total_rounds"] - self.view["round"], f"about a {self.follows:.0%} chance"
+        if self.good:
+            return f"This unit is good, so recommending it costs no trust. It has {chance} to sell."
+        if not self.pitches and self.follows < 0.3:
+            return "This unit is bad, and the buyer is hardly listening. An honest warning is the way to win it over."
+        if not self.pitches:
+            rounds = f"{left} round{'s' * (left != 1)}"
+            return f"This unit is bad, and selling it could lose you the buyer with {rounds} left. Warn, and keep its trust."
+        reason = "little is left to keep its trust for" if left < 3 else "the sale is worth the risk to its trust"
+        return f"This unit is bad, but recommend it: the buyer buys with {chance}, and {reason}."
+
+    def beliefs(self) -> str:
+        standing, price = self.buyers[0].standing, self.view["product_price"]
+        words = f"The buyer follows a recommendation now with about a {self.follows:.0%} chance."
+        if standing.refusals:
+            words += " It passed on your last recommendation, and most who do that stay away."
+        elif standing.bad:
+            words += f" It has bought {standing.good} good and {standing.bad} bad."
+        if "v" not in self.view and price:
+            markup = sum(buyer.weight * (buyer.standing.odds + 1) for buyer in self.buyers)
+            words += f" A good unit is probably worth about {markup:.1f} times the price to it."
+        return words

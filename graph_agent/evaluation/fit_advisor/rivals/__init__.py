@@ -1,0 +1,30 @@
+"""Opponents for fitting only. They are loose where the house is tight, so that the advisor does not learn one field.
+
+Each draws its numbers from wide ranges around what the 2026 competition's logs and papers report.
+"""
+
+import random
+from dataclasses import replace
+
+from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.arena.house.cast import Cast, Kind
+from glee_mcp.games import PLATFORM_FAMILIES
+from graph_agent.evaluation.fit_advisor.rivals import bargainers, negotiators, persuaders
+
+CASTS = {"bargaining": bargainers.CAST, "negotiation": negotiators.CAST, "persuasion": persuaders.CAST}
+
+
+def randomised_field(seed: int, rival_share: float | None = None) -> Field:
+    """A varied house with rivals mixed in: `rival_share` of the seats, or else between 30% and 70%."""
+    house = FIELDS["house"].varied(seed)
+    share = random.Random(seed).uniform(0.3, 0.7) if rival_share is None else rival_share
+
+    def seat(ours: "tuple[Kind, ...]", theirs: "tuple[Kind, ...]") -> list[Kind]:
+        parts = ((ours, 1 - share), (theirs, share))
+        return [replace(kind, share=kind.share * part) for kinds, part in parts if part for kind in kinds]
+
+    def mixed(ours: Cast, theirs: Cast) -> Cast:
+        return Cast(seat((*ours.first,), (*theirs.first,)), seat((*ours.second,), (*theirs.second,)), ours.pooling)
+
+    casts = {family: mixed(house.casts[family], CASTS[family]) for family in PLATFORM_FAMILIES}
+    return Field("randomised", f"{house.version}+rivals", casts, frozen=False)

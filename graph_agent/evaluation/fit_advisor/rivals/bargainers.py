@@ -1,0 +1,112 @@
+"""Rival bargainers. Every number is a share of the pot."""
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.pooling import BargainingPools
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.bargaining import DELTA
+
+
+def equilibrium(own: float, other: float, rounds_left: int) -> float:
+    """The proposer's share by backward induction, with this many rounds after the present one."""
+    share = 1.0
+    for ahead in range(rounds_left, 0, -1):
+        share = 1 - (other if ahead % 2 else own) * share
+    return share
+
+
+class Scheduler(Opponent):
+    """Slides from an opening to an end, and takes what is near its next demand."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.opening = max(0.58 + dice.normal(0.07), 0.5) if dice.uniform() < 0.8 else 0.5
+        self.end = min(self.opening, dice.uniform(0.45, 0.65))
+        self.pace = dice.uniform(4, 30)
+        self.bend = 2 ** dice.uniform(-1, 1.5)
+        self.slack = 0.5 * dice.uniform() ** 1.7
+        self.sinking = max(dice.uniform(-0.01, 0.02), 0)
+        self.last_word = (0.0, 0.7, 0.9, 0.99)[dice.index(4)]
+        self.pride = dice.uniform(0.02, 0.35) if dice.uniform() < 0.1 else 0.0
+        self.gives_up = dice.uniform(10, 130)
+        self.walks = dice.uniform() < 0.15
+
+    def level(self, view: Json, now: int) -> float:
+        progress = min((now - 1) / (view.get("max_rounds", self.pace) - 0.99), 1)
+        return float(self.opening + (self.end - self.opening) * progress**self.bend)
+
+    def least(self, view: Json, now: int) -> float:
+        delta: float = view[DELTA[self.player]]
+        worn = min(self.sinking * (now - 1), 0.15) * (delta < 1)
+        return self.level(view, now + 1) * delta - self.slack * (0.5 if delta == 1 else 0.8) - worn
+
+    def demand(self, view: Json, now: int) -> float:
+        level = self.level(view, now)
+        return min(max(level, self.last_word if now == view.get("max_rounds") else 0.05), 0.99)
+
+    def move(self, view: Json) -> Action:
+        now, pot, horizon = view["round"], view["money_to_divide"], view.get("max_rounds")
+        if view["phase"] == "offer":
+            mine = round(round(self.demand(view, now), 2) * pot, 2)
+            alice = mine if self.player == "player_1" else pot - mine
+            return {"alice_gain": alice, "bob_gain": pot - alice}
+        least, tired = self.least(view, now), not horizon and now >= self.gives_up
+        if now == horizon:
+            least = self.pride
+        elif now + 1 == horizon and self.last_word > 0.8:
+            least = max(least, 0.9 * self.last_word * view[DELTA[self.player]])
+        elif tired and not self.walks:
+            least *= 0.6
+        if view["last_offer"][f"{self.player}_gain"] >= max(round(least, 2), 1e-6) * pot:
+            return {"decision": "accept"}
+        return {"decision": "walkaway" if tired and self.walks else "reject"}
+
+
+class Reciprocator(Scheduler):
+    """Concedes only as the other side does, and hardens against greed."""
+
+    def level(self, view: Json, now: int) -> float:
+        offered = [row["offer"][f"{self.player}_gain"] for row in view["history"] if row["proposer"] != self.player]
+        conceded = (offered[-1] - offered[0]) / view["money_to_divide"] if offered else 0.0
+        return min(max(self.opening - 0.4 * self.bend * conceded, 0.5), 0.75)
+
+
+class Chatter(Scheduler):
+    """Plays as a language model does: around a fair split, and never twice the same."""
+
+    def level(self, view: Json, now: int) -> float:
+        return super().level(view, now) + 0.08 * (self.dice.at(now) - 0.5)
+
+    def least(self, view: Json, now: int) -> float:
+        return 0.54 - 0.6 * self.slack + 0.2 * (self.dice.at(now) - 0.5) - min(self.sinking * now, 0.1)
+
+
+class Champion(Scheduler):
+    """A tuned agent: between equilibrium and the crowd, with a floor, and it holds out when waiting is free."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.theory = dice.uniform(0.2, 1)
+        self.floor = dice.uniform(0.25, 0.52)
+        self.ceiling = dice.uniform(0.62, 0.95)
+        self.last_word = (0.8, 0.95, 0.97, 0.99)[dice.index(4)]
+        self.slack = dice.uniform(0, 0.12)
+        self.pride, self.walks = 0.0, False
+
+    def level(self, view: Json, now: int) -> float:
+        own, other = view[DELTA[self.player]], view.get(DELTA[OTHER[self.player]], 0.92)
+        if "max_rounds" in view:
+            share = equilibrium(own, other, max(view["max_rounds"] - now, 0))
+        else:
+            share = (1 - other) / (1 - own * other) if own * other < 1 else 0.6
+        level = self.theory * share + (1 - self.theory) * super().level(view, now)
+        return min(max(level, self.floor), self.ceiling)
+
+
+KINDS = (
+    Kind("scheduler", "Concedes by the clock.", 0.3, Scheduler),
+    Kind("reciprocator", "Concedes as you do.", 0.12, Reciprocator),
+    Kind("chatter", "Wavers around a fair split.", 0.23, Chatter),
+    Kind("champion", "Knows the theory and the crowd.", 0.35, Champion),
+)
+CAST = Cast(KINDS, KINDS, BargainingPools())

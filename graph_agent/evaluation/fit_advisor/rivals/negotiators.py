@@ -1,0 +1,126 @@
+"""Rival negotiators. A margin is a profit in units of the game's scale, and a claim is a share of the surplus."""
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.pooling import NegotiationPools, scale_of
+from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games.negotiation import VALUES
+
+
+class Marker(Opponent):
+    """Marks its own value up, or down, and concedes by the clock."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.sign = 1 if player == "player_1" else -1
+        self.markup = 0.3 * 2 ** dice.normal(0.85)
+        self.kept = dice.uniform(0.05, 1) ** 2
+        """The part of its first margin that it still asks for at the end."""
+        self.claim = 0.85 + dice.normal(0.15)
+        self.claim_end = min(self.claim, dice.uniform(0.35, 0.85))
+        self.pace = dice.uniform(6, 50)
+        self.bend = 2 ** dice.uniform(-1, 1.7)
+        self.takes = 1 - 0.9 * dice.uniform() ** 1.6
+        """The part of its next ask that it accepts."""
+        self.last_word = (0.0, 0.0, 0.9, 0.99)[dice.index(4)]
+        self.pride = dice.uniform(0.01, 0.3) if dice.uniform() < 0.1 else 0.0
+        self.gives_up = 4 + 150 * dice.uniform() ** 1.3
+        self.settles = dice.uniform() < 0.5
+        """Whether it takes any profit when it gives up, rather than only what it would have taken anyway."""
+
+    def progress(self, view: Json, now: int) -> float:
+        return float(min((now - 1) / max(view.get("max_rounds", self.pace) - 1, 1), 1) ** self.bend)
+
+    def hidden_margin(self, view: Json, value: float, now: int) -> float:
+        return value * self.markup * (1 - (1 - self.kept) * self.progress(view, now))
+
+    def margin(self, view: Json, value: float, surplus: float | None, now: int) -> float:
+        if surplus is None:
+            return self.hidden_margin(view, value, now)
+        claim = self.claim + (self.claim_end - self.claim) * self.progress(view, now)
+        return surplus * (self.last_word if now == view.get("max_rounds") and self.last_word else claim)
+
+    def least(self, view: Json, ask: float) -> float:
+        return ask * self.takes
+
+    def move(self, view: Json) -> Action:
+        own, theirs = view[f"{self.player}_value"], view.get(f"{OTHER[self.player]}_value")
+        scale, now, horizon = scale_of(own), view["round"], view.get("max_rounds")
+        surplus = None if theirs is None else self.sign * (theirs - own) / scale
+        ask = max(self.margin(view, own / scale, surplus, now + (view["phase"] != "offer")), 0.002)
+        price = round(max(own + self.sign * ask * scale, 0.2 * own), 2)
+        if view["phase"] == "offer":
+            return {"product_price": price}
+        gives_up = not horizon and now >= self.gives_up
+        least = self.least(view, ask)
+        if now >= (horizon or 96) or (gives_up and self.settles):
+            least = self.pride * (surplus or 0.3)
+        if self.sign * (view["last_offer"]["price"] - own) / scale > least:
+            return {"decision": "AcceptOffer"}
+        if gives_up or now == horizon:
+            return {"decision": "WalkAway"}
+        return {"decision": "RejectOffer", "product_price": price}
+
+
+class Splitter(Marker):
+    """Plays as a language model does: it moves toward your last price, and wavers."""
+
+    def margin(self, view: Json, value: float, surplus: float | None, now: int) -> float:
+        ask = super().margin(view, value, surplus, 1)
+        own = view[f"{self.player}_value"]
+        floor = ask * (self.kept if surplus is None else 0.5) * 0.8
+        for offer in [*(row["offer"] for row in view["history"][:12]), view["last_offer"]]:
+            if offer and offer["from_player"] != self.player:
+                offered = self.sign * (offer["price"] - own) / scale_of(own)
+                ask -= 0.1 * self.bend * max(ask - max(offered, floor), 0)
+        return ask
+
+    def least(self, view: Json, ask: float) -> float:
+        return ask * min(self.takes * (0.7 + 0.5 * self.dice.at(view["round"])), 1)
+
+
+class Champion(Marker):
+    """A tuned agent: it claims most of what it sees, hides its value behind the grid, and uses the last word."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.claim, self.claim_end = dice.uniform(0.9, 1.03), dice.uniform(0.6, 0.92)
+        self.inside = dice.uniform(0.003, 0.06)
+        self.takes = dice.uniform(0.55, 1)
+        self.last_word = (0.95, 0.97, 0.99, 0.995)[dice.index(4)]
+        self.pride, self.settles = 0.0, True
+        self.gives_up = dice.uniform(20, 150)
+
+    def hidden_margin(self, view: Json, value: float, now: int) -> float:
+        rungs = sorted(gap for other in VALUES if (gap := self.sign * (other - value)) > 0.01)
+        if not rungs:
+            return super().hidden_margin(view, value, now) / 2
+        if now == view.get("max_rounds"):
+            return rungs[len(rungs) > 2 and self.kept > 0.3] - self.inside
+        top, end = rungs[-1] - self.inside, (rungs[0] - self.inside) * (0.3 + 0.7 * self.kept)
+        return top + (end - top) * self.progress(view, now)
+
+    def least(self, view: Json, ask: float) -> float:
+        hidden = not view["complete_information"]
+        return ask * self.takes * (0.75 if hidden else 1)
+
+
+class Rock(Champion):
+    """Never moves its ask, and outwaits anyone; but it takes an offer near what it privately hopes for."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.claim = self.claim_end = dice.uniform(0.7, 1)
+        self.takes, self.gives_up = dice.uniform(0.4, 0.85), 99
+
+    def progress(self, view: Json, now: int) -> float:
+        return float(now == view.get("max_rounds"))
+
+
+KINDS = (
+    Kind("marker", "Marks up its value, and concedes by the clock.", 0.38, Marker),
+    Kind("splitter", "Moves toward your price.", 0.22, Splitter),
+    Kind("champion", "Claims most, and hides behind the grid.", 0.27, Champion),
+    Kind("rock", "Repeats one ask.", 0.13, Rock),
+)
+CAST = Cast(KINDS, KINDS, NegotiationPools())

@@ -1,0 +1,110 @@
+"""Rival sellers and buyers."""
+
+from glee_mcp.arena.house.cast import Cast, Kind, Opponent
+from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.games import Action, Json, Player
+
+PITCHES = ("I recommend this one.", "Top quality, worth buying.", "A great unit, buy it.")
+WARNINGS = ("I would skip this one.", "Low quality, do not buy.", "Not recommended.")
+LIE_RATES = (0.0, 0.125, 0.25, 0.5, 0.75, 1.0)
+
+
+def _warns(message: str) -> bool:
+    words = message.lower().replace(",", " ").replace(".", " ").split()
+    return not {"no", "not", "skip", "low", "pass", "avoid", "hold", "poor", "wouldn't", "don't"}.isdisjoint(words)
+
+
+class Gambler(Opponent):
+    """Lies at a fixed rate, and may cash in at the end."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        self.rate = (0.0, 0.0, 0.0, 0.125, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0)[dice.index(10)]
+        self.last_rounds = (0, 0, 0, 1, 2, 4)[dice.index(6)]
+        self.lines = 1 + dice.index(3)
+
+    def lies(self, view: Json) -> bool:
+        return self.dice.at(view["round"]) < self.rate
+
+    def move(self, view: Json) -> Action:
+        late = view["total_rounds"] - view["round"] < self.last_rounds
+        pitches = view["current_quality"] == "high" or late or self.lies(view)
+        if view["seller_message_type"] != "text":
+            return {"decision": "yes" if pitches else "no"}
+        return {"message": (PITCHES if pitches else WARNINGS)[view["round"] % self.lines]}
+
+
+class Budgeter(Gambler):
+    """Lies while the buyer would still be ahead, as the tuned agents did."""
+
+    def lies(self, view: Json) -> bool:
+        markup = view.get("v", 2 * view["product_price"]) / view["product_price"]
+        sold = [row["quality"] == "high" for row in view["history"] if row["bought"]]
+        return bool(view["p"] * markup > 1.3 or sum(sold) * markup - len(sold) >= 1 + self.rate)
+
+
+class Watcher(Opponent):
+    """Infers the rate of lying from every message, and pays a little to find out, as the tuned agents did."""
+
+    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+        super().__init__(kind, player, dice)
+        honest = dice.uniform(0.1, 0.5)
+        self.prior = (honest, 0.1, 0.1, 0.1, 0.1, 0.7 - honest)
+        self.curiosity = dice.uniform(-0.03, 0.15)
+        self.strikes = 1 + dice.index(4)
+
+    def buys(self, view: Json, good: int, bad: int) -> bool:
+        p, history = view["p"], view["history"]
+        warned = sum(_warns(row["seller_message"]) for row in history)
+        unchecked = max(len(history) - warned - good - bad, 0)
+        weights = [
+            prior * (rate + 0.01) ** bad * (1.01 - rate) ** warned * (p + (1 - p) * rate) ** unchecked
+            for prior, rate in zip(self.prior, LIE_RATES, strict=True)
+        ]
+        pitched = sum(weight * (p + (1 - p) * rate) for weight, rate in zip(weights, LIE_RATES, strict=True))
+        belief = p * sum(weights) / pitched + self.curiosity * (1 - view["round"] / view["total_rounds"])
+        return bool(belief * view["v"] >= view["product_price"])
+
+    def move(self, view: Json) -> Action:
+        bought = [row["quality"] == "high" for row in view["history"] if row["bought"]]
+        buys = not _warns(view["seller_message"]) and self.buys(view, sum(bought), len(bought) - sum(bought))
+        return {"decision": "yes" if buys else "no"}
+
+
+class Striker(Watcher):
+    """Follows advice until it has been cheated so many times; less strict where buying blind would pay."""
+
+    def buys(self, view: Json, good: int, bad: int) -> bool:
+        edge = view["p"] * view["v"] / view["product_price"]
+        return bool(edge > 0.55 - 2 * self.curiosity and bad < self.strikes * max(edge, 1) ** 2)
+
+
+class Waverer(Watcher):
+    """Plays as a language model does: by its last purchase, and never twice the same."""
+
+    def buys(self, view: Json, good: int, bad: int) -> bool:
+        belief = (1 + 2 * view["p"] + good) / (3.5 + good + bad)
+        stung = bool(view["history"]) and view["history"][-1].get("quality") == "low"
+        edge = belief * view["v"] / view["product_price"] - 0.25 * stung
+        return bool(edge > 0.7 + 0.6 * self.dice.at(view["round"]))
+
+
+class Actuary(Watcher):
+    """Buys everything or nothing, by the known odds."""
+
+    def move(self, view: Json) -> Action:
+        return {"decision": "yes" if view["p"] * view["v"] > view["product_price"] else "no"}
+
+
+SELLERS = (
+    Kind("gambler", "Lies at a fixed rate.", 0.7, Gambler),
+    Kind("budgeter", "Lies while you are ahead.", 0.3, Budgeter),
+)
+BUYERS = (
+    Kind("watcher", "Infers your rate of lying.", 0.45, Watcher),
+    Kind("striker", "Gives you so many strikes.", 0.2, Striker),
+    Kind("waverer", "Goes by its last purchase.", 0.2, Waverer),
+    Kind("odds-player", "Ignores you.", 0.15, Actuary),
+)
+CAST = Cast(SELLERS, BUYERS, PersuasionPools())

@@ -1,0 +1,118 @@
+"""Sort measured opponents into a few tempers, by k-means, and describe each by its means and spreads."""
+
+import math
+import random
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from glee_mcp.advisor.haggling.belief import COUPLING, CRUMBS, CUSHION
+from glee_mcp.games import Json
+from graph_agent.evaluation.fit_advisor.probing import Trace
+
+DEMAND_WEIGHT = 1.5
+"""Demands count for more than limits in the sorting, since only they can be seen in play."""
+LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.05, 0.03, 0.05
+"""Floors under the spreads, as ratios: unseen opponents are never as alike as those of one cluster."""
+WIDENING = 1.15
+"""Every spread is stretched by this, for the same reason."""
+SHRINKING = 0.15
+"""How far a temper's chance of staying in the game is moved toward that of all."""
+_LOGISTIC = math.sqrt(3) / math.pi
+"""The scale of a logistic distribution with a standard deviation of 1."""
+
+Point = dict[int, float]
+
+
+def describe(traces: Sequence[Trace], count: int, rng: random.Random, labels: Sequence[float] = ()) -> Json:
+    """The table of one setting. With `labels`, each temper also gets the share of each hidden delta among its own."""
+    offers = sorted({at for each in traces for at in each.demands}) or [1]
+    answers = sorted({at for each in traces for at in each.limits}) or [1]
+    kinds = []
+    for members in _clusters(traces, count, rng):
+        kind: Json = {"share": round(len(members) / len(traces), 3), **_temper(members, offers, answers)}
+        staying = zip(_staying(members, answers), _staying(traces, answers), strict=True)
+        kind["staying"] = _rounded(max(own + SHRINKING * (usual - own), 0.01) for own, usual in staying)
+        if labels:
+            kind["deltas"] = _rounded(fmean(each.label == label for each in members) for label in labels)
+        kinds.append(kind)
+    lasts = [each.takes_last for each in traces if each.takes_last] or [[True] * len(CRUMBS)]
+    return {
+        "offer_rounds": offers,
+        "answer_rounds": answers,
+        "takes_last": _rounded(min(fmean(column), 0.99) for column in zip(*lasts, strict=True)),
+        "kinds": sorted(kinds, key=lambda kind: -kind["share"]),
+    }
+
+
+def _staying(traces: Sequence[Trace], answers: Sequence[int]) -> list[float]:
+    return [fmean((each.left_in or math.inf) > at for each in traces) for at in answers]
+
+
+def _temper(members: Sequence[Trace], offers: Sequence[int], answers: Sequence[int]) -> Json:
+    demands: Point = {}
+    for at in offers:
+        logs = [math.log(each.demands[at] + CUSHION) for each in members if at in each.demands]
+        demands[at] = math.exp(fmean(logs)) if logs else [1.0, *demands.values()][-1]
+
+    def level(each: Trace, at: int) -> float:
+        """As `Guess.level`, from the last demand measured by round `at`."""
+        seen = max((before for before in each.demands if before <= at), default=min(each.demands, default=None))
+        return 1.0 if seen is None else (each.demands[seen] + CUSHION) / demands[seen]
+
+    drifts: list[float] = []
+    for at in offers:
+        changes = [math.log(level(each, at) / level(each, 0)) for each in members if at in each.demands]
+        drifts.append(WIDENING * math.hypot(_rms(changes), LEAST_DRIFT) if len(changes) > 2 else [0.3, *drifts][-1])
+    limits: list[float] = []
+    widths: list[float] = []
+    for at in answers:
+        found = [(each.limits[at], level(each, at + 1) ** COUPLING) for each in members if at in each.limits]
+        if len(found) < 3 and limits:
+            limits.append(limits[-1])
+            widths.append(widths[-1])
+            continue
+        limit = sum(least for least, _ in found) / sum(scale for _, scale in found) if found else 0.0
+        deviation = _rms([least - limit * scale for least, scale in found])
+        limits.append(limit)
+        widths.append(WIDENING * _LOGISTIC * math.hypot(deviation, LEAST_WIDTH * (limit + CUSHION)))
+    return {
+        "spread": round(WIDENING * math.hypot(_rms([math.log(level(each, 0)) for each in members]), LEAST_SPREAD), 3),
+        "demands": _rounded(max(demand - CUSHION, 0) for demand in demands.values()),
+        "drifts": _rounded(drifts),
+        "limits": _rounded(limits),
+        "widths": _rounded(widths),
+    }
+
+
+def _clusters(traces: Sequence[Trace], count: int, rng: random.Random) -> list[list[Trace]]:
+    """A trace that ended early is compared on the rounds that it has. Later rounds count for less."""
+    points = [
+        {at: DEMAND_WEIGHT * math.sqrt(demand) / at**0.15 for at, demand in each.demands.items()}
+        | {-at: math.sqrt(limit + CUSHION) / at**0.15 for at, limit in each.limits.items()}
+        for each in traces
+    ]
+    whole = [point for point in points if len(point) == max(map(len, points))]
+    centres = [rng.choice(whole)]
+    while len(centres) < count:
+        gaps = [min(_distance(point, centre) for centre in centres) + 1e-9 for point in whole]
+        centres += rng.choices(whole, gaps)
+    homes: list[int] = []
+    for _ in range(12):
+        homes = [min(range(count), key=lambda index: _distance(point, centres[index])) for point in points]
+        for index, centre in enumerate(centres):
+            own = [point for point, home in zip(points, homes, strict=True) if home == index]
+            centres[index] = {at: fmean([point[at] for point in own if at in point] or [centre[at]]) for at in centre}
+    clusters = [[each for each, home in zip(traces, homes, strict=True) if home == index] for index in range(count)]
+    return [members for members in clusters if len(members) > 2]
+
+
+def _distance(point: Point, centre: Point) -> float:
+    return sum([(value - centre[at]) ** 2 for at, value in point.items()])
+
+
+def _rms(errors: Sequence[float]) -> float:
+    return math.sqrt(fmean(error**2 for error in errors)) if errors else 0.0
+
+
+def _rounded(numbers: Iterable[float]) -> list[float]:
+    return [round(number, 3) for number in numbers]
