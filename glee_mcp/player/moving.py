@@ -67,7 +67,7 @@ class Mover:
                     await asyncio.sleep(self._timing.settling)
                 if await self._turn_is_over(game, turn, sent_at):
                     recorded = own_move(game.payload, round_of(turn))
-                    if (recorded and _agrees(recorded, move)) or (lost and menu_of(turn) is None):
+                    if (recorded is not None and _agrees(recorded, move)) or (lost and menu_of(turn) is None):
                         return
                     raise StaleTurnError("That turn was over before the move arrived. Read the game again.") from None
                 unanswered += 1

@@ -96,7 +96,7 @@ class Table:
         for kept in (self._finished, self.untold):
             while len(kept) > FINISHED_KEPT:
                 kept.popitem(last=False)
-        if result.get("outcome") in FORFEITS and game.family in FAMILIES and not own_move(game.payload, game.round):
+        if result.get("outcome") in FORFEITS and game.family in FAMILIES and own_move(game.payload, game.round) is None:
             self.journal.not_moved(game.id, game.round)
         self.journal.finished(game.payload, result)
         self.notify()
