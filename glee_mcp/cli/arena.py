@@ -1,6 +1,5 @@
 """`glee-mcp arena`: serve an arena, manage its agents, and export its games."""
 
-import io
 import math
 import re
 import signal
@@ -14,6 +13,7 @@ from typing import Annotated, Literal, TypeVar
 
 import typer
 
+from glee_mcp.cli.exporting import export_stream
 from glee_mcp.cli.running import new_app
 from glee_mcp.errors import UsageError
 
@@ -103,18 +103,8 @@ def export(
     """Write every finished game to stdout as UTF-8, oldest first."""
     from glee_mcp.arena.archive import write_csv, write_jsonl
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    with _store() as db:
-        try:
-            count = (write_csv if format == "csv" else write_jsonl)(db, sys.stdout)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            raise  # typer ends quietly, as `| head` expects
-        except OSError as error:
-            with suppress(OSError):
-                sys.stdout.close()  # or Python would try again, and report it again, as it exits
-            raise UsageError(f"The export was cut short: {error.strerror}. Send it somewhere with room.") from None
+    with _store() as db, export_stream() as out:
+        count = (write_csv if format == "csv" else write_jsonl)(db, out)
     if not count:
         _say("The arena in this GLEE_HOME has no finished game yet.")
 
