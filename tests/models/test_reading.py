@@ -1,11 +1,13 @@
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glee_mcp.games import FAMILIES
 from graph_agent.policies.llm.questions import MoveQuestion, NoMove
-from tests.models.games import buyer_offered
+from tests.models.games import buyer_offered, first_turn
 
 COUNTER = {"decision": "RejectOffer", "product_price": 90, "message": "It's {90}."}
 PRIVATE = "I could pay up to 120, but I will not say so."
@@ -44,6 +46,22 @@ def read(reply):
 )
 def test_a_move_is_read_as_models_write_it(reply):
     assert read(reply) == COUNTER
+
+
+@pytest.mark.parametrize(
+    ("reply", "move"),
+    [
+        ({"message": "Hi.", "action": "submit_bid", "payload": {"bid": 3}}, {"message": "Hi.", "bid": 3}),
+        ({"message": "Hi.", "action": "message_only", "payload": {}}, {"message": "Hi."}),
+        ({"message": "Hi.", "bid": None}, {"message": "Hi."}),
+        ({"message": "Hi.", "action": "submit_bid", "payload": {"amount": 3}}, None),
+        ({"decision": "accept"}, None),
+    ],
+)
+def test_a_bid_that_cannot_be_read_is_not_taken_for_chat(reply, move):
+    game = first_turn("first-price-auction", FAMILIES["first-price-auction"].draw(random.Random(1)))
+    action = MoveQuestion(game, 400).read(json.dumps(reply)).action
+    assert action == move if move else isinstance(action, NoMove)
 
 
 def test_the_name_of_an_offer_is_no_decision():

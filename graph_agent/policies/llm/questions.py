@@ -10,7 +10,7 @@ from glee_mcp.games.wording import money
 from glee_mcp.text import one_line
 from graph_agent.policies.base import Decision, PolicyError
 from graph_agent.policies.llm.deadlock import held_move
-from graph_agent.policies.llm.reading import as_move, read_answer, without_thoughts
+from graph_agent.policies.llm.reading import as_move, promises_amount, read_answer, without_thoughts
 from graph_agent.policies.llm.telling import ask_for_move, message_rule, quoted, told_move
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
@@ -50,10 +50,14 @@ class MoveQuestion:
     def read(self, reply: str) -> Decision:
         """A decision whose action is `NoMove` if the reply holds no move. Prose is never taken for a message."""
         keys = list(expects(self.game))
-        answer = read_answer(reply, [*keys, *Action.__annotations__, "action"])
+        answer = read_answer(reply, [*keys, "action"])
         if answer is None:
             return Decision(NoMove(), "model", NO_ANSWER)
         move = as_move(answer, self.menu, keys)
+        amounts = [amount.name for amount in self.menu.amounts] if self.menu else []
+        if amounts and promises_amount(answer) and not any(name in move for name in amounts):
+            # Where the amount is optional, the rest would be a legal move, and not the one that was meant.
+            return Decision(NoMove(), "model", f"That action needs {' and '.join(amounts)}.")
         if isinstance(move.get("message"), str):
             move["message"] = _fit_to_send(move["message"], _reasons(answer))
         return Decision(move, "model", _reason(answer))

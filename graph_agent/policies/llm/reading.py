@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 _CONSTANTS = {"true": "True", "false": "False", "null": "None", "True": "True", "False": "False", "None": "None"}
 
 _WRAPPERS = ("payload", "fields", "move", "action", "arguments", "parameters")
-_NO_DECISION = re.compile(r"(submit|make|send)?_?(offer|proposal|propose|bid|message(_only)?|chat)", re.IGNORECASE)
+_NO_DECISION = re.compile(r"(submit|make|place|send)?_?((?P<amount>offer|propos\w+|bid)|message(_only)?|chat)", re.I)
 """Names of an action that only say what its payload holds."""
 
 
@@ -48,6 +48,12 @@ def as_move(answer: Json, menu: Menu | None, keys: Collection[str]) -> Json:
     if menu and menu.decisions and isinstance(named, str) and not _NO_DECISION.fullmatch(named.strip()):
         move.setdefault("decision", named)
     return move
+
+
+def promises_amount(answer: Json) -> bool:
+    """Whether the answer calls itself an offer or a bid."""
+    named = _NO_DECISION.fullmatch(str(answer.get("action")).strip())
+    return bool(named and named["amount"])
 
 
 def without_thoughts(message: str) -> str:
