@@ -47,6 +47,8 @@ _STEP = 2.5
 _VALUES = [(cell + 0.5) * _STEP for cell in range(round(TOP / _STEP))]
 _ASKS, _LAST_ASKS = 10, 6
 """How many asks are tried for now before the best is refined, and how many for the end of each run."""
+_NEIGHBOURS = (-10, -5, 5)
+"""Dollars from the best ask to its alternatives."""
 _LINES = ("Here is my offer.", "This is a fair way to settle it.", "I would like to close on these terms.")
 _LAST_LINE = "This is the last offer of the game. A no pays us both nothing."
 
@@ -117,8 +119,7 @@ class Haggling(Analysis):
     def alternatives(self) -> Sequence[Action]:
         moves: list[Action] = []
         if self.ask is not None:
-            asks = {min(max(self.ask + step, self._least_ask()), TOP) for step in (-10, -5, 0, 5)}
-            moves += [self._offer(ask) for ask in sorted(asks)]
+            moves += [self._offer(ask) for ask in self._around(self.ask, _NEIGHBOURS)]
         if self.offered is not None and self.offered > 0:
             moves.append({"decision": "accept"})
         if self.ask is None:
@@ -177,8 +178,14 @@ class Haggling(Analysis):
         best = max((least + step * count for count in range(int((TOP - least) // step) + 1)), key=self._worth_of)
         while step > 1:
             step = math.ceil(step / 2)
-            best = max((best, max(best - step, least), min(best + step, float(TOP))), key=self._worth_of)
+            best = max(self._around(best, (-step, step)), key=self._worth_of)
+        while (better := max(self._around(best, _NEIGHBOURS), key=self._worth_of)) != best:
+            best = better
         return best
+
+    def _around(self, ask: float, steps: Sequence[int]) -> list[float]:
+        """An ask, and then those at these steps from it that lose nothing."""
+        return list(dict.fromkeys(float(min(max(ask + step, self._least_ask()), TOP)) for step in (0, *steps)))
 
     def _worth_of(self, ask: float) -> float:
         """The expected payoff of asking this now, and then conceding evenly to the best last ask."""
