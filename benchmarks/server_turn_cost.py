@@ -70,7 +70,8 @@ STUBBORN = {"bargaining": stubborn_bargainer, "negotiation": stubborn_trader}
 async def play(client: Client, family: str, policy: Callable[[Json], Action]) -> tuple[list[Call], int]:
     """A game's calls, and the number of its turns."""
     calls, turns = [], 0
-    tool, arguments = "queue", {"game_family": family}
+    tool = "queue"
+    arguments: Json = {"game_family": family}
     while True:
         result = await client.call_tool(tool, arguments)
         (block,) = result.content

@@ -1,6 +1,7 @@
 """`glee-mcp serve`, which is also `glee-mcp` with no command."""
 
 import asyncio
+import gc
 import logging
 import sys
 from functools import partial
@@ -55,10 +56,13 @@ def _on_stdio(settings: Settings, **options: Any) -> None:
     if sys.stdin and sys.stdin.isatty():
         _say("glee-mcp is waiting for an MCP host on stdin. Ctrl+C stops it; to set up a host, see: glee-mcp install")
 
+    gc.disable()  # what the imports make stays for good, so searching it for garbage only delays the start
     from glee_mcp.server.app import GleeServer
     from glee_mcp.server.stopping import serve_until_stopped
 
     server = GleeServer(settings, **options)
+    gc.freeze()
+    gc.enable()
     asyncio.run(serve_until_stopped(server, server.run_stdio_async))
 
 

@@ -149,6 +149,17 @@ def test_an_old_entry_keeps_its_env_its_other_keys_and_its_local_flag(install, c
     assert "/* from May */" in text
 
 
+def test_local_is_passed_on_to_the_server(install, config):
+    install("cursor", "--local")
+    assert read(config)["mcpServers"]["glee"]["args"] == [*ARGS, "--local"]
+
+
+def test_a_read_only_config_is_not_replaced(install, config, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no mode holds root back
+    status, _, err = install()
+    assert status == 2 and "read-only" in err and files_beside(config) == {config.name: CONFIG.encode()}
+
+
 def test_a_repeat_changes_nothing(install, config):
     install()
     before = files_beside(config)
