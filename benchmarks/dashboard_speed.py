@@ -13,6 +13,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import httpx
@@ -25,6 +27,7 @@ from graph_agent import run
 
 REAL_GAMES = 60
 REPEATS = 9
+EXPORTED = 10_000
 
 
 def fill(home: Path, games: int) -> None:
@@ -89,8 +92,9 @@ def main(games: int) -> None:
             if shutil.which("chromium"):
                 time_page(url_of(listener))
         with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
-            report("export as JSONL", lambda: write_jsonl(JournalReader(home).records(), nowhere), 1)
-            report("export as CSV", lambda: write_csv(JournalReader(home).records(), nowhere), 1)
+            for name, write in {"JSONL": write_jsonl, "CSV": write_csv}.items():
+                records = islice(JournalReader(home).records(), EXPORTED)
+                report(f"export of {min(games, EXPORTED):,} games as {name}", partial(write, records, nowhere), 1)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
             for player in sorted({game[1] for game in games})
         ],
         "families": [
-            {"family": family, "games": len(games), "ratings": _ratings(db, seat, family), **_form(games)}
+            {"family": family, "games": len(games), "ratings": _ratings(db, seat, family), "form": _form(games)}
             for family, games in families
         ],
     }
@@ -60,15 +60,14 @@ def _results(games: list[Game]) -> Json:
     }
 
 
-def _form(games: list[Game]) -> Json:
+def _form(games: list[Game]) -> list[tuple[int, float, float]]:
     """The moving mean percentile, as points of (ranked games so far, time, mean)."""
     ranked = [game for game in games if game[4] is not None]
     sums = [0.0, *accumulate([game[4] or 0.0 for game in ranked])]
     window, count = max(FORM_GAMES, len(ranked) // 20), len(ranked)
     first = min(window, count // 4)  # the mean of the first few games would set the chart's scale
     ends = range(count, first, -math.ceil(count / CURVE_POINTS) or -1)[::-1]
-    points = [(n, ranked[n - 1][5], round((sums[n] - sums[max(n - window, 0)]) / min(n, window), 4)) for n in ends]
-    return {"form": points, "form_window": min(window, count)}
+    return [(n, ranked[n - 1][5], round((sums[n] - sums[max(n - window, 0)]) / min(n, window), 4)) for n in ends]
 
 
 def _ratings(db: sqlite3.Connection, seat: int, family: str) -> list[tuple[int, float, float]]:

@@ -36,10 +36,10 @@ async def test_the_dashboard_follows_a_running_agent(tmp_path):
             try:
                 await page.goto(re.search(r"http://127\.0\.0\.1:\d+", agent.stderr.readline())[0])
                 flight = page.locator(".flights a")
-                await expect(flight).to_contain_text("round 1")
+                await expect(flight).to_contain_text("Round 1")
                 await flight.focus()
                 (tmp_path / "2.go").touch()
-                await expect(flight).to_contain_text("round 3")
+                await expect(flight).to_contain_text("Round 3")
                 await page.keyboard.press("Enter")
                 await expect(page.locator(".moves .tag")).to_have_text(["policy"] * 2)
                 (tmp_path / "5.go").touch()

@@ -1,10 +1,17 @@
 // The served arena's page: the leaderboard and finished games, from routes that know nothing of a running game.
 
+const rating = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
 class Standings {
   constructor() {
     this.family = new Choice("family", "Family");
     [this.board, this.games] = [h("div"), h("div", { class: "stack" })];
-    this.node = h("div", { class: "stack" }, card("Leaderboard", null, this.board), card("Finished games", null, this.games));
+    this.node = h(
+      "div",
+      { class: "stack" },
+      card("Leaderboard", null, this.board),
+      card("Finished games", null, this.games),
+    );
   }
 
   async load() {
@@ -19,27 +26,48 @@ class Standings {
 
   show({ board, games, next_before: next }) {
     this.family.show([["", "Overall"], ...this.info.families.map((family) => [family, titled(family)])]);
-    const rank = ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) =>
-      [percentile(mean), h("span", { class: "soft" }, ` (${percentile(low)}–${percentile(high)})`), meter(mean)];
+    const rank = ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) => [
+      percentile(mean),
+      h("span", { class: "soft" }, ` (${percentile(low)}–${percentile(high)})`),
+      meter(mean),
+    ];
     const standings = [
       ["Rank", (row) => count(row.rank)],
       ["Agent", (row) => foreign(row.player_name)],
-      ["Rating", (row) => h("b", {}, count(row.rating)), "number"],
+      ["Rating", (row) => h("b", {}, rating(row.rating)), "number"],
       ["Games", (row) => count(row.games_played), "number"],
       ["Mean percentile (95%)", rank, "number"],
     ];
-    update(this.board, table("Leaderboard", standings, board, (row) => row.player_id, "No agent has a rated game yet."));
-    const seat = (player) => ({ players: { [player]: { name, role, payoff } } }) =>
-      [foreign(name), h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`)];
+    update(
+      this.board,
+      table("Leaderboard", standings, board, (row) => row.player_id, "No agent has a rated game yet."),
+    );
+    const seat =
+      (player) =>
+      ({
+        players: {
+          [player]: { name, type, role, payoff },
+        },
+      }) => [
+        foreign(name),
+        type === "house" && h("span", { class: "soft" }, " (house)"),
+        h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`),
+      ];
     const columns = [
-      ["Game", (game) => h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id },
-        titled(game.game_family))],
+      [
+        "Game",
+        (game) => h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id }, titled(game.game_family)),
+      ],
       ["Player 1", seat("player_1")],
       ["Player 2", seat("player_2")],
       ["Outcome", (game) => outcomeWords(game.outcome), "wide"],
       ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at)), "wide"],
     ];
-    update(this.games, table("Finished games", columns, games, (game) => game.game_id, "No game has ended yet."), pager(next));
+    update(
+      this.games,
+      table("Finished games", columns, games, (game) => game.game_id, "No game has ended yet."),
+      pager(next),
+    );
   }
 }
 

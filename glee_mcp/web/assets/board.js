@@ -17,11 +17,17 @@ class Board {
     this.problem = h("p", { class: "problem", role: "alert" });
     this.retry = h("button", { hidden: true, onclick: () => this.wake() }, "Try again");
     this.view.node.hidden = true;
-    document.body.append(h("main", { class: "stack" },
-      h("div", { class: "row" }, this.heading, this.picker),
-      this.view.node,
-      h("section", { class: "turn" }, h("div", { class: "stack" }, this.summary, this.slot)),
-      this.problem, this.retry));
+    document.body.append(
+      h(
+        "main",
+        { class: "stack" },
+        h("div", { class: "row" }, this.heading, this.picker),
+        this.view.node,
+        h("section", { class: "turn" }, h("div", { class: "stack" }, this.summary, this.slot)),
+        this.problem,
+        this.retry,
+      ),
+    );
     Object.assign(this, { turn: 0, failures: 0, made: [], input: {} });
     this.host = new Host({
       "ui/notifications/tool-input": (params) => (this.input = params.arguments ?? {}),
@@ -29,7 +35,10 @@ class Board {
       "ui/notifications/tool-cancelled": () => this.gameId || this.say("The call was cancelled."),
       "ui/resource-teardown": () => (this.closed = true),
     });
-    document.addEventListener("visibilitychange", () => document.hidden || !(this.gameId || this.queued) || this.wake());
+    document.addEventListener(
+      "visibilitychange",
+      () => document.hidden || !(this.gameId || this.queued) || this.wake(),
+    );
     this.host.connect().catch((error) => update(this.problem, error.message));
   }
 
@@ -53,8 +62,11 @@ class Board {
     const game = games.find((each) => isNew(each.game_id) && (!family || each.game_family === family));
     const id = game?.game_id ?? waiting.findLast(isNew);
     const names = new Map(games.map((each) => [each.game_id, titled(each.game_family)]));
-    update(this.picker, ids.map((id) => h("option", { value: id }, `${names.get(id) ?? "Game"} ${id.slice(0, 6)}`)));
-    this.picker.hidden = !id || ids.length < 2;
+    update(
+      this.picker,
+      ids.map((id) => h("option", { value: id }, `${names.get(id) ?? "Game"} ${id.slice(0, 6)}`)),
+    );
+    this.picker.hidden = Boolean(family) || ids.length < 2;
     this.queued = !id && queued.length > 0;
     if (id) return this.open(id, game);
     this.say(this.queued ? "Waiting for an opponent…" : "No game is open. Ask for one in the chat.");
@@ -88,7 +100,10 @@ class Board {
     clearTimeout(this.timer);
     const [mine, id] = [++this.turn, this.gameId];
     try {
-      const reply = await this.host.callTool(id ? "game_state" : "pending_games", { ...(id && { game_id: id }), board: true });
+      const reply = await this.host.callTool(id ? "game_state" : "pending_games", {
+        ...(id && { game_id: id }),
+        board: true,
+      });
       if (mine !== this.turn) return;
       this.failures = 0;
       update(this.problem);
@@ -109,21 +124,36 @@ class Board {
     const place = [game.game_id, game.status, game.round, mayMove].join();
     const opponent = Object.values(story.players).find((player) => !player.you);
     const over = game.status === "finished";
-    update(this.heading,
+    update(
+      this.heading,
       h("h1", {}, titled(game.game_family)),
-      h("span", { class: "soft grow" }, `Round ${game.round}`, opponent.name != null && [" against ", foreign(opponent.name)]),
+      h(
+        "span",
+        { class: "soft grow" },
+        `Round ${game.round}`,
+        opponent.name != null && [" against ", foreign(opponent.name)],
+      ),
       left != null && h("span", { class: "soft" }, `${count(left)} s left`),
-      h("span", { class: `tag ${game.status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[game.status]));
+      h("span", { class: `tag ${game.status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[game.status]),
+    );
     this.view.node.hidden = false;
     this.view.show(story);
     const pays = controls?.decisions.find((decision) => decision.pays != null)?.pays;
-    update(this.summary,
+    update(
+      this.summary,
       over && payoffs(story),
-      pays != null && h("p", { class: `pays ${pays < 0 ? "bad" : "good"}` },
-        `Accepting ${pays < 0 ? "loses" : "pays"} you ${money(Math.abs(pays))}`),
+      pays != null &&
+        h(
+          "p",
+          { class: `pays ${pays < 0 ? "bad" : "good"}` },
+          `Accepting ${pays < 0 ? "loses" : "pays"} you ${money(Math.abs(pays))}`,
+        ),
       h("p", {}, game.summary),
       review && h("p", { class: "soft" }, foreign(review)),
-      !local && !over && h("p", { class: "soft" }, "On this platform no person may choose the moves, so the board only watches."));
+      !local &&
+        !over &&
+        h("p", { class: "soft" }, "On this platform no person may choose the moves, so the board only watches."),
+    );
     if (place === this.place) return;
     [this.place, this.changedAt] = [place, Date.now()];
     const focused = this.slot.contains(document.activeElement);
@@ -148,7 +178,8 @@ class Board {
     const moves = this.made.filter((move) => move.game_id === id).slice(-MOVES_TOLD);
     if (!moves.length || !this.host.capabilities?.updateModelContext) return;
     const listed = JSON.stringify(moves.map(({ game_id, message, ...move }) => move));
-    const text = `The person played on the board of GLEE game ${id}; do not repeat these moves: ${listed}. ` +
+    const text =
+      `The person played on the board of GLEE game ${id}; do not repeat these moves: ${listed}. ` +
       `Now: round ${round}, ${status}. ${summary} ${board?.review ?? ""}`.trim();
     if (text === this.lastTold) return;
     this.lastTold = text;

@@ -40,9 +40,16 @@ class Chart {
     this.width = this.node.clientWidth;
     update(
       this.node,
-      h("figcaption", { class: "row legend" },
+      h(
+        "figcaption",
+        { class: "row legend" },
         h("span", { class: "soft grow" }, title),
-        drawn.map((line) => h("span", { class: `dot hue-${line.hue}` }, line.name))),
+        h(
+          "span",
+          { class: "row legend" },
+          drawn.map((line) => h("span", { class: `dot hue-${line.hue}` }, line.name)),
+        ),
+      ),
       drawn.length || this.spec.xSpan.length ? this.plot(drawn) : h("p", { class: "soft" }, empty),
     );
   }
@@ -60,6 +67,7 @@ class Chart {
     const x = (value) => +(left + ((value - first) / (last - first)) * (right - left)).toFixed(1);
     const y = (value) => +(bottom - ((value - yTicks[0]) / (yTicks.at(-1) - yTicks[0])) * (bottom - top)).toFixed(1);
     const across = (kind, value) => svg("line", { class: kind, x1: left, x2: right, y1: y(value), y2: y(value) });
+    const beside = (value) => y(value) + (y(value) < top + 20 ? 15 : -5);
     const within = (tick) => tick >= first && tick <= last;
     const xTicks = dates ? [first, last] : ticks(first, last, width / 70, 1).filter(within);
     const when = (seconds) => new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -73,20 +81,31 @@ class Chart {
         svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, format(tick)),
       ]),
       xTicks.map((tick, at) =>
-        svg("text", { x: x(tick), y: height - 4, "text-anchor": dates ? ["start", "end"][at] : "middle" },
-          dates ? when(tick) : brief(tick))),
+        svg(
+          "text",
+          { x: x(tick), y: height - 4, "text-anchor": dates ? ["start", "end"][at] : "middle" },
+          dates ? when(tick) : brief(tick),
+        ),
+      ),
       guides.map(([label, value], at) => [
         across("guide", value),
-        svg("text", { x: at % 2 ? left + 8 : right, y: y(value) - 5, "text-anchor": at % 2 ? "start" : "end" }, label),
+        svg("text", { x: at % 2 ? left + 8 : right, y: beside(value), "text-anchor": at % 2 ? "start" : "end" }, label),
       ]),
       series.map(({ name, hue, points }) =>
-        svg("g", { class: `hue-${hue}` },
+        svg(
+          "g",
+          { class: `hue-${hue}` },
           svg("polyline", { points: points.map(([a, b]) => `${x(a)},${y(b)}`).join(" ") }),
           points.map(([a, b], at) => {
             const quiet = (this.spec.plain || points.length > MOST_DOTS) && at < points.length - 1;
-            return svg("circle", { cx: x(a), cy: y(b), r: 4, class: quiet && "quiet" },
-              svg("title", {}, `${name}, ${place(a)}: ${exact(b)}`));
-          }))),
+            return svg(
+              "circle",
+              { cx: x(a), cy: y(b), r: 4, class: quiet && "quiet" },
+              svg("title", {}, `${name}, ${place(a)}: ${exact(b)}`),
+            );
+          }),
+        ),
+      ),
     );
   }
 }

@@ -9,38 +9,58 @@ function typed(text) {
 const tidy = (number) => String(+number.toPrecision(12));
 
 class Controls {
-  /** `play(move)` sends a move, and resolves when it is played or refused. A sandbox may forbid forms, so there is none. */
+  /** `play(move, allowLoss)` sends a move, and throws if it is refused. No form is used: a sandbox may forbid it. */
   constructor(menu, play) {
     Object.assign(this, { menu, play });
     this.fields = menu.amounts.map((amount, at) =>
       h("input", {
-        type: "text", inputmode: "decimal", autocomplete: "off", name: amount.name,
+        type: "text",
+        inputmode: "decimal",
+        autocomplete: "off",
+        name: amount.name,
         placeholder: amount.maximum == null ? "0 or more" : `0 to ${count(amount.maximum)}`,
         oninput: () => this.changed(at),
         onkeydown: ({ key }) => key === "Enter" && this.enter(amount),
-      }));
+      }),
+    );
     const [first] = menu.amounts;
-    this.slider = first?.maximum != null && h("input", {
-      type: "range", min: 0, max: first.maximum, step: first.maximum / 100, "aria-label": `${first.label}, slider`,
-      oninput: () => this.set(0, this.slider.valueAsNumber),
-    });
-    this.message = menu.message !== "off" && h("textarea", { rows: 2, name: "message", maxlength: menu.message_limit });
+    this.slider =
+      first?.maximum != null &&
+      h("input", {
+        type: "range",
+        min: 0,
+        max: first.maximum,
+        step: first.maximum / 100,
+        "aria-label": `${first.label}, slider`,
+        oninput: () => this.set(0, this.slider.valueAsNumber),
+      });
+    this.message = menu.message !== "off" && h("textarea", { rows: 1, name: "message", maxlength: menu.message_limit });
     this.preview = h("p", { "aria-live": "polite" });
     this.loss = h("input", { type: "checkbox", name: "allow_loss" });
     this.lossRow = h("label", { class: "row" }, this.loss, "Allow a deal at a loss");
     this.problem = h("p", { class: "problem", role: "alert" });
     const decisions = menu.decisions.length ? menu.decisions : [{ label: "Send" }];
     this.buttons = decisions.map((decision, at) =>
-      h("button", { class: at === 0 && !(decision.pays < 0) && "primary", onclick: () => this.send(decision.value) },
-        decision.label));
+      h(
+        "button",
+        { class: at === 0 && !(decision.pays < 0) && "primary", onclick: () => this.send(decision.value) },
+        decision.label,
+      ),
+    );
     const hint = ({ only_with: decision, optional }) =>
       decision ? ` (with ${decisions.find(({ value }) => value === decision).label})` : optional && " (optional)";
-    this.node = h("div", { class: "stack", role: "group", "aria-label": "Your move", tabindex: -1 },
-      first && h("div", { class: "row" },
-        menu.amounts.map((amount, at) => h("label", {}, h("span", {}, amount.label, hint(amount)), this.fields[at]))),
-      this.slider, this.preview,
+    const labelled = menu.amounts.map((amount, at) =>
+      h("label", {}, h("span", {}, amount.label, hint(amount)), this.fields[at]),
+    );
+    this.node = h(
+      "div",
+      { class: "stack", role: "group", "aria-label": "Your move", tabindex: -1 },
+      first && h("div", { class: "row amounts" }, labelled[0], this.slider, labelled.slice(1)),
+      this.preview,
       this.message && h("label", {}, menu.message === "required" ? "Message" : "Message (optional)", this.message),
-      this.lossRow, this.problem, h("div", { class: "row" }, this.buttons));
+      this.problem,
+      h("div", { class: "row" }, this.buttons, this.lossRow),
+    );
     if (menu.total != null) this.set(0, menu.total / 2);
     else this.changed(0);
   }
@@ -53,10 +73,14 @@ class Controls {
   changed(at) {
     const { total, payoff, decisions } = this.menu;
     const number = (index) => typed(this.fields[index]?.value ?? "");
-    if (total != null) this.fields[1 - at].value = number(at) != null && number(at) <= total ? tidy(total - number(at)) : "";
+    if (total != null)
+      this.fields[1 - at].value = number(at) != null && number(at) <= total ? tidy(total - number(at)) : "";
     if (this.slider && number(0) != null) this.slider.value = number(0);
     const pays = payoff && number(0) != null ? payoff.at_zero + payoff.slope * number(0) : null;
-    update(this.preview, pays != null && [`${payoff.words} `, h("b", { class: pays < 0 ? "bad" : "good" }, money(pays)), "."]);
+    update(
+      this.preview,
+      pays != null && [`${payoff.words} `, h("b", { class: pays < 0 ? "bad" : "good" }, money(pays)), "."],
+    );
     this.lossRow.hidden = !(pays < 0 || decisions.some((decision) => decision.pays < 0));
   }
 

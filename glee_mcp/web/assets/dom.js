@@ -58,7 +58,10 @@ const brief = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 const dollars = formatter({ style: "currency", currency: "USD", trailingZeroDisplay: "stripIfInteger" });
 const money = (amount) => dollars(Math.abs(amount ?? NaN) < 0.005 ? 0 : amount);
 const percentile = numeric((share) => (share * 100).toFixed(0));
-const titled = (name) => String(name).replace(/_|-(?=[^-]*$)/g, " ").replace(/^./, (first) => first.toUpperCase());
+const titled = (name) =>
+  String(name)
+    .replace(/_|-(?=[^-]*$)/g, " ")
+    .replace(/^./, (first) => first.toUpperCase());
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 const OUTCOMES = new Map([

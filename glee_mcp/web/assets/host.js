@@ -9,7 +9,10 @@ class Host {
     this.handlers = new Map(Object.entries({ ping() {}, "ui/notifications/host-context-changed": dress, ...handlers }));
     this.waiting = new Map();
     this.sent = 0;
-    addEventListener("message", ({ source, data }) => source === parent && data?.jsonrpc === "2.0" && this.receive(data));
+    addEventListener(
+      "message",
+      ({ source, data }) => source === parent && data?.jsonrpc === "2.0" && this.receive(data),
+    );
   }
 
   async connect() {
@@ -51,7 +54,8 @@ class Host {
     if (!method) return this.waiting.get(id)?.(message);
     const handler = this.handlers.get(method);
     handler?.(params ?? {});
-    if (id != null) this.post(handler ? { id, result: {} } : { id, error: { code: -32601, message: "Method not found" } });
+    if (id != null)
+      this.post(handler ? { id, result: {} } : { id, error: { code: -32601, message: "Method not found" } });
   }
 
   post(message) {

@@ -36,18 +36,46 @@ function meter(share, hue = 0) {
 /** `columns` are [heading, cell of a row, classes]; "number" aligns right, and "wide" is left out on a phone. */
 function table(label, columns, rows, keyOf, empty) {
   if (!rows.length) return h("p", { class: "soft" }, empty);
-  return h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, h("table", {},
-    h("thead", {}, h("tr", {}, columns.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)))),
-    h("tbody", {}, rows.map((row) =>
-      h("tr", { "data-key": keyOf(row) }, columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row))))))));
+  return h(
+    "div",
+    { class: "scroll", tabindex: 0, role: "group", "aria-label": label },
+    h(
+      "table",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          columns.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.map((row) =>
+          h(
+            "tr",
+            { "data-key": keyOf(row) },
+            columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row))),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
-const pager = (next) => h("p", { class: "row" },
-  chosen().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
-  next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, "Older games"));
+const pager = (next) =>
+  h(
+    "p",
+    { class: "row" },
+    chosen().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
+    next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, "Older games"),
+  );
 
-const card = (title, tools, ...content) => h("section", { class: "card stack" },
-  h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
+const card = (title, tools, ...content) =>
+  h("section", { class: "card stack" }, h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
 
 /** A menu that sets `name` in the address. `resets` are the names that a new choice makes meaningless. */
 class Choice {
@@ -61,7 +89,10 @@ class Choice {
   /** `options` are [value, words]. */
   show(options, value = chosen().get(this.name) ?? "") {
     const all = options.some((option) => option[0] === value) ? options : [...options, [value, titled(value)]];
-    update(this.node, all.map(([value, words]) => h("option", { value }, words)));
+    update(
+      this.node,
+      all.map(([value, words]) => h("option", { value }, words)),
+    );
     if (this.node.value !== value) this.node.value = value;
   }
 }
@@ -75,13 +106,23 @@ class Replay {
     this.place = h("span", { class: "soft" });
     this.back = h("a", {}, "All games");
     this.slider = h("input", { type: "range", class: "grow", "aria-label": "Move", oninput: () => this.go(0) });
-    const stepper = h("div", { class: "row" },
+    const stepper = h(
+      "div",
+      { class: "row" },
       h("button", { onclick: () => this.go(-1) }, "Previous"),
       h("button", { onclick: () => this.go(1) }, "Next"),
-      this.slider, this.place);
-    this.node = h("section", { class: "card stack" },
+      this.slider,
+      this.place,
+    );
+    this.node = h(
+      "section",
+      { class: "card stack" },
       h("div", { class: "row" }, h("div", { class: "grow" }, this.title), this.back),
-      this.about, this.review, stepper, this.view.node);
+      this.about,
+      this.review,
+      stepper,
+      this.view.node,
+    );
   }
 
   show(story) {
@@ -95,8 +136,16 @@ class Replay {
     update(this.title, familyName(story.game_family), " ", h("span", { class: "tag" }, state));
     const { opponent, revealed, costliest_move: costliest, rated } = story.review ?? {};
     const notes = [story.finished_at && moment(story.finished_at), (story.practice || rated === false) && "unrated"];
-    update(this.about, h("p", { class: "soft" }, present(notes).map((note) => `${note} · `), foreign(story.game_id)),
-      payoffs(story));
+    update(
+      this.about,
+      h(
+        "p",
+        { class: "soft" },
+        present(notes).map((note) => `${note} · `),
+        foreign(story.game_id),
+      ),
+      payoffs(story),
+    );
     const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
     update(this.review, foreign([met, revealed, costliest].filter(Boolean).join(" ")));
     this.review.hidden = !this.review.textContent;

@@ -7,13 +7,20 @@ const LEAST_ROUNDS_CHARTED = 4;
 const seatHue = (story, player) => (SEATS.indexOf(player) + (story.players.player_2.you ? 1 : 0)) % 2;
 
 function payoffs(story) {
-  return h("div", { class: "payoffs" }, SEATS.map((player) => {
-    const { role, you, name, payoff, percentile: rank } = story.players[player];
-    return h("div", { class: `hue-${seatHue(story, player)}` },
-      h("p", { class: "soft" }, role, " · ", name == null ? (you ? "you" : "name hidden") : foreign(name)),
-      payoff != null && h("strong", { class: payoff < 0 && "bad" }, money(payoff)),
-      rank != null && h("p", { class: "soft" }, `Percentile ${percentile(rank)}`));
-  }));
+  return h(
+    "div",
+    { class: "payoffs" },
+    SEATS.map((player) => {
+      const { role, you, name, payoff, percentile: rank } = story.players[player];
+      return h(
+        "div",
+        { class: `hue-${seatHue(story, player)}` },
+        h("p", { class: "soft" }, role, " · ", name == null ? (you ? "you" : "name hidden") : foreign(name)),
+        payoff != null && h("strong", { class: payoff < 0 && "bad" }, money(payoff)),
+        rank != null && h("p", { class: "soft" }, `Percentile ${percentile(rank)}`),
+      );
+    }),
+  );
 }
 
 /** Who chose a move. A guard's or a fallback's move stands out: the player did not make it. */
@@ -42,12 +49,20 @@ class StoryView {
   /** The game after its first `step` moves. */
   show(story, step = story.moves.length) {
     const played = story.moves.slice(0, step);
-    update(this.facts, story.facts.map(([label, value]) =>
-      h("div", {}, h("dt", {}, label), h("dd", { class: value === "hidden" && "soft" }, value))));
+    update(
+      this.facts,
+      story.facts.map(([label, value]) =>
+        h("div", {}, h("dt", {}, label), h("dd", { class: value === "hidden" && "soft" }, value)),
+      ),
+    );
     this.showChart(story, played);
     this.showUnits(story, step < story.moves.length ? played : null);
-    update(this.moves, played.length ? played.map((move, at) => this.move(story, move, at === step - 1)) :
-      h("li", { class: "soft" }, "No move yet."));
+    update(
+      this.moves,
+      played.length
+        ? played.map((move, at) => this.move(story, move, at === step - 1))
+        : h("li", { class: "soft" }, "No move yet."),
+    );
     const shown = `${story.game_id} ${step}`;
     if (shown !== this.shown) this.moves.scrollTop = this.moves.scrollHeight;
     this.shown = shown;
@@ -77,23 +92,33 @@ class StoryView {
     this.units.hidden = !story.units.length;
     update(
       this.units,
-      h("ol", { class: "units", "aria-label": "Units" }, story.units.map((unit) => {
-        const { quality, bought } = settled(unit) ? unit : {};
-        const known = ["high", "low"].includes(quality) ? quality : "";
-        const fate = bought == null ? "" : bought ? "bought" : "passed";
-        const words = `Round ${unit.round}: ${known || "unknown"} quality, ${fate || "not sold yet"}`;
-        return h("li", { class: `${known} ${fate}`, title: words, "aria-label": words },
-          known ? known[0].toUpperCase() : fate && "?");
-      })),
+      h(
+        "ol",
+        { class: "units", "aria-label": "Units" },
+        story.units.map((unit) => {
+          const { quality, bought } = settled(unit) ? unit : {};
+          const known = ["high", "low"].includes(quality) ? quality : "";
+          const fate = bought == null ? "" : bought ? "bought" : "passed";
+          const words = `Round ${unit.round}: ${known || "unknown"} quality, ${fate || "not sold yet"}`;
+          return h(
+            "li",
+            { class: `${known} ${fate}`, title: words, "aria-label": words },
+            known ? known[0].toUpperCase() : fate && "?",
+          );
+        }),
+      ),
       h("p", { class: "soft" }, "H and L: high and low quality. Filled: bought."),
     );
   }
 
   move(story, move, current) {
-    return h("li", { class: `hue-${seatHue(story, move.player)}`, "aria-current": current && "step" },
+    return h(
+      "li",
+      { class: `hue-${seatHue(story, move.player)}`, "aria-current": current && "step" },
       h("span", { class: "round soft" }, `Round ${move.round}`),
       h("p", {}, h("b", {}, story.players[move.player].role), " ", move.words),
       move.message != null && h("blockquote", {}, foreign(move.message)),
-      move.credit && credit(move.credit));
+      move.credit && credit(move.credit),
+    );
   }
 }
