@@ -72,7 +72,7 @@ class Progress:
 
 
 def _table(summary: Json, recent: Json) -> Table:
-    table = Table("Family", box=box.SIMPLE_HEAD)
+    table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
     for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if recent else []), "Rating", "Rated"):
         table.add_column(heading, justify="right")
     for family in sorted({result["game_family"] for result in summary["results"]}):
