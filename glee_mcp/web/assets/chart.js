@@ -29,6 +29,9 @@ class Chart {
    * [label, y], and `dates` says that x is a time in seconds.
    */
   show(spec) {
+    const shown = JSON.stringify(spec);
+    if (shown === this.shown) return;
+    this.shown = shown;
     this.spec = { guides: [], xSpan: [], ySpan: [], format: brief, exact: spec.format ?? brief, ...spec };
     this.draw();
   }
