@@ -1,12 +1,11 @@
 """What a run is asked to do, and what its graphs share while it lasts."""
 
 import asyncio
-import logging
-import time
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PLATFORM_FAMILIES, Json
 from glee_mcp.games.turn import payoff_of
@@ -18,8 +17,6 @@ from graph_agent.families import chosen_families
 from graph_agent.policies import Policy, load_policy
 from graph_agent.progress import Progress
 from graph_agent.usage import Spending
-
-logger = logging.getLogger(__name__)
 
 CAUSES_KEPT = 20
 
@@ -82,7 +79,7 @@ class Session:
         self.draining: str | None = None
         self.interrupted = self.abandoned = False
         self.failure: GleeError | None = None
-        self.began = self.progressed_at = time.monotonic()
+        self.began = self.progressed_at = 0.0
         self.wake = asyncio.Event()
         self._told: dict[str, float] = {}
 
@@ -90,7 +87,7 @@ class Session:
         """Start no more games, and play the open ones to their end."""
         self.failure = self.failure or failure
         if self.draining is None:
-            self.draining, self.progressed_at = why, time.monotonic()
+            self.draining, self.progressed_at = why, now()
             announce = announce or bool(self.tasks)
         if announce:
             self.progress.say(f"Finishing {len(self.tasks)} open games: {why}.")
@@ -104,8 +101,8 @@ class Session:
 
     def tell(self, news: str) -> None:
         """Say something that may keep happening, at most once a turn's length."""
-        if time.monotonic() - self._told.get(news, -float("inf")) > self.timing.turn:
-            self._told = {**dict(list(self._told.items())[-CAUSES_KEPT:]), news: time.monotonic()}
+        if now() - self._told.get(news, -float("inf")) > self.timing.turn:
+            self._told = {**dict(list(self._told.items())[-CAUSES_KEPT:]), news: now()}
             self.progress.say(news)
 
     def fell_back(self, game_id: str, cause: str) -> None:
@@ -125,5 +122,5 @@ class Session:
             "payoff": payoff_of(game["result"], player),
         }
         self.results.append(result)
-        self.progressed_at = time.monotonic()
+        self.progressed_at = now()
         self.progress.finished(result)

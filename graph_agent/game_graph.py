@@ -5,7 +5,6 @@ A refused move goes back to the policy once. Whatever else goes wrong, the advis
 
 import asyncio
 import copy
-import time
 from collections.abc import Coroutine
 from dataclasses import asdict
 from typing import Any, Literal
@@ -13,6 +12,7 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError
 from glee_mcp.games import IllegalMove, Json, mend
 from graph_agent.context import Context, Session
@@ -81,12 +81,15 @@ async def submit(state: GameState, runtime: Runtime[Context]) -> GameState:
         if isinstance(error, GleeError) and error.code != "stale_turn":
             await _sit_out(session, error)
         return {"game": {**game, "status": "unknown"}, "refusal": None}
-    session.progressed_at = time.monotonic()
+    session.progressed_at = now()
     session.progress.moved()
     return _seen(session, reply)
 
 
-def after_seeing(state: GameState) -> Literal["observe", "decide", "repair", "fall_back", "__end__"]:
+# The routers are async because LangGraph would run a plain function on a thread.
+
+
+async def after_seeing(state: GameState) -> Literal["observe", "decide", "repair", "fall_back", "__end__"]:
     if state["refusal"]:
         return "fall_back" if state["repaired"] else "repair"
     if state["game"]["status"] == "finished":
@@ -94,7 +97,7 @@ def after_seeing(state: GameState) -> Literal["observe", "decide", "repair", "fa
     return "decide" if state["game"]["status"] == "your_turn" else "observe"
 
 
-def after_deciding(state: GameState) -> Literal["submit", "fall_back"]:
+async def after_deciding(state: GameState) -> Literal["submit", "fall_back"]:
     return "fall_back" if state["refusal"] else "submit"
 
 
@@ -107,7 +110,7 @@ def _seen(session: Session, game: Json) -> GameState:
         session.finished(game)
     left = game.get("seconds_left")
     allowed = timing.turn if left is None else max(left - timing.policy_margin, timing.turn / 120)
-    return {"game": game, "due": time.monotonic() + allowed, "refusal": None, "repaired": False}
+    return {"game": game, "due": now() + allowed, "refusal": None, "repaired": False}
 
 
 async def _ask_policy(
@@ -117,7 +120,7 @@ async def _ask_policy(
     task = asyncio.create_task(asking)
     try:
         # Not `wait_for`, which would go on waiting for a policy that ignores its cancellation.
-        await asyncio.wait([task], timeout=max(state["due"] - time.monotonic(), 0.001))
+        await asyncio.wait([task], timeout=max(state["due"] - now(), 0.001))
     finally:
         in_time = task.done() and not task.cancelled()
         task.cancel()

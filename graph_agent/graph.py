@@ -6,7 +6,6 @@ Each game is a task of its own and not a `Send`, because a `Send` waits for its 
 import asyncio
 import contextvars
 import sys
-import time
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Literal
@@ -15,6 +14,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from glee_mcp.client.budget import now
 from glee_mcp.client.errors import seconds_until
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
@@ -35,7 +35,10 @@ STALL_TURNS = 3
 async def connect(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
     """Check the policy, then clear the queues of whatever an earlier run left, so that the count is exact."""
     plan = runtime.context
-    session = await asyncio.to_thread(lambda: plan.session)
+    if "session" not in vars(plan):
+        await asyncio.to_thread(lambda: plan.session)  # it reads files, which LangGraph's server forbids on its loop
+    session = plan.session
+    session.began = session.progressed_at = now()
     lobby: Json = {"games": [], "waiting": [], "queued": [], "unseen": 0}
     try:
         await session.policy.check(session.spending)
@@ -81,14 +84,14 @@ async def start_games(state: SupervisorState, runtime: Runtime[Context]) -> Supe
     session.progress.lobby(len(session.tasks), len(lobby["queued"]) + lobby["unseen"])
     if sum(started.values()) >= _wanted(plan):
         session.drain("all the games that were asked for have started")
-    elif plan.max_time is not None and time.monotonic() - session.began >= plan.max_time:
+    elif plan.max_time is not None and now() - session.began >= plan.max_time:
         session.drain("the time is up")
     if session.draining and _stalled(session):
         session.abandon(GleeError("The platform has not answered for too long. Run again to finish the open games."))
     return {"started": started, "inheriting": state["inheriting"] and lobby["unseen"] > 0}
 
 
-def next_step(state: SupervisorState, runtime: Runtime[Context]) -> Literal["join", "leave", "wait", "close"]:
+async def next_step(state: SupervisorState, runtime: Runtime[Context]) -> Literal["join", "leave", "wait", "close"]:
     session, lobby = runtime.context.session, state["lobby"]
     if session.abandoned:
         return "close"
@@ -110,7 +113,7 @@ async def join(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorS
         return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting})}
     except GleeError as error:
         pause = _pause_for(session, error)
-        return {**await _look(session), "closed_until": time.monotonic() + pause}
+        return {**await _look(session), "closed_until": now() + pause}
 
 
 async def leave(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
@@ -129,8 +132,8 @@ async def leave(state: SupervisorState, runtime: Runtime[Context]) -> Supervisor
 async def wait(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
     """Sleep until a game ends or a new one may have shown. Looking at the lobby costs no platform request."""
     session, lobby = runtime.context.session, state["lobby"]
-    soon = min(max(session.timing.request / 8, 0.02), 0.25)
-    await _nap(session, soon if lobby["queued"] or lobby["unseen"] else 0.25)
+    soon = min(max(session.timing.shortest_gap, 0.02), 0.5)
+    await _nap(session, soon if lobby["queued"] or lobby["unseen"] else min(session.timing.turn / 60, 1.0))
     return await _look(session)
 
 
@@ -139,10 +142,10 @@ async def close(state: SupervisorState, runtime: Runtime[Context]) -> Supervisor
     unfinished = list(session.tasks)
     for task in list(session.tasks.values()):
         task.cancel()
-    with suppress(GleeError, TimeoutError):
+    with suppress(GleeError):
         if session.abandoned and state["lobby"]["queued"]:
-            async with asyncio.timeout(5):  # the server tries again as it exits
-                lobby = await session.server.call("leave_queue")
+            session.progress.say("Leaving the queues.")
+            lobby = await session.server.call("leave_queue")
             shown = [*(game["game_id"] for game in lobby["games"]), *lobby["waiting"]]
             unfinished = list(dict.fromkeys([*unfinished, *shown]))
         elif not session.abandoned and session.server.starts:
@@ -177,9 +180,9 @@ def _wanted(plan: Context) -> float:
 def _family_to_join(state: SupervisorState, plan: Context) -> str | None:
     """The family with the fewest games so far, if a slot is free. A join holds its slot from the start."""
     session, lobby, started = plan.session, state["lobby"], state["started"]
-    coming = len(lobby["queued"]) + lobby["unseen"]
+    coming = len(lobby["queued"])
     slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
-    if state["inheriting"] or time.monotonic() < state["closed_until"]:
+    if lobby["unseen"] or now() < state["closed_until"]:  # an unseen game would be taken for the new join's
         return None
     if len(session.tasks) + coming >= slots or sum(started.values()) + coming >= _wanted(plan):
         return None
@@ -210,7 +213,7 @@ def _pause_for(session: Session, error: GleeError) -> float:
 def _stalled(session: Session) -> bool:
     limit = session.settings.rate_limit
     allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit and not session.settings.local else 0)
-    return time.monotonic() - session.progressed_at > max(allowed, 10)
+    return now() - session.progressed_at > max(allowed, 10)
 
 
 async def _look(session: Session) -> SupervisorState:

@@ -82,7 +82,7 @@ class AsyncGleeClient:
         """Leave one queue, or all. An old server has no such endpoint, and then the reply is empty."""
         query = f"?game_family={quote(family, safe='')}" if family else ""
         try:
-            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Rank.JOIN)
+            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Rank.LEAVE)
         except GleeAPIError as error:
             if error.status_code in (404, 501):
                 return {}

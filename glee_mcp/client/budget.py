@@ -14,9 +14,11 @@ from glee_mcp.settings import RateLimit
 class Rank(IntEnum):
     """Lower goes first; within a rank, the earlier deadline does."""
 
-    MOVE = 0
-    JOIN = 1
-    READ = 2
+    LEAVE = 0
+    """Rare, and a process that is exiting has only seconds for it."""
+    MOVE = 1
+    JOIN = 2
+    READ = 3
 
 
 def now() -> float:

@@ -30,6 +30,10 @@ class Joins:
     def __contains__(self, join: Join) -> bool:
         return self.open.get(join.family) is join or join in self.unseen
 
+    def awaited(self, family: str) -> Join | None:
+        """The join whose game may still show. With a second one open, nobody could tell whose a new game is."""
+        return self.open.get(family) or next((join for join in self.unseen if join.family == family), None)
+
     def settle(self, game_id: str, family: str) -> Join | None:
         """Account for a new game, and give the join that it came from, if any."""
         # An unseen game is settled before an open join: a wrong guess then forgets no queue entry.

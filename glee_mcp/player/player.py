@@ -34,8 +34,8 @@ T = TypeVar("T")
 
 ANSWER_SECONDS = 20.0
 """The longest that a call waits for the platform to answer. What was begun goes on without the caller."""
-CLOSING_SECONDS = 1.7
-"""A stdio server gets 2 seconds when its client leaves."""
+CLOSING_SECONDS = 3.7
+"""A host that leaves sends its stdio server SIGTERM after 2 seconds, and SIGKILL after 4."""
 
 
 class Player:
@@ -82,7 +82,7 @@ class Player:
         with self._playing():
             await self._catch_up()
             while True:
-                join = self.table.joins.open.get(family) or await self._join(family, give_up)
+                join = self.table.joins.awaited(family) or await self._join(family, give_up)
                 await self._until(lambda: join not in self.table.joins, give_up - now())  # noqa: B023 (awaited here)
                 # A join whose reply was lost can turn out never to have landed, and is then made again.
                 if join.game_id or not join.lost or now() >= give_up:

@@ -19,8 +19,10 @@ logger = logging.getLogger(__name__)
 
 Look = Callable[[], Awaitable[object]]
 
-SPARE_REQUESTS = 10
-"""How far looks may run ahead of the budget's pace when there is just one game to answer fast."""
+LAST_REPLIES = 4
+"""How many requests' time a poll waits after a burst of moves. Fitted with benchmarks/throughput.py."""
+SPARE_FOR_ONE = 10
+"""By how many requests looks may run ahead of the budget's pace when there is just one game to answer fast."""
 MORE_PATIENT, LESS_PATIENT = 1.4, 0.97
 """How a read that came too early, and one that found the end, change the wait before the next game's.
 They balance where about one read in twelve comes too early."""
@@ -123,7 +125,11 @@ class Poller:
             when = min(fresh) + timing.request / 2
         else:
             when = last + min(max((last - max(since)) / 4, timing.shortest_gap), timing.longest_gap)
-        spare = SPARE_REQUESTS * timing.request if self._table.load == 1 else 0.0
+        spare = 0.0
+        if len(since) == self._table.load:
+            # No move is being thought about, so a short wait for the last replies holds up nothing.
+            when = max(when, max(since) + min(len(since) / 2, LAST_REPLIES) * timing.request)
+            spare = (SPARE_FOR_ONE if len(since) == 1 else LAST_REPLIES) * timing.request
         overdue = max(last, min(since)) + timing.overdue
         return max(when, min(self._line.budget.paced_until - spare, overdue))
 

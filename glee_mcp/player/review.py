@@ -37,7 +37,7 @@ def in_words(review: Json) -> str:
         practice = "" if review.get("rated", True) else " (practice, unrated)"
         sentences.append(f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat{practice}.")
     opponent = review.get("opponent") or {}
-    if opponent.get("character"):
+    if opponent.get("character") not in (None, "Another agent."):  # whose name would be its owner's text
         sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
     sentences += [review.get("revealed") or "", review.get("costliest_move") or ""]
     return " ".join(filter(None, sentences))

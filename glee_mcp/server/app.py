@@ -84,7 +84,7 @@ class GleeServer(MCPServer[None]):
         from glee_mcp.server.tools import HANDLERS
 
         meta: Json = dict(context.request_context.meta or {}) if context else {}
-        progress = asyncio.create_task(_report_progress(context)) if context and "progress_token" in meta else None
+        progress = asyncio.create_task(_report_progress(context)) if context else None
         try:
             if is_from_board(name, arguments):
                 return _success(await board_reply(self.player(), name, arguments))
