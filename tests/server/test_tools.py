@@ -1,0 +1,203 @@
+"""The tools in the embedded arena, through a real MCP client."""
+
+import json
+import sqlite3
+from contextlib import asynccontextmanager, closing
+
+import pytest
+from mcp import Client, MCPError
+
+from glee_mcp import create_server
+from glee_mcp.games import PLATFORM_FAMILIES
+from glee_mcp.player.journal import Journal
+from tests.agent.strategies import plain
+from tests.player.faults import assert_journal_matches_arena, journal_rows
+from tests.player.simulated import Host, Refused, simulated_platform, skipping_waits
+
+
+@pytest.fixture(autouse=True)
+def seeded(monkeypatch):
+    monkeypatch.setenv("GLEE_SEED", "1")
+
+
+@asynccontextmanager
+async def chat(**options):
+    async with Client(create_server(), **options) as client:
+        yield Host(client)
+
+
+async def refusal(call):
+    with pytest.raises(Refused) as raised:
+        await call
+    return raised.value
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_game_of_each_family_is_played_rated_and_journalled(home, mode):
+    async with chat(mode=mode) as host:
+        for family in PLATFORM_FAMILIES:
+            game = await host.start(family)
+            assert set(game) - {"opponent_message"} == {
+                *("game_id", "game_family", "status", "round", "summary", "expects", "raw"),
+            }
+            assert len(game["raw"]) == 8
+            last = await host.finish(game, plain)
+            assert "percentile" in last["summary"]
+        stats, past = await host.stats(), (await host.past_games(limit=2))["games"]
+    assert (stats["platform"], stats["agent_name"], stats["active_games"]) == ("local", "me", 0)
+    assert all(0 <= stats["recent"][family]["recent_mean_percentile"] <= 1 for family in PLATFORM_FAMILIES)
+    assert [game["game_family"] for game in past] == ["persuasion", "negotiation"]
+    assert assert_journal_matches_arena(home, home) == 3
+
+
+async def test_a_move_can_be_repeated_and_another_for_a_past_round_is_refused():
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob")
+        after = await host.play(game, decision="Reject")
+        assert after["notes"] == ["Read decision 'Reject' as 'reject'."]
+        again = await host.play(game, decision="reject")
+        assert again["round"] == after["round"] == 2
+        assert (await refusal(host.play(game, decision="accept"))).code == "stale_turn"
+        assert (await refusal(host.play(game | {"round": 9}, decision="accept"))).code == "stale_turn"
+
+
+async def test_a_mistake_costs_no_attempt():
+    async with chat() as host:
+        game = await host.start("bargaining", role="alice")
+        for wrong in (1, True, "NaN", -1, [1], 1e300):
+            refused = await refusal(host.play(game, alice_gain=wrong, bob_gain=1))
+            assert refused.code == "illegal_move"
+            assert "A legal move now has: alice_gain (0 to" in str(refused)
+        assert (await host.play(game, alice_gain="$0"))["result"]["outcome"] == "agreement"
+
+
+async def test_a_loss_is_refused_unless_it_is_allowed():
+    async with chat() as host:
+        game = await host.start("negotiation", role="seller")
+        assert "allow_loss" in str(await refusal(host.play(game, product_price=0)))
+        assert (await host.play(game, product_price=0, allow_loss="true"))["result"]["player_1_payoff"] < 0
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps])
+async def test_the_sdks_form_works_without_a_round(form):
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob")
+        reply = await host.move(game_id=game["game_id"], action=form({"decision": "accept"}))
+        assert reply["status"] == "finished"
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "why"),
+    [
+        ("queue", {"game_family": "poker"}, "one of bargaining, negotiation, persuasion"),
+        ("queue", {}, "needs game_family"),
+        ("queue", {"game_family": "bargaining", "wait_seconds": 26}, "from 0 to 25"),
+        ("queue", {"game_family": "bargaining", "role": "seller"}, "alice"),
+        ("game_state", {"game_id": 7}, "no game '7'"),
+        ("move", {"game_id": "g", "decision": "accept"}, "needs round"),
+        ("move", {"game_id": "g", "round": True}, "whole number, not true"),
+        ("move", {"game_id": "g", "round": 1, "desicion": "accept"}, "Did you mean decision"),
+    ],
+)
+async def test_a_wrong_call_names_its_fix(tool, arguments, why):
+    async with chat() as host:
+        assert why in str(await refusal(getattr(host, tool)(**arguments)))
+
+
+async def test_a_game_waits_for_tomorrow_and_two_chats_cannot_play_one_turn_twice():
+    async with chat() as yesterday:
+        game = await yesterday.start("persuasion", role="buyer")
+    async with chat() as first, chat() as second:
+        for host in (first, second):
+            assert [each["game_id"] for each in (await host.pending_games())["games"]] == [game["game_id"]]
+        await first.play(game, decision="yes")
+        assert (await refusal(second.play(game, decision="no"))).code == "stale_turn"
+        assert (await second.play(game, decision="yes"))["round"] == 2
+
+
+async def test_advice_is_ready_to_pass_to_move_and_weighs_a_proposal():
+    async with chat() as host:
+        game = await host.start("bargaining", role="alice")
+        advice = await host.advise(game_id=game["game_id"], alice_gain=0)
+        assert advice["proposed"]["expected_payoff"] < advice["expected_payoff"]
+        assert "notes" not in await host.move(**advice["move"])
+
+
+async def test_autoplay_finishes_a_game_and_the_journal_says_who_chose_each_move(home):
+    async with chat() as host:
+        game = await host.start("persuasion", role="buyer")
+        game = await host.play(game, decision="no")
+        told = {"glee/move": {"by": "model", "reason": "a hunch", "usage": {"calls": 1}}}
+        await host.play(game, decision="no", _meta=told)
+        assert (await host.autoplay(game_id=game["game_id"]))["status"] == "finished"
+        assert (await refusal(host.advise(game_id=game["game_id"]))).code == "stale_turn"
+    rows = journal_rows(home, "SELECT chosen_by, reason, usage FROM turns ORDER BY round")
+    assert rows[:2] == [("host", None, None), ("model", "a hunch", '{"calls":1}')]
+    assert [by for by, reason, _ in rows[2:] if reason] == ["advisor"] * 18
+
+
+async def test_a_practice_game_is_unrated_reviewed_and_can_be_tried_again():
+    async with chat() as host:
+        game = await host.start("bargaining", role="alice")
+        summary = (await host.play(game, alice_gain=0))["summary"]
+        assert "unrated" in summary
+        assert "would have gained most in round 1" in summary
+        assert (await host.stats())["scores"] == {}
+        again = await host.start("bargaining", like=game["game_id"])
+        assert again["raw"]["game_state"] == game["raw"]["game_state"]
+
+
+async def test_the_journal_gives_back_every_turn_as_it_was_seen(home):
+    seen = {}
+
+    def watching(game):
+        seen.setdefault(game["game_id"], {})[game["game_state"]["round"]] = game["game_state"]
+        return plain(game) if game["game_family"] == "persuasion" else plain(game) | {"message": "'); DROP TABLE games"}
+
+    async with chat() as host:
+        for family in ("negotiation", "persuasion"):
+            await host.finish(await host.start(family), watching)
+    with closing(Journal(home, "local", "me")) as journal:
+        for game_id, turns in seen.items():
+            assert {at: turn.game["game_state"] for at, turn in journal.turns(game_id).items()} == turns
+
+
+async def test_a_journal_that_cannot_be_written_costs_no_game(home, caplog):
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob")
+        with closing(sqlite3.connect(home / "journal.db")) as db:
+            db.execute("CREATE TRIGGER full BEFORE UPDATE ON turns BEGIN SELECT raise(FAIL, 'disk full'); END")
+        assert (await host.play(game, decision="accept"))["status"] == "finished"
+    assert "disk full" in caplog.text
+
+
+async def test_prompts_resources_and_completion():
+    async with chat() as host:
+        client, game = host.client, await host.start("bargaining")
+        prompts = [prompt.name for prompt in (await client.list_prompts()).prompts]
+        assert prompts == ["play_for_me", "coach_me", "review_last_game"]
+        coaching = await client.get_prompt("coach_me", {"game_family": "Persuasion"})
+        assert "persuasion" in coaching.messages[0].content.text
+        for resource in (await client.list_resources()).resources:
+            assert (await client.read_resource(str(resource.uri))).contents[0].text
+        template = {"type": "ref/resource", "uri": "glee://games/{game_id}"}
+        completed = await client.complete(template, {"name": "game_id", "value": game["game_id"][:3]})
+        assert completed.completion.values == [game["game_id"]]
+        read = await client.read_resource(f"glee://games/{game['game_id']}")
+        assert json.loads(read.contents[0].text)["summary"] == game["summary"]
+        with pytest.raises(MCPError, match="no game"):
+            await client.read_resource("glee://games/nothing")
+
+
+@skipping_waits
+async def test_on_a_platform_nobody_is_coached_and_a_wait_reports_progress(home):
+    async with simulated_platform(home, house_after=None) as platform, platform.host() as host:
+        assert "no person may choose" in host.client.instructions
+        assert "coach_me" not in [prompt.name for prompt in (await host.client.list_prompts()).prompts]
+        heard = []
+
+        async def hear(progress, total, message):
+            heard.append(progress)
+
+        await host.client.call_tool("queue", {"game_family": "bargaining", "wait_seconds": 3.5}, progress_callback=hear)
+        assert heard == [1, 2, 3]
