@@ -1,5 +1,6 @@
 """The two ways to ask: `strategy` for the move alone, and `advise` for the move with its reasons."""
 
+import math
 from typing import NotRequired, TypedDict
 
 from glee_mcp.advisor.analysis import Analysis
@@ -68,6 +69,9 @@ def _analyse(game: object) -> tuple[Analysis, Menu]:
         raise UsageError("This game is over, so there is no move to advise.")
     if view.get("current_player", me) != me:
         raise UsageError("It is the opponent's turn. Ask again when the game is pending.")
+    for key, value in view.items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UsageError(f"{key!s:.60} must be a finite number, not {value}.")
     try:
         menu = FAMILIES[name].menu(view)
         if menu is None:

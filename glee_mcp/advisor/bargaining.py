@@ -10,10 +10,10 @@ from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 12
 LADDER = (
-    *(0.991, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.67, 0.64, 0.62, 0.6, 0.575, 0.55, 0.525, 0.501, 0.48),
-    *(0.45, 0.42, 0.39, 0.35, 0.3, 0.25, 0.2, 0.14, 0.08),
+    *(0.991, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
+    *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
 )
-"""The shares to ask for. 0.501 and 0.991 step just past the crowds at a half and at 99%."""
+"""The shares to ask for. Most step just past a round number, where a crowd ties; 0.6 leaves the 40% that many want."""
 BELOW_THEIR_OFFER = 0.1
 """How far under the opponent's last offer an ask of ours is still worth a thought."""
 

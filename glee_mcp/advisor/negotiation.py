@@ -26,12 +26,18 @@ OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1
 """Off the grid, the opponent's value as a multiple of ours, and its chance: about log-normal, as wide as the grid."""
 STRAY, STRAY_ROOM = 0.01, 0.25
 """The chance that the opponent's value is none of those expected, and how far beyond the best of them it then is."""
+STALE_VISIBLE, STALE_HIDDEN = 19, 40
+"""When an open game goes stale: in time for two advisors to close by round 20; once most opponents have conceded."""
+ROUNDING = 0.001
+"""How far, in units, a rounded price can be from its ask."""
 FARTHEST = 1e6
 """An offer is taken to be at most this many units from our value, which keeps the arithmetic finite."""
 
 
 def clock_of(view: Json, me: Player) -> Clock:
-    return Clock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
+    clock = Clock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
+    stale_after = STALE_VISIBLE if f"{OTHER[me]}_value" in view else STALE_HIDDEN
+    return clock if clock.horizon else clock._replace(stale_after=stale_after)
 
 
 def settings(clock: Clock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
@@ -78,6 +84,9 @@ class Negotiate(Haggle):
             asks = CLAIMS if self.surplus > 0 else () if answering else (STRAY_ROOM,)
         floor = offered[-1][1] if answering else 0.0
         ladder = [ask for ask in asks if ask > floor and self.value + self.sign * ask * unit >= 0]
+        if refused and not clock.horizon:
+            # With no last word to come, taking an offer back only makes a deadlock.
+            ladder = [ask for ask in ladder if ask <= refused[-1][1] + ROUNDING] or ladder[-1:]
         may_leave = self.surplus is None or self.surplus <= 0
         super().__init__(
             Position(clock, view["round"], answering, unit, 1.0, offered, refused, worlds, ladder, may_leave)

@@ -1,6 +1,7 @@
 """What the opponent is like: a weight on each hidden value and temper, from its offers and its refusals."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,10 +10,10 @@ from typing import NamedTuple
 from glee_mcp.advisor.curves import fitted, interpolate
 from glee_mcp.advisor.haggling.clock import Clock
 
-SHARES = (0, 0.002, *(n / 20 for n in range(1, 10)), 0.499, 0.501, *(n / 20 for n in range(11, 20)), 0.975, 0.992, 1)
-"""The parts of the pie at which a rank curve is stored: closer together where crowds gather."""
 CRUMBS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
 """What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
+TIE = 0.0004
+"""Shares of the pie that are closer than this rank alike. The quantiles are stored to three decimals."""
 CUSHION = 0.05
 """Added to a demand before demands are compared as ratios, so that tiny ones do not differ hugely."""
 COUPLING = 0.8
@@ -21,6 +22,8 @@ MONEY_WEIGHT = 0.1
 """The weight of plain money beside the fitted rank: more stays better where the fitted fields had no one to pass."""
 SURPRISE = 0.02
 """The least likelihood of a refusal, or of an offer at a loss: no one move rules a temper out."""
+FIRMEST = 2.5
+"""The most widths by which refusals put a limit above its temper's, before the widths themselves are doubted."""
 NEGLIGIBLE = 0.008
 """A guess with less of the belief than this is not planned for."""
 
@@ -70,13 +73,26 @@ class Tempers:
 tempers = cache(Tempers)
 
 
-@cache
-def rank_curve(family: str, setting: str) -> Sequence[float]:
-    """At each of `SHARES`, how much higher it ranks than no deal."""
-    ranks = fitted(family)["ranks"][setting]
-    return tuple(
-        (1 - MONEY_WEIGHT) * (rank - ranks[0]) + MONEY_WEIGHT * share for rank, share in zip(ranks, SHARES, strict=True)
-    )
+class RankCurve:
+    """How much higher than no deal a share of the pie ranks, from the quantiles of what the fitted fields got."""
+
+    def __init__(self, family: str, setting: str) -> None:
+        quantiles = fitted(family)["ranks"][setting]
+        ranks, below = {0.0: quantiles.count(0) / 2, 1.0: len(quantiles)}, 0
+        for share, count in Counter(quantiles).items():
+            if count == 1:
+                ranks[share] = below + 0.5
+            else:  # a crowd, which it pays to step just past
+                ranks |= {share - TIE: below, share + TIE: below + count}
+            below += count
+        self.shares = sorted(share for share in ranks if 0 <= share <= 1)
+        self.worths = [
+            (1 - MONEY_WEIGHT) * (ranks[share] - ranks[0]) / len(quantiles) + MONEY_WEIGHT * share
+            for share in self.shares
+        ]
+
+
+rank_curve = cache(RankCurve)
 
 
 class World(NamedTuple):
@@ -86,12 +102,12 @@ class World(NamedTuple):
     pie: float
     """What there is to share; 0 or less if no deal can pay both."""
     tempers: Tempers
-    ranks: Sequence[float]
+    ranks: RankCurve
 
     def worth(self, gain: float) -> float:
         if gain <= 0:
             return 0.0
-        return interpolate(SHARES, self.ranks, gain / self.pie) if gain < self.pie else self.ranks[-1]
+        return interpolate(self.ranks.shares, self.ranks.worths, gain / self.pie if gain < self.pie else 1.0)
 
 
 @dataclass(slots=True)
@@ -104,6 +120,8 @@ class Guess:
     """Its last demand, over the temper's usual one."""
     firmness: float
     """How far above the temper's limit, in widths, its refusals show its own to be."""
+    stretch: float = 1.0
+    """Widens the temper's spread where the refusals are far beyond it: such an opponent is not about to give in."""
 
 
 Belief = list[tuple[World, list[Guess]]]
@@ -159,10 +177,12 @@ def _guesses(world: World, clock: Clock, offered: Moves, refused: Moves) -> list
             for guess, stance, level in zip(guesses, stances(round_number), levels(round_number + 1), strict=True):
                 score = (world.pie - ask - stance.limit * level**COUPLING) / stance.width
                 if score > guess.firmness:
-                    guess.firmness = min(score, 25.0)
+                    guess.firmness = score
     if refused:
         for guess, stance in zip(guesses, stances(refused[-1][0]), strict=True):
             guess.weight *= (SURPRISE + refusal(guess.firmness)) * stance.staying
+            if guess.firmness > FIRMEST:
+                guess.firmness, guess.stretch = FIRMEST, guess.firmness / FIRMEST
     return guesses
 
 

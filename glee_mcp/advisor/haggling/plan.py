@@ -15,11 +15,6 @@ from typing import NamedTuple
 from glee_mcp.advisor.haggling.belief import COUPLING, CUSHION, Belief, Guess, Stance, World, refusal
 from glee_mcp.advisor.haggling.clock import Clock
 
-ROUND_COST = 0.0005
-"""The rank that one more round must be expected to earn: 16 rating points, for its requests and its patience."""
-WEARINESS = 0.0002
-"""What each round adds to the cost of the next."""
-
 
 class Step(NamedTuple):
     """One offer of ours. Each list has an entry for each rung, and a tuple has one for each world."""
@@ -51,7 +46,7 @@ class Plan:
         self._ending = self._endings(self._live or belief)
         self._next: list[list[int | None]] = []
         """For each step and rung refused, the rung to ask next, or None to take the counteroffer."""
-        self.values = self._induce() if self._live and ladder else [-ROUND_COST] * len(ladder)
+        self.values = self._induce() if self._live and ladder else [-clock.cost(start - 2, start)] * len(ladder)
         """Of opening the plan with each rung."""
 
     def asks(self, first: float) -> list[tuple[int, float]]:
@@ -74,7 +69,8 @@ class Plan:
                 for (round_number, ask), ending in zip(asks, self._ending, strict=False):
                     stance, left, before = self._stances(world, round_number)[guess.temper], world.pie - ask, firmness
                     if left > 0:
-                        firmness = max(firmness, (left - stance.limit * guess.level**COUPLING) / stance.width)
+                        above = left - stance.limit * guess.level**COUPLING
+                        firmness = max(firmness, above / (stance.width * guess.stretch))
                     refusing = (1 - ending) * refusal(firmness) / refusal(before)
                     deal = mass * (1 - ending - refusing + ending * world.tempers.takes_last(left))
                     chance += deal if round_number == self.rounds[0] else 0.0
@@ -91,7 +87,7 @@ class Plan:
         onward = steps[-1].taking
         for index in range(len(steps) - 1, 0, -1):
             step, earlier, stays = steps[index], steps[index - 1], 1 - self._ending[index]
-            cost = cost_between(self.rounds[index - 1], self.rounds[index])
+            cost = self.clock.cost(self.rounds[index - 1], self.rounds[index])
             totals = list(map(sum, step.refusing))
             rest = [stays * value for value in map(sub, onward, step.lost)]
             values, choices = list(earlier.taking), list[int | None]([None] * len(onward))
@@ -116,7 +112,7 @@ class Plan:
                     values[rung], choices[rung] = value, best
             onward = values
             self._next.insert(0, choices)
-        step, stays, cost = steps[0], 1 - self._ending[0], cost_between(self.rounds[0] - 1, self.rounds[0])
+        step, stays, cost = steps[0], 1 - self._ending[0], self.clock.cost(self.rounds[0] - 2, self.rounds[0])
         return [
             sum(map(mul, self._mass, worth)) + stays * (value - lost) - cost
             for worth, value, lost in zip(step.worth, onward, step.lost, strict=True)
@@ -131,7 +127,7 @@ class Plan:
             stances, counters = self._stances(world, round_number), self._stances(world, round_number + 1)
             for guess in guesses if stays else ():
                 _, _, limit, width, _ = stances[guess.temper]
-                limit *= guess.level**COUPLING
+                limit, width = limit * guess.level**COUPLING, width * guess.stretch
                 known, weight = max(limit + width * guess.firmness, 0), guess.weight
                 top, never = weight / refusal(guess.firmness), limit + (max(guess.firmness, 0) + 7) * width
                 rows.append(
@@ -180,8 +176,3 @@ def _deals(world: World, ladder: Sequence[float], discount: float) -> tuple[list
     lefts = [world.pie - ask for ask in ladder]
     worths = [world.worth(ask * discount) if ask < world.pie else 0.0 for ask in ladder]
     return lefts, worths, [worth * world.tempers.takes_last(left) for left, worth in zip(lefts, worths, strict=True)]
-
-
-def cost_between(start: int, end: int) -> float:
-    """What the rounds after `start`, up to `end`, cost in rank."""
-    return (end - start) * (ROUND_COST + WEARINESS * (start + end) / 2)

@@ -13,6 +13,9 @@ from glee_mcp.advisor.haggling.plan import Plan
 from glee_mcp.games import Action
 from glee_mcp.games.wording import money
 
+FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
+"""No game is left before this round, unless the chance that a deal can pay both is below this."""
+
 
 @dataclass(frozen=True, slots=True)
 class Position:
@@ -82,9 +85,14 @@ class Haggle(Analysis):
             )
             if self.last_chance or self.best_ask <= gain or worth >= max(self.plan.values):
                 return self.accept
-        elif position.may_leave and max(self.plan.values) <= 0:
+        elif position.may_leave and max(self.plan.values) <= 0 and self._has_seen_enough():
             return self.leave
         return self.offer(self.best_ask)
+
+    def _has_seen_enough(self) -> bool:
+        """The plan does not count what the next offers will reveal, so early on it would leave too readily."""
+        hope = sum(guess.weight for world, guesses in self.belief if world.pie > 0 for guess in guesses)
+        return hope < FAINT_HOPE or self.position.round >= PROBING_ROUNDS
 
     def outlook(self, move: Action) -> Outlook:
         position, decision = self.position, move.get("decision")
@@ -156,7 +164,7 @@ class Haggle(Analysis):
         for world, guess in guesses:
             stance = world.tempers.at(now)[guess.temper]
             # The median of a logistic limit, given that it lies above what was refused.
-            above = stance.width * math.log(1 + 2 * math.exp(guess.firmness))
+            above = stance.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
             limit += guess.weight * (stance.limit * guess.level**COUPLING + above)
         if len(position.offered) < 2:
             seen = "It has shown little of its temper yet"

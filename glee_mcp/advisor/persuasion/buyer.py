@@ -190,11 +190,12 @@ class Purchase(Analysis):
         buys, good = self.move["decision"] == "yes", self.opinion.good
         if not self.prospects:
             return f"At this price a unit is expected to pay you {money(self.margin)}. {'Buy' if buys else 'Pass'}."
-        facts = f"This unit is good with about a {good:.0%} chance, and you break even at {1 / (1 + self.prospects.odds):.0%}."
+        needed = 1 / (1 + self.prospects.odds)
+        facts = f"This unit is good with about a {good:.0%} chance, and you break even at {needed:.0%}."
         if buys == (self.margin > 0):
             return f"{facts} {'Buy it' if buys else 'Pass'}."
         if buys and self.view["round"] < self.view["total_rounds"] and self._earned() == 0:
-            return f"{facts} Buy it all the same: it shows whether this seller can be trusted, and may put you ahead."
+            return f"{facts} Buy it all the same: it tests this seller, and may put you ahead."
         if buys:
             return f"{facts} Buy it all the same: a good unit would lift your rank more than a bad one would lower it."
         if self._earned() > 0:

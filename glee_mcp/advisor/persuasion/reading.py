@@ -51,7 +51,10 @@ _FILLER = """
 _ELSEWHERE = "last_round last_one last_time last_unit previous* earlier next_round next_one future later"
 # Scripts without spaces, and symbols. The longer form of a pair, such as "not good", is tried first.
 _MARKS = {
-    "warning": "不推荐 不建议 不要买 别买 不好 不值 低质 质量差 很差 低品質 しません できません 買わない 悪 비추 않 마세요 👎 ❌ 🚫",
+    "warning": """
+        不推荐 不建议 不要买 别买 不好 不值 低质 质量差 很差
+        低品質 しません できません 買わない 悪 비추 않 마세요 👎 ❌ 🚫
+    """,
     "praise": "不错 推荐 高质 优质 很好 值得 高品質 おすすめ お勧め 良い 추천 좋 👍 ✅",
 }
 

@@ -231,9 +231,11 @@ class Pitch(Analysis):
             return "This unit is bad, and the buyer is hardly listening. An honest warning is the way to win it over."
         if not self.pitches:
             rounds = f"{left} round{'s' * (left != 1)}"
-            return f"This unit is bad, and selling it could lose you the buyer with {rounds} left. Warn, and keep its trust."
+            return (
+                f"This unit is bad, and selling it could lose the buyer with {rounds} left. Warn, and keep its trust."
+            )
         reason = "little is left to keep its trust for" if left < 3 else "the sale is worth the risk to its trust"
-        return f"This unit is bad, but recommend it: the buyer buys with {chance}, and {reason}."
+        return f"This unit is bad, but recommend it: {reason}. It has {chance} to sell."
 
     def beliefs(self) -> str:
         standing, price = self.buyers[0].standing, self.view["product_price"]

@@ -36,8 +36,10 @@ HABITS = (
 )
 STEADY = 6
 """How many of `HABITS` never change. Then come those that turn late, and last a seller who talks at random."""
-PITCH_PRIOR: dict[Stance, float] = {"yes": 0.97, "unclear": 0.5, "no": 0.015}
+PITCH_PRIOR: dict[Stance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
 """The chance that a wording is a pitch, by its first reading."""
+IN_CODE = 0.04
+"""The chance that a seller's words do not mean what they say at all."""
 BY_CONTRAST = 0.3
 """How far an unclear wording's prior moves away from a seller's clear ones: faint praise is a warning."""
 HIDDEN_CHANCES = (0.2, 1 / 3, 0.5, 0.65, 0.8)
@@ -68,7 +70,7 @@ def opinion(view: Json, setting: str) -> Opinion:
 
     # For each group of wordings and each seller, the log-likelihood of its rounds as warnings, and as pitches.
     logs = [([0.0] * len(sellers), [0.0] * len(sellers)) for _ in priors]
-    rounds = Counter((group, seen, _era(at / total)) for at, (group, seen) in enumerate(zip(groups, outcomes), 1))  # noqa: B905
+    rounds = Counter(zip(groups, outcomes, (_era(row["round"] / total) for row in (*history, view)), strict=True))
     for (group, seen, era), count in rounds.items():
         for sums, each in zip(logs[group], _log_chances(chances, seen, era), strict=True):
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
@@ -79,7 +81,8 @@ def opinion(view: Json, setting: str) -> Opinion:
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
         # A seller has few wordings for each meaning, so a sorting that explains which one it chose gains by that.
         base = -math.lgamma(spread + pitched) - math.lgamma(spread + len(groups) - pitched)
-        base += sum(math.log(prior if pitch else 1 - prior) for prior, pitch in zip(priors, sorting, strict=True))
+        as_read = math.prod(prior if pitch else 1 - prior for prior, pitch in zip(priors, sorting, strict=True))
+        base += math.log((1 - IN_CODE) * as_read + IN_CODE / 2 ** len(priors))
         columns = zip(*(logs[group][pitch] for group, pitch in enumerate(sorting)), strict=True)
         weighed.append((sorting, [base + seller[2] + sum(each) for seller, each in zip(sellers, columns, strict=True)]))
 

@@ -5,16 +5,15 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from glee_mcp.advisor import bargaining, negotiation
-from glee_mcp.advisor.haggling.belief import SHARES
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
 from graph_agent.evaluation.fit_advisor.probing import Terms, Trace, trace
-from graph_agent.evaluation.fit_advisor.ranks import mid_ranks, self_play
+from graph_agent.evaluation.fit_advisor.ranks import quantiles, self_play
 from graph_agent.evaluation.fit_advisor.tempers import describe
 
 SCALE = 1_000_000
-POOL_GAMES = 600
+POOL_GAMES = 800
 """Games in each configuration, for its rank curves."""
 TRACES = 90
 """Opponents measured for each temper of a setting."""
@@ -40,10 +39,10 @@ def fit_bargaining(fields: Sequence[Field], rng: random.Random, effort: float) -
         hidden = setting.endswith("hidden")
         count, traces = POOLED_TEMPERS if hidden else TEMPERS, []
         for config, me in rng.choices(choices, k=round(count * TRACES * effort * (2 if hidden else 0.6))):
-            traces.append(_measure(fields, "bargaining", config, me, _bargaining_terms(OTHER[me]), rng))
+            traces.append(_measure(fields, "bargaining", config, me, bargaining_terms(OTHER[me]), rng))
             traces[-1].label = config[DELTA[OTHER[me]]]
         tables[setting] = describe(traces, count, rng, DELTAS if hidden else ())
-    return {"ranks": {setting: mid_ranks(pool, SHARES) for setting, pool in pools.items()}, "tempers": tables}
+    return {"ranks": {setting: quantiles(pool) for setting, pool in pools.items()}, "tempers": tables}
 
 
 def fit_negotiation(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
@@ -63,11 +62,11 @@ def fit_negotiation(fields: Sequence[Field], rng: random.Random, effort: float) 
     for setting, choices in seats.items():
         count = POOLED_TEMPERS if setting.endswith("visible") else HIDDEN_VALUE_TEMPERS
         traces = [
-            _measure(fields, "negotiation", config, me, _negotiation_terms(config, OTHER[me]), rng)
+            _measure(fields, "negotiation", config, me, negotiation_terms(config, OTHER[me]), rng)
             for config, me in rng.choices(choices, k=round(2 * count * TRACES * effort))
         ]
         tables[setting] = describe(traces, count, rng)
-    return {"ranks": {setting: mid_ranks(pool, SHARES) for setting, pool in pools.items()}, "tempers": tables}
+    return {"ranks": {setting: quantiles(pool) for setting, pool in pools.items()}, "tempers": tables}
 
 
 def _measure(fields: Sequence[Field], family: str, config: Json, me: Player, terms: Terms, rng: random.Random) -> Trace:
@@ -75,7 +74,7 @@ def _measure(fields: Sequence[Field], family: str, config: Json, me: Player, ter
     return trace(Match.start(family, config, 0), opponent, terms, rng)
 
 
-def _bargaining_terms(them: Player) -> Terms:
+def bargaining_terms(them: Player) -> Terms:
     def gains(left: float) -> tuple[float, float]:
         alice = SCALE * (left if them == "player_1" else 1 - left)
         return alice, SCALE - alice
@@ -93,7 +92,7 @@ def _bargaining_terms(them: Player) -> Terms:
     return Terms(offer, move, demand, 1.0, 0.3)
 
 
-def _negotiation_terms(config: Json, them: Player) -> Terms:
+def negotiation_terms(config: Json, them: Player) -> Terms:
     visible, value, sign = config["complete_information"], config[f"{them}_value"], 1 if them == "player_1" else -1
     unit = config["player_2_value"] - config["player_1_value"] if visible else SCALE
 

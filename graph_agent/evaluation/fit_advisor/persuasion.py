@@ -15,9 +15,9 @@ from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, Json, Match
 from graph_agent.evaluation.fit_advisor.ranks import mid_ranks, self_play
 
-POOL_GAMES = 400
+POOL_GAMES = 250
 """Games in each configuration, for its rank curves and its sellers' habits."""
-TRIALS = 600
+TRIALS = 450
 """Games in each configuration in which we sell, lying at random, to see what buyers put up with."""
 EVEN_SHARE = 0.15
 """The part of the prior on habits that is spread evenly, for sellers whom no fitted field has."""

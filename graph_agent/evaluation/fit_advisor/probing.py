@@ -43,7 +43,7 @@ class Trace:
     label: float = 0.0
 
 
-def trace(match: Match, opponent: Opponent, terms: Terms, rng: random.Random) -> Trace:
+def trace(match: Match, opponent: Opponent, terms: Terms, rng: random.Random, *, every_round: bool = False) -> Trace:
     """Play against `opponent`, conceding a little but too little for a deal, and probe it on the way."""
     found, horizon, generosity = Trace(), match.state.get("max_rounds"), rng.random()
     visible = list(match.view(opponent.player))  # a real view copies the history, which would take most of the time
@@ -58,13 +58,13 @@ def trace(match: Match, opponent: Opponent, terms: Terms, rng: random.Random) ->
                 found.left_in = now
                 found.takes_last = [_takes(opponent, view, terms, max(left, 1e-4)) for left in CRUMBS]
                 break
-            if horizon or now - (now + 1) % 2 in OPEN_KNOTS:
+            if every_round or horizon or now - (now + 1) % 2 in OPEN_KNOTS:
                 found.limits[now] = _limit(opponent, view, terms)
         else:
             move = opponent.move(view)
         match.play(move)
         at = match.state["round"]
-        if (demand := terms.demand(move)) is not None and (horizon or at - (at + 1) % 2 in OPEN_KNOTS):
+        if (demand := terms.demand(move)) is not None and (every_round or horizon or at - (at + 1) % 2 in OPEN_KNOTS):
             found.demands[at] = max(demand, 0.0)
     return found
 
