@@ -15,7 +15,7 @@ from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
 from graph_agent.families import chosen_families
 from graph_agent.policies import Policy, load_policy
-from graph_agent.progress import Progress
+from graph_agent.progress import Progress, counted
 from graph_agent.usage import Spending
 
 CAUSES_KEPT = 20
@@ -89,9 +89,9 @@ class Session:
         if self.draining is None:
             self.draining, self.progressed_at = why, now()
             announce = announce or bool(self.tasks)
+            self.wake.set()
         if announce:
-            self.progress.say(f"Finishing {len(self.tasks)} open games: {why}.")
-        self.wake.set()
+            self.progress.say(f"Finishing {counted(len(self.tasks), 'open game')}: {why}.")
 
     def abandon(self, failure: GleeError | None = None) -> None:
         """Stop now, leaving the open games to the next run."""

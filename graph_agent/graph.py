@@ -21,6 +21,7 @@ from glee_mcp.games import Json
 from graph_agent.context import Context, Session
 from graph_agent.game_graph import UNPLAYABLE, game_graph
 from graph_agent.policies.functions import cause_of
+from graph_agent.progress import counted
 from graph_agent.state import SupervisorState
 
 NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
@@ -58,7 +59,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Context]) -> Supervis
             f"so that is the limit, not concurrency {plan.concurrency}."
         )
     if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
-        session.progress.say(f"First finishing {inherited} games that an earlier run left open.")
+        session.progress.say(f"First finishing {counted(inherited, 'game')} that an earlier run left open.")
     return {
         "lobby": lobby,
         "inheriting": True,

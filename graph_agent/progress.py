@@ -52,13 +52,14 @@ class Progress:
     def summarise(self, summary: Json, recent: Json, fallbacks: Counter[str], usage: Usage) -> None:
         if summary["results"]:
             self._console.print(_table(summary, recent))
-            self.say(f"{len(summary['results'])} games, {self._moves} moves, {time.monotonic() - self._began:.1f} s.")
+            played = f"{counted(len(summary['results']), 'game')}, {counted(self._moves, 'move')}"
+            self.say(f"{played}, {time.monotonic() - self._began:.1f} s.")
         if usage.calls:
             self.say(f"{usage}.")
         for cause, count in fallbacks.most_common():
             self.say(f"Fallbacks to the advisor: {count}, because the policy {cause}")
         if unfinished := summary.get("unfinished"):
-            self.say(f"{len(unfinished)} games are unfinished; the next run takes them up:")
+            self.say(f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:")
             for game_id in unfinished:
                 self.say(game_id)
 
@@ -69,6 +70,10 @@ class Progress:
             f"{self._moves} moves in {seconds:.0f} s | Ctrl+C finishes the open games and stops",
             style="bold",
         )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _table(summary: Json, recent: Json) -> Table:
