@@ -2,7 +2,7 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.types import ROUND_CAP, Action, Json, Player
@@ -69,9 +69,9 @@ class Family(ABC):
     def payoff_if_closed(self, view: Json, me: Player, move: Action) -> float | None:
         """The most that `move` pays `me` if it ends in a deal; None if it neither makes nor takes an offer."""
 
-    def accepted_amounts(self, view: Json) -> Collection[object]:
-        """The numbers that an acceptance may repeat without getting a second meaning."""
-        return [value for name, value in (view.get("last_offer") or {}).items() if name != "round"]
+    def accepted_amounts(self, view: Json) -> Mapping[str, object]:
+        """The amounts that an acceptance may repeat without getting a second meaning: those of the last move."""
+        return next((move for _, _, move in reversed(self.moves(view))), {})
 
     def next_own_turn(self, view: Json, move: Action) -> Json | None:
         """The view after `move`, if the game goes on and the same player is at once on turn again."""

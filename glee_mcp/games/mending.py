@@ -180,7 +180,7 @@ class _Mender:
             turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"
             return None if names_the_turn or not self.menu.amounts else f"This turn is {turn}, not a decision"
         if decision.startswith("accept"):
-            if self._number(key) in FAMILIES[self.game["game_family"]].accepted_amounts(view):
+            if self._number(key) == FAMILIES[self.game["game_family"]].accepted_amounts(view).get(key):
                 return None
             return f"Accepting takes the offer as it stands, so leave out {key}"
         if decision == "reject" and is_last_round(view):

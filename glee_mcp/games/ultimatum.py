@@ -1,6 +1,6 @@
 """Ultimatum: two players with private reservation values take turns offering a split of 100."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import cache
 
 from glee_mcp.games.family import finish, is_last_round, offers_view, out_of_rounds, with_message, zeros
@@ -170,8 +170,8 @@ class Ultimatum(PrivateValues):
             return gain(view, me, view["last_offer"])
         return move["my_share"] - view[f"{me}_value"] if "my_share" in move else None
 
-    def accepted_amounts(self, view: Json) -> Collection[object]:
-        return [view["last_offer"][f"{view['current_player']}_share"]]
+    def accepted_amounts(self, view: Json) -> Mapping[str, object]:
+        return {"my_share": view["last_offer"][f"{view['current_player']}_share"]}
 
     def next_own_turn(self, view: Json, move: Action) -> Json | None:
         if move.get("decision") != "reject" or "my_share" in move or is_last_round(view):

@@ -53,6 +53,7 @@ def test_what_has_one_meaning_is_mended_with_a_note(game, said, meant):
         (OFFER, {"decision": "accept"}, "an offer, not a decision"),
         (OFFER, {"type": "offer", "fields": OFFER["valid_actions"]["fields"]}, "must be a number"),
         (ANSWER, {"decision": "reject", "alice_gain": 40, "bob_gain": 60}, "two moves"),
+        (ANSWER, {"decision": "accept", "alice_gain": 40}, "as it stands"),
         (ANSWER, "accept", "object of arguments"),
         (HAGGLE, {"decision": "RejectOffer"}, "must include 'product_price'"),
         (HAGGLE, {"decision": "accept", "product_price": 100}, "as it stands"),
