@@ -32,10 +32,10 @@ class Arena:
     # The platform's requests
 
     def join(self, agent: Agent, family_name: str) -> Json:
-        family = family_named(family_name)
         self._require_open_season()
         with transaction(self.db):
             self._require_no_cooldown(agent)
+            family = family_named(family_name)
             self._match_or_queue(agent, family)
         return {"status": "queued", "game_family": family.name}
 
