@@ -102,8 +102,9 @@ class FirstPriceAuction(PrivateValues):
 
     def situation(self, view: Json, me: Player) -> str:
         words = (
-            f"You are {self.role(me)} in a sealed first-price auction. {horizon(view)} The item is worth "
-            f"{money(view[f'{me}_value'])} to you, so a winning bid below that gains. The opponent's value is hidden."
+            f"You are {self.role(me)} in one sealed first-price auction. {horizon(view)} The item is worth "
+            f"{money(view[f'{me}_value'])} to you, so a winning bid below that gains. The opponent's value is hidden, "
+            f"and anywhere from $0 to {money(TOP)}."
         )
         for row in view["history"]:
             if row["sealed_bid"] and row["player"] == me:
@@ -114,7 +115,10 @@ class FirstPriceAuction(PrivateValues):
             return words + " The opponent has made its sealed bid, so talk can change nothing. Bid now."
         if is_last_round(view):
             return words + " This is the last round: you must bid now."
-        return words + " The opponent has not bid yet. Make your one bid, or send only a message and bid later."
+        return (
+            words
+            + " The opponent has not bid yet. Make your one bid, or send only a message and bid by the last round."
+        )
 
     def opponent_message(self, view: Json, me: Player) -> str | None:
         last = view["history"][-1] if view["history"] else None

@@ -170,7 +170,7 @@ class Bargaining(Family):
             f"{words} {other} offers you {money(offer[f'{me}_gain'])} and keeps "
             f"{money(offer[f'{OTHER[me]}_gain'])}. Accepting pays you "
             f"{money(discounted(view, me, offer[f'{me}_gain']))}. "
-            + ("Rejecting ends the game with $0." if last else "If you reject, you propose next.")
+            + ("Rejecting ends the game with $0." if last else "If you reject, you propose next; walkaway pays $0.")
         )
 
     def opponent_message(self, view: Json, me: Player) -> str | None:

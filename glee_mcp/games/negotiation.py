@@ -156,6 +156,8 @@ class Negotiation(Family):
             f"you, so you gain at any price {'above' if me == 'player_1' else 'below'} that. Its worth to the "
             f"{other} is {'hidden' if theirs is None else money(theirs)}."
         )
+        if not view["history"]:
+            words += " No deal pays $0." + (" There may be no price that suits both." if theirs is None else "")
         if view["current_player"] != me or view["phase"] == "completed":
             return words
         last = is_last_round(view)
@@ -190,6 +192,11 @@ class Negotiation(Family):
                 move = with_message({**move, "product_price": counter["price"]}, counter)
             moves.append((row["round"], row["decided_by"], move))
         return moves
+
+    def ending(self, me: Player, result: Json) -> str | None:
+        if result["outcome"] != "agreement":
+            return None
+        return f"Deal in round {result['agreed_round']}, at a price of {money(result['agreed_price'])}."
 
     def payoff_if_closed(self, view: Json, me: Player, move: Action) -> float | None:
         if move.get("decision") == "AcceptOffer":

@@ -166,19 +166,19 @@ class Persuasion(Family):
             f"{money(price)}. {chance}. "
         )
         if me == "player_2":
-            words += f"A high one pays you {money(view['v'] - price)}, a low one {money(view['u'] - price)}."
+            gain, loss = money(view["v"] - price), money(view["u"] - price)
+            words += f"After the price, a high one nets you {gain}, a low one {loss}."
         elif "v" in view and "u" in view:
             words += f"To the buyer a high one is worth {money(view['v'])}, a low one {money(view['u'])}."
         else:
             words += "You see each unit's quality; what it is worth to the buyer is hidden."
         if history:
-            high, low = (
-                _count(history, bought=True, quality="high"),
-                _count(history, bought=True, quality="low"),
-            )
+            high, low = (_count(history, bought=True, quality=quality) for quality in ("high", "low"))
             last = f"{history[-1].get('quality')} quality, bought" if history[-1]["bought"] else "not bought"
             total = view.get(f"{self.role(me)}_total_payoff", 0)
             words += f" Bought so far: {high} high, {low} low; your total is {money(total)}. Last unit: {last}."
+        else:
+            words += " A pass pays both $0, and the buyer learns a unit's quality only by buying it."
         if view["current_player"] != me or view["phase"] == "completed":
             return words
         binary = view["seller_message_type"] == "binary"

@@ -126,6 +126,8 @@ class Ultimatum(PrivateValues):
             f"You are the {self.role(me)}, splitting {money(TOP)}. {horizon(view)} Your reservation value is "
             f"{money(view[f'{me}_value'])}, so you gain from any share above that. The opponent's is hidden."
         )
+        if not view["history"]:
+            words += " You take turns offering. A deal pays your share minus that value, and no deal pays $0."
         if view["current_player"] != me or view["phase"] == "completed":
             return words
         last = is_last_round(view)

@@ -27,4 +27,4 @@ def listed(words: Sequence[str], last: str) -> str:
 def horizon(view: Json) -> str:
     if "max_rounds" in view:
         return f"Round {view['round']} of {view['max_rounds']}."
-    return f"Round {view['round']}, no announced limit (close by round 95)."
+    return f"Round {view['round']}; no limit is announced, but play is cut off soon after round 95."

@@ -35,7 +35,9 @@ def in_words(review: Json) -> str:
     sentences = []
     if (percentile := review.get("percentile")) is not None:
         practice = "" if review.get("rated", True) else " (practice, unrated)"
-        sentences.append(f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat{practice}.")
+        sentences.append(
+            f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat, luck included{practice}."
+        )
     opponent = review.get("opponent") or {}
     if opponent.get("character") not in (None, "Another agent."):  # whose name would be its owner's text
         sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
@@ -57,9 +59,9 @@ def _costliest_move(player: Player, game: Game) -> str | None:
         return None
     gain, round_number, move = max(gains, key=lambda each: each[0])
     if not gain:
-        return "The advisor would have gained on none of your moves."
+        return "Given what you could know, the advisor would have gained on none of your moves."
     shown = {key: value for key, value in move.items() if key != "message"} or move
     return (
         f"The advisor would have gained most in round {round_number}: "
-        f"{json.dumps(shown)} was worth about {money(gain)} more than your move."
+        f"{json.dumps(shown)} was worth about {money(gain)} more than your move, on average."
     )

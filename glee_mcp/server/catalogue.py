@@ -142,8 +142,8 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
         ToolSpec(
             "queue",
             "Start a game",
-            "Start one game and wait for its first turn; the new game is first in `games`. If the family is still "
-            "in `queued`, wait with pending_games. role, opponent and like make it an unrated practice game.",
+            "Start one rated game and wait for its first turn; the new game is first in `games`. If the family is "
+            "still in `queued`, wait with pending_games. role, opponent and like make it an unrated practice game.",
             (
                 replace(family, required=True),
                 Argument("role", "string", "Practice: alice or bob; seller or buyer."),
