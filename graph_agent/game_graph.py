@@ -5,6 +5,7 @@ A refused move goes back to the policy once. Whatever else goes wrong, the advis
 
 import asyncio
 import copy
+import re
 from collections.abc import Coroutine
 from dataclasses import asdict
 from typing import Any, Literal
@@ -77,7 +78,7 @@ async def submit(state: GameState, runtime: Runtime[Context]) -> GameState:
     except (IllegalMove, GleeError) as error:
         refused = isinstance(error, IllegalMove) or error.code == "illegal_move"
         if refused and decision.by != "fallback":
-            return {"refusal": str(error)}
+            return {"refusal": _illegal(str(error)) if state["repaired"] else str(error)}
         if isinstance(error, GleeError) and error.code != "stale_turn":
             await _sit_out(session, error)
         return {"game": {**game, "status": "unknown"}, "refusal": None}
@@ -134,12 +135,17 @@ async def _ask_policy(
     if error:
         cause = str(error) if isinstance(error, PolicyError) else f"raised {cause_of(error)}"
     else:
-        cause = f"made an illegal move: {state['refusal']}" if in_time else "did not answer in time."
+        cause = _illegal(state["refusal"] or "") if in_time else "did not answer in time."
     silent_model = not in_time and not isinstance(session.policy, FunctionPolicy)
     if isinstance(error, ProviderError) or silent_model:
         _provider_failed(session, cause)
         cause = f"got no answer from its model: {cause}" if error else cause
     return {"decision": Decision(None, "fallback", usage=usage), "refusal": cause}
+
+
+def _illegal(refusal: str) -> str:
+    """A refusal as a fallback's cause, without the advice that is meant for whoever moves."""
+    return "made an illegal move: " + re.split(" A legal move now| Choose another move", refusal)[0]
 
 
 def _provider_failed(session: Session, cause: str) -> None:

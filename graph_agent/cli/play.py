@@ -41,15 +41,16 @@ def play(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Play rated games through the MCP tools. Every way of stopping finishes the open games first."""
-    from graph_agent.policies import ModelOptions, load_policy
+    from graph_agent.policies import FunctionPolicy, ModelOptions, load_policy
     from graph_agent.usage import Spending
 
     families, settings = chosen_families(family), load_settings(local=local, flags={"GLEE_SEED": seed})
-    if settings.local and all(limit is None for limit in (games, max_time, max_cost, token_budget)):
-        games = LOCAL_GAMES
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     with reserved_stdout() as stdout, dashboard_beside(settings.home) if dashboard else nullcontext():
         player = load_policy(policy, ModelOptions(base_url, temperature, system_prompt))
+        cost_limits = () if isinstance(player, FunctionPolicy) else (max_cost, token_budget)  # a function is free
+        if settings.local and all(limit is None for limit in (games, max_time, *cost_limits)):
+            games = LOCAL_GAMES
 
         from graph_agent.context import Context, Session
         from graph_agent.playing import play_blocking

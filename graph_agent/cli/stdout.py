@@ -14,7 +14,7 @@ def reserved_stdout() -> Iterator[TextIO]:
     That holds until the process ends, since a policy's stray thread or exit handler can still print.
     """
     real = sys.stdout
-    if real is not sys.__stdout__:  # a program is capturing this command, and wants its streams back
+    if sys.stdout is not sys.__stdout__:  # a program is capturing this command, and wants its streams back
         with redirect_stdout(sys.stderr):
             yield real
         return
