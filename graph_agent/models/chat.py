@@ -13,12 +13,12 @@ from pydantic import BaseModel
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from graph_agent.models.failures import Failure, diagnose
+from graph_agent.models.failures import Failure, diagnose, without_keys
 from graph_agent.models.integrations import call_options, chat_model
 from graph_agent.models.prices import cost_of
 from graph_agent.models.spec import Endpoint, ModelSpec, find_endpoint
 from graph_agent.policies.base import ProviderError
-from graph_agent.policies.functions import in_thread
+from graph_agent.policies.functions import cause_of, in_thread
 from graph_agent.usage import Spending, Usage
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ CHARACTERS_PER_TOKEN = 4
 """OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
 _PROBE = {"title": "ready", "type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]}
+_CUT_OFF = {"finish_reason": "length", "stop_reason": "max_tokens", "done_reason": "length"}
+"""How OpenAI, Anthropic and Ollama say that a reply ran into its token limit."""
 _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
 
 
@@ -70,6 +72,9 @@ class Chat:
         self.usage = Usage()
         """Every request so far, the failed and the abandoned ones too."""
         self._takes_schemas = True
+        self._took_a_schema = False
+        """After that, a refusal is about one request, such as a long one, and not about schemas."""
+        self._warned_of_length = False
         self._connection: tuple[BaseChatModel, Endpoint] | None = None
 
     def __str__(self) -> str:
@@ -131,8 +136,12 @@ class Chat:
                 text = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
             except Exception as error:
                 failure = diagnose(error, self._connection[1].key if self._connection else self.spec.api_key)
+                if self.runnable is not None and failure.kind == "garbled":  # most likely a bug in the user's code
+                    failure = replace(failure, detail=without_keys(cause_of(error), self.spec.api_key))
             else:
-                if schema is None and question.schema is not None and self._takes_schemas:
+                if schema is not None:
+                    self._took_a_schema |= schema is not _PROBE  # which is simpler than any turn's
+                elif question.schema is not None and self._takes_schemas and not self._took_a_schema:
                     self._takes_schemas = False
                     log.warning("%s takes no output schema, so its replies are read as text.", self)
                 return Reply(text, question.usage)
@@ -173,15 +182,26 @@ class Chat:
             used = cut and cut.usage
             tokens = {"input_tokens": used.prompt_tokens, "output_tokens": used.completion_tokens} if used else {}
             self._bill(question, text, tokens)
+            if type(error).__name__.startswith("Length"):
+                self._warn_of_length()
             return text
+        if any(reply.response_metadata.get(key) == value for key, value in _CUT_OFF.items()):
+            self._warn_of_length()
         billed = (reply.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter's own figure
         self._bill(question, reply.text, dict(reply.usage_metadata or {}), billed)
         return str(reply.text)
 
+    def _warn_of_length(self) -> None:
+        with _COUNTING:
+            warned, self._warned_of_length = self._warned_of_length, True
+        if not warned:
+            log.warning("A reply of %s was cut off at its token limit. Raise max_tokens; thinking counts too.", self)
+
     def _ask_runnable(self, question: _Question) -> str:
         from langchain_core.callbacks import UsageMetadataCallbackHandler
+        from langchain_core.language_models import BaseLanguageModel
         from langchain_core.messages import BaseMessage
-        from langchain_core.runnables import RunnableConfig, RunnableLambda
+        from langchain_core.runnables import RunnableBinding, RunnableConfig, RunnableLambda
         from langchain_core.runnables.base import coerce_to_runnable
 
         runnable = self.runnable
@@ -189,7 +209,10 @@ class Chat:
             runnable = runnable.invoke
         runnable = coerce_to_runnable(runnable)
         meter = UsageMetadataCallbackHandler()
-        given, config = {"system": question.system, "user": question.user}, RunnableConfig(callbacks=[meter])
+        config = RunnableConfig(callbacks=[meter])
+        given: Any = {"system": question.system, "user": question.user}
+        if isinstance(runnable.bound if isinstance(runnable, RunnableBinding) else runnable, BaseLanguageModel):
+            given = [(role, text) for role, text in given.items() if text]  # a model takes messages, and no dict
         if isinstance(runnable, RunnableLambda) and not hasattr(runnable, "func"):
             output = asyncio.run(runnable.ainvoke(given, config))
         else:

@@ -75,6 +75,18 @@ def test_a_runnable_may_be_async_or_return_a_message_or_a_dict(runnable):
     assert agent.usage.input_tokens > 100
 
 
+@pytest.mark.parametrize("wrap", [lambda model: model, lambda model: model.bind(stop=["END"])])
+def test_a_chat_model_is_a_runnable_as_it_is(wrap):
+    agent = LangChainNegotiationAgent(runnable=wrap(GenericFakeChatModel(messages=iter([str(COUNTER)]))))
+    assert (agent(buyer_offered(100)), agent.fallbacks) == (COUNTER, 0)
+
+
+async def test_a_bug_in_a_runnable_is_named_with_its_place():
+    agent = LangChainNegotiationAgent(runnable=lambda given: given["input"])
+    with pytest.raises(ProviderError, match=r"KeyError: 'input' \(test_agent.py, line \d+\)"):
+        await agent.decide(buyer_offered(100))
+
+
 def test_a_losing_accept_goes_back_once_with_the_reason():
     agent, asked = player(ACCEPT, COUNTER)
     assert agent(buyer_offered(150)) == COUNTER

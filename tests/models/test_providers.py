@@ -261,3 +261,25 @@ async def test_an_answer_that_comes_too_late_is_still_billed():
             while not model.usage.tokens:
                 await asyncio.sleep(0.01)
     assert (model.usage.calls, pickle.loads(pickle.dumps(model)).usage.tokens) == (1, 120)
+
+
+def test_one_refused_request_does_not_end_structured_output_that_has_worked():
+    with scripted_model(in_turn("{}", refusal(400, "The context is too long."), "{}", "{}")) as server:
+        model = chat(server)
+        for _ in range(3):
+            model.ask_sync("s", "u", SCHEMA)
+    assert ["response_format" in request for request in server.requests] == [True, True, False, True]
+
+
+@every_provider
+@pytest.mark.parametrize("schema", [None, SCHEMA])
+def test_replies_that_run_into_the_token_limit_get_one_warning(provider, schema, caplog):
+    def reply(request):
+        body = completion(request, "", "length")
+        ends = {"stop_reason": "max_tokens", "done_reason": "length"}
+        return Http(200, body | {key: ends[key] for key in ends.keys() & body})
+
+    with scripted_model(reply) as server:
+        model = chat(server, provider)
+        assert [model.ask_sync("s", "u", schema).text for _ in range(2)] == ["", ""]
+    assert caplog.text.count("Raise max_tokens") == 1
