@@ -9,6 +9,7 @@ from glee_mcp.games import MAX_ATTEMPTS, OTHER, IllegalMove, Json, Match, Player
 from glee_mcp.text import one_line
 from graph_agent.evaluation.deals import Deal, deal
 from graph_agent.policies import Decision, PolicyError, ProviderError, Strategy
+from graph_agent.policies.base import without_loss_hint
 from graph_agent.policies.functions import cause_of
 
 FORFEIT_PERCENTILE = 0.05
@@ -98,7 +99,8 @@ class Game:
                 reason = str(error) if isinstance(error, IllegalMove) else f"The move is unreadable: {error}"
                 refusal = decision, reason
                 # Where a model's reply holds no move, the policy has said why.
-                self._note(seat, "illegal", (decision.action is None and decision.reason) or reason)
+                said = decision.reason if not isinstance(decision.action, dict) else None
+                self._note(seat, "illegal", said or without_loss_hint(reason))
         # On the platform a strategy that keeps raising sends nothing, and its clock runs out.
         self._forfeit(seat, "invalid_moves_exceeded" if seat.faults[-1].kind == "illegal" else "timeout")
 

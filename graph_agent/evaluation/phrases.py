@@ -4,6 +4,8 @@ from glee_mcp.games import Json
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
 FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout"}
+WIDEST_MARGIN = 4000
+"""Rating points: half of the whole scale. A wider margin only says that the games are few, so their number stands."""
 
 
 def setting(summary: Json) -> str:
@@ -19,7 +21,10 @@ def with_margin(figures: Json, sign: str = "+/-") -> str:
         return "-"
     text = f"{round(value)}" if "rating" in figures else f"{round(value):+}"
     interval = figures["interval"]
-    return f"{text} {sign}{round((interval[1] - interval[0]) / 2)}" if interval else text
+    margin = round((interval[1] - interval[0]) / 2) if interval else None
+    if "rating" in figures and (margin is None or margin > WIDEST_MARGIN):
+        return f"{text} ({games(figures['games'])})"
+    return text if margin is None else f"{text} {sign}{margin}"
 
 
 def correction(comparisons: list[Json]) -> str:
@@ -44,6 +49,15 @@ def left_out(policy: Json) -> list[str]:
                 notes.append(f"{family} {name} is undefined in {games(count)}")
         if figures["void"]:
             notes.append(f"the opponent's forfeit voids {games(figures['void'])} of {family}")
+    return notes
+
+
+def forfeits(summary: Json) -> list[str]:
+    """To stand beside the verdict, which may be about a bug and not about a strategy."""
+    notes = []
+    for policy in summary["policies"]:
+        if count := sum(figures["forfeits"] for figures in policy["families"].values()):
+            notes.append(f"{policy['name']} forfeited {count:,} of {games(policy['games'])}")
     return notes
 
 

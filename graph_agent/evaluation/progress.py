@@ -55,4 +55,5 @@ class Meter:
         if self._drawn:
             self._console.print(Text(one_line(words, 1000)))
         else:
-            print(one_line(words, 1000), file=sys.stderr, flush=True)
+            # In one write, or a log line from another thread lands before the line's end.
+            print(f"{one_line(words, 1000)}\n", end="", file=sys.stderr, flush=True)

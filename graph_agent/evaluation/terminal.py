@@ -39,6 +39,8 @@ def show(summary: Json, file: TextIO, *, replays: bool = False) -> None:
     if len(policies) > 2 and summary["round_robin"]:
         _comparisons(console, "Head to head", summary["head_to_head"])
     _comparisons(console, "Differences", summary["comparisons"])
+    for note in phrases.forfeits(summary):
+        _line(console, f"{note}, which lowers its rating. Its faults are listed above.", style="bold")
     if summary["usage"]["calls"]:
         _line(console, f"In all: {Usage(**summary['usage'])}.")
     if summary["stopped"]:

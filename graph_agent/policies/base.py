@@ -63,3 +63,8 @@ class Policy(ABC):
 
     async def check(self, spending: Spending) -> None:  # noqa: B027 (most policies have nothing to check)
         """Raise a `GleeError` before any game starts if the policy cannot play, or cannot keep to `spending`."""
+
+
+def without_loss_hint(refusal: str) -> str:
+    """A model may not take a loss, so neither it nor its owner is told how a person could."""
+    return refusal.replace(", or set allow_loss if the loss is meant", "")

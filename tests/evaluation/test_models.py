@@ -71,6 +71,13 @@ def test_the_advisor_never_stands_in_for_a_model_that_answers_in_prose():
     assert [bargaining(summary)[key] for key in ("rating", "forfeits", "illegal_moves")] == [-1600, 2, 10]
     assert summary["usage"]["calls"] == len(server.requests) == 11
     assert sum("was refused" in request.user for request in server.requests) == 8
+    assert summary["policies"][0]["faults"][0]["example"].startswith("The reply held no complete JSON object")
+
+
+def test_a_models_losing_move_is_reported_without_advice_that_it_cannot_follow():
+    agent = LangChainNegotiationAgent(runnable=lambda given: {"bid": 100})
+    fault = evaluate(agent, games=1, families="first-price-auction")["policies"][0]["faults"][0]
+    assert fault["example"].endswith("Choose another move.")
 
 
 @pytest.mark.extras

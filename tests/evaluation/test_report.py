@@ -69,3 +69,7 @@ def test_the_page_draws_its_intervals_and_opens_its_replays_in_light_and_dark(re
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
     assert requests == {path.as_uri()}
+
+
+def test_forfeits_are_named_before_the_verdict(report):
+    assert " of 72 games</bdi>, which lowers" in report[1].read_text(encoding="utf-8").partition("Which is better")[0]

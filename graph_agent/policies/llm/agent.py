@@ -13,7 +13,7 @@ from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, parse_seconds
 from glee_mcp.text import one_line
 from graph_agent.models import Chat, ModelSpec
 from graph_agent.models.spec import check_range
-from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.base import Decision, Policy, without_loss_hint
 from graph_agent.policies.llm.instructions import PromptTable, check_table, prompt_for
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, NoMove
 from graph_agent.policies.llm.telling import tell
@@ -103,9 +103,8 @@ class LangChainNegotiationAgent(Policy):
         if isinstance(refused.action, NoMove):
             refusal = f"Your last reply was refused. {refused.reason}"
         else:
-            refusal = (
-                f"Your move {one_line(json.dumps(refused.action, default=str))} was refused. {_for_a_model(reason)}"
-            )
+            move = one_line(json.dumps(refused.action, default=str))
+            refusal = f"Your move {move} was refused. {without_loss_hint(reason)}"
         return await self._ask(game, self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
 
     def __call__(self, game: Json) -> Action:
@@ -116,7 +115,7 @@ class LangChainNegotiationAgent(Policy):
             try:
                 return attempt.result()
             except (GleeError, IllegalMove, TimeoutError) as error:
-                cause = one_line(_for_a_model(str(error))) or "Its time ran out."
+                cause = one_line(without_loss_hint(str(error))) or "Its time ran out."
         from glee_mcp.advisor import strategy
 
         self.fallbacks += 1
@@ -139,8 +138,3 @@ class LangChainNegotiationAgent(Policy):
         system = prompt_for(game, self.system_prompt, self.system_prompts)
         reply = await self._chat.ask(system, f"{tell(game)}\n\n{question.words()}{refusal}", question.schema())
         return replace(question.read(reply.text), usage=reply.usage)
-
-
-def _for_a_model(refusal: str) -> str:
-    """A model may not take a loss, so it is not told how a person could."""
-    return refusal.replace(", or set allow_loss if the loss is meant", "")
