@@ -69,6 +69,8 @@ class Session:
         self.server = Connection(parameters)
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.seen: set[str] = set()
+        self.given_up: list[str] = []
+        """Games whose graph failed."""
         self.results: list[Json] = []
         self.recent: Json = {}
         """Our arena's recent mean percentiles, read at the end."""

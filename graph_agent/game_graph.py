@@ -15,7 +15,7 @@ from langgraph.runtime import Runtime
 
 from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError
-from glee_mcp.games import IllegalMove, Json, mend
+from glee_mcp.games import Action, IllegalMove, Json, mend
 from graph_agent.context import Context, Session
 from graph_agent.policies import AdvisorPolicy, Decision, FunctionPolicy, PolicyError, ProviderError
 from graph_agent.policies.functions import cause_of
@@ -72,13 +72,13 @@ async def submit(state: GameState, runtime: Runtime[Context]) -> GameState:
     may_lose = session.policy.may_lose and decision.by != "fallback"
     credit = {"by": decision.by, "reason": decision.reason, "usage": decision.usage and asdict(decision.usage)}
     try:
-        move = mend(game["raw"], decision.action, allow_loss=may_lose, drop_extras=True).action
+        move = _mended(game, decision, may_lose)
         arguments = {"game_id": game["game_id"], "round": game["round"], "action": move, "allow_loss": may_lose}
         reply = await session.server.call("move", arguments | WAITING, {"glee/move": credit})
     except (IllegalMove, GleeError) as error:
         refused = isinstance(error, IllegalMove) or error.code == "illegal_move"
         if refused and decision.by != "fallback":
-            return {"refusal": _illegal(str(error)) if state["repaired"] else str(error)}
+            return {"refusal": _illegal(decision, str(error)) if state["repaired"] else str(error)}
         if isinstance(error, GleeError) and error.code != "stale_turn":
             await _sit_out(session, error)
         return {"game": {**game, "status": "unknown"}, "refusal": None}
@@ -119,6 +119,7 @@ async def _ask_policy(
 ) -> GameState:
     """The policy's decision, or the cause of having none."""
     task = asyncio.create_task(asking)
+    rushed = state["due"] - now() < session.timing.turn / 20
     try:
         # Not `wait_for`, which would go on waiting for a policy that ignores its cancellation.
         await asyncio.wait([task], timeout=max(state["due"] - now(), 0.001))
@@ -134,17 +135,32 @@ async def _ask_policy(
         return {"decision": Decision(decision.action, decision.by, decision.reason, usage), "refusal": None}
     if error:
         cause = str(error) if isinstance(error, PolicyError) else f"raised {cause_of(error)}"
+    elif in_time:
+        cause = _illegal(state["decision"], state["refusal"] or "")
+    elif rushed:
+        cause = "had no time: the turn was nearly due when it came."
     else:
-        cause = _illegal(state["refusal"] or "") if in_time else "did not answer in time."
-    silent_model = not in_time and not isinstance(session.policy, FunctionPolicy)
+        cause = "did not answer in time."
+    silent_model = not in_time and not rushed and not isinstance(session.policy, FunctionPolicy)
     if isinstance(error, ProviderError) or silent_model:
         _provider_failed(session, cause)
         cause = f"got no answer from its model: {cause}" if error else cause
     return {"decision": Decision(None, "fallback", usage=usage), "refusal": cause}
 
 
-def _illegal(refusal: str) -> str:
+def _mended(game: Json, decision: Decision, may_lose: bool) -> Action:
+    try:
+        return mend(game["raw"], decision.action, allow_loss=may_lose, drop_extras=True).action
+    except IllegalMove:
+        raise
+    except Exception as error:  # a policy can return any object, and reading one can run its code
+        raise IllegalMove(f"It cannot be read ({cause_of(error)}).") from None
+
+
+def _illegal(decision: Decision, refusal: str) -> str:
     """A refusal as a fallback's cause, without the advice that is meant for whoever moves."""
+    if decision.reason and not isinstance(decision.action, dict):
+        return f"gave no move: {decision.reason}"
     return "made an illegal move: " + re.split(" A legal move now| Choose another move", refusal)[0]
 
 

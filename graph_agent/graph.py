@@ -21,7 +21,6 @@ from glee_mcp.games import Json
 from graph_agent.context import Context, Session
 from graph_agent.game_graph import UNPLAYABLE, game_graph
 from graph_agent.policies.functions import cause_of
-from graph_agent.progress import counted
 from graph_agent.state import SupervisorState
 
 NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
@@ -39,7 +38,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Context]) -> Supervis
     if "session" not in vars(plan):
         await asyncio.to_thread(lambda: plan.session)  # it reads files, which LangGraph's server forbids on its loop
     session = plan.session
-    session.began = session.progressed_at = now()
+    session.progressed_at = now()
     lobby: Json = {"games": [], "waiting": [], "queued": [], "unseen": 0}
     try:
         await session.policy.check(session.spending)
@@ -59,7 +58,10 @@ async def connect(state: SupervisorState, runtime: Runtime[Context]) -> Supervis
             f"so that is the limit, not concurrency {plan.concurrency}."
         )
     if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
-        session.progress.say(f"First finishing {counted(inherited, 'game')} that an earlier run left open.")
+        session.progress.inherited(inherited)
+    for note in lobby.get("notes", ()):  # the games of an earlier run that ended without it
+        session.progress.say(note)
+    session.began = now()
     return {
         "lobby": lobby,
         "inheriting": True,
@@ -74,8 +76,7 @@ async def start_games(state: SupervisorState, runtime: Runtime[Context]) -> Supe
     """Give each new game a graph of its own, and begin the drain when a limit is reached."""
     plan, lobby, started = runtime.context, state["lobby"], dict(state["started"])
     session = plan.session
-    shown = {game["game_id"]: game["game_family"] for game in lobby["games"]} | dict.fromkeys(lobby["waiting"], "")
-    for game_id, family in shown.items():
+    for game_id, family in _open_games(lobby).items():
         if game_id not in session.seen:
             session.seen.add(game_id)
             # With a fresh context, LangGraph does not take the game for a subgraph of this step.
@@ -126,7 +127,7 @@ async def leave(state: SupervisorState, runtime: Runtime[Context]) -> Supervisor
     except GleeError as error:
         await _nap(session, _pause_for(session, error))
         return await _look(session)
-    nothing_open = not (lobby["games"] or lobby["waiting"] or lobby["unseen"])
+    nothing_open = not (_open_games(lobby).keys() - session.given_up or lobby["unseen"])
     return {"lobby": lobby, "servers": session.server.starts, "swept": bool(session.draining) and idle and nothing_open}
 
 
@@ -140,15 +141,14 @@ async def wait(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorS
 
 async def close(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
     session, scores = runtime.context.session, {}
-    unfinished = list(session.tasks)
+    unfinished = [*session.tasks, *session.given_up]
     for task in list(session.tasks.values()):
         task.cancel()
     with suppress(GleeError):
         if session.abandoned and state["lobby"]["queued"]:
             session.progress.say("Leaving the queues.")
             lobby = await session.server.call("leave_queue")
-            shown = [*(game["game_id"] for game in lobby["games"]), *lobby["waiting"]]
-            unfinished = list(dict.fromkeys([*unfinished, *shown]))
+            unfinished = list(dict.fromkeys([*unfinished, *_open_games(lobby)]))
         elif not session.abandoned and session.server.starts:
             stats = await _call(session, "stats")
             scores, session.recent = stats.get("scores", {}), stats.get("recent", {})
@@ -169,9 +169,15 @@ async def _play(plan: Context, game_id: str) -> None:
             return
         session.progress.say(f"Game {game_id} is lost: {error}")
     except Exception as error:
+        session.given_up.append(game_id)
         session.drain("a game failed", GleeError(f"Game {game_id} was left open after {cause_of(error)}. Run again."))
     del session.tasks[game_id]
     session.wake.set()
+
+
+def _open_games(lobby: Json) -> dict[str, str]:
+    """Each open game's family, by its id. The lobby does not tell that of a game on the opponent's turn."""
+    return {game["game_id"]: game["game_family"] for game in lobby["games"]} | dict.fromkeys(lobby["waiting"], "")
 
 
 def _wanted(plan: Context) -> float:

@@ -1,7 +1,6 @@
 """Running the agent from Python: `run` and `arun`, and what the command shares with them."""
 
 import asyncio
-import inspect
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from glee_mcp.settings import load_settings
 from graph_agent.context import Context, Session
 from graph_agent.graph import graph
 from graph_agent.policies import FunctionPolicy, Policy, Strategy, load_policy
+from graph_agent.policies.functions import is_async
 from graph_agent.progress import Progress
 
 
@@ -84,9 +84,10 @@ def play_blocking(plan: Context) -> Json:
             over.set()
 
     def on_signal(number: int) -> None:
-        why = "Ctrl+C (again to stop at once)" if number == signal.SIGINT else "asked to stop"
+        # Only a second Ctrl+C is meant: a supervisor or a closing shell can deliver its one signal twice.
         if not loop.is_closed():
-            loop.call_soon_threadsafe(_interrupt, session, why)
+            why = "Ctrl+C (again to stop at once)" if number == signal.SIGINT else "asked to stop"
+            loop.call_soon_threadsafe(_interrupt, session, why, number == signal.SIGINT)
 
     with _signals(on_signal), _on_a_loop_of_its_own(session.policy):
         threading.Thread(target=work, name="glee-agent", daemon=True).start()
@@ -132,8 +133,8 @@ def _outcome(session: Session, summary: Json) -> Json:
     return summary
 
 
-def _interrupt(session: Session, why: str) -> None:
-    if session.interrupted:
+def _interrupt(session: Session, why: str, insists: bool = True) -> None:
+    if session.interrupted and insists:
         session.abandon()
     else:
         session.interrupted = True
@@ -142,7 +143,11 @@ def _interrupt(session: Session, why: str) -> None:
 
 @contextmanager
 def _signals(handle: Callable[[int], None]) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup means play on
+        numbers.append(signal.SIGHUP)
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
     before = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
     try:
         yield
@@ -154,7 +159,7 @@ def _signals(handle: Callable[[int], None]) -> Iterator[None]:
 @contextmanager
 def _on_a_loop_of_its_own(policy: Policy) -> Iterator[None]:
     """An async function that blocks would otherwise stop the clock that lets the advisor move in time."""
-    if not (isinstance(policy, FunctionPolicy) and inspect.iscoroutinefunction(policy.function)):
+    if not (isinstance(policy, FunctionPolicy) and is_async(policy.function)):
         yield
         return
     function, loop = policy.function, asyncio.new_event_loop()

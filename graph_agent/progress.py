@@ -1,8 +1,12 @@
 """What a run shows on stderr: a live line on a terminal, plain lines elsewhere, and a table at the end."""
 
+import os
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -16,10 +20,25 @@ from glee_mcp.text import one_line
 from graph_agent.usage import Usage
 
 
+class _Stderr(Console):
+    """Games must go on when nobody reads any more: Ctrl+C also ends a `| tee`, and a terminal can be closed."""
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        try:
+            super().print(*objects, **options)
+        except OSError:
+            self.on_broken_pipe()
+
+    def on_broken_pipe(self) -> None:
+        self.quiet = True
+        with suppress(OSError, ValueError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.file.fileno())  # so that a policy's own prints do not raise
+
+
 class Progress:
     def __init__(self, wanted: int | None = None) -> None:
-        self._console = Console(file=sys.stderr, highlight=False, force_jupyter=False)
-        self._of = "" if wanted is None else f"/{wanted}"
+        self._console = _Stderr(file=sys.stderr, highlight=False, force_jupyter=False)
+        self._wanted = wanted
         self._finished = self._moves = self._open = self._queued = 0
         self._began = time.monotonic()
         self._live: Live | None = None
@@ -31,7 +50,12 @@ class Progress:
 
     def stop(self) -> None:
         if self._live:
-            self._live.stop()
+            with suppress(OSError):
+                self._live.stop()
+
+    def inherited(self, games: int) -> None:
+        self.say(f"First finishing {counted(games, 'game')} that an earlier run left open.")
+        self._wanted = None if self._wanted is None else self._wanted + games
 
     def say(self, news: str) -> None:
         self._console.print(Text(one_line(news, 700)), soft_wrap=True)
@@ -62,6 +86,10 @@ class Progress:
             self.say(f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:")
             for game_id in unfinished:
                 self.say(game_id)
+
+    @property
+    def _of(self) -> str:
+        return "" if self._wanted is None else f"/{self._wanted}"
 
     def _status(self) -> Text:
         seconds = time.monotonic() - self._began

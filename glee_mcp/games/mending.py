@@ -114,7 +114,7 @@ class _Mender:
 
     def _decision(self) -> str:
         said = self.given.get("decision")
-        if said in self.menu.decisions:
+        if isinstance(said, str) and said in self.menu.decisions:
             return str(said)
         if said is None:
             for amount in self.menu.amounts:

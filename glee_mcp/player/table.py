@@ -25,7 +25,7 @@ class Table:
         self.joins = Joins()
         self.polled_at: float | None = None
         self.untold: OrderedDict[str, Game] = OrderedDict()
-        """Games that we played and whose end no reply has shown yet."""
+        """Games that we knew as open, and whose end no reply has shown yet."""
         self._finished: OrderedDict[str, Game] = OrderedDict()
         self._changed = asyncio.Event()
 
@@ -88,7 +88,7 @@ class Table:
                 self._take_turn(game, kept | {"game_state": after})
 
     def finish(self, game: Game, result: Json) -> None:
-        if game.status != "finished" and game.playing:
+        if game.id in self.games:
             self.untold[game.id] = game
         game.status, game.result = "finished", result
         self.games.pop(game.id, None)

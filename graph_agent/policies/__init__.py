@@ -1,5 +1,6 @@
 """Who chooses the moves: the advisor, a user's function or a language model."""
 
+import inspect
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
@@ -44,4 +45,14 @@ def _as_policy(found: object, name: str) -> Policy:
         return found
     if not callable(found):
         raise UsageError(f"The policy {name} is a {type(found).__name__}. Give a function of the pending game.")
+    if isinstance(found, type):
+        raise UsageError(f"The policy {name} is a class. Give an instance of it, as in {name}().")
+    try:
+        inspect.signature(found, follow_wrapped=False).bind({})
+    except TypeError as error:
+        raise UsageError(
+            f"The policy {name} must take one argument, the pending game ({error}). For a factory, write {name}()."
+        ) from None
+    except ValueError:
+        pass  # some built-in callables do not tell their signature
     return FunctionPolicy(found, name)

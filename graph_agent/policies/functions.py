@@ -29,11 +29,13 @@ class FunctionPolicy(Policy):
 
     async def decide(self, game: Json) -> Decision:
         try:
-            if inspect.iscoroutinefunction(self.function):
+            if is_async(self.function):
                 action = self.function(game)
             else:
                 action = await in_thread(self.function, game)
             return Decision(await action if inspect.isawaitable(action) else action, "policy")
+        except PolicyError:
+            raise
         except (Exception, SystemExit) as error:
             raise PolicyError(f"raised {cause_of(error)}") from error
 
@@ -70,6 +72,10 @@ def _play_randomly(game: Json) -> object:
     return random_move(menu, view, random.Random(f"{game['game_id']}/{view['round']}"))
 
 
+def is_async(function: Strategy) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+
+
 def in_thread(function: Strategy, game: Json) -> "asyncio.Future[Any]":
     """Run a blocking call on a daemon thread of its own: one that hangs must hold up no pool and no exit."""
     outcome: Future[Any] = Future()
@@ -82,9 +88,9 @@ def in_thread(function: Strategy, game: Json) -> "asyncio.Future[Any]":
         except Exception as error:
             # A future cannot carry StopIteration, which a bare `next()` raises.
             stopped = isinstance(error, StopIteration)
-            outcome.set_exception(RuntimeError(cause_of(error)) if stopped else error)
+            outcome.set_exception(PolicyError(f"raised {cause_of(error)}") if stopped else error)
         except BaseException as error:
-            outcome.set_exception(RuntimeError(cause_of(error)))
+            outcome.set_exception(PolicyError(f"raised {cause_of(error)}"))
 
     threading.Thread(target=call, name="glee-policy", daemon=True).start()
     return asyncio.wrap_future(outcome)

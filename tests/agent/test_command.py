@@ -202,6 +202,17 @@ def test_after_kill_9_the_next_run_finishes_the_games_and_completes_the_journal(
     assert (assert_journal_matches_arena(home, arena.home), left_open(arena.home)) == (4, (0, 0))
 
 
+@slow
+@posix
+def test_the_games_go_on_when_nobody_reads_the_output_any_more(home):
+    policy = policy_file("def strategy(game):\n    print('hm')\n    return plain(game)")
+    with subprocess.Popen([*PLAY, "--policy", policy, "--games", "8"], stderr=subprocess.PIPE) as agent:
+        agent.stderr.readline()
+        agent.stderr.close()
+        assert agent.wait() == 0
+    assert (assert_journal_matches_arena(home, home), left_open(home)) == (8, (0, 0))
+
+
 def assert_one_line(done, status, *words):
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (status, "", 1), done.stderr
     assert all(word in done.stderr for word in words), done.stderr
@@ -241,6 +252,8 @@ def test_an_unknown_family_gets_one_line():
         ("a.py:g", "def f(game): ...", "defines: f"),
         ("a.py:f", "import not_installed", "not_installed.*a.py, line 1"),
         ("a.py:f", "def f(", "SyntaxError"),
+        ("a.py:f", "def f(game, more): ...", "must take one argument"),
+        ("a.py:F", "class F: ...", "is a class"),
         ("a.py:f", "f = 3", "Give a function"),
     ],
 )

@@ -79,9 +79,19 @@ async def babbles(game):
     return "I accept"
 
 
+class Unreadable(dict):
+    def items(self):
+        raise OSError("not today")
+
+
+async def baffles(game):
+    return Unreadable()
+
+
 @pytest.mark.parametrize(
     ("policy", "cause"),
     [
+        (baffles, "OSError: not today"),
         (raises, "KeyError: 'no such key' (test_loop.py, line"),
         (hangs, "did not answer in time"),
         (babbles, "'I accept'"),
@@ -196,6 +206,27 @@ async def test_a_drain_ends_even_if_the_platform_never_comes_back(home):
         assert now() - down_at < 480
     assert len(summary["unfinished"]) == 1
     assert "Run again" in str(plan.session.failure)
+
+
+@skipping_waits
+async def test_a_game_whose_graph_fails_is_listed_and_the_run_ends(home, monkeypatch):
+    monkeypatch.setattr("graph_agent.game_graph._seen", None)
+    async with simulated_platform(home) as platform:
+        plan = planned(platform, instant, games=1, **QUICK)
+        assert len((await play(platform, plan))["unfinished"]) == 1
+    assert "left open after TypeError" in str(plan.session.failure)
+    assert platform.network.count("leave") <= 2
+
+
+@skipping_waits
+async def test_a_game_that_timed_out_since_the_last_run_is_reported(home):
+    async with simulated_platform(home) as platform:
+        async with platform.host() as host:
+            await host.start("bargaining")
+        await asyncio.sleep(130)
+        plan = planned(platform, instant, games=0)
+        await play(platform, plan)
+    assert "A turn timed out" in said(plan)
 
 
 @skipping_waits
