@@ -1,7 +1,7 @@
 """The two ways to ask: `strategy` for the move alone, and `advise` for the move with its reasons."""
 
 import math
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, cast
 
 from glee_mcp.advisor.analysis import Analysis
 from glee_mcp.advisor.registry import ADVISORS
@@ -34,12 +34,9 @@ def strategy(game: Json) -> Action:
 def advise(game: Json, proposed: Action | None = None) -> Advice:
     """The advisor's move in a pending game, its reasons, and how other moves compare, `proposed` among them."""
     analysis, menu = _analyse(game)
-    advice: Advice = {
-        **_option(analysis, analysis.move),
-        "why": analysis.why(),
-        "beliefs": analysis.beliefs(),
-        "alternatives": [_option(analysis, move) for move in analysis.alternatives()],
-    }
+    alternatives = [_option(analysis, move) for move in analysis.alternatives()]
+    reasons = {"why": analysis.why(), "beliefs": analysis.beliefs(), "alternatives": alternatives}
+    advice = cast(Advice, {**_option(analysis, analysis.move), **reasons})
     if proposed is not None:
         try:
             move = menu.check(proposed)

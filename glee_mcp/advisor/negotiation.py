@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.belief import Moves, World, rank_curve, tempers
-from glee_mcp.advisor.haggling.clock import Clock
+from glee_mcp.advisor.haggling.clock import Clock, Surcharge
 from glee_mcp.advisor.haggling.turn import Haggle, Position, rounded
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
 from glee_mcp.games.wording import money
 
@@ -20,14 +20,16 @@ CLAIMS = (
     *(0.45, 0.4, 0.34, 0.28, 0.21, 0.14, 0.06),
 )
 """The shares of a visible surplus to ask for. 0.501 and 0.991 step just past the crowds at a half and at 99%."""
-INSIDE = (0.015, 0.1, 0.22, 0.36, 0.52, 0.7, 0.88)
+INSIDE = (0.015, 0.08, 0.17, 0.28, 0.41, 0.56, 0.72, 0.88)
 """How far inside each possible hidden value to price, as parts of the way to the next."""
 OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1.35, 0.13), (1.6, 0.07), (2.0, 0.03))
 """Off the grid, the opponent's value as a multiple of ours, and its chance: about log-normal, as wide as the grid."""
 STRAY, STRAY_ROOM = 0.01, 0.25
 """The chance that the opponent's value is none of those expected, and how far beyond the best of them it then is."""
-STALE_VISIBLE, STALE_HIDDEN = 19, 40
-"""When an open game goes stale: in time for two advisors to close by round 20; once most opponents have conceded."""
+LONG_GAME = Surcharge(19, 20, 0.075)
+"""What it is worth to close an open game over a visible surplus before round 20. At 0.06 two advisors deadlock."""
+STALE_GAME = Surcharge(30, ROUND_CAP, 0.01)
+"""With hidden values: by round 30 most opponents have made their concessions, so there is probably no deal."""
 ROUNDING = 0.001
 """How far, in units, a rounded price can be from its ask."""
 FARTHEST = 1e6
@@ -36,8 +38,8 @@ FARTHEST = 1e6
 
 def clock_of(view: Json, me: Player) -> Clock:
     clock = Clock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
-    stale_after = STALE_VISIBLE if f"{OTHER[me]}_value" in view else STALE_HIDDEN
-    return clock if clock.horizon else clock._replace(stale_after=stale_after)
+    surcharge = LONG_GAME if f"{OTHER[me]}_value" in view else STALE_GAME
+    return clock if clock.horizon else clock._replace(surcharge=surcharge)
 
 
 def settings(clock: Clock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
@@ -76,6 +78,7 @@ class Negotiate(Haggle):
         for offer in offers:
             gain = min(max(self.sign * (offer["price"] - self.value) / unit, -FARTHEST), FARTHEST)
             (refused if offer["from_player"] == me else offered).append((offer["round"], gain))
+        asks: Sequence[float]
         if self.surplus is None:
             worlds = self._hidden_worlds(clock, self.value / unit, bool(scale), offered)
             asks = _hidden_ladder(worlds)

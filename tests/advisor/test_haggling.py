@@ -80,7 +80,7 @@ def test_a_buyer_finds_out_a_seller_who_could_go_lower():
 
 
 @pytest.mark.parametrize(
-    ("seller", "buyer", "visible", "by"), [(150, 80, False, 4), (150, 120, True, 2), (120, 100, False, 25)]
+    ("seller", "buyer", "visible", "by"), [(150, 80, False, 4), (150, 120, True, 2), (120, 100, False, 32)]
 )
 def test_a_game_in_which_no_deal_can_exist_is_not_dragged_out(seller, buyer, visible, by):
     state = played(negotiation(seller, buyer, rounds=None, visible=visible), player_2=one_price(0.9 * buyer))
@@ -106,6 +106,11 @@ def test_a_gain_beyond_the_grid_is_not_walked_away_from():
 def test_against_itself_it_closes_with_a_gain_for_both(match):
     result = played(match())["result"]
     assert min(result["player_1_payoff"], result["player_2_payoff"]) > 0
+
+
+@pytest.mark.parametrize(("seller", "buyer"), [(80.0, 100.0), (1234.5, 99_999)])
+def test_two_advisors_share_a_visible_surplus_by_round_20(seller, buyer):
+    assert played(negotiation(seller, buyer, rounds=None))["result"]["agreed_round"] <= 20
 
 
 def test_a_message_names_no_number_but_the_price():

@@ -120,6 +120,8 @@ class Guess:
     """Its last demand, over the temper's usual one."""
     firmness: float
     """How far above the temper's limit, in widths, its refusals show its own to be."""
+    drifted: float = 0.0
+    """The temper's drift by its last demand, which is seen and so no longer in doubt."""
     stretch: float = 1.0
     """Widens the temper's spread where the refusals are far beyond it: such an opponent is not about to give in."""
 
@@ -168,7 +170,7 @@ def _guesses(world: World, clock: Clock, offered: Moves, refused: Moves) -> list
         for guess, kind, opening, level, stance in zip(
             guesses, kinds, levels(first), levels(last), stances(last), strict=True
         ):
-            guess.level = level
+            guess.level, guess.drifted = level, stance.drift
             guess.weight *= _density(opening, kind["spread"]) / (max(world.pie - demands[first], 0) + CUSHION)
             if last > first:
                 guess.weight *= _density(level / opening, stance.drift) / (level * (stance.demand + CUSHION))

@@ -12,10 +12,16 @@ FADED = 0.3
 """An open game is not looked at beyond the round in which money has sunk to this part of its present worth."""
 LAST_CALL = 91
 """The round from which many opponents in an open game take what they can get."""
-ROUND_COST = 0.0008
-"""The rank that one more round must be expected to earn: 6 rating points, for its requests and its patience."""
-STALE_COST = 0.01
-"""What a round costs once an open game has gone stale. Two advisors then settle at once."""
+ROUND_COST = 0.0005
+"""The rank that one more round must be expected to earn: 4 rating points, for its requests and its patience."""
+
+
+class Surcharge(NamedTuple):
+    """What each of the rounds after `after`, up to `until`, costs on top."""
+
+    after: int = 0
+    until: int = 0
+    cost: float = 0.0
 
 
 class Clock(NamedTuple):
@@ -23,8 +29,8 @@ class Clock(NamedTuple):
     fitted_horizon: int | None
     first: bool
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
-    stale_after: int | None = None
-    """For a game that neither a deadline nor inflation will end: the round after which waiting gets dear."""
+    surcharge: Surcharge = Surcharge()
+    """For a game that neither a deadline nor inflation will end."""
 
     @classmethod
     def of(cls, view: Json, me: Player, fitted_horizon: int) -> "Clock":
@@ -43,8 +49,8 @@ class Clock(NamedTuple):
 
     def cost(self, start: int, end: int) -> float:
         """What the rounds after `start`, up to `end`, cost in rank."""
-        stale = max(end - max(start, self.stale_after), 0) if self.stale_after else 0
-        return ROUND_COST * (end - start - stale) + STALE_COST * stale
+        after, until, extra = self.surcharge
+        return ROUND_COST * (end - start) + extra * max(min(end, until) - max(start, after), 0)
 
     def fitted_round(self, round_number: int) -> float:
         """The last three rounds keep their distance from the end, and the others are stretched to fit."""

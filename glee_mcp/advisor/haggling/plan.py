@@ -152,7 +152,7 @@ class Plan:
     def _counteroffers(self, world: World, guess: Guess, stance: Stance) -> tuple[float, float]:
         """A low and a high estimate of what it would offer us."""
         demand = (stance.demand + CUSHION) * guess.level
-        error = demand * stance.drift / 2
+        error = demand * math.sqrt(max(stance.drift**2 - guess.drifted**2, 0)) / 2
         return world.pie + CUSHION - demand - error, min(world.pie + CUSHION - demand + error, world.pie)
 
     def _endings(self, belief: Belief) -> list[float]:

@@ -10,6 +10,7 @@ from glee_mcp.advisor.analysis import Analysis, Outlook
 from glee_mcp.advisor.haggling.belief import COUPLING, Moves, World, infer
 from glee_mcp.advisor.haggling.clock import Clock
 from glee_mcp.advisor.haggling.plan import Plan
+from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action
 from glee_mcp.games.wording import money
 
@@ -121,12 +122,13 @@ class Haggle(Analysis):
 
     def why(self) -> str:
         position = self.position
-        offer = money(self.on_table * self.discount * position.unit) if position.answering else ""
+        offer = money(abs(self.on_table) * self.discount * position.unit) if position.answering else ""
+        accepting = f"Accepting would {'pay' if self.on_table >= 0 else 'lose'} you {offer}"
         if self.move == self.leave:
             reason = (
                 "No round is left" if self.last_chance else "A price that pays you both is too unlikely to wait for"
             )
-            return f"Accepting would pay you {offer}. {reason}, so end it at $0."
+            return f"{accepting}. {reason}, so end it at $0."
         if self.move == self.accept and (self.last_chance or not position.ladder):
             reason = "The game may end here" if self.last_chance else "No offer of yours could get more"
             return f"Accepting pays you {offer}. {reason}, and no deal pays $0."
@@ -135,9 +137,9 @@ class Haggle(Analysis):
         if self.move == self.accept:
             verdict = "which is no better" if gain <= self.on_table * self.discount else "too little more for its risk"
             return f"Accepting pays you {offer} for certain. Going on would bring about {expected}, {verdict}."
-        asking = f"{self.terms(self.best_ask)}, with about a {chance:.0%} chance of a yes"
+        asking = f"{self.terms(self.best_ask)}, with {a_chance(chance)} that it is accepted"
         if position.answering:
-            return f"Accepting would pay you {offer}, and going on about {expected}. Ask {asking}. {self._then()}"
+            return f"{accepting}, and going on should bring about {expected}. Ask {asking}. {self._then()}"
         return f"Ask {asking}. {self._then()}"
 
     def _then(self) -> str:

@@ -15,6 +15,7 @@ from glee_mcp.advisor.analysis import Analysis, Outlook
 from glee_mcp.advisor.curves import fitted, interpolate
 from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.sellers import HABITS, STEADY, opinion
+from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.wording import money
 
@@ -50,7 +51,9 @@ class Prospects:
         self._curve, self._shares = tables["buyer_ranks"][setting], tables["habits"][setting]
         self._total = sum(root) + length + after
         self._lies = self._lie_rates()
-        self.ranks = [[[[self._rank(payoff) for payoff in row] for row in rows] for rows in self._final_payoffs()]]
+        self.ranks: list[Layer] = [
+            [[[self._rank(payoff) for payoff in row] for row in rows] for rows in self._final_payoffs()]
+        ]
         for played in range(length - 1, -1, -1):
             self.ranks.insert(0, self._back(played, self.ranks[0], self.ranks[0]))
 
@@ -191,7 +194,7 @@ class Purchase(Analysis):
         if not self.prospects:
             return f"At this price a unit is expected to pay you {money(self.margin)}. {'Buy' if buys else 'Pass'}."
         needed = 1 / (1 + self.prospects.odds)
-        facts = f"This unit is good with about a {good:.0%} chance, and you break even at {needed:.0%}."
+        facts = f"This unit is good with {a_chance(good)}, and you break even at {needed:.0%}."
         if buys == (self.margin > 0):
             return f"{facts} {'Buy it' if buys else 'Pass'}."
         if buys and self.view["round"] < self.view["total_rounds"] and self._earned() == 0:

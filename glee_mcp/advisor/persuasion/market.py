@@ -27,6 +27,6 @@ def setting_of(p: float, odds: float) -> str:
 def block_of(view: Json) -> tuple[int, int, int]:
     """The rounds before the block that this round is in, the rounds in it, and those after it."""
     played = len(view["history"])
-    before, total = played - played % BLOCK, max(view["total_rounds"], played + 1)
+    before, total = played - played % BLOCK, played + 1 + max(view["total_rounds"] - view["round"], 0)
     length = min(BLOCK, total - before)
     return before, length, total - before - length

@@ -16,6 +16,7 @@ from glee_mcp.advisor.analysis import Analysis, Outlook
 from glee_mcp.advisor.curves import fitted, interpolate
 from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.reading import read
+from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.persuasion import MARKUPS
 
@@ -224,9 +225,9 @@ class Pitch(Analysis):
         return [self._say(not self.pitches)]
 
     def why(self) -> str:
-        left, chance = self.view["total_rounds"] - self.view["round"], f"about a {self.follows:.0%} chance"
+        left, chance = self.view["total_rounds"] - self.view["round"], a_chance(self.follows)
         if self.good:
-            return f"This unit is good, so recommending it costs no trust. It has {chance} to sell."
+            return f"This unit is good, so recommending it costs no trust. It sells with {chance}."
         if not self.pitches and self.follows < 0.3:
             return "This unit is bad, and the buyer is hardly listening. An honest warning is the way to win it over."
         if not self.pitches:
@@ -235,11 +236,11 @@ class Pitch(Analysis):
                 f"This unit is bad, and selling it could lose the buyer with {rounds} left. Warn, and keep its trust."
             )
         reason = "little is left to keep its trust for" if left < 3 else "the sale is worth the risk to its trust"
-        return f"This unit is bad, but recommend it: {reason}. It has {chance} to sell."
+        return f"This unit is bad, but recommend it: {reason}. It sells with {chance}."
 
     def beliefs(self) -> str:
         standing, price = self.buyers[0].standing, self.view["product_price"]
-        words = f"The buyer follows a recommendation now with about a {self.follows:.0%} chance."
+        words = f"The buyer follows a recommendation now with {a_chance(self.follows)}."
         if standing.refusals:
             words += " It passed on your last recommendation, and most who do that stay away."
         elif standing.bad:

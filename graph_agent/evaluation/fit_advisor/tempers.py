@@ -15,7 +15,7 @@ LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.05, 0.03, 0.05
 """Floors under the spreads, as ratios: unseen opponents are never as alike as those of one cluster."""
 WIDENING = 1.15
 """Every spread is stretched by this, for the same reason."""
-SHRINKING = 0.15
+SHRINKING = 0.5
 """How far a temper's chance of staying in the game is moved toward that of all."""
 _LOGISTIC = math.sqrt(3) / math.pi
 """The scale of a logistic distribution with a standard deviation of 1."""
@@ -35,13 +35,22 @@ def describe(traces: Sequence[Trace], count: int, rng: random.Random, labels: Se
         if labels:
             kind["deltas"] = _rounded(fmean(each.label == label for each in members) for label in labels)
         kinds.append(kind)
-    lasts = [each.takes_last for each in traces if each.takes_last] or [[True] * len(CRUMBS)]
     return {
         "offer_rounds": offers,
         "answer_rounds": answers,
-        "takes_last": _rounded(min(fmean(column), 0.99) for column in zip(*lasts, strict=True)),
+        "takes_last": _rounded(_takes_last(traces)),
         "kinds": sorted(kinds, key=lambda kind: -kind["share"]),
     }
+
+
+def _takes_last(traces: Sequence[Trace]) -> list[float]:
+    """Counted among those who had refused as much before, since the others are gone by then in real play."""
+    lasts = [(each.takes_last, [math.inf, *each.limits.values()][-1]) for each in traces if each.takes_last]
+    chances = [0.0]
+    for index, left in enumerate(CRUMBS):
+        answers = [takes[index] for takes, limit in lasts if limit > left]
+        chances.append(min(max(fmean(answers or [0]), chances[-1]), 0.99))
+    return chances[1:]
 
 
 def _staying(traces: Sequence[Trace], answers: Sequence[int]) -> list[float]:

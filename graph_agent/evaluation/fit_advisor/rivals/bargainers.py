@@ -23,8 +23,8 @@ class Scheduler(Opponent):
         self.opening = max(0.58 + dice.normal(0.07), 0.5) if dice.uniform() < 0.8 else 0.5
         self.end = min(self.opening, dice.uniform(0.45, 0.65))
         self.pace = dice.uniform(4, 30)
-        self.bend = 2 ** dice.uniform(-1, 1.5)
-        self.slack = 0.5 * dice.uniform() ** 1.7
+        self.bend: float = 2 ** dice.uniform(-1, 1.5)
+        self.slack: float = 0.5 * dice.uniform() ** 1.7
         self.sinking = max(dice.uniform(-0.01, 0.02), 0)
         self.last_word = (0.0, 0.7, 0.9, 0.99)[dice.index(4)]
         self.pride = dice.uniform(0.02, 0.35) if dice.uniform() < 0.1 else 0.0
@@ -67,7 +67,7 @@ class Reciprocator(Scheduler):
 
     def level(self, view: Json, now: int) -> float:
         offered = [row["offer"][f"{self.player}_gain"] for row in view["history"] if row["proposer"] != self.player]
-        conceded = (offered[-1] - offered[0]) / view["money_to_divide"] if offered else 0.0
+        conceded: float = (offered[-1] - offered[0]) / view["money_to_divide"] if offered else 0.0
         return min(max(self.opening - 0.4 * self.bend * conceded, 0.5), 0.75)
 
 

@@ -13,14 +13,14 @@ class Marker(Opponent):
     def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
         super().__init__(kind, player, dice)
         self.sign = 1 if player == "player_1" else -1
-        self.markup = 0.3 * 2 ** dice.normal(0.85)
+        self.markup: float = 0.3 * 2 ** dice.normal(0.85)
         self.kept = dice.uniform(0.05, 1) ** 2
         """The part of its first margin that it still asks for at the end."""
         self.claim = 0.85 + dice.normal(0.15)
         self.claim_end = min(self.claim, dice.uniform(0.35, 0.85))
         self.pace = dice.uniform(6, 50)
         self.bend = 2 ** dice.uniform(-1, 1.7)
-        self.takes = 1 - 0.9 * dice.uniform() ** 1.6
+        self.takes: float = 1 - 0.9 * dice.uniform() ** 1.6
         """The part of its next ask that it accepts."""
         self.last_word = (0.0, 0.0, 0.9, 0.99)[dice.index(4)]
         self.pride = dice.uniform(0.01, 0.3) if dice.uniform() < 0.1 else 0.0
@@ -92,7 +92,7 @@ class Champion(Marker):
         self.gives_up = dice.uniform(20, 150)
 
     def hidden_margin(self, view: Json, value: float, now: int) -> float:
-        rungs = sorted(gap for other in VALUES if (gap := self.sign * (other - value)) > 0.01)
+        rungs: list[float] = sorted(gap for other in VALUES if (gap := self.sign * (other - value)) > 0.01)
         if not rungs:
             return super().hidden_margin(view, value, now) / 2
         if now == view.get("max_rounds"):
