@@ -14,7 +14,7 @@ class Marker(Opponent):
         super().__init__(kind, player, dice)
         self.sign = 1 if player == "player_1" else -1
         self.markup: float = 0.3 * 2 ** dice.normal(0.85)
-        self.kept = dice.uniform(0.05, 1) ** 2
+        self.kept: float = dice.uniform(0.05, 1) ** 2
         """The part of its first margin that it still asks for at the end."""
         self.claim = 0.85 + dice.normal(0.15)
         self.claim_end = min(self.claim, dice.uniform(0.35, 0.85))
@@ -85,7 +85,7 @@ class Champion(Marker):
     def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
         super().__init__(kind, player, dice)
         self.claim, self.claim_end = dice.uniform(0.9, 1.03), dice.uniform(0.6, 0.92)
-        self.inside = dice.uniform(0.003, 0.06)
+        self.inside: float = dice.uniform(0.003, 0.06)
         self.takes = dice.uniform(0.55, 1)
         self.last_word = (0.95, 0.97, 0.99, 0.995)[dice.index(4)]
         self.pride, self.settles = 0.0, True
