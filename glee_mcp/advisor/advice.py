@@ -10,6 +10,9 @@ from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Menu
 from glee_mcp.games.turn import UNKNOWN_SHAPE
 from glee_mcp.games.wording import listed
 
+NULLABLE = ("last_offer", "seller_message")
+"""The fields that the platform itself sends as null."""
+
 
 class Option(TypedDict):
     """A move, the chance that it is accepted (or sells), and the whole game's expected payoff after it, in money."""
@@ -66,6 +69,10 @@ def _analyse(game: object) -> tuple[Analysis, Menu]:
         raise UsageError("This game is over, so there is no move to advise.")
     if view.get("current_player", me) != me:
         raise UsageError("It is the opponent's turn. Ask again when the game is pending.")
+    if type(view.get("round")) is not int or view["round"] < 1:
+        raise UsageError("game_state needs its round, a whole number from 1. Pass the pending game unchanged.")
+    # The platform leaves a hidden field out, where a dict that was written by hand says None.
+    view = {"history": [], **{key: value for key, value in view.items() if value is not None or key in NULLABLE}}
     for key, value in view.items():
         if isinstance(value, float) and not math.isfinite(value):
             raise UsageError(f"{key!s:.60} must be a finite number, not {value}.")
