@@ -118,7 +118,7 @@ class JournalReader:
     def _connect(self) -> sqlite3.Connection | None:
         if not self.path.exists():
             return None
-        db = sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", BUSY_SECONDS, uri=True)
+        db = sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", timeout=BUSY_SECONDS, uri=True)
         version = 0
         try:
             version = refuse_newer(db, self.path, len(MIGRATIONS))
