@@ -1,10 +1,21 @@
-"""A port for any of our servers to listen on."""
+"""What our HTTP servers share: a port to listen on, and a quiet uvicorn."""
 
 import errno
 import socket
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
+
+
+def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
+    """No WebSockets, no banner, and no log but errors. `options` are more of uvicorn's."""
+    return uvicorn.Config(
+        app, ws="none", log_config=None, log_level="error", access_log=False, server_header=False, **options
+    )
 
 
 def listen(host: str, port: int) -> socket.socket:

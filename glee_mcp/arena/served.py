@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from glee_mcp.arena.agents import agent_with_key
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
+from glee_mcp.listening import server_config
 
 log = logging.getLogger(__name__)
 
@@ -55,16 +56,11 @@ class Clock:
 class ArenaServer(uvicorn.Server):
     def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
         app = create_app(arena, partial(agent_with_key, arena.db))
-        config = uvicorn.Config(
+        config = server_config(
             wrap(app) if wrap else app,
             http="h11",  # it bounds the size of headers, and httptools does not
-            ws="none",
             interface="asgi3",
             lifespan="off",
-            log_config=None,
-            log_level="error",
-            access_log=False,
-            server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )

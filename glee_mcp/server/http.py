@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from glee_mcp.listening import url_of
+from glee_mcp.listening import server_config, url_of
 from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import is_loopback
 
@@ -28,14 +28,9 @@ async def serve_http(server: GleeServer, listener: socket.socket, token: str | N
     app: ASGIApp = server.streamable_http_app(
         streamable_http_path=PATH, transport_security=_checks(listener), session_idle_timeout=IDLE_SESSION_SECONDS
     )
-    config = uvicorn.Config(
+    config = server_config(
         _BearerGate(app, token) if token else app,
         http="h11",  # it bounds the size of headers, and httptools does not
-        ws="none",
-        log_config=None,
-        log_level="error",
-        access_log=False,
-        server_header=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
     ready()

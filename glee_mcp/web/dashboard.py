@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import Json
+from glee_mcp.listening import server_config
 from glee_mcp.settings import is_loopback
 from glee_mcp.web.responses import json_response, page_response
 from glee_mcp.web.story import role_of, story
@@ -35,14 +36,9 @@ class Reader(Protocol):
 @contextmanager
 def serving(reader: Reader, listener: socket.socket) -> Iterator[None]:
     """Serve on a thread, which leaves signals and the log's set-up to the caller."""
-    config = uvicorn.Config(
+    config = server_config(
         dashboard_app(reader),
-        ws="none",
         lifespan="off",
-        log_config=None,
-        log_level="error",
-        access_log=False,
-        server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     server = uvicorn.Server(config)
