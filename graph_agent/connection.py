@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, RequestParamsMeta, TextContent
 from glee_mcp.client.errors import error_for
 from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Json
+from glee_mcp.player.errors import BusyError
 from glee_mcp.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -79,7 +80,7 @@ class Connection:
                 if self._fruitless >= FRUITLESS_STARTS:
                     raise ServerLostError(f"The MCP server keeps dying ({error}). Try: glee-mcp doctor") from None
                 if tool == "queue":
-                    raise _refusal("The MCP server died during a join.", "busy") from None
+                    raise BusyError("The MCP server died during a join.") from None
                 continue
             self._fruitless = 0
             if result.is_error:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from glee_mcp.client.budget import now
@@ -63,10 +63,8 @@ class Session:
         self.settings, self.policy, self.timing = settings, policy, Timing.of(settings)
         self.progress, self.spending = progress or Progress(), spending or Spending()
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
-        parameters = server_parameters(settings, *flags)
-        assert parameters.env is not None
-        parameters.env.setdefault("GLEE_AGENT_NAME", one_line(policy.name, MAX_NAME_LENGTH))
-        self.server = Connection(parameters)
+        name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
+        self.server = Connection(server_parameters(replace(settings, agent_name=name), *flags))
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.seen: set[str] = set()
         self.given_up: list[str] = []

@@ -17,8 +17,8 @@ from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Action, IllegalMove, Json, mend
 from graph_agent.context import Context, Session
-from graph_agent.policies import AdvisorPolicy, Decision, FunctionPolicy, PolicyError, ProviderError
-from graph_agent.policies.functions import cause_of
+from graph_agent.policies import AdvisorPolicy, Decision, FunctionPolicy, ProviderError
+from graph_agent.policies.functions import cause_of, failure
 from graph_agent.state import GameState
 from graph_agent.usage import Usage
 
@@ -134,7 +134,7 @@ async def _ask_policy(
         session.provider_failures = 0
         return {"decision": Decision(decision.action, decision.by, decision.reason, usage), "refusal": None}
     if error:
-        cause = str(error) if isinstance(error, PolicyError) else f"raised {cause_of(error)}"
+        cause = str(failure(error))
     elif in_time:
         cause = _illegal(state["decision"], state["refusal"] or "")
     elif rushed:
@@ -168,8 +168,8 @@ def _provider_failed(session: Session, cause: str) -> None:
     session.provider_failures += 1
     if session.provider_failures >= PROVIDER_FAILURES and not session.benched:
         session.benched = "its model keeps failing"
-        failure = ProviderError(f"The model failed {PROVIDER_FAILURES} turns in a row, so the run was ended: {cause}")
-        session.drain("the model keeps failing, so the advisor plays them", failure)
+        ending = ProviderError(f"The model failed {PROVIDER_FAILURES} turns in a row, so the run was ended: {cause}")
+        session.drain("the model keeps failing, so the advisor plays them", ending)
 
 
 async def _sit_out(session: Session, error: GleeError) -> None:

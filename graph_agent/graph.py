@@ -18,6 +18,7 @@ from glee_mcp.client.budget import now
 from glee_mcp.client.errors import seconds_until
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
+from glee_mcp.player.errors import BusyError
 from graph_agent.context import Context, Session
 from graph_agent.game_graph import UNPLAYABLE, game_graph
 from graph_agent.policies.functions import cause_of
@@ -241,9 +242,7 @@ async def _call(session: Session, tool: str, arguments: Json | None = None) -> J
             return call.result()
     finally:
         call.cancel()
-    given_up = GleeError("The run was stopped.")
-    given_up.code = "busy"
-    raise given_up
+    raise BusyError("The run was stopped.")
 
 
 async def _nap(session: Session, seconds: float) -> None:

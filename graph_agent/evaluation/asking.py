@@ -9,9 +9,10 @@ from threading import Event
 from glee_mcp.games import Json
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.event_loop import wait_for
-from graph_agent.evaluation.game import Ask, OutOfTime, Refusal, failure
+from graph_agent.evaluation.game import Ask, OutOfTime, Refusal
 from graph_agent.evaluation.threads import Abandoned
 from graph_agent.policies import Decision, FunctionPolicy, PolicyError, ProviderError, Strategy
+from graph_agent.policies.functions import failure
 
 SLOW_CALL_SECONDS = 0.001
 RETRY_PAUSES = (1 / 120, 2 / 120, 4 / 120, 8 / 120, 16 / 120, 30 / 120)

@@ -13,8 +13,9 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from graph_agent.evaluation.game import OutOfTime, failure
+from graph_agent.evaluation.game import OutOfTime
 from graph_agent.evaluation.threads import Abandoned, stop_thread
+from graph_agent.policies.functions import failure
 
 T = TypeVar("T")
 

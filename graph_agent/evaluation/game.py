@@ -10,7 +10,7 @@ from glee_mcp.text import one_line
 from graph_agent.evaluation.deals import Deal, deal
 from graph_agent.policies import Decision, PolicyError, ProviderError, Strategy
 from graph_agent.policies.base import without_loss_hint
-from graph_agent.policies.functions import cause_of
+from graph_agent.policies.functions import failure
 
 FORFEIT_PERCENTILE = 0.05
 """Where the platform ranks a player who timed out or made too many invalid moves."""
@@ -110,11 +110,6 @@ class Game:
     def _forfeit(self, seat: Seat, outcome: str) -> None:
         seat.forfeited = True
         self.match.forfeit(outcome)
-
-
-def failure(error: BaseException) -> PolicyError:
-    """What a function's exception counts as."""
-    return error if isinstance(error, PolicyError) else PolicyError(f"raised {cause_of(error)}")
 
 
 class Played(NamedTuple):

@@ -37,7 +37,7 @@ class FunctionPolicy(Policy):
         except PolicyError:
             raise
         except (Exception, SystemExit) as error:
-            raise PolicyError(f"raised {cause_of(error)}") from error
+            raise failure(error) from error
 
 
 class AdvisorPolicy(FunctionPolicy):
@@ -85,15 +85,18 @@ def in_thread(function: Strategy, game: Json) -> "asyncio.Future[Any]":
             return
         try:
             outcome.set_result(function(game))
-        except Exception as error:
-            # A future cannot carry StopIteration, which a bare `next()` raises.
-            stopped = isinstance(error, StopIteration)
-            outcome.set_exception(PolicyError(f"raised {cause_of(error)}") if stopped else error)
         except BaseException as error:
-            outcome.set_exception(PolicyError(f"raised {cause_of(error)}"))
+            # A future cannot carry SystemExit, nor the StopIteration that a bare `next()` raises.
+            ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
+            outcome.set_exception(error if ordinary else failure(error))
 
     threading.Thread(target=call, name="glee-policy", daemon=True).start()
     return asyncio.wrap_future(outcome)
+
+
+def failure(error: BaseException) -> PolicyError:
+    """What a function's exception counts as."""
+    return error if isinstance(error, PolicyError) else PolicyError(f"raised {cause_of(error)}")
 
 
 def cause_of(error: BaseException) -> str:

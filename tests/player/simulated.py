@@ -70,15 +70,6 @@ class Platform:
         async with Client(self.server(**settings)) as client:
             yield Host(client)
 
-    def rival(self):
-        """Another agent's raw HTTP client, past the faulty network."""
-        key = add_agents(self.arena.db, ["rival"])[0]
-        return httpx.AsyncClient(
-            transport=httpx.ASGITransport(self.network.app),
-            base_url="http://127.0.0.1/api/agent",
-            headers={"Authorization": f"Bearer {key}"},
-        )
-
 
 class Refused(Exception):
     def __init__(self, result):

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from glee_mcp.advisor import bargaining, negotiation
 from glee_mcp.arena.house import Field
@@ -19,9 +19,6 @@ TRACES = 90
 """Opponents measured for each temper of a setting."""
 TEMPERS, HIDDEN_VALUE_TEMPERS, POOLED_TEMPERS = 8, 6, 12
 """How many tempers a setting has: with a visible delta; for each hidden value; where there is just one table."""
-
-Seats = Mapping[str, Sequence[tuple[Json, Player]]]
-"""By setting, the configurations and our seats in them."""
 
 
 def fit_bargaining(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
