@@ -1,5 +1,8 @@
 """The errors that a person can act on. Each message is one line that names the cause and the fix."""
 
+RETRYABLE_CODES = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
+"""Error codes that are worth retrying."""
+
 
 class GleeError(Exception):
     """Something refused: the platform, a model, another process. A command exits with status 1."""

@@ -1,9 +1,19 @@
-"""Text from outside: reading it as people save it, and keeping it inert where it is shown."""
+"""Text from outside: reading it as people save it, and keeping it inert and free of keys where it is shown."""
 
 import json
+import os
+import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
+
+SHORTEST_KEY = 8
+"""Characters. A shorter value is a placeholder such as "x", which must not be cut out of every word."""
+
+_KEY_NAME = re.compile(r"(?:KEY|SECRET|TOKEN|PASSWORD)(?:_?\d+|_ID)?$", re.IGNORECASE)
+_KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|glee_(?=\w{20})|Bearer )[\w*.-]{6,}")
+_known_keys: set[str] = set()
 
 
 def read_text(path: Path) -> str:
@@ -22,6 +32,24 @@ def one_line(text: object, limit: int = 300) -> str:
     line = " ".join(str(text).split())
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line[: limit + 1])
     return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def remember_keys(variables: Mapping[str, str | None]) -> None:
+    """Have `redact` hide, from now on, the value of each variable that is named like a key."""
+    values = ((value or "").strip() for name, value in variables.items() if _KEY_NAME.search(name))
+    _known_keys.update(value for value in values if len(value) >= SHORTEST_KEY)
+
+
+def redact(text: str) -> str:
+    """The text with `[key]` for each key that is remembered, is in the environment, or has a well-known shape.
+
+    Use it on what an exception, a server or a policy says, before that is shown or stored.
+    """
+    remember_keys(os.environ)
+    for key in sorted(_known_keys.copy(), key=len, reverse=True):
+        # The second form is a key that was cut short where it was quoted.
+        text = re.sub(rf"{re.escape(key)}|{re.escape(key[:SHORTEST_KEY])}\S*(?=\.\.\.)", "[key]", text)
+    return _KEY_SHAPE.sub("[key]", text)
 
 
 def csv_cell(value: object) -> object:

@@ -5,12 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PLATFORM_FAMILIES, Json
 from glee_mcp.games.turn import payoff_of
-from glee_mcp.player.timing import Timing
-from glee_mcp.settings import MAX_NAME_LENGTH, Settings, load_settings
+from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
 from graph_agent.families import chosen_families

@@ -13,9 +13,9 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
-from glee_mcp.client.budget import now
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.settings import now
 from graph_agent.context import Context, Session
 from graph_agent.policies import AdvisorPolicy, Decision, FunctionPolicy, ProviderError
 from graph_agent.policies.functions import cause_of, failure

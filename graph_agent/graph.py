@@ -14,11 +14,11 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
-from glee_mcp.client.budget import now
 from glee_mcp.client.errors import seconds_until
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.player.errors import BusyError
+from glee_mcp.settings import now
 from graph_agent.context import Context, Session
 from graph_agent.game_graph import UNPLAYABLE, game_graph
 from graph_agent.policies.functions import cause_of

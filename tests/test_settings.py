@@ -102,7 +102,7 @@ def test_outside_text_stays_text():
 def test_the_public_names_are_these_and_no_others():
     assert set(glee_mcp.__all__) == {
         *("AsyncGleeClient", "GleeAPIError", "CompetitionNotOpenError", "CompetitionClosedError"),
-        *("create_server", "advise", "strategy"),
+        *("create_server", "advise", "strategy", "Action", "PendingGame"),
     }
     assert set(graph_agent.__all__) == {"run", "arun", "load_tools", "evaluate", "LangChainNegotiationAgent"}
     assert all(callable(getattr(package, name)) for package in (glee_mcp, graph_agent) for name in package.__all__)

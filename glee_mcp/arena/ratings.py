@@ -13,7 +13,6 @@ from glee_mcp.games import Json
 START_RATING, LOWEST_RATING, HIGHEST_RATING = 1000.0, 100.0, 5000.0
 FIRST_SHARE, LAST_SHARE, GAMES_TO_LAST_SHARE = 0.01, 0.002, 120
 GAMES_TO_HALF_SHOWN = 30
-FORFEIT_PERCENTILE = 0.05
 
 RECENT_GAMES = 20
 """A sitting's worth. Its mean percentile has a standard error of about 0.06."""

@@ -6,13 +6,14 @@ import sqlite3
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from glee_mcp.arena.agents import Agent, count_timeout, forget_timeouts
 from glee_mcp.arena.house import FIELDS, Opponent
-from glee_mcp.arena.ratings import FORFEIT_PERCENTILE, rate
+from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.store import Game, Rank, Seat, Setup, save_finished, save_running
 from glee_mcp.arena.terms import Terms
-from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, PLAYERS, Family, IllegalMove, Json, Match, Player
+from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, PLAYERS, Family, IllegalMove, Json, Match, Player, game_percentile
 
 log = logging.getLogger(__name__)
 
@@ -151,10 +152,10 @@ class Referee:
 
 def _percentile(game: Game, player: Player) -> float | None:
     match = game.match
-    if match.state["result"]["outcome"] not in FORFEITS:
-        return FIELD.percentile(match.family.name, game.setup["config"], player, match.payoff(player))
-    moved = any(by == player for _, by, _ in match.family.moves(match.view(player)))
-    return FORFEIT_PERCENTILE if player == match.on_turn and moved else None
+    forfeited = match.state["result"]["outcome"] in FORFEITS
+    if forfeited and not any(by == player for _, by, _ in match.family.moves(match.view(player))):
+        return None  # as on the platform, a game is not rated for a player who never moved in it
+    return game_percentile(match, player, partial(FIELD.percentile, match.family.name, game.setup["config"], player))
 
 
 def _house(family: str, player: Player, config: Json, seed: int, kind: str | None) -> Opponent:

@@ -80,7 +80,7 @@ def _platform(settings: Settings) -> Iterator[str | GleeError]:
 async def _key_and_season(settings: Settings) -> list[str | GleeError]:
     from glee_mcp.client.errors import BadRequestError
     from glee_mcp.player.line import Line
-    from glee_mcp.player.timing import Timing
+    from glee_mcp.settings import Timing
 
     findings: list[str | GleeError] = []
     async with Line(settings, Timing.of(settings)) as line:

@@ -21,6 +21,7 @@ from glee_mcp.client.errors import (
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import LIVE_URL, is_loopback, parse_key, parse_rate_limit, parse_url
+from glee_mcp.text import redact, remember_keys
 
 Shape = TypeVar("Shape", list[Json], Json)
 
@@ -56,6 +57,7 @@ class AsyncGleeClient:
             except ValueError as error:
                 raise UsageError(f"{name} {error if given else 'is missing.'}") from None
         self._key, self.base_url, limit = checked
+        remember_keys({"api_key": self._key})
         self.timeout = timeout
         self._budget = Budget(limit)
         self._http = httpx.AsyncClient(
@@ -156,7 +158,7 @@ class AsyncGleeClient:
         if status == 204:
             return shape()
         try:
-            body = json.loads(response.content if response.is_success else self._keyless(response.text))
+            body = json.loads(response.content if response.is_success else redact(response.text))
         except (ValueError, RecursionError):
             body = None
         if response.is_success:
@@ -165,16 +167,12 @@ class AsyncGleeClient:
             return body
         if response.is_redirect or (status in (404, 405) and "/games/" not in path.removesuffix("/games/pending")):
             there = f"redirects to {response.headers.get('Location')}" if response.is_redirect else f"has no {path}"
-            raise WrongAddressError(status, self._keyless(f"{self.base_url} {there}"))
+            raise WrongAddressError(status, redact(f"{self.base_url} {there}"))
         detail = body.get("detail") if isinstance(body, dict) else None
         raise error_for(status, detail or response.reason_phrase)
 
     def _cause(self, error: Exception) -> str:
-        return self._keyless(str(error) or type(error).__name__)
-
-    def _keyless(self, text: str) -> str:
-        # A stand-in key such as "k" would blot out half of every message.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+        return redact(str(error) or type(error).__name__)
 
 
 def _in_path(game_id: str) -> str:

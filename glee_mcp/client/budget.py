@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from enum import IntEnum
 
-from glee_mcp.settings import RateLimit
+from glee_mcp.settings import RateLimit, now
 
 
 class Rank(IntEnum):
@@ -19,10 +19,6 @@ class Rank(IntEnum):
     MOVE = 1
     JOIN = 2
     READ = 3
-
-
-def now() -> float:
-    return asyncio.get_running_loop().time()
 
 
 class Budget:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from glee_mcp.games.family import Family, finish, zeros
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.turn import pending_game
-from glee_mcp.games.types import Action, IllegalMove, Json, Player
+from glee_mcp.games.types import Action, IllegalMove, Json, OpponentInfo, PendingGame, Player
 
 MAX_ATTEMPTS = 5
 """The invalid attempts at one move that end a game."""
@@ -51,6 +51,6 @@ class Match:
     def payoff(self, player: Player) -> float:
         return float(self.state["result"][f"{player}_payoff"])
 
-    def pending(self, game_id: str, opponent: Json | None = None) -> Json:
+    def pending(self, game_id: str, opponent: OpponentInfo | None = None) -> PendingGame:
         """A fresh pending-game dict, with all eight keys, for the player on turn."""
         return pending_game(game_id, self.family, self.on_turn, self.view(self.on_turn), opponent)

@@ -11,7 +11,7 @@ from glee_mcp.games.family import is_last_round
 from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.turn import UNKNOWN_SHAPE, menu_of
-from glee_mcp.games.types import Action, IllegalMove, Json
+from glee_mcp.games.types import Action, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.wording import figure, money
 
 ACTION_KEYS = tuple(Action.__annotations__)
@@ -29,7 +29,7 @@ class Mended(NamedTuple):
     notes: list[str]
 
 
-def mend(game: Json, action: object, *, allow_loss: bool = False, drop_extras: bool = False) -> Mended:
+def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extras: bool = False) -> Mended:
     """The legal move that `action` can only mean in a pending game, and what was changed to get there.
 
     Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
@@ -43,13 +43,13 @@ def mend(game: Json, action: object, *, allow_loss: bool = False, drop_extras: b
             return Mended(cast(Action, given), [*notes, "Sent unchecked: this version does not know the turn."])
         move = menu.check(_Mender(game, menu, given, notes, drop_extras).move())
     except IllegalMove as refusal:
-        legal = f" A legal move now has: {menu.spelled_out()}." if menu else ""
-        raise IllegalMove(f"{refusal}.{legal}") from None
+        legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
+        raise IllegalMove(f"{refusal}.", legal) from None
     if not allow_loss and (payoff := _payoff(game, move)) < 0:
         loss = f"That deal would lose you {money(-payoff)}, and no deal pays $0."
         if "bid" in move:
             loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
-        raise IllegalMove(f"{loss} Choose another move, or set allow_loss if the loss is meant.")
+        raise LosingMove(loss, "Choose another move.")
     return Mended(move, notes)
 
 
@@ -66,7 +66,7 @@ def unwrap(action: object, notes: list[str]) -> Json:
     return {str(key): value for key, value in action.items() if value is not None}
 
 
-def _payoff(game: Json, move: Action) -> float:
+def _payoff(game: GameView, move: Action) -> float:
     try:
         return FAMILIES[game["game_family"]].payoff_if_closed(game["game_state"], game["your_player"], move) or 0
     except UNKNOWN_SHAPE:
@@ -79,7 +79,7 @@ def _shown(value: object) -> str:
 
 
 class _Mender:
-    def __init__(self, game: Json, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
+    def __init__(self, game: GameView, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
         self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
         # Hosts send an unset option as "". Where a message is all there is to a move, an empty one is silence.
         self.given = {key: value for key, value in given.items() if not isinstance(value, str) or value.strip()}

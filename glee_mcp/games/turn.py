@@ -9,14 +9,16 @@ from contextlib import suppress
 from glee_mcp.games.family import Family
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.registry import FAMILIES
-from glee_mcp.games.types import OTHER, Action, Json, Player
+from glee_mcp.games.types import OTHER, Action, GameView, Json, OpponentInfo, PendingGame, Player
 from glee_mcp.games.wording import money
 
 UNKNOWN_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
 """What reading a payload of another shape than the recorded ones raises."""
 
 
-def pending_game(game_id: str, family: Family, me: Player, view: Json, opponent: Json | None = None) -> Json:
+def pending_game(
+    game_id: str, family: Family, me: Player, view: Json, opponent: OpponentInfo | None = None
+) -> PendingGame:
     menu = family.menu(view)
     if menu is None:
         raise ValueError(f"nobody is on turn in phase {view['phase']!r}")
@@ -28,7 +30,7 @@ def pending_game(game_id: str, family: Family, me: Player, view: Json, opponent:
         "game_family": family.name,
         "your_player": me,
         "phase": view["phase"],
-        "opponent": dict(opponent) if opponent else {"type": "hidden", "name": None},
+        "opponent": opponent.copy() if opponent else {"type": "hidden", "name": None},
         "game_state": view,
         "valid_actions": menu.valid_actions(),
         "prompt": f"{prompt}\nAnswer with a JSON object with these keys: {menu.spelled_out()}.",
@@ -51,7 +53,7 @@ def as_pending(game: Json) -> Json:
     return ours | {key: value for key, value in game.items() if value is not None and key != "status"}
 
 
-def menu_of(game: Json) -> Menu | None:
+def menu_of(game: GameView) -> Menu | None:
     """The menu of a pending game; None if this version does not know its family or phase."""
     try:
         return FAMILIES[game["game_family"]].menu(game["game_state"])
@@ -59,14 +61,14 @@ def menu_of(game: Json) -> Menu | None:
         return None
 
 
-def expects(game: Json) -> dict[str, str]:
+def expects(game: PendingGame) -> dict[str, str]:
     if menu := menu_of(game):
         return menu.expects()
     fields = (game.get("valid_actions") or {}).get("fields")
     return {str(name): str(words) for name, words in fields.items()} if isinstance(fields, dict) else {}
 
 
-def situation(game: Json) -> str:
+def situation(game: GameView) -> str:
     try:
         if menu_of(game):
             return FAMILIES[game["game_family"]].situation(game["game_state"], game["your_player"])
@@ -75,7 +77,7 @@ def situation(game: Json) -> str:
     return "This version does not know this kind of turn. Read the platform's own words with full=true."
 
 
-def opponent_message(game: Json) -> str | None:
+def opponent_message(game: GameView) -> str | None:
     try:
         said = FAMILIES[game["game_family"]].opponent_message(game["game_state"], game["your_player"])
     except UNKNOWN_SHAPE:
@@ -83,7 +85,7 @@ def opponent_message(game: Json) -> str | None:
     return None if said is None else str(said)
 
 
-def own_move(game: Json, round_number: int) -> Action | None:
+def own_move(game: GameView, round_number: int) -> Action | None:
     """What the game's own record shows that we played in a round."""
     try:
         moves = FAMILIES[game["game_family"]].moves(game["game_state"])

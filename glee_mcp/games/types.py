@@ -1,6 +1,8 @@
 """The shapes that every family shares. They are the platform's own JSON, so they stay plain dicts."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict  # on Python 3.11, pydantic reads no other
 
 Json = dict[str, Any]
 Player = Literal["player_1", "player_2"]
@@ -25,5 +27,53 @@ class Action(TypedDict, total=False):
     message: str
 
 
+class OpponentInfo(TypedDict):
+    """Who the opponent is, as far as the platform tells."""
+
+    type: str
+    name: str | None
+
+
+class ValidActions(TypedDict):
+    """The kind of a turn, and the platform's description of each key of its move."""
+
+    type: str
+    fields: dict[str, str]
+
+
+class GameView(TypedDict):
+    """A game as one player sees it. The keys of `game_state` depend on the family."""
+
+    game_id: str
+    game_family: str
+    your_player: Player
+    game_state: Json
+
+
+class PendingGame(GameView):
+    """A game that waits for your move: what a policy is given. `prompt` tells the rules and the turn in words."""
+
+    phase: str
+    opponent: OpponentInfo
+    valid_actions: ValidActions
+    prompt: str
+
+
+class GameRead(GameView):
+    """A game at any stage, as the platform's game endpoint returns it. The keys of `result` depend on the family."""
+
+    opponent: NotRequired[OpponentInfo | None]
+    status: NotRequired[str | None]
+    result: NotRequired[Json | None]
+
+
 class IllegalMove(ValueError):
-    """A move that the rules, or the loss check, refuse. The text says why."""
+    """A move that is refused. `problem` says what is wrong with it, and `advice` what would be legal."""
+
+    def __init__(self, problem: str, advice: str = "") -> None:
+        super().__init__(f"{problem} {advice}".rstrip())
+        self.problem, self.advice = problem, advice
+
+
+class LosingMove(IllegalMove):
+    """A move that the rules allow, refused because it would lose money."""

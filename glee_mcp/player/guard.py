@@ -6,7 +6,7 @@ from collections.abc import Callable
 from glee_mcp.games import Action, mend
 from glee_mcp.player.game import Credit, Game
 from glee_mcp.player.table import Table
-from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Timing
 
 logger = logging.getLogger(__name__)
 

@@ -8,16 +8,12 @@ from typing import Any, TypeVar
 import httpx
 
 from glee_mcp.client import AsyncGleeClient
-from glee_mcp.client.budget import Budget, Rank, now
+from glee_mcp.client.budget import Budget, Rank
 from glee_mcp.client.errors import TransientError, UnreachableError, WrongAddressError
 from glee_mcp.games import Json
-from glee_mcp.player.timing import Timing
-from glee_mcp.settings import Settings
+from glee_mcp.settings import Settings, Timing, now
 
 T = TypeVar("T")
-
-TRIES_FOR_A_CALLER = 5
-"""How often a request is tried while somebody waits for the answer."""
 
 _sent_at: ContextVar[float] = ContextVar("sent_at")
 
@@ -78,7 +74,7 @@ class Line(AsyncGleeClient):
             except TransientError as error:
                 tries += 1
                 wrong_url = isinstance(error, UnreachableError) and not self._answered
-                if not for_ever and (wrong_url or tries >= TRIES_FOR_A_CALLER):
+                if not for_ever and (wrong_url or tries > self._timing.retry.retries):
                     raise
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
@@ -101,4 +97,4 @@ class Line(AsyncGleeClient):
         # Requests that were under way together have met one failure, not many.
         if self.sent_at >= self._failed_at:
             self._failures, self._failed_at = self._failures + 1, now()
-            self._budget.hold(self._timing.backoff(self._failures))
+            self._budget.hold(self._timing.retry.pause(self._failures))

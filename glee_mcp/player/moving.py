@@ -2,7 +2,6 @@
 
 import asyncio
 
-from glee_mcp.client.budget import now
 from glee_mcp.client.errors import (
     GameNotActiveError,
     NotFoundError,
@@ -18,7 +17,7 @@ from glee_mcp.player.game import Game, round_of, status_of
 from glee_mcp.player.line import Line
 from glee_mcp.player.poller import checked
 from glee_mcp.player.table import Table
-from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
 MAX_SENDS = 6

@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 import httpx
 
-from glee_mcp.client.budget import now
 from glee_mcp.client.errors import BadRequestError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
 from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.games import Action, IllegalMove, Json, LosingMove, mend
 from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
 from glee_mcp.player.game import Credit, Game
 from glee_mcp.player.guard import Guard
@@ -24,8 +23,7 @@ from glee_mcp.player.moving import Mover
 from glee_mcp.player.poller import Poller
 from glee_mcp.player.queueing import Queues
 from glee_mcp.player.table import Table
-from glee_mcp.player.timing import Timing
-from glee_mcp.settings import Settings
+from glee_mcp.settings import Settings, Timing, now
 from glee_mcp.text import one_line
 
 logger = logging.getLogger(__name__)
@@ -147,6 +145,9 @@ class Player:
             if game.status == "your_turn" and round_number in (None, game.round):
                 try:
                     move, notes = mend(game.payload, action, allow_loss=allow_loss)
+                except LosingMove as refusal:
+                    advice = "Choose another move, or set allow_loss if the loss is meant."
+                    raise IllegalMoveError(f"{refusal.problem} {advice} Nothing was sent.") from None
                 except IllegalMove as refusal:
                     raise IllegalMoveError(f"{refusal} Nothing was sent.") from None
                 await self._sent(game, self._start_move(game, move, credit), give_up)

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
-from glee_mcp.client.budget import now
 from glee_mcp.client.errors import NotAPlayerError, NotFoundError, TransientError, UncertainError
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
@@ -12,7 +11,7 @@ from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.game import Game, is_game
 from glee_mcp.player.line import Line
 from glee_mcp.player.table import Table
-from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
 logger = logging.getLogger(__name__)
@@ -85,12 +84,12 @@ class Poller:
             self.failure = None
         except GleeError as error:
             if not isinstance(error, TransientError):
-                self._line.budget.hold(self._timing.backoff(99))
+                self._line.budget.hold(self._timing.retry.longest_pause)
             self.failure = error
             self._table.notify()
         except Exception:
             logger.exception("A look at the platform failed")
-            self._line.budget.hold(self._timing.backoff(99))
+            self._line.budget.hold(self._timing.retry.longest_pause)
 
     def _looks(self) -> Iterator[tuple[float, Look]]:
         """Each look that could tell us something, with the time at which it pays."""

@@ -4,12 +4,11 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 
-from glee_mcp.client.budget import now
 from glee_mcp.client.errors import GleeAPIError, TransientError, UncertainError, seconds_until
 from glee_mcp.player.joins import Join
 from glee_mcp.player.line import Line
 from glee_mcp.player.table import Table
-from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Timing, now
 
 
 class Queues:

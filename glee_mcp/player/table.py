@@ -5,13 +5,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 
-from glee_mcp.client.budget import now
 from glee_mcp.games import FAMILIES, FORFEITS, Action, Json
 from glee_mcp.games.turn import UNKNOWN_SHAPE, as_pending, menu_of, own_move
 from glee_mcp.player.game import Game, Status, is_game, round_of, status_of
 from glee_mcp.player.joins import Joins
 from glee_mcp.player.journal import Journal
-from glee_mcp.player.timing import Timing
+from glee_mcp.settings import Timing, now
 
 FINISHED_KEPT = 100
 """Older finished games are read from the platform again when somebody asks."""

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from glee_mcp.client.budget import now
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, IllegalMove, Json, mend
 from glee_mcp.games.mending import ACTION_KEYS, unwrap
@@ -13,6 +12,7 @@ from glee_mcp.player.game import Credit
 from glee_mcp.player.player import Player
 from glee_mcp.server.catalogue import MAX_WAIT_SECONDS
 from glee_mcp.server.replies import game_reply, lobby_reply
+from glee_mcp.settings import now
 from glee_mcp.text import one_line
 
 WAIT_SECONDS = 20

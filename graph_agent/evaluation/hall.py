@@ -15,12 +15,12 @@ from dataclasses import dataclass, field
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import OTHER, PLAYERS
+from glee_mcp.games.measures import measures_for
 from graph_agent.evaluation.asking import Asker
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.fingerprint import SECRET
 from graph_agent.evaluation.game import Ask, Game, Seat
 from graph_agent.evaluation.generators import save_generators, seed_generators
-from graph_agent.evaluation.measures import yardstick
 from graph_agent.evaluation.plan import Outcome, Plan, Row
 from graph_agent.evaluation.replays import Worst, replay_of
 from graph_agent.evaluation.threads import Abandoned, stop_thread, wants_a_core
@@ -187,7 +187,7 @@ class Hall:
         return cause
 
     def _rows(self, position: int, lineup: tuple[int, ...], game: Game) -> Iterator[Row]:
-        match, stick = game.match, yardstick(game.deal.family)
+        match, stick = game.match, measures_for(game.deal.family)
         measures, scale = stick.measures(match.state), stick.scale(game.deal.config)
         for policy, rival, seat in zip(lineup, lineup[::-1], game.seats.values(), strict=True):
             percentile, payoff = game.percentile(seat.player), match.payoff(seat.player)

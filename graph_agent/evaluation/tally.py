@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from glee_mcp.games import FAMILIES
+from glee_mcp.games.measures import measures_for
 from graph_agent.evaluation.deals import Deal
-from graph_agent.evaluation.measures import yardstick
 from graph_agent.evaluation.plan import Outcome, Plan, Row
 from graph_agent.evaluation.replays import Worst
 from graph_agent.evaluation.statistics import Mean, Pairing
@@ -51,7 +51,7 @@ class Record:
                 continue
             total, rated = total + row.percentile, rated + 1
             role = FAMILIES[outcome.deal.family].role(row.player)
-            labels = situation | yardstick(outcome.deal.family).own_situation(outcome.deal.config, row.player)
+            labels = situation | measures_for(outcome.deal.family).own_situation(outcome.deal.config, row.player)
             for cell in (
                 ("role", role),
                 *labels.items(),
@@ -110,7 +110,7 @@ class Tally:
 
     def add(self, outcome: Outcome) -> None:
         family = outcome.deal.family
-        situation = yardstick(family).situation(outcome.deal.config)
+        situation = measures_for(family).situation(outcome.deal.config)
         rows: list[list[Row]] = [[] for _ in self.records]
         for row in outcome.rows:
             rows[row.policy].append(row)

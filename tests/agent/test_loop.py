@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from glee_mcp import CompetitionClosedError
-from glee_mcp.client.budget import now
+from glee_mcp.settings import now
 from graph_agent.policies import Decision, Policy, ProviderError
 from graph_agent.usage import Spending, Usage
 from tests.agent.simulated import planned, play

@@ -7,8 +7,8 @@ import pytest
 
 from glee_mcp import AsyncGleeClient, CompetitionClosedError, CompetitionNotOpenError, GleeAPIError, strategy
 from glee_mcp.client import errors
-from glee_mcp.client.budget import Budget, Rank, now
-from glee_mcp.settings import RateLimit
+from glee_mcp.client.budget import Budget, Rank
+from glee_mcp.settings import RateLimit, now
 from tests.arena.serving import served_arena
 from tests.player.faults import Network
 from tests.player.simulated import simulated_platform, skipping_waits

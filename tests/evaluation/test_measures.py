@@ -1,7 +1,7 @@
 import pytest
 
 from glee_mcp.games import FAMILIES, Match
-from graph_agent.evaluation.measures import yardstick
+from glee_mcp.games.measures import measures_for
 
 OPEN = {"horizon_known": False, "complete_information": True, "messages_allowed": False}
 BARGAINING = {**OPEN, "money_to_divide": 10_000, "delta_1": 0.95, "delta_2": 0.8}
@@ -11,7 +11,7 @@ def measured(family, config, *moves):
     match = Match.start(family, config, 0)
     for move in moves:
         match.play(move)
-    return yardstick(family).measures(match.state)
+    return measures_for(family).measures(match.state)
 
 
 def sale(seller, buyer, price, decision):
@@ -35,7 +35,7 @@ def test_the_papers_persuasion_example_comes_out_right():
     for decision in ["yes"] * 11 + ["no"] * 4 + ["yes"] * 4 + ["no"]:
         match.play({"decision": "yes"})
         match.play({"decision": decision})
-    assert yardstick("persuasion").measures(match.state) == pytest.approx((0.75, 0.733, 0.20), abs=5e-4)
+    assert measures_for("persuasion").measures(match.state) == pytest.approx((0.75, 0.733, 0.20), abs=5e-4)
 
 
 def test_bargaining_with_no_deal_has_no_efficiency_and_no_defined_fairness():
@@ -59,6 +59,6 @@ def test_an_absurd_price_still_gives_a_finite_fairness():
 
 
 def test_a_family_without_measures_of_its_own_gets_the_default():
-    default = yardstick("a new family")
+    default = measures_for("a new family")
     assert default.situation({"max_rounds": 10}) == {"horizon": "10 rounds"}
     assert default.measures({"result": {"outcome": "agreement"}}) == (1, None, None)

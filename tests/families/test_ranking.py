@@ -5,8 +5,8 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, PLAYERS
+from glee_mcp.games.measures import measures_for
 from glee_mcp.games.private_values import config_of
-from graph_agent.evaluation.measures import yardstick
 from tests.families.games import AUCTION, ULTIMATUM, after, both_families
 
 
@@ -54,11 +54,11 @@ def test_talk_of_low_bids_sways_some_bidders_and_not_others():
     ],
 )
 def test_a_game_is_measured_by_who_should_have_traded(match, measures):
-    assert yardstick(match.family.name).measures(match.state) == pytest.approx(measures)
+    assert measures_for(match.family.name).measures(match.state) == pytest.approx(measures)
 
 
 @both_families
 def test_a_forfeit_is_measured_as_a_game_without_trade(family):
     match = after(family)
     match.forfeit("timeout")
-    assert yardstick(family).measures(match.state) == (0, 0, None)
+    assert measures_for(family).measures(match.state) == (0, 0, None)

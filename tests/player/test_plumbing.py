@@ -4,9 +4,8 @@ import asyncio
 
 import pytest
 
-from glee_mcp.client.budget import now
 from glee_mcp.player.joins import Join, Joins
-from glee_mcp.settings import RateLimit
+from glee_mcp.settings import RateLimit, now
 from tests.agent.strategies import plain
 from tests.player.faults import assert_journal_matches_arena, journal_rows, left_open
 from tests.player.simulated import Refused, simulated_platform, skipping_waits

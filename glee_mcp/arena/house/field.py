@@ -17,11 +17,6 @@ SHARE_SPREAD = 0.5
 """The standard deviation of the logarithm of the factor by which `Field.varied` changes a type's share."""
 
 
-def game_rating(percentile: float) -> float:
-    """The platform's rating of one game, without its adjustment for the opponent's strength."""
-    return 2000 + 8000 * (percentile - 0.5)
-
-
 class Field:
     def __init__(self, name: str, version: str, casts: Mapping[str, Cast], *, frozen: bool = True) -> None:
         self.name = name

@@ -3,13 +3,39 @@
 The seconds in the comments are those at the live limits.
 """
 
+import asyncio
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from glee_mcp.settings import Settings
+from glee_mcp.settings.loading import Settings
+
+
+def now() -> float:
+    """The running event loop's clock, which tests can simulate."""
+    return asyncio.get_running_loop().time()
+
+
+class RetryPolicy(NamedTuple):
+    """Exponential backoff, for every request that is worth sending again: to a platform or to a model."""
+
+    first_pause: float
+    longest_pause: float
+    retries: int
+
+    @classmethod
+    def for_outage(cls, seconds: float) -> "RetryPolicy":
+        """Six retries whose pauses add up to about half of `seconds`. Half of 120 outlasts a limit per minute."""
+        return cls(seconds / 120, seconds / 4, 6)
+
+    def pause(self, failures: int) -> float:
+        """The seconds to wait after so many failures in a row."""
+        return min(self.first_pause * 2.0 ** min(failures - 1, 30), self.longest_pause)
 
 
 @dataclass(frozen=True)
 class Timing:
+    """The intervals for one platform's limits."""
+
     turn: float
     has_clock: bool
     request: float
@@ -56,9 +82,10 @@ class Timing:
         """After a lost reply, the time that the request still gets to land before we ask whether it did (2 s)."""
         return self.turn / 60
 
-    def backoff(self, failures: int) -> float:
-        """The silence after so many failures in a row (0.25 s, doubling up to 8 s)."""
-        return min(self.turn / 480 * 2.0 ** min(failures - 1, 5), self.turn / 15)
+    @property
+    def retry(self) -> RetryPolicy:
+        """After a failed request (0.25 s, doubling up to 8 s). Its retries are for a caller who is waiting."""
+        return RetryPolicy(self.turn / 480, self.turn / 15, 4)
 
     @property
     def shortest_gap(self) -> float:

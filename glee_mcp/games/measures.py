@@ -7,9 +7,9 @@ A forfeit counts as a game without trade.
 import math
 from typing import NamedTuple
 
-from glee_mcp.games import PLAYERS, Json, Player
 from glee_mcp.games.negotiation import SCALES
 from glee_mcp.games.private_values import TOP
+from glee_mcp.games.types import PLAYERS, Json, Player
 
 
 class Measures(NamedTuple):
@@ -20,7 +20,7 @@ class Measures(NamedTuple):
     fairness: float | None
 
 
-class Yardstick:
+class FamilyMeasures:
     """The default, which suits any family. `state` is the referee's, after the game."""
 
     def situation(self, config: Json) -> dict[str, str]:
@@ -46,7 +46,7 @@ class Yardstick:
         return Measures(_agreed(state), None, None)
 
 
-class _Bargaining(Yardstick):
+class _BargainingMeasures(FamilyMeasures):
     def scale(self, config: Json) -> float:
         return float(config["money_to_divide"])
 
@@ -59,7 +59,7 @@ class _Bargaining(Yardstick):
         return Measures(1, efficiency, 1 - 4 * (alice - 0.5) ** 2)
 
 
-class _Negotiation(Yardstick):
+class _NegotiationMeasures(FamilyMeasures):
     _FARTHEST = 1e6
     """Prices count as at most this many times the scale, since the square of a legal price can overflow."""
 
@@ -75,7 +75,7 @@ class _Negotiation(Yardstick):
         return Measures(1, efficiency, 1 - 4 * min(off_centre, self._FARTHEST) ** 2)
 
 
-class _Persuasion(Yardstick):
+class _PersuasionMeasures(FamilyMeasures):
     def situation(self, config: Json) -> dict[str, str]:
         pays = config["p"] * config["v"] + (1 - config["p"]) * config["u"] > config["product_price"] * (1 + 1e-9)
         return {
@@ -98,7 +98,7 @@ class _Persuasion(Yardstick):
         )
 
 
-class _PrivateValues(Yardstick):
+class _PrivateValuesMeasures(FamilyMeasures):
     """Split by one's own value only: games are ranked given that, so a split by the opponent's would show luck."""
 
     def situation(self, config: Json) -> dict[str, str]:
@@ -112,7 +112,7 @@ class _PrivateValues(Yardstick):
         return TOP
 
 
-class _Ultimatum(_PrivateValues):
+class _UltimatumMeasures(_PrivateValuesMeasures):
     def measures(self, state: Json) -> Measures:
         surplus, traded = round(TOP - state["player_1_value"] - state["player_2_value"], 2), _agreed(state)
         efficiency = float(surplus == 0 or bool(traded) == (surplus > 0))
@@ -122,7 +122,7 @@ class _Ultimatum(_PrivateValues):
         return Measures(1, efficiency, 1 - 4 * off_centre**2)
 
 
-class _Auction(_PrivateValues):
+class _AuctionMeasures(_PrivateValuesMeasures):
     def measures(self, state: Json) -> Measures:
         winner = state["result"].get("winner")
         if winner is None:
@@ -130,18 +130,18 @@ class _Auction(_PrivateValues):
         return Measures(1, float(state[f"{winner}_value"] == max(state[f"{each}_value"] for each in PLAYERS)), None)
 
 
-YARDSTICKS: dict[str, Yardstick] = {
-    "bargaining": _Bargaining(),
-    "negotiation": _Negotiation(),
-    "persuasion": _Persuasion(),
-    "ultimatum": _Ultimatum(),
-    "first-price-auction": _Auction(),
+FAMILY_MEASURES: dict[str, FamilyMeasures] = {
+    "bargaining": _BargainingMeasures(),
+    "negotiation": _NegotiationMeasures(),
+    "persuasion": _PersuasionMeasures(),
+    "ultimatum": _UltimatumMeasures(),
+    "first-price-auction": _AuctionMeasures(),
 }
-_DEFAULT = Yardstick()
+_DEFAULT = FamilyMeasures()
 
 
-def yardstick(family: str) -> Yardstick:
-    return YARDSTICKS.get(family, _DEFAULT)
+def measures_for(family: str) -> FamilyMeasures:
+    return FAMILY_MEASURES.get(family, _DEFAULT)
 
 
 def _agreed(state: Json) -> float:

@@ -15,7 +15,7 @@ from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from glee_mcp.errors import UsageError
-from glee_mcp.text import one_line, read_text
+from glee_mcp.text import one_line, read_text, remember_keys
 
 LIVE_URL = "https://glee-competition.com"
 MAX_NAME_LENGTH = 64
@@ -213,4 +213,5 @@ def _read_env_file(path: Path) -> dict[str, str]:
             # Skipping it could mean playing on another platform than the one that was meant.
             name = one_line(ours[1], 40)
             raise UsageError(f"{path} has a line for {name} that cannot be read. Write it as {name}=value.")
+    remember_keys(values)
     return values
