@@ -6,6 +6,7 @@ from glee_mcp.games.measures import measures_for
 from glee_mcp.games.mending import Mended, mend
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.registry import FAMILIES, PLATFORM_FAMILIES
+from glee_mcp.games.replies import AdviceReply, GameReply, GameStatus, GuardMove, LobbyReply, PastGamesReply, StatsReply
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.scoring import game_percentile, game_rating
 from glee_mcp.games.turn import UNKNOWN_SHAPE, ending, expects, menu_of, opponent_message, payoff_of, situation
@@ -36,18 +37,25 @@ __all__ = [
     "ROUND_CAP",
     "UNKNOWN_SHAPE",
     "Action",
+    "AdviceReply",
     "Amount",
     "Family",
     "GameRead",
+    "GameReply",
+    "GameStatus",
     "GameView",
+    "GuardMove",
     "IllegalMove",
     "Json",
+    "LobbyReply",
     "LosingMove",
     "Match",
     "Mended",
     "Menu",
+    "PastGamesReply",
     "PendingGame",
     "Player",
+    "StatsReply",
     "ending",
     "expects",
     "figure",

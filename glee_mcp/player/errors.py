@@ -1,10 +1,17 @@
 """What the player refuses by itself, with no request sent."""
 
 from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.games import IllegalMove
 
 
 class IllegalMoveError(GleeError):
+    """A move was refused. `problem` and `advice` are the refusal's own, whatever `message` adds for a chat."""
+
     code = "illegal_move"
+
+    def __init__(self, refusal: IllegalMove, message: str | None = None) -> None:
+        super().__init__(message or str(refusal))
+        self.problem, self.advice = refusal.problem, refusal.advice
 
 
 class StaleTurnError(GleeError):

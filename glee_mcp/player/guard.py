@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Callable
 
-from glee_mcp.games import Action, mend
+from glee_mcp.games import Action, GuardMove, mend
 from glee_mcp.player.game import Credit, Game
 from glee_mcp.player.table import Table
 from glee_mcp.settings import Timing
 
 logger = logging.getLogger(__name__)
-
-GAMES_REPORTED = 10
 
 
 class Guard:
@@ -25,16 +23,12 @@ class Guard:
     ) -> None:
         self._table, self._timing, self._on = table, timing, on and timing.has_clock
         self._seconds_left, self._start_move = seconds_left, start_move
-        self._saved: dict[str, list[int]] = {}
+        self._unreported: list[GuardMove] = []
 
-    def take_notes(self) -> list[str]:
-        """What the guard did since this was last asked, in a note a game."""
-        saved, self._saved = self._saved, {}
-        return [
-            f"Time was running out in game {game_id}, so the advisor moved for you in "
-            + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
-            for game_id, rounds in list(saved.items())[-GAMES_REPORTED:]
-        ]
+    def take_moves(self) -> list[GuardMove]:
+        """The moves made against the clock that have not been reported yet. Each is returned once."""
+        moves, self._unreported = self._unreported, []
+        return moves
 
     async def watch(self) -> None:
         while True:
@@ -70,5 +64,5 @@ class Guard:
             logger.warning("The advisor has no move in game %s: %s", game.id, error)
             return
         if by == "guard":
-            self._saved.setdefault(game.id, []).append(game.round)
+            self._unreported.append({"game_id": game.id, "round": game.round})
         self._start_move(game, move, Credit(by, advice["why"]))

@@ -83,10 +83,8 @@ class Mover:
         if reply.get("game_over"):
             self._table.finish(game, reply.get("result") or {"outcome": "invalid_moves_exceeded"})
         game.as_of = 0.0  # our picture of the turn may be wrong, so the next move reads it first
-        raise IllegalMoveError(
-            f"The platform refused the move: {one_line(reply.get('error'))} "
-            f"({reply.get('attempts_left')} attempts left)."
-        )
+        why = f"{one_line(reply.get('error'))} ({reply.get('attempts_left')} attempts left)"
+        raise IllegalMoveError(IllegalMove(f"The platform refused the move: {why}."))
 
     async def _turn_is_over(self, game: Game, turn: Json, sent_at: float) -> bool:
         """Read the game, and take the news unless it is still the same turn."""

@@ -147,9 +147,9 @@ class Player:
                     move, notes = mend(game.payload, action, allow_loss=allow_loss)
                 except LosingMove as refusal:
                     advice = "Choose another move, or set allow_loss if the loss is meant."
-                    raise IllegalMoveError(f"{refusal.problem} {advice} Nothing was sent.") from None
+                    raise IllegalMoveError(refusal, f"{refusal.problem} {advice} Nothing was sent.") from None
                 except IllegalMove as refusal:
-                    raise IllegalMoveError(f"{refusal} Nothing was sent.") from None
+                    raise IllegalMoveError(refusal, f"{refusal} Nothing was sent.") from None
                 await self._sent(game, self._start_move(game, move, credit), give_up)
                 game.notes += notes
             elif round_number is not None and self._mover.repeats(game, round_number, action):

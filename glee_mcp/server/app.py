@@ -15,7 +15,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import Json
+from glee_mcp.games import GuardMove, Json
 from glee_mcp.server.arguments import Argument, input_schema, read_arguments
 from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
 from glee_mcp.server.catalogue import ROUND, ToolSpec, instructions, tool_specs
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from glee_mcp.player.player import Player
 
 PROGRESS_SECONDS = 1.0
+GUARD_NOTES = 10
 
 
 def create_server(*, local: bool = False) -> MCPServer[None]:
@@ -98,9 +99,9 @@ class GleeServer(MCPServer[None]):
         finally:
             if progress:
                 progress.cancel()
-        if notes := player.guard.take_notes():
-            reply["notes"] = [*notes, *reply.get("notes", ())]
-        return _success(reply)
+        if guard_moves := player.guard.take_moves():
+            reply["notes"] = [*_guard_notes(guard_moves), *reply.get("notes", ())]
+        return _success(reply, {"glee/guard": guard_moves} if guard_moves else None)
 
     def _listed(self, spec: ToolSpec) -> Tool:
         return Tool(
@@ -119,11 +120,16 @@ class GleeServer(MCPServer[None]):
         )
 
     def _refusal(self, error: GleeError) -> CallToolResult:
+        from glee_mcp.player.errors import IllegalMoveError
+
         meta: Json = {"glee/error": {"code": error.code, "retry_at": error.retry_at}}
         if hasattr(error, "status_code"):
             meta["glee/platform"] = {key: getattr(error, key) for key in ("status_code", "message", "detail")}
-        notes = self._player.guard.take_notes() if self._player else []
-        text = " ".join([str(error), *notes])
+        if isinstance(error, IllegalMoveError):
+            meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
+        if guard_moves := self._player.guard.take_moves() if self._player else []:
+            meta["glee/guard"] = guard_moves
+        text = " ".join([str(error), *_guard_notes(guard_moves)])
         return CallToolResult(content=[TextContent(text=_encodable(text))], is_error=True, _meta=meta)
 
     @asynccontextmanager
@@ -148,12 +154,23 @@ def _accepted(spec: ToolSpec, given: Json) -> list[Argument]:
     return [*optional, Argument("action", "string", as_given=True)]
 
 
-def _success(reply: Json) -> CallToolResult:
+def _guard_notes(moves: list[GuardMove]) -> list[str]:
+    by_game: dict[str, list[int]] = {}
+    for move in moves:
+        by_game.setdefault(move["game_id"], []).append(move["round"])
+    return [
+        f"Time was running out in game {game_id}, so the advisor moved for you in "
+        + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
+        for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
+    ]
+
+
+def _success(reply: Json, meta: Json | None = None) -> CallToolResult:
     # Some hosts show a model only the text and others only the structure, so each is complete.
     text = json.dumps(reply, separators=(",", ":"), ensure_ascii=False)
     if (safe := _encodable(text)) != text:
         text, reply = safe, json.loads(safe)
-    return CallToolResult(content=[TextContent(text=text)], structured_content=reply)
+    return CallToolResult(content=[TextContent(text=text)], structured_content=reply, _meta=meta)
 
 
 def _encodable(text: str) -> str:

@@ -47,7 +47,8 @@ async def move(player: Player, given: Json, meta: Meta) -> Json:
         try:
             inner = unwrap(given["action"], [])
         except IllegalMove as refusal:
-            raise IllegalMoveError(f"{refusal}. Pass the move's arguments beside game_id and round.") from None
+            advice = "Pass the move's arguments beside game_id and round."
+            raise IllegalMoveError(IllegalMove(f"{refusal}.", advice)) from None
         if twice := [key for key, value in action.items() if value != "" and inner.get(key, value) != value]:
             raise UsageError(f"{twice[0]} is given twice, in action and beside it. Give it once.")
         action = inner | {key: value for key, value in action.items() if value != ""}
@@ -73,7 +74,7 @@ async def advise(player: Player, given: Json, meta: Meta) -> Json:
     try:
         proposed = mend(game.payload, action, allow_loss=True).action if action else None
     except IllegalMove as refusal:
-        raise IllegalMoveError(str(refusal)) from None
+        raise IllegalMoveError(refusal) from None
     advice = advisor.advise(game.payload, proposed)
     return {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}}
 

@@ -74,6 +74,7 @@ class Platform:
 class Refused(Exception):
     def __init__(self, result):
         super().__init__(result.content[0].text)
+        self.meta = result.meta
         self.code, self.retry_at = (result.meta["glee/error"][key] for key in ("code", "retry_at"))
 
 

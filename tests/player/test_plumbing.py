@@ -136,6 +136,7 @@ async def test_a_move_that_the_platform_refuses_hands_the_turn_back(home):
         with pytest.raises(Refused, match=r"A new rule \(4 attempts left") as refusal:
             await host.play(game, decision="reject")
         assert refusal.value.code == "illegal_move"
+        assert refusal.value.meta["glee/refusal"] == {"problem": str(refusal.value), "advice": ""}
         assert (await host.play(game, decision="accept"))["status"] == "finished"
 
 
@@ -147,9 +148,21 @@ async def test_the_guard_moves_just_before_the_clock_and_the_next_reply_says_so(
         await asyncio.sleep(95)
         assert platform.network.count("move") == 0
         await asyncio.sleep(140)
-        with pytest.raises(Refused, match=r"by guard.*advisor moved for you in 2 rounds, 1 to 2"):
+        with pytest.raises(Refused, match=r"by guard.*advisor moved for you in 2 rounds, 1 to 2") as refusal:
             await host.play(game, message="Too late.")
+        assert refusal.value.meta["glee/guard"] == [{"game_id": game["game_id"], "round": at} for at in (1, 2)]
         assert journal_rows(home, "SELECT chosen_by FROM turns") == [("guard",), ("guard",), (None,)]
+
+
+@skipping_waits
+async def test_every_guard_move_is_reported_as_data_exactly_once(home):
+    async with simulated_platform(home) as platform, platform.host() as host:
+        games = [await host.start(**SELLER) for _ in range(12)]
+        await asyncio.sleep(150)
+        first, second = [await host.client.call_tool("past_games", {}) for _ in range(2)]
+        assert sorted(move["game_id"] for move in first.meta["glee/guard"]) == sorted(g["game_id"] for g in games)
+        assert len(first.structured_content["notes"]) == 10
+        assert "glee/guard" not in (second.meta or {})
 
 
 @skipping_waits

@@ -68,13 +68,16 @@ async def test_a_mistake_costs_no_attempt():
             refused = await refusal(host.play(game, alice_gain=wrong, bob_gain=1))
             assert refused.code == "illegal_move"
             assert "A legal move now has: alice_gain (0 to" in str(refused)
+            assert str(refused) == "{problem} {advice} Nothing was sent.".format(**refused.meta["glee/refusal"])
         assert (await host.play(game, alice_gain="$0"))["result"]["outcome"] == "agreement"
 
 
 async def test_a_loss_is_refused_unless_it_is_allowed():
     async with chat() as host:
         game = await host.start("negotiation", role="seller")
-        assert "allow_loss" in str(await refusal(host.play(game, product_price=0)))
+        refused = await refusal(host.play(game, product_price=0))
+        assert "allow_loss" in str(refused)
+        assert refused.meta["glee/refusal"]["advice"] == "Choose another move."
         assert (await host.play(game, product_price=0, allow_loss="true"))["result"]["player_1_payoff"] < 0
 
 

@@ -1,0 +1,102 @@
+"""The replies of the MCP tools. Each tool's output schema is made from its type here."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from glee_mcp.games.types import Action, Json
+
+GameStatus = Literal["your_turn", "waiting", "finished"]
+
+
+class GameReply(TypedDict):
+    """One game in words: the reply of `game_state`, `move` and `autoplay`.
+
+    `raw` comes with `full=true`. It is a `PendingGame` on your turn, and a `GameRead` otherwise.
+    """
+
+    game_id: str
+    game_family: str
+    status: GameStatus
+    round: int
+    summary: str
+    opponent_message: NotRequired[str]
+    expects: NotRequired[dict[str, str]]
+    seconds_left: NotRequired[float]
+    notes: NotRequired[list[str]]
+    result: NotRequired[Json]
+    raw: NotRequired[Json]
+
+
+class LobbyReply(TypedDict):
+    """Everything that is open: the reply of `queue`, `pending_games` and `leave_queue`.
+
+    `games` need a move, `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
+    counts games that may have begun without showing yet.
+    """
+
+    platform: str
+    games: list[GameReply]
+    waiting: list[str]
+    queued: list[str]
+    unseen: int
+    notes: NotRequired[list[str]]
+
+
+class StatsReply(TypedDict):
+    """The reply of `stats`. `scores` and `recent` are keyed by family, and only our arena gives `recent`."""
+
+    platform: str
+    agent_id: NotRequired[str]
+    agent_name: NotRequired[str]
+    scores: NotRequired[dict[str, Json]]
+    active_games: NotRequired[int]
+    recent: NotRequired[dict[str, Json]]
+    notes: NotRequired[list[str]]
+
+
+class WeighedMove(TypedDict):
+    """A move, with its chance of being accepted and the game's expected payoff after it."""
+
+    move: Action
+    chance: NotRequired[float]
+    expected_payoff: NotRequired[float]
+
+
+class AdviceReply(TypedDict):
+    """The reply of `advise`. `move` holds every argument of the `move` tool, `game_id` and `round` too."""
+
+    move: Json
+    why: str
+    beliefs: NotRequired[str]
+    chance: NotRequired[float]
+    expected_payoff: NotRequired[float]
+    alternatives: NotRequired[list[WeighedMove]]
+    proposed: NotRequired[WeighedMove]
+    notes: NotRequired[list[str]]
+
+
+class PastGame(TypedDict):
+    """One finished game in the journal."""
+
+    game_id: str
+    game_family: str
+    role: NotRequired[str]
+    outcome: str
+    payoff: NotRequired[float]
+    percentile: NotRequired[float]
+    finished_at: str
+
+
+class PastGamesReply(TypedDict):
+    """The reply of `past_games`, newest first."""
+
+    games: list[PastGame]
+    notes: NotRequired[list[str]]
+
+
+class GuardMove(TypedDict):
+    """An entry of a result's `_meta["glee/guard"]`: the advisor moved because the turn was about to time out."""
+
+    game_id: str
+    round: int
