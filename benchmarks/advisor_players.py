@@ -12,9 +12,9 @@ from glee_mcp.arena.house import Opponent
 from glee_mcp.games import OTHER, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA
 from glee_mcp.games.negotiation import VALUES, profit
-from graph_agent.evaluation.fit_advisor.haggling import SCALE, bargaining_terms, negotiation_terms
-from graph_agent.evaluation.fit_advisor.probing import trace
-from graph_agent.evaluation.fit_advisor.rivals.bargainers import equilibrium
+from scripts.fit_advisor.haggling import SCALE, bargaining_terms, negotiation_terms
+from scripts.fit_advisor.probing import trace
+from scripts.fit_advisor.rivals.bargainers import equilibrium
 
 Rank = Callable[[float], float]
 

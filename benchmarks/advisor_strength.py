@@ -15,7 +15,7 @@ from glee_mcp.advisor import advise, strategy
 from glee_mcp.arena.house import FIELDS, Field, game_rating
 from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match
 from graph_agent.evaluation.deals import Deal, deal
-from graph_agent.evaluation.fit_advisor.rivals import randomised_field
+from scripts.fit_advisor.rivals import randomised_field
 
 PLAYERS = {"advisor": strategy, "naive": naive, "theory": theory}
 UNFITTED_SEED = 999

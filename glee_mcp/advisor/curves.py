@@ -1,4 +1,4 @@
-"""Fitted tables, and the curves that they hold. `python -m graph_agent.evaluation.fit_advisor` writes them."""
+"""Fitted tables, and the curves that they hold. `python -m scripts.fit_advisor` writes them."""
 
 import json
 from bisect import bisect_right

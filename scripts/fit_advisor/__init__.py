@@ -1,1 +1,1 @@
-"""Fit the advisor's tables on randomised fields: `python -m graph_agent.evaluation.fit_advisor [FAMILY...]`."""
+"""Fit the advisor's tables on randomised fields: `python -m scripts.fit_advisor [FAMILY...]`."""

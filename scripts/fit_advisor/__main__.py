@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from glee_mcp.advisor.curves import FITTED, FORMAT
-from graph_agent.evaluation.fit_advisor import haggling, persuasion
-from graph_agent.evaluation.fit_advisor.rivals import randomised_field
+from scripts.fit_advisor import haggling, persuasion
+from scripts.fit_advisor.rivals import randomised_field
 
 FITS = {"bargaining": haggling.fit_bargaining, "negotiation": haggling.fit_negotiation, "persuasion": persuasion.fit}
 FIELDS = 40
@@ -25,7 +25,7 @@ def _text(value: object, depth: int = 0) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m graph_agent.evaluation.fit_advisor", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m scripts.fit_advisor", description=__doc__)
     parser.add_argument("families", nargs="*", metavar="FAMILY", help=f"any of {', '.join(FITS)}; all by default")
     parser.add_argument("--effort", type=float, default=1.0, help="scales the number of games")
     parser.add_argument("--out", type=Path, default=FITTED, help="the folder to write to")

@@ -8,9 +8,9 @@ from glee_mcp.advisor import bargaining, negotiation
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
-from graph_agent.evaluation.fit_advisor.probing import Terms, Trace, trace
-from graph_agent.evaluation.fit_advisor.ranks import quantiles, self_play
-from graph_agent.evaluation.fit_advisor.tempers import describe
+from scripts.fit_advisor.probing import Terms, Trace, trace
+from scripts.fit_advisor.ranks import quantiles, self_play
+from scripts.fit_advisor.tempers import describe
 
 SCALE = 1_000_000
 POOL_GAMES = 800

@@ -13,7 +13,7 @@ from glee_mcp.advisor.persuasion.reading import read
 from glee_mcp.advisor.persuasion.sellers import HABITS
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, Json, Match
-from graph_agent.evaluation.fit_advisor.ranks import mid_ranks, self_play
+from scripts.fit_advisor.ranks import mid_ranks, self_play
 
 POOL_GAMES = 250
 """Games in each configuration, for its rank curves and its sellers' habits."""

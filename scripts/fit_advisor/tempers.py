@@ -7,7 +7,7 @@ from statistics import fmean
 
 from glee_mcp.advisor.haggling.belief import COUPLING, CRUMBS, CUSHION
 from glee_mcp.games import Json
-from graph_agent.evaluation.fit_advisor.probing import Trace
+from scripts.fit_advisor.probing import Trace
 
 DEMAND_WEIGHT = 1.5
 """Demands count for more than limits in the sorting, since only they can be seen in play."""

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,8 +10,8 @@ from glee_mcp.games import PLATFORM_FAMILIES
 
 
 def fit(*arguments):
-    command = [sys.executable, "-m", "graph_agent.evaluation.fit_advisor", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "scripts.fit_advisor", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from dataclasses import replace
 from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.arena.house.cast import Cast, Kind
 from glee_mcp.games import PLATFORM_FAMILIES
-from graph_agent.evaluation.fit_advisor.rivals import bargainers, negotiators, persuaders
+from scripts.fit_advisor.rivals import bargainers, negotiators, persuaders
 
 CASTS = {"bargaining": bargainers.CAST, "negotiation": negotiators.CAST, "persuasion": persuaders.CAST}
 
