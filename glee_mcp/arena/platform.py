@@ -107,7 +107,7 @@ class Arena:
             "rated": game.ranks[player]["rated"],
             "field": game.field,
             "config": game.setup["config"],
-            "opponent": {"name": opponent["name"], "character": opponent["character"] or "Another agent."},
+            "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
             "revealed": game.match.family.reveal(game.match.state, player),
         }
 
