@@ -151,7 +151,8 @@ async def test_five_invalid_attempts_at_one_move_end_the_game_at_the_offenders_c
     assert replies[-1]["result"] == {"player_1_payoff": 0, "player_2_payoff": 0, "outcome": "invalid_moves_exceeded"}
     assert (await alice.game(game_id))["status"] == "no_deal"
     assert ((await bob.review(game_id))["percentile"], (await alice.stats())["scores"]) == (0.05, {})
-    assert (await bob.review(game_id))["opponent"] == {"type": "agent", "name": "alice", "character": "Another agent."}
+    name = (await alice.stats())["agent_name"]
+    assert (await bob.review(game_id))["opponent"] == {"type": "agent", "name": name, "character": "Another agent."}
 
 
 async def test_a_house_that_fails_voids_the_game_instead_of_hanging_it(staged, monkeypatch, caplog):
