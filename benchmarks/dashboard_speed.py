@@ -19,9 +19,9 @@ from pathlib import Path
 
 import httpx
 
+from glee_mcp.journal.export import write_csv, write_jsonl
+from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen, url_of
-from glee_mcp.player.export import write_csv, write_jsonl
-from glee_mcp.player.reading import JournalReader
 from glee_mcp.web.dashboard import serving
 from graph_agent import run
 

@@ -36,8 +36,8 @@ def export(
     moves: Annotated[bool, typer.Option("--moves", help="With csv: a row a move, the opponent's too.")] = False,
 ) -> None:
     """Write every game in the journal to stdout as UTF-8, oldest first."""
-    from glee_mcp.player.export import write_csv, write_jsonl
-    from glee_mcp.player.reading import JournalReader
+    from glee_mcp.journal.export import write_csv, write_jsonl
+    from glee_mcp.journal.reader import JournalReader
 
     if moves and format != "csv":
         raise UsageError("--moves goes with --format csv. A line of jsonl has its game's moves already.")
@@ -55,8 +55,8 @@ def export(
 @contextmanager
 def dashboard_beside(home: Path, port: int | None = None) -> Iterator[None]:
     """Serve the dashboard on a thread for as long as the block runs, and say where."""
+    from glee_mcp.journal.reader import JournalReader
     from glee_mcp.listening import listen, url_of
-    from glee_mcp.player.reading import JournalReader
     from glee_mcp.web.dashboard import serving
 
     reader = JournalReader(home)

@@ -79,20 +79,20 @@ def _platform(settings: Settings) -> Iterator[str | GleeError]:
 
 async def _key_and_season(settings: Settings) -> list[str | GleeError]:
     from glee_mcp.client.errors import BadRequestError
-    from glee_mcp.player.line import Line
+    from glee_mcp.player.connection import PlatformConnection
     from glee_mcp.settings import Timing
 
     findings: list[str | GleeError] = []
-    async with Line(settings, Timing.of(settings)) as line:
+    async with PlatformConnection(settings, Timing.of(settings)) as connection:
         try:
-            stats = await line.retried(line.stats)
+            stats = await connection.retried(connection.stats)
             findings.append(
                 f"The key works: agent '{stats.get('agent_name')}', {stats.get('active_games')} games open."
             )
             # Only a join tells the season's state, and one for no family cannot start a game.
             with suppress(BadRequestError):
-                await line.retried(lambda: line.queue(""))
-            if await line.arena("GET", "info") is not None:
+                await connection.retried(lambda: connection.queue(""))
+            if await connection.arena("GET", "info") is not None:
                 findings.append("Season: open. This is a glee-mcp arena, which has no seasons.")
             elif settings.api_url == LIVE_URL:
                 findings.append(f"Season: no refusal seen, but 2026's closed at {LIVE_SEASON_CLOSED_AT.isoformat()}.")
@@ -107,7 +107,7 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
     import tempfile
 
     from glee_mcp.arena import store as arena
-    from glee_mcp.player import journal
+    from glee_mcp.journal import writer as journal
     from glee_mcp.storage import store_error
 
     try:

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from glee_mcp.errors import GleeError
-from glee_mcp.text import one_line
+from glee_mcp.text import one_line, redact
 
 
 def new_app(help: str) -> typer.Typer:
@@ -20,5 +20,5 @@ def run_app(app: typer.Typer, name: str) -> None:
     try:
         app(prog_name=name)
     except GleeError as error:
-        print(f"{name}: {one_line(error, 1000)}", file=sys.stderr)
+        print(f"{name}: {one_line(redact(str(error)), 1000)}", file=sys.stderr)
         sys.exit(error.exit_status)

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import httpx
 
-from glee_mcp.client.budget import Budget, Rank
+from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.client.errors import (
     GleeAPIError,
     NotFoundError,
@@ -59,7 +59,7 @@ class AsyncGleeClient:
         self._key, self.base_url, limit = checked
         remember_keys({"api_key": self._key})
         self.timeout = timeout
-        self._budget = Budget(limit)
+        self._budget = RequestBudget(limit)
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {self._key}"},
             timeout=timeout,
@@ -78,13 +78,13 @@ class AsyncGleeClient:
 
     async def queue(self, game_family: str) -> Json:
         """Join a family's queue. One join gives one game, and joining while queued changes nothing."""
-        return await self._request(dict, "POST", "/api/agent/queue", Rank.JOIN, body={"game_family": game_family})
+        return await self._request(dict, "POST", "/api/agent/queue", Priority.JOIN, body={"game_family": game_family})
 
     async def leave_queue(self, family: str | None = None) -> Json:
         """Leave one queue, or all. An old server has no such endpoint, and then the reply is empty."""
         query = f"?game_family={quote(family, safe='')}" if family else ""
         try:
-            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Rank.LEAVE)
+            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Priority.LEAVE)
         except GleeAPIError as error:
             if error.status_code in (404, 501):
                 return {}
@@ -111,19 +111,19 @@ class AsyncGleeClient:
         path = f"/api/leaderboard?family={quote(family, safe='')}" if family else "/api/leaderboard/overall"
         return await self._request(list, "GET", path)
 
-    async def _game_state(self, game_id: str, rank: Rank = Rank.READ, deadline: float = 0.0) -> Json:
-        return await self._request(dict, "GET", f"/api/agent/games/{_in_path(game_id)}", rank, deadline)
+    async def _game_state(self, game_id: str, priority: Priority = Priority.READ, deadline: float = 0.0) -> Json:
+        return await self._request(dict, "GET", f"/api/agent/games/{_in_path(game_id)}", priority, deadline)
 
     async def _move(self, game_id: str, action: Mapping[str, Any], deadline: float = 0.0) -> Json:
         path = f"/api/agent/games/{_in_path(game_id)}/move"
-        return await self._request(dict, "POST", path, Rank.MOVE, deadline, {"action": action})
+        return await self._request(dict, "POST", path, Priority.MOVE, deadline, {"action": action})
 
     async def _request(
         self,
         shape: type[Shape],
         method: str,
         path: str,
-        rank: Rank = Rank.READ,
+        priority: Priority = Priority.READ,
         deadline: float = 0.0,
         body: Json | None = None,
     ) -> Shape:
@@ -132,7 +132,7 @@ class AsyncGleeClient:
         except (TypeError, ValueError) as error:
             raise UsageError(f"That cannot be sent as JSON ({error}). Use plain text and finite numbers.") from None
         for attempt in range(RATE_LIMIT_TRIES):
-            async with self._budget.slot(rank, deadline):
+            async with self._budget.slot(priority, deadline):
                 response = await self._send(request)
                 asked = seconds_until(response.headers.get("Retry-After"))
                 if response.status_code == 429:

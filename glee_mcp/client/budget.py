@@ -11,7 +11,7 @@ from enum import IntEnum
 from glee_mcp.settings import RateLimit, now
 
 
-class Rank(IntEnum):
+class Priority(IntEnum):
     """Lower goes first; within a rank, the earlier deadline does."""
 
     LEAVE = 0
@@ -21,7 +21,7 @@ class Rank(IntEnum):
     READ = 3
 
 
-class Budget:
+class RequestBudget:
     def __init__(self, limit: RateLimit | None) -> None:
         self.limit = limit
         self.interval = limit.seconds / limit.requests if limit else 0.0
@@ -31,15 +31,15 @@ class Budget:
         self._free_at: deque[float] = deque()
         self._in_flight = 0
         self._held_until = 0.0
-        self._waiting: list[tuple[Rank, float, int, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[Priority, float, int, asyncio.Future[None]]] = []
         self._order = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
 
     @asynccontextmanager
-    async def slot(self, rank: Rank, deadline: float = 0.0) -> AsyncIterator[None]:
+    async def slot(self, priority: Priority, deadline: float = 0.0) -> AsyncIterator[None]:
         """Wait for the right to send one request."""
         granted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (rank, deadline, next(self._order), granted))
+        heapq.heappush(self._waiting, (priority, deadline, next(self._order), granted))
         self._grant()
         try:
             await granted

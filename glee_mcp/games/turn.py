@@ -53,6 +53,12 @@ def as_pending(game: Json) -> Json:
     return ours | {key: value for key, value in game.items() if value is not None and key != "status"}
 
 
+def round_of(game: GameView) -> int:
+    """The game's round; 0 in a family that has none."""
+    number = game["game_state"].get("round")
+    return number if isinstance(number, int) else 0
+
+
 def menu_of(game: GameView) -> Menu | None:
     """The menu of a pending game; None if this version does not know its family or phase."""
     try:

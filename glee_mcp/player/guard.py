@@ -4,8 +4,9 @@ import logging
 from collections.abc import Callable
 
 from glee_mcp.games import Action, GuardMove, mend
-from glee_mcp.player.game import Credit, Game
-from glee_mcp.player.table import Table
+from glee_mcp.journal.writer import Attribution
+from glee_mcp.player.tracked_game import TrackedGame
+from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing
 
 logger = logging.getLogger(__name__)
@@ -14,14 +15,14 @@ logger = logging.getLogger(__name__)
 class Guard:
     def __init__(
         self,
-        table: Table,
+        tracker: GameTracker,
         timing: Timing,
-        seconds_left: Callable[[Game], float | None],
-        start_move: Callable[[Game, Action, Credit], object],
+        seconds_left: Callable[[TrackedGame], float | None],
+        start_move: Callable[[TrackedGame, Action, Attribution], object],
         *,
         on: bool,
     ) -> None:
-        self._table, self._timing, self._on = table, timing, on and timing.has_clock
+        self._tracker, self._timing, self._on = tracker, timing, on and timing.has_clock
         self._seconds_left, self._start_move = seconds_left, start_move
         self._unreported: list[GuardMove] = []
 
@@ -33,14 +34,14 @@ class Guard:
     async def watch(self) -> None:
         while True:
             waits = []
-            for game in list(self._table.games.values()):
+            for game in list(self._tracker.games.values()):
                 if game.status != "your_turn" or not game.playing or game.sending:
                     continue
                 if game.advised_round == game.round:
                     if game.autoplay:  # its move did not get through, so the game goes back to the host
                         game.autoplay, game.advised_round = False, None
                         game.notes.append("The advisor could not play this turn, so autoplay has stopped.")
-                        self._table.notify()
+                        self._tracker.notify()
                 elif game.autoplay:
                     self._move(game, "advisor")
                 elif self._on:
@@ -51,9 +52,9 @@ class Guard:
                     waits.append(min(max(wait, 0.0), self._timing.longest_gap))
                 if game.status == "your_turn" and game.autoplay:
                     waits.append(0.0)
-            await self._table.change(min(waits, default=None))
+            await self._tracker.change(min(waits, default=None))
 
-    def _move(self, game: Game, by: str) -> None:
+    def _move(self, game: TrackedGame, by: str) -> None:
         from glee_mcp.advisor import advise
 
         game.advised_round = game.round
@@ -65,4 +66,4 @@ class Guard:
             return
         if by == "guard":
             self._unreported.append({"game_id": game.id, "round": game.round})
-        self._start_move(game, move, Credit(by, advice["why"]))
+        self._start_move(game, move, Attribution(by, advice["why"]))

@@ -15,7 +15,7 @@ class Join:
 
 
 @dataclass
-class Joins:
+class JoinTracker:
     open: dict[str, Join] = field(default_factory=dict)
     unseen: list[Join] = field(default_factory=list)
     """Games that may have begun without showing yet. The family is "" where it is not known."""

@@ -12,17 +12,17 @@ import httpx
 from glee_mcp.client.errors import BadRequestError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import Action, IllegalMove, Json, LosingMove, mend
+from glee_mcp.journal.writer import Attribution, Journal
+from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
-from glee_mcp.player.game import Credit, Game
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
-from glee_mcp.player.journal import Journal
-from glee_mcp.player.line import Line
 from glee_mcp.player.lock import KeyLock, identity
-from glee_mcp.player.moving import Mover
 from glee_mcp.player.poller import Poller
-from glee_mcp.player.queueing import Queues
-from glee_mcp.player.table import Table
+from glee_mcp.player.queues import QueueManager
+from glee_mcp.player.sender import MoveSender
+from glee_mcp.player.tracked_game import TrackedGame
+from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Settings, Timing, now
 from glee_mcp.text import one_line
 
@@ -36,7 +36,7 @@ CLOSING_SECONDS = 3.7
 """A host that leaves sends its stdio server SIGTERM after 2 seconds, and SIGKILL after 4."""
 
 
-class Player:
+class PlatformPlayer:
     """Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end."""
 
     def __init__(
@@ -52,13 +52,13 @@ class Player:
         with ExitStack() as undo:
             journal = Journal(settings.home, settings.platform, identity(settings))
             undo.callback(journal.close)
-            self.line = Line(settings, self.timing, transport)
+            self.connection = PlatformConnection(settings, self.timing, transport)
             undo.pop_all()
-        self.table = Table(journal, self.timing)
-        self.poller = Poller(self.line, self.table, self.timing)
-        self.guard = Guard(self.table, self.timing, self.seconds_left, self._start_move, on=settings.guard)
-        self._queues = Queues(self.line, self.table, self.timing)
-        self._mover = Mover(self.line, self.table, self.timing)
+        self.tracker = GameTracker(journal, self.timing)
+        self.poller = Poller(self.connection, self.tracker, self.timing)
+        self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_move, on=settings.guard)
+        self._queues = QueueManager(self.connection, self.tracker, self.timing)
+        self._sender = MoveSender(self.connection, self.tracker, self.timing)
         self._lock = KeyLock(settings, unattended=unattended)
         self._locked_at = 0.0
         self._callers = 0
@@ -66,33 +66,33 @@ class Player:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._spawn(self.poller.follow(lambda: self._lock.held))
         self._spawn(self.guard.watch())
-        self._spawn(self._keep_house())
+        self._spawn(self._housekeeping())
 
-    def seconds_left(self, game: Game) -> float | None:
+    def seconds_left(self, game: TrackedGame) -> float | None:
         """The time to choose a move, less the wait that the budget would put on it."""
         if not self.timing.has_clock or game.status != "your_turn":
             return None
-        return max(0.0, game.deadline - now() - self.line.budget.delay())
+        return max(0.0, game.deadline - now() - self.connection.budget.delay())
 
-    async def queue(self, family: str, wait: float) -> Game | None:
+    async def queue(self, family: str, wait: float) -> TrackedGame | None:
         """Join unless a join is open, and wait for the game that comes of it."""
         give_up = now() + wait
-        with self._playing():
+        with self._holding_key():
             await self._catch_up()
             while True:
-                join = self.table.joins.awaited(family) or await self._join(family, give_up)
-                await self._until(lambda: join not in self.table.joins, give_up - now())  # noqa: B023 (awaited here)
+                join = self.tracker.joins.awaited(family) or await self._join(family, give_up)
+                await self._until(lambda: join not in self.tracker.joins, give_up - now())  # noqa: B023 (awaited here)
                 # A join whose reply was lost can turn out never to have landed, and is then made again.
                 if join.game_id or not join.lost or now() >= give_up:
-                    return self.table.find(join.game_id or "")
+                    return self.tracker.find(join.game_id or "")
 
-    async def practice(self, request: Json, wait: float) -> Game:
+    async def practice(self, request: Json, wait: float) -> TrackedGame:
         """Start an unrated game in our arena."""
-        with self._playing():
+        with self._holding_key():
             await self._catch_up()
-            self._admit()
+            self._require_capacity()
             try:
-                started = await self._answer(self.line.arena("POST", "practice", request))
+                started = await self._within_limit(self.connection.arena("POST", "practice", request))
             except (BadRequestError, NotFoundError, NotAPlayerError) as refusal:
                 raise UsageError(one_line(refusal.message, 900)) from None
             if started is None:
@@ -103,41 +103,48 @@ class Player:
             return game
 
     async def leave(self, family: str | None) -> None:
-        with self._playing():
-            await self._answer(self._spawn(self._queues.leave(family)), keep_going=True)
+        with self._holding_key():
+            await self._within_limit(self._spawn(self._queues.leave(family)), keep_going=True)
             if not await self._catch_up():
                 await self._ask(self.poller.count)
 
-    async def look(self, wait: float) -> None:
+    async def wait_for_any_turn(self, wait: float) -> None:
         """Wait until some game needs a move, unless nothing is open or queued."""
-        table = self.table
+        tracker = self.tracker
         following = self._lock.held and self._lock.exclusive
-        with self._playing():
+        with self._holding_key():
             if not await self._catch_up() and not following:
                 await self._ask(self.poller.poll)
             await self._until(
-                lambda: not table.load or any(g.status == "your_turn" for g in table.games.values()), wait
+                lambda: not tracker.load or any(g.status == "your_turn" for g in tracker.games.values()), wait
             )
 
-    async def game(self, game_id: str, *, whole: bool = False) -> Game:
+    async def game(self, game_id: str, *, whole: bool = False) -> TrackedGame:
         """A game as it stands. With `whole`, a game that we ended is read once more for its last move."""
-        game = self.table.find(game_id)
+        game = self.tracker.find(game_id)
         if game is None:
             return await self._read(game_id)
         if game.status == "finished":
             return await self._read(game_id) if whole and "status" not in game.payload else game
         return game if game.sending or self._is_current(game) else await self._read(game_id)
 
-    async def wait_for_turn(self, game: Game, wait: float) -> None:
+    async def wait_for_turn(self, game: TrackedGame, wait: float) -> None:
         if wait > 0 and game.status == "waiting":
-            with self._playing():
+            with self._holding_key():
                 await self._until(lambda: game.status != "waiting", wait)
 
     async def move(
-        self, game_id: str, round_number: int | None, action: object, credit: Credit, *, allow_loss: bool, wait: float
-    ) -> Game:
+        self,
+        game_id: str,
+        round_number: int | None,
+        action: object,
+        attribution: Attribution,
+        *,
+        allow_loss: bool,
+        wait: float,
+    ) -> TrackedGame:
         give_up = now() + wait
-        with self._playing():
+        with self._holding_key():
             await self._catch_up()
             game = await self.game(game_id)
             if game.status == "waiting" and not game.sending and (round_number is None or round_number > game.round):
@@ -150,52 +157,52 @@ class Player:
                     raise IllegalMoveError(refusal, f"{refusal.problem} {advice} Nothing was sent.") from None
                 except IllegalMove as refusal:
                     raise IllegalMoveError(refusal, f"{refusal} Nothing was sent.") from None
-                await self._sent(game, self._start_move(game, move, credit), give_up)
+                await self._await_delivery(game, self._start_move(game, move, attribution), give_up)
                 game.notes += notes
-            elif round_number is not None and self._mover.repeats(game, round_number, action):
+            elif round_number is not None and self._sender.repeats(game, round_number, action):
                 game.notes.append(f"This move was already made in round {round_number}, so nothing was sent.")
             else:
                 raise StaleTurnError(self._why_stale(game, round_number))
             await self.wait_for_turn(game, give_up - now())
             return game
 
-    async def autoplay(self, game_id: str, wait: float) -> Game:
-        with self._playing():
+    async def autoplay(self, game_id: str, wait: float) -> TrackedGame:
+        with self._holding_key():
             await self._catch_up()
             game = await self.game(game_id)
             game.playing = game.autoplay = True
             game.advised_round = None
-            self.table.notify()
+            self.tracker.notify()
             await self._until(lambda: game.status == "finished" or not game.autoplay, wait)
             return game
 
     async def stats(self) -> Json:
-        stats = await self._ask(self.line.stats)
-        self.table.journal.saw_stats(stats)
+        stats = await self._ask(self.connection.stats)
+        self.tracker.journal.saw_stats(stats)
         return stats
 
     async def arena(self, path: str) -> Json | None:
         """Read one of our arena's own routes; None on another platform, or if it does not answer."""
         with suppress(GleeAPIError, BusyError):
-            return await self._ask(partial(self.line.arena, "GET", path))
+            return await self._ask(partial(self.connection.arena, "GET", path))
         return None
 
     async def close(self) -> None:
         """Leave the queues that this process joined, let moves under way land, and let go of everything."""
-        sending = [game.sending for game in self.table.games.values() if game.sending]
-        leaving = self._spawn(self._queues.leave_own(list(self.table.joins.open.values())))
+        sending = [game.sending for game in self.tracker.games.values() if game.sending]
+        leaving = self._spawn(self._queues.leave_own(list(self.tracker.joins.open.values())))
         await asyncio.wait([leaving, *sending], timeout=CLOSING_SECONDS)
-        if queued := list(self.table.joins.open):
+        if queued := list(self.tracker.joins.open):
             logger.warning("Could not leave the queue of %s in time. Call leave_queue.", ", ".join(queued))
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self.line.aclose()
-        self.table.journal.close()
+        await self.connection.aclose()
+        self.tracker.journal.close()
         self._lock.release()
 
     @contextmanager
-    def _playing(self) -> Iterator[None]:
+    def _holding_key(self) -> Iterator[None]:
         if not self._lock.held:
             self._lock.take()
             self._locked_at, self._catching_up = now(), None
@@ -205,26 +212,26 @@ class Player:
         finally:
             self._callers -= 1
             self._release_if_idle()
-            self.table.notify()
+            self.tracker.notify()
 
     def _release_if_idle(self) -> None:
-        busy = self._callers or self.table.joins.open or any(game.playing for game in self.table.games.values())
-        joined = any(join.family for join in self.table.joins.unseen)
+        busy = self._callers or self.tracker.joins.open or any(game.playing for game in self.tracker.games.values())
+        joined = any(join.family for join in self.tracker.joins.unseen)
         if self._lock.held and not (busy or joined or self.unattended):
             self._lock.release()
 
-    async def _keep_house(self) -> None:
+    async def _housekeeping(self) -> None:
         """Let go of the key when nothing is open, and renew a join that has waited too long."""
         while True:
             self._release_if_idle()
-            joins = self.table.joins.open.values()
+            joins = self.tracker.joins.open.values()
             oldest = min(joins, key=lambda join: join.since, default=None)
             wait = oldest.since + self.timing.stale_join - now() if oldest else None
             if oldest and wait is not None and wait <= 0:
                 with suppress(GleeError):
                     await self._queues.rejoin(oldest)
                 wait = self.timing.shortest_gap
-            await self.table.change(wait)
+            await self.tracker.change(wait)
 
     async def _catch_up(self) -> bool:
         """On taking the key, learn what earlier processes left open. True if that was done just now."""
@@ -233,25 +240,25 @@ class Player:
             return False
         if task is None or task.done():
             task = self._catching_up = self._spawn(self._learn_what_is_open())
-        await self._answer(task, keep_going=True)
+        await self._within_limit(task, keep_going=True)
         return True
 
     async def _learn_what_is_open(self) -> None:
-        table, retried = self.table, self.line.retried
-        for payload in table.journal.open_games():
-            table.resume(payload)
+        tracker, retried = self.tracker, self.connection.retried
+        for payload in tracker.journal.open_games():
+            tracker.resume(payload)
         await retried(self.poller.poll)
-        for game in [game for game in table.games.values() if game.status == "waiting"]:
+        for game in [game for game in tracker.games.values() if game.status == "waiting"]:
             await retried(partial(self.poller.read, game.id))
         await retried(self.poller.count)
 
-    def _is_current(self, game: Game) -> bool:
+    def _is_current(self, game: TrackedGame) -> bool:
         """Whether nobody else can have moved since we last heard of the game."""
-        return self._lock.held and self._lock.exclusive and game.as_of >= self._locked_at
+        return self._lock.held and self._lock.exclusive and game.stale_before >= self._locked_at
 
-    def _admit(self) -> None:
+    def _require_capacity(self) -> None:
         capacity = self.timing.capacity
-        if capacity is not None and self.table.load >= capacity:
+        if capacity is not None and self.tracker.load >= capacity:
             raise BudgetFullError(
                 f"The rate limit of {self.settings.rate_limit} serves {capacity} games at once in time, "
                 "and that many are open or queued. Finish one first."
@@ -259,22 +266,22 @@ class Player:
 
     async def _join(self, family: str, give_up: float) -> Join:
         self._queues.refuse_if_closed()
-        self._admit()
-        join = self.table.joins.open[family] = Join(family, now())
+        self._require_capacity()
+        join = self.tracker.joins.open[family] = Join(family, now())
         task = self._spawn(self._queues.join(join))
-        await asyncio.wait([task], timeout=self._patience(give_up))
+        await asyncio.wait([task], timeout=self._seconds_to_wait(give_up))
         if task.done():
-            self._queues.heard()
+            self._queues.refusal_reported()
             task.result()
         return join
 
-    def _start_move(self, game: Game, move: Action, credit: Credit) -> "asyncio.Task[None]":
-        self.table.journal.moved(game.id, game.round, move, credit)
+    def _start_move(self, game: TrackedGame, move: Action, attribution: Attribution) -> "asyncio.Task[None]":
+        self.tracker.journal.moved(game.id, game.round, move, attribution)
         game.status, game.playing = "waiting", True
-        game.sending = self._spawn(self._mover.deliver(game, move))
+        game.sending = self._spawn(self._sender.deliver(game, move))
         return game.sending
 
-    async def _sent(self, game: Game, sending: "asyncio.Task[None]", give_up: float) -> None:
+    async def _await_delivery(self, game: TrackedGame, sending: "asyncio.Task[None]", give_up: float) -> None:
         """Wait for the platform's answer to a move, which goes on by itself if the caller cannot wait."""
 
         def tell_later(task: "asyncio.Task[None]") -> None:
@@ -282,7 +289,7 @@ class Player:
                 game.notes.append(f"Your last move was not played. {task.exception()}")
 
         try:
-            await asyncio.wait([sending], timeout=self._patience(give_up))
+            await asyncio.wait([sending], timeout=self._seconds_to_wait(give_up))
         finally:
             if not sending.done():
                 sending.add_done_callback(tell_later)
@@ -291,36 +298,36 @@ class Player:
         else:
             game.notes.append("The platform has not confirmed the move yet. It will be played once; do not change it.")
 
-    def _why_stale(self, game: Game, round_number: int | None) -> str:
+    def _why_stale(self, game: TrackedGame, round_number: int | None) -> str:
         if game.status == "finished":
             now_true = "The game is over; game_state has its result."
         elif game.status == "waiting":
             now_true = "It is not your turn; game_state with wait_seconds waits for it."
         else:
             now_true = f"Your turn now is round {game.round}; read it with game_state."
-        played = self.table.journal.turns(game.id).get(round_number or 0)
+        played = self.tracker.journal.turns(game.id).get(round_number or 0)
         before = f"Round {round_number} already has another move (by {played.by}). " if played and played.action else ""
         return f"{before}{now_true} Nothing was sent."
 
-    def _patience(self, give_up: float) -> float:
+    def _seconds_to_wait(self, give_up: float) -> float:
         return max(give_up - now(), min(max(self.timing.turn / 24, 1.0), ANSWER_SECONDS))
 
     async def _until(self, condition: Callable[[], object], seconds: float) -> None:
         def refused() -> bool:
             return self.poller.failure is not None and not isinstance(self.poller.failure, TransientError)
 
-        await self.table.until(lambda: condition() or refused(), seconds)
+        await self.tracker.until(lambda: condition() or refused(), seconds)
         if self.poller.failure and refused() and not condition():
             failure, self.poller.failure = self.poller.failure, None
             raise failure
 
-    async def _read(self, game_id: str) -> Game:
+    async def _read(self, game_id: str) -> TrackedGame:
         return await self._ask(partial(self.poller.read, game_id))
 
     async def _ask(self, request: Callable[[], Awaitable[T]]) -> T:
-        return await self._answer(self.line.retried(request))
+        return await self._within_limit(self.connection.retried(request))
 
-    async def _answer(self, work: Awaitable[T], *, keep_going: bool = False) -> T:
+    async def _within_limit(self, work: Awaitable[T], *, keep_going: bool = False) -> T:
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 return await (asyncio.shield(work) if keep_going else work)

@@ -7,16 +7,16 @@ from functools import partial
 from glee_mcp.client.errors import NotAPlayerError, NotFoundError, TransientError, UncertainError
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
+from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import UnknownGameError
-from glee_mcp.player.game import Game, is_game
-from glee_mcp.player.line import Line
-from glee_mcp.player.table import Table
+from glee_mcp.player.tracked_game import TrackedGame, is_game
+from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
 logger = logging.getLogger(__name__)
 
-Look = Callable[[], Awaitable[object]]
+Poll = Callable[[], Awaitable[object]]
 
 LAST_REPLIES = 4
 """How many requests' time a poll waits after a burst of moves. Fitted with benchmarks/throughput.py."""
@@ -28,111 +28,111 @@ They balance where about one read in twelve comes too early."""
 
 
 class Poller:
-    def __init__(self, line: Line, table: Table, timing: Timing) -> None:
-        self._line, self._table, self._timing = line, table, timing
-        self._looked_at = 0.0
+    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
+        self._connection, self._tracker, self._timing = connection, tracker, timing
+        self._polled_at = 0.0
         self._patience: dict[str, float] = {}
         self.failure: GleeError | None = None
         """Why the last look failed, if it did."""
 
     async def poll(self) -> None:
-        pending = await self._line.pending_games()
-        self._looked_at = self._line.sent_at
-        self._table.saw_poll(pending, self._line.sent_at)
+        pending = await self._connection.pending_games()
+        self._polled_at = self._connection.sent_at
+        self._tracker.saw_poll(pending, self._connection.sent_at)
 
-    async def read(self, game_id: str) -> Game:
+    async def read(self, game_id: str) -> TrackedGame:
         try:
-            read = await self._line.game_state(game_id)
+            read = await self._connection.game_state(game_id)
         except (NotFoundError, NotAPlayerError):
-            if game := self._table.games.get(game_id):
-                self._table.finish(game, {"outcome": "unknown"})  # the platform has lost it
+            if game := self._tracker.games.get(game_id):
+                self._tracker.finish(game, {"outcome": "unknown"})  # the platform has lost it
                 return game
             raise UnknownGameError(
                 f"You have no game '{one_line(game_id, 60)}' here. pending_games and past_games list yours."
             ) from None
-        return self._table.saw_read(checked(read), self._line.sent_at)
+        return self._tracker.saw_read(checked(read), self._connection.sent_at)
 
     async def count(self) -> Json:
         """Read the stats, and with them how many games are open."""
-        table = self._table
-        known, load = list(table.games), len(table.games) + len(table.joins.open)
-        unseen = list(table.joins.unseen)
-        stats = await self._line.stats()
-        table.journal.saw_stats(stats)
+        tracker = self._tracker
+        known, load = list(tracker.games), len(tracker.games) + len(tracker.joins.open)
+        unseen = list(tracker.joins.unseen)
+        stats = await self._connection.stats()
+        tracker.journal.saw_stats(stats)
         # A game or a join that came up meanwhile may be in the count or not, so that count is of no use.
-        undisturbed = all(join in unseen for join in table.joins.unseen) and set(table.games) <= set(known)
+        undisturbed = all(join in unseen for join in tracker.joins.unseen) and set(tracker.games) <= set(known)
         if undisturbed and isinstance(active := stats.get("active_games", 0), int):
-            load = max(load, len(table.games) + len(table.joins.open))
-            table.joins.count(active, known, self._line.sent_at, at_least=active - load)
-            table.notify()
+            load = max(load, len(tracker.games) + len(tracker.joins.open))
+            tracker.joins.count(active, known, self._connection.sent_at, at_least=active - load)
+            tracker.notify()
         return stats
 
     async def follow(self, wanted: Callable[[], bool]) -> None:
         """Look whenever it is `wanted` and pays, for ever."""
         while True:
-            when, look = min(self._looks(), key=lambda each: each[0], default=(0.0, None))
-            if look is None or not wanted():
-                await self._table.change(None)
-            elif (wait := max(when - now(), self._line.budget.delay())) > 1e-6:
-                await self._table.change(wait)
+            when, poll = min(self._useful_polls(), key=lambda each: each[0], default=(0.0, None))
+            if poll is None or not wanted():
+                await self._tracker.change(None)
+            elif (wait := max(when - now(), self._connection.budget.delay())) > 1e-6:
+                await self._tracker.change(wait)
             else:
-                await self._look(look)
+                await self._run(poll)
 
-    async def _look(self, look: Look) -> None:
+    async def _run(self, poll: Poll) -> None:
         try:
-            await look()
+            await poll()
             self.failure = None
         except GleeError as error:
             if not isinstance(error, TransientError):
-                self._line.budget.hold(self._timing.retry.longest_pause)
+                self._connection.budget.hold(self._timing.retry.longest_pause)
             self.failure = error
-            self._table.notify()
+            self._tracker.notify()
         except Exception:
             logger.exception("A look at the platform failed")
-            self._line.budget.hold(self._timing.retry.longest_pause)
+            self._connection.budget.hold(self._timing.retry.longest_pause)
 
-    def _looks(self) -> Iterator[tuple[float, Look]]:
+    def _useful_polls(self) -> Iterator[tuple[float, Poll]]:
         """Each look that could tell us something, with the time at which it pays."""
-        table, timing = self._table, self._timing
+        tracker, timing = self._tracker, self._timing
         awaited = []
-        for game in table.games.values():
+        for game in tracker.games.values():
             if game.status == "your_turn":
                 if timing.has_clock:  # nobody moved, so it has probably timed out
                     yield max(game.deadline, game.read_at) + timing.turn / 4, partial(self.read, game.id)
             elif game.sending is None:
                 awaited.append(game)
-                if game.lacked_at is not None and game.lacked_at > self._read_due(game):
+                if game.last_seen_waiting_at is not None and game.last_seen_waiting_at > self._read_due(game):
                     yield 0.0, partial(self._ask_whether_ended, game)
-        if table.joins.unseen:
-            counted_at = table.joins.counted_at
+        if tracker.joins.unseen:
+            counted_at = tracker.joins.counted_at
             yield (0.0 if counted_at is None else counted_at + timing.recount), self.count
         since = [game.waiting_since for game in awaited]
-        since += [join.since for join in (*table.joins.open.values(), *table.joins.unseen)]
+        since += [join.since for join in (*tracker.joins.open.values(), *tracker.joins.unseen)]
         if len(since) == 1 and awaited and awaited[0].can_end:
-            yield self._next_look(since), partial(self._read_alone, awaited[0])
+            yield self._next_poll_at(since), partial(self._read_alone, awaited[0])
         elif since:
-            yield self._next_look(since), self.poll
+            yield self._next_poll_at(since), self.poll
 
-    def _next_look(self, since: list[float]) -> float:
+    def _next_poll_at(self, since: list[float]) -> float:
         """Soon after anything began to be awaited, then less and less often, and never ahead of the budget.
 
         Moves go out at once and the next poll waits until the budget has caught up with them. So the scarcer
         the budget is, the more turns each poll brings.
         """
-        timing, last = self._timing, self._looked_at
+        timing, last = self._timing, self._polled_at
         if fresh := [moment for moment in since if moment >= last]:
             when = min(fresh) + timing.request / 2
         else:
             when = last + min(max((last - max(since)) / 4, timing.shortest_gap), timing.longest_gap)
         spare = 0.0
-        if len(since) == self._table.load:
+        if len(since) == self._tracker.load:
             # No move is being thought about, so a short wait for the last replies holds up nothing.
             when = max(when, max(since) + min(len(since) / 2, LAST_REPLIES) * timing.request)
             spare = (SPARE_FOR_ONE if len(since) == 1 else LAST_REPLIES) * timing.request
         overdue = max(last, min(since)) + timing.overdue
-        return max(when, min(self._line.budget.paced_until - spare, overdue))
+        return max(when, min(self._connection.budget.paced_until - spare, overdue))
 
-    def _read_due(self, game: Game) -> float:
+    def _read_due(self, game: TrackedGame) -> float:
         """A game that polls still lack after this moment has perhaps ended, which only a read tells."""
         timing = self._timing
         if game.reads:
@@ -141,13 +141,13 @@ class Poller:
             return game.waiting_since + timing.turn / 4
         return game.waiting_since + self._patience.get(game.family, min(5 * timing.request, timing.turn / 4))
 
-    async def _read_alone(self, game: Game) -> None:
+    async def _read_alone(self, game: TrackedGame) -> None:
         """With one game to wait for, a read tells all that a poll would, and the end too."""
         await self.read(game.id)
-        self._looked_at = self._line.sent_at
+        self._polled_at = self._connection.sent_at
         game.reads += 1
 
-    async def _ask_whether_ended(self, game: Game) -> None:
+    async def _ask_whether_ended(self, game: TrackedGame) -> None:
         waited, first = now() - game.waiting_since, game.can_end and not game.reads
         patience = self._read_due(game) - game.waiting_since
         await self.read(game.id)

@@ -5,14 +5,14 @@ import json
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.games.wording import money
-from glee_mcp.player.game import Game
-from glee_mcp.player.player import Player
+from glee_mcp.player.player import PlatformPlayer
+from glee_mcp.player.tracked_game import TrackedGame
 
 WORTH_NAMING = 0.01
 """A gain below this share of the advisor's expected payoff is noise."""
 
 
-async def review(player: Player, game: Game) -> Json:
+async def review(player: PlatformPlayer, game: TrackedGame) -> Json:
     """What our arena tells of a finished game; empty elsewhere, and where the budget is better spent on play."""
     if game.review is None:
         game.review = {}
@@ -22,7 +22,7 @@ async def review(player: Player, game: Game) -> Json:
         if game.review:
             if not player.unattended and (missed := _costliest_move(player, game)):
                 game.review["costliest_move"] = missed
-            player.table.journal.reviewed(game.id, game.review)
+            player.tracker.journal.reviewed(game.id, game.review)
         try:
             await player.game(game.id, whole=True)
             await player.stats()  # the journal keeps the rating after each game
@@ -45,11 +45,11 @@ def in_words(review: Json) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _costliest_move(player: Player, game: Game) -> str | None:
+def _costliest_move(player: PlatformPlayer, game: TrackedGame) -> str | None:
     from glee_mcp.advisor import advise
 
     gains = []
-    for round_number, turn in player.table.journal.turns(game.id).items():
+    for round_number, turn in player.tracker.journal.turns(game.id).items():
         if turn.action is not None and turn.by not in ("advisor", "guard", "fallback"):
             advice = advise(turn.game, turn.action)
             gain = advice["expected_payoff"] - advice["proposed"]["expected_payoff"]

@@ -25,7 +25,7 @@ from glee_mcp.settings import Settings, load_settings
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:
-    from glee_mcp.player.player import Player
+    from glee_mcp.player.player import PlatformPlayer
 
 PROGRESS_SECONDS = 1.0
 GUARD_NOTES = 10
@@ -52,18 +52,18 @@ class GleeServer(MCPServer[None]):
         )
         self._glee, self._unattended, self._poll_interval = settings, unattended, poll_interval
         self._specs = {spec.name: spec for spec in tool_specs(settings)}
-        self._player: Player | None = None
+        self._player: PlatformPlayer | None = None
         self._closing: asyncio.Task[None] | None = None
         self._clients = 0
         add_prompts(self, settings)
         add_resources(self, settings, self.player)
 
-    def player(self) -> "Player":
+    def player(self) -> "PlatformPlayer":
         # Made at the first call: hosts start servers that they never use, and want the tool list at once.
         if self._player is None:
-            from glee_mcp.player.player import Player
+            from glee_mcp.player.player import PlatformPlayer
 
-            self._player = Player(self._glee, unattended=self._unattended, poll_interval=self._poll_interval)
+            self._player = PlatformPlayer(self._glee, unattended=self._unattended, poll_interval=self._poll_interval)
         return self._player
 
     async def close(self) -> None:

@@ -11,8 +11,8 @@ from glee_mcp.server.arguments import read_arguments
 from glee_mcp.server.catalogue import GAME_ID
 
 if TYPE_CHECKING:
-    from glee_mcp.player.game import Game
-    from glee_mcp.player.player import Player
+    from glee_mcp.player.player import PlatformPlayer
+    from glee_mcp.player.tracked_game import TrackedGame
 
 URI = "ui://glee/board.html"
 OPENED_BY = ("queue", "pending_games", "game_state")
@@ -44,15 +44,15 @@ def is_from_board(tool: str, arguments: Json) -> bool:
     return tool in ("game_state", "pending_games") and arguments.get("board") is True
 
 
-async def board_reply(player: "Player", tool: str, arguments: Json) -> Json:
+async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> Json:
     """What the player already knows. It takes no note that is meant for the model, and spends no request on a poll."""
-    table = player.table
+    tracker = player.tracker
     if tool == "pending_games":
-        games = [_brief(game) for game in table.games.values()]
-        queued = list(table.joins.open)
+        games = [_brief(game) for game in tracker.games.values()]
+        queued = list(tracker.joins.open)
         return {"platform": player.settings.platform, "games": games, "waiting": [], "queued": queued, "unseen": 0}
     game_id = read_arguments(tool, [GAME_ID], {"game_id": arguments.get("game_id")})["game_id"]
-    game = table.find(game_id)
+    game = tracker.find(game_id)
     if game is None or player.settings.local:  # locally a read is free, and another process may have moved
         game = await player.game(game_id)
     return await _shown(player, game)
@@ -64,7 +64,7 @@ def _html() -> str:
     return page("board").html
 
 
-def _brief(game: "Game") -> Json:
+def _brief(game: "TrackedGame") -> Json:
     summary = situation(game.payload) if game.status == "your_turn" else "It is the opponent's turn."
     if game.status == "finished":
         summary = ending(game.family, game.payload.get("your_player", "player_1"), game.result or {})
@@ -72,15 +72,15 @@ def _brief(game: "Game") -> Json:
     return where | {"summary": summary}
 
 
-async def _shown(player: "Player", game: "Game") -> Json:
+async def _shown(player: "PlatformPlayer", game: "TrackedGame") -> Json:
     from glee_mcp.player.review import in_words, review
     from glee_mcp.web.story import controls, story
 
     # The call that tells the model of the end makes the review. Begun here first, it would reach that call empty.
-    settled = game.status == "finished" and game.id not in player.table.untold
+    settled = game.status == "finished" and game.id not in player.tracker.unreported_endings
     if settled:
         await review(player, game)
-    turns = player.table.journal.turns(game.id)
+    turns = player.tracker.journal.turns(game.id)
     # Who chose a move is news only when it was not somebody in this conversation.
     own_moves = [
         {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}

@@ -15,7 +15,7 @@ from glee_mcp.server.catalogue import families
 from glee_mcp.settings import Settings
 
 if TYPE_CHECKING:
-    from glee_mcp.player.player import Player
+    from glee_mcp.player.player import PlatformPlayer
 
 SCORING = """\
 A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
@@ -27,7 +27,7 @@ invalid attempts at a move, ranks at the 5th percentile. In the local arena you 
 opponents' play with each other; the live platform also adjusts for the opponent's strength."""
 
 
-def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "Player"]) -> None:
+def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "PlatformPlayer"]) -> None:
     for name in families(settings):
         uri, title = f"glee://rules/{name}", f"The rules of {name}"
         server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=FAMILIES[name].rules))
@@ -46,11 +46,11 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
     @server.resource("glee://games/{game_id}", title="A game", mime_type="application/json")
     async def game(game_id: str) -> str:
         """One of your games with its whole history, and who chose each of your moves."""
-        from glee_mcp.server.replies import game_reply
+        from glee_mcp.server.rendering import game_reply
 
         async def read() -> Json:
             reply = await game_reply(player(), await player().game(game_id, whole=True), full=True)
-            turns = player().table.journal.turns(game_id).items()
+            turns = player().tracker.journal.turns(game_id).items()
             return reply | {"your_moves": [{"round": at, "move": t.action, "by": t.by} for at, t in turns if t.action]}
 
         return await _as_json(read)
@@ -60,7 +60,7 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
         if argument.name == "game_family":
             return Completion(values=[name for name in families(settings) if name.startswith(argument.value.lower())])
         if argument.name == "game_id":
-            return Completion(values=player().table.journal.game_ids(argument.value, 50))
+            return Completion(values=player().tracker.journal.game_ids(argument.value, 50))
         return None
 
 

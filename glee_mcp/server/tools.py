@@ -7,11 +7,11 @@ from typing import Any
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, IllegalMove, Json, mend
 from glee_mcp.games.mending import ACTION_KEYS, unwrap
+from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
-from glee_mcp.player.game import Credit
-from glee_mcp.player.player import Player
+from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server.catalogue import MAX_WAIT_SECONDS
-from glee_mcp.server.replies import game_reply, lobby_reply
+from glee_mcp.server.rendering import game_reply, lobby_reply
 from glee_mcp.settings import now
 from glee_mcp.text import one_line
 
@@ -19,7 +19,7 @@ WAIT_SECONDS = 20
 Meta = Mapping[str, Any]
 
 
-async def queue(player: Player, given: Json, meta: Meta) -> Json:
+async def queue(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     wait = given.get("wait_seconds", WAIT_SECONDS)
     practice: Json = {key: given[key] for key in ("role", "opponent", "like") if key in given}
     if practice:
@@ -29,19 +29,19 @@ async def queue(player: Player, given: Json, meta: Meta) -> Json:
     return lobby_reply(player, full=given.get("full", False), first=game)
 
 
-async def pending_games(player: Player, given: Json, meta: Meta) -> Json:
-    await player.look(given.get("wait_seconds", WAIT_SECONDS))
+async def pending_games(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
+    await player.wait_for_any_turn(given.get("wait_seconds", WAIT_SECONDS))
     return lobby_reply(player, full=given.get("full", False))
 
 
-async def game_state(player: Player, given: Json, meta: Meta) -> Json:
+async def game_state(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     give_up, full = now() + given.get("wait_seconds", 0), given.get("full", False)
     game = await player.game(given["game_id"], whole=full)
     await player.wait_for_turn(game, give_up - now())
     return await game_reply(player, game, full=full)
 
 
-async def move(player: Player, given: Json, meta: Meta) -> Json:
+async def move(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     action = _action(given)
     if "action" in given:
         try:
@@ -56,14 +56,14 @@ async def move(player: Player, given: Json, meta: Meta) -> Json:
         given["game_id"],
         given.get("round"),
         action,
-        _credit(meta.get("glee/move")),
+        _attribution(meta.get("glee/move")),
         allow_loss=given.get("allow_loss", False),
         wait=given.get("wait_seconds", WAIT_SECONDS),
     )
     return await game_reply(player, game, full=given.get("full", False))
 
 
-async def advise(player: Player, given: Json, meta: Meta) -> Json:
+async def advise(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     from glee_mcp import advisor
 
     game = await player.game(given["game_id"])
@@ -79,11 +79,11 @@ async def advise(player: Player, given: Json, meta: Meta) -> Json:
     return {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}}
 
 
-async def autoplay(player: Player, given: Json, meta: Meta) -> Json:
+async def autoplay(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     return await game_reply(player, await player.autoplay(given["game_id"], MAX_WAIT_SECONDS), full=False)
 
 
-async def stats(player: Player, given: Json, meta: Meta) -> Json:
+async def stats(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     reply = {key: value for key, value in (await player.stats()).items() if value is not None}
     if "agent_id" in reply:
         reply["agent_id"] = str(reply["agent_id"])
@@ -91,9 +91,9 @@ async def stats(player: Player, given: Json, meta: Meta) -> Json:
     return reply | {"platform": player.settings.platform} | ({"recent": recent["families"]} if recent else {})
 
 
-async def past_games(player: Player, given: Json, meta: Meta) -> Json:
+async def past_games(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     games = []
-    for row in player.table.journal.past_games(given.get("game_family"), given.get("limit", 10)):
+    for row in player.tracker.journal.past_games(given.get("game_family"), given.get("limit", 10)):
         game = {
             "game_id": row["game_id"],
             "game_family": row["family"],
@@ -107,12 +107,12 @@ async def past_games(player: Player, given: Json, meta: Meta) -> Json:
     return {"games": games}
 
 
-async def leave_queue(player: Player, given: Json, meta: Meta) -> Json:
+async def leave_queue(player: PlatformPlayer, given: Json, meta: Meta) -> Json:
     await player.leave(given.get("game_family"))
     return lobby_reply(player)
 
 
-HANDLERS: dict[str, Callable[[Player, Json, Meta], Awaitable[Json]]] = {
+HANDLERS: dict[str, Callable[[PlatformPlayer, Json, Meta], Awaitable[Json]]] = {
     tool.__name__: tool
     for tool in (queue, pending_games, game_state, move, advise, autoplay, stats, past_games, leave_queue)
 }
@@ -122,11 +122,11 @@ def _action(given: Json) -> Json:
     return {key: given[key] for key in ACTION_KEYS if key in given}
 
 
-def _credit(told: object) -> Credit:
+def _attribution(told: object) -> Attribution:
     """`_meta["glee/move"]`. It is only for the record, so a flaw in it never holds up a move."""
     if not isinstance(told, dict):
-        return Credit()
+        return Attribution()
     usage = told.get("usage")
     numbers = [item for item in usage.items() if isinstance(item[1], int | float)] if isinstance(usage, dict) else []
     reason = one_line(told["reason"], 1000) if told.get("reason") else None
-    return Credit(one_line(told.get("by") or "host", 64), reason, dict(numbers[:10]) or None)
+    return Attribution(one_line(told.get("by") or "host", 64), reason, dict(numbers[:10]) or None)

@@ -176,7 +176,7 @@ async def test_a_cooldown_or_a_season_about_to_open_is_waited_out_in_place(home,
     until = (datetime.now(UTC) + timedelta(seconds=600)).isoformat()
     detail = {"code": code, "message": f"try again after {until}", "competition_open_at": until}
     # The player checks the wall clock before it asks again, and simulated time does not move that.
-    monkeypatch.setattr("glee_mcp.player.queueing.seconds_until", lambda when: 0)
+    monkeypatch.setattr("glee_mcp.player.queues.seconds_until", lambda when: 0)
     async with simulated_platform(home) as platform:
         platform.network.once("join", (403, {}, {"detail": detail}))
         plan = planned(platform, instant, games=1, **QUICK)

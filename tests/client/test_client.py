@@ -7,7 +7,7 @@ import pytest
 
 from glee_mcp import AsyncGleeClient, CompetitionClosedError, CompetitionNotOpenError, GleeAPIError, strategy
 from glee_mcp.client import errors
-from glee_mcp.client.budget import Budget, Rank
+from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.settings import RateLimit, now
 from tests.arena.serving import served_arena
 from tests.player.faults import Network
@@ -108,21 +108,21 @@ async def test_a_flood_of_calls_keeps_to_the_rate_limit(home):
 
 @skipping_waits
 async def test_moves_go_first_by_deadline_then_joins_then_reads():
-    budget, order = Budget(RateLimit(1, 1)), []
+    budget, order = RequestBudget(RateLimit(1, 1)), []
 
-    async def request(name, rank, deadline=0.0):
-        async with budget.slot(rank, deadline):
+    async def request(name, priority, deadline=0.0):
+        async with budget.slot(priority, deadline):
             order.append(name)
 
-    await request("first", Rank.READ)
-    given_up = asyncio.create_task(request("cancelled", Rank.MOVE))
+    await request("first", Priority.READ)
+    given_up = asyncio.create_task(request("cancelled", Priority.MOVE))
     asyncio.get_running_loop().call_later(0.5, given_up.cancel)
     began = now()
     await asyncio.gather(
-        request("poll", Rank.READ),
-        request("join", Rank.JOIN),
-        request("late", Rank.MOVE, 9),
-        request("due", Rank.MOVE, 2),
+        request("poll", Priority.READ),
+        request("join", Priority.JOIN),
+        request("late", Priority.MOVE, 9),
+        request("due", Priority.MOVE, 2),
     )
     assert order == ["first", "due", "late", "join", "poll"]
     assert now() - began == pytest.approx(4)

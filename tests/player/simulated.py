@@ -17,7 +17,7 @@ from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
 from glee_mcp.arena.store import open_arena_store
 from glee_mcp.arena.terms import Terms
-from glee_mcp.player.player import Player
+from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import Settings
 from tests.player.faults import Network
@@ -62,7 +62,9 @@ class Platform:
 
     def server(self, *, unattended=False, **settings):
         server = GleeServer(replace(self.settings, **settings), unattended=unattended)
-        server._player = Player(replace(self.settings, **settings), unattended=unattended, transport=self.transport)
+        server._player = PlatformPlayer(
+            replace(self.settings, **settings), unattended=unattended, transport=self.transport
+        )
         return server
 
     @asynccontextmanager

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from glee_mcp.player.joins import Join, Joins
+from glee_mcp.player.joins import Join, JoinTracker
 from glee_mcp.settings import RateLimit, now
 from tests.agent.strategies import plain
 from tests.player.faults import assert_journal_matches_arena, journal_rows, left_open
@@ -203,7 +203,7 @@ async def test_a_join_that_was_matched_before_the_leave_counts_as_unseen_until_i
 
 
 def test_a_known_game_that_ended_unnoticed_does_not_hide_an_unseen_one():
-    joins = Joins(unseen=[Join("bargaining", 0)])
+    joins = JoinTracker(unseen=[Join("bargaining", 0)])
     joins.count(1, ["known"], 10, at_least=0)
     joins.confirm("known", 9)
     assert len(joins.unseen) == 1

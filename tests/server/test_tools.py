@@ -9,7 +9,7 @@ from mcp import Client, MCPError
 
 from glee_mcp import create_server
 from glee_mcp.games import PLATFORM_FAMILIES
-from glee_mcp.player.journal import Journal
+from glee_mcp.journal.writer import Journal
 from tests.agent.strategies import plain
 from tests.player.faults import assert_journal_matches_arena, journal_rows
 from tests.player.simulated import Host, Refused, simulated_platform, skipping_waits

@@ -5,8 +5,7 @@ from contextlib import closing
 
 from glee_mcp.games import FAMILIES, Match
 from glee_mcp.games.sampling import random_move
-from glee_mcp.player.game import Credit
-from glee_mcp.player.journal import Journal
+from glee_mcp.journal.writer import Attribution, Journal
 
 MARKUP = "<img src=x onerror=document.title=1></script><b id=injected>"
 ESCAPE = "\x1b]0;taken\x07\x1b[2J\u202e"
@@ -40,7 +39,7 @@ def record(journal, game_id, family="bargaining", me="player_1", *, seed=0, perc
             journal.saw_turn(game)
             if turns == sum(by == me for _, by, _ in played):
                 return played
-            journal.moved(game_id, view["round"], move, Credit("policy", text or "Why not.", {"input_tokens": 10}))
+            journal.moved(game_id, view["round"], move, Attribution("policy", text or "Why not.", {"input_tokens": 10}))
         played.append((view["round"], player, match.play(move)))
     if player != me:
         game["game_state"] = match.view(me)

@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from glee_mcp import create_server
 from glee_mcp.games import FAMILIES
-from glee_mcp.player.reading import JournalReader
+from glee_mcp.journal.reader import JournalReader
 from tests.arena.serving import served_arena
 from tests.web.browsing import PHONE, barriers, browser_page, expect, open_board, stays_text
 from tests.web.journals import HOSTILE, MARKUP

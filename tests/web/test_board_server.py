@@ -56,7 +56,7 @@ async def test_on_a_platform_the_board_spends_no_request_takes_no_note_and_may_n
         server = create_server()
         async with Client(server) as client:
             (game,) = (await call(client, "queue", game_family="bargaining", role="alice"))["games"]
-            server.player().table.find(game["game_id"]).notes.append("For the model.")
+            server.player().tracker.find(game["game_id"]).notes.append("For the model.")
             paths.clear()
             for _ in range(5):
                 board = (await call(client, "game_state", game_id=game["game_id"], board=True))["board"]

@@ -15,8 +15,8 @@ import httpx
 import pytest
 
 from glee_mcp.cli import main
+from glee_mcp.journal import reader as reading
 from glee_mcp.listening import listen
-from glee_mcp.player import reading
 from tests.web.journals import FORMULA, HOSTILE, MARKUP, journal_of, record
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or terminals")

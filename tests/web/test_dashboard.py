@@ -6,9 +6,9 @@ from contextlib import closing
 import httpx
 import pytest
 
-from glee_mcp.player import reading
-from glee_mcp.player.reading import PAGE, JournalReader
-from glee_mcp.player.totals import CURVE_POINTS
+from glee_mcp.journal import reader as reading
+from glee_mcp.journal.reader import PAGE, JournalReader
+from glee_mcp.journal.totals import CURVE_POINTS
 from glee_mcp.web.dashboard import dashboard_app
 from tests.web.journals import journal_of, record
 

@@ -7,8 +7,8 @@ import sys
 import httpx
 import pytest
 
+from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen, url_of
-from glee_mcp.player.reading import JournalReader
 from glee_mcp.web.dashboard import serving
 from tests.arena.serving import served_arena
 from tests.web.browsing import PHONE, barriers, browser_page, expect, stays_text

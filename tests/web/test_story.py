@@ -8,7 +8,7 @@ import pytest
 from glee_mcp.games import FAMILIES, PLAYERS, Match
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.turn import expects
-from glee_mcp.player.reading import JournalReader
+from glee_mcp.journal.reader import JournalReader
 from glee_mcp.web.looks import LOOKS
 from glee_mcp.web.story import controls, story
 from tests.web.journals import journal_of, record

@@ -2,38 +2,40 @@
 
 from glee_mcp.games import Json
 from glee_mcp.games.turn import ending, expects, opponent_message, situation
-from glee_mcp.player.game import Game
-from glee_mcp.player.player import Player
+from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import in_words, review
+from glee_mcp.player.tracked_game import TrackedGame
 
 ENDINGS_TOLD = 5
 
 
-async def game_reply(player: Player, game: Game, *, full: bool) -> Json:
+async def game_reply(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Json:
     if game.status == "finished":
         await review(player, game)
-        player.table.untold.pop(game.id, None)
+        player.tracker.unreported_endings.pop(game.id, None)
     return _game(player, game, full=full)
 
 
-def lobby_reply(player: Player, *, full: bool = False, first: Game | None = None) -> Json:
-    table = player.table
-    games = sorted(table.games.values(), key=lambda game: (game is not first, game.deadline))
+def lobby_reply(player: PlatformPlayer, *, full: bool = False, first: TrackedGame | None = None) -> Json:
+    tracker = player.tracker
+    games = sorted(tracker.games.values(), key=lambda game: (game is not first, game.deadline))
     lobby: Json = {
         "platform": player.settings.platform,
         "games": [_game(player, game, full=full) for game in games if game.status == "your_turn"],
         "waiting": [game.id for game in games if game.status != "your_turn"],
-        "queued": list(table.joins.open),
-        "unseen": len(table.joins.unseen),
+        "queued": list(tracker.joins.open),
+        "unseen": len(tracker.joins.unseen),
     }
-    notes = [f"Game {game.id} is over. {_ending(game)}" for game in list(table.untold.values())[-ENDINGS_TOLD:]]
-    table.untold.clear()
-    if player.poller.failure and table.load:
+    notes = [
+        f"Game {game.id} is over. {_ending(game)}" for game in list(tracker.unreported_endings.values())[-ENDINGS_TOLD:]
+    ]
+    tracker.unreported_endings.clear()
+    if player.poller.failure and tracker.load:
         notes.append(str(player.poller.failure))
     return lobby | {"notes": notes} if notes else lobby
 
 
-def _game(player: Player, game: Game, *, full: bool) -> Json:
+def _game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Json:
     reply: Json = {"game_id": game.id, "game_family": game.family, "status": game.status, "round": game.round}
     raw, notes, game.notes = game.payload, game.notes, []
     if game.status == "your_turn":
@@ -58,11 +60,11 @@ def _game(player: Player, game: Game, *, full: bool) -> Json:
     return {key: value for key, value in reply.items() if value is not None}
 
 
-def _waiting(game: Game) -> str:
+def _waiting(game: TrackedGame) -> str:
     if game.autoplay:
         return "The advisor is playing this game to its end. Call autoplay again to wait for the result."
     return "It is the opponent's turn. Call game_state with wait_seconds=20 to wait for yours."
 
 
-def _ending(game: Game) -> str:
+def _ending(game: TrackedGame) -> str:
     return ending(game.family, game.payload.get("your_player", "player_1"), game.result or {})

@@ -2,27 +2,16 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Literal
 
-from glee_mcp.games import Json
-
-Status = Literal["your_turn", "waiting", "finished"]
-
-
-@dataclass(frozen=True)
-class Credit:
-    """Who chose a move and why, for the journal."""
-
-    by: str = "host"
-    reason: str | None = None
-    usage: Json | None = None
+from glee_mcp.games import GameStatus, Json
+from glee_mcp.games.turn import round_of
 
 
 @dataclass(eq=False)
-class Game:
+class TrackedGame:
     payload: Json
     """The newest pending game or game read. On our turn it has all eight keys of a pending game."""
-    status: Status = "waiting"
+    status: GameStatus = "waiting"
     result: Json | None = None
     review: Json | None = None
     playing: bool = False
@@ -32,9 +21,9 @@ class Game:
     """The last round in which the advisor was asked to move by itself."""
     notes: list[str] = field(default_factory=list)
 
-    as_of: float = 0.0
+    stale_before: float = 0.0
     """What was asked before this moment is no news."""
-    lacked_at: float | None = None
+    last_seen_waiting_at: float | None = None
     """The last moment when it is known not to have been our turn."""
     deadline: float = 0.0
     sending: "asyncio.Task[None] | None" = None
@@ -60,16 +49,11 @@ class Game:
         return round_of(self.payload)
 
 
-def round_of(payload: Json) -> int:
-    number = payload["game_state"].get("round")
-    return number if isinstance(number, int) else 0
-
-
 def is_game(payload: object) -> bool:
     return isinstance(payload, dict) and "game_id" in payload and isinstance(payload.get("game_state"), dict)
 
 
-def status_of(read: Json) -> Status:
+def status_of(read: Json) -> GameStatus:
     """Whose turn a game read shows. A status that we do not know means an end only with a result."""
     if read.get("result") or read.get("status") in ("completed", "no_deal"):
         return "finished"

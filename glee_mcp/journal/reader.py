@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 from glee_mcp.errors import StoreError
 from glee_mcp.games import Json
-from glee_mcp.player.journal import FILE_NAME, MIGRATIONS
-from glee_mcp.player.totals import totals
+from glee_mcp.journal.totals import totals
+from glee_mcp.journal.writer import FILE_NAME, MIGRATIONS
 from glee_mcp.storage import BUSY_SECONDS, damaged, refuse_newer
 
 PAGE = 20
@@ -30,8 +30,8 @@ _LISTED = "id, game_id, family, player, started_at, finished_at, outcome, payoff
 _WHOLE = "SELECT games.*, platform, identity, agent FROM games JOIN seats ON seats.id = seat"
 
 
-class _Counted(NamedTuple):
-    mark: tuple[object, ...]
+class _CachedTotals(NamedTuple):
+    fingerprint: tuple[object, ...]
     good_until: float
     totals: Json
 
@@ -39,7 +39,7 @@ class _Counted(NamedTuple):
 class JournalReader:
     def __init__(self, home: Path) -> None:
         self.path = home / FILE_NAME
-        self._counted: dict[int, _Counted] = {}
+        self._cached_totals: dict[int, _CachedTotals] = {}
         self._counting = threading.Lock()
 
     def check(self) -> None:
@@ -87,19 +87,19 @@ class JournalReader:
 
     def _totals(self, db: sqlite3.Connection, seat: int) -> Json:
         with self._counting:
-            counted, began = self._counted.get(seat), time.monotonic()
+            counted, began = self._cached_totals.get(seat), time.monotonic()
             if counted and began < counted.good_until:
                 return counted.totals
-            mark = tuple(
+            fingerprint = tuple(
                 db.execute(
                     "SELECT count(finished_at), count(percentile), max(finished_at), "
                     "(SELECT count(*) FROM ratings WHERE seat = :seat) FROM games WHERE seat = :seat",
                     {"seat": seat},
                 ).fetchone()
             )
-            found = counted.totals if counted and counted.mark == mark else totals(db, seat)
+            found = counted.totals if counted and counted.fingerprint == fingerprint else totals(db, seat)
             ended = time.monotonic()
-            self._counted[seat] = _Counted(mark, ended + REST_PER_COUNT * (ended - began), found)
+            self._cached_totals[seat] = _CachedTotals(fingerprint, ended + REST_PER_COUNT * (ended - began), found)
             return found
 
     @contextmanager

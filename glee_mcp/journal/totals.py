@@ -16,7 +16,7 @@ Z_95 = 1.96
 LEAST_FOR_MARGIN = 10
 """With fewer games a normal interval would be too narrow."""
 
-Game = tuple[str, str, str, float | None, float | None, float]
+GameRow = tuple[str, str, str, float | None, float | None, float]
 """Family, player, outcome, payoff, percentile and end: the columns of one index, so no game's row is read."""
 
 
@@ -28,7 +28,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
         "WHERE seat = ? AND finished_at IS NOT NULL ORDER BY finished_at",
         (seat,),
     )
-    by_family: defaultdict[str, list[Game]] = defaultdict(list)
+    by_family: defaultdict[str, list[GameRow]] = defaultdict(list)
     for game in cursor:
         by_family[game[0]].append(game)
     families = sorted(by_family.items())
@@ -45,7 +45,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
     }
 
 
-def _results(games: list[Game]) -> Json:
+def _results(games: list[GameRow]) -> Json:
     payoffs, ranks = [g[3] for g in games if g[3] is not None], [g[4] for g in games if g[4] is not None]
     mean, margin = sum(ranks) / len(ranks) if ranks else None, None
     if mean is not None and len(ranks) >= LEAST_FOR_MARGIN:
@@ -60,7 +60,7 @@ def _results(games: list[Game]) -> Json:
     }
 
 
-def _form(games: list[Game]) -> list[tuple[int, float, float]]:
+def _form(games: list[GameRow]) -> list[tuple[int, float, float]]:
     """The moving mean percentile, as points of (ranked games so far, time, mean)."""
     ranked = [game for game in games if game[4] is not None]
     sums = [0.0, *accumulate([game[4] or 0.0 for game in ranked])]

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glee_mcp.games import Action, Json
-from glee_mcp.games.turn import payoff_of
-from glee_mcp.player.game import Credit, round_of
+from glee_mcp.games.turn import payoff_of, round_of
 from glee_mcp.storage import open_store, store_error
 
 logger = logging.getLogger(__name__)
@@ -45,7 +44,17 @@ MIGRATIONS = (
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
 
-class Turn(NamedTuple):
+class Attribution(NamedTuple):
+    """Who chose a move, why, and what it cost in model usage."""
+
+    by: str = "host"
+    reason: str | None = None
+    usage: dict[str, float] | None = None
+
+
+class RecordedTurn(NamedTuple):
+    """One of our turns, with the move that was made in it and who chose that."""
+
     game: Json
     """The game as the player saw it then."""
     action: Action | None
@@ -75,23 +84,23 @@ class Journal:
 
     def saw_game(self, game: Json) -> None:
         with self._writing():
-            self._keep(game)
+            self._upsert_game(game)
 
     def saw_turn(self, game: Json) -> None:
         """A turn is kept as what differs from the game's first state, and a length of the one history."""
         with self._writing():
-            row, view = self._keep(game), game["game_state"]
+            row, view = self._upsert_game(game), game["game_state"]
             opening = json.loads(row["opening"])
-            changes = {key: value for key, value in _present(view).items() if opening.get(key, ...) != value}
+            changes = {key: value for key, value in _without_history(view).items() if opening.get(key, ...) != value}
             self._db.execute(
                 "INSERT OR IGNORE INTO turns (game, round, seen_at, history_length, changes) VALUES (?, ?, ?, ?, ?)",
                 (row["id"], round_of(game), time.time(), len(view.get("history") or ()), _packed(changes)),
             )
 
-    def moved(self, game_id: str, round_number: int, action: Action, credit: Credit) -> None:
+    def moved(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> None:
         """Written before the move is sent, so that a killed process loses no move that landed."""
-        usage = _packed(credit.usage) if credit.usage else None
-        self._set_move(game_id, round_number, (time.time(), _packed(action), credit.by, credit.reason, usage))
+        usage = _packed(attribution.usage) if attribution.usage else None
+        self._set_move(game_id, round_number, (time.time(), _packed(action), attribution.by, attribution.reason, usage))
 
     def not_moved(self, game_id: str, round_number: int) -> None:
         self._set_move(game_id, round_number, (None,) * 5)
@@ -102,7 +111,7 @@ class Journal:
             self._db.execute(
                 "UPDATE games SET finished_at = coalesce(finished_at, ?), outcome = ?, payoff = ?, result = ? "
                 "WHERE id = ?",
-                (time.time(), str(result.get("outcome")), payoff, _packed(result), self._keep(game)["id"]),
+                (time.time(), str(result.get("outcome")), payoff, _packed(result), self._upsert_game(game)["id"]),
             )
 
     def reviewed(self, game_id: str, review: Json) -> None:
@@ -141,7 +150,7 @@ class Journal:
         )
         return [row[0] for row in rows]
 
-    def turns(self, game_id: str) -> dict[int, Turn]:
+    def turns(self, game_id: str) -> dict[int, RecordedTurn]:
         """A game's turns, by round."""
         row = self._db.execute(f"SELECT * FROM games WHERE id = {_GAME}", (self._seat, game_id)).fetchone()
         if row is None:
@@ -152,10 +161,10 @@ class Journal:
         for turn in self._db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round", (row["id"],)):
             view = opening | json.loads(turn["changes"]) | {"history": history[: turn["history_length"]]}
             action = json.loads(turn["action"] or "null")
-            turns[turn["round"]] = Turn(game | {"game_state": view}, action, turn["chosen_by"])
+            turns[turn["round"]] = RecordedTurn(game | {"game_state": view}, action, turn["chosen_by"])
         return turns
 
-    def _keep(self, game: Json) -> sqlite3.Row:
+    def _upsert_game(self, game: Json) -> sqlite3.Row:
         view = game["game_state"]
         row: sqlite3.Row = self._db.execute(
             "INSERT INTO games (seat, game_id, family, player, started_at, opponent, opening, state) "
@@ -165,7 +174,7 @@ class Journal:
                 self._seat,
                 *(str(game.get(key)) for key in ("game_id", "game_family", "your_player")),
                 time.time(),
-                *(_packed(part) for part in (game.get("opponent"), _present(view), view)),
+                *(_packed(part) for part in (game.get("opponent"), _without_history(view), view)),
             ),
         ).fetchall()[0]
         return row
@@ -201,7 +210,7 @@ def game_of(row: sqlite3.Row) -> Json:
     }
 
 
-def _present(view: Json) -> Json:
+def _without_history(view: Json) -> Json:
     return {key: value for key, value in view.items() if key != "history"}
 
 

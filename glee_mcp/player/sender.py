@@ -11,12 +11,12 @@ from glee_mcp.client.errors import (
 )
 from glee_mcp.games import Action, IllegalMove, Json, mend
 from glee_mcp.games.mending import unwrap
-from glee_mcp.games.turn import menu_of, own_move
+from glee_mcp.games.turn import menu_of, own_move, round_of
+from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
-from glee_mcp.player.game import Game, round_of, status_of
-from glee_mcp.player.line import Line
 from glee_mcp.player.poller import checked
-from glee_mcp.player.table import Table
+from glee_mcp.player.tracked_game import TrackedGame, status_of
+from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
@@ -24,11 +24,11 @@ MAX_SENDS = 6
 """A move that fails to land this often may be what the platform chokes on, so the turn is handed back."""
 
 
-class Mover:
-    def __init__(self, line: Line, table: Table, timing: Timing) -> None:
-        self._line, self._table, self._timing = line, table, timing
+class MoveSender:
+    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
+        self._connection, self._tracker, self._timing = connection, tracker, timing
 
-    async def deliver(self, game: Game, move: Action) -> None:
+    async def deliver(self, game: TrackedGame, move: Action) -> None:
         """Send the move of a game whose `sending` is this task. If it is not played, the turn is ours again."""
         turn = game.payload
         try:
@@ -36,16 +36,16 @@ class Mover:
         except Exception:
             if game.sending is not None and game.status == "waiting":
                 game.status = "your_turn"
-            self._table.journal.not_moved(game.id, round_of(turn))
+            self._tracker.journal.not_moved(game.id, round_of(turn))
             raise
         finally:
             if game.sending is asyncio.current_task():
                 game.sending = None
-            self._table.notify()
+            self._tracker.notify()
 
-    def repeats(self, game: Game, round_number: int, action: object) -> bool:
+    def repeats(self, game: TrackedGame, round_number: int, action: object) -> bool:
         """Whether `action` is the move that was already made in that round."""
-        turn = self._table.journal.turns(game.id).get(round_number)
+        turn = self._tracker.journal.turns(game.id).get(round_number)
         recorded = own_move(game.payload, round_number)
         try:
             meant = mend(turn.game, action, allow_loss=True, drop_extras=True).action if turn else unwrap(action, [])
@@ -54,14 +54,14 @@ class Mover:
         # The platform's record leaves out what nobody read, such as the message of an acceptance.
         return meant == recorded or (turn is not None and meant == turn.action and _agrees(recorded, turn.action))
 
-    async def _send(self, game: Game, turn: Json, move: Action) -> None:
+    async def _send(self, game: TrackedGame, turn: Json, move: Action) -> None:
         unanswered = 0
         while True:
             try:
-                reply = await self._line.move_by(game.deadline, game.id, move)
+                reply = await self._connection.move_by(game.deadline, game.id, move)
                 break
             except (UncertainError, NotYourTurnError, GameNotActiveError) as error:
-                sent_at, lost = self._line.sent_at, isinstance(error, UncertainError)
+                sent_at, lost = self._connection.sent_at, isinstance(error, UncertainError)
                 if lost:
                     await asyncio.sleep(self._timing.settling)
                 if await self._turn_is_over(game, turn, sent_at):
@@ -75,29 +75,35 @@ class Mover:
             except TransientError:
                 continue  # it never took effect
             except NotFoundError:
-                self._table.finish(game, {"outcome": "unknown"})
+                self._tracker.finish(game, {"outcome": "unknown"})
                 raise StaleTurnError("The platform no longer has that game.") from None
         if reply.get("valid") is not False:
-            self._table.saw_move(game, move, reply, self._line.sent_at)
+            self._tracker.saw_move(game, move, reply, self._connection.sent_at)
             return
         if reply.get("game_over"):
-            self._table.finish(game, reply.get("result") or {"outcome": "invalid_moves_exceeded"})
-        game.as_of = 0.0  # our picture of the turn may be wrong, so the next move reads it first
+            self._tracker.finish(game, reply.get("result") or {"outcome": "invalid_moves_exceeded"})
+        game.stale_before = 0.0  # our picture of the turn may be wrong, so the next move reads it first
         why = f"{one_line(reply.get('error'))} ({reply.get('attempts_left')} attempts left)"
         raise IllegalMoveError(IllegalMove(f"The platform refused the move: {why}."))
 
-    async def _turn_is_over(self, game: Game, turn: Json, sent_at: float) -> bool:
+    async def _turn_is_over(self, game: TrackedGame, turn: Json, sent_at: float) -> bool:
         """Read the game, and take the news unless it is still the same turn."""
 
         async def ask() -> Json:
-            return checked(await self._line.game_before_move(game.deadline, game.id))
+            return checked(await self._connection.game_before_move(game.deadline, game.id))
 
-        read = await self._line.retried(ask, for_ever=True)
+        read = await self._connection.retried(ask, forever=True)
         before, after = turn["game_state"], read["game_state"]
         if status_of(read) == "your_turn" and all(before.get(key) == after.get(key) for key in ("round", "phase")):
             return False
-        game.sending, game.lacked_at, game.waiting_since, game.can_end, game.reads = None, sent_at, now(), True, 0
-        self._table.saw_read(read, self._line.sent_at)
+        game.sending, game.last_seen_waiting_at, game.waiting_since, game.can_end, game.reads = (
+            None,
+            sent_at,
+            now(),
+            True,
+            0,
+        )
+        self._tracker.saw_read(read, self._connection.sent_at)
         return True
 
 

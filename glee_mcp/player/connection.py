@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import httpx
 
 from glee_mcp.client import AsyncGleeClient
-from glee_mcp.client.budget import Budget, Rank
+from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.client.errors import TransientError, UnreachableError, WrongAddressError
 from glee_mcp.games import Json
 from glee_mcp.settings import Settings, Timing, now
@@ -18,7 +18,7 @@ T = TypeVar("T")
 _sent_at: ContextVar[float] = ContextVar("sent_at")
 
 
-class Line(AsyncGleeClient):
+class PlatformConnection(AsyncGleeClient):
     def __init__(self, settings: Settings, timing: Timing, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self._timing = timing
         self._arena = ExitStack()
@@ -36,7 +36,7 @@ class Line(AsyncGleeClient):
         super().__init__(key, "http://localhost", rate_limit="off", transport=httpx.ASGITransport(app))
 
     @property
-    def budget(self) -> Budget:
+    def budget(self) -> RequestBudget:
         return self._budget
 
     @property
@@ -53,7 +53,7 @@ class Line(AsyncGleeClient):
 
     async def game_before_move(self, deadline: float, game_id: str) -> Json:
         """A read that a move waits for, and that is therefore as urgent as one."""
-        return await self._game_state(game_id, Rank.MOVE, deadline)
+        return await self._game_state(game_id, Priority.MOVE, deadline)
 
     async def arena(self, method: str, path: str, body: Json | None = None) -> Json | None:
         """A route that only our arena has; None on any other platform."""
@@ -65,7 +65,7 @@ class Line(AsyncGleeClient):
                 self.is_arena = False
         return await self._request(dict, method, f"/api/arena/{path}", body=body) if self.is_arena else None
 
-    async def retried(self, request: Callable[[], Awaitable[T]], *, for_ever: bool = False) -> T:
+    async def retried(self, request: Callable[[], Awaitable[T]], *, forever: bool = False) -> T:
         """The answer to a request that is safe to repeat. The backoff between tries is the budget's."""
         tries = 0
         while True:
@@ -74,7 +74,7 @@ class Line(AsyncGleeClient):
             except TransientError as error:
                 tries += 1
                 wrong_url = isinstance(error, UnreachableError) and not self._answered
-                if not for_ever and (wrong_url or tries > self._timing.retry.retries):
+                if not forever and (wrong_url or tries > self._timing.retry.retries):
                     raise
 
     async def _send(self, request: httpx.Request) -> httpx.Response:

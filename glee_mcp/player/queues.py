@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from glee_mcp.client.errors import GleeAPIError, TransientError, UncertainError, seconds_until
+from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.joins import Join
-from glee_mcp.player.line import Line
-from glee_mcp.player.table import Table
+from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
 
 
-class Queues:
-    def __init__(self, line: Line, table: Table, timing: Timing) -> None:
-        self._line, self._table, self._timing = line, table, timing
+class QueueManager:
+    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
+        self._connection, self._tracker, self._timing = connection, tracker, timing
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._leaving: set[Join] = set()
         self._refusal: GleeAPIError | None = None
@@ -29,7 +29,7 @@ class Queues:
         if wait != 0:
             raise refusal.with_traceback(None)
 
-    def heard(self) -> None:
+    def refusal_reported(self) -> None:
         """Note that the refusal reached a caller. One with no end in time may be tried again at once."""
         if self._refusal and self._refusal.retry_at is None:
             self._refusal = None
@@ -48,10 +48,10 @@ class Queues:
 
     async def leave(self, family: str | None) -> None:
         """Leave one queue or all, whoever joined them."""
-        joins = [join for join in self._table.joins.open.values() if family in (None, join.family)]
+        joins = [join for join in self._tracker.joins.open.values() if family in (None, join.family)]
         await self.leave_own(joins)
         if family is None or not joins:
-            await self._line.retried(lambda: self._line.leave_queue(family))
+            await self._connection.retried(lambda: self._connection.leave_queue(family))
 
     async def leave_own(self, joins: Iterable[Join]) -> None:
         async def leave(join: Join) -> None:
@@ -72,8 +72,8 @@ class Queues:
                 self._drop(join)
                 return
             try:
-                await self._line.queue(join.family)
-                self._table.notify()
+                await self._connection.queue(join.family)
+                self._tracker.notify()
                 return
             except UncertainError:
                 join.lost = True
@@ -89,15 +89,15 @@ class Queues:
 
     async def _still_queued(self, join: Join) -> bool:
         """Take the entry off the platform. If there was none, the join now counts as an unseen game."""
-        reply = await self._line.retried(lambda: self._line.leave_queue(join.family), for_ever=True)
+        reply = await self._connection.retried(lambda: self._connection.leave_queue(join.family), forever=True)
         if not reply.get("removed"):
-            self._table.joins.left(join, removed=False)
-            self._table.notify()
+            self._tracker.joins.left(join, removed=False)
+            self._tracker.notify()
         return bool(reply.get("removed"))
 
     def _is_open(self, join: Join) -> bool:
-        return self._table.joins.open.get(join.family) is join
+        return self._tracker.joins.open.get(join.family) is join
 
     def _drop(self, join: Join) -> None:
-        self._table.joins.left(join, removed=True)
-        self._table.notify()
+        self._tracker.joins.left(join, removed=True)
+        self._tracker.notify()

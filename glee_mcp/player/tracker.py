@@ -5,34 +5,34 @@ from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 
-from glee_mcp.games import FAMILIES, FORFEITS, Action, Json
-from glee_mcp.games.turn import UNKNOWN_SHAPE, as_pending, menu_of, own_move
-from glee_mcp.player.game import Game, Status, is_game, round_of, status_of
-from glee_mcp.player.joins import Joins
-from glee_mcp.player.journal import Journal
+from glee_mcp.games import FAMILIES, FORFEITS, Action, GameStatus, Json
+from glee_mcp.games.turn import UNKNOWN_SHAPE, as_pending, menu_of, own_move, round_of
+from glee_mcp.journal.writer import Journal
+from glee_mcp.player.joins import JoinTracker
+from glee_mcp.player.tracked_game import TrackedGame, is_game, status_of
 from glee_mcp.settings import Timing, now
 
 FINISHED_KEPT = 100
 """Older finished games are read from the platform again when somebody asks."""
 
 
-class Table:
+class GameTracker:
     def __init__(self, journal: Journal, timing: Timing) -> None:
         self.journal, self._timing = journal, timing
-        self.games: dict[str, Game] = {}
+        self.games: dict[str, TrackedGame] = {}
         """The open ones."""
-        self.joins = Joins()
+        self.joins = JoinTracker()
         self.polled_at: float | None = None
-        self.untold: OrderedDict[str, Game] = OrderedDict()
+        self.unreported_endings: OrderedDict[str, TrackedGame] = OrderedDict()
         """Games that we knew as open, and whose end no reply has shown yet."""
-        self._finished: OrderedDict[str, Game] = OrderedDict()
+        self._finished: OrderedDict[str, TrackedGame] = OrderedDict()
         self._changed = asyncio.Event()
 
     @property
     def load(self) -> int:
         return len(self.games) + len(self.joins)
 
-    def find(self, game_id: str) -> Game | None:
+    def find(self, game_id: str) -> TrackedGame | None:
         return self.games.get(game_id) or self._finished.get(game_id)
 
     def notify(self) -> None:
@@ -52,28 +52,28 @@ class Table:
 
     def resume(self, payload: Json) -> None:
         """Take up a game that the journal has as open."""
-        self.games.setdefault(payload["game_id"], Game(payload, waiting_since=now()))
+        self.games.setdefault(payload["game_id"], TrackedGame(payload, waiting_since=now()))
 
     def saw_poll(self, pending: list[Json], asked_at: float) -> None:
         shown = {str(payload["game_id"]): payload for payload in pending if is_game(payload)}
         for game in list(self.games.values()):
-            if game.id not in shown and self._is_news(game, asked_at):
+            if game.id not in shown and self._is_fresh(game, asked_at):
                 self._wait(game, asked_at)
         for payload in shown.values():
             self._saw(payload, "your_turn", asked_at)
         self.polled_at = max(asked_at, self.polled_at or asked_at)
         self.notify()
 
-    def saw_read(self, read: Json, asked_at: float) -> Game:
+    def saw_read(self, read: Json, asked_at: float) -> TrackedGame:
         game = self._saw(read, status_of(read), asked_at)
         game.read_at = asked_at
         self.notify()
         return game
 
-    def saw_move(self, game: Game, move: Action, reply: Json, sent_at: float) -> None:
+    def saw_move(self, game: TrackedGame, move: Action, reply: Json, sent_at: float) -> None:
         """Take the reply to a valid move."""
         self.joins.confirm(game.id, sent_at)
-        game.as_of, game.lacked_at, game.waiting_since, game.reads = now(), sent_at, now(), 0
+        game.stale_before, game.last_seen_waiting_at, game.waiting_since, game.reads = now(), sent_at, now(), 0
         if reply.get("game_over"):
             if isinstance(reply.get("result"), dict):
                 self.finish(game, reply["result"])
@@ -86,13 +86,13 @@ class Table:
                 kept = {key: game.payload[key] for key in ("game_id", "game_family", "your_player", "opponent")}
                 self._take_turn(game, kept | {"game_state": after})
 
-    def finish(self, game: Game, result: Json) -> None:
+    def finish(self, game: TrackedGame, result: Json) -> None:
         if game.id in self.games:
-            self.untold[game.id] = game
+            self.unreported_endings[game.id] = game
         game.status, game.result = "finished", result
         self.games.pop(game.id, None)
         self._finished[game.id] = game
-        for kept in (self._finished, self.untold):
+        for kept in (self._finished, self.unreported_endings):
             while len(kept) > FINISHED_KEPT:
                 kept.popitem(last=False)
         if result.get("outcome") in FORFEITS and game.family in FAMILIES and own_move(game.payload, game.round) is None:
@@ -100,19 +100,19 @@ class Table:
         self.journal.finished(game.payload, result)
         self.notify()
 
-    def _is_news(self, game: Game, asked_at: float) -> bool:
-        return game.sending is None and asked_at >= game.as_of
+    def _is_fresh(self, game: TrackedGame, asked_at: float) -> bool:
+        return game.sending is None and asked_at >= game.stale_before
 
-    def _saw(self, payload: Json, status: Status, asked_at: float) -> Game:
-        game = self.find(str(payload["game_id"])) or self._meet(payload, status)
+    def _saw(self, payload: Json, status: GameStatus, asked_at: float) -> TrackedGame:
+        game = self.find(str(payload["game_id"])) or self._start_tracking(payload, status)
         if status == "finished":
             game.payload = payload
             self.finish(game, payload.get("result") or {"outcome": payload.get("status")})
         elif game.status != "finished":
             self.joins.confirm(game.id, asked_at)
-            if not self._is_news(game, asked_at):
+            if not self._is_fresh(game, asked_at):
                 return game
-            game.as_of = asked_at
+            game.stale_before = asked_at
             if status == "your_turn":
                 self._take_turn(game, payload)
             else:
@@ -120,8 +120,8 @@ class Table:
                 self._wait(game, asked_at)
         return game
 
-    def _meet(self, payload: Json, status: Status) -> Game:
-        game = Game(payload, waiting_since=now())
+    def _start_tracking(self, payload: Json, status: GameStatus) -> TrackedGame:
+        game = TrackedGame(payload, waiting_since=now())
         if status == "finished":
             return game
         self.games[game.id] = game
@@ -129,19 +129,19 @@ class Table:
         # With an unknown family it was counted, not joined: it began before us, at an unknown time.
         game.playing = bool(join and join.family)
         earliest = join.since if join and join.family else None
-        game.lacked_at = max((at for at in (earliest, self.polled_at) if at is not None), default=None)
+        game.last_seen_waiting_at = max((at for at in (earliest, self.polled_at) if at is not None), default=None)
         if status == "waiting":
             self.journal.saw_game(payload)
         return game
 
-    def _wait(self, game: Game, asked_at: float) -> None:
+    def _wait(self, game: TrackedGame, asked_at: float) -> None:
         if game.status == "your_turn":
             # It timed out or somebody else moved, and only a read tells which.
             game.status, game.can_end, game.reads = "waiting", True, 0
             game.waiting_since = asked_at - self._timing.turn
-        game.lacked_at = asked_at
+        game.last_seen_waiting_at = asked_at
 
-    def _take_turn(self, game: Game, payload: Json) -> None:
+    def _take_turn(self, game: TrackedGame, payload: Json) -> None:
         same_turn = game.status == "your_turn" and round_of(payload) == game.round
         if same_turn and menu_of(payload) is menu_of(game.payload) is not None:
             return
@@ -149,7 +149,9 @@ class Table:
         if not same_turn:
             # A look from before a long silence says no more about the turn's age than none.
             nearly_due = now() + self._timing.unknown_age_left
-            game.deadline = nearly_due if game.lacked_at is None else game.lacked_at + self._timing.turn
+            game.deadline = (
+                nearly_due if game.last_seen_waiting_at is None else game.last_seen_waiting_at + self._timing.turn
+            )
             if game.deadline < now():
                 game.deadline = nearly_due
             self.journal.saw_turn(game.payload)
