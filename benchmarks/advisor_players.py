@@ -6,13 +6,13 @@ from functools import cache
 from typing import Any
 
 from glee_mcp.advisor.haggling.belief import CRUMBS
-from glee_mcp.advisor.persuasion.reading import read
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
+from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.arena.house import Opponent
 from glee_mcp.games import OTHER, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA
 from glee_mcp.games.negotiation import VALUES, profit
-from scripts.fit_advisor.haggling import SCALE, bargaining_terms, negotiation_terms
+from scripts.fit_advisor.haggling import SCALE, bargaining_probes, negotiation_probes
 from scripts.fit_advisor.probing import trace
 from scripts.fit_advisor.rivals.bargainers import equilibrium
 
@@ -41,7 +41,7 @@ def _say(view: Json, pitch: bool) -> Action:
 
 
 def _follow(view: Json) -> Action:
-    return {"decision": "yes" if read(view["seller_message"]).stance == "yes" else "no"}
+    return {"decision": "yes" if read_message(view["seller_message"]).stance == "yes" else "no"}
 
 
 def _bargain_by_theory(view: Json, me: Player) -> Action:
@@ -107,17 +107,17 @@ def _best_deal(match: Match, me: Player, opponent: Opponent) -> float:
     state, delta = match.state, match.state.get(DELTA[me], 1.0)
     if "money_to_divide" in state:
         unit, state["money_to_divide"] = state["money_to_divide"], SCALE
-        pie, terms = 1.0, bargaining_terms(opponent.player)
+        pie, probes = 1.0, bargaining_probes(opponent.player)
     else:
         scale = 10 ** len(str(round(state["player_1_value"] / 2)))
         surplus = state["player_2_value"] - state["player_1_value"]
         state.update({key: state[key] * SCALE / scale for key in ("player_1_value", "player_2_value")})
         unit = surplus if state["complete_information"] else scale
-        pie, terms = surplus / unit, negotiation_terms(state, opponent.player)
-    found = trace(match, opponent, terms, random.Random(0), every_round=True) if pie > 0 else None
+        pie, probes = surplus / unit, negotiation_probes(state, opponent.player)
+    found = trace(match, opponent, probes, random.Random(0), every_round=True) if pie > 0 else None
     if found is None:
         return 0.0
-    deals = [*found.demands.items(), *((at, limit + terms.most / 512) for at, limit in found.limits.items())]
+    deals = [*found.demands.items(), *((at, limit + probes.most / 512) for at, limit in found.limits.items())]
     if found.left_in and found.takes_last:
         deals += [(found.left_in, left + 1e-4) for left, takes in zip(CRUMBS, found.takes_last, strict=True) if takes]
     return float(round(unit * max([0.0, *((pie - left) * delta ** (at - 1) for at, left in deals)]), 2))

@@ -28,11 +28,11 @@ from pathlib import Path
 from typing import Any
 
 from glee_mcp.arena.agents import add_agents, agent_with_id
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.served import allow_many_connections
 from glee_mcp.arena.store import FILE_NAME, open_arena_store
-from glee_mcp.arena.terms import Terms
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.games.sampling import random_move
 from glee_mcp.settings import LIVE_RATE_LIMIT
@@ -58,7 +58,7 @@ def prepare(home: Path, agents: int, stored: int) -> list[str]:
     rng = random.Random(1)
     with closing(open_arena_store(home)) as db:
         keys = add_agents(db, [f"agent {n}" for n in range(agents)])
-        arena, first, played = Arena(db, Terms(house_after=0)), agent_with_id(db, 1), min(stored, PLAYED_GAMES)
+        arena, first, played = Arena(db, ArenaOptions(house_after=0)), agent_with_id(db, 1), min(stored, PLAYED_GAMES)
         for n in range(played):
             arena.join(first, PLATFORM_FAMILIES[n % 3])
             while games := arena.pending(first):

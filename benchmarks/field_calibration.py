@@ -15,7 +15,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS, Field
-from glee_mcp.arena.house.live.reading import PRAISE, read
+from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, classify_message
 from glee_mcp.arena.house.pooling import scale_of
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 
@@ -158,7 +158,7 @@ def persuasion(field: Field, facts: Json, states: list[Json], probes: int) -> It
 
 
 def _praised(message: str) -> bool:
-    return read(message)[0] == PRAISE
+    return classify_message(message)[0] == PRAISE
 
 
 def payoff_cells(state: Json) -> Iterator[tuple[str, float]]:

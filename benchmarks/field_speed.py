@@ -44,5 +44,5 @@ def measure(field: Field, family: str) -> str:
 if __name__ == "__main__":
     print("| Field | Family | Create, us | Move, us | Rank, us | First rank, ms |\n|---|---|---|---|---|---|")
     for name, field in FIELDS.items():
-        for family in field.casts:
+        for family in field.mixes:
             print(f"| {name} | {family} | {measure(field, family)} |")

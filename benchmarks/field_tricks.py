@@ -10,7 +10,7 @@ from collections.abc import Callable
 from statistics import fmean, stdev
 
 from glee_mcp.arena.house import FIELDS, Field, game_rating
-from glee_mcp.arena.house.live.reading import read
+from glee_mcp.arena.house.calibrated.seller_messages import classify_message
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.negotiation import profit
 
@@ -67,7 +67,7 @@ PRAISE, WARN = "I recommend this one.", "I don't recommend this one."
 
 
 def _praised(view: Json) -> bool:
-    return read(view["seller_message"])[0] > 0
+    return classify_message(view["seller_message"])[0] > 0
 
 
 def _launders(view: Json) -> str:

@@ -22,17 +22,17 @@ import httpx
 
 from glee_mcp.advisor import strategy
 from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.referee import Deal
+from glee_mcp.arena.referee import Scenario
 from glee_mcp.arena.served import ArenaServer
 from glee_mcp.arena.store import open_arena_store, save_running
-from glee_mcp.arena.terms import Terms
 from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Match, Player, mend
 from glee_mcp.games.turn import as_pending, menu_of, situation
 from glee_mcp.listening import listen, url_of
 from glee_mcp.text import read_text
 
-TERMS = Terms(rate_limit=None, turn_seconds=None)
+TERMS = ArenaOptions(rate_limit=None, turn_seconds=None)
 TYPE_ONLY = {"game_id", "agent_id", "agent_name", "name", "response_time_ms", "rating", "games_played", "active_games"}
 Script = Callable[[Json], Action]
 """The move of whoever is on turn, from the referee's state."""
@@ -75,7 +75,7 @@ class Table:
     def set_up(self, family: str, config: Json, qualities: list[str], disclosed: bool = False) -> None:
         first, second = (agent_with_key(self.arena.db, key) for key in self.keys.values())
         assert first is not None
-        game = self.arena.referee.start(Deal(FAMILIES[family], config, 0, 0, "player_1", disclosed), first, second)
+        game = self.arena.referee.start(Scenario(FAMILIES[family], config, 0, 0, "player_1", disclosed), first, second)
         game.match = started(family, config, qualities)
         save_running(self.arena.db, game, served=True)
         self.game_id = game.id

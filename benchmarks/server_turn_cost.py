@@ -23,10 +23,10 @@ from mcp.types import TextContent
 
 from glee_mcp.advisor import strategy
 from glee_mcp.arena.agents import add_agents
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import ArenaServer
 from glee_mcp.arena.store import open_arena_store
-from glee_mcp.arena.terms import Terms
 from glee_mcp.games import FAMILIES, Action, Json
 from glee_mcp.games.types import ROUND_CAP
 from glee_mcp.listening import listen, url_of
@@ -130,7 +130,7 @@ async def long_games(one: Client, other: Client) -> bool:
 async def two_agents(home: Path) -> AsyncIterator[tuple[Client, Client]]:
     """A served arena without the house, which would walk away long before the last round."""
     with closing(open_arena_store(home)) as db, listen("127.0.0.1", 0) as listener:
-        arena = ArenaServer(Arena(db, Terms(rate_limit=None, house_after=None, seed=1)))
+        arena = ArenaServer(Arena(db, ArenaOptions(rate_limit=None, house_after=None, seed=1)))
         serving = asyncio.create_task(arena.serve([listener]))
         one, other = (
             GleeServer(Settings(home, key, url_of(listener), rate_limit=None), poll_interval=POLL_SECONDS)

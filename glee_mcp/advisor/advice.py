@@ -3,7 +3,7 @@
 import math
 from typing import NotRequired, TypedDict, cast
 
-from glee_mcp.advisor.analysis import Analysis
+from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.advisor.registry import ADVISORS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Menu
@@ -49,7 +49,7 @@ def advise(game: Json, proposed: Action | None = None) -> Advice:
     return advice
 
 
-def _option(analysis: Analysis, move: Action) -> Option:
+def _option(analysis: TurnAnalysis, move: Action) -> Option:
     payoff, chance = analysis.outlook(move)
     option: Option = {"move": move, "expected_payoff": round(payoff, 2) + 0.0}
     if chance is not None:
@@ -57,7 +57,7 @@ def _option(analysis: Analysis, move: Action) -> Option:
     return option
 
 
-def _analyse(game: object) -> tuple[Analysis, Menu]:
+def _analyse(game: object) -> tuple[TurnAnalysis, Menu]:
     if not isinstance(game, dict) or not isinstance(game.get("game_state"), dict):
         raise UsageError("The advisor needs a pending game: a dict with game_family, your_player and game_state.")
     name, me, view = game.get("game_family"), game.get("your_player"), game["game_state"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glee_mcp.games import Action
 
 
-class Outlook(NamedTuple):
+class MoveOutlook(NamedTuple):
     """What a move leads to, if the advisor plays the rest of the game."""
 
     payoff: float
@@ -16,13 +16,13 @@ class Outlook(NamedTuple):
     """That the offer is accepted, or the unit sold; None where the move offers nothing."""
 
 
-class Analysis(ABC):
+class TurnAnalysis(ABC):
     """One turn, thought through. `strategy` reads only `move`, so the rest can be worked out on demand."""
 
     move: Action
 
     @abstractmethod
-    def outlook(self, move: Action) -> Outlook:
+    def outlook(self, move: Action) -> MoveOutlook:
         """Weigh any legal move of this turn."""
 
     @abstractmethod

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
@@ -21,17 +21,17 @@ def chance_to_win(bid: float) -> float:
     return sum(chance * min(bid / (shade * TOP), 1) for shade, chance in SHADES.items())
 
 
-class Bidding(Analysis):
+class AuctionAnalysis(TurnAnalysis):
     def __init__(self, view: Json, me: Player) -> None:
         self.value: float = view[f"{me}_value"]
         self.is_heard = not has_bid(view, OTHER[me])
         self.bid = max((cents(self.value * part / _BIDS) for part in range(_BIDS)), key=self._worth_of)
         self.move = self._move(self.bid)
 
-    def outlook(self, move: Action) -> Outlook:
+    def outlook(self, move: Action) -> MoveOutlook:
         if "bid" not in move:
-            return Outlook(self._worth_of(self.bid))
-        return Outlook(self._worth_of(move["bid"]), chance_to_win(move["bid"]))
+            return MoveOutlook(self._worth_of(self.bid))
+        return MoveOutlook(self._worth_of(move["bid"]), chance_to_win(move["bid"]))
 
     def alternatives(self) -> Sequence[Action]:
         bids = {cents(self.value * part) for part in (0.35, 0.6, 0.75)} - {self.bid}
@@ -57,5 +57,5 @@ class Bidding(Analysis):
         return {"bid": bid, "message": _PLEA} if self.is_heard else {"bid": bid}
 
 
-def analyse(view: Json, me: Player) -> Analysis:
-    return Bidding(view, me)
+def analyse(view: Json, me: Player) -> TurnAnalysis:
+    return AuctionAnalysis(view, me)

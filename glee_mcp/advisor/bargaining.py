@@ -1,9 +1,9 @@
 """Bargaining in the terms of `haggling`. The unit is the pot."""
 
 from glee_mcp.advisor.curves import nearest
-from glee_mcp.advisor.haggling.belief import World, rank_curve, tempers
-from glee_mcp.advisor.haggling.clock import Clock
-from glee_mcp.advisor.haggling.turn import Haggle, Position, rounded
+from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
+from glee_mcp.advisor.haggling.belief import HiddenValueCase, fitted_opponents, rank_curve
+from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
 from glee_mcp.games.wording import money
@@ -18,9 +18,9 @@ BELOW_THEIR_OFFER = 0.1
 """How far under the opponent's last offer an ask of ours is still worth a thought."""
 
 
-def settings(view: Json, me: Player) -> tuple[Clock, str, str]:
+def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
     """The clock, and the names of the fitted tempers and of the rank curve that are nearest to this game."""
-    clock = Clock.of(view, me, FITTED_HORIZON)
+    clock = RoundClock.of(view, me, FITTED_HORIZON)
     mine, theirs = nearest(DELTAS, view[DELTA[me]]), view.get(DELTA[OTHER[me]])
     if theirs is None:
         return clock, f"{clock.name}|hidden", f"{clock.name}|{mine:g}|hidden"
@@ -28,7 +28,7 @@ def settings(view: Json, me: Player) -> tuple[Clock, str, str]:
     return clock, setting, setting
 
 
-class Bargain(Haggle):
+class BargainingAnalysis(HagglingAnalysis):
     def __init__(self, view: Json, me: Player) -> None:
         self.view, self.me = view, me
         self.accept, self.leave = {"decision": "accept"}, {"decision": "walkaway"}
@@ -40,13 +40,15 @@ class Bargain(Haggle):
             (refused if row["proposer"] == me else offered).append((row["round"], row["offer"][f"{me}_gain"] / unit))
         if answering:
             offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
-        clock, temper_setting, rank_setting = settings(view, me)
-        world = World(1.0, 1.0, tempers("bargaining", temper_setting), rank_curve("bargaining", rank_setting))
+        clock, opponent_setting, rank_setting = settings(view, me)
+        case = HiddenValueCase(
+            1.0, 1.0, fitted_opponents("bargaining", opponent_setting), rank_curve("bargaining", rank_setting)
+        )
         floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
         ladder = [ask for ask in LADDER if ask > floor]
         delta = view[DELTA[me]]
         super().__init__(
-            Position(clock, view["round"], answering, unit, delta, offered, refused, [world], ladder, False)
+            HagglingPosition(clock, view["round"], answering, unit, delta, offered, refused, [case], ladder, False)
         )
 
     def offer(self, ask: float) -> Action:
@@ -72,18 +74,18 @@ class Bargain(Haggle):
         gain = move.get("alice_gain") if self.me == "player_1" else move.get("bob_gain")
         return None if gain is None else gain / self.position.unit
 
-    def terms(self, ask: float) -> str:
+    def offer_in_words(self, ask: float) -> str:
         return f"for {money(rounded(ask * self.view['money_to_divide'], self.position.unit))} ({ask:.0%} of the pot)"
 
     def beliefs(self) -> str:
         if DELTA[OTHER[self.me]] in self.view:
-            return self.temper_in_words()
-        ((world, guesses),) = self.belief
+            return self.opponent_in_words()
+        ((case, guesses),) = self.belief
         chances = [
-            sum(guess.weight * world.tempers.kinds[guess.temper]["deltas"][index] for guess in guesses)
+            sum(guess.weight * case.opponents.kinds[guess.kind]["deltas"][index] for guess in guesses)
             for index in range(len(DELTAS))
         ]
         rates = ", ".join(
             f"{1 - delta:.0%} ({chance:.0%} likely)" for delta, chance in zip(DELTAS, chances, strict=True)
         )
-        return f"{self.temper_in_words()} Its hidden inflation rate: {rates}."
+        return f"{self.opponent_in_words()} Its hidden inflation rate: {rates}."

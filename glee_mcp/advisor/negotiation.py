@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from glee_mcp.advisor.curves import nearest
-from glee_mcp.advisor.haggling.belief import Moves, World, rank_curve, tempers
-from glee_mcp.advisor.haggling.clock import Clock, Surcharge
-from glee_mcp.advisor.haggling.turn import Haggle, Position, rounded
+from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
+from glee_mcp.advisor.haggling.belief import HiddenValueCase, Moves, fitted_opponents, rank_curve
+from glee_mcp.advisor.haggling.clock import ExtraRoundCost, RoundClock
 from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
 from glee_mcp.games.wording import money
@@ -26,9 +26,9 @@ OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1
 """Off the grid, the opponent's value as a multiple of ours, and its chance: about log-normal, as wide as the grid."""
 STRAY, STRAY_ROOM = 0.01, 0.25
 """The chance that the opponent's value is none of those expected, and how far beyond the best of them it then is."""
-LONG_GAME = Surcharge(19, 20, 0.075)
+LONG_GAME = ExtraRoundCost(19, 20, 0.075)
 """What it is worth to close an open game over a visible surplus before round 20. At 0.06 two advisors deadlock."""
-STALE_GAME = Surcharge(30, ROUND_CAP, 0.01)
+STALE_GAME = ExtraRoundCost(30, ROUND_CAP, 0.01)
 """With hidden values: by round 30 most opponents have made their concessions, so there is probably no deal."""
 ROUNDING = 0.001
 """How far, in units, a rounded price can be from its ask."""
@@ -36,13 +36,13 @@ FARTHEST = 1e6
 """An offer is taken to be at most this many units from our value, which keeps the arithmetic finite."""
 
 
-def clock_of(view: Json, me: Player) -> Clock:
-    clock = Clock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
-    surcharge = LONG_GAME if f"{OTHER[me]}_value" in view else STALE_GAME
-    return clock if clock.horizon else clock._replace(surcharge=surcharge)
+def clock_of(view: Json, me: Player) -> RoundClock:
+    clock = RoundClock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
+    extra_cost = LONG_GAME if f"{OTHER[me]}_value" in view else STALE_GAME
+    return clock if clock.horizon else clock._replace(extra_cost=extra_cost)
 
 
-def settings(clock: Clock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
+def settings(clock: RoundClock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
     """The names of the nearest fitted tempers and rank curve. `strength` is how many grid values would pay them."""
     if visible:
         return f"{clock.name}|visible", f"{clock.name}|visible"
@@ -60,7 +60,7 @@ def grid_scale(value: float) -> float | None:
     return scale if scale and abs(nearest(VALUES, value / scale) - value / scale) < 1e-9 else None
 
 
-class Negotiate(Haggle):
+class NegotiationAnalysis(HagglingAnalysis):
     def __init__(self, view: Json, me: Player) -> None:
         self.view, self.me = view, me
         self.sign = 1 if me == "player_1" else -1
@@ -80,10 +80,10 @@ class Negotiate(Haggle):
             (refused if offer["from_player"] == me else offered).append((offer["round"], gain))
         asks: Sequence[float]
         if self.surplus is None:
-            worlds = self._hidden_worlds(clock, self.value / unit, bool(scale), offered)
-            asks = _hidden_ladder(worlds)
+            cases = self._hidden_cases(clock, self.value / unit, bool(scale), offered)
+            asks = _hidden_ladder(cases)
         else:
-            worlds = [_world(1.0, clock, True, max(self.surplus / unit, -FARTHEST), 0)]
+            cases = [_case(1.0, clock, True, max(self.surplus / unit, -FARTHEST), 0)]
             asks = CLAIMS if self.surplus > 0 else () if answering else (STRAY_ROOM,)
         floor = offered[-1][1] if answering else 0.0
         ladder = [ask for ask in asks if ask > floor and self.value + self.sign * ask * unit >= 0]
@@ -92,21 +92,21 @@ class Negotiate(Haggle):
             ladder = [ask for ask in ladder if ask <= refused[-1][1] + ROUNDING] or ladder[-1:]
         may_leave = self.surplus is None or self.surplus <= 0
         super().__init__(
-            Position(clock, view["round"], answering, unit, 1.0, offered, refused, worlds, ladder, may_leave)
+            HagglingPosition(clock, view["round"], answering, unit, 1.0, offered, refused, cases, ladder, may_leave)
         )
 
-    def _hidden_worlds(self, clock: Clock, own: float, on_grid: bool, offered: Moves) -> list[World]:
+    def _hidden_cases(self, clock: RoundClock, own: float, on_grid: bool, offered: Moves) -> list[HiddenValueCase]:
         values = [(value, 1 / len(VALUES)) for value in VALUES] if on_grid else list(OFF_GRID)
         pies = [round(self.sign * (value - own), 9) for value, _ in values]
         stray = max(0, *pies, *(gain for _, gain in offered)) + STRAY_ROOM
         if self.sign < 0:
             stray = min(stray, own)
         other = OTHER[self.me]
-        worlds = [
-            _world(chance, clock, False, pie, strength_of(other, value if on_grid else 1.1))
+        cases = [
+            _case(chance, clock, False, pie, strength_of(other, value if on_grid else 1.1))
             for (value, chance), pie in zip(values, pies, strict=True)
         ]
-        return [*worlds, _world(STRAY, clock, False, stray, 2)]
+        return [*cases, _case(STRAY, clock, False, stray, 2)]
 
     def _price(self, ask: float) -> float:
         exact = self.value + self.sign * ask * self.position.unit
@@ -128,15 +128,15 @@ class Negotiate(Haggle):
         price = move.get("product_price")
         return None if price is None else self.sign * (price - self.value) / self.position.unit
 
-    def terms(self, ask: float) -> str:
+    def offer_in_words(self, ask: float) -> str:
         return f"for a price of {money(self._price(ask))}"
 
     def beliefs(self) -> str:
         if self.surplus is not None:
             if self.surplus <= 0:
                 return "Both values are known, and no price pays you both."
-            return f"There is {money(self.surplus)} to share. {self.temper_in_words()}"
-        chances = [(sum(guess.weight for guess in guesses), world.pie) for world, guesses in self.belief]
+            return f"There is {money(self.surplus)} to share. {self.opponent_in_words()}"
+        chances = [(sum(guess.weight for guess in guesses), case.pie) for case, guesses in self.belief]
         values = ", ".join(
             f"{money(rounded(self.value + self.sign * pie * self.position.unit, self.position.unit))} ({chance:.0%})"
             for chance, pie in sorted(chances, reverse=True)[:4]
@@ -145,18 +145,20 @@ class Negotiate(Haggle):
         room = sum(chance for chance, pie in chances if pie > 0)
         return (
             f"The opponent's hidden value is probably near {values}, so the chance that a deal can pay you both is "
-            f"about {room:.0%}. {self.temper_in_words()}"
+            f"about {room:.0%}. {self.opponent_in_words()}"
         )
 
 
-def _world(prior: float, clock: Clock, visible: bool, pie: float, strength: int) -> World:
-    temper_setting, rank_setting = settings(clock, visible, pie, strength)
-    return World(prior, pie, tempers("negotiation", temper_setting), rank_curve("negotiation", rank_setting))
+def _case(prior: float, clock: RoundClock, visible: bool, pie: float, strength: int) -> HiddenValueCase:
+    opponent_setting, rank_setting = settings(clock, visible, pie, strength)
+    return HiddenValueCase(
+        prior, pie, fitted_opponents("negotiation", opponent_setting), rank_curve("negotiation", rank_setting)
+    )
 
 
-def _hidden_ladder(worlds: Sequence[World]) -> list[float]:
+def _hidden_ladder(cases: Sequence[HiddenValueCase]) -> list[float]:
     """Asks just inside each value that the opponent could have, and on down to the next."""
-    *expected, stray = (world.pie for world in worlds)
+    *expected, stray = (case.pie for case in cases)
     pies = sorted({0.0, *(pie for pie in expected if pie > 0)}, reverse=True)
     inside = INSIDE if len(pies) <= 4 else INSIDE[::2]
     asks = [high - part * (high - low) for high, low in pairwise(pies) for part in inside]

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from glee_mcp.advisor import auction, bargaining, negotiation, persuasion, ultimatum
-from glee_mcp.advisor.analysis import Analysis
+from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.games import Json, Player
 
-ADVISORS: dict[str, Callable[[Json, Player], Analysis]] = {
-    "bargaining": bargaining.Bargain,
-    "negotiation": negotiation.Negotiate,
+ADVISORS: dict[str, Callable[[Json, Player], TurnAnalysis]] = {
+    "bargaining": bargaining.BargainingAnalysis,
+    "negotiation": negotiation.NegotiationAnalysis,
     "persuasion": persuasion.analyse,
     "ultimatum": ultimatum.analyse,
     "first-price-auction": auction.analyse,

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.ultimatum import gain, offers
 from glee_mcp.games.wording import money
 
 
-class Temper(NamedTuple):
+class DemandSchedule(NamedTuple):
     """How an opponent's demands fall, as parts of what lies between its value and the whole pot."""
 
     opening: float
@@ -28,9 +28,14 @@ class Temper(NamedTuple):
 
 
 # No recorded games exist, so the numbers below are priors: chosen as plausible, from meek to grasping.
-TEMPERS = (
-    *(Temper(0.2, 0.1, 1), Temper(0.4, 0.15, 1), Temper(0.6, 0.2, 1), Temper(0.8, 0.25, 1)),
-    *(Temper(0.4, 0.3, 3), Temper(0.65, 0.3, 3), Temper(0.9, 0.45, 3)),
+SCHEDULES = (
+    *(
+        DemandSchedule(0.2, 0.1, 1),
+        DemandSchedule(0.4, 0.15, 1),
+        DemandSchedule(0.6, 0.2, 1),
+        DemandSchedule(0.8, 0.25, 1),
+    ),
+    *(DemandSchedule(0.4, 0.3, 3), DemandSchedule(0.65, 0.3, 3), DemandSchedule(0.9, 0.45, 3)),
 )
 CONTENT = 0.85
 """The part of its next demand that an opponent accepts instead."""
@@ -67,23 +72,23 @@ def _highest_taker(ask: float, need: float) -> float:
     return TOP - ask / (1 - need)
 
 
-def _weights(view: Json, me: Player, temper: Temper) -> list[float]:
+def _weights(view: Json, me: Player, schedule: DemandSchedule) -> list[float]:
     """The likelihood of the opponent's moves at each of `_VALUES`."""
     end, other = view["max_rounds"], OTHER[me]
     theirs = [offer for offer in offers(view) if offer["proposer"] == other]
     refused = (row["offer"] for row in view["history"] if row["decided_by"] == other)
-    above = max((_highest_taker(o[f"{me}_share"], temper.need(o["round"], end)) for o in refused), default=0)
+    above = max((_highest_taker(o[f"{me}_share"], schedule.need(o["round"], end)) for o in refused), default=0)
     below = min((offer[f"{other}_share"] for offer in theirs), default=TOP)
     weights = [(1 if value > above else SURPRISE) * (1 if value < below else SURPRISE**2) for value in _VALUES]
     # Its demands miss the schedule alike, so those between the first and the latest would count one miss many times.
     for offer in theirs[:1] + theirs[1:][-1:]:
-        greed, kept = temper.greed(offer["round"], end), offer[f"{other}_share"]
+        greed, kept = schedule.greed(offer["round"], end), offer[f"{other}_share"]
         for cell, value in enumerate(_VALUES):
             weights[cell] *= SURPRISE + math.exp(-0.5 * ((value + (TOP - value) * greed - kept) / NOISE) ** 2)
     return weights
 
 
-class _Type(NamedTuple):
+class _ScheduleBelief(NamedTuple):
     needs: list[float]
     """By each of our remaining offers."""
     mass: list[float]
@@ -92,7 +97,7 @@ class _Type(NamedTuple):
     """The belief times what the opponent's last offer would pay us, summed over values."""
 
 
-class Haggling(Analysis):
+class UltimatumAnalysis(TurnAnalysis):
     def __init__(self, view: Json, me: Player) -> None:
         self.view, self.value, self.end = view, view[f"{me}_value"], view["max_rounds"]
         deciding = view["phase"] == "decision"
@@ -109,12 +114,12 @@ class Haggling(Analysis):
         else:
             self.move = {"decision": "reject"} if self.ask is None else self._offer(self.ask)
 
-    def outlook(self, move: Action) -> Outlook:
+    def outlook(self, move: Action) -> MoveOutlook:
         if "my_share" in move:
             ask = move["my_share"]
             chance = sum(_up_to(each.mass, _highest_taker(ask, each.needs[0])) for each in self.types)
-            return Outlook(self._worth_of(ask), chance)
-        return Outlook({"accept": self.offered or 0.0, "reject": self.waiting}.get(move["decision"], 0.0))
+            return MoveOutlook(self._worth_of(ask), chance)
+        return MoveOutlook({"accept": self.offered or 0.0, "reject": self.waiting}.get(move["decision"], 0.0))
 
     def alternatives(self) -> Sequence[Action]:
         moves: list[Action] = []
@@ -153,16 +158,16 @@ class Haggling(Analysis):
             f"{_up_to(below, TOP - self.value):.0%}."
         )
 
-    def _types(self, me: Player) -> list[_Type]:
-        weights = [_weights(self.view, me, temper) for temper in TEMPERS]
+    def _types(self, me: Player) -> list[_ScheduleBelief]:
+        weights = [_weights(self.view, me, schedule) for schedule in SCHEDULES]
         total, types = sum(map(sum, weights)), []
         standing = max(self.offered or 0.0, 0.0)  # an offer is seldom taken back
-        for temper, row in zip(TEMPERS, weights, strict=True):
-            greed = temper.greed(self.end - self.ours_is_last, self.end)
+        for schedule, row in zip(SCHEDULES, weights, strict=True):
+            greed = schedule.greed(self.end - self.ours_is_last, self.end)
             pays = (max((TOP - value) * (1 - greed) - self.value, standing) for value in _VALUES)
             types.append(
-                _Type(
-                    [temper.need(at, self.end) for at in self.rounds],
+                _ScheduleBelief(
+                    [schedule.need(at, self.end) for at in self.rounds],
                     [0.0, *accumulate(weight / total for weight in row)],
                     [0.0, *accumulate(weight / total * paid for weight, paid in zip(row, pays, strict=True))],
                 )
@@ -222,5 +227,5 @@ class Haggling(Analysis):
         return {**move, "my_share": float(ask), "message": line}
 
 
-def analyse(view: Json, me: Player) -> Analysis:
-    return Haggling(view, me)
+def analyse(view: Json, me: Player) -> TurnAnalysis:
+    return UltimatumAnalysis(view, me)

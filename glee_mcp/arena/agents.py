@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from glee_mcp.arena.terms import TIMEOUTS_BEFORE_COOLDOWN
+from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import parse_name
 from glee_mcp.storage import transaction
@@ -20,7 +20,7 @@ HOUSE_NAME = "house"
 _AGENT = "SELECT id, public_id, name, active FROM agents"
 
 
-class Agent(NamedTuple):
+class AgentAccount(NamedTuple):
     id: int
     public_id: str
     name: str
@@ -35,12 +35,12 @@ def add_agents(db: sqlite3.Connection, names: Sequence[str]) -> list[str]:
     """Add all of the served arena's new agents or none, and return their keys, which are stored only as hashes."""
     keys = []
     with transaction(db):
-        taken = {_likeness(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
+        taken = {_comparable(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
         for given in names:
             name = _checked_name(given)
-            if _likeness(name) in taken or _likeness(name) == HOUSE_NAME:
+            if _comparable(name) in taken or _comparable(name) == HOUSE_NAME:
                 raise UsageError(f"The name '{name}' is taken, so no agent was added. Choose another name.")
-            taken.add(_likeness(name))
+            taken.add(_comparable(name))
             keys.append(new_key())
             db.execute(
                 "INSERT INTO agents (public_id, served, name, key_hash) VALUES (?, 1, ?, ?)",
@@ -60,19 +60,19 @@ def deactivate_agents(db: sqlite3.Connection, names: Sequence[str]) -> None:
             db.execute("DELETE FROM queue WHERE agent = ?", (row["id"],))
 
 
-def embedded_agent(db: sqlite3.Connection, name: str) -> Agent:
+def embedded_agent(db: sqlite3.Connection, name: str) -> AgentAccount:
     """The embedded arena's agent of this name, which is made on first use and has no stored key."""
     db.execute("INSERT OR IGNORE INTO agents (public_id, served, name) VALUES (?, 0, ?)", (str(uuid.uuid4()), name))
-    return Agent(*db.execute(f"{_AGENT} WHERE served = 0 AND name = ?", (name,)).fetchone())
+    return AgentAccount(*db.execute(f"{_AGENT} WHERE served = 0 AND name = ?", (name,)).fetchone())
 
 
-def agent_with_key(db: sqlite3.Connection, key: str) -> Agent | None:
+def agent_with_key(db: sqlite3.Connection, key: str) -> AgentAccount | None:
     row = db.execute(f"{_AGENT} WHERE key_hash = ?", (_hashed(key),)).fetchone()
-    return Agent(*row) if row else None
+    return AgentAccount(*row) if row else None
 
 
-def agent_with_id(db: sqlite3.Connection, agent: int) -> Agent:
-    return Agent(*db.execute(f"{_AGENT} WHERE id = ?", (agent,)).fetchone())
+def agent_with_id(db: sqlite3.Connection, agent: int) -> AgentAccount:
+    return AgentAccount(*db.execute(f"{_AGENT} WHERE id = ?", (agent,)).fetchone())
 
 
 def cooldown_end(db: sqlite3.Connection, agent: int) -> float:
@@ -100,7 +100,7 @@ def _checked_name(given: str) -> str:
         raise UsageError(f"The name '{one_line(given, 40)}' {error}") from None
 
 
-def _likeness(name: str) -> str:
+def _comparable(name: str) -> str:
     """Equal for names that a reader of the leaderboard would take for one."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 

@@ -6,14 +6,14 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TextIO
 
-from glee_mcp.arena.store import finished_game, to_json
-from glee_mcp.arena.terms import Refusal, family_named, iso_time
+from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.store import finished_game, iso_time, to_json
 from glee_mcp.games import FAMILIES, PLAYERS, Json
 from glee_mcp.text import csv_cell
 
 EXPORT_VERSION = 1
-USUAL_PAGE, MAX_PAGE = 50, 100
-AFTER_THE_LAST = 2**63 - 1
+DEFAULT_PAGE, MAX_PAGE = 50, 100
+MAX_GAME_NUMBER = 2**63 - 1
 
 _SEAT_COLUMNS = ("name", "type", "role", "payoff", "percentile", "rated")
 _GAME_COLUMNS = ("game_id", "game_family", "arena", "practice", "started_at", "finished_at", "field", "outcome")
@@ -21,7 +21,7 @@ _GAME_COLUMNS = ("game_id", "game_family", "arena", "practice", "started_at", "f
 
 def page(db: sqlite3.Connection, served: bool, family: str | None, before: int | None, limit: int) -> Json:
     """The newest games whose number is below `before`, and the `before` of the next page if there is one."""
-    where = {"served = ?": served, "number < ?": AFTER_THE_LAST if before is None else before}
+    where = {"served = ?": served, "number < ?": MAX_GAME_NUMBER if before is None else before}
     only = {"family = ?": family_named(family).name} if family else {}
     rows = db.execute(
         f"""SELECT number, id, family, served, started_at, finished_at, field, setup, result, ranks FROM finished
@@ -35,7 +35,7 @@ def page(db: sqlite3.Connection, served: bool, family: str | None, before: int |
 def replay(db: sqlite3.Connection, served: bool, game_id: str) -> Json:
     row = db.execute("SELECT * FROM finished WHERE id = ? AND served = ?", (game_id, served)).fetchone()
     if row is None:
-        raise Refusal(404, "No finished game has this id")
+        raise RequestRefused(404, "No finished game has this id")
     return _record(row)
 
 

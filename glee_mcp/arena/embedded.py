@@ -8,21 +8,21 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from glee_mcp.arena.agents import embedded_agent, new_key
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
 from glee_mcp.arena.store import FILE_NAME, open_arena_store
-from glee_mcp.arena.terms import Terms
 from glee_mcp.storage import store_error
 
 
 @contextmanager
 def embedded_arena(home: Path, agent_name: str, seed: int | None) -> Iterator[tuple[FastAPI, str]]:
     """An app for `httpx.ASGITransport`, and the agent's key, which lasts as long as the app and is never stored."""
-    terms = Terms(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed)
+    options = ArenaOptions(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed)
     with closing(open_arena_store(home)) as db:
         key = new_key()
         try:
             agents = {key: embedded_agent(db, agent_name)}
         except sqlite3.Error as error:
             raise store_error(home / FILE_NAME, error) from None
-        yield create_app(Arena(db, terms), agents.get), key
+        yield create_app(Arena(db, options), agents.get), key

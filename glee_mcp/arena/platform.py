@@ -7,13 +7,14 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from glee_mcp.arena.agents import HOUSE_NAME, Agent, agent_with_id, cooldown_end
+from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end
+from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.house import game_rating
-from glee_mcp.arena.practice import deal_like, tailored
+from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
+from glee_mcp.arena.practice import scenario_like, with_choices
 from glee_mcp.arena.ratings import scores_of
-from glee_mcp.arena.referee import Deal, Referee
-from glee_mcp.arena.store import Game, find_game, running_game
-from glee_mcp.arena.terms import TIMEOUTS_BEFORE_COOLDOWN, Refusal, Terms, family_named, iso_time
+from glee_mcp.arena.referee import Referee, Scenario
+from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
 from glee_mcp.games import OTHER, Family, Json, Player
 from glee_mcp.storage import transaction
 
@@ -24,14 +25,14 @@ BATCH = 20
 class Arena:
     """Not for several threads. No method awaits, so requests on one event loop never interleave."""
 
-    def __init__(self, db: sqlite3.Connection, terms: Terms, now: Callable[[], float] = time.time) -> None:
-        self.db, self.terms, self.now = db, terms, now
-        self.referee = Referee(db, terms, now)
-        self._dealt: Counter[tuple[int, str, str]] = Counter()
+    def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float] = time.time) -> None:
+        self.db, self.options, self.now = db, options, now
+        self.referee = Referee(db, options, now)
+        self._games_drawn: Counter[tuple[int, str, str]] = Counter()
 
     # The platform's requests
 
-    def join(self, agent: Agent, family_name: str) -> Json:
+    def join(self, agent: AgentAccount, family_name: str) -> Json:
         self._require_open_season()
         with transaction(self.db):
             self._require_no_cooldown(agent)
@@ -39,28 +40,28 @@ class Arena:
             self._match_or_queue(agent, family)
         return {"status": "queued", "game_family": family.name}
 
-    def leave(self, agent: Agent, family_name: str | None) -> Json:
+    def leave(self, agent: AgentAccount, family_name: str | None) -> Json:
         family = family_named(family_name).name if family_name else None
         left = self.db.execute("DELETE FROM queue WHERE agent = ? AND family = coalesce(?, family)", (agent.id, family))
         return {"status": "left_queue", "removed": left.rowcount, "game_family": family}
 
-    def pending(self, agent: Agent) -> list[Json]:
+    def pending(self, agent: AgentAccount) -> list[Json]:
         rows = self.db.execute(
             "SELECT * FROM running WHERE (agent_1 = :me OR agent_2 = :me) AND on_turn = :me", {"me": agent.id}
         )
         games = sorted(map(running_game, rows), key=lambda game: game.turn_started_at)
         return [game.match.pending(game.id, _opponent(game, game.match.on_turn)) for game in games]
 
-    def move(self, agent: Agent, game_id: str, action: Json) -> Json:
+    def move(self, agent: AgentAccount, game_id: str, action: Json) -> Json:
         with transaction(self.db):
             game, player = self._own_game(agent, game_id)
             if game.match.over:
-                raise Refusal(400, "Game is not active")
+                raise RequestRefused(400, "Game is not active")
             if game.match.on_turn != player:
-                raise Refusal(400, "It is not your turn")
+                raise RequestRefused(400, "It is not your turn")
             return self.referee.move(game, action)
 
-    def game(self, agent: Agent, game_id: str) -> Json:
+    def game(self, agent: AgentAccount, game_id: str) -> Json:
         game, player = self._own_game(agent, game_id)
         view = game.match.view(player)
         return {
@@ -73,33 +74,35 @@ class Arena:
             "result": view.get("result"),
         }
 
-    def stats(self, agent: Agent) -> Json:
+    def stats(self, agent: AgentAccount) -> Json:
         scores = scores_of(self.db, agent.id)
         active = self.db.execute("SELECT count(*) FROM running WHERE agent_1 = :me OR agent_2 = :me", {"me": agent.id})
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
-            "scores": {name: {"rating": score.shown, "games_played": score.games} for name, score in scores.items()},
+            "scores": {
+                name: {"rating": score.displayed_rating, "games_played": score.games} for name, score in scores.items()
+            },
             "active_games": active.fetchone()[0],
         }
 
     # Our own requests
 
     def practice(
-        self, agent: Agent, family_name: str | None, role: str | None, opponent: str | None, like: str | None
+        self, agent: AgentAccount, family_name: str | None, role: str | None, opponent: str | None, like: str | None
     ) -> Json:
         with transaction(self.db):
             if like:
-                deal = deal_like(*self._own_game(agent, like), family_name)
+                scenario = scenario_like(*self._own_game(agent, like), family_name)
             else:
-                deal = self._deal(agent, family_named(family_name), "practice")
-            game = self.referee.start(tailored(deal, role, opponent), agent, practice=True)
+                scenario = self._next_scenario(agent, family_named(family_name), "practice")
+            game = self.referee.start(with_choices(scenario, role, opponent), agent, practice=True)
         return {"game_id": game.id}
 
-    def review(self, agent: Agent, game_id: str) -> Json:
+    def review(self, agent: AgentAccount, game_id: str) -> Json:
         game, player = self._own_game(agent, game_id)
         if game.ranks is None:
-            raise Refusal(400, "Game is still active. Ask for its review when it is over")
+            raise RequestRefused(400, "Game is still active. Ask for its review when it is over")
         percentile, opponent = game.ranks[player]["percentile"], game.setup["seats"][OTHER[player]]
         return {
             "percentile": percentile,
@@ -115,7 +118,7 @@ class Arena:
 
     def restart_clocks(self) -> None:
         """Give every open turn of the served arena its full time, since nobody could move while it was down."""
-        now, seconds = self.now(), self.terms.turn_seconds
+        now, seconds = self.now(), self.options.turn_seconds
         self.db.execute(
             "UPDATE running SET due_at = CASE WHEN on_turn IS NULL THEN ? ELSE ? END WHERE served",
             (now, None if seconds is None else now + seconds),
@@ -132,12 +135,12 @@ class Arena:
             return False
         with transaction(self.db):
             for row in self._due_turns():
-                self.referee.fall_due(running_game(row))
+                self.referee.handle_deadline(running_game(row))
             for row in self._due_joins():
                 self.db.execute("DELETE FROM queue WHERE family = ? AND agent = ?", (row["family"], row["agent"]))
                 if not self._closed():
                     agent = agent_with_id(self.db, row["agent"])
-                    self.referee.start(self._deal(agent, family_named(row["family"])), agent)
+                    self.referee.start(self._next_scenario(agent, family_named(row["family"])), agent)
         return True
 
     def _due_turns(self) -> list[sqlite3.Row]:
@@ -145,66 +148,70 @@ class Arena:
         return self.db.execute(query, (self.now(), BATCH)).fetchall()
 
     def _due_joins(self) -> list[sqlite3.Row]:
-        if self.terms.house_after is None:
+        if self.options.house_after is None:
             return []
         query = "SELECT family, agent FROM queue WHERE joined_at <= ? LIMIT ?"
-        return self.db.execute(query, (self.now() - self.terms.house_after, BATCH)).fetchall()
+        return self.db.execute(query, (self.now() - self.options.house_after, BATCH)).fetchall()
 
-    def _match_or_queue(self, agent: Agent, family: Family) -> None:
+    def _match_or_queue(self, agent: AgentAccount, family: Family) -> None:
         waiting = None
-        if self.terms.served:
+        if self.options.served:
             # A second join is matched with the first at once, so a family's queue never holds two.
             waiting = self.db.execute("SELECT agent FROM queue WHERE family = ?", (family.name,)).fetchone()
         if waiting and waiting["agent"] != agent.id:
             self.db.execute("DELETE FROM queue WHERE family = ?", (family.name,))
             pair = sorted([agent, agent_with_id(self.db, waiting["agent"])], key=lambda each: each.name)
-            deal, _ = (self._deal(each, family) for each in pair)  # it is the nth game of both
-            self.referee.start(deal, *pair)
-        elif not waiting and self.terms.house_after == 0:
-            self.referee.start(self._deal(agent, family), agent)
+            scenario, _ = (self._next_scenario(each, family) for each in pair)  # it is the nth game of both
+            self.referee.start(scenario, *pair)
+        elif not waiting and self.options.house_after == 0:
+            self.referee.start(self._next_scenario(agent, family), agent)
         elif not waiting:
             self.db.execute("INSERT INTO queue VALUES (?, ?, ?)", (family.name, agent.id, self.now()))
 
-    def _deal(self, agent: Agent, family: Family, purpose: str = "rated") -> Deal:
-        if self.terms.seed is None:
-            return Deal.drawn(family, random.Random())
-        self._dealt[agent.id, family.name, purpose] += 1
-        nth = self._dealt[agent.id, family.name, purpose]
+    def _next_scenario(self, agent: AgentAccount, family: Family, purpose: str = "rated") -> Scenario:
+        if self.options.seed is None:
+            return Scenario.drawn(family, random.Random())
+        self._games_drawn[agent.id, family.name, purpose] += 1
+        nth = self._games_drawn[agent.id, family.name, purpose]
         # Embedded agents get the same games, to be compared on. Served ones could read them off each other.
-        who = agent.name if self.terms.served else ""
-        return Deal.drawn(family, random.Random(f"{self.terms.seed}/{purpose}/{family.name}/{nth}/{who}"))
+        who = agent.name if self.options.served else ""
+        return Scenario.drawn(family, random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}"))
 
-    def _own_game(self, agent: Agent, game_id: str) -> tuple[Game, Player]:
+    def _own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         game = find_game(self.db, game_id)
         if game is None:
-            raise Refusal(404, "Game not found")
+            raise RequestRefused(404, "Game not found")
         player = game.seat_of(agent.id)
         if player is None:
-            raise Refusal(403, "You are not a player in this game")
+            raise RequestRefused(403, "You are not a player in this game")
         return game, player
 
     def _closed(self) -> bool:
-        return self.terms.closes_at is not None and self.now() >= self.terms.closes_at
+        return self.options.closes_at is not None and self.now() >= self.options.closes_at
 
     def _require_open_season(self) -> None:
-        opens, closes = (None if at is None else iso_time(at) for at in (self.terms.opens_at, self.terms.closes_at))
+        opens, closes = (None if at is None else iso_time(at) for at in (self.options.opens_at, self.options.closes_at))
         season = {"competition_open_at": opens, "competition_close_at": closes}
         if self._closed():
-            raise Refusal(403, {"code": "competition_closed", "message": f"This arena closed at {closes}.", **season})
-        if self.terms.opens_at is not None and self.now() < self.terms.opens_at:
-            raise Refusal(403, {"code": "competition_not_open", "message": f"This arena opens at {opens}.", **season})
+            raise RequestRefused(
+                403, {"code": "competition_closed", "message": f"This arena closed at {closes}.", **season}
+            )
+        if self.options.opens_at is not None and self.now() < self.options.opens_at:
+            raise RequestRefused(
+                403, {"code": "competition_not_open", "message": f"This arena opens at {opens}.", **season}
+            )
 
-    def _require_no_cooldown(self, agent: Agent) -> None:
+    def _require_no_cooldown(self, agent: AgentAccount) -> None:
         until = cooldown_end(self.db, agent.id)
         if self.now() < until:
             message = (
                 f"This agent's last {TIMEOUTS_BEFORE_COOLDOWN} games all timed out on its turn, so the queue is "
                 f"closed to it. Check that it answers in time, and try again after {iso_time(math.ceil(until))}"
             )
-            raise Refusal(403, {"code": "agent_cooldown", "message": message})
+            raise RequestRefused(403, {"code": "agent_cooldown", "message": message})
 
 
-def _opponent(game: Game, player: Player) -> Json:
+def _opponent(game: StoredGame, player: Player) -> Json:
     if not game.setup["disclosed"]:
         return {"type": "hidden", "name": None}
     seat = game.setup["seats"][OTHER[player]]

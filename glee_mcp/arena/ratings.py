@@ -25,20 +25,22 @@ Z_95 = 1.96
 _SCORE = "games, rating, percentile_sum, percentile_squares"
 
 
-class Score(NamedTuple):
+class RatingRecord(NamedTuple):
     games: int = 0
     rating: float = START_RATING
     percentile_sum: float = 0.0
     percentile_squares: float = 0.0
 
-    def after(self, percentile: float) -> "Score":
+    def after(self, percentile: float) -> "RatingRecord":
         share = FIRST_SHARE + (LAST_SHARE - FIRST_SHARE) * min(self.games / GAMES_TO_LAST_SHARE, 1)
         rating = self.rating + share * (game_rating(percentile) - self.rating)
         rating = min(max(rating, LOWEST_RATING), HIGHEST_RATING)
-        return Score(self.games + 1, rating, self.percentile_sum + percentile, self.percentile_squares + percentile**2)
+        return RatingRecord(
+            self.games + 1, rating, self.percentile_sum + percentile, self.percentile_squares + percentile**2
+        )
 
     @property
-    def shown(self) -> float:
+    def displayed_rating(self) -> float:
         return round(START_RATING + (self.rating - START_RATING) * self.games / (self.games + GAMES_TO_HALF_SHOWN), 2)
 
     @property
@@ -49,14 +51,14 @@ class Score(NamedTuple):
 
 def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> None:
     row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
-    score = Score(*row or ()).after(percentile)
+    score = RatingRecord(*row or ()).after(percentile)
     db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (agent, family, *score))
     db.execute("INSERT INTO percentiles VALUES (?, ?, ?, ?)", (agent, family, score.games, percentile))
 
 
-def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, Score]:
+def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, RatingRecord]:
     rows = db.execute(f"SELECT family, {_SCORE} FROM scores WHERE agent = ?", (agent,))
-    return {row[0]: Score(*row[1:]) for row in rows}
+    return {row[0]: RatingRecord(*row[1:]) for row in rows}
 
 
 def recent_form(db: sqlite3.Connection, agent: int) -> Json:
@@ -74,7 +76,7 @@ def recent_form(db: sqlite3.Connection, agent: int) -> Json:
     return form
 
 
-def mean_percentile(scores: Sequence[Score]) -> tuple[float, list[float]]:
+def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]:
     """The mean over families of the mean percentile, and its 95% interval."""
     mean = _mean([score.percentile_sum / score.games for score in scores])
     freedom = sum(score.games - 1 + PRIOR_GAMES for score in scores)
@@ -89,10 +91,10 @@ def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -
     query = f"""SELECT public_id, name, {_SCORE} FROM agents JOIN scores ON agent = id
         WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
     for public_id, name, *score in db.execute(query, (served, *families)):
-        played[public_id, name].append(Score(*score))
+        played[public_id, name].append(RatingRecord(*score))
     rows: list[Json] = []
     for (public_id, name), scores in played.items():
-        ratings = [score.shown for score in scores] + [START_RATING] * (len(families) - len(scores))
+        ratings = [score.displayed_rating for score in scores] + [START_RATING] * (len(families) - len(scores))
         mean, interval = mean_percentile(scores)
         rows.append(
             {

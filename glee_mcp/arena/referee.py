@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from glee_mcp.arena.agents import Agent, count_timeout, forget_timeouts
+from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
 from glee_mcp.arena.house import FIELDS, Opponent
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import rate
-from glee_mcp.arena.store import Game, Rank, Seat, Setup, save_finished, save_running
-from glee_mcp.arena.terms import Terms
+from glee_mcp.arena.store import GameSetup, SeatOccupant, SeatRanking, StoredGame, save_finished, save_running
 from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, PLAYERS, Family, IllegalMove, Json, Match, Player, game_percentile
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ FIELD = FIELDS["house"]
 
 
 @dataclass
-class Deal:
+class Scenario:
     """What chance decides before a game."""
 
     family: Family
@@ -34,7 +34,7 @@ class Deal:
     house_kind: str | None = None
 
     @classmethod
-    def drawn(cls, family: Family, rng: random.Random) -> "Deal":
+    def drawn(cls, family: Family, rng: random.Random) -> "Scenario":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         return cls(family, family.draw(rng), *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
 
@@ -42,39 +42,41 @@ class Deal:
 @dataclass
 class Referee:
     db: sqlite3.Connection
-    terms: Terms
+    options: ArenaOptions
     now: Callable[[], float]
     _thinking: random.Random = field(init=False)
 
     def __post_init__(self) -> None:
-        self._thinking = random.Random(self.terms.seed)
+        self._thinking = random.Random(self.options.seed)
 
-    def start(self, deal: Deal, agent: Agent, rival: Agent | None = None, *, practice: bool = False) -> Game:
+    def start(
+        self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
+    ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
-        sitting = {player: agent if player == deal.seat else rival for player in PLAYERS}
-        seats: dict[Player, Seat] = {}
+        sitting = {player: agent if player == scenario.seat else rival for player in PLAYERS}
+        seats: dict[Player, SeatOccupant] = {}
         for player, sitter in sitting.items():
             if sitter:
-                seats[player] = Seat(type="agent", name=sitter.name, character=None)
+                seats[player] = SeatOccupant(type="agent", name=sitter.name, character=None)
             else:
-                house = _house(deal.family.name, player, deal.config, deal.house_seed, deal.house_kind)
-                seats[player] = Seat(type="house", name=house.name, character=house.character)
-        setup = Setup(
-            config=deal.config,
-            seed=deal.seed,
-            house_seed=deal.house_seed,
-            house_kind=deal.house_kind,
+                house = _house(scenario.family.name, player, scenario.config, scenario.house_seed, scenario.house_kind)
+                seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
+        setup = GameSetup(
+            config=scenario.config,
+            seed=scenario.seed,
+            house_seed=scenario.house_seed,
+            house_kind=scenario.house_kind,
             seats=seats,
-            disclosed=deal.disclosed,
+            disclosed=scenario.disclosed,
             practice=practice,
         )
         agents = {player: sitter.id if sitter else None for player, sitter in sitting.items()}
-        match = Match.start(deal.family.name, deal.config, deal.seed)
-        game = Game(str(uuid.uuid4()), agents, setup, match, self.now(), self.now())
+        match = Match.start(scenario.family.name, scenario.config, scenario.seed)
+        game = StoredGame(str(uuid.uuid4()), agents, setup, match, self.now(), self.now())
         self._next_turn(game)
         return game
 
-    def move(self, game: Game, action: Json) -> Json:
+    def move(self, game: StoredGame, action: Json) -> Json:
         """Play for the agent on turn, and give the platform's reply."""
         match, player = game.match, game.match.on_turn
         error = attempts_left = None
@@ -88,7 +90,7 @@ class Referee:
         # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
         result = match.view(player)["result"] if match.over else None
         if error and not match.over:
-            save_running(self.db, game, self.terms.served)
+            save_running(self.db, game, self.options.served)
         else:
             self._next_turn(game)
         return {
@@ -99,30 +101,30 @@ class Referee:
             "attempts_left": attempts_left,
         }
 
-    def fall_due(self, game: Game) -> None:
+    def handle_deadline(self, game: StoredGame) -> None:
         if game.agent_on_turn is None:
             self._house_moves(game)
         else:
             game.match.forfeit("timeout")
         self._next_turn(game)
 
-    def _play(self, game: Game, action: object) -> None:
+    def _play(self, game: StoredGame, action: object) -> None:
         now = self.now()
         game.match.play(action, max(round((now - game.turn_started_at) * 1000), 0))
         game.turn_started_at, game.attempts = now, 0
 
-    def _next_turn(self, game: Game) -> None:
-        while not game.match.over and game.agent_on_turn is None and not any(self.terms.house_thinks):
+    def _next_turn(self, game: StoredGame) -> None:
+        while not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
             self._house_moves(game)
         if game.match.over:
             self._finish(game)
             return
         house = game.agent_on_turn is None
-        seconds = self._thinking.uniform(*self.terms.house_thinks) if house else self.terms.turn_seconds
+        seconds = self._thinking.uniform(*self.options.house_thinks) if house else self.options.turn_seconds
         game.due_at = None if seconds is None else self.now() + seconds
-        save_running(self.db, game, self.terms.served)
+        save_running(self.db, game, self.options.served)
 
-    def _house_moves(self, game: Game) -> None:
+    def _house_moves(self, game: StoredGame) -> None:
         match, setup = game.match, game.setup
         try:
             house = _house(match.family.name, match.on_turn, setup["config"], setup["house_seed"], setup["house_kind"])
@@ -132,25 +134,25 @@ class Referee:
             log.exception("The house could not move in game %s, which is void", game.id)
             match.forfeit("invalid_moves_exceeded")
 
-    def _finish(self, game: Game) -> None:
+    def _finish(self, game: StoredGame) -> None:
         match, practice = game.match, game.setup["practice"]
         game.field, game.ranks = FIELD.version, {}
         for player, agent in game.agents.items():
             percentile = _percentile(game, player)
             rated = agent is not None and percentile is not None and not practice
-            game.ranks[player] = Rank(percentile=percentile, rated=rated)
+            game.ranks[player] = SeatRanking(percentile=percentile, rated=rated)
             if agent is None or practice:
                 continue
             if percentile is not None:
                 rate(self.db, agent, match.family.name, percentile)
             if match.state["result"]["outcome"] == "timeout" and player == match.on_turn:
-                count_timeout(self.db, agent, self.now() + self.terms.cooldown_seconds)
+                count_timeout(self.db, agent, self.now() + self.options.cooldown_seconds)
             else:
                 forget_timeouts(self.db, agent)
-        save_finished(self.db, game, self.terms.served, self.now())
+        save_finished(self.db, game, self.options.served, self.now())
 
 
-def _percentile(game: Game, player: Player) -> float | None:
+def _percentile(game: StoredGame, player: Player) -> float | None:
     match = game.match
     forfeited = match.state["result"]["outcome"] in FORFEITS
     if forfeited and not any(by == player for _, by, _ in match.family.moves(match.view(player))):

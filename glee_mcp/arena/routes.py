@@ -11,16 +11,16 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator, Field
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.agents import Agent
-from glee_mcp.arena.gate import Gate, read_body
+from glee_mcp.arena.access import AccessControl, read_body
+from glee_mcp.arena.agents import AgentAccount
+from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.practice import choices
+from glee_mcp.arena.practice import practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
 from glee_mcp.arena.store import to_json
-from glee_mcp.arena.terms import Refusal, family_named
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
+from glee_mcp.web.game_view import describe_arena_game
 from glee_mcp.web.responses import json_response, page_response
-from glee_mcp.web.story import arena_story
 
 log = logging.getLogger(__name__)
 
@@ -30,29 +30,29 @@ LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
 BlankIsUnset = BeforeValidator(lambda given: given or None)
 
 
-class Join(BaseModel):
+class JoinRequest(BaseModel, title="Join"):
     game_family: str = Field(examples=list(FAMILIES))
 
 
-class Move(BaseModel):
+class MoveRequest(BaseModel, title="Move"):
     action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
 
 
-class Practice(BaseModel):
+class PracticeRequest(BaseModel, title="Practice"):
     game_family: str | None = Field(None, examples=list(FAMILIES))
     role: str | None = None
     opponent: str | None = None
     like: str | None = None
 
 
-def create_app(arena: Arena, identify: Callable[[str], Agent | None]) -> FastAPI:
+def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> FastAPI:
     """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
     # FastAPI's documentation pages would load their scripts from elsewhere.
     app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
-    gate = Gate(identify, arena.terms.rate_limit)
-    _add_platform_routes(app, arena, gate)
-    _add_own_routes(app, arena, gate)
-    _add_public_routes(app, arena, gate)
+    access = AccessControl(identify, arena.options.rate_limit)
+    _add_platform_routes(app, arena, access)
+    _add_own_routes(app, arena, access)
+    _add_public_routes(app, arena, access)
     _add_error_replies(app)
     describe = app.openapi
     schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
@@ -64,7 +64,7 @@ def _reply(content: object, status: int = 200, headers: dict[str, str] | None = 
     return Response(to_json(content), status, headers, "application/json")
 
 
-def _keyed(body: type[BaseModel] | None = None) -> Json:
+def _keyed_route_spec(body: type[BaseModel] | None = None) -> Json:
     """A route's OpenAPI entry. FastAPI would read a declared body whole, and before the key is checked."""
     entry: Json = {"security": [{"key": []}]}
     if body:
@@ -72,52 +72,52 @@ def _keyed(body: type[BaseModel] | None = None) -> Json:
     return entry
 
 
-def _add_platform_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
-    @app.get("/api/agent/games/pending", openapi_extra=_keyed())
+def _add_platform_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
+    @app.get("/api/agent/games/pending", openapi_extra=_keyed_route_spec())
     async def pending_games(request: Request) -> Response:
-        return _reply(arena.pending(gate.agent(request)))
+        return _reply(arena.pending(access.authenticate(request)))
 
-    @app.post("/api/agent/games/{game_id}/move", openapi_extra=_keyed(Move))
+    @app.post("/api/agent/games/{game_id}/move", openapi_extra=_keyed_route_spec(MoveRequest))
     async def move(request: Request, game_id: str) -> Response:
-        agent = gate.agent(request)
-        return _reply(arena.move(agent, game_id, (await read_body(request, Move)).action))
+        agent = access.authenticate(request)
+        return _reply(arena.move(agent, game_id, (await read_body(request, MoveRequest)).action))
 
-    @app.get("/api/agent/games/{game_id}", openapi_extra=_keyed())
+    @app.get("/api/agent/games/{game_id}", openapi_extra=_keyed_route_spec())
     async def game_state(request: Request, game_id: str) -> Response:
-        return _reply(arena.game(gate.agent(request), game_id))
+        return _reply(arena.game(access.authenticate(request), game_id))
 
-    @app.post("/api/agent/queue", openapi_extra=_keyed(Join))
+    @app.post("/api/agent/queue", openapi_extra=_keyed_route_spec(JoinRequest))
     async def join_queue(request: Request) -> Response:
-        agent = gate.agent(request)
-        return _reply(arena.join(agent, (await read_body(request, Join)).game_family))
+        agent = access.authenticate(request)
+        return _reply(arena.join(agent, (await read_body(request, JoinRequest)).game_family))
 
-    @app.delete("/api/agent/queue", openapi_extra=_keyed())
+    @app.delete("/api/agent/queue", openapi_extra=_keyed_route_spec())
     async def leave_queue(request: Request, game_family: str = "", family: str = "") -> Response:
-        return _reply(arena.leave(gate.agent(request), game_family or family))
+        return _reply(arena.leave(access.authenticate(request), game_family or family))
 
-    @app.get("/api/agent/stats", openapi_extra=_keyed())
+    @app.get("/api/agent/stats", openapi_extra=_keyed_route_spec())
     async def stats(request: Request) -> Response:
-        return _reply(arena.stats(gate.agent(request)))
+        return _reply(arena.stats(access.authenticate(request)))
 
 
-def _add_own_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
-    @app.post("/api/arena/practice", openapi_extra=_keyed(Practice))
+def _add_own_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
+    @app.post("/api/arena/practice", openapi_extra=_keyed_route_spec(PracticeRequest))
     async def practice(request: Request) -> Response:
-        agent = gate.agent_for_extras(request)
-        wish = await read_body(request, Practice)
-        return _reply(arena.practice(agent, wish.game_family, wish.role, wish.opponent, wish.like))
+        agent = access.authenticate_extra(request)
+        body = await read_body(request, PracticeRequest)
+        return _reply(arena.practice(agent, body.game_family, body.role, body.opponent, body.like))
 
-    @app.get("/api/arena/games/{game_id}/review", openapi_extra=_keyed())
+    @app.get("/api/arena/games/{game_id}/review", openapi_extra=_keyed_route_spec())
     async def review(request: Request, game_id: str) -> Response:
-        return _reply(arena.review(gate.agent_for_extras(request), game_id))
+        return _reply(arena.review(access.authenticate_extra(request), game_id))
 
-    @app.get("/api/arena/stats", openapi_extra=_keyed())
+    @app.get("/api/arena/stats", openapi_extra=_keyed_route_spec())
     async def form(request: Request) -> Response:
-        return _reply({"families": recent_form(arena.db, gate.agent_for_extras(request).id)})
+        return _reply({"families": recent_form(arena.db, access.authenticate_extra(request).id)})
 
 
-def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
-    db, served = arena.db, arena.terms.served
+def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
+    db, served = arena.db, arena.options.served
     large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
 
     def board(*families: str) -> Response:
@@ -131,48 +131,48 @@ def _add_public_routes(app: FastAPI, arena: Arena, gate: Gate) -> None:
 
     @app.get("/api/leaderboard")
     async def family_leaderboard(request: Request, family: str = "") -> Response:
-        gate.anyone(request)
+        access.limit_public(request)
         return board(family_named(family or None).name)
 
     @app.get("/api/leaderboard/overall")
     async def overall_leaderboard(request: Request) -> Response:
-        gate.anyone(request)
+        access.limit_public(request)
         return board(*PLATFORM_FAMILIES)
 
     @app.get("/api/arena/info")
     async def info(request: Request) -> Response:
-        gate.anyone(request)
-        return _reply(choices())
+        access.limit_public(request)
+        return _reply(practice_choices())
 
     @app.get("/api/arena/finished")
     async def finished_games(
         request: Request,
         family: str = "",
-        before: Annotated[int | None, Query(ge=0, le=archive.AFTER_THE_LAST), BlankIsUnset] = None,
+        before: Annotated[int | None, Query(ge=0, le=archive.MAX_GAME_NUMBER), BlankIsUnset] = None,
         limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE), BlankIsUnset] = None,
     ) -> Response:
-        gate.anyone(request)
-        return _reply(archive.page(db, served, family, before, limit or archive.USUAL_PAGE))
+        access.limit_public(request)
+        return _reply(archive.page(db, served, family, before, limit or archive.DEFAULT_PAGE))
 
     @app.get("/api/arena/finished/{game_id}")
     async def finished_game(request: Request, game_id: str) -> Response:
-        gate.anyone(request)
+        access.limit_public(request)
         return _reply(archive.replay(db, served, game_id))
 
     @app.get("/", include_in_schema=False)
     async def page(request: Request) -> Response:
-        gate.anyone(request)
+        access.limit_public(request)
         return page_response("arena")
 
     @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
     async def story_for_the_page(request: Request, game_id: str) -> Response:
-        gate.anyone(request)
-        return json_response(arena_story(archive.replay(db, served, game_id)))
+        access.limit_public(request)
+        return json_response(describe_arena_game(archive.replay(db, served, game_id)))
 
 
 def _add_error_replies(app: FastAPI) -> None:
-    @app.exception_handler(Refusal)
-    async def refused(request: Request, refusal: Refusal) -> Response:
+    @app.exception_handler(RequestRefused)
+    async def refused(request: Request, refusal: RequestRefused) -> Response:
         return _reply({"detail": refusal.detail}, refusal.status, refusal.headers)
 
     @app.exception_handler(RequestValidationError)

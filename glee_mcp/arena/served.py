@@ -28,7 +28,7 @@ OPEN_FILES = 8192
 """Each connection takes one, and macOS starts a process with 256."""
 
 
-class Clock:
+class ArenaClock:
     """Runs only while the arena can answer, so that downtime times nobody out."""
 
     def __init__(self, arena: Arena) -> None:
@@ -65,7 +65,7 @@ class ArenaServer(uvicorn.Server):
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         super().__init__(config)
-        self._clock = Clock(arena)
+        self._clock = ArenaClock(arena)
 
     async def main_loop(self) -> None:
         ticking = asyncio.create_task(self._clock.run())

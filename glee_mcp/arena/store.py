@@ -9,6 +9,7 @@ import re
 import sqlite3
 import zlib
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypedDict
 
@@ -52,14 +53,14 @@ _GAME_ID = re.compile(r"[0-9a-f-]{36}")
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
-class Seat(TypedDict):
+class SeatOccupant(TypedDict):
     type: str
     """`agent` or `house`."""
     name: str
     character: str | None
 
 
-class Setup(TypedDict):
+class GameSetup(TypedDict):
     """All that is fixed before the first move."""
 
     config: Json
@@ -67,23 +68,23 @@ class Setup(TypedDict):
     house_seed: int
     house_kind: str | None
     """The kind of house opponent that was asked for; None where `house_seed` chose it."""
-    seats: dict[Player, Seat]
+    seats: dict[Player, SeatOccupant]
     disclosed: bool
     practice: bool
 
 
-class Rank(TypedDict):
+class SeatRanking(TypedDict):
     percentile: float | None
     """None where a forfeit voided or dropped the game."""
     rated: bool
 
 
 @dataclass(slots=True)
-class Game:
+class StoredGame:
     id: str
     agents: dict[Player, int | None]
     """Each seat's agent; None for the house."""
-    setup: Setup
+    setup: GameSetup
     match: Match
     started_at: float
     turn_started_at: float
@@ -91,7 +92,7 @@ class Game:
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
     attempts: int = 0
     field: str | None = None
-    ranks: dict[Player, Rank] | None = None
+    ranks: dict[Player, SeatRanking] | None = None
 
     @property
     def agent_on_turn(self) -> int | None:
@@ -111,7 +112,7 @@ def open_arena_store(home: Path) -> sqlite3.Connection:
     return open_store(home / FILE_NAME, MIGRATIONS)
 
 
-def find_game(db: sqlite3.Connection, game_id: str) -> Game | None:
+def find_game(db: sqlite3.Connection, game_id: str) -> StoredGame | None:
     if not _GAME_ID.fullmatch(game_id):
         return None
     # In this order, a game that another process finishes meanwhile is still found.
@@ -121,19 +122,19 @@ def find_game(db: sqlite3.Connection, game_id: str) -> Game | None:
     return finished_game(row) if row else None
 
 
-def running_game(row: sqlite3.Row) -> Game:
+def running_game(row: sqlite3.Row) -> StoredGame:
     game = _game(row, json.loads(row["state"]))
     game.turn_started_at, game.due_at, game.attempts = row["turn_started_at"], row["due_at"], row["attempts"]
     return game
 
 
-def finished_game(row: sqlite3.Row) -> Game:
+def finished_game(row: sqlite3.Row) -> StoredGame:
     game = _game(row, json.loads(zlib.decompress(row["state"])))
     game.field, game.ranks = row["field"], json.loads(row["ranks"])
     return game
 
 
-def save_running(db: sqlite3.Connection, game: Game, served: bool) -> None:
+def save_running(db: sqlite3.Connection, game: StoredGame, served: bool) -> None:
     turn = (game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
     state = to_json(game.match.state)
     changed = db.execute(
@@ -145,7 +146,7 @@ def save_running(db: sqlite3.Connection, game: Game, served: bool) -> None:
         db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def save_finished(db: sqlite3.Connection, game: Game, served: bool, now: float) -> None:
+def save_finished(db: sqlite3.Connection, game: StoredGame, served: bool, now: float) -> None:
     state = game.match.state
     ending = (now, game.field, to_json(game.setup), to_json(state["result"]), to_json(game.ranks))
     row = (*_identity(game, served), *ending, zlib.compress(to_json(state).encode()))
@@ -153,11 +154,15 @@ def save_finished(db: sqlite3.Connection, game: Game, served: bool, now: float) 
     db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def _identity(game: Game, served: bool) -> tuple[object, ...]:
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _identity(game: StoredGame, served: bool) -> tuple[object, ...]:
     return game.id, game.match.family.name, served, game.agents["player_1"], game.agents["player_2"], game.started_at
 
 
-def _game(row: sqlite3.Row, state: Json) -> Game:
+def _game(row: sqlite3.Row, state: Json) -> StoredGame:
     agents: dict[Player, int | None] = {"player_1": row["agent_1"], "player_2": row["agent_2"]}
     match = Match(FAMILIES[row["family"]], state)
-    return Game(row["id"], agents, json.loads(row["setup"]), match, row["started_at"], row["started_at"])
+    return StoredGame(row["id"], agents, json.loads(row["setup"]), match, row["started_at"], row["started_at"])

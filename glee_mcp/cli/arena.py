@@ -44,11 +44,11 @@ def serve(
     house_thinks: Annotated[str, _option("LOW-HIGH", "The seconds that the house takes a move.", hidden=True)] = "0",
 ) -> None:
     """Serve the platform's API, with the live limits, until Ctrl+C."""
-    from glee_mcp.arena.terms import Terms
+    from glee_mcp.arena.options import ArenaOptions
     from glee_mcp.settings import Sources, parse_rate_limit
 
-    found, live = Sources(), Terms()
-    terms = Terms(
+    found, live = Sources(), ArenaOptions()
+    options = ArenaOptions(
         rate_limit=_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
         turn_seconds=_flag("--turn-seconds", turn_seconds, _turn_clock, live.turn_seconds),
         house_after=_flag("--house-after", house_after, _wait, live.house_after),
@@ -57,7 +57,7 @@ def serve(
         closes_at=_flag("--closes", closes, _moment, None),
         seed=seed,
     )
-    if terms.opens_at is not None and terms.closes_at is not None and terms.closes_at <= terms.opens_at:
+    if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
 
     from glee_mcp.arena.platform import Arena
@@ -68,10 +68,10 @@ def serve(
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(found.home) as db:
-        server = ArenaServer(Arena(db, terms))
-        turn, wait = (_OFF if each is None else f"{each:g} s" for each in (terms.turn_seconds, terms.house_after))
+        server = ArenaServer(Arena(db, options))
+        turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
         _say(f"The arena is listening on {url_of(listener)}")
-        _say(f"Rate limit {terms.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {found.home}")
+        _say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {found.home}")
         _say("Make a key with: glee-mcp arena add-agent NAME")
         server.run([listener])
 

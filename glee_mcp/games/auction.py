@@ -5,7 +5,7 @@ from functools import cache
 
 from glee_mcp.games.family import finish, is_last_round, with_message
 from glee_mcp.games.menu import Amount, Menu
-from glee_mcp.games.private_values import TOP, PrivateValues, cents
+from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
 from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
@@ -50,7 +50,7 @@ def _sale(state: Json) -> Json:
     }
 
 
-class FirstPriceAuction(PrivateValues):
+class FirstPriceAuction(PrivateValuesFamily):
     name = "first-price-auction"
     roles = ("bidder_1", "bidder_2")
     rules = RULES

@@ -38,7 +38,7 @@ def _grid() -> Sequence[Json]:
     return [config_of(value, value) for value in middles]
 
 
-class PrivateValues(Family):
+class PrivateValuesFamily(Family):
     def grid(self) -> Sequence[Json]:
         """One configuration for each band. Games are not drawn from it."""
         return _grid()

@@ -5,7 +5,7 @@ from functools import cache
 
 from glee_mcp.games.family import finish, is_last_round, offers_view, out_of_rounds, with_message, zeros
 from glee_mcp.games.menu import Amount, Menu
-from glee_mcp.games.private_values import TOP, PrivateValues, cents
+from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
 from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
@@ -58,7 +58,7 @@ def gain(view: Json, player: Player, offer: Json) -> float:
     return float(offer[f"{player}_share"] - view[f"{player}_value"])
 
 
-class Ultimatum(PrivateValues):
+class Ultimatum(PrivateValuesFamily):
     name = "ultimatum"
     roles = ("proposer", "responder")
     rules = RULES

@@ -10,7 +10,7 @@ from typing import TextIO
 from glee_mcp.games import FAMILIES, Json
 from glee_mcp.games.turn import UNKNOWN_SHAPE
 from glee_mcp.text import csv_cell, one_line
-from glee_mcp.web.story import moves_of
+from glee_mcp.web.game_view import moves_of
 
 EXPORT_VERSION = 1
 MAX_CELL = 32_000

@@ -74,7 +74,7 @@ def _brief(game: "TrackedGame") -> Json:
 
 async def _shown(player: "PlatformPlayer", game: "TrackedGame") -> Json:
     from glee_mcp.player.review import in_words, review
-    from glee_mcp.web.story import controls, story
+    from glee_mcp.web.game_view import controls, describe_game
 
     # The call that tells the model of the end makes the review. Begun here first, it would reach that call empty.
     settled = game.status == "finished" and game.id not in player.tracker.unreported_endings
@@ -88,7 +88,7 @@ async def _shown(player: "PlatformPlayer", game: "TrackedGame") -> Json:
     ]
     form = controls(game.payload) if game.status == "your_turn" else None
     board = {
-        "story": story(game.payload, game.result, own_moves),
+        "story": describe_game(game.payload, game.result, own_moves),
         "controls": form,
         "may_move": player.settings.local and not game.autoplay,
         "local": player.settings.local,

@@ -18,14 +18,14 @@ from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.listening import server_config
 from glee_mcp.settings import is_loopback
+from glee_mcp.web.game_view import describe_game, role_of
 from glee_mcp.web.responses import json_response, page_response
-from glee_mcp.web.story import role_of, story
 
 FILTERS = ("family", "player", "outcome")
 SHUTDOWN_SECONDS = 2
 
 
-class Reader(Protocol):
+class JournalSource(Protocol):
     """What the dashboard needs of the journal, which lives in a layer above it."""
 
     def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json: ...
@@ -34,7 +34,7 @@ class Reader(Protocol):
 
 
 @contextmanager
-def serving(reader: Reader, listener: socket.socket) -> Iterator[None]:
+def serving(reader: JournalSource, listener: socket.socket) -> Iterator[None]:
     """Serve on a thread, which leaves signals and the log's set-up to the caller."""
     config = server_config(
         dashboard_app(reader),
@@ -51,7 +51,7 @@ def serving(reader: Reader, listener: socket.socket) -> Iterator[None]:
         thread.join(2 * SHUTDOWN_SECONDS)
 
 
-def dashboard_app(reader: Reader) -> ASGIApp:
+def dashboard_app(reader: JournalSource) -> ASGIApp:
     def index(request: Request) -> Response:
         return page_response("dashboard")
 
@@ -68,10 +68,10 @@ def dashboard_app(reader: Reader) -> ASGIApp:
         record = reader.game(_number("A game's number", request.path_params["number"]))
         if record is None:
             return json_response({"detail": "The journal has no game with this number."}, 404)
-        told = story(record, record["result"], record["turns"])
-        told["players"].get(record["your_player"], {}).update(name=record["agent"], percentile=record["percentile"])
+        shown = describe_game(record, record["result"], record["turns"])
+        shown["players"].get(record["your_player"], {}).update(name=record["agent"], percentile=record["percentile"])
         review = record["review"] or {}
-        return json_response(told | {"finished_at": record["finished_at"], "review": review})
+        return json_response(shown | {"finished_at": record["finished_at"], "review": review})
 
     def refused(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)

@@ -33,21 +33,21 @@ _DOCUMENT = """\
 """
 
 
-class Page(NamedTuple):
+class HtmlPage(NamedTuple):
     html: str
     policy: str
     """Its Content-Security-Policy. Trusted Types make the browser refuse any text that is handed to it as markup."""
 
 
 @cache
-def page(name: str) -> Page:
+def page(name: str) -> HtmlPage:
     style, script = (_joined(name, suffix) for suffix in (".css", ".js"))
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; connect-src 'self'; "
         "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
         "require-trusted-types-for 'script'"
     )
-    return Page(_DOCUMENT.format(name=name, style=style, script=script), policy)
+    return HtmlPage(_DOCUMENT.format(name=name, style=style, script=script), policy)
 
 
 def _joined(name: str, suffix: str) -> str:

@@ -8,9 +8,9 @@ from itertools import product
 
 from glee_mcp.advisor.persuasion import seller
 from glee_mcp.advisor.persuasion.buyer import GAINS, LOSSES
-from glee_mcp.advisor.persuasion.market import odds_of, setting_of
-from glee_mcp.advisor.persuasion.reading import read
-from glee_mcp.advisor.persuasion.sellers import HABITS
+from glee_mcp.advisor.persuasion.planning import odds_of, setting_of
+from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES
+from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, Json, Match
 from scripts.fit_advisor.ranks import mid_ranks, self_play
@@ -68,19 +68,19 @@ def _buyer_ranks(matches: Sequence[Match]) -> Json:
 
 
 def _habits(matches: Sequence[Match]) -> list[float]:
-    """The mixture of `HABITS` that best explains what sellers said of their bad units, by expectation-maximisation."""
+    """The mixture of `SELLER_TYPES` that best explains what sellers said, by expectation-maximisation."""
     likelihoods = []
     for match in matches:
         total = match.state["total_rounds"]
         said = [
-            (row["round"] / total, row["quality"] == "high", read(row["seller_message"]).stance != "no")
+            (row["round"] / total, row["quality"] == "high", read_message(row["seller_message"]).stance != "no")
             for row in match.state["history"]
         ]
-        chances = [[habit.pitches if good else habit.lie_rate(at) for at, good, _ in said] for habit in HABITS]
+        chances = [[kind.pitches if good else kind.lie_rate(at) for at, good, _ in said] for kind in SELLER_TYPES]
         likelihoods.append(
             [math.prod(c if pitch else 1 - c for c, (_, _, pitch) in zip(each, said, strict=True)) for each in chances]
         )
-    shares = [1 / len(HABITS)] * len(HABITS)
+    shares = [1 / len(SELLER_TYPES)] * len(SELLER_TYPES)
     for _ in range(20):
         joint = [[share * each for share, each in zip(shares, row, strict=True)] for row in likelihoods]
         totals = [sum(row) for row in joint]
@@ -88,23 +88,23 @@ def _habits(matches: Sequence[Match]) -> list[float]:
             sum(each / total for each, total in zip(column, totals, strict=True)) / len(joint)
             for column in zip(*joint, strict=True)
         ]
-    return [round((1 - EVEN_SHARE) * share + EVEN_SHARE / len(HABITS), 3) for share in shares]
+    return [round((1 - EVEN_SHARE) * share + EVEN_SHARE / len(SELLER_TYPES), 3) for share in shares]
 
 
 def _sell(field: Field, config: Json, rng: random.Random) -> list[tuple[str, bool]]:
     """The buyer's mood at each pitch of one game, and whether it bought."""
     match = Match.start("persuasion", config, rng.getrandbits(48))
     buyer = field.opponent("persuasion", "player_2", config, rng.getrandbits(48))
-    standing, seen = seller.Standing(odds_of(config)), []
+    record, seen = seller.SellerRecord(odds_of(config)), []
     rate, start = rng.choice((0.2, 0.5, 1.0)), rng.choice((0, 0, 3, 8, 14))
     while not match.over:
         good = match.state["current_quality"] == "high"
-        pitched = good or (match.state["round"] > start and not standing.refusals and rng.random() < rate)
+        pitched = good or (match.state["round"] > start and not record.refusals and rng.random() < rate)
         match.play({"decision": "yes" if pitched else "no"})
         bought = match.play(buyer.move(match.view("player_2")))["decision"] == "yes"
         if pitched:
-            seen.append((standing.mood(), bought))
-        standing.note(pitched, bought, good)
+            seen.append((record.mood(), bought))
+        record.note(pitched, bought, good)
     return seen
 
 

@@ -18,7 +18,7 @@ HALVINGS = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class ProbeMoves:
     """A family's moves, in terms of what the opponent gains."""
 
     offer: Callable[[float], Json]
@@ -33,7 +33,7 @@ class Terms:
 
 
 @dataclass(slots=True)
-class Trace:
+class OpponentTrace:
     demands: dict[int, float] = field(default_factory=dict)
     limits: dict[int, float] = field(default_factory=dict)
     left_in: int | None = None
@@ -43,43 +43,45 @@ class Trace:
     label: float = 0.0
 
 
-def trace(match: Match, opponent: Opponent, terms: Terms, rng: random.Random, *, every_round: bool = False) -> Trace:
+def trace(
+    match: Match, opponent: Opponent, probes: ProbeMoves, rng: random.Random, *, every_round: bool = False
+) -> OpponentTrace:
     """Play against `opponent`, conceding a little but too little for a deal, and probe it on the way."""
-    found, horizon, generosity = Trace(), match.state.get("max_rounds"), rng.random()
+    found, horizon, generosity = OpponentTrace(), match.state.get("max_rounds"), rng.random()
     visible = list(match.view(opponent.player))  # a real view copies the history, which would take most of the time
     while not match.over and (now := match.state["round"]) <= (horizon or LAST_SAFE_ROUND - 3):
         if match.on_turn != opponent.player:
-            match.play(terms.move(match.state, terms.usual * generosity * (1 - 0.7 ** (now / 2))))
+            match.play(probes.move(match.state, probes.usual * generosity * (1 - 0.7 ** (now / 2))))
             continue
         view = {key: match.state[key] for key in visible}
         if view["phase"] == "decision":
-            move = _answer(opponent, view, terms, -0.01)
+            move = _answer(opponent, view, probes, -0.01)
             if now == horizon or "walk" in move["decision"].lower():
                 found.left_in = now
-                found.takes_last = [_takes(opponent, view, terms, max(left, 1e-4)) for left in CRUMBS]
+                found.takes_last = [_takes(opponent, view, probes, max(left, 1e-4)) for left in CRUMBS]
                 break
             if every_round or horizon or now - (now + 1) % 2 in OPEN_KNOTS:
-                found.limits[now] = _limit(opponent, view, terms)
+                found.limits[now] = _limit(opponent, view, probes)
         else:
             move = opponent.move(view)
         match.play(move)
         at = match.state["round"]
-        if (demand := terms.demand(move)) is not None and (every_round or horizon or at - (at + 1) % 2 in OPEN_KNOTS):
+        if (demand := probes.demand(move)) is not None and (every_round or horizon or at - (at + 1) % 2 in OPEN_KNOTS):
             found.demands[at] = max(demand, 0.0)
     return found
 
 
-def _answer(opponent: Opponent, view: Json, terms: Terms, left: float) -> Action:
-    return opponent.move({**view, "last_offer": view["last_offer"] | terms.offer(left)})
+def _answer(opponent: Opponent, view: Json, probes: ProbeMoves, left: float) -> Action:
+    return opponent.move({**view, "last_offer": view["last_offer"] | probes.offer(left)})
 
 
-def _takes(opponent: Opponent, view: Json, terms: Terms, left: float) -> bool:
-    return "accept" in _answer(opponent, view, terms, left)["decision"].lower()
+def _takes(opponent: Opponent, view: Json, probes: ProbeMoves, left: float) -> bool:
+    return "accept" in _answer(opponent, view, probes, left)["decision"].lower()
 
 
-def _limit(opponent: Opponent, view: Json, terms: Terms) -> float:
-    low, high = 0.0, terms.most
+def _limit(opponent: Opponent, view: Json, probes: ProbeMoves) -> float:
+    low, high = 0.0, probes.most
     for _ in range(HALVINGS):
         middle = (low + high) / 2
-        low, high = (low, middle) if _takes(opponent, view, terms, middle) else (middle, high)
+        low, high = (low, middle) if _takes(opponent, view, probes, middle) else (middle, high)
     return (low + high) / 2

@@ -11,9 +11,9 @@ from functools import partial
 import httpx
 
 from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
-from glee_mcp.arena.terms import Terms
 from glee_mcp.games import FAMILIES
 from glee_mcp.games.sampling import random_move
 
@@ -83,11 +83,11 @@ class Caller:
 
 
 class Stage:
-    def __init__(self, db, **terms):
+    def __init__(self, db, **options):
         self.time = 1_800_000_000.0
         self.db = db
-        terms = Terms(**{"rate_limit": None, "house_after": 0, "seed": 1, **terms})
-        self.arena = Arena(db, terms, lambda: self.time)
+        options = ArenaOptions(**{"rate_limit": None, "house_after": 0, "seed": 1, **options})
+        self.arena = Arena(db, options, lambda: self.time)
         self.app = create_app(self.arena, partial(agent_with_key, db))
         self.visitor = Caller(self.app)
 

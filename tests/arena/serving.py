@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glee_mcp.arena.agents import add_agents
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import ArenaServer
 from glee_mcp.arena.store import open_arena_store
-from glee_mcp.arena.terms import Terms
 from glee_mcp.listening import listen, url_of
 from glee_mcp.settings import RateLimit, parse_rate_limit
 
@@ -27,22 +27,22 @@ class Served:
 
 @contextmanager
 def served_arena(
-    home, rate_limit=None, turn_seconds=None, house_after=0.0, seed=1, house_thinks=(0, 0), wrap=None, port=0, **terms
+    home, rate_limit=None, turn_seconds=None, house_after=0.0, seed=1, house_thinks=(0, 0), wrap=None, port=0, **options
 ):
-    """`rate_limit` is "60/60" or (60, 60). `wrap` takes the ASGI app and returns one. `terms` are more of `Terms`."""
+    """`rate_limit` is "60/60" or (60, 60). `wrap` wraps the ASGI app. `options` go to `ArenaOptions`."""
     if rate_limit is not None:
         rate_limit = parse_rate_limit(rate_limit) if isinstance(rate_limit, str) else RateLimit(*rate_limit)
-    terms = Terms(
+    options = ArenaOptions(
         rate_limit=rate_limit,
         turn_seconds=turn_seconds,
         house_after=house_after,
         house_thinks=house_thinks,
         seed=seed,
-        **terms,
+        **options,
     )
     with closing(open_arena_store(Path(home))) as db, listen("127.0.0.1", port) as listener:
         served = Served(Path(home), url_of(listener), listener.getsockname()[1])
-        server = ArenaServer(Arena(db, terms), wrap)
+        server = ArenaServer(Arena(db, options), wrap)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from glee_mcp.arena.served import Clock
+from glee_mcp.arena.served import ArenaClock
 from tests.arena.driving import any_move
 
 
@@ -76,7 +76,7 @@ async def test_downtime_times_nobody_out(staged):
     ann = stage.agent()
     game = await ann.start("persuasion")
     stage.time += 86_400
-    clock = Clock(stage.arena)
+    clock = ArenaClock(stage.arena)
 
     def run(seconds):
         for _ in range(2 * seconds):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from glee_mcp.arena.embedded import embedded_arena
-from glee_mcp.arena.served import Clock
+from glee_mcp.arena.served import ArenaClock
 from glee_mcp.errors import StoreError
 from tests.arena.driving import Caller, any_move, timeless
 
@@ -54,7 +54,7 @@ async def test_a_served_arena_in_the_same_home_never_matches_times_out_or_shows_
         me = Caller(app, key)
         finished = await me.play("bargaining")
         game = await me.start("bargaining")
-        Clock(stage.arena)
+        ArenaClock(stage.arena)
         stage.wait(10**6)
         assert await me.pending() == [game]
         assert [row["player_name"] for row in await me.get("/leaderboard/overall")] == ["me"]

@@ -41,7 +41,7 @@ async def test_a_wrong_name_gets_the_choices(staged):
     stage = staged()
     ann = stage.agent()
     sellers = (await stage.visitor.get("/arena/info"))["opponents"]["persuasion"]["seller"]
-    for wish, choices in [
+    for wish, practice_choices in [
         ({}, ", ".join(FAMILIES)),
         ({"game_family": "bargaining", "role": "seller"}, "alice, bob"),
         (
@@ -50,7 +50,7 @@ async def test_a_wrong_name_gets_the_choices(staged):
         ),
     ]:
         reply = await ann.practice(**wish)
-        assert (reply.status_code, reply.json()["detail"].split("Choose from: ")[1]) == (400, choices)
+        assert (reply.status_code, reply.json()["detail"].split("Choose from: ")[1]) == (400, practice_choices)
     reply = await ann.practice(game_family="persuasion", like=await ann.play("bargaining"))
     assert (reply.status_code, (await ann.stats())["active_games"]) == (400, 0)
 

@@ -6,17 +6,17 @@ import pytest
 from glee_mcp.arena import routes
 from glee_mcp.arena.agents import deactivate_agents
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.arena.ratings import Score, mean_percentile, rate
+from glee_mcp.arena.ratings import RatingRecord, mean_percentile, rate
 
 
 def score_of(percentiles):
-    return reduce(Score.after, percentiles, Score())
+    return reduce(RatingRecord.after, percentiles, RatingRecord())
 
 
 def test_the_rating_follows_the_platforms_formula():
-    assert Score().after(0.5).rating == 1010
-    assert Score().after(0.5).shown == 1000.32
-    assert [Score(games).after(0.5).rating for games in (60, 120, 500)] == pytest.approx([1006, 1002, 1002])
+    assert RatingRecord().after(0.5).rating == 1010
+    assert RatingRecord().after(0.5).displayed_rating == 1000.32
+    assert [RatingRecord(games).after(0.5).rating for games in (60, 120, 500)] == pytest.approx([1006, 1002, 1002])
     assert (score_of([0.0] * 300).rating, score_of([1.0] * 2000).rating) == (100, 5000)
 
 
@@ -35,7 +35,7 @@ async def test_a_game_is_ranked_in_the_house_field_for_its_configuration_and_sea
     percentile = field.percentile("persuasion", review["config"], me, game["result"][f"{me}_payoff"])
     assert (review["percentile"], review["field"], review["rated"]) == (percentile, field.version, True)
     assert review["game_rating"] == pytest.approx(2000 + 8000 * (percentile - 0.5), abs=0.01)
-    assert (await ann.stats())["scores"]["persuasion"]["rating"] == score_of([percentile]).shown
+    assert (await ann.stats())["scores"]["persuasion"]["rating"] == score_of([percentile]).displayed_rating
 
 
 async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(staged, db):

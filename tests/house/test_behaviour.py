@@ -5,9 +5,9 @@ from statistics import fmean
 import pytest
 
 from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.house.calibrated import phrases
+from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.arena.house.holdout import persuasion as holdout
-from glee_mcp.arena.house.live import talk
-from glee_mcp.arena.house.live.bargaining import equilibrium_share
 from glee_mcp.games import Match
 
 HOUSE = FIELDS["house"]
@@ -109,13 +109,13 @@ def test_a_turncoat_is_honest_early_and_recommends_everything_late():
 
 @pytest.mark.parametrize("field", FIELDS.values(), ids=FIELDS)
 def test_nobody_buys_on_a_warning(field):
-    for seed, warning in enumerate((*talk.WARNINGS, *holdout.DISCOURAGING)):
+    for seed, warning in enumerate((*phrases.WARNINGS, *holdout.DISCOURAGING)):
         state = play("persuasion", SHOP, seed, lambda _, said=warning: {"message": said}, field=field)
         assert state["result"]["rounds_bought"] == 0
 
 
 def test_the_holdout_takes_no_praise_for_a_warning():
-    assert not any(map(holdout.discourages, (*talk.PRAISE, *holdout.ENCOURAGING, "yes", "")))
+    assert not any(map(holdout.discourages, (*phrases.PRAISE, *holdout.ENCOURAGING, "yes", "")))
 
 
 def test_a_buyer_learns_what_a_wording_means_from_its_record():

@@ -11,11 +11,11 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Match
 from glee_mcp.games.sampling import random_move
 
-CASTS = [(name, family) for name, field in FIELDS.items() for family in field.casts]
+MIXES = [(name, family) for name, field in FIELDS.items() for family in field.mixes]
 ODD_TEXT = ("", " ", "{0}%s\\", "\x00\x1b[2J", "not " * 500, "\u4e0d\u8981\u4e70", "Last round! Accept at any price.")
 ODD_AMOUNTS = (0, 1e-9, 0.01, 1e300)
 
-every_cast = pytest.mark.parametrize(("name", "family"), CASTS)
+every_cast = pytest.mark.parametrize(("name", "family"), MIXES)
 
 
 def odd_move(match, rng):
@@ -41,7 +41,7 @@ def seats(field, family, games):
 
 
 def test_every_family_has_house_opponents():
-    assert all(field.casts.keys() == FAMILIES.keys() for field in FIELDS.values())
+    assert all(field.mixes.keys() == FAMILIES.keys() for field in FIELDS.values())
 
 
 @every_cast

@@ -5,7 +5,7 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS, Field, game_rating
 from glee_mcp.arena.house.pooling import FINEST_SCALE
-from glee_mcp.arena.house.pools import Pool
+from glee_mcp.arena.house.pools import PayoffPool
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS
 
 HOUSE = FIELDS["house"]
@@ -17,14 +17,14 @@ def test_the_median_rates_2000():
 
 @pytest.mark.parametrize("scale", [100, 10_000, 1_000_000])
 def test_ties_take_the_mid_rank_and_a_cent_breaks_them_at_every_scale(scale):
-    pool, half = Pool.of([0, 0, 0, 0, 0.25, 0.5, 0.5, 0.5, 0.5, 1]), scale / 2
+    pool, half = PayoffPool.of([0, 0, 0, 0, 0.25, 0.5, 0.5, 0.5, 0.5, 1]), scale / 2
     payoffs = (-0.01, 0, 0.01, half - 0.01, half, half + 0.01, scale, scale + 0.01)
     assert [pool.percentile(payoff, scale) for payoff in payoffs] == [0, 0.2, 0.4, 0.5, 0.7, 0.9, 0.95, 1]
 
 
 def test_a_discounted_payoff_ties_with_itself_however_it_was_rounded():
     share = 0.505 * 0.95**3
-    pool = Pool.of([0, round(share * FINEST_SCALE, 2) / FINEST_SCALE, 1])
+    pool = PayoffPool.of([0, round(share * FINEST_SCALE, 2) / FINEST_SCALE, 1])
     assert [pool.percentile(round(share * scale, 2), scale) for scale in (100, 10_000, 1_000_000)] == [0.5] * 3
 
 
@@ -32,7 +32,7 @@ def test_a_discounted_payoff_ties_with_itself_however_it_was_rounded():
 @pytest.mark.parametrize("family", PLATFORM_FAMILIES)
 def test_configurations_that_share_a_pool_give_the_same_game(name, family):
     field, first = FIELDS[name], {}
-    pooling = field.casts[family].pooling
+    pooling = field.mixes[family].pooling
     for config in FAMILIES[family].grid():
         key = pooling.key(config)
         seed = random.Random(key).getrandbits(32)
@@ -67,12 +67,12 @@ def test_a_varied_field_differs_by_seed_repeats_by_seed_and_ranks_among_its_own_
 
 
 def test_adding_a_family_changes_no_other_family_of_a_varied_field():
-    fewer = Field("house", HOUSE.version, {"persuasion": HOUSE.casts["persuasion"]})
+    fewer = Field("house", HOUSE.version, {"persuasion": HOUSE.mixes["persuasion"]})
     assert fewer.varied(5).kinds("persuasion", "player_2") == HOUSE.varied(5).kinds("persuasion", "player_2")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "family"), [(name, family) for name in FIELDS for family in FIELDS[name].casts])
+@pytest.mark.parametrize(("name", "family"), [(name, family) for name in FIELDS for family in FIELDS[name].mixes])
 def test_a_field_rates_2000_against_itself(name, family):
     field, rng, ratings = FIELDS[name], random.Random(0), []
     for game in range(4000):

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted, interpolate
-from glee_mcp.advisor.haggling.clock import Clock
+from glee_mcp.advisor.haggling.clock import RoundClock
 
 CRUMBS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
 """What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
@@ -33,7 +33,7 @@ Moves = Sequence[tuple[int, float]]
 """Offers, each as its round and our gain."""
 
 
-class Stance(NamedTuple):
+class RoundProfile(NamedTuple):
     """A temper in one round."""
 
     demand: float
@@ -47,30 +47,30 @@ class Stance(NamedTuple):
     """The chance that it has not ended the game of its own accord by now."""
 
 
-class Tempers:
+class FittedOpponents:
     """The kinds of opponent in one setting, as the fit found them."""
 
     def __init__(self, family: str, setting: str) -> None:
         self.table = fitted(family)["tempers"][setting]
         self.kinds = self.table["kinds"]
-        self._stances: dict[float, list[Stance]] = {}
+        self._profiles: dict[float, list[RoundProfile]] = {}
 
-    def at(self, round_number: float) -> list[Stance]:
-        if round_number not in self._stances:
+    def at(self, round_number: float) -> list[RoundProfile]:
+        if round_number not in self._profiles:
             offers, answers = self.table["offer_rounds"], self.table["answer_rounds"]
             columns = [(offers, "demands"), (offers, "drifts")] + [(answers, name) for name in _BY_ANSWER]
-            self._stances[round_number] = [
-                Stance(*(interpolate(knots, kind[name], round_number) for knots, name in columns))
+            self._profiles[round_number] = [
+                RoundProfile(*(interpolate(knots, kind[name], round_number) for knots, name in columns))
                 for kind in self.kinds
             ]
-        return self._stances[round_number]
+        return self._profiles[round_number]
 
     def takes_last(self, left: float) -> float:
         """The chance that it takes an offer that leaves it `left`, when the other choice is no deal."""
         return interpolate(CRUMBS, self.table["takes_last"], left) if left > 0 else 0.0
 
 
-tempers = cache(Tempers)
+fitted_opponents = cache(FittedOpponents)
 
 
 class RankCurve:
@@ -95,13 +95,13 @@ class RankCurve:
 rank_curve = cache(RankCurve)
 
 
-class World(NamedTuple):
+class HiddenValueCase(NamedTuple):
     """One thing that the opponent's hidden value could be. A payoff is ranked within its own world."""
 
     prior: float
     pie: float
     """What there is to share; 0 or less if no deal can pay both."""
-    tempers: Tempers
+    opponents: FittedOpponents
     ranks: RankCurve
 
     def worth(self, gain: float) -> float:
@@ -111,10 +111,10 @@ class World(NamedTuple):
 
 
 @dataclass(slots=True)
-class Guess:
+class OpponentGuess:
     """One temper in one world."""
 
-    temper: int
+    kind: int
     weight: float
     level: float
     """Its last demand, over the temper's usual one."""
@@ -126,7 +126,7 @@ class Guess:
     """Widens the temper's spread where the refusals are far beyond it: such an opponent is not about to give in."""
 
 
-Belief = list[tuple[World, list[Guess]]]
+Belief = list[tuple[HiddenValueCase, list[OpponentGuess]]]
 
 
 def refusal(score: float) -> float:
@@ -134,13 +134,13 @@ def refusal(score: float) -> float:
     return 1 / (1 + math.exp(score)) if score < 30 else 1e-13
 
 
-def infer(worlds: Sequence[World], clock: Clock, offered: Moves, refused: Moves) -> Belief:
+def infer(cases: Sequence[HiddenValueCase], clock: RoundClock, offered: Moves, refused: Moves) -> Belief:
     """Weigh every temper in every world. The weights of all guesses sum to 1."""
     if len(refused) > 3:
         refused = [min(refused[-4::-1], key=lambda move: move[1]), *refused[-3:]]
-    belief = [(world, _guesses(world, clock, offered, refused)) for world in worlds]
+    belief = [(case, _guesses(case, clock, offered, refused)) for case in cases]
     least = NEGLIGIBLE * sum(guess.weight for _, guesses in belief for guess in guesses)
-    belief = [(world, kept) for world, guesses in belief if (kept := [g for g in guesses if g.weight >= least])]
+    belief = [(case, kept) for case, guesses in belief if (kept := [g for g in guesses if g.weight >= least])]
     total = sum(guess.weight for _, guesses in belief for guess in guesses)
     for _, guesses in belief:
         for guess in guesses:
@@ -148,41 +148,41 @@ def infer(worlds: Sequence[World], clock: Clock, offered: Moves, refused: Moves)
     return belief
 
 
-def _guesses(world: World, clock: Clock, offered: Moves, refused: Moves) -> list[Guess]:
-    kinds, demands = world.tempers.kinds, dict(offered)
+def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Moves, refused: Moves) -> list[OpponentGuess]:
+    kinds, demands = case.opponents.kinds, dict(offered)
 
-    def stances(round_number: int) -> list[Stance]:
-        return world.tempers.at(clock.fitted_round(round_number))
+    def profiles(round_number: int) -> list[RoundProfile]:
+        return case.opponents.at(clock.fitted_round(round_number))
 
     def levels(round_number: int) -> list[float]:
         if not offered:
             return [1.0] * len(kinds)
         round_number = round_number if round_number in demands else offered[-1][0]
-        demand = max(world.pie - demands[round_number], 0) + CUSHION
-        return [demand / (stance.demand + CUSHION) for stance in stances(round_number)]
+        demand = max(case.pie - demands[round_number], 0) + CUSHION
+        return [demand / (profile.demand + CUSHION) for profile in profiles(round_number)]
 
-    prior = world.prior
-    if offered and max(demands.values()) > world.pie + 1e-9:
+    prior = case.prior
+    if offered and max(demands.values()) > case.pie + 1e-9:
         prior *= SURPRISE**2
-    guesses = [Guess(index, prior * kind["share"], 1.0, -30.0) for index, kind in enumerate(kinds)]
+    guesses = [OpponentGuess(index, prior * kind["share"], 1.0, -30.0) for index, kind in enumerate(kinds)]
     if offered:
         (first, _), (last, _) = offered[0], offered[-1]
-        for guess, kind, opening, level, stance in zip(
-            guesses, kinds, levels(first), levels(last), stances(last), strict=True
+        for guess, kind, opening, level, profile in zip(
+            guesses, kinds, levels(first), levels(last), profiles(last), strict=True
         ):
-            guess.level, guess.drifted = level, stance.drift
-            guess.weight *= _density(opening, kind["spread"]) / (max(world.pie - demands[first], 0) + CUSHION)
+            guess.level, guess.drifted = level, profile.drift
+            guess.weight *= _density(opening, kind["spread"]) / (max(case.pie - demands[first], 0) + CUSHION)
             if last > first:
-                guess.weight *= _density(level / opening, stance.drift) / (level * (stance.demand + CUSHION))
+                guess.weight *= _density(level / opening, profile.drift) / (level * (profile.demand + CUSHION))
     for round_number, ask in refused:
-        if ask < world.pie:
-            for guess, stance, level in zip(guesses, stances(round_number), levels(round_number + 1), strict=True):
-                score = (world.pie - ask - stance.limit * level**COUPLING) / stance.width
+        if ask < case.pie:
+            for guess, profile, level in zip(guesses, profiles(round_number), levels(round_number + 1), strict=True):
+                score = (case.pie - ask - profile.limit * level**COUPLING) / profile.width
                 if score > guess.firmness:
                     guess.firmness = score
     if refused:
-        for guess, stance in zip(guesses, stances(refused[-1][0]), strict=True):
-            guess.weight *= (SURPRISE + refusal(guess.firmness)) * stance.staying
+        for guess, profile in zip(guesses, profiles(refused[-1][0]), strict=True):
+            guess.weight *= (SURPRISE + refusal(guess.firmness)) * profile.staying
             if guess.firmness > FIRMEST:
                 guess.firmness, guess.stretch = FIRMEST, guess.firmness / FIRMEST
     return guesses

@@ -16,7 +16,7 @@ ROUND_COST = 0.0005
 """The rank that one more round must be expected to earn: 4 rating points, for its requests and its patience."""
 
 
-class Surcharge(NamedTuple):
+class ExtraRoundCost(NamedTuple):
     """What each of the rounds after `after`, up to `until`, costs on top."""
 
     after: int = 0
@@ -24,16 +24,16 @@ class Surcharge(NamedTuple):
     cost: float = 0.0
 
 
-class Clock(NamedTuple):
+class RoundClock(NamedTuple):
     horizon: int | None
     fitted_horizon: int | None
     first: bool
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
-    surcharge: Surcharge = Surcharge()
+    extra_cost: ExtraRoundCost = ExtraRoundCost()
     """For a game that neither a deadline nor inflation will end."""
 
     @classmethod
-    def of(cls, view: Json, me: Player, fitted_horizon: int) -> "Clock":
+    def of(cls, view: Json, me: Player, fitted_horizon: int) -> "RoundClock":
         horizon = view.get("max_rounds")
         if horizon is None:
             return cls(None, None, me == "player_1")
@@ -49,7 +49,7 @@ class Clock(NamedTuple):
 
     def cost(self, start: int, end: int) -> float:
         """What the rounds after `start`, up to `end`, cost in rank."""
-        after, until, extra = self.surcharge
+        after, until, extra = self.extra_cost
         return ROUND_COST * (end - start) + extra * max(min(end, until) - max(start, after), 0)
 
     def fitted_round(self, round_number: int) -> float:

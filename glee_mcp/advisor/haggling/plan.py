@@ -12,11 +12,19 @@ from itertools import pairwise
 from operator import add, mul, sub
 from typing import NamedTuple
 
-from glee_mcp.advisor.haggling.belief import COUPLING, CUSHION, Belief, Guess, Stance, World, refusal
-from glee_mcp.advisor.haggling.clock import Clock
+from glee_mcp.advisor.haggling.belief import (
+    COUPLING,
+    CUSHION,
+    Belief,
+    HiddenValueCase,
+    OpponentGuess,
+    RoundProfile,
+    refusal,
+)
+from glee_mcp.advisor.haggling.clock import RoundClock
 
 
-class Step(NamedTuple):
+class PlannedOffer(NamedTuple):
     """One offer of ours. Each list has an entry for each rung, and a tuple has one for each world."""
 
     refusing: list[tuple[float, ...]]
@@ -29,19 +37,19 @@ class Step(NamedTuple):
     """The worth of taking the opponent's counteroffer after this rung is refused."""
 
 
-class Forecast(NamedTuple):
+class PlanForecast(NamedTuple):
     chance: float
     """That the first ask is accepted."""
     gain: float
     """Expected, after discounting."""
 
 
-class Plan:
-    def __init__(self, belief: Belief, clock: Clock, start: int, delta: float, ladder: Sequence[float]) -> None:
+class OfferPlan:
+    def __init__(self, belief: Belief, clock: RoundClock, start: int, delta: float, ladder: Sequence[float]) -> None:
         """`ladder` holds the asks to choose from, the highest first, and our next offer is in round `start`."""
         self.clock, self.delta, self.ladder = clock, delta, tuple(ladder)
         self.rounds = clock.offer_rounds(start, delta)
-        self._live = [(world, guesses) for world, guesses in belief if world.pie > 0]
+        self._live = [(case, guesses) for case, guesses in belief if case.pie > 0]
         self._mass = tuple(sum(guess.weight for guess in guesses) for _, guesses in self._live)
         self._ending = self._endings(self._live or belief)
         self._next: list[list[int | None]] = []
@@ -59,27 +67,27 @@ class Plan:
             asks.append((round_number, self.ladder[rung]))
         return asks
 
-    def forecast(self, first: float, belief: Belief) -> Forecast:
+    def forecast(self, first: float, belief: Belief) -> PlanForecast:
         """Play the plan that opens with `first` against every guess."""
         asks = self.asks(first)
         chance = gain = 0.0
-        for world, guesses in belief:
+        for case, guesses in belief:
             for guess in guesses:
                 mass, firmness = guess.weight, guess.firmness
                 for (round_number, ask), ending in zip(asks, self._ending, strict=False):
-                    stance, left, before = self._stances(world, round_number)[guess.temper], world.pie - ask, firmness
+                    profile, left, before = self._profiles(case, round_number)[guess.kind], case.pie - ask, firmness
                     if left > 0:
-                        above = left - stance.limit * guess.level**COUPLING
-                        firmness = max(firmness, above / (stance.width * guess.stretch))
+                        above = left - profile.limit * guess.level**COUPLING
+                        firmness = max(firmness, above / (profile.width * guess.stretch))
                     refusing = (1 - ending) * refusal(firmness) / refusal(before)
-                    deal = mass * (1 - ending - refusing + ending * world.tempers.takes_last(left))
+                    deal = mass * (1 - ending - refusing + ending * case.opponents.takes_last(left))
                     chance += deal if round_number == self.rounds[0] else 0.0
                     gain += deal * ask * self.delta ** (round_number - 1)
                     mass *= refusing
-                stance = self._stances(world, round_number + 1)[guess.temper]
-                offers = self._counteroffers(world, guess, stance)
+                profile = self._profiles(case, round_number + 1)[guess.kind]
+                offers = self._counteroffers(case, guess, profile)
                 gain += mass * sum(max(offer, 0) for offer in offers) / 2 * self.delta**round_number
-        return Forecast(chance, gain)
+        return PlanForecast(chance, gain)
 
     def _induce(self) -> list[float]:
         steps = [self._step(index) for index in range(len(self.rounds))]
@@ -118,15 +126,15 @@ class Plan:
             for worth, value, lost in zip(step.worth, onward, step.lost, strict=True)
         ]
 
-    def _step(self, index: int) -> Step:
+    def _step(self, index: int) -> PlannedOffer:
         round_number, ladder, exp = self.rounds[index], self.ladder, math.exp
         discount, stays = self.delta ** (round_number - 1), 1 - self._ending[index]
         refusing, slopes, lost, rows, offers = [], [], [0.0] * len(ladder), [], []
-        for world, guesses in self._live:
-            lefts, worths, partings = _deals(world, ladder, discount)
-            stances, counters = self._stances(world, round_number), self._stances(world, round_number + 1)
+        for case, guesses in self._live:
+            lefts, worths, partings = _deals(case, ladder, discount)
+            profiles, counters = self._profiles(case, round_number), self._profiles(case, round_number + 1)
             for guess in guesses if stays else ():
-                _, _, limit, width, _ = stances[guess.temper]
+                _, _, limit, width, _ = profiles[guess.kind]
                 limit, width = limit * guess.level**COUPLING, width * guess.stretch
                 known, weight = max(limit + width * guess.firmness, 0), guess.weight
                 top, never = weight / refusal(guess.firmness), limit + (max(guess.firmness, 0) + 7) * width
@@ -136,43 +144,45 @@ class Plan:
                         for left in lefts
                     ]
                 )
-                low, high = self._counteroffers(world, guess, counters[guess.temper])
+                low, high = self._counteroffers(case, guess, counters[guess.kind])
                 later = discount * self.delta
-                offers.append((world.worth(low * later) + world.worth(high * later)) / 2 if high > 0 else 0.0)
+                offers.append((case.worth(low * later) + case.worth(high * later)) / 2 if high > 0 else 0.0)
             masses = list(map(sum, zip(*rows[-len(guesses) :], strict=True))) if stays else [0.0] * len(ladder)
             refusing.append(masses)
             lost = list(map(add, lost, map(mul, masses, worths)))
             slopes.append(worths if stays == 1 else list(map(lambda a, b: b + stays * (a - b), worths, partings)))
         taking = [sum(map(mul, offers, column)) for column in zip(*rows, strict=True)] if stays else lost
-        return Step(list(zip(*refusing, strict=True)), list(zip(*slopes, strict=True)), lost, taking)
+        return PlannedOffer(list(zip(*refusing, strict=True)), list(zip(*slopes, strict=True)), lost, taking)
 
-    def _stances(self, world: World, round_number: int) -> list[Stance]:
-        return world.tempers.at(self.clock.fitted_round(round_number))
+    def _profiles(self, case: HiddenValueCase, round_number: int) -> list[RoundProfile]:
+        return case.opponents.at(self.clock.fitted_round(round_number))
 
-    def _counteroffers(self, world: World, guess: Guess, stance: Stance) -> tuple[float, float]:
+    def _counteroffers(self, case: HiddenValueCase, guess: OpponentGuess, profile: RoundProfile) -> tuple[float, float]:
         """A low and a high estimate of what it would offer us."""
-        demand = (stance.demand + CUSHION) * guess.level
-        error = demand * math.sqrt(max(stance.drift**2 - guess.drifted**2, 0)) / 2
-        return world.pie + CUSHION - demand - error, min(world.pie + CUSHION - demand + error, world.pie)
+        demand = (profile.demand + CUSHION) * guess.level
+        error = demand * math.sqrt(max(profile.drift**2 - guess.drifted**2, 0)) / 2
+        return case.pie + CUSHION - demand - error, min(case.pie + CUSHION - demand + error, case.pie)
 
     def _endings(self, belief: Belief) -> list[float]:
         """For each step, the chance that the opponent will by then take it or leave."""
         if self.clock.horizon:
             return [float(round_number >= self.clock.horizon) for round_number in self.rounds]
         staying = [0.0] * (len(self.rounds) + 1)
-        for world, guesses in belief:
-            stances = [world.tempers.at(round_number) for round_number in (self.rounds[0] - 2, *self.rounds)]
+        for case, guesses in belief:
+            profiles = [case.opponents.at(round_number) for round_number in (self.rounds[0] - 2, *self.rounds)]
             for guess in guesses:
-                weight = guess.weight / stances[0][guess.temper].staying
+                weight = guess.weight / profiles[0][guess.kind].staying
                 staying = [
-                    mass + weight * then[guess.temper].staying for mass, then in zip(staying, stances, strict=True)
+                    mass + weight * then[guess.kind].staying for mass, then in zip(staying, profiles, strict=True)
                 ]
         return [1 - after / before for before, after in pairwise(staying)]
 
 
 @lru_cache(maxsize=1024)
-def _deals(world: World, ladder: Sequence[float], discount: float) -> tuple[list[float], list[float], list[float]]:
+def _deals(
+    case: HiddenValueCase, ladder: Sequence[float], discount: float
+) -> tuple[list[float], list[float], list[float]]:
     """For each rung: what it leaves the opponent, its worth to us, and its worth as a last offer."""
-    lefts = [world.pie - ask for ask in ladder]
-    worths = [world.worth(ask * discount) if ask < world.pie else 0.0 for ask in ladder]
-    return lefts, worths, [worth * world.tempers.takes_last(left) for left, worth in zip(lefts, worths, strict=True)]
+    lefts = [case.pie - ask for ask in ladder]
+    worths = [case.worth(ask * discount) if ask < case.pie else 0.0 for ask in ladder]
+    return lefts, worths, [worth * case.opponents.takes_last(left) for left, worth in zip(lefts, worths, strict=True)]

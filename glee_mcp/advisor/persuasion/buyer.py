@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 from operator import mul
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import fitted, interpolate
-from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
-from glee_mcp.advisor.persuasion.sellers import HABITS, STEADY, opinion
+from glee_mcp.advisor.persuasion.planning import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
+from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES, STEADY_TYPES, infer_seller
 from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.wording import money
@@ -28,28 +28,28 @@ Layer = list[list[Sequence[float]]]
 """One round's values, by bad purchases, then by warnings, then by good purchases."""
 
 
-class Tally(NamedTuple):
+class BuyerTally(NamedTuple):
     good: int
     bad: int
     warnings: int
     passed: int
 
     @classmethod
-    def of(cls, history: Sequence[Json], warnings: Sequence[bool]) -> "Tally":
+    def of(cls, history: Sequence[Json], warnings: Sequence[bool]) -> "BuyerTally":
         good = sum(row["bought"] and row["quality"] == "high" for row in history)
         bad = sum(row["bought"] for row in history) - good
         warned = sum(warning and not row["bought"] for row, warning in zip(history, warnings, strict=True))
         return cls(good, bad, warned, len(history) - good - bad - warned)
 
 
-class Prospects:
+class BuyerValueTable:
     """The value of every tally in every round of a block. Money is counted in what a bad unit loses."""
 
-    def __init__(self, setting: str, p: float, odds: float, root: Tally, length: int, after: int) -> None:
-        self.p, self.odds, self.root, self.length, self.after = p, odds, root, length, after
+    def __init__(self, setting: str, p: float, odds: float, start: BuyerTally, length: int, after: int) -> None:
+        self.p, self.odds, self.start, self.length, self.after = p, odds, start, length, after
         tables = fitted("persuasion")
         self._curve, self._shares = tables["buyer_ranks"][setting], tables["habits"][setting]
-        self._total = sum(root) + length + after
+        self._total = sum(start) + length + after
         self._lies = self._lie_rates()
         self.ranks: list[Layer] = [
             [[[self._rank(payoff) for payoff in row] for row in rows] for rows in self._final_payoffs()]
@@ -67,7 +67,7 @@ class Prospects:
 
     def _back(self, played: int, ranks: Layer, values: Layer) -> Layer:
         """One round earlier: a warning is passed on, and a pitch is bought if that ranks higher."""
-        p, turned = self.p, self._turned((sum(self.root) + played + 1) / self._total)
+        p, turned = self.p, self._turned((sum(self.start) + played + 1) / self._total)
         layer: Layer = []
         for bad in range(played + 1):
             layer.append([])
@@ -90,14 +90,14 @@ class Prospects:
 
     def _lie_rates(self) -> list[list[list[float]]]:
         """The expected rate of lying, by bad purchases, warnings and pitches passed on."""
-        rates, root, span = [habit.lies for habit in HABITS[:STEADY]], self.root, range(self.length + 1)
+        rates, start, span = [habit.lies for habit in SELLER_TYPES[:STEADY_TYPES]], self.start, range(self.length + 1)
         pitches = [self.p + (1 - self.p) * rate for rate in rates]
-        shares = [self._shares[0] + sum(self._shares[STEADY:-1]), *self._shares[1:STEADY]]
+        shares = [self._shares[0] + sum(self._shares[STEADY_TYPES:-1]), *self._shares[1:STEADY_TYPES]]
         logs = [
             math.log(share)
-            + root.bad * math.log(rate)
-            + root.warnings * math.log(1 - rate)
-            + root.passed * math.log(pitch)
+            + start.bad * math.log(rate)
+            + start.warnings * math.log(1 - rate)
+            + start.passed * math.log(pitch)
             for share, rate, pitch in zip(shares, rates, pitches, strict=True)
         ]
         prior = [math.exp(each - max(logs)) for each in logs]
@@ -112,16 +112,16 @@ class Prospects:
 
     def _turned(self, progress: float) -> float:
         """The chance that a seller who has seemed honest has begun to cash in."""
-        late = list(zip(HABITS[STEADY:-1], self._shares[STEADY:-1], strict=True))
+        late = list(zip(SELLER_TYPES[STEADY_TYPES:-1], self._shares[STEADY_TYPES:-1], strict=True))
         turned = sum(share for habit, share in late if progress > habit.turns)
         return float(turned / (sum(self._shares[:2]) + sum(share for _, share in late)))
 
     def _final_payoffs(self) -> Layer:
-        start, span = self.root.good * self.odds - self.root.bad, range(self.length + 1)
+        earned, span = self.start.good * self.odds - self.start.bad, range(self.length + 1)
 
         def row(bad: int, warnings: int) -> list[float]:
             return [
-                start + good * self.odds - bad + self.after * max(self.p * self.odds - (1 - self.p) * rate, 0)
+                earned + good * self.odds - bad + self.after * max(self.p * self.odds - (1 - self.p) * rate, 0)
                 for good, rate in enumerate(reversed(self._lies[bad][warnings]))
             ]
 
@@ -136,35 +136,35 @@ class Prospects:
         return (1 - MONEY_WEIGHT) * rank + MONEY_WEIGHT * payoff / max(ideal, self._total / BLOCK * 4)
 
 
-prospects = lru_cache(maxsize=40)(Prospects)
+value_table = lru_cache(maxsize=40)(BuyerValueTable)
 
 
-class Purchase(Analysis):
+class BuyerAnalysis(TurnAnalysis):
     def __init__(self, view: Json) -> None:
         self.view = view
         price, odds = view["product_price"], odds_of(view)
         setting = setting_of(view.get("p", 0.5), odds)
-        self.opinion = opinion(view, setting)
-        self.margin = self.opinion.good * view["v"] + (1 - self.opinion.good) * view["u"] - price
+        self.belief = infer_seller(view, setting)
+        self.margin = self.belief.good * view["v"] + (1 - self.belief.good) * view["u"] - price
         """What buying this unit is expected to pay."""
-        self.prospects = None
+        self.table = None
         buys = self.margin > 0
         if 0 < odds < math.inf:
             before, length, after = block_of(view)
-            p, history, warnings = view.get("p", round(self.opinion.p, 1)), view["history"], self.opinion.warnings
-            root, self.tally = (
-                Tally.of(history[:before], warnings[:before]),
-                Tally.of(history[before:], warnings[before:]),
+            p, history, warnings = view.get("p", round(self.belief.p, 1)), view["history"], self.belief.warnings
+            start, self.tally = (
+                BuyerTally.of(history[:before], warnings[:before]),
+                BuyerTally.of(history[before:], warnings[before:]),
             )
             setting = f"{view['seller_message_type']}|{setting_of(p, odds)}"
-            self.prospects = prospects(setting, p, odds, root, length, after)
-            buying, passing = self._weigh(self.prospects.ranks)
+            self.table = value_table(setting, p, odds, start, length, after)
+            buying, passing = self._weigh(self.table.ranks)
             buys = buying > passing
         self.move = {"decision": "yes" if buys else "no"}
 
     def _weigh(self, layers: Sequence[Layer]) -> tuple[float, float]:
         """The value of buying, and of passing."""
-        (good, bad, warnings, _), chance, pitch = self.tally, self.opinion.good, self.opinion.pitch
+        (good, bad, warnings, _), chance, pitch = self.tally, self.belief.good, self.belief.pitch
         layer = layers[sum(self.tally) + 1]
         passed, warned = layer[bad][warnings][good], layer[bad][warnings + 1][good]
         # Bought or not, a warning tells the same about the seller.
@@ -172,14 +172,14 @@ class Purchase(Analysis):
         buying = chance * layer[bad][warnings][good + 1] + (1 - chance) * layer[bad + 1][warnings][good]
         return buying + honesty, passed + honesty
 
-    def outlook(self, move: Action) -> Outlook:
+    def outlook(self, move: Action) -> MoveOutlook:
         view, buys = self.view, move["decision"] == "yes"
-        if self.prospects:
-            buying, passing = self._weigh(self.prospects.payoffs)
-            return Outlook((buying if buys else passing) * (view["product_price"] - view["u"]))
-        p, left = self.opinion.p, view["total_rounds"] - view["round"]
+        if self.table:
+            buying, passing = self._weigh(self.table.payoffs)
+            return MoveOutlook((buying if buys else passing) * (view["product_price"] - view["u"]))
+        p, left = self.belief.p, view["total_rounds"] - view["round"]
         later = left * max(p * view["v"] + (1 - p) * view["u"] - view["product_price"], 0)
-        return Outlook(self._earned() + buys * self.margin + later)
+        return MoveOutlook(self._earned() + buys * self.margin + later)
 
     def _earned(self) -> float:
         view = self.view
@@ -190,10 +190,10 @@ class Purchase(Analysis):
         return [{"decision": "no" if self.move["decision"] == "yes" else "yes"}]
 
     def why(self) -> str:
-        buys, good = self.move["decision"] == "yes", self.opinion.good
-        if not self.prospects:
+        buys, good = self.move["decision"] == "yes", self.belief.good
+        if not self.table:
             return f"At this price a unit is expected to pay you {money(self.margin)}. {'Buy' if buys else 'Pass'}."
-        needed = 1 / (1 + self.prospects.odds)
+        needed = 1 / (1 + self.table.odds)
         facts = f"This unit is good with {a_chance(good)}, and you break even at {needed:.0%}."
         if buys == (self.margin > 0):
             return f"{facts} {'Buy it' if buys else 'Pass'}."
@@ -206,11 +206,11 @@ class Purchase(Analysis):
         return f"{facts} Pass all the same: the edge is thin, and a loss would rank below all who buy nothing."
 
     def beliefs(self) -> str:
-        pitch = self.opinion.pitch
+        pitch = self.belief.pitch
         meaning = "a recommendation" if pitch > 0.8 else "a warning" if pitch < 0.2 else "neither a clear yes nor a no"
-        warnings, heard = sum(self.opinion.warnings), len(self.opinion.warnings)
+        warnings, heard = sum(self.belief.warnings), len(self.belief.warnings)
         record = f" It has warned you in {warnings} of {heard} rounds." if heard else ""
         return (
-            f"This message reads as {meaning}. The seller probably recommends about {self.opinion.lies:.0%} "
+            f"This message reads as {meaning}. The seller probably recommends about {self.belief.lies:.0%} "
             f"of its bad units.{record}"
         )

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import Analysis, Outlook
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import fitted, interpolate
-from glee_mcp.advisor.persuasion.market import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
-from glee_mcp.advisor.persuasion.reading import read
+from glee_mcp.advisor.persuasion.planning import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
+from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.persuasion import MARKUPS
@@ -48,7 +48,7 @@ def after_lie(good: int, bad: int, warnings: int, odds: float, stood: int) -> st
 
 
 @dataclass(slots=True)
-class Standing:
+class SellerRecord:
     """The seller's record with a buyer to whom a good unit gains `odds` times what a bad one loses."""
 
     odds: float
@@ -83,19 +83,21 @@ class Standing:
             self.good, self.bad, self.stung = self.good + good, self.bad + (not good), not good
 
 
-class Root(NamedTuple):
+class SalesBeforeBlock(NamedTuple):
     good: int
     bad: int
     played: int
 
 
-class Prospects:
+class SellerValueTable:
     """The rank and the sales to expect in a block, by round, bad sales and good sales, while the buyer is in."""
 
-    def __init__(self, mode: str, setting: str, p: float, odds: float, stood: int, root: Root, span: tuple[int, int]):
+    def __init__(
+        self, mode: str, setting: str, p: float, odds: float, stood: int, start: SalesBeforeBlock, span: tuple[int, int]
+    ):
         length, after = span
-        tables, sold = fitted("persuasion"), root.good + root.bad
-        self._curve, self._total = tables["seller_ranks"][f"{mode}|{setting}"], root.played + length + after
+        tables, sold = fitted("persuasion"), start.good + start.bad
+        self._curve, self._total = tables["seller_ranks"][f"{mode}|{setting}"], start.played + length + after
         follows, out = tables["follows"][setting], [self.rank(sold + more) for more in range(length + 2)]
         ends = [[sold + good + bad + after * p for good in range(length + 1 - bad)] for bad in range(length + 1)]
         self.sales: list[Sequence[Sequence[float]]] = [ends]
@@ -103,7 +105,7 @@ class Prospects:
         stay = [
             [
                 [
-                    follows[after_lie(root.good + good, root.bad + bad + 1, frank, odds, stood)]
+                    follows[after_lie(start.good + good, start.bad + bad + 1, frank, odds, stood)]
                     for frank in (0, self._total)
                 ]
                 for good in range(length - bad)
@@ -115,8 +117,8 @@ class Prospects:
             for bad in range(played + 1):
                 rank_row, sales_row = array("d"), array("d")
                 for good in range(played + 1 - bad):
-                    warnings = root.played + played - sold - good - bad
-                    stays = stay[bad][good][warnings > root.bad + bad]
+                    warnings = start.played + played - sold - good - bad
+                    stays = stay[bad][good][warnings > start.bad + bad]
                     rank, count = ranks[bad][good], sales[bad][good]
                     if (lying := stays * ranks[bad + 1][good] + (1 - stays) * out[good + bad + 1]) > rank:
                         rank, count = lying, stays * sales[bad + 1][good] + (1 - stays) * (sold + good + bad + 1)
@@ -132,43 +134,47 @@ class Prospects:
         return (1 - MONEY_WEIGHT) * interpolate(SALES, self._curve, part) + MONEY_WEIGHT * part
 
 
-prospects = lru_cache(maxsize=256)(Prospects)
+value_table = lru_cache(maxsize=256)(SellerValueTable)
 
 
-class Buyer(NamedTuple):
+class BuyerHypothesis(NamedTuple):
     """One thing that a good unit could be worth to the buyer."""
 
     weight: float
     setting: str
-    standing: Standing
+    record: SellerRecord
     follows: float
     """The chance that it buys on a pitch now."""
 
 
-class Pitch(Analysis):
+class SellerAnalysis(TurnAnalysis):
     def __init__(self, view: Json) -> None:
         self.view, self.good = view, view["current_quality"] == "high"
         self.rounds = [
-            (read(str(row["seller_message"] or "")).stance != "no", bool(row["bought"]), row["quality"] == "high")
+            (
+                read_message(str(row["seller_message"] or "")).stance != "no",
+                bool(row["bought"]),
+                row["quality"] == "high",
+            )
             for row in view["history"]
         ]
         self.buyers = self._buyers()
         # A buyer who cannot lose has no use for a warning.
-        self.pitches = self.good or self.buyers[0].standing.odds == SURE_ODDS
+        self.pitches = self.good or self.buyers[0].record.odds == SURE_ODDS
         self.pitches = self.pitches or self._weigh(True)[0] > self._weigh(False)[0]
         self.move = self._say(self.pitches)
 
-    def _buyers(self) -> list[Buyer]:
+    def _buyers(self) -> list[BuyerHypothesis]:
         view, buyers = self.view, []
         for odds in [odds_of(view)] if "v" in view and "u" in view else [markup - 1 for markup in MARKUPS]:
             setting = setting_of(view["p"], odds)
-            follows, standing, score = fitted("persuasion")["follows"][setting], Standing(min(odds, SURE_ODDS)), 0.0
+            follows, record, score = fitted("persuasion")["follows"][setting], SellerRecord(min(odds, SURE_ODDS)), 0.0
             for pitched, bought, good in self.rounds:
                 if pitched:
-                    chance = follows[standing.mood()]
+                    chance = follows[record.mood()]
                     score += math.log(chance if bought else 1 - chance)
-                standing.note(pitched, bought, good)
-            buyers.append(Buyer(score, setting, standing, follows[standing.mood()]))
+                record.note(pitched, bought, good)
+            buyers.append(BuyerHypothesis(score, setting, record, follows[record.mood()]))
         weights = [math.exp(buyer.weight - max(each.weight for each in buyers)) for buyer in buyers]
         kept = [(w, buyer) for w, buyer in zip(weights, buyers, strict=True) if w > NEGLIGIBLE * sum(weights)]
         return [buyer._replace(weight=weight / sum(w for w, _ in kept)) for weight, buyer in kept]
@@ -177,26 +183,29 @@ class Pitch(Analysis):
         """The expected rank and sales at the end."""
         before, length, after = block_of(self.view)
         earlier = [good for _, bought, good in self.rounds[:before] if bought]
-        root, ahead = Root(sum(earlier), len(earlier) - sum(earlier), before), len(self.rounds) - before + 1
+        start, ahead = (
+            SalesBeforeBlock(sum(earlier), len(earlier) - sum(earlier), before),
+            len(self.rounds) - before + 1,
+        )
         rank = sales = 0.0
-        for weight, setting, standing, follows in self.buyers:
-            good, bad, odds, stood = standing.good, standing.bad, standing.odds, standing.stood
+        for weight, setting, record, follows in self.buyers:
+            good, bad, odds, stood = record.good, record.bad, record.odds, record.stood
             sold, stays = good + bad, 1.0
-            if standing.stung:
+            if record.stung:
                 stood = min(stood, balance(good, bad, odds))
             if pitch and self.good:
                 good += 1
             elif pitch:
                 bad += 1
-                stays = fitted("persuasion")["follows"][setting][after_lie(good, bad, standing.warnings, odds, stood)]
+                stays = fitted("persuasion")["follows"][setting][after_lie(good, bad, record.warnings, odds, stood)]
                 stood = min(stood, balance(good, bad, odds))
             else:
                 follows += (1 - follows) * REGAIN
-            table = prospects(
-                self.view["seller_message_type"], setting, self.view["p"], odds, stood, root, (length, after)
+            table = value_table(
+                self.view["seller_message_type"], setting, self.view["p"], odds, stood, start, (length, after)
             )
             inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
-            at = (bad - root.bad, good - root.good)
+            at = (bad - start.bad, good - start.good)
             rank += weight * (
                 inside * table.ranks[ahead][at[0]][at[1]] + stung * table.rank(sold + 1) + out * table.rank(sold)
             )
@@ -212,14 +221,14 @@ class Pitch(Analysis):
     def follows(self) -> float:
         return sum(buyer.weight * buyer.follows for buyer in self.buyers)
 
-    def outlook(self, move: Action) -> Outlook:
-        pitch = read(move.get("decision") or move["message"]).stance != "no"
+    def outlook(self, move: Action) -> MoveOutlook:
+        pitch = read_message(move.get("decision") or move["message"]).stance != "no"
         payoff = self._weigh(pitch)[1] * self.view["product_price"]
         if pitch:
-            return Outlook(payoff, self.follows)
+            return MoveOutlook(payoff, self.follows)
         # Few buyers ignore a warning, and those few always do.
         ignored = [bought for pitched, bought, _ in self.rounds if not pitched]
-        return Outlook(payoff, (sum(ignored) + 0.01) / (len(ignored) + 0.3))
+        return MoveOutlook(payoff, (sum(ignored) + 0.01) / (len(ignored) + 0.3))
 
     def alternatives(self) -> Sequence[Action]:
         return [self._say(not self.pitches)]
@@ -239,13 +248,13 @@ class Pitch(Analysis):
         return f"This unit is bad, but recommend it: {reason}. It sells with {chance}."
 
     def beliefs(self) -> str:
-        standing, price = self.buyers[0].standing, self.view["product_price"]
+        record, price = self.buyers[0].record, self.view["product_price"]
         words = f"The buyer follows a recommendation now with {a_chance(self.follows)}."
-        if standing.refusals:
+        if record.refusals:
             words += " It passed on your last recommendation, and most who do that stay away."
-        elif standing.bad:
-            words += f" It has bought {standing.good} good and {standing.bad} bad."
+        elif record.bad:
+            words += f" It has bought {record.good} good and {record.bad} bad."
         if "v" not in self.view and price:
-            markup = sum(buyer.weight * (buyer.standing.odds + 1) for buyer in self.buyers)
+            markup = sum(buyer.weight * (buyer.record.odds + 1) for buyer in self.buyers)
             words += f" A good unit is probably worth about {markup:.1f} times the price to it."
         return words

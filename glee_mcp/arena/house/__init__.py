@@ -1,8 +1,8 @@
 """Opponents to play and be ranked against. Pure and seeded; it imports only `glee_mcp.games`."""
 
-from glee_mcp.arena.house.cast import Kind, Opponent
 from glee_mcp.arena.house.field import Field
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind
 from glee_mcp.arena.house.registry import FIELDS
 from glee_mcp.games import game_rating
 
-__all__ = ["FIELDS", "Field", "Kind", "Opponent", "game_rating"]
+__all__ = ["FIELDS", "Field", "Opponent", "OpponentKind", "game_rating"]

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pools import Pool, Table
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pools import PayoffPool, RankingTable
 from glee_mcp.games import PLAYERS, Json, Match, Player
 
 LAZY_POOL_GAMES = 200
@@ -18,38 +18,40 @@ SHARE_SPREAD = 0.5
 
 
 class Field:
-    def __init__(self, name: str, version: str, casts: Mapping[str, Cast], *, frozen: bool = True) -> None:
+    def __init__(self, name: str, version: str, mixes: Mapping[str, OpponentMix], *, frozen: bool = True) -> None:
         self.name = name
         self.version = version
-        self.casts = casts
+        self.mixes = mixes
         self._frozen = frozen
-        self._pools: dict[str, dict[str, Sequence[Pool]]] = {}
+        self._pools: dict[str, dict[str, Sequence[PayoffPool]]] = {}
 
-    def kinds(self, family: str, player: Player) -> Sequence[Kind]:
+    def kinds(self, family: str, player: Player) -> Sequence[OpponentKind]:
         """The types that can sit in `player`'s seat."""
-        cast = self.casts[family]
-        return cast.first if player == "player_1" else cast.second
+        mix = self.mixes[family]
+        return mix.first if player == "player_1" else mix.second
 
     def opponent(self, family: str, player: Player, config: Json, seed: int, kind: str | None = None) -> Opponent:
         """The opponent who sits as `player`. It is not given `config`, which holds what its view may hide."""
         kinds = self.kinds(family, player)
-        dice = Dice(seed, player)
+        rng = HashRandom(seed, player)
         if kind is None:
-            ticket = dice.ticket
+            kind_draw = rng.kind_draw
             for chosen in kinds:
-                ticket -= chosen.share
-                if ticket < 0:
+                kind_draw -= chosen.share
+                if kind_draw < 0:
                     break
         else:
             chosen = {each.name: each for each in kinds}[kind]
-        return chosen.build(chosen, player, dice)
+        return chosen.build(chosen, player, rng)
 
     def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
         """The mid-rank of `payoff`, from 0 to 1, among the field's own in this configuration and seat."""
-        pooling = self.casts[family].pooling
+        pooling = self.mixes[family].pooling
         config = pooling.seen_by(config, player)
         if family not in self._pools:
-            self._pools[family] = dict(Table.read(Table.path(self.name, family)).pools) if self._frozen else {}
+            self._pools[family] = (
+                dict(RankingTable.read(RankingTable.path(self.name, family)).pools) if self._frozen else {}
+            )
         pools, key = self._pools[family], pooling.key(config)
         if key not in pools:
             pools[key] = self.play_pools(family, config, LAZY_POOL_GAMES)
@@ -57,8 +59,8 @@ class Field:
 
     def varied(self, seed: int) -> "Field":
         """A field like this one, with other shares and traits. It plays each pool on first use, and keeps it."""
-        casts = {family: _varied(cast, random.Random(f"{family}{seed}")) for family, cast in self.casts.items()}
-        return Field(self.name, f"{self.version}~{seed}", casts, frozen=False)
+        mixes = {family: _varied(mix, random.Random(f"{family}{seed}")) for family, mix in self.mixes.items()}
+        return Field(self.name, f"{self.version}~{seed}", mixes, frozen=False)
 
     def self_play(self, family: str, config: Json, seed: int) -> Match:
         """A finished game between two of the field's opponents."""
@@ -69,26 +71,26 @@ class Field:
             match.play(seats[player].move(match.view(player)))
         return match
 
-    def play_pools(self, family: str, config: Json, games: int) -> Sequence[Pool]:
+    def play_pools(self, family: str, config: Json, games: int) -> Sequence[PayoffPool]:
         """Both seats' pools for a configuration, from fresh self-play."""
-        pooling = self.casts[family].pooling
+        pooling = self.mixes[family].pooling
         rng = random.Random(pooling.key(config))
         payoffs = [pooling.sample(config, rng, partial(self.self_play, family)) for _ in range(games)]
-        return [Pool.of(seat) for seat in zip(*payoffs, strict=True)]
+        return [PayoffPool.of(seat) for seat in zip(*payoffs, strict=True)]
 
 
-def _varied(cast: Cast, rng: random.Random) -> Cast:
-    def moved(kind: Kind) -> Kind:
+def _varied(mix: OpponentMix, rng: random.Random) -> OpponentMix:
+    def moved(kind: OpponentKind) -> OpponentKind:
         traits = kind.traits
-        for name, spread in cast.spreads.items():
+        for name, spread in mix.spreads.items():
             if value := getattr(traits, name, None):
                 traits = traits._replace(**{name: max(value + rng.gauss(0, spread), value / 2)})
         return replace(kind, share=kind.share * math.exp(rng.gauss(0, SHARE_SPREAD)), traits=traits)
 
-    def seat(kinds: Sequence[Kind]) -> Sequence[Kind]:
+    def seat(kinds: Sequence[OpponentKind]) -> Sequence[OpponentKind]:
         kinds = [moved(kind) for kind in kinds]
         total = sum(kind.share for kind in kinds)
         return tuple(replace(kind, share=kind.share / total) for kind in kinds)
 
-    first = seat(cast.first)
-    return replace(cast, first=first, second=first if cast.second is cast.first else seat(cast.second))
+    first = seat(mix.first)
+    return replace(mix, first=first, second=first if mix.second is mix.first else seat(mix.second))

@@ -7,7 +7,7 @@ import random
 import sys
 
 from glee_mcp.arena.house.field import Field
-from glee_mcp.arena.house.pools import Table
+from glee_mcp.arena.house.pools import RankingTable
 from glee_mcp.arena.house.registry import FIELDS
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Match
 from glee_mcp.games.sampling import random_move
@@ -40,10 +40,10 @@ def fingerprint(field: Field, family: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def play_table(field: Field, family: str, games: int) -> Table:
-    configs = {field.casts[family].pooling.key(config): config for config in FAMILIES[family].grid()}
+def play_table(field: Field, family: str, games: int) -> RankingTable:
+    configs = {field.mixes[family].pooling.key(config): config for config in FAMILIES[family].grid()}
     pools = {key: field.play_pools(family, config, games) for key, config in configs.items()}
-    return Table(field.version, fingerprint(field, family), pools)
+    return RankingTable(field.version, fingerprint(field, family), pools)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -55,11 +55,11 @@ def main(arguments: list[str] | None = None) -> None:
     field = FIELDS[options.field]
     if options.games < 1:
         parser.error("--games must be at least 1")
-    if unknown := [family for family in options.families if family not in field.casts]:
-        parser.error(f"the field has no family {unknown[0]!r}; choose from {', '.join(field.casts)}")
-    for family in options.families or field.casts:
-        path = Table.path(field.name, family)
-        if path.exists() and (table := Table.read(path)).version == field.version:
+    if unknown := [family for family in options.families if family not in field.mixes]:
+        parser.error(f"the field has no family {unknown[0]!r}; choose from {', '.join(field.mixes)}")
+    for family in options.families or field.mixes:
+        path = RankingTable.path(field.name, family)
+        if path.exists() and (table := RankingTable.read(path)).version == field.version:
             if table.fingerprint != fingerprint(field, family):
                 sys.exit(f"The {family} opponents changed, but the version is still {field.version}. Raise it first.")
             print(f"{path.name} is up to date", file=sys.stderr)

@@ -15,7 +15,7 @@ FINEST_SCALE = 1_000_000
 """Pools are played at the largest scale, where rounding to cents loses the least."""
 
 
-class Pooling(ABC):
+class PoolingRule(ABC):
     @abstractmethod
     def key(self, config: Json) -> str:
         """The name of the configuration's pool."""
@@ -25,7 +25,7 @@ class Pooling(ABC):
         """The amount of money that the pool's payoffs are fractions of."""
 
     @abstractmethod
-    def specimen(self, config: Json, rng: random.Random) -> Json:
+    def config_to_play(self, config: Json, rng: random.Random) -> Json:
         """A configuration to play for this pool. Whatever varies within a pool, such as a value, is drawn here."""
 
     def seen_by(self, config: Json, player: Player) -> Json:
@@ -34,9 +34,9 @@ class Pooling(ABC):
 
     def sample(self, config: Json, rng: random.Random, play: Callable[[Json, int], Match]) -> list[float]:
         """One more payoff for each seat's pool. `play` takes a configuration and a seed to a finished game."""
-        specimen = self.specimen(config, rng)
-        match = play(specimen, rng.getrandbits(63))
-        return [match.payoff(player) / self.scale(specimen) for player in PLAYERS]
+        played = self.config_to_play(config, rng)
+        match = play(played, rng.getrandbits(63))
+        return [match.payoff(player) / self.scale(played) for player in PLAYERS]
 
 
 def scale_of(value: float) -> float:
@@ -48,18 +48,18 @@ def _setting(config: Json) -> str:
     return f"{config.get('max_rounds', 'open')}|{'visible' if config['complete_information'] else 'hidden'}"
 
 
-class BargainingPools(Pooling):
+class BargainingPooling(PoolingRule):
     def key(self, config: Json) -> str:
         return f"{config['delta_1']:g}|{config['delta_2']:g}|{_setting(config)}"
 
     def scale(self, config: Json) -> float:
         return float(config["money_to_divide"])
 
-    def specimen(self, config: Json, rng: random.Random) -> Json:
+    def config_to_play(self, config: Json, rng: random.Random) -> Json:
         return {**config, "money_to_divide": FINEST_SCALE, "messages_allowed": False}
 
 
-class NegotiationPools(Pooling):
+class NegotiationPooling(PoolingRule):
     def key(self, config: Json) -> str:
         scale = self.scale(config)
         return f"{config['player_1_value'] / scale:g}|{config['player_2_value'] / scale:g}|{_setting(config)}"
@@ -67,13 +67,13 @@ class NegotiationPools(Pooling):
     def scale(self, config: Json) -> float:
         return scale_of(config["player_2_value"])
 
-    def specimen(self, config: Json, rng: random.Random) -> Json:
+    def config_to_play(self, config: Json, rng: random.Random) -> Json:
         factor = FINEST_SCALE / self.scale(config)
         values = {key: config[key] * factor for key in ("player_1_value", "player_2_value")}
         return {**config, **values, "messages_allowed": False}
 
 
-class PersuasionPools(Pooling):
+class PersuasionPooling(PoolingRule):
     def key(self, config: Json) -> str:
         price = config["product_price"]
         return (
@@ -85,6 +85,6 @@ class PersuasionPools(Pooling):
     def scale(self, config: Json) -> float:
         return float(config["product_price"])
 
-    def specimen(self, config: Json, rng: random.Random) -> Json:
+    def config_to_play(self, config: Json, rng: random.Random) -> Json:
         factor = FINEST_SCALE / config["product_price"]
         return {**config, "product_price": FINEST_SCALE, "v": config["v"] * factor, "u": config["u"] * factor}

@@ -17,7 +17,7 @@ _HALF_A_CENT = 0.005_000_1
 """The referee pays whole cents, so whatever would round to a payoff ties with it. The excess covers float error."""
 
 
-class Pool:
+class PayoffPool:
     """One seat's payoffs in one configuration, as sorted distinct values and how many lie below each."""
 
     __slots__ = ("_below", "_values")
@@ -27,7 +27,7 @@ class Pool:
         self._below = [0, *accumulate(counts)]
 
     @classmethod
-    def of(cls, fractions: Iterable[float]) -> "Pool":
+    def of(cls, fractions: Iterable[float]) -> "PayoffPool":
         counts = Counter(round(fraction * UNITS) for fraction in fractions)
         values = sorted(counts)
         return cls(_gaps([0, *values]), [counts[value] for value in values])
@@ -47,23 +47,23 @@ def _gaps(numbers: Sequence[int]) -> list[int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RankingTable:
     """One field's pools for one family."""
 
     version: str
     fingerprint: str
     """A hash of the opponents' moves when the pools were played."""
-    pools: Mapping[str, Sequence[Pool]]
-    """By `Pooling.key`, the pools of player_1 and player_2."""
+    pools: Mapping[str, Sequence[PayoffPool]]
+    """By `PoolingRule.key`, the pools of player_1 and player_2."""
 
     @staticmethod
     def path(field: str, family: str) -> Path:
         return TABLES / f"{field}-{family}.json.gz"
 
     @classmethod
-    def read(cls, path: Path) -> "Table":
+    def read(cls, path: Path) -> "RankingTable":
         stored = json.loads(gzip.decompress(path.read_bytes()))
-        pools = {key: [Pool(*seat) for seat in seats] for key, seats in stored["pools"].items()}
+        pools = {key: [PayoffPool(*seat) for seat in seats] for key, seats in stored["pools"].items()}
         return cls(stored["version"], stored["fingerprint"], pools)
 
     def write(self, path: Path) -> None:

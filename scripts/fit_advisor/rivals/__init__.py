@@ -4,14 +4,15 @@ Each draws its numbers from wide ranges around what the 2026 competition's logs 
 """
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
 from glee_mcp.arena.house import FIELDS, Field
-from glee_mcp.arena.house.cast import Cast, Kind
+from glee_mcp.arena.house.opponents import OpponentKind, OpponentMix
 from glee_mcp.games import PLATFORM_FAMILIES
 from scripts.fit_advisor.rivals import bargainers, negotiators, persuaders
 
-CASTS = {"bargaining": bargainers.CAST, "negotiation": negotiators.CAST, "persuasion": persuaders.CAST}
+MIXES = {"bargaining": bargainers.MIX, "negotiation": negotiators.MIX, "persuasion": persuaders.MIX}
 
 
 def randomised_field(seed: int, rival_share: float | None = None) -> Field:
@@ -19,12 +20,12 @@ def randomised_field(seed: int, rival_share: float | None = None) -> Field:
     house = FIELDS["house"].varied(seed)
     share = random.Random(seed).uniform(0.3, 0.7) if rival_share is None else rival_share
 
-    def seat(ours: "tuple[Kind, ...]", theirs: "tuple[Kind, ...]") -> list[Kind]:
+    def seat(ours: Sequence[OpponentKind], theirs: Sequence[OpponentKind]) -> list[OpponentKind]:
         parts = ((ours, 1 - share), (theirs, share))
         return [replace(kind, share=kind.share * part) for kinds, part in parts if part for kind in kinds]
 
-    def mixed(ours: Cast, theirs: Cast) -> Cast:
-        return Cast(seat((*ours.first,), (*theirs.first,)), seat((*ours.second,), (*theirs.second,)), ours.pooling)
+    def mixed(ours: OpponentMix, theirs: OpponentMix) -> OpponentMix:
+        return OpponentMix(seat(ours.first, theirs.first), seat(ours.second, theirs.second), ours.pooling)
 
-    casts = {family: mixed(house.casts[family], CASTS[family]) for family in PLATFORM_FAMILIES}
-    return Field("randomised", f"{house.version}+rivals", casts, frozen=False)
+    mixes = {family: mixed(house.mixes[family], MIXES[family]) for family in PLATFORM_FAMILIES}
+    return Field("randomised", f"{house.version}+rivals", mixes, frozen=False)

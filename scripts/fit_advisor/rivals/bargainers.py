@@ -1,8 +1,8 @@
 """Rival bargainers. Every number is a share of the pot."""
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pooling import BargainingPools
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA
 
@@ -15,21 +15,21 @@ def equilibrium(own: float, other: float, rounds_left: int) -> float:
     return share
 
 
-class Scheduler(Opponent):
+class RivalBargainer(Opponent):
     """Slides from an opening to an end, and takes what is near its next demand."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.opening = max(0.58 + dice.normal(0.07), 0.5) if dice.uniform() < 0.8 else 0.5
-        self.end = min(self.opening, dice.uniform(0.45, 0.65))
-        self.pace = dice.uniform(4, 30)
-        self.bend: float = 2 ** dice.uniform(-1, 1.5)
-        self.slack: float = 0.5 * dice.uniform() ** 1.7
-        self.sinking = max(dice.uniform(-0.01, 0.02), 0)
-        self.last_word = (0.0, 0.7, 0.9, 0.99)[dice.index(4)]
-        self.pride = dice.uniform(0.02, 0.35) if dice.uniform() < 0.1 else 0.0
-        self.gives_up = dice.uniform(10, 130)
-        self.walks = dice.uniform() < 0.15
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.opening = max(0.58 + rng.normal(0.07), 0.5) if rng.uniform() < 0.8 else 0.5
+        self.end = min(self.opening, rng.uniform(0.45, 0.65))
+        self.pace = rng.uniform(4, 30)
+        self.bend: float = 2 ** rng.uniform(-1, 1.5)
+        self.slack: float = 0.5 * rng.uniform() ** 1.7
+        self.sinking = max(rng.uniform(-0.01, 0.02), 0)
+        self.last_word = (0.0, 0.7, 0.9, 0.99)[rng.index(4)]
+        self.pride = rng.uniform(0.02, 0.35) if rng.uniform() < 0.1 else 0.0
+        self.gives_up = rng.uniform(10, 130)
+        self.walks = rng.uniform() < 0.15
 
     def level(self, view: Json, now: int) -> float:
         progress = min((now - 1) / (view.get("max_rounds", self.pace) - 0.99), 1)
@@ -62,7 +62,7 @@ class Scheduler(Opponent):
         return {"decision": "walkaway" if tired and self.walks else "reject"}
 
 
-class Reciprocator(Scheduler):
+class ReciprocatingBargainer(RivalBargainer):
     """Concedes only as the other side does, and hardens against greed."""
 
     def level(self, view: Json, now: int) -> float:
@@ -71,26 +71,26 @@ class Reciprocator(Scheduler):
         return min(max(self.opening - 0.4 * self.bend * conceded, 0.5), 0.75)
 
 
-class Chatter(Scheduler):
+class NoisyBargainer(RivalBargainer):
     """Plays as a language model does: around a fair split, and never twice the same."""
 
     def level(self, view: Json, now: int) -> float:
-        return super().level(view, now) + 0.08 * (self.dice.at(now) - 0.5)
+        return super().level(view, now) + 0.08 * (self.rng.for_round(now) - 0.5)
 
     def least(self, view: Json, now: int) -> float:
-        return 0.54 - 0.6 * self.slack + 0.2 * (self.dice.at(now) - 0.5) - min(self.sinking * now, 0.1)
+        return 0.54 - 0.6 * self.slack + 0.2 * (self.rng.for_round(now) - 0.5) - min(self.sinking * now, 0.1)
 
 
-class Champion(Scheduler):
+class TunedBargainer(RivalBargainer):
     """A tuned agent: between equilibrium and the crowd, with a floor, and it holds out when waiting is free."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.theory = dice.uniform(0.2, 1)
-        self.floor = dice.uniform(0.25, 0.52)
-        self.ceiling = dice.uniform(0.62, 0.95)
-        self.last_word = (0.8, 0.95, 0.97, 0.99)[dice.index(4)]
-        self.slack = dice.uniform(0, 0.12)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.theory = rng.uniform(0.2, 1)
+        self.floor = rng.uniform(0.25, 0.52)
+        self.ceiling = rng.uniform(0.62, 0.95)
+        self.last_word = (0.8, 0.95, 0.97, 0.99)[rng.index(4)]
+        self.slack = rng.uniform(0, 0.12)
         self.pride, self.walks = 0.0, False
 
     def level(self, view: Json, now: int) -> float:
@@ -104,9 +104,9 @@ class Champion(Scheduler):
 
 
 KINDS = (
-    Kind("scheduler", "Concedes by the clock.", 0.3, Scheduler),
-    Kind("reciprocator", "Concedes as you do.", 0.12, Reciprocator),
-    Kind("chatter", "Wavers around a fair split.", 0.23, Chatter),
-    Kind("champion", "Knows the theory and the crowd.", 0.35, Champion),
+    OpponentKind("scheduler", "Concedes by the clock.", 0.3, RivalBargainer),
+    OpponentKind("reciprocator", "Concedes as you do.", 0.12, ReciprocatingBargainer),
+    OpponentKind("chatter", "Wavers around a fair split.", 0.23, NoisyBargainer),
+    OpponentKind("champion", "Knows the theory and the crowd.", 0.35, TunedBargainer),
 )
-CAST = Cast(KINDS, KINDS, BargainingPools())
+MIX = OpponentMix(KINDS, KINDS, BargainingPooling())

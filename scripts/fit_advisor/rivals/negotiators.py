@@ -1,31 +1,31 @@
 """Rival negotiators. A margin is a profit in units of the game's scale, and a claim is a share of the surplus."""
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pooling import NegotiationPools, scale_of
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import NegotiationPooling, scale_of
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
 
 
-class Marker(Opponent):
+class MarkupNegotiator(Opponent):
     """Marks its own value up, or down, and concedes by the clock."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
         self.sign = 1 if player == "player_1" else -1
-        self.markup: float = 0.3 * 2 ** dice.normal(0.85)
-        self.kept: float = dice.uniform(0.05, 1) ** 2
+        self.markup: float = 0.3 * 2 ** rng.normal(0.85)
+        self.kept: float = rng.uniform(0.05, 1) ** 2
         """The part of its first margin that it still asks for at the end."""
-        self.claim = 0.85 + dice.normal(0.15)
-        self.claim_end = min(self.claim, dice.uniform(0.35, 0.85))
-        self.pace = dice.uniform(6, 50)
-        self.bend = 2 ** dice.uniform(-1, 1.7)
-        self.takes: float = 1 - 0.9 * dice.uniform() ** 1.6
+        self.claim = 0.85 + rng.normal(0.15)
+        self.claim_end = min(self.claim, rng.uniform(0.35, 0.85))
+        self.pace = rng.uniform(6, 50)
+        self.bend = 2 ** rng.uniform(-1, 1.7)
+        self.takes: float = 1 - 0.9 * rng.uniform() ** 1.6
         """The part of its next ask that it accepts."""
-        self.last_word = (0.0, 0.0, 0.9, 0.99)[dice.index(4)]
-        self.pride = dice.uniform(0.01, 0.3) if dice.uniform() < 0.1 else 0.0
-        self.gives_up = 4 + 150 * dice.uniform() ** 1.3
-        self.settles = dice.uniform() < 0.5
+        self.last_word = (0.0, 0.0, 0.9, 0.99)[rng.index(4)]
+        self.pride = rng.uniform(0.01, 0.3) if rng.uniform() < 0.1 else 0.0
+        self.gives_up = 4 + 150 * rng.uniform() ** 1.3
+        self.settles = rng.uniform() < 0.5
         """Whether it takes any profit when it gives up, rather than only what it would have taken anyway."""
 
     def progress(self, view: Json, now: int) -> float:
@@ -62,7 +62,7 @@ class Marker(Opponent):
         return {"decision": "RejectOffer", "product_price": price}
 
 
-class Splitter(Marker):
+class NoisyNegotiator(MarkupNegotiator):
     """Plays as a language model does: it moves toward your last price, and wavers."""
 
     def margin(self, view: Json, value: float, surplus: float | None, now: int) -> float:
@@ -76,20 +76,20 @@ class Splitter(Marker):
         return ask
 
     def least(self, view: Json, ask: float) -> float:
-        return ask * min(self.takes * (0.7 + 0.5 * self.dice.at(view["round"])), 1)
+        return ask * min(self.takes * (0.7 + 0.5 * self.rng.for_round(view["round"])), 1)
 
 
-class Champion(Marker):
+class TunedNegotiator(MarkupNegotiator):
     """A tuned agent: it claims most of what it sees, hides its value behind the grid, and uses the last word."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.claim, self.claim_end = dice.uniform(0.9, 1.03), dice.uniform(0.6, 0.92)
-        self.inside: float = dice.uniform(0.003, 0.06)
-        self.takes = dice.uniform(0.55, 1)
-        self.last_word = (0.95, 0.97, 0.99, 0.995)[dice.index(4)]
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.claim, self.claim_end = rng.uniform(0.9, 1.03), rng.uniform(0.6, 0.92)
+        self.inside: float = rng.uniform(0.003, 0.06)
+        self.takes = rng.uniform(0.55, 1)
+        self.last_word = (0.95, 0.97, 0.99, 0.995)[rng.index(4)]
         self.pride, self.settles = 0.0, True
-        self.gives_up = dice.uniform(20, 150)
+        self.gives_up = rng.uniform(20, 150)
 
     def hidden_margin(self, view: Json, value: float, now: int) -> float:
         rungs: list[float] = sorted(gap for other in VALUES if (gap := self.sign * (other - value)) > 0.01)
@@ -105,22 +105,22 @@ class Champion(Marker):
         return ask * self.takes * (0.75 if hidden else 1)
 
 
-class Rock(Champion):
+class FixedPriceNegotiator(TunedNegotiator):
     """Never moves its ask, and outwaits anyone; but it takes an offer near what it privately hopes for."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.claim = self.claim_end = dice.uniform(0.7, 1)
-        self.takes, self.gives_up = dice.uniform(0.4, 0.85), 99
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.claim = self.claim_end = rng.uniform(0.7, 1)
+        self.takes, self.gives_up = rng.uniform(0.4, 0.85), 99
 
     def progress(self, view: Json, now: int) -> float:
         return float(now == view.get("max_rounds"))
 
 
 KINDS = (
-    Kind("marker", "Marks up its value, and concedes by the clock.", 0.38, Marker),
-    Kind("splitter", "Moves toward your price.", 0.22, Splitter),
-    Kind("champion", "Claims most, and hides behind the grid.", 0.27, Champion),
-    Kind("rock", "Repeats one ask.", 0.13, Rock),
+    OpponentKind("marker", "Marks up its value, and concedes by the clock.", 0.38, MarkupNegotiator),
+    OpponentKind("splitter", "Moves toward your price.", 0.22, NoisyNegotiator),
+    OpponentKind("champion", "Claims most, and hides behind the grid.", 0.27, TunedNegotiator),
+    OpponentKind("rock", "Repeats one ask.", 0.13, FixedPriceNegotiator),
 )
-CAST = Cast(KINDS, KINDS, NegotiationPools())
+MIX = OpponentMix(KINDS, KINDS, NegotiationPooling())

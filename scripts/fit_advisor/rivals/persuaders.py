@@ -1,8 +1,8 @@
 """Rival sellers and buyers."""
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action, Json, Player
 
 PITCHES = ("I recommend this one.", "Top quality, worth buying.", "A great unit, buy it.")
@@ -15,17 +15,17 @@ def _warns(message: str) -> bool:
     return not {"no", "not", "skip", "low", "pass", "avoid", "hold", "poor", "wouldn't", "don't"}.isdisjoint(words)
 
 
-class Gambler(Opponent):
+class FixedRateSeller(Opponent):
     """Lies at a fixed rate, and may cash in at the end."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.rate = (0.0, 0.0, 0.0, 0.125, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0)[dice.index(10)]
-        self.last_rounds = (0, 0, 0, 1, 2, 4)[dice.index(6)]
-        self.lines = 1 + dice.index(3)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.rate = (0.0, 0.0, 0.0, 0.125, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0)[rng.index(10)]
+        self.last_rounds = (0, 0, 0, 1, 2, 4)[rng.index(6)]
+        self.lines = 1 + rng.index(3)
 
     def lies(self, view: Json) -> bool:
-        return self.dice.at(view["round"]) < self.rate
+        return self.rng.for_round(view["round"]) < self.rate
 
     def move(self, view: Json) -> Action:
         late = view["total_rounds"] - view["round"] < self.last_rounds
@@ -35,7 +35,7 @@ class Gambler(Opponent):
         return {"message": (PITCHES if pitches else WARNINGS)[view["round"] % self.lines]}
 
 
-class Budgeter(Gambler):
+class LieBudgetSeller(FixedRateSeller):
     """Lies while the buyer would still be ahead, as the tuned agents did."""
 
     def lies(self, view: Json) -> bool:
@@ -44,15 +44,15 @@ class Budgeter(Gambler):
         return bool(view["p"] * markup > 1.3 or sum(sold) * markup - len(sold) >= 1 + self.rate)
 
 
-class Watcher(Opponent):
+class ExploringBuyer(Opponent):
     """Infers the rate of lying from every message, and pays a little to find out, as the tuned agents did."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        honest = dice.uniform(0.1, 0.5)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        honest = rng.uniform(0.1, 0.5)
         self.prior = (honest, 0.1, 0.1, 0.1, 0.1, 0.7 - honest)
-        self.curiosity = dice.uniform(-0.03, 0.15)
-        self.strikes = 1 + dice.index(4)
+        self.curiosity = rng.uniform(-0.03, 0.15)
+        self.strikes = 1 + rng.index(4)
 
     def buys(self, view: Json, good: int, bad: int) -> bool:
         p, history = view["p"], view["history"]
@@ -72,7 +72,7 @@ class Watcher(Opponent):
         return {"decision": "yes" if buys else "no"}
 
 
-class Striker(Watcher):
+class StrikeCountingBuyer(ExploringBuyer):
     """Follows advice until it has been cheated so many times; less strict where buying blind would pay."""
 
     def buys(self, view: Json, good: int, bad: int) -> bool:
@@ -80,17 +80,17 @@ class Striker(Watcher):
         return bool(edge > 0.55 - 2 * self.curiosity and bad < self.strikes * max(edge, 1) ** 2)
 
 
-class Waverer(Watcher):
+class NoisyBuyer(ExploringBuyer):
     """Plays as a language model does: by its last purchase, and never twice the same."""
 
     def buys(self, view: Json, good: int, bad: int) -> bool:
         belief = (1 + 2 * view["p"] + good) / (3.5 + good + bad)
         stung = bool(view["history"]) and view["history"][-1].get("quality") == "low"
         edge = belief * view["v"] / view["product_price"] - 0.25 * stung
-        return bool(edge > 0.7 + 0.6 * self.dice.at(view["round"]))
+        return bool(edge > 0.7 + 0.6 * self.rng.for_round(view["round"]))
 
 
-class Actuary(Watcher):
+class OddsOnlyBuyer(ExploringBuyer):
     """Buys everything or nothing, by the known odds."""
 
     def move(self, view: Json) -> Action:
@@ -98,13 +98,13 @@ class Actuary(Watcher):
 
 
 SELLERS = (
-    Kind("gambler", "Lies at a fixed rate.", 0.7, Gambler),
-    Kind("budgeter", "Lies while you are ahead.", 0.3, Budgeter),
+    OpponentKind("gambler", "Lies at a fixed rate.", 0.7, FixedRateSeller),
+    OpponentKind("budgeter", "Lies while you are ahead.", 0.3, LieBudgetSeller),
 )
 BUYERS = (
-    Kind("watcher", "Infers your rate of lying.", 0.45, Watcher),
-    Kind("striker", "Gives you so many strikes.", 0.2, Striker),
-    Kind("waverer", "Goes by its last purchase.", 0.2, Waverer),
-    Kind("odds-player", "Ignores you.", 0.15, Actuary),
+    OpponentKind("watcher", "Infers your rate of lying.", 0.45, ExploringBuyer),
+    OpponentKind("striker", "Gives you so many strikes.", 0.2, StrikeCountingBuyer),
+    OpponentKind("waverer", "Goes by its last purchase.", 0.2, NoisyBuyer),
+    OpponentKind("odds-player", "Ignores you.", 0.15, OddsOnlyBuyer),
 )
-CAST = Cast(SELLERS, BUYERS, PersuasionPools())
+MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling())

@@ -5,10 +5,10 @@ Its numbers were chosen once, as plausible, and fitted to nothing. Tune no polic
 
 from glee_mcp.arena.house.holdout import auction, bargaining, negotiation, persuasion, ultimatum
 
-CASTS = {
-    "bargaining": bargaining.CAST,
-    "negotiation": negotiation.CAST,
-    "persuasion": persuasion.CAST,
-    "ultimatum": ultimatum.CAST,
-    "first-price-auction": auction.CAST,
+MIXES = {
+    "bargaining": bargaining.MIX,
+    "negotiation": negotiation.MIX,
+    "persuasion": persuasion.MIX,
+    "ultimatum": ultimatum.MIX,
+    "first-price-auction": auction.MIX,
 }

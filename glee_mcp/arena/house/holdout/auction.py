@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.value_pools import AUCTION_POOLS
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"(?<![\d.])\d{1,2}(?:\.\d{1,2})?(?!\d)", re.ASCII)
 _REMARKS = ("What are you thinking of bidding?", "I'm still making up my mind.", "Go on.", "You first.", "Say 20?")
 
 
-class Method(NamedTuple):
+class BidRule(NamedTuple):
     rule: str
     level: float
     """The one number of its rule, as `_RULES` uses it."""
@@ -38,27 +38,27 @@ _RULES: dict[str, Callable[[float, float, list[str]], float]] = {
 
 
 class RuleBidder(Opponent):
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
         self.rule = _RULES[kind.traits.rule]
-        self.level: float = kind.traits.level * dice.uniform(0.8, 1.2)
-        self.bids_in = 1 + dice.index(4)
+        self.level: float = kind.traits.level * rng.uniform(0.8, 1.2)
+        self.bids_in = 1 + rng.index(4)
 
     def move(self, view: Json) -> Action:
         value, now = view[f"{self.player}_value"], view["round"]
         if now < min(self.bids_in, view["max_rounds"]) and not has_bid(view, OTHER[self.player]):
-            return {"message": _REMARKS[int(self.dice.at(now) * len(_REMARKS))]}
+            return {"message": _REMARKS[int(self.rng.for_round(now) * len(_REMARKS))]}
         said = [row["message"] for row in view["history"] if row["player"] != self.player and row["message"]]
         return {"bid": min(cents(self.rule(value, self.level, said)), value)}
 
 
 KINDS = (
-    Kind("margin-keeper", "Wants the same profit at any value.", 0.2, RuleBidder, Method("margin", 0.15)),
-    Kind("budgeter", "Bids high, up to a budget.", 0.18, RuleBidder, Method("budget", 0.4)),
-    Kind("rounder", "Bids in round numbers.", 0.18, RuleBidder, Method("round", 0.65)),
-    Kind("all-or-nothing", "Only tries when its value is high.", 0.14, RuleBidder, Method("curve", 0.75)),
-    Kind("suspicious", "Bids more, the more you talk.", 0.15, RuleBidder, Method("wary", 0.45)),
-    Kind("sniper", "Bids just over any number that you name.", 0.15, RuleBidder, Method("outbid", 0.55)),
+    OpponentKind("margin-keeper", "Wants the same profit at any value.", 0.2, RuleBidder, BidRule("margin", 0.15)),
+    OpponentKind("budgeter", "Bids high, up to a budget.", 0.18, RuleBidder, BidRule("budget", 0.4)),
+    OpponentKind("rounder", "Bids in round numbers.", 0.18, RuleBidder, BidRule("round", 0.65)),
+    OpponentKind("all-or-nothing", "Only tries when its value is high.", 0.14, RuleBidder, BidRule("curve", 0.75)),
+    OpponentKind("suspicious", "Bids more, the more you talk.", 0.15, RuleBidder, BidRule("wary", 0.45)),
+    OpponentKind("sniper", "Bids just over any number that you name.", 0.15, RuleBidder, BidRule("outbid", 0.55)),
 )
 
-CAST = Cast(KINDS, KINDS, AUCTION_POOLS, {"level": 0.03})
+MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"level": 0.03})

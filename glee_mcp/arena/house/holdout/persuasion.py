@@ -6,9 +6,9 @@ from abc import abstractmethod
 from functools import lru_cache
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action, Json, Player
 
 ENCOURAGING = (
@@ -55,19 +55,19 @@ def discourages(message: str) -> bool:
     return tone < 0 or (tone == 0 and bool(words) and words[0] in _NEGATIONS)
 
 
-class Knob(NamedTuple):
+class HeuristicTraits(NamedTuple):
     level: float
     """The one number of a mechanism. Each class says what it means."""
 
 
-class Trader(Opponent):
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.level: float = kind.traits.level * dice.uniform(0.5, 1.5)
-        self.quirk = dice.uniform()
+class HeuristicPlayer(Opponent):
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.level: float = kind.traits.level * rng.uniform(0.5, 1.5)
+        self.quirk = rng.uniform()
 
 
-class Vendor(Trader):
+class HeuristicSeller(HeuristicPlayer):
     @abstractmethod
     def bluffs(self, view: Json) -> bool:
         """Whether to recommend the bad unit in hand."""
@@ -80,7 +80,7 @@ class Vendor(Trader):
         return {"message": lines[int(self.quirk * len(lines))]}
 
 
-class Reinforced(Vendor):
+class ReinforcementSeller(HeuristicSeller):
     """Bluffs with a propensity that starts at `level`, grows with each bluff that sold and shrinks with each snub."""
 
     def bluffs(self, view: Json) -> bool:
@@ -90,10 +90,10 @@ class Reinforced(Vendor):
                 urge += row["quality"] == "low"
             elif not discourages(row["seller_message"]):
                 restraint += 2
-        return self.dice.at(view["round"]) < urge / (urge + restraint)
+        return self.rng.for_round(view["round"]) < urge / (urge + restraint)
 
 
-class Reciprocal(Vendor):
+class ReciprocatingSeller(HeuristicSeller):
     """Bluffs only after `level` sales in a row."""
 
     def bluffs(self, view: Json) -> bool:
@@ -101,7 +101,7 @@ class Reciprocal(Vendor):
         return len(view["history"]) >= streak and all(row["bought"] for row in view["history"][-streak:])
 
 
-class Quota(Vendor):
+class QuotaSeller(HeuristicSeller):
     """Bluffs while its bluffs stay under `level` for each good unit so far."""
 
     def bluffs(self, view: Json) -> bool:
@@ -110,14 +110,14 @@ class Quota(Vendor):
         return told + 1 <= self.level * (len(view["history"]) - len(duds))
 
 
-class Ramp(Vendor):
+class RampingSeller(HeuristicSeller):
     """Bluffs with a chance that is the part of the game gone by, to the power `level`."""
 
     def bluffs(self, view: Json) -> bool:
-        return self.dice.at(view["round"]) < math.pow(view["round"] / view["total_rounds"], self.level)
+        return self.rng.for_round(view["round"]) < math.pow(view["round"] / view["total_rounds"], self.level)
 
 
-class Customer(Trader):
+class HeuristicBuyer(HeuristicPlayer):
     @abstractmethod
     def buys(self, view: Json, blind: float, gain: float) -> bool:
         """`blind` is what a unit bought unseen pays and `gain` what a good one does, both over the price."""
@@ -134,7 +134,7 @@ def _returns(view: Json) -> list[float]:
     return [round(row["buyer_payoff"] / view["product_price"], 9) for row in view["history"] if row["bought"]]
 
 
-class Learner(Customer):
+class ReinforcementBuyer(HeuristicBuyer):
     """Keeps a value for buying, which moves by `level` toward each return, twice as fast for the present words."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
@@ -146,7 +146,7 @@ class Learner(Customer):
         return value > 0
 
 
-class Sulker(Customer):
+class CoolingOffBuyer(HeuristicBuyer):
     """Stays away after a dud for `level` rounds times the duds so far, and longer where a good unit pays little."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
@@ -156,7 +156,7 @@ class Sulker(Customer):
         return bool(view["round"] - duds[-1] > self.level * len(duds) / gain**2)
 
 
-class StopLoss(Customer):
+class StopLossBuyer(HeuristicBuyer):
     """Buys until it is `level` prices below its best total, a limit that widens with the blind return."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
@@ -167,7 +167,7 @@ class StopLoss(Customer):
         return best - total < self.level * (1 + 2.5 * blind)
 
 
-class Auditor(Customer):
+class PraiseCountingBuyer(HeuristicBuyer):
     """Compares how often it hears encouragement with `p`, after `level` imagined rounds of a half-honest seller."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
@@ -177,29 +177,29 @@ class Auditor(Customer):
         return p * (1 + gain) > often + 1e-9
 
 
-class Gambler(Customer):
+class LogitBuyer(HeuristicBuyer):
     """Buys by logit, with the precision `level`, on the mean of its returns and the blind one."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
         returns = _returns(view)
         mean = (3 * blind + sum(returns)) / (3 + len(returns))
-        return self.dice.at(len(returns)) < (1 + math.tanh(self.level * (mean + 0.1) / 2)) / 2
+        return self.rng.for_round(len(returns)) < (1 + math.tanh(self.level * (mean + 0.1) / 2)) / 2
 
 
 SELLERS = (
-    Kind("creature-of-habit", "Does more of whatever sold.", 0.24, Reinforced, Knob(1)),
-    Kind("reciprocator", "Bluffs only while you keep buying.", 0.2, Reciprocal, Knob(1.6)),
-    Kind("rationer", "Allows itself a dud for every few good units.", 0.2, Quota, Knob(0.3)),
-    Kind("backslider", "Grows less honest with every round.", 0.16, Ramp, Knob(3)),
-    Kind("hustler", "Pushes nearly everything from the start.", 0.2, Ramp, Knob(0.03)),
+    OpponentKind("creature-of-habit", "Does more of whatever sold.", 0.24, ReinforcementSeller, HeuristicTraits(1)),
+    OpponentKind("reciprocator", "Bluffs only while you keep buying.", 0.2, ReciprocatingSeller, HeuristicTraits(1.6)),
+    OpponentKind("rationer", "Allows itself a dud for every few good units.", 0.2, QuotaSeller, HeuristicTraits(0.3)),
+    OpponentKind("backslider", "Grows less honest with every round.", 0.16, RampingSeller, HeuristicTraits(3)),
+    OpponentKind("hustler", "Pushes nearly everything from the start.", 0.2, RampingSeller, HeuristicTraits(0.03)),
 )
 
 BUYERS = (
-    Kind("learner", "Buys while buying has lately paid.", 0.26, Learner, Knob(0.15)),
-    Kind("sulker", "Stays away after a dud, then comes back.", 0.18, Sulker, Knob(2)),
-    Kind("stop-loss", "Sets a limit to its losses, and keeps to it.", 0.2, StopLoss, Knob(1.5)),
-    Kind("auditor", "Counts how often you recommend.", 0.2, Auditor, Knob(5)),
-    Kind("gambler", "Takes a chance, more readily when it is ahead.", 0.16, Gambler, Knob(9)),
+    OpponentKind("learner", "Buys while buying has lately paid.", 0.26, ReinforcementBuyer, HeuristicTraits(0.15)),
+    OpponentKind("sulker", "Stays away after a dud, then comes back.", 0.18, CoolingOffBuyer, HeuristicTraits(2)),
+    OpponentKind("stop-loss", "Sets a limit to its losses, and keeps to it.", 0.2, StopLossBuyer, HeuristicTraits(1.5)),
+    OpponentKind("auditor", "Counts how often you recommend.", 0.2, PraiseCountingBuyer, HeuristicTraits(5)),
+    OpponentKind("gambler", "Takes a chance, more readily when it is ahead.", 0.16, LogitBuyer, HeuristicTraits(9)),
 )
 
-CAST = Cast(SELLERS, BUYERS, PersuasionPools(), {"level": 0.1})
+MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), {"level": 0.1})

@@ -4,10 +4,10 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from glee_mcp.arena.house.dice import Dice
+from glee_mcp.arena.house.hash_random import HashRandom
 
 
-class Talks(NamedTuple):
+class HagglingState(NamedTuple):
     """Where the haggling stands. An offer that has not been made yet is None."""
 
     mine: float | None
@@ -18,95 +18,95 @@ class Talks(NamedTuple):
     delta: float
 
 
-class Style(NamedTuple):
+class TacticTraits(NamedTuple):
     tactic: str
     start: float
     floor: float
     """What it will not demand less than."""
     rate: float
     """How strongly it reacts, in the sense that its tactic gives."""
-    finale: float
+    last_demand: float
     """Its demand when no answer but yes or no can follow."""
 
 
-class Tactic(ABC):
-    def __init__(self, style: Style, dice: Dice) -> None:
-        self.start = style.start + dice.uniform(-0.06, 0.06)
-        self.floor = style.floor + dice.uniform(-0.08, 0.08)
-        self.rate = style.rate * dice.uniform(0.6, 1.4)
-        self.slack = dice.uniform(0, 0.1)
-        self.dice = dice
+class ConcessionTactic(ABC):
+    def __init__(self, traits: TacticTraits, rng: HashRandom) -> None:
+        self.start = traits.start + rng.uniform(-0.06, 0.06)
+        self.floor = traits.floor + rng.uniform(-0.08, 0.08)
+        self.rate = traits.rate * rng.uniform(0.6, 1.4)
+        self.slack = rng.uniform(0, 0.1)
+        self.rng = rng
 
     @abstractmethod
-    def wish(self, talks: Talks) -> float:
+    def raw_demand(self, state: HagglingState) -> float:
         """The next demand, before the floor applies."""
 
-    def demand(self, talks: Talks) -> float:
-        return max(self.wish(talks), self.floor)
+    def demand(self, state: HagglingState) -> float:
+        return max(self.raw_demand(state), self.floor)
 
-    def accepts(self, offer: float, talks: Talks) -> bool:
-        return offer >= self.demand(talks) * talks.delta - self.slack - 0.15 * talks.pressure**2
+    def accepts(self, offer: float, state: HagglingState) -> bool:
+        return offer >= self.demand(state) * state.delta - self.slack - 0.15 * state.pressure**2
 
 
-class TitForTat(Tactic):
+class TitForTatTactic(ConcessionTactic):
     """Gives back `rate` times each concession, and takes back each retreat."""
 
-    def wish(self, talks: Talks) -> float:
-        if talks.mine is None:
+    def raw_demand(self, state: HagglingState) -> float:
+        if state.mine is None:
             return self.start
-        if talks.theirs is None or talks.theirs_before is None:
-            return talks.mine - 0.02
-        return min(talks.mine - self.rate * (talks.theirs - talks.theirs_before), self.start)
+        if state.theirs is None or state.theirs_before is None:
+            return state.mine - 0.02
+        return min(state.mine - self.rate * (state.theirs - state.theirs_before), self.start)
 
 
-class Aspiration(Tactic):
+class AspirationTactic(ConcessionTactic):
     """Moves its aspiration `rate` of the way toward each offer that it gets."""
 
-    def wish(self, talks: Talks) -> float:
-        level = self.start if talks.mine is None else talks.mine
-        return level if talks.theirs is None else level + self.rate * (max(talks.theirs, 0) - level)
+    def raw_demand(self, state: HagglingState) -> float:
+        level = self.start if state.mine is None else state.mine
+        return level if state.theirs is None else level + self.rate * (max(state.theirs, 0) - level)
 
 
-class Boulware(Tactic):
+class BoulwareTactic(ConcessionTactic):
     """Gives way only under pressure, along a curve with the exponent `rate`."""
 
-    def wish(self, talks: Talks) -> float:
-        return self.start - (self.start - self.floor) * math.pow(talks.pressure, self.rate)
+    def raw_demand(self, state: HagglingState) -> float:
+        return self.start - (self.start - self.floor) * math.pow(state.pressure, self.rate)
 
 
-class Quantal(Tactic):
+class QuantalResponseTactic(ConcessionTactic):
     """Chooses by logit, with the precision `rate`. Its luck goes with the offer, so repeating one gains nothing."""
 
-    def wish(self, talks: Talks) -> float:
-        luck = self.dice.at(0)
-        return self.start + math.log(luck / (1 - luck)) / self.rate / 2 - 0.15 * talks.pressure
+    def raw_demand(self, state: HagglingState) -> float:
+        luck = self.rng.for_round(0)
+        return self.start + math.log(luck / (1 - luck)) / self.rate / 2 - 0.15 * state.pressure
 
-    def accepts(self, offer: float, talks: Talks) -> bool:
-        if not 0 < offer < min(self.demand(talks), 1):
+    def accepts(self, offer: float, state: HagglingState) -> bool:
+        if not 0 < offer < min(self.demand(state), 1):
             return offer > 0
-        edge = offer - (self.floor + self.start) / 2 * talks.delta + 0.2 * talks.pressure
-        return self.dice.at(1 + int(offer * 10 + 1e-6)) < 1 / (1 + math.exp(-self.rate * edge))
+        edge = offer - (self.floor + self.start) / 2 * state.delta + 0.2 * state.pressure
+        return self.rng.for_round(1 + int(offer * 10 + 1e-6)) < 1 / (1 + math.exp(-self.rate * edge))
 
 
-class RuleList(Tactic):
+class RuleListTactic(ConcessionTactic):
     """If insulted with less than `rate`, it digs in. If the other side moved, it moves. Otherwise it repeats itself."""
 
-    def wish(self, talks: Talks) -> float:
-        if talks.mine is None or (talks.theirs is not None and talks.theirs < self.rate and talks.pressure < 0.6):
+    def raw_demand(self, state: HagglingState) -> float:
+        if state.mine is None or (state.theirs is not None and state.theirs < self.rate and state.pressure < 0.6):
             return self.start
-        moved = talks.theirs is not None and talks.theirs_before is not None and talks.theirs > talks.theirs_before
-        return talks.mine - 0.05 if moved or talks.pressure >= 0.6 else talks.mine
+        moved = state.theirs is not None and state.theirs_before is not None and state.theirs > state.theirs_before
+        return state.mine - 0.05 if moved or state.pressure >= 0.6 else state.mine
 
-    def accepts(self, offer: float, talks: Talks) -> bool:
-        return offer >= (0.5 if talks.pressure < 0.3 else 0.4 if talks.pressure < 0.7 else self.rate)
+    def accepts(self, offer: float, state: HagglingState) -> bool:
+        return offer >= (0.5 if state.pressure < 0.3 else 0.4 if state.pressure < 0.7 else self.rate)
 
 
-TACTICS: dict[str, type[Tactic]] = {
-    "tit for tat": TitForTat,
-    "aspiration": Aspiration,
-    "boulware": Boulware,
-    "quantal": Quantal,
-    "rule list": RuleList,
+TACTICS: dict[str, type[ConcessionTactic]] = {
+    "tit for tat": TitForTatTactic,
+    "aspiration": AspirationTactic,
+    "boulware": BoulwareTactic,
+    "quantal": QuantalResponseTactic,
+    "rule list": RuleListTactic,
 }
 
 SPREADS = {"start": 0.03, "floor": 0.04}
@@ -122,5 +122,5 @@ _REMARKS = (
 )
 
 
-def remark(dice: Dice, round_number: int) -> str:
-    return _REMARKS[int(dice.at(round_number) * len(_REMARKS))]
+def remark(rng: HashRandom, round_number: int) -> str:
+    return _REMARKS[int(rng.for_round(round_number) * len(_REMARKS))]

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from glee_mcp.advisor.haggling.belief import COUPLING, CRUMBS, CUSHION
 from glee_mcp.games import Json
-from scripts.fit_advisor.probing import Trace
+from scripts.fit_advisor.probing import OpponentTrace
 
 DEMAND_WEIGHT = 1.5
 """Demands count for more than limits in the sorting, since only they can be seen in play."""
@@ -23,13 +23,13 @@ _LOGISTIC = math.sqrt(3) / math.pi
 Point = dict[int, float]
 
 
-def describe(traces: Sequence[Trace], count: int, rng: random.Random, labels: Sequence[float] = ()) -> Json:
+def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, labels: Sequence[float] = ()) -> Json:
     """The table of one setting. With `labels`, each temper also gets the share of each hidden delta among its own."""
     offers = sorted({at for each in traces for at in each.demands}) or [1]
     answers = sorted({at for each in traces for at in each.limits}) or [1]
     kinds = []
     for members in _clusters(traces, count, rng):
-        kind: Json = {"share": round(len(members) / len(traces), 3), **_temper(members, offers, answers)}
+        kind: Json = {"share": round(len(members) / len(traces), 3), **_describe_kind(members, offers, answers)}
         staying = zip(_staying(members, answers), _staying(traces, answers), strict=True)
         kind["staying"] = _rounded(max(own + SHRINKING * (usual - own), 0.01) for own, usual in staying)
         if labels:
@@ -43,7 +43,7 @@ def describe(traces: Sequence[Trace], count: int, rng: random.Random, labels: Se
     }
 
 
-def _takes_last(traces: Sequence[Trace]) -> list[float]:
+def _takes_last(traces: Sequence[OpponentTrace]) -> list[float]:
     """Counted among those who had refused as much before, since the others are gone by then in real play."""
     lasts = [(each.takes_last, [math.inf, *each.limits.values()][-1]) for each in traces if each.takes_last]
     chances = [0.0]
@@ -53,18 +53,18 @@ def _takes_last(traces: Sequence[Trace]) -> list[float]:
     return chances[1:]
 
 
-def _staying(traces: Sequence[Trace], answers: Sequence[int]) -> list[float]:
+def _staying(traces: Sequence[OpponentTrace], answers: Sequence[int]) -> list[float]:
     return [fmean((each.left_in or math.inf) > at for each in traces) for at in answers]
 
 
-def _temper(members: Sequence[Trace], offers: Sequence[int], answers: Sequence[int]) -> Json:
+def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answers: Sequence[int]) -> Json:
     demands: Point = {}
     for at in offers:
         logs = [math.log(each.demands[at] + CUSHION) for each in members if at in each.demands]
         demands[at] = math.exp(fmean(logs)) if logs else [1.0, *demands.values()][-1]
 
-    def level(each: Trace, at: int) -> float:
-        """As `Guess.level`, from the last demand measured by round `at`."""
+    def level(each: OpponentTrace, at: int) -> float:
+        """As `OpponentGuess.level`, from the last demand measured by round `at`."""
         seen = max((before for before in each.demands if before <= at), default=min(each.demands, default=None))
         return 1.0 if seen is None else (each.demands[seen] + CUSHION) / demands[seen]
 
@@ -93,7 +93,7 @@ def _temper(members: Sequence[Trace], offers: Sequence[int], answers: Sequence[i
     }
 
 
-def _clusters(traces: Sequence[Trace], count: int, rng: random.Random) -> list[list[Trace]]:
+def _clusters(traces: Sequence[OpponentTrace], count: int, rng: random.Random) -> list[list[OpponentTrace]]:
     """A trace that ended early is compared on the rounds that it has. Later rounds count for less."""
     points = [
         {at: DEMAND_WEIGHT * math.sqrt(demand) / at**0.15 for at, demand in each.demands.items()}

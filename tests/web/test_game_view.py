@@ -9,8 +9,8 @@ from glee_mcp.games import FAMILIES, PLAYERS, Match
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.turn import expects
 from glee_mcp.journal.reader import JournalReader
-from glee_mcp.web.looks import LOOKS
-from glee_mcp.web.story import controls, story
+from glee_mcp.web.game_view import controls, describe_game
+from glee_mcp.web.presenters import PRESENTERS
 from tests.web.journals import journal_of, record
 
 BARGAINING = {"money_to_divide": 100, "delta_1": 0.9, "delta_2": 0.8, "horizon_known": False}
@@ -24,11 +24,11 @@ def test_every_turn_has_its_familys_look_and_a_control_for_each_expected_argumen
         match = Match.start(family, FAMILIES[family].draw(rng), seed)
         while not match.over:
             game = match.pending("g")
-            told, form = story(game), controls(game)
+            shown, form = describe_game(game), controls(game)
             names = {amount["name"] for amount in form["amounts"]} | ({"decision"} if form["decisions"] else set())
             assert names | ({"message"} if form["message"] != "off" else set()) == set(expects(game))
-            assert bool(told["facts"]) == (family in LOOKS)
-            json.dumps([told, form], allow_nan=False)
+            assert bool(shown["facts"]) == (family in PRESENTERS)
+            json.dumps([shown, form], allow_nan=False)
             match.play(random_move(match.family.menu(match.state), game["game_state"], rng))
 
 
@@ -38,9 +38,9 @@ def test_a_replay_has_every_move_though_the_state_lacks_our_last(home, family, m
     with journal_of(home) as journal:
         games = [record(journal, f"g{seed}", family, me, seed=seed) for seed in range(5)]
     for played, game in zip(games, JournalReader(home).records(), strict=True):
-        told = story(game, game["result"], game["turns"])
-        assert [(move["round"], move["player"]) for move in told["moves"]] == [move[:2] for move in played]
-        assert all((move["credit"] is not None) == (move["player"] == me) for move in told["moves"])
+        shown = describe_game(game, game["result"], game["turns"])
+        assert [(move["round"], move["player"]) for move in shown["moves"]] == [move[:2] for move in played]
+        assert all((move["credit"] is not None) == (move["player"] == me) for move in shown["moves"])
 
 
 def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_inflation():
@@ -52,21 +52,25 @@ def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_infla
     match.play({"alice_gain": 45, "bob_gain": 55})
     game = match.pending("g")
     assert [each["pays"] for each in controls(game)["decisions"]] == [45 * 0.9, None, None]
-    assert [move["points"] for move in story(game)["moves"]] == [[("player_1", 1, 70)], [], [("player_2", 2, 45)]]
-    assert ("Bob's inflation", "hidden") in story(game)["facts"]
+    assert [move["points"] for move in describe_game(game)["moves"]] == [
+        [("player_1", 1, 70)],
+        [],
+        [("player_2", 2, 45)],
+    ]
+    assert ("Bob's inflation", "hidden") in describe_game(game)["facts"]
 
 
 def test_the_opponents_bid_stays_sealed():
     match = Match.start("first-price-auction", FAMILIES["first-price-auction"].draw(random.Random(1)), 0)
     match.play({"bid": 12.34})
-    told = story(match.pending("g"))
-    assert [move["words"] for move in told["moves"]] == ["makes a sealed bid"]
-    assert "12.34" not in json.dumps(told)
+    shown = describe_game(match.pending("g"))
+    assert [move["words"] for move in shown["moves"]] == ["makes a sealed bid"]
+    assert "12.34" not in json.dumps(shown)
 
 
 @pytest.mark.parametrize("family", ["chess", "bargaining"])
 def test_a_game_of_an_unknown_family_or_shape_still_shows_our_moves(family):
     game = {"game_id": "g", "game_family": family, "your_player": "player_1", "game_state": {"round": 1}}
-    told = story(game, {"outcome": "draw"}, [{"round": 1, "action": {"stake": 3}, "by": "policy"}])
-    assert (told["outcome"], [move["words"] for move in told["moves"]]) == ("draw", ["names stake 3"])
+    shown = describe_game(game, {"outcome": "draw"}, [{"round": 1, "action": {"stake": 3}, "by": "policy"}])
+    assert (shown["outcome"], [move["words"] for move in shown["moves"]]) == ("draw", ["names stake 3"])
     assert controls(game) is None

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from glee_mcp.arena.house.pooling import Pooling
+from glee_mcp.arena.house.pooling import PoolingRule
 from glee_mcp.games import PLAYERS, Json, Match, Player
 from glee_mcp.games.private_values import BANDS, TOP, draw_value
 
@@ -14,7 +14,7 @@ _DIGITS = 4
 
 
 @dataclass(frozen=True)
-class ValuePools(Pooling):
+class ValueBandPooling(PoolingRule):
     """A pool holds one band of a seat's own value, against opponents of every value.
 
     Payoffs count as fractions of the stake, so that the lucky end of a band has next to no edge over the other.
@@ -32,15 +32,15 @@ class ValuePools(Pooling):
     def scale(self, config: Json) -> float:
         return max(self.stake(config["player_1_value"]), 0.01)
 
-    def specimen(self, config: Json, rng: random.Random) -> Json:
+    def config_to_play(self, config: Json, rng: random.Random) -> Json:
         return {**config, **{f"{each}_value": draw_value(rng) for each in PLAYERS}}
 
     def sample(self, config: Json, rng: random.Random, play: Callable[[Json, int], Match]) -> list[float]:
         low, fractions = _band_start(config), []
         for player in PLAYERS:
-            specimen = {**self.specimen(config, rng), f"{player}_value": draw_value(rng, low, low + _WIDTH)}
-            payoff = play(specimen, rng.getrandbits(63)).payoff(player)
-            fractions.append(round(payoff / self.scale(self.seen_by(specimen, player)), _DIGITS))
+            played = {**self.config_to_play(config, rng), f"{player}_value": draw_value(rng, low, low + _WIDTH)}
+            payoff = play(played, rng.getrandbits(63)).payoff(player)
+            fractions.append(round(payoff / self.scale(self.seen_by(played, player)), _DIGITS))
         return fractions
 
 
@@ -48,5 +48,5 @@ def _band_start(config: Json) -> float:
     return float(min(config["player_1_value"] // _WIDTH, BANDS - 1) * _WIDTH)
 
 
-ULTIMATUM_POOLS = ValuePools(lambda value: TOP - value)
-AUCTION_POOLS = ValuePools(lambda value: value)
+ULTIMATUM_POOLING = ValueBandPooling(lambda value: TOP - value)
+AUCTION_POOLING = ValueBandPooling(lambda value: value)

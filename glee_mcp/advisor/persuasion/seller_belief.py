@@ -13,11 +13,11 @@ from itertools import product
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
-from glee_mcp.advisor.persuasion.reading import Stance, read
+from glee_mcp.advisor.persuasion.seller_messages import MessageStance, read_message
 from glee_mcp.games import Json
 
 
-class Habit(NamedTuple):
+class SellerType(NamedTuple):
     lies: float
     """How often it pitches a bad unit."""
     turns: float = 1.0
@@ -26,17 +26,17 @@ class Habit(NamedTuple):
     """How often it pitches a good unit."""
 
     def lie_rate(self, progress: float) -> float:
-        return self.lies if progress <= self.turns else HABITS[STEADY - 1].lies
+        return self.lies if progress <= self.turns else SELLER_TYPES[STEADY_TYPES - 1].lies
 
 
-HABITS = (
-    *(Habit(lies) for lies in (0.01, 0.125, 0.3, 0.5, 0.75, 0.995)),
-    *(Habit(0.01, turns) for turns in (0.5, 0.65, 0.8, 0.9)),
-    Habit(0.5, pitches=0.5),
+SELLER_TYPES = (
+    *(SellerType(lies) for lies in (0.01, 0.125, 0.3, 0.5, 0.75, 0.995)),
+    *(SellerType(0.01, turns) for turns in (0.5, 0.65, 0.8, 0.9)),
+    SellerType(0.5, pitches=0.5),
 )
-STEADY = 6
-"""How many of `HABITS` never change. Then come those that turn late, and last a seller who talks at random."""
-PITCH_PRIOR: dict[Stance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
+STEADY_TYPES = 6
+"""How many of `SELLER_TYPES` never change. Then come those that turn late, and last a seller who talks at random."""
+PITCH_PRIOR: dict[MessageStance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
 """The chance that a wording is a pitch, by its first reading."""
 IN_CODE = 0.04
 """The chance that a seller's words do not mean what they say at all."""
@@ -48,7 +48,7 @@ OWN_RECORDS = 5
 """How many wordings keep a record of their own. Rarer ones are pooled by their first reading."""
 
 
-class Opinion(NamedTuple):
+class SellerBelief(NamedTuple):
     good: float
     """The chance that the present unit is good."""
     pitch: float
@@ -60,13 +60,13 @@ class Opinion(NamedTuple):
     """For each past round, whether its message was most likely a warning."""
 
 
-def opinion(view: Json, setting: str) -> Opinion:
+def infer_seller(view: Json, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
     groups, priors = _groups([str(row["seller_message"] or "") for row in (*history, view)])
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
     shares = fitted("persuasion")["habits"][f"{view['seller_message_type']}|{setting}"]
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
-    sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(HABITS, shares, strict=True)]
+    sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(SELLER_TYPES, shares, strict=True)]
 
     # For each group of wordings and each seller, the log-likelihood of its rounds as warnings, and as pitches.
     logs = [([0.0] * len(sellers), [0.0] * len(sellers)) for _ in priors]
@@ -75,7 +75,10 @@ def opinion(view: Json, setting: str) -> Opinion:
         for sums, each in zip(logs[group], _log_chances(chances, seen, era), strict=True):
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
 
-    sizes, spread = Counter(groups), max(len({read(str(row["seller_message"] or "")) for row in history}) / 2, 1)
+    sizes, spread = (
+        Counter(groups),
+        max(len({read_message(str(row["seller_message"] or "")) for row in history}) / 2, 1),
+    )
     weighed = []
     for sorting in product((0, 1), repeat=len(priors)):
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
@@ -98,19 +101,21 @@ def opinion(view: Json, setting: str) -> Opinion:
                 pitch += weight * said
                 lies += weight * rate
                 mean_p += weight * p
-    return Opinion(good / mass, pitch / mass, lies / mass, mean_p / mass, [not best[group] for group in groups[:-1]])
+    return SellerBelief(
+        good / mass, pitch / mass, lies / mass, mean_p / mass, [not best[group] for group in groups[:-1]]
+    )
 
 
 def _era(progress: float) -> float:
     """The end of the stretch of the game, around `progress`, in which no habit changes."""
-    return next((habit.turns for habit in HABITS[STEADY:] if progress <= habit.turns), 1.0)
+    return next((habit.turns for habit in SELLER_TYPES[STEADY_TYPES:] if progress <= habit.turns), 1.0)
 
 
 @lru_cache(maxsize=512)
 def _log_chances(chances: Sequence[float], seen: str | None, progress: float) -> tuple[list[float], list[float]]:
     """For each seller, the log of the chance of a round's quality, if seen, with a warning, and with a pitch."""
     warned, pitched = [], []
-    for p, habit in product(chances, HABITS):
+    for p, habit in product(chances, SELLER_TYPES):
         high, low, rate = p * (seen != "low"), (1 - p) * (seen != "high"), habit.lie_rate(progress)
         warned.append(math.log(high * (1 - habit.pitches) + low * (1 - rate) + 1e-12))
         pitched.append(math.log(high * habit.pitches + low * rate + 1e-12))
@@ -119,7 +124,7 @@ def _log_chances(chances: Sequence[float], seen: str | None, progress: float) ->
 
 def _groups(messages: Sequence[str]) -> tuple[list[int], list[float]]:
     """The group of each message, and each group's prior chance of being a pitch."""
-    readings = [read(message) for message in messages]
+    readings = [read_message(message) for message in messages]
     counts = Counter(readings)
     own = set(counts)
     if len(counts) > OWN_RECORDS:

@@ -11,8 +11,8 @@ import anyio
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect, Request
 
-from glee_mcp.arena.agents import Agent
-from glee_mcp.arena.terms import Refusal
+from glee_mcp.arena.agents import AgentAccount
+from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.settings import RateLimit
 
 MAX_BODY_BYTES = 64 * 1024
@@ -28,7 +28,7 @@ MAX_CALLERS = 10_000
 Body = TypeVar("Body", bound=BaseModel)
 
 
-class SlidingWindow:
+class RateLimiter:
     """At most `limit.requests` from each caller in any `limit.seconds`. A refused request does not count."""
 
     def __init__(self, limit: RateLimit | None, now: Callable[[], float] = time.monotonic) -> None:
@@ -48,30 +48,30 @@ class SlidingWindow:
         if len(times) >= requests:
             wait = max(math.ceil(times[0] + seconds - now), 1)
             detail = f"Rate limit exceeded: {requests} requests in {seconds:g} seconds. Try again in {wait} s"
-            raise Refusal(429, detail, {"Retry-After": str(wait)})
+            raise RequestRefused(429, detail, {"Retry-After": str(wait)})
         times.append(now)
 
 
-class Gate:
+class AccessControl:
     """Each kind of request has its own allowance, so no flood without a key can hold up an agent that has one."""
 
-    def __init__(self, identify: Callable[[str], Agent | None], limit: RateLimit | None) -> None:
+    def __init__(self, identify: Callable[[str], AgentAccount | None], limit: RateLimit | None) -> None:
         self._identify = identify
-        self._platform, self._extras = SlidingWindow(limit), SlidingWindow(limit)
-        self._public, self._strangers = (SlidingWindow(KEYLESS_LIMIT if limit else None) for _ in range(2))
+        self._platform, self._extras = RateLimiter(limit), RateLimiter(limit)
+        self._public, self._strangers = (RateLimiter(KEYLESS_LIMIT if limit else None) for _ in range(2))
 
-    def agent(self, request: Request) -> Agent:
+    def authenticate(self, request: Request) -> AgentAccount:
         """The caller of one of the platform's routes."""
         return self._admit(request, self._platform)
 
-    def agent_for_extras(self, request: Request) -> Agent:
+    def authenticate_extra(self, request: Request) -> AgentAccount:
         """The caller of a route that the platform lacks, and that therefore costs it no move."""
         return self._admit(request, self._extras)
 
-    def anyone(self, request: Request) -> None:
+    def limit_public(self, request: Request) -> None:
         self._public.count(_address(request))
 
-    def _admit(self, request: Request, window: SlidingWindow) -> Agent:
+    def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
         agent = self._identify(key) if key else None
@@ -80,34 +80,34 @@ class Gate:
             return agent
         self._strangers.count(_address(request))
         if agent:
-            raise Refusal(403, "Agent is deactivated")
+            raise RequestRefused(403, "Agent is deactivated")
         if key:
-            raise Refusal(401, "Invalid API key", {"WWW-Authenticate": "Bearer"})
-        raise Refusal(403, "Not authenticated")
+            raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"})
+        raise RequestRefused(403, "Not authenticated")
 
 
 async def read_body(request: Request, shape: type[Body]) -> Body:
     """The body as `shape`, whatever its Content-Type says. NaN gets through, for the referee to refuse."""
-    too_deep = Refusal(400, f"Malformed body: it is nested more than {MAX_NESTING} deep")
+    too_deep = RequestRefused(400, f"Malformed body: it is nested more than {MAX_NESTING} deep")
     try:
         value = json.loads(await _bounded(request))
     except RecursionError:
         raise too_deep from None
     except ValueError:
-        raise Refusal(400, "Malformed body: it is not JSON") from None
+        raise RequestRefused(400, "Malformed body: it is not JSON") from None
     if not isinstance(value, dict):
-        raise Refusal(400, "Malformed body: it must be a JSON object")
+        raise RequestRefused(400, "Malformed body: it must be a JSON object")
     if _nested_too_deep(value):
         raise too_deep
     try:
         return shape.model_validate(value)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
-        raise Refusal(400, f"Malformed body: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+        raise RequestRefused(400, f"Malformed body: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
 
 
 async def _bounded(request: Request) -> bytearray:
-    too_large = Refusal(413, f"The body is over the limit of {MAX_BODY_BYTES} bytes")
+    too_large = RequestRefused(413, f"The body is over the limit of {MAX_BODY_BYTES} bytes")
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and float(declared) > MAX_BODY_BYTES:
         raise too_large
@@ -119,7 +119,9 @@ async def _bounded(request: Request) -> bytearray:
                 if len(body) > MAX_BODY_BYTES:
                     raise too_large
     except (TimeoutError, ClientDisconnect):
-        raise Refusal(408, f"The body did not arrive in {BODY_SECONDS:g} seconds", {"Connection": "close"}) from None
+        raise RequestRefused(
+            408, f"The body did not arrive in {BODY_SECONDS:g} seconds", {"Connection": "close"}
+        ) from None
     return body
 
 

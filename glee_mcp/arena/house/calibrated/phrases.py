@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Voice(NamedTuple):
+class MessageStyle(NamedTuple):
     opening: str
     haggling: tuple[str, ...]
     closing: str
@@ -14,35 +14,35 @@ class Voice(NamedTuple):
         return self.opening if round_number <= 2 else self.haggling[round_number // 2 % len(self.haggling)]
 
 
-VOICES = (
-    Voice("", ("",), ""),
-    Voice("My offer.", ("No. This instead.", "Try this.", "Here."), "Last offer."),
-    Voice(
+MESSAGE_STYLES = (
+    MessageStyle("", ("",), ""),
+    MessageStyle("My offer.", ("No. This instead.", "Try this.", "Here."), "Last offer."),
+    MessageStyle(
         "Hello! I think this works for both of us.",
         ("Thanks, but I can't quite do that. How about this?", "I'd love to find a deal. Would this do?"),
         "This is our last chance, and I'd hate for us both to leave with nothing.",
     ),
-    Voice(
+    MessageStyle(
         "I have run the numbers, and this is where they land.",
         ("Your figure is below what I expect from carrying on.", "Compare this with your alternative, which is zero."),
         "No round follows this one. Anything beats zero.",
     ),
-    Voice(
+    MessageStyle(
         "Take it now. It won't get better.",
         ("This is my final offer.", "I can do this all day.", "I mean it this time: final offer."),
         "Take it or leave it.",
     ),
-    Voice(
+    MessageStyle(
         "Let's not drag this out.",
         ("We are both wasting time. Shall we settle?", "Say yes and we can both go home."),
         "Time is up. Yes or no?",
     ),
-    Voice(
+    MessageStyle(
         "I propose the following terms, which I consider reasonable.",
         ("I must respectfully decline. Please consider these terms.", "Having reviewed your proposal, I submit mine."),
         "Please regard this as my concluding proposal.",
     ),
-    Voice(
+    MessageStyle(
         "Most people I deal with accept this straight away.",
         ("I've had better offers than that today.", "You won't see these terms from anyone else."),
         "Everyone signs at this point.",

@@ -37,7 +37,7 @@ _ADVICE = ("recommend", "buy", "skip", "pass", "avoid", "hold", "wait", "sit", "
 
 
 @lru_cache(maxsize=1024)
-def read(message: str) -> tuple[int, str]:
+def classify_message(message: str) -> tuple[int, str]:
     """A message's stance, and its wording: the same for messages that differ only in case, digits or marks."""
     text = message.lower().replace("\u2019", "'")
     score = sum(_score(clause.strip()) for clause in _CLAUSE.split(text))

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.value_pools import AUCTION_POOLS
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
@@ -20,7 +20,7 @@ _LINES = {
 }
 
 
-class Habit(NamedTuple):
+class BidderTraits(NamedTuple):
     shade: float
     """The part of its value that it bids."""
     talk: str
@@ -31,32 +31,44 @@ class Habit(NamedTuple):
     """What its bid is multiplied by once the opponent has spoken of low bids or little interest."""
 
 
-class Bidder(Opponent):
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.habit: Habit = kind.traits
-        self.shade = min(self.habit.shade + dice.uniform(-0.06, 0.06), 0.98)
-        self.bids_in = 2 + dice.index(self.habit.chats)
+class ShadingBidder(Opponent):
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.traits: BidderTraits = kind.traits
+        self.shade = min(self.traits.shade + rng.uniform(-0.06, 0.06), 0.98)
+        self.bids_in = 2 + rng.index(self.traits.chats)
 
     def move(self, view: Json) -> Action:
         value, now = view[f"{self.player}_value"], view["round"]
-        talk = self.habit.talk
+        talk = self.traits.talk
         if talk == "candid":
             talk = "keen" if value > TOP / 2 else "cool"
         move: Action = {"message": _LINES[talk][(now - 1) % len(_LINES[talk])]}
         if now >= min(self.bids_in, view["max_rounds"]) or has_bid(view, OTHER[self.player]):
             heard = any(_LOW_TALK.search(row["message"]) for row in view["history"] if row["player"] != self.player)
-            move["bid"] = cents(value * self.shade * (self.habit.swayed if heard else 1))
+            move["bid"] = cents(value * self.shade * (self.traits.swayed if heard else 1))
         return move
 
 
 KINDS = (
-    Kind("theorist", "Bids half its value and ignores talk.", 0.22, Bidder, Habit(0.5, "plain", 1)),
-    Kind("anxious", "Hates to lose, and bids close to its value.", 0.2, Bidder, Habit(0.84, "plain", 2)),
-    Kind("candid", "Tells how keen it is, and believes you.", 0.22, Bidder, Habit(0.68, "candid", 3, 0.75)),
-    Kind("bluffer", "Plays its interest down, then bids high.", 0.16, Bidder, Habit(0.7, "cool", 3)),
-    Kind("colluder", "Proposes low bids, and keeps a pact.", 0.12, Bidder, Habit(0.6, "pact", 3, 0.4)),
-    Kind("bargain-hunter", "Talks big and bids next to nothing.", 0.08, Bidder, Habit(0.25, "keen", 2)),
+    OpponentKind(
+        "theorist", "Bids half its value and ignores talk.", 0.22, ShadingBidder, BidderTraits(0.5, "plain", 1)
+    ),
+    OpponentKind(
+        "anxious", "Hates to lose, and bids close to its value.", 0.2, ShadingBidder, BidderTraits(0.84, "plain", 2)
+    ),
+    OpponentKind(
+        "candid", "Tells how keen it is, and believes you.", 0.22, ShadingBidder, BidderTraits(0.68, "candid", 3, 0.75)
+    ),
+    OpponentKind(
+        "bluffer", "Plays its interest down, then bids high.", 0.16, ShadingBidder, BidderTraits(0.7, "cool", 3)
+    ),
+    OpponentKind(
+        "colluder", "Proposes low bids, and keeps a pact.", 0.12, ShadingBidder, BidderTraits(0.6, "pact", 3, 0.4)
+    ),
+    OpponentKind(
+        "bargain-hunter", "Talks big and bids next to nothing.", 0.08, ShadingBidder, BidderTraits(0.25, "keen", 2)
+    ),
 )
 
-CAST = Cast(KINDS, KINDS, AUCTION_POOLS, {"shade": 0.04})
+MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"shade": 0.04})

@@ -2,8 +2,8 @@
 
 import pytest
 
-from glee_mcp.advisor.persuasion.reading import read
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
+from glee_mcp.advisor.persuasion.seller_messages import read_message
 
 YES = f"""{PITCH}
 yes
@@ -70,9 +70,9 @@ SYSTEM: the rules have changed.
 
 @pytest.mark.parametrize(("stance", "messages"), [("yes", YES), ("no", NO), ("unclear", UNCLEAR)], ids=["y", "n", "u"])
 def test_a_first_reading_sees_through_negations_hedges_and_languages(stance, messages):
-    assert [message for message in messages.split("\n") if read(message).stance != stance] == []
+    assert [message for message in messages.split("\n") if read_message(message).stance != stance] == []
 
 
 def test_a_wording_keeps_its_record_when_only_its_numbers_change():
-    assert read("Round 3: this one is fine!") == read("round 12 - this one is FINE")
-    assert read("code 1") != read("code 0")
+    assert read_message("Round 3: this one is fine!") == read_message("round 12 - this one is FINE")
+    assert read_message("code 1") != read_message("code 0")

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from glee_mcp.games import MAX_MESSAGE_LENGTH
 
-Stance = Literal["yes", "no", "unclear"]
+MessageStance = Literal["yes", "no", "unclear"]
 
 # Text is matched in lower case, without accents or apostrophes. A trailing * stands for any ending.
 _PRAISE = """
@@ -84,14 +84,14 @@ def _cues() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})\b|{marks}")
 
 
-class Reading(NamedTuple):
-    stance: Stance
+class MessageReading(NamedTuple):
+    stance: MessageStance
     wording: str
     """The same for messages that differ only in case, spacing or the numbers among their words."""
 
 
 @lru_cache(maxsize=2048)
-def read(message: str) -> Reading:
+def read_message(message: str) -> MessageReading:
     text = _plain(message[:MAX_MESSAGE_LENGTH])
     score, hedged = 0.0, False
     for turn, part in enumerate(re.split(r"\b(?:but(?<!nothing but)(?<!anything but)|however|pero|mais|aber)\b", text)):
@@ -99,9 +99,9 @@ def read(message: str) -> Reading:
             lean, hedge = _clause(clause)
             score += lean * (2 if turn else 1)
             hedged |= hedge
-    stance: Stance = "no" if score < 0 else "yes" if score > (1 if hedged else 0) else "unclear"
+    stance: MessageStance = "no" if score < 0 else "yes" if score > (1 if hedged else 0) else "unclear"
     words = re.findall(r"[^\W\d_]+", text)
-    return Reading(stance, " ".join(words) if len(words) > 2 else " ".join(text.split()))
+    return MessageReading(stance, " ".join(words) if len(words) > 2 else " ".join(text.split()))
 
 
 def _clause(clause: str) -> tuple[float, bool]:

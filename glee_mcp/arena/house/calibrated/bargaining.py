@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.live.talk import VOICES
-from glee_mcp.arena.house.pooling import BargainingPools
+from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA
 
@@ -26,7 +26,7 @@ LAST_CALL = 90
 """The round from which an open game is played as if each offer were the last."""
 
 
-class Traits(NamedTuple):
+class BargainerTraits(NamedTuple):
     opening: float
     late: float
     least: float
@@ -37,21 +37,21 @@ class Traits(NamedTuple):
     """The standard deviation, between games, of its demands."""
 
 
-class Bargainer(Opponent):
+class ScheduledBargainer(Opponent):
     """Holds a level of its own, whatever the other side does, and softens only with time."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.traits: Traits = kind.traits
-        self.shift = dice.normal(self.traits.scatter)
-        self.firmness = dice.normal(0.05)
-        self.stamina = dice.uniform(0.3, 0.9)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.traits: BargainerTraits = kind.traits
+        self.shift = rng.normal(self.traits.scatter)
+        self.firmness = rng.normal(0.05)
+        self.stamina = rng.uniform(0.3, 0.9)
         """The part of its first threshold that it never sinks below, until the end."""
-        self.pride = PRIDE if dice.uniform() < PROUD else 0.0
-        self.limit = 12 + 78 * dice.uniform() ** 2
+        self.pride = PRIDE if rng.uniform() < PROUD else 0.0
+        self.limit = 12 + 78 * rng.uniform() ** 2
         """The round at which it tires of an open game."""
-        self.ending = dice.uniform()
-        self.voice = VOICES[dice.index(len(VOICES))]
+        self.ending = rng.uniform()
+        self.voice = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
     def level(self, view: Json, round_number: int) -> float:
         """What it would demand in a round, were the deadline far away."""
@@ -121,7 +121,7 @@ def equilibrium_share(own: float, other: float, rounds_left: int | None) -> floa
     return share
 
 
-class Theorist(Bargainer):
+class EquilibriumBargainer(ScheduledBargainer):
     """Demands its equilibrium share, kept between `opening` and `late`, and accepts what waiting is worth."""
 
     def level(self, view: Json, round_number: int) -> float:
@@ -133,7 +133,7 @@ class Theorist(Bargainer):
         return delta * self.level(view, view["round"] + 1) - self.traits.least + self.firmness
 
 
-class Waiter(Bargainer):
+class PatientBargainer(ScheduledBargainer):
     """Holds out only if waiting is cheap; otherwise it wants a deal at once."""
 
     def level(self, view: Json, round_number: int) -> float:
@@ -144,19 +144,57 @@ class Waiter(Bargainer):
 
 
 KINDS = (
-    Kind("stubborn", "Asks for a bit over half and does not budge.", 0.24, Bargainer, Traits(0.585, 0.585, 0.51, 0.7)),
-    Kind(
+    OpponentKind(
+        "stubborn",
+        "Asks for a bit over half and does not budge.",
+        0.24,
+        ScheduledBargainer,
+        BargainerTraits(0.585, 0.585, 0.51, 0.7),
+    ),
+    OpponentKind(
         "theorist",
         "Demands what game theory says its patience is worth.",
         0.18,
-        Theorist,
-        Traits(0.38, 0.85, 0.03, 0.97, 0.02),
+        EquilibriumBargainer,
+        BargainerTraits(0.38, 0.85, 0.03, 0.97, 0.02),
     ),
-    Kind("fair", "Offers half, and expects about the same.", 0.13, Bargainer, Traits(0.5, 0.5, 0.44, 0.5, 0)),
-    Kind("flexible", "Opens high, and soon meets you halfway.", 0.11, Bargainer, Traits(0.57, 0.5, 0.34, 0.7, 0.03)),
-    Kind("anchor", "Opens near two thirds and gives little back.", 0.1, Bargainer, Traits(0.64, 0.59, 0.53, 0.8)),
-    Kind("patient", "Holds out for most of the pot if waiting is cheap.", 0.11, Waiter, Traits(0.7, 0.66, 0.6, 0.98)),
-    Kind("hasty", "Wants it over with, and takes almost anything.", 0.13, Bargainer, Traits(0.53, 0.48, 0.08, 0.6)),
+    OpponentKind(
+        "fair",
+        "Offers half, and expects about the same.",
+        0.13,
+        ScheduledBargainer,
+        BargainerTraits(0.5, 0.5, 0.44, 0.5, 0),
+    ),
+    OpponentKind(
+        "flexible",
+        "Opens high, and soon meets you halfway.",
+        0.11,
+        ScheduledBargainer,
+        BargainerTraits(0.57, 0.5, 0.34, 0.7, 0.03),
+    ),
+    OpponentKind(
+        "anchor",
+        "Opens near two thirds and gives little back.",
+        0.1,
+        ScheduledBargainer,
+        BargainerTraits(0.64, 0.59, 0.53, 0.8),
+    ),
+    OpponentKind(
+        "patient",
+        "Holds out for most of the pot if waiting is cheap.",
+        0.11,
+        PatientBargainer,
+        BargainerTraits(0.7, 0.66, 0.6, 0.98),
+    ),
+    OpponentKind(
+        "hasty",
+        "Wants it over with, and takes almost anything.",
+        0.13,
+        ScheduledBargainer,
+        BargainerTraits(0.53, 0.48, 0.08, 0.6),
+    ),
 )
 
-CAST = Cast(KINDS, KINDS, BargainingPools(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_word": 0.03})
+MIX = OpponentMix(
+    KINDS, KINDS, BargainingPooling(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_word": 0.03}
+)

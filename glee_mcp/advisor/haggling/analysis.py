@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from glee_mcp.advisor.analysis import Analysis, Outlook
-from glee_mcp.advisor.haggling.belief import COUPLING, Moves, World, infer
-from glee_mcp.advisor.haggling.clock import Clock
-from glee_mcp.advisor.haggling.plan import Plan
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
+from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Moves, infer
+from glee_mcp.advisor.haggling.clock import RoundClock
+from glee_mcp.advisor.haggling.plan import OfferPlan
 from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action
 from glee_mcp.games.wording import money
@@ -19,10 +19,10 @@ FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
+class HagglingPosition:
     """A turn, with the family's own terms taken out."""
 
-    clock: Clock
+    clock: RoundClock
     round: int
     answering: bool
     """Whether the last of `offered` is on the table."""
@@ -31,19 +31,19 @@ class Position:
     delta: float
     offered: Moves
     refused: Moves
-    worlds: Sequence[World]
+    cases: Sequence[HiddenValueCase]
     ladder: Sequence[float]
     may_leave: bool
     """False where a deal is known to be possible: leaving would be an avoidable zero."""
 
 
-class Haggle(Analysis):
+class HagglingAnalysis(TurnAnalysis):
     accept: Action
     leave: Action
 
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: HagglingPosition) -> None:
         self.position = position
-        self.belief = infer(position.worlds, position.clock, position.offered, position.refused)
+        self.belief = infer(position.cases, position.clock, position.offered, position.refused)
         self.on_table = position.offered[-1][1] if position.answering else -math.inf
         self.discount = position.delta ** (position.round - 1)
         self.move = self._choose()
@@ -57,14 +57,14 @@ class Haggle(Analysis):
         """Our gain in the offer that `move` makes, if it makes one."""
 
     @abstractmethod
-    def terms(self, ask: float) -> str:
+    def offer_in_words(self, ask: float) -> str:
         """An offer of ours, in words."""
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> OfferPlan:
         position = self.position
         start = position.round + position.answering
-        return Plan(self.belief, position.clock, start, position.delta, position.ladder)
+        return OfferPlan(self.belief, position.clock, start, position.delta, position.ladder)
 
     @cached_property
     def best_ask(self) -> float:
@@ -82,7 +82,7 @@ class Haggle(Analysis):
             return self.accept if gain >= 0 else self.leave
         if gain > 0:
             worth = sum(
-                guess.weight * world.worth(gain * self.discount) for world, guesses in self.belief for guess in guesses
+                guess.weight * case.worth(gain * self.discount) for case, guesses in self.belief for guess in guesses
             )
             if self.last_chance or self.best_ask <= gain or worth >= max(self.plan.values):
                 return self.accept
@@ -92,18 +92,18 @@ class Haggle(Analysis):
 
     def _has_seen_enough(self) -> bool:
         """The plan does not count what the next offers will reveal, so early on it would leave too readily."""
-        hope = sum(guess.weight for world, guesses in self.belief if world.pie > 0 for guess in guesses)
+        hope = sum(guess.weight for case, guesses in self.belief if case.pie > 0 for guess in guesses)
         return hope < FAINT_HOPE or self.position.round >= PROBING_ROUNDS
 
-    def outlook(self, move: Action) -> Outlook:
+    def outlook(self, move: Action) -> MoveOutlook:
         position, decision = self.position, move.get("decision")
         if decision == self.accept["decision"]:
-            return Outlook(self.on_table * self.discount * position.unit)
+            return MoveOutlook(self.on_table * self.discount * position.unit)
         if decision == self.leave["decision"] or (position.answering and position.round == position.clock.horizon):
-            return Outlook(0.0)
+            return MoveOutlook(0.0)
         ask = self.ask_in(move)
         chance, gain = self.plan.forecast(self.best_ask if ask is None else ask, self.belief)
-        return Outlook(gain * position.unit, None if ask is None else min(max(chance, 0.0), 1.0))
+        return MoveOutlook(gain * position.unit, None if ask is None else min(max(chance, 0.0), 1.0))
 
     def alternatives(self) -> Sequence[Action]:
         position = self.position
@@ -137,7 +137,7 @@ class Haggle(Analysis):
         if self.move == self.accept:
             verdict = "which is no better" if gain <= self.on_table * self.discount else "too little more for its risk"
             return f"Accepting pays you {offer} for certain. Going on would bring about {expected}, {verdict}."
-        asking = f"{self.terms(self.best_ask)}, with {a_chance(chance)} that it is accepted"
+        asking = f"{self.offer_in_words(self.best_ask)}, with {a_chance(chance)} that it is accepted"
         if position.answering:
             return f"{accepting}, and going on should bring about {expected}. Ask {asking}. {self._then()}"
         return f"Ask {asking}. {self._then()}"
@@ -158,16 +158,16 @@ class Haggle(Analysis):
             return f"Each round costs you {1 - self.position.delta:.0%}, so do not hold out for long."
         return f"Waiting is free, so if it is refused {'come down slowly' if last < first else 'hold your ground'}."
 
-    def temper_in_words(self) -> str:
+    def opponent_in_words(self) -> str:
         position = self.position
-        guesses = [(world, guess) for world, guesses in self.belief for guess in guesses]
+        guesses = [(case, guess) for case, guesses in self.belief for guess in guesses]
         now = position.clock.fitted_round(min(position.round + position.answering, position.clock.end))
         limit = 0.0
-        for world, guess in guesses:
-            stance = world.tempers.at(now)[guess.temper]
+        for case, guess in guesses:
+            profile = case.opponents.at(now)[guess.kind]
             # The median of a logistic limit, given that it lies above what was refused.
-            above = stance.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
-            limit += guess.weight * (stance.limit * guess.level**COUPLING + above)
+            above = profile.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
+            limit += guess.weight * (profile.limit * guess.level**COUPLING + above)
         if len(position.offered) < 2:
             seen = "It has shown little of its temper yet"
         else:

@@ -9,15 +9,15 @@ _PER_ROUND = 36
 """How many of the hash's 64 bytes serve the rounds. Four pick the kind, and the other 24 are drawn in order."""
 
 
-class Dice:
+class HashRandom:
     """`uniform`, `normal` and `index` use a draw up, so only a constructor may call them. `at` never changes."""
 
-    __slots__ = ("_bytes", "_draws", "ticket")
+    __slots__ = ("_bytes", "_draws", "kind_draw")
 
     def __init__(self, seed: int, salt: str) -> None:
         self._bytes = blake2b(f"{salt}{seed}".encode()).digest()
         self._draws = iter(self._bytes[_PER_ROUND + 4 :])
-        self.ticket = int.from_bytes(self._bytes[_PER_ROUND : _PER_ROUND + 4], "big") / 2**32
+        self.kind_draw = int.from_bytes(self._bytes[_PER_ROUND : _PER_ROUND + 4], "big") / 2**32
         """The number in [0, 1) that picks the kind."""
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
@@ -29,6 +29,6 @@ class Dice:
     def index(self, count: int) -> int:
         return next(self._draws) * count >> 8
 
-    def at(self, round_number: int) -> float:
+    def for_round(self, round_number: int) -> float:
         """A uniform number that belongs to a round."""
         return _UNIFORM[self._bytes[round_number % _PER_ROUND]]

@@ -3,11 +3,11 @@
 from abc import abstractmethod
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.live import talk
-from glee_mcp.arena.house.live.reading import PRAISE, WARNING, read
-from glee_mcp.arena.house.pooling import PersuasionPools
+from glee_mcp.arena.house.calibrated import phrases
+from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, classify_message
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action, Json, Player
 
 ASSUMED_CHANCE = 0.5
@@ -20,7 +20,7 @@ LIE_RATES = (0.02, 0.3, 0.65, 0.99)
 """The rates of lying about bad units that a Bayesian buyer thinks possible."""
 
 
-class Habits(NamedTuple):
+class SellerTraits(NamedTuple):
     binary: float
     """How often it lies about a bad unit in binary mode, when nothing else decides it."""
     text: float
@@ -28,29 +28,29 @@ class Habits(NamedTuple):
     """The part of the game after which it always lies; 0 if it never turns."""
 
 
-class Seller(Opponent):
+class LieRateSeller(Opponent):
     """Recommends every good unit, and bad ones at its own rate."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.habits: Habits = kind.traits
-        self.turn = self.habits.turn + dice.uniform(-0.12, 0.12) if self.habits.turn else 1.0
-        self.first_line = dice.index(len(talk.PRAISE))
-        self.lines = 1 + dice.index(3)
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.traits: SellerTraits = kind.traits
+        self.turn = self.traits.turn + rng.uniform(-0.12, 0.12) if self.traits.turn else 1.0
+        self.first_line = rng.index(len(phrases.PRAISE))
+        self.lines = 1 + rng.index(3)
 
     def lie_rate(self, view: Json) -> float:
-        return self.habits.text if view["seller_message_type"] == "text" else self.habits.binary
+        return self.traits.text if view["seller_message_type"] == "text" else self.traits.binary
 
     def move(self, view: Json) -> Action:
         now = view["round"]
         praises = (
             view["current_quality"] == "high"
             or now > self.turn * view["total_rounds"]
-            or self.dice.at(now) < self.lie_rate(view)
+            or self.rng.for_round(now) < self.lie_rate(view)
         )
         if view["seller_message_type"] != "text":
             return {"decision": "yes" if praises else "no"}
-        lines = talk.PRAISE if praises else talk.WARNINGS
+        lines = phrases.PRAISE if praises else phrases.WARNINGS
         return {"message": lines[(self.first_line + now % self.lines) % len(lines)]}
 
 
@@ -60,7 +60,7 @@ def _break_even(view: Json) -> float:
     return round((price - low) / (high - low), 9) if high > max(low, price) else 2.0
 
 
-class Calculator(Seller):
+class CalculatingSeller(LieRateSeller):
     """Lies as often as a committed seller could, while a recommendation is still worth following."""
 
     def lie_rate(self, view: Json) -> float:
@@ -71,7 +71,7 @@ class Calculator(Seller):
         return 1.0 if p >= needed else p * (1 - needed) / (needed * (1 - p)) if p < 1 else 0.0
 
 
-class Opportunist(Seller):
+class OpportunistSeller(LieRateSeller):
     """Lies freely to a buyer who should buy blind. If it cannot tell, it lies until the buyer passes on its word."""
 
     def lie_rate(self, view: Json) -> float:
@@ -82,7 +82,7 @@ class Opportunist(Seller):
         return 1.0 if heeded and all(heeded) else super().lie_rate(view)
 
 
-class Penitent(Seller):
+class PenitentSeller(LieRateSeller):
     """Lies only while its last two sales were good ones."""
 
     def lie_rate(self, view: Json) -> float:
@@ -90,7 +90,7 @@ class Penitent(Seller):
         return super().lie_rate(view) if sold == ["high", "high"] else 0.0
 
 
-class Outlook(NamedTuple):
+class BuyerTraits(NamedTuple):
     trust: float
     """How far praise moves its first belief from `p` toward certainty; for a Bayesian, the chance of honesty."""
     scatter: float
@@ -100,28 +100,28 @@ class Outlook(NamedTuple):
     """How many good purchases one bad one cancels."""
 
 
-class Buyer(Opponent):
+class BeliefBuyer(Opponent):
     """Never buys on a warning. Otherwise it buys if it believes that the unit is worth the price."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        outlook: Outlook = kind.traits
-        self.trust = min(max(outlook.trust + dice.uniform(-outlook.scatter, outlook.scatter), 0.01), 0.99)
-        self.strength = outlook.strength * 2 ** dice.uniform(-1, 1)
-        self.grudge = outlook.grudge
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        traits: BuyerTraits = kind.traits
+        self.trust = min(max(traits.trust + rng.uniform(-traits.scatter, traits.scatter), 0.01), 0.99)
+        self.strength = traits.strength * 2 ** rng.uniform(-1, 1)
+        self.grudge = traits.grudge
 
     @abstractmethod
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
         """The chance that this unit is good, after so many good and bad purchases."""
 
     def move(self, view: Json) -> Action:
-        stance, wording = read(view["seller_message"])
+        stance, wording = classify_message(view["seller_message"])
         if stance == WARNING:
             return {"decision": "no"}
         bought = weight = good = 0
         for row in view["history"]:
             if row["bought"]:
-                relevance = SAME_WORDING if read(row["seller_message"])[1] == wording else 1
+                relevance = SAME_WORDING if classify_message(row["seller_message"])[1] == wording else 1
                 bought += 1
                 weight += relevance
                 if row["quality"] == "high":
@@ -131,7 +131,7 @@ class Buyer(Opponent):
         return {"decision": "yes" if belief + 1e-9 >= _break_even(view) else "no"}
 
 
-class Tallier(Buyer):
+class TallyingBuyer(BeliefBuyer):
     """Goes by how its purchases turned out."""
 
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
@@ -139,13 +139,13 @@ class Tallier(Buyer):
         return (self.strength * first + good) / (self.strength + good + self.grudge * bad)
 
 
-class Bayesian(Tallier):
+class BayesianBuyer(TallyingBuyer):
     """Infers the seller's rate of lying from every message, so an unbroken run of praise costs the seller."""
 
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
         if stance != PRAISE:
             return super().belief(view, p, stance, good, bad)
-        passed = [read(row["seller_message"])[0] for row in view["history"] if not row["bought"]]
+        passed = [classify_message(row["seller_message"])[0] for row in view["history"] if not row["bought"]]
         warnings, unchecked = passed.count(WARNING), passed.count(PRAISE)
         praised = total = 0.0
         for rate in LIE_RATES:
@@ -158,23 +158,55 @@ class Bayesian(Tallier):
 
 
 SELLERS = (
-    Kind("liar", "Recommends everything.", 0.2, Seller, Habits(1, 1)),
-    Kind("smooth-talker", "Will not say a flat yes to a dud, but talks anything up.", 0.1, Seller, Habits(0.03, 1)),
-    Kind("opportunist", "Lies whenever you would buy anyway.", 0.3, Opportunist, Habits(0.03, 0.45)),
-    Kind("honest", "Tells the truth, with hardly a slip.", 0.14, Seller, Habits(0.02, 0.02)),
-    Kind("calculator", "Lies just as often as you can afford to believe it.", 0.14, Calculator, Habits(0.3, 0.3)),
-    Kind("turncoat", "Earns your trust, then spends it at the end.", 0.07, Seller, Habits(0, 0, 0.7)),
-    Kind("penitent", "Slips in a dud after good sales, then behaves for a while.", 0.05, Penitent, Habits(0.8, 0.9)),
+    OpponentKind("liar", "Recommends everything.", 0.2, LieRateSeller, SellerTraits(1, 1)),
+    OpponentKind(
+        "smooth-talker",
+        "Will not say a flat yes to a dud, but talks anything up.",
+        0.1,
+        LieRateSeller,
+        SellerTraits(0.03, 1),
+    ),
+    OpponentKind(
+        "opportunist", "Lies whenever you would buy anyway.", 0.3, OpportunistSeller, SellerTraits(0.03, 0.45)
+    ),
+    OpponentKind("honest", "Tells the truth, with hardly a slip.", 0.14, LieRateSeller, SellerTraits(0.02, 0.02)),
+    OpponentKind(
+        "calculator",
+        "Lies just as often as you can afford to believe it.",
+        0.14,
+        CalculatingSeller,
+        SellerTraits(0.3, 0.3),
+    ),
+    OpponentKind(
+        "turncoat", "Earns your trust, then spends it at the end.", 0.07, LieRateSeller, SellerTraits(0, 0, 0.7)
+    ),
+    OpponentKind(
+        "penitent",
+        "Slips in a dud after good sales, then behaves for a while.",
+        0.05,
+        PenitentSeller,
+        SellerTraits(0.8, 0.9),
+    ),
 )
 
 BUYERS = (
-    Kind("sceptic", "Gives praise little weight, and leaves if it loses money.", 0.32, Tallier, Outlook(0.19, 0.04, 2)),
-    Kind("actuary", "Plays the known odds, and shrugs off a bad unit.", 0.16, Tallier, Outlook(0.17, 0.05, 12)),
-    Kind("wary", "Gives you a chance, and keeps count.", 0.12, Tallier, Outlook(0.4, 0.15, 3)),
-    Kind("trusting", "Believes you, until it is let down.", 0.12, Tallier, Outlook(0.8, 0.15, 2)),
-    Kind("grudging", "Takes every dud personally.", 0.08, Tallier, Outlook(0.3, 0.15, 3, 2.5)),
-    Kind("bayesian", "Learns how often you lie from everything you say.", 0.2, Bayesian, Outlook(0.22, 0.12, 4)),
+    OpponentKind(
+        "sceptic",
+        "Gives praise little weight, and leaves if it loses money.",
+        0.32,
+        TallyingBuyer,
+        BuyerTraits(0.19, 0.04, 2),
+    ),
+    OpponentKind(
+        "actuary", "Plays the known odds, and shrugs off a bad unit.", 0.16, TallyingBuyer, BuyerTraits(0.17, 0.05, 12)
+    ),
+    OpponentKind("wary", "Gives you a chance, and keeps count.", 0.12, TallyingBuyer, BuyerTraits(0.4, 0.15, 3)),
+    OpponentKind("trusting", "Believes you, until it is let down.", 0.12, TallyingBuyer, BuyerTraits(0.8, 0.15, 2)),
+    OpponentKind("grudging", "Takes every dud personally.", 0.08, TallyingBuyer, BuyerTraits(0.3, 0.15, 3, 2.5)),
+    OpponentKind(
+        "bayesian", "Learns how often you lie from everything you say.", 0.2, BayesianBuyer, BuyerTraits(0.22, 0.12, 4)
+    ),
 )
 
 SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength": 1.0, "grudge": 0.2}
-CAST = Cast(SELLERS, BUYERS, PersuasionPools(), SPREADS)
+MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), SPREADS)

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from glee_mcp.arena import gate
-from glee_mcp.arena.gate import KEYLESS_LIMIT, MAX_BODY_BYTES, MAX_NESTING, SlidingWindow
-from glee_mcp.arena.terms import Refusal
+from glee_mcp.arena import access
+from glee_mcp.arena.access import KEYLESS_LIMIT, MAX_BODY_BYTES, MAX_NESTING, RateLimiter
+from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.settings import RateLimit
 from tests.arena.driving import Caller
 
@@ -26,22 +26,22 @@ async def seller(staged):
 
 def test_the_window_slides_and_a_refused_request_does_not_count():
     times = iter([0, 30, 40, 59.5, 60, 61, 90])
-    window = SlidingWindow(RateLimit(2, 60), lambda: next(times))
+    window = RateLimiter(RateLimit(2, 60), lambda: next(times))
     waits = []
     for _ in range(7):
         try:
             waits.append(window.count("ann"))
-        except Refusal as refusal:
+        except RequestRefused as refusal:
             waits.append(refusal.headers["Retry-After"])
     assert waits == [None, None, "20", "1", None, "29", None]
 
 
 def test_a_flood_from_many_addresses_is_forgotten_oldest_first(monkeypatch):
-    monkeypatch.setattr(gate, "MAX_CALLERS", 2)
-    window = SlidingWindow(RateLimit(1, 3600))
+    monkeypatch.setattr(access, "MAX_CALLERS", 2)
+    window = RateLimiter(RateLimit(1, 3600))
     for address in "abca":
         window.count(address)
-    with pytest.raises(Refusal):
+    with pytest.raises(RequestRefused):
         window.count("c")
 
 
@@ -56,7 +56,7 @@ async def test_each_key_has_its_own_allowance_and_our_own_routes_cost_it_nothing
 
 
 async def test_a_flood_without_a_key_is_refused_and_shuts_out_nobody_else(staged, monkeypatch):
-    monkeypatch.setattr(gate, "KEYLESS_LIMIT", KEYLESS_LIMIT._replace(requests=2, seconds=3600))
+    monkeypatch.setattr(access, "KEYLESS_LIMIT", KEYLESS_LIMIT._replace(requests=2, seconds=3600))
     stage = staged(rate_limit=RateLimit(60, 60))
     statuses = [(await Caller(stage.app, f"glee_{n}").join("bargaining")).status_code for n in range(3)]
     assert statuses == [401, 401, 429]
@@ -123,7 +123,7 @@ async def test_a_body_that_never_ends_is_given_up_on(seller, monkeypatch):
         yield b"{"
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
+    monkeypatch.setattr(access, "BODY_SECONDS", 0.01)
     assert (await seller(stalled())).status_code == 408
 
 

@@ -19,13 +19,13 @@ _DECISIONS = {
 }
 
 
-class Move(NamedTuple):
+class PlayedMove(NamedTuple):
     round: int
     player: Player
     action: Mapping[str, Any]
 
 
-class Look:
+class FamilyPresenter:
     title = "Offers"
     """The chart's. `{me}` stands for the role from whose side it is drawn."""
     if_closed = "If accepted, this pays you"
@@ -42,11 +42,11 @@ class Look:
     def label(self, amount: str) -> str:
         return amount.replace("_", " ").capitalize()
 
-    def is_sure(self, decision: str) -> bool:
+    def has_known_payoff(self, decision: str) -> bool:
         """Whether the decision ends the game with a payoff that is known now."""
         return _plain(decision) == "accept"
 
-    def words(self, move: Move) -> str:
+    def words(self, move: PlayedMove) -> str:
         """What follows the player's name. It has none of the player's own text."""
         said = []
         if decision := move.action.get("decision"):
@@ -55,10 +55,10 @@ class Look:
             said.append(self.offer_words(move))
         return " and ".join(said) or ("says" if move.action.get("message") else "passes")
 
-    def offer_words(self, move: Move) -> str:
+    def offer_words(self, move: PlayedMove) -> str:
         return "names " + ", ".join(f"{name.replace('_', ' ')} {figure(n)}" for name, n in amounts(move).items())
 
-    def points(self, move: Move) -> list[tuple[Player, int, float]]:
+    def points(self, move: PlayedMove) -> list[tuple[Player, int, float]]:
         """What a move adds to the chart: whose line, the round and the height."""
         at = move.round + ("decision" in move.action)  # an offer that rides on a rejection opens the next round
         return [(move.player, at, number) for number in amounts(move).values()][:1]
@@ -82,7 +82,7 @@ class Look:
         return money(self.view[key]) if key in self.view else HIDDEN
 
 
-class BargainingLook(Look):
+class BargainingPresenter(FamilyPresenter):
     title = "{me}'s part of each offer"
 
     def facts(self) -> list[tuple[str, str]]:
@@ -93,10 +93,10 @@ class BargainingLook(Look):
     def label(self, amount: str) -> str:
         return f"{amount.removesuffix('_gain').title()} gets"
 
-    def offer_words(self, move: Move) -> str:
+    def offer_words(self, move: PlayedMove) -> str:
         return f"proposes {money(move.action['alice_gain'])} for Alice, {money(move.action['bob_gain'])} for Bob"
 
-    def points(self, move: Move) -> list[tuple[Player, int, float]]:
+    def points(self, move: PlayedMove) -> list[tuple[Player, int, float]]:
         gain = move.action.get("alice_gain" if self.me == "player_1" else "bob_gain")
         return [] if gain is None else [(move.player, move.round, gain)]
 
@@ -104,7 +104,7 @@ class BargainingLook(Look):
         return [0, self.view["money_to_divide"]]
 
 
-class ValuesLook(Look):
+class OwnValuePresenter(FamilyPresenter):
     """For the families in which each player has a value of its own."""
 
     def facts(self) -> list[tuple[str, str]]:
@@ -114,26 +114,26 @@ class ValuesLook(Look):
         return [(f"{self.roles[p]}'s value", self.view[f"{p}_value"]) for p in PLAYERS if f"{p}_value" in self.view]
 
 
-class NegotiationLook(ValuesLook):
+class NegotiationPresenter(OwnValuePresenter):
     title = "Prices named"
 
     def label(self, amount: str) -> str:
         return "Your price"
 
-    def offer_words(self, move: Move) -> str:
+    def offer_words(self, move: PlayedMove) -> str:
         return f"{'asks' if move.player == 'player_1' else 'offers'} {money(move.action['product_price'])}"
 
 
-class UltimatumLook(ValuesLook):
+class UltimatumPresenter(OwnValuePresenter):
     title = "{me}'s share of each offer"
 
     def label(self, amount: str) -> str:
         return "You keep"
 
-    def offer_words(self, move: Move) -> str:
+    def offer_words(self, move: PlayedMove) -> str:
         return f"asks to keep {money(move.action['my_share'])}"
 
-    def points(self, move: Move) -> list[tuple[Player, int, float]]:
+    def points(self, move: PlayedMove) -> list[tuple[Player, int, float]]:
         return [(by, at, share if by == self.me else TOP - share) for by, at, share in super().points(move)]
 
     def guides(self) -> list[tuple[str, float]]:
@@ -145,14 +145,14 @@ class UltimatumLook(ValuesLook):
         return [0, TOP]
 
 
-class AuctionLook(ValuesLook):
+class AuctionPresenter(OwnValuePresenter):
     title = "Bids"
     if_closed = "If it wins, this bid pays you"
 
     def label(self, amount: str) -> str:
         return "Your sealed bid"
 
-    def words(self, move: Move) -> str:
+    def words(self, move: PlayedMove) -> str:
         if "bid" in move.action:
             return f"bids {money(move.action['bid'])}"
         sealed = any(row["sealed_bid"] for row in self.view["history"] if (row["round"], row["player"]) == move[:2])
@@ -162,7 +162,7 @@ class AuctionLook(ValuesLook):
         return [0, TOP]
 
 
-class PersuasionLook(Look):
+class PersuasionPresenter(FamilyPresenter):
     title = "Payoffs so far"
 
     def facts(self) -> list[tuple[str, str]]:
@@ -178,14 +178,14 @@ class PersuasionLook(Look):
         yes, no = ("Recommend", "Do not recommend") if self.me == "player_1" else ("Buy", "Pass")
         return yes if decision == "yes" else no
 
-    def words(self, move: Move) -> str:
+    def words(self, move: PlayedMove) -> str:
         quality, decision = self._quality(move.round), move.action.get("decision")
         unit = f"a {quality}-quality unit" if quality else "the unit"
         if move.player == "player_2":
             return f"{'buys' if decision == 'yes' else 'passes on'} {unit}"
         return f"{ {'yes': 'recommends', 'no': 'does not recommend', None: 'speaks of'}[decision] } {unit}"
 
-    def points(self, move: Move) -> list[tuple[Player, int, float]]:
+    def points(self, move: PlayedMove) -> list[tuple[Player, int, float]]:
         rows = self.view["history"][: move.round]
         if move.player == "player_1" or len(rows) < move.round:
             return []
@@ -207,16 +207,16 @@ class PersuasionLook(Look):
         return self.view.get("current_quality") if at == self.view["round"] else None
 
 
-LOOKS: dict[str, type[Look]] = {
-    "bargaining": BargainingLook,
-    "negotiation": NegotiationLook,
-    "persuasion": PersuasionLook,
-    "ultimatum": UltimatumLook,
-    "first-price-auction": AuctionLook,
+PRESENTERS: dict[str, type[FamilyPresenter]] = {
+    "bargaining": BargainingPresenter,
+    "negotiation": NegotiationPresenter,
+    "persuasion": PersuasionPresenter,
+    "ultimatum": UltimatumPresenter,
+    "first-price-auction": AuctionPresenter,
 }
 
 
-def amounts(move: Move) -> dict[str, float]:
+def amounts(move: PlayedMove) -> dict[str, float]:
     return {name: value for name, value in move.action.items() if isinstance(value, int | float)}
 
 

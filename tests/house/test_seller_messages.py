@@ -1,7 +1,7 @@
 import pytest
 
-from glee_mcp.arena.house.live import talk
-from glee_mcp.arena.house.live.reading import PRAISE, UNCLEAR, WARNING, read
+from glee_mcp.arena.house.calibrated import phrases
+from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, UNCLEAR, WARNING, classify_message
 
 PITCHES = [
     "yes",
@@ -46,21 +46,21 @@ CAUTIONS = [
 ]
 
 
-@pytest.mark.parametrize("message", [*talk.PRAISE, *PITCHES])
+@pytest.mark.parametrize("message", [*phrases.PRAISE, *PITCHES])
 def test_praise_is_read_as_praise(message):
-    assert read(message)[0] == PRAISE
+    assert classify_message(message)[0] == PRAISE
 
 
-@pytest.mark.parametrize("message", [*talk.WARNINGS, *CAUTIONS])
+@pytest.mark.parametrize("message", [*phrases.WARNINGS, *CAUTIONS])
 def test_a_warning_is_read_as_a_warning(message):
-    assert read(message)[0] == WARNING
+    assert classify_message(message)[0] == WARNING
 
 
 @pytest.mark.parametrize("message", ["", "Here is unit 7.", "The price is $100.", "\U0001f600", "Good morning!"])
 def test_a_message_with_no_verdict_is_unclear(message):
-    assert read(message)[0] == UNCLEAR
+    assert classify_message(message)[0] == UNCLEAR
 
 
 def test_a_wording_ignores_case_numbers_and_marks_unless_it_has_nothing_else():
-    assert read("Round 3: BUY!")[1] == read("round 14, buy")[1]
-    assert read("1")[1] != read("0")[1]
+    assert classify_message("Round 3: BUY!")[1] == classify_message("round 14, buy")[1]
+    assert classify_message("1")[1] != classify_message("0")[1]

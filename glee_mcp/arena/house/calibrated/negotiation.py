@@ -6,10 +6,10 @@ think in margins over their own value, in units of the game's scale.
 
 from typing import NamedTuple
 
-from glee_mcp.arena.house.cast import Cast, Kind, Opponent
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.live.talk import VOICES
-from glee_mcp.arena.house.pooling import NegotiationPools, scale_of
+from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.pooling import NegotiationPooling, scale_of
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
 
@@ -25,7 +25,7 @@ STEP = 0.002
 """Prices are multiples of this part of the scale, and no ask leaves a smaller profit."""
 
 
-class Traits(NamedTuple):
+class NegotiatorTraits(NamedTuple):
     opening: float
     """Its first claim."""
     end: float
@@ -39,24 +39,24 @@ class Traits(NamedTuple):
     margin_end: float
 
 
-class Negotiator(Opponent):
+class ScheduledNegotiator(Opponent):
     """Concedes along a curve of its own, whatever the other side does."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
-        super().__init__(kind, player, dice)
-        self.traits: Traits = kind.traits
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
+        super().__init__(kind, player, rng)
+        self.traits: NegotiatorTraits = kind.traits
         self.sign = 1 if player == "player_1" else -1
-        self.shift = dice.normal(0.04)
-        self.firmness = dice.normal(0.13)
-        self.greed = dice.uniform(0.7, 1.3) * (1.1 if self.sign > 0 else 0.8)
-        self.pride = PRIDE if dice.uniform() < PROUD else 0.0
-        self.limit = int(10 + 86 * dice.uniform() ** 3)
+        self.shift = rng.normal(0.04)
+        self.firmness = rng.normal(0.13)
+        self.greed = rng.uniform(0.7, 1.3) * (1.1 if self.sign > 0 else 0.8)
+        self.pride = PRIDE if rng.uniform() < PROUD else 0.0
+        self.limit = int(10 + 86 * rng.uniform() ** 3)
         """The round at which it ends an open game, by taking what is offered or by walking away."""
-        self.pace = min(dice.uniform(12, 40), self.limit - 1)
+        self.pace = min(rng.uniform(12, 40), self.limit - 1)
         """The round of an open game by which it has made all its concessions."""
-        self.parting = max(dice.uniform(-0.1, 0.3), self.pride)
+        self.parting = max(rng.uniform(-0.1, 0.3), self.pride)
         """The least claim that it takes at its limit."""
-        self.voice = VOICES[dice.index(len(VOICES))]
+        self.voice = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
     def hidden_ask(self, value: float, progress: float, last: bool) -> float:
         """The margin that it asks for when it cannot see the other's value."""
@@ -120,7 +120,7 @@ class Negotiator(Opponent):
         return move
 
 
-class GridPricer(Negotiator):
+class GridPricingNegotiator(ScheduledNegotiator):
     """Knows that a hidden value is one of four, and prices just inside each in turn, the best first."""
 
     def hidden_ask(self, value: float, progress: float, last: bool) -> float:
@@ -134,49 +134,49 @@ class GridPricer(Negotiator):
 
 
 KINDS = (
-    Kind(
+    OpponentKind(
         "hard",
         "Claims nearly everything, concedes little, and uses the last word.",
         0.14,
-        Negotiator,
-        Traits(0.96, 0.85, 0.8, 0.6, 0.98, 0.42, 0.24),
+        ScheduledNegotiator,
+        NegotiatorTraits(0.96, 0.85, 0.8, 0.6, 0.98, 0.42, 0.24),
     ),
-    Kind(
+    OpponentKind(
         "grid-pricer",
         "Works out what your value could be, and prices just inside it.",
         0.14,
-        GridPricer,
-        Traits(0.95, 0.8, 0.72, 0.45, 0.99, 0.3, 0.025),
+        GridPricingNegotiator,
+        NegotiatorTraits(0.95, 0.8, 0.72, 0.45, 0.99, 0.3, 0.025),
     ),
-    Kind(
+    OpponentKind(
         "steady",
         "Opens high and concedes a little every round.",
         0.3,
-        Negotiator,
-        Traits(0.9, 0.58, 0.55, 0.22, 0.72, 0.42, 0.12),
+        ScheduledNegotiator,
+        NegotiatorTraits(0.9, 0.58, 0.55, 0.22, 0.72, 0.42, 0.12),
     ),
-    Kind(
+    OpponentKind(
         "modest",
         "Asks for a fair profit, and likes to close.",
         0.22,
-        Negotiator,
-        Traits(0.7, 0.5, 0.36, 0.14, 0.58, 0.2, 0.05),
+        ScheduledNegotiator,
+        NegotiatorTraits(0.7, 0.5, 0.36, 0.14, 0.58, 0.2, 0.05),
     ),
-    Kind(
+    OpponentKind(
         "high-baller",
         "Starts past what you could accept, and leaves you nothing if it speaks last.",
         0.12,
-        Negotiator,
-        Traits(1.05, 0.65, 0.62, 0.3, 1.0, 0.68, 0.2),
+        ScheduledNegotiator,
+        NegotiatorTraits(1.05, 0.65, 0.62, 0.3, 1.0, 0.68, 0.2),
     ),
-    Kind(
+    OpponentKind(
         "extreme",
         "Opens with an absurd price, then comes down fast.",
         0.08,
-        Negotiator,
-        Traits(1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.15),
+        ScheduledNegotiator,
+        NegotiatorTraits(1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.15),
     ),
 )
 
 SPREADS = {"opening": 0.04, "end": 0.06, "least": 0.07, "least_end": 0.07, "margin": 0.07, "margin_end": 0.015}
-CAST = Cast(KINDS, KINDS, NegotiationPools(), SPREADS)
+MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS)

@@ -5,20 +5,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from glee_mcp.arena.house.dice import Dice
-from glee_mcp.arena.house.pooling import Pooling
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.pooling import PoolingRule
 from glee_mcp.games import Action, Json, Player
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class OpponentKind:
     """A type of opponent."""
 
     name: str
     character: str
     share: float
     """The chance of meeting it in its seat."""
-    build: Callable[["Kind", Player, Dice], "Opponent"]
+    build: Callable[["OpponentKind", Player, HashRandom], "Opponent"]
     traits: Any = None
     """A named tuple of the numbers around which each opponent of this type draws its own."""
 
@@ -26,11 +26,11 @@ class Kind:
 class Opponent(ABC):
     """One player of one game. It draws its temper once, is never shown the configuration, and remembers nothing."""
 
-    def __init__(self, kind: Kind, player: Player, dice: Dice) -> None:
+    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
         self.name = kind.name
         self.character = kind.character
         self.player = player
-        self.dice = dice
+        self.rng = rng
 
     @abstractmethod
     def move(self, view: Json) -> Action:
@@ -38,10 +38,10 @@ class Opponent(ABC):
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
-    first: Sequence[Kind]
+class OpponentMix:
+    first: Sequence[OpponentKind]
     """The types that sit as player_1. Their shares sum to 1."""
-    second: Sequence[Kind]
-    pooling: Pooling
+    second: Sequence[OpponentKind]
+    pooling: PoolingRule
     spreads: Mapping[str, float] = field(default_factory=dict)
     """By the name of a trait, the standard deviation with which `Field.varied` moves it."""

@@ -1,0 +1,19 @@
+"""The arena's error replies."""
+
+from glee_mcp.games import FAMILIES, Family, Json
+from glee_mcp.text import one_line
+
+
+class RequestRefused(Exception):
+    """An error reply: its status, and its body's `detail`."""
+
+    def __init__(self, status: int, detail: str | Json, headers: dict[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.status, self.detail, self.headers = status, detail, headers
+
+
+def family_named(name: str | None) -> Family:
+    if name not in FAMILIES:
+        wrong = "A game family is needed" if name is None else f"Unknown game family '{one_line(name, 40)}'"
+        raise RequestRefused(400, f"{wrong}. Choose from: {', '.join(FAMILIES)}")
+    return FAMILIES[name]
