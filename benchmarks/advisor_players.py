@@ -9,12 +9,12 @@ from glee_mcp.advisor.haggling.belief import CRUMBS
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
 from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.arena.house import Opponent
+from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.games import OTHER, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA
 from glee_mcp.games.negotiation import VALUES, profit
 from scripts.fit_advisor.haggling import SCALE, bargaining_probes, negotiation_probes
 from scripts.fit_advisor.probing import trace
-from scripts.fit_advisor.rivals.bargainers import equilibrium
 
 Rank = Callable[[float], float]
 
@@ -48,7 +48,7 @@ def _bargain_by_theory(view: Json, me: Player) -> Action:
     own, other = view[DELTA[me]], view.get(DELTA[OTHER[me]], 0.9)
     if "max_rounds" in view:
         left = view["max_rounds"] - view["round"]
-        share, later = equilibrium(own, other, left), equilibrium(own, other, left - 1) if left else 0
+        share, later = equilibrium_share(own, other, left), equilibrium_share(own, other, left - 1) if left else 0
     else:
         share = later = (1 - other) / (1 - own * other) if own * other < 1 else 0.5
     return _split(view, me, min(max(share, 0.01), 0.99), 0.98 * own * later * (view["round"] < 94))

@@ -56,15 +56,7 @@ class FirstPriceAuction(PrivateValuesFamily):
     rules = RULES
 
     def start(self, config: Json, seed: int) -> Json:
-        return {
-            "game_family": self.name,
-            "round": 1,
-            "phase": "bid",
-            "current_player": "player_1",
-            **config,
-            "history": [],
-            "_seed": seed,
-        }
+        return self.first_turn("bid") | {**config, "history": [], "_seed": seed}
 
     def apply(self, state: Json, move: Action, response_time_ms: int) -> None:
         player = state["current_player"]

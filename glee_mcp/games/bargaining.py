@@ -1,20 +1,11 @@
 """Bargaining: Alice and Bob take turns proposing how to split a pot that loses worth each round."""
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 
-from glee_mcp.games.family import (
-    Family,
-    finish,
-    horizon_fields,
-    is_last_round,
-    offers_view,
-    out_of_rounds,
-    with_message,
-    zeros,
-)
+from glee_mcp.games.family import Family, finish, horizon_fields, is_last_round, with_message
 from glee_mcp.games.menu import Amount, Menu
+from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.types import OTHER, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
@@ -51,21 +42,19 @@ def _offer_menu(pot: float, messages: bool) -> Menu:
     return Menu("offer", fields, amounts=amounts, total=pot, message="optional" if messages else "off")
 
 
-@cache
-def _grid() -> Sequence[Json]:
-    return [
-        {
-            **horizon_fields(rounds),
-            "money_to_divide": pot,
-            "delta_1": alice,
-            "delta_2": bob,
-            "complete_information": complete,
-            "messages_allowed": messages,
-        }
-        for alice, bob, pot, rounds, complete, messages in product(
-            DELTAS, DELTAS, POTS, (12, None), (True, False), (True, False)
-        )
-    ]
+GRID = [
+    {
+        **horizon_fields(rounds),
+        "money_to_divide": pot,
+        "delta_1": alice,
+        "delta_2": bob,
+        "complete_information": complete,
+        "messages_allowed": messages,
+    }
+    for alice, bob, pot, rounds, complete, messages in product(
+        DELTAS, DELTAS, POTS, (12, None), (True, False), (True, False)
+    )
+]
 
 
 def discounted(view: Json, player: Player, gain: float) -> float:
@@ -81,21 +70,10 @@ class Bargaining(Family):
     name = "bargaining"
     roles = ("alice", "bob")
     rules = RULES
-
-    def grid(self) -> Sequence[Json]:
-        return _grid()
+    configs = GRID
 
     def start(self, config: Json, seed: int) -> Json:
-        return {
-            "game_family": self.name,
-            "round": 1,
-            "phase": "offer",
-            "current_player": "player_1",
-            "proposer": "player_1",
-            **config,
-            "last_offer": None,
-            "history": [],
-        }
+        return self.first_turn("offer") | {"proposer": "player_1", **config, "last_offer": None, "history": []}
 
     def apply(self, state: Json, move: Action, response_time_ms: int) -> None:
         player = state["current_player"]
@@ -129,9 +107,7 @@ class Bargaining(Family):
                 "agreed_player_2_gain": offer["player_2_gain"],
             }
             finish(state, deal)
-        elif decision == "walkaway":
-            finish(state, zeros("walked_away", walked_away_by=player))
-        elif ending := out_of_rounds(state):
+        elif ending := refusal_result(state, walks_away=decision == "walkaway"):
             finish(state, ending)
         else:
             state.update(round=state["round"] + 1, phase="offer", proposer=player, last_offer=None)

@@ -1,18 +1,18 @@
-"""What a family of games must say about itself."""
+"""The interface of a family of games, and helpers for writing one."""
 
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from glee_mcp.games.menu import Menu
-from glee_mcp.games.types import ROUND_CAP, Action, Json, Player
+from glee_mcp.games.types import Action, Json, Player
 
 
 class Family(ABC):
     """The rules and the words of one family. It keeps nothing: every method is given what it needs.
 
     A `config` holds the fixed fields of a `game_state`, the hidden ones too. A `state` is the referee's
-    whole `game_state`, as JSON; its keys that start with `_` are for nobody's eyes. A `view` is one player's
+    whole `game_state`, as JSON; its keys that start with `_` are shown to no player. A `view` is one player's
     `game_state`, from our referee or from the platform.
     """
 
@@ -21,12 +21,13 @@ class Family(ABC):
     """What player_1 and player_2 are called, in lower case."""
     rules: str
     """The whole rulebook, for a player who was told nothing else."""
+    configs: Sequence[Json]
 
     # The referee's side
 
-    @abstractmethod
     def grid(self) -> Sequence[Json]:
         """The configurations that games are drawn from and ranked within. Do not change them."""
+        return self.configs
 
     def draw(self, rng: random.Random) -> Json:
         return dict(rng.choice(self.grid()))
@@ -70,7 +71,7 @@ class Family(ABC):
         """The most that `move` pays `me` if it ends in a deal; None if it neither makes nor takes an offer."""
 
     def accepted_amounts(self, view: Json) -> Mapping[str, object]:
-        """The amounts that an acceptance may repeat without getting a second meaning: those of the last move."""
+        """The amounts of the offer on the table, which an acceptance may repeat without counting as a counteroffer."""
         return next((move for _, _, move in reversed(self.moves(view))), {})
 
     def next_own_turn(self, view: Json, move: Action) -> Json | None:
@@ -85,6 +86,10 @@ class Family(ABC):
         """How the game ended, where the words that all families share would say too little."""
         return None
 
+    def first_turn(self, phase: str) -> Json:
+        """The fields with which every family's first state begins."""
+        return {"game_family": self.name, "round": 1, "phase": phase, "current_player": "player_1"}
+
     def role(self, player: str) -> str:
         return self.roles[player != "player_1"]
 
@@ -94,7 +99,7 @@ def finish(state: Json, result: Json) -> None:
     state["result"] = result
 
 
-def zeros(outcome: str, **details: object) -> Json:
+def zero_payoffs(outcome: str, **details: object) -> Json:
     return {"player_1_payoff": 0, "player_2_payoff": 0, "outcome": outcome, **details}
 
 
@@ -103,29 +108,8 @@ def is_last_round(view: Json) -> bool:
     return bool(view["round"] >= view.get("max_rounds", float("inf")))
 
 
-def out_of_rounds(state: Json) -> Json | None:
-    """The result of a rejection now, if no round is left after it."""
-    if is_last_round(state):
-        return zeros("no_deal")
-    if "max_rounds" not in state and state["round"] >= ROUND_CAP:
-        return zeros("no_deal", round_cap_reached=True)
-    return None
-
-
 def horizon_fields(max_rounds: int | None) -> Json:
     return {"horizon_known": False} if max_rounds is None else {"max_rounds": max_rounds, "horizon_known": True}
-
-
-def offers_view(state: Json, hidden: str | None) -> Json:
-    """A copy of the state of a game of alternating offers, without the field `hidden`."""
-    view = state.copy()
-    if hidden:
-        del view[hidden]
-    view["history"] = [{**row, "offer": row["offer"].copy()} for row in state["history"]]
-    for key in ("last_offer", "result"):
-        if view.get(key):
-            view[key] = view[key].copy()
-    return view
 
 
 def with_message(move: Action, offer: Json) -> Action:

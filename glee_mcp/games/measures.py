@@ -13,7 +13,7 @@ from glee_mcp.games.types import PLAYERS, Json, Player
 
 
 class Measures(NamedTuple):
-    """None where the measure is undefined for the game."""
+    """The GLEE paper's measures of one game. None where a measure is undefined for it."""
 
     deal_rate: float
     efficiency: float | None
@@ -21,7 +21,7 @@ class Measures(NamedTuple):
 
 
 class FamilyMeasures:
-    """The default, which suits any family. `state` is the referee's, after the game."""
+    """How a family's games are grouped and measured. These defaults suit any family. `state` is the final one."""
 
     def situation(self, config: Json) -> dict[str, str]:
         """A label for each way in which configurations differ. Each must have few values."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, cast
 
-from glee_mcp.games.types import MAX_MESSAGE_LENGTH, Action, IllegalMove, Json
+from glee_mcp.games.types import MAX_MESSAGE_LENGTH, Action, IllegalMove, Json, ValidActions
 from glee_mcp.games.wording import figure, listed
 
 SUM_TOLERANCE = 1e-9
@@ -14,17 +14,19 @@ SUM_TOLERANCE = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Amount:
-    """A number in a move. None is ever negative."""
+    """A number that a move takes. It is never negative."""
 
     name: str
     maximum: float = math.inf
     only_with: str | None = None
-    """The decision that this amount rides on, if it goes with just one."""
+    """The decision that this amount goes with, if only one takes it."""
     optional: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Menu:
+    """The legal moves of one turn: its decisions, its amounts and whether it takes a message."""
+
     type: str
     fields: Mapping[str, str]
     """The platform's prose about each key. With `type`, it makes `valid_actions`."""
@@ -41,7 +43,7 @@ class Menu:
         words = ", ".join(f"{name} ({bounds})" for name, bounds in self.expects().items())
         object.__setattr__(self, "_spelled_out", words)  # once, since every prompt ends in it
 
-    def valid_actions(self) -> Json:
+    def valid_actions(self) -> ValidActions:
         return {"type": self.type, "fields": dict(self.fields)}
 
     def amounts_with(self, decision: str | None) -> list[Amount]:

@@ -1,20 +1,11 @@
 """Negotiation: a seller and a buyer, each with a value for one product, take turns naming a price."""
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
-from glee_mcp.games.family import (
-    Family,
-    finish,
-    horizon_fields,
-    is_last_round,
-    offers_view,
-    out_of_rounds,
-    with_message,
-    zeros,
-)
+from glee_mcp.games.family import Family, finish, horizon_fields, is_last_round, with_message
 from glee_mcp.games.menu import Amount, Menu
+from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.types import OTHER, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
@@ -58,21 +49,19 @@ def _menu(phase: str, last_round: bool, messages: bool) -> Menu:
     )
 
 
-@cache
-def _grid() -> Sequence[Json]:
-    return [
-        {
-            **horizon_fields(rounds),
-            "player_1_value": seller * scale,
-            "player_2_value": buyer * scale,
-            "complete_information": complete,
-            "messages_allowed": messages,
-        }
-        for seller, buyer, scale, rounds, complete, messages in product(
-            VALUES, VALUES, SCALES, (1, 10, None), (True, False), (True, False)
-        )
-        if seller < buyer or not complete
-    ]
+GRID = [
+    {
+        **horizon_fields(rounds),
+        "player_1_value": seller * scale,
+        "player_2_value": buyer * scale,
+        "complete_information": complete,
+        "messages_allowed": messages,
+    }
+    for seller, buyer, scale, rounds, complete, messages in product(
+        VALUES, VALUES, SCALES, (1, 10, None), (True, False), (True, False)
+    )
+    if seller < buyer or not complete
+]
 
 
 def profit(view: Json, player: Player, price: float) -> float:
@@ -84,16 +73,10 @@ class Negotiation(Family):
     name = "negotiation"
     roles = ("seller", "buyer")
     rules = RULES
-
-    def grid(self) -> Sequence[Json]:
-        return _grid()
+    configs = GRID
 
     def start(self, config: Json, seed: int) -> Json:
-        return {
-            "game_family": self.name,
-            "round": 1,
-            "phase": "offer",
-            "current_player": "player_1",
+        return self.first_turn("offer") | {
             "player_1_role": "seller",
             "player_2_role": "buyer",
             **config,
@@ -118,8 +101,7 @@ class Negotiation(Family):
                 }
                 finish(state, deal)
                 return
-            ending = zeros("walked_away", walked_away_by=player) if decision == "WalkAway" else out_of_rounds(state)
-            if ending:
+            if ending := refusal_result(state, walks_away=decision == "WalkAway"):
                 finish(state, ending)
                 return
             row["counteroffer"] = move["product_price"]

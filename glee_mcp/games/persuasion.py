@@ -1,8 +1,6 @@
 """Persuasion: a seller who sees each unit's quality talks a buyer who does not into buying it."""
 
 import random
-from collections.abc import Sequence
-from functools import cache
 from itertools import product
 
 from glee_mcp.games.family import Family, finish
@@ -39,20 +37,18 @@ PURCHASE = Menu(
 )
 
 
-@cache
-def _grid() -> Sequence[Json]:
-    return [
-        {
-            "total_rounds": 20,
-            "product_price": price,
-            "p": p,
-            "v": markup * price,
-            "u": 0.0,
-            "is_seller_know_cv": knows,
-            "seller_message_type": mode,
-        }
-        for p, markup, price, knows, mode in product(CHANCES, MARKUPS, PRICES, (True, False), ("text", "binary"))
-    ]
+GRID = [
+    {
+        "total_rounds": 20,
+        "product_price": price,
+        "p": p,
+        "v": markup * price,
+        "u": 0.0,
+        "is_seller_know_cv": knows,
+        "seller_message_type": mode,
+    }
+    for p, markup, price, knows, mode in product(CHANCES, MARKUPS, PRICES, (True, False), ("text", "binary"))
+]
 
 
 def _count(history: list[Json], *, bought: bool, quality: str) -> int:
@@ -63,18 +59,12 @@ class Persuasion(Family):
     name = "persuasion"
     roles = ("seller", "buyer")
     rules = RULES
-
-    def grid(self) -> Sequence[Json]:
-        return _grid()
+    configs = GRID
 
     def start(self, config: Json, seed: int) -> Json:
         rng = random.Random(seed)
         qualities = ["high" if rng.random() < config["p"] else "low" for _ in range(config["total_rounds"])]
-        return {
-            "game_family": self.name,
-            "round": 1,
-            "phase": "seller_message",
-            "current_player": "player_1",
+        return self.first_turn("seller_message") | {
             "player_1_role": "seller",
             "player_2_role": "buyer",
             **config,

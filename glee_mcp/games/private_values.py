@@ -1,8 +1,6 @@
-"""What the families share in which each player has a private value, drawn evenly from 0 to 100."""
+"""The base of the families in which each player has a private value, drawn evenly from 0 to 100."""
 
 import random
-from collections.abc import Sequence
-from functools import cache
 
 from glee_mcp.games.family import Family, horizon_fields
 from glee_mcp.games.types import Json
@@ -32,16 +30,12 @@ def cents(amount: float) -> float:
     return round(amount, 2) + 0.0  # -0.0 becomes 0.0
 
 
-@cache
-def _grid() -> Sequence[Json]:
-    middles = ((band + 0.5) * TOP / BANDS for band in range(BANDS))
-    return [config_of(value, value) for value in middles]
+GRID = [config_of(value, value) for value in ((band + 0.5) * TOP / BANDS for band in range(BANDS))]
 
 
 class PrivateValuesFamily(Family):
-    def grid(self) -> Sequence[Json]:
-        """One configuration for each band. Games are not drawn from it."""
-        return _grid()
+    configs = GRID
+    """One configuration for each band. Games are not drawn from them."""
 
     def draw(self, rng: random.Random) -> Json:
         return config_of(draw_value(rng), draw_value(rng))

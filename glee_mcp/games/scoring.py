@@ -10,12 +10,12 @@ FORFEIT_PERCENTILE = 0.05
 
 
 def game_percentile(match: Match, player: Player, rank: Callable[[float], float]) -> float | None:
-    """`rank` of the player's payoff. A forfeit has a fixed percentile, and voids the game (None) for the other side."""
+    """`rank` of `player`'s payoff in `match`. A forfeiter gets a fixed percentile, and its opponent None."""
     if match.state["result"]["outcome"] not in FORFEITS:
         return rank(match.payoff(player))
     return FORFEIT_PERCENTILE if player == match.on_turn else None
 
 
 def game_rating(percentile: float) -> float:
-    """The platform's rating of one game, without its adjustment for the opponent's strength."""
+    """The rating of a game whose `percentile` is from 0 to 1, without the platform's adjustment for the opponent."""
     return 2000 + 8000 * (percentile - 0.5)

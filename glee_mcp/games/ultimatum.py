@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from functools import cache
 
-from glee_mcp.games.family import finish, is_last_round, offers_view, out_of_rounds, with_message, zeros
+from glee_mcp.games.family import finish, is_last_round, with_message
 from glee_mcp.games.menu import Amount, Menu
+from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
 from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
@@ -64,15 +65,7 @@ class Ultimatum(PrivateValuesFamily):
     rules = RULES
 
     def start(self, config: Json, seed: int) -> Json:
-        return {
-            "game_family": self.name,
-            "round": 1,
-            "phase": "offer",
-            "current_player": "player_1",
-            **config,
-            "last_offer": None,
-            "history": [],
-        }
+        return self.first_turn("offer") | {**config, "last_offer": None, "history": []}
 
     def apply(self, state: Json, move: Action, response_time_ms: int) -> None:
         player = state["current_player"]
@@ -101,9 +94,7 @@ class Ultimatum(PrivateValuesFamily):
                 **{f"agreed_{each}_share": offer[f"{each}_share"] for each in PLAYERS},
             }
             finish(state, deal)
-        elif decision == "walkaway":
-            finish(state, zeros("walked_away", walked_away_by=player))
-        elif ending := out_of_rounds(state):
+        elif ending := refusal_result(state, walks_away=decision == "walkaway"):
             finish(state, ending)
         else:
             state.update(round=state["round"] + 1, phase="offer", last_offer=None)

@@ -14,10 +14,16 @@ from glee_mcp.games import PLAYERS, Json, Match, Player
 LAZY_POOL_GAMES = 200
 """The games in a pool that no table holds. A percentile from it has a standard error of at most 0.035."""
 SHARE_SPREAD = 0.5
-"""The standard deviation of the logarithm of the factor by which `Field.varied` changes a type's share."""
+"""The standard deviation of the logarithm of the factor by which `Field.varied` changes a kind's share."""
 
 
 class Field:
+    """A population of coded opponents, called `name` and `version`, with each family's kinds in `mixes`.
+
+    If `frozen`, it ranks by its stored tables. In every method, `family` is a family's name, `player` a seat
+    ("player_1" or "player_2"), and `config` a configuration such as `FAMILIES[family].grid()` holds.
+    """
+
     def __init__(self, name: str, version: str, mixes: Mapping[str, OpponentMix], *, frozen: bool = True) -> None:
         self.name = name
         self.version = version
@@ -26,44 +32,49 @@ class Field:
         self._pools: dict[str, dict[str, Sequence[PayoffPool]]] = {}
 
     def kinds(self, family: str, player: Player) -> Sequence[OpponentKind]:
-        """The types that can sit in `player`'s seat."""
+        """The kinds of opponent that can sit as `player` in `family`."""
         mix = self.mixes[family]
         return mix.first if player == "player_1" else mix.second
 
     def opponent(self, family: str, player: Player, config: Json, seed: int, kind: str | None = None) -> Opponent:
-        """The opponent who sits as `player`. It is not given `config`, which holds what its view may hide."""
+        """The opponent who sits as `player` in one game of `family`.
+
+        Args:
+            config: Not shown to the opponent, since it holds what the opponent's view may hide.
+            seed: Draws the opponent's kind and parameters.
+            kind: The name of one of `kinds`, to take instead of a drawn one. An unknown name raises `KeyError`.
+        """
         kinds = self.kinds(family, player)
         rng = HashRandom(seed, player)
         if kind is None:
-            kind_draw = rng.kind_draw
+            left = rng.kind_draw
             for chosen in kinds:
-                kind_draw -= chosen.share
-                if kind_draw < 0:
+                left -= chosen.share
+                if left < 0:
                     break
         else:
             chosen = {each.name: each for each in kinds}[kind]
         return chosen.build(chosen, player, rng)
 
     def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
-        """The mid-rank of `payoff`, from 0 to 1, among the field's own in this configuration and seat."""
+        """The mid-rank of `payoff`, from 0 to 1, among the field's own payoffs as `player` in `family` and `config`."""
         pooling = self.mixes[family].pooling
         config = pooling.seen_by(config, player)
         if family not in self._pools:
-            self._pools[family] = (
-                dict(RankingTable.read(RankingTable.path(self.name, family)).pools) if self._frozen else {}
-            )
+            path = RankingTable.path(self.name, family)
+            self._pools[family] = dict(RankingTable.read(path).pools) if self._frozen else {}
         pools, key = self._pools[family], pooling.key(config)
         if key not in pools:
             pools[key] = self.play_pools(family, config, LAZY_POOL_GAMES)
         return pools[key][player != "player_1"].percentile(payoff, pooling.scale(config))
 
     def varied(self, seed: int) -> "Field":
-        """A field like this one, with other shares and traits. It plays each pool on first use, and keeps it."""
+        """A copy with shares and traits perturbed by `seed`. It plays each pool on first use, and keeps it."""
         mixes = {family: _varied(mix, random.Random(f"{family}{seed}")) for family, mix in self.mixes.items()}
         return Field(self.name, f"{self.version}~{seed}", mixes, frozen=False)
 
     def self_play(self, family: str, config: Json, seed: int) -> Match:
-        """A finished game between two of the field's opponents."""
+        """A finished game of `family` in `config`, between two of the field's opponents, all drawn from `seed`."""
         match = Match.start(family, config, seed)
         seats = {player: self.opponent(family, player, config, seed) for player in PLAYERS}
         while not match.over:
@@ -72,7 +83,7 @@ class Field:
         return match
 
     def play_pools(self, family: str, config: Json, games: int) -> Sequence[PayoffPool]:
-        """Both seats' pools for a configuration, from fresh self-play."""
+        """Both seats' pools for `family` and `config`, from `games` fresh games of self-play."""
         pooling = self.mixes[family].pooling
         rng = random.Random(pooling.key(config))
         payoffs = [pooling.sample(config, rng, partial(self.self_play, family)) for _ in range(games)]

@@ -1,4 +1,4 @@
-"""An opponent's chance. Seeding `random.Random` costs more than a whole short game, so this reads a hash instead."""
+"""An opponent's random numbers. They come from a hash: seeding `random.Random` costs more than a short game."""
 
 from hashlib import blake2b
 from statistics import NormalDist
@@ -10,7 +10,7 @@ _PER_ROUND = 36
 
 
 class HashRandom:
-    """`uniform`, `normal` and `index` use a draw up, so only a constructor may call them. `at` never changes."""
+    """`uniform`, `normal` and `index` use up a draw, so only `draw_parameters` may call them. `for_round` does not."""
 
     __slots__ = ("_bytes", "_draws", "kind_draw")
 

@@ -1,9 +1,9 @@
-"""What a field says about one family: who can sit in each seat."""
+"""Coded opponents, their kinds, and the mix of kinds that a field has in one family."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_type_hints
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.pooling import PoolingRule
@@ -12,7 +12,7 @@ from glee_mcp.games import Action, Json, Player
 
 @dataclass(frozen=True, slots=True)
 class OpponentKind:
-    """A type of opponent."""
+    """A type of opponent, such as the stubborn bargainer. `character` describes it in one sentence."""
 
     name: str
     character: str
@@ -20,17 +20,29 @@ class OpponentKind:
     """The chance of meeting it in its seat."""
     build: Callable[["OpponentKind", Player, HashRandom], "Opponent"]
     traits: Any = None
-    """A named tuple of the numbers around which each opponent of this type draws its own."""
+    """A named tuple of the numbers around which each opponent of this kind draws its own."""
 
 
 class Opponent(ABC):
-    """One player of one game. It draws its temper once, is never shown the configuration, and remembers nothing."""
+    """A coded player of one game. It is never shown the configuration, and remembers nothing between moves."""
+
+    traits: Any
+    """Its kind's traits. A subclass annotates this with its own named tuple."""
 
     def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        self.name = kind.name
-        self.character = kind.character
-        self.player = player
-        self.rng = rng
+        self.name, self.character, self.traits = kind.name, kind.character, kind.traits
+        self.player, self.rng = player, rng
+        self.draw_parameters(rng)
+
+    @classmethod
+    def kind(cls, name: str, share: float, character: str, *traits: object, **named_traits: object) -> OpponentKind:
+        """A kind that this class plays. The traits fill the named tuple with which the class annotates `traits`."""
+        filled = get_type_hints(cls)["traits"](*traits, **named_traits) if traits or named_traits else None
+        return OpponentKind(name, character, share, cls, filled)
+
+    @abstractmethod
+    def draw_parameters(self, rng: HashRandom) -> None:
+        """Draw this opponent's own numbers, once. The order of the draws is part of the field's version."""
 
     @abstractmethod
     def move(self, view: Json) -> Action:
@@ -39,8 +51,10 @@ class Opponent(ABC):
 
 @dataclass(frozen=True, slots=True)
 class OpponentMix:
+    """The kinds of opponent in each seat of one family, and how their payoffs are pooled for ranking."""
+
     first: Sequence[OpponentKind]
-    """The types that sit as player_1. Their shares sum to 1."""
+    """The kinds that sit as player_1. Their shares sum to 1."""
     second: Sequence[OpponentKind]
     pooling: PoolingRule
     spreads: Mapping[str, float] = field(default_factory=dict)

@@ -16,6 +16,8 @@ FINEST_SCALE = 1_000_000
 
 
 class PoolingRule(ABC):
+    """Says which of a family's configurations share a pool of payoffs, and in what unit."""
+
     @abstractmethod
     def key(self, config: Json) -> str:
         """The name of the configuration's pool."""

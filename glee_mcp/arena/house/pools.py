@@ -48,7 +48,7 @@ def _gaps(numbers: Sequence[int]) -> list[int]:
 
 @dataclass(frozen=True, slots=True)
 class RankingTable:
-    """One field's pools for one family."""
+    """One field's payoff pools for one family, as stored in `tables/`."""
 
     version: str
     fingerprint: str

@@ -1,25 +1,17 @@
 """Rival bargainers. Every number is a share of the pot."""
 
+from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.bargaining import DELTA
-
-
-def equilibrium(own: float, other: float, rounds_left: int) -> float:
-    """The proposer's share by backward induction, with this many rounds after the present one."""
-    share = 1.0
-    for ahead in range(rounds_left, 0, -1):
-        share = 1 - (other if ahead % 2 else own) * share
-    return share
 
 
 class RivalBargainer(Opponent):
     """Slides from an opening to an end, and takes what is near its next demand."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.opening = max(0.58 + rng.normal(0.07), 0.5) if rng.uniform() < 0.8 else 0.5
         self.end = min(self.opening, rng.uniform(0.45, 0.65))
         self.pace = rng.uniform(4, 30)
@@ -84,8 +76,8 @@ class NoisyBargainer(RivalBargainer):
 class TunedBargainer(RivalBargainer):
     """A tuned agent: between equilibrium and the crowd, with a floor, and it holds out when waiting is free."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
         self.theory = rng.uniform(0.2, 1)
         self.floor = rng.uniform(0.25, 0.52)
         self.ceiling = rng.uniform(0.62, 0.95)
@@ -96,7 +88,7 @@ class TunedBargainer(RivalBargainer):
     def level(self, view: Json, now: int) -> float:
         own, other = view[DELTA[self.player]], view.get(DELTA[OTHER[self.player]], 0.92)
         if "max_rounds" in view:
-            share = equilibrium(own, other, max(view["max_rounds"] - now, 0))
+            share = equilibrium_share(own, other, max(view["max_rounds"] - now, 0))
         else:
             share = (1 - other) / (1 - own * other) if own * other < 1 else 0.6
         level = self.theory * share + (1 - self.theory) * super().level(view, now)
@@ -104,9 +96,9 @@ class TunedBargainer(RivalBargainer):
 
 
 KINDS = (
-    OpponentKind("scheduler", "Concedes by the clock.", 0.3, RivalBargainer),
-    OpponentKind("reciprocator", "Concedes as you do.", 0.12, ReciprocatingBargainer),
-    OpponentKind("chatter", "Wavers around a fair split.", 0.23, NoisyBargainer),
-    OpponentKind("champion", "Knows the theory and the crowd.", 0.35, TunedBargainer),
+    RivalBargainer.kind("scheduler", 0.3, "Concedes by the clock."),
+    ReciprocatingBargainer.kind("reciprocator", 0.12, "Concedes as you do."),
+    NoisyBargainer.kind("chatter", 0.23, "Wavers around a fair split."),
+    TunedBargainer.kind("champion", 0.35, "Knows the theory and the crowd."),
 )
 MIX = OpponentMix(KINDS, KINDS, BargainingPooling())

@@ -1,18 +1,17 @@
 """Rival negotiators. A margin is a profit in units of the game's scale, and a claim is a share of the surplus."""
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling, scale_of
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.negotiation import VALUES
 
 
 class MarkupNegotiator(Opponent):
     """Marks its own value up, or down, and concedes by the clock."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.sign = 1 if player == "player_1" else -1
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.sign = 1 if self.player == "player_1" else -1
         self.markup: float = 0.3 * 2 ** rng.normal(0.85)
         self.kept: float = rng.uniform(0.05, 1) ** 2
         """The part of its first margin that it still asks for at the end."""
@@ -82,8 +81,8 @@ class NoisyNegotiator(MarkupNegotiator):
 class TunedNegotiator(MarkupNegotiator):
     """A tuned agent: it claims most of what it sees, hides its value behind the grid, and uses the last word."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
         self.claim, self.claim_end = rng.uniform(0.9, 1.03), rng.uniform(0.6, 0.92)
         self.inside: float = rng.uniform(0.003, 0.06)
         self.takes = rng.uniform(0.55, 1)
@@ -108,8 +107,8 @@ class TunedNegotiator(MarkupNegotiator):
 class FixedPriceNegotiator(TunedNegotiator):
     """Never moves its ask, and outwaits anyone; but it takes an offer near what it privately hopes for."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
         self.claim = self.claim_end = rng.uniform(0.7, 1)
         self.takes, self.gives_up = rng.uniform(0.4, 0.85), 99
 
@@ -118,9 +117,9 @@ class FixedPriceNegotiator(TunedNegotiator):
 
 
 KINDS = (
-    OpponentKind("marker", "Marks up its value, and concedes by the clock.", 0.38, MarkupNegotiator),
-    OpponentKind("splitter", "Moves toward your price.", 0.22, NoisyNegotiator),
-    OpponentKind("champion", "Claims most, and hides behind the grid.", 0.27, TunedNegotiator),
-    OpponentKind("rock", "Repeats one ask.", 0.13, FixedPriceNegotiator),
+    MarkupNegotiator.kind("marker", 0.38, "Marks up its value, and concedes by the clock."),
+    NoisyNegotiator.kind("splitter", 0.22, "Moves toward your price."),
+    TunedNegotiator.kind("champion", 0.27, "Claims most, and hides behind the grid."),
+    FixedPriceNegotiator.kind("rock", 0.13, "Repeats one ask."),
 )
 MIX = OpponentMix(KINDS, KINDS, NegotiationPooling())

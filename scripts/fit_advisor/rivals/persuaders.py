@@ -1,9 +1,9 @@
 """Rival sellers and buyers."""
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import PersuasionPooling
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Json
 
 PITCHES = ("I recommend this one.", "Top quality, worth buying.", "A great unit, buy it.")
 WARNINGS = ("I would skip this one.", "Low quality, do not buy.", "Not recommended.")
@@ -18,8 +18,7 @@ def _warns(message: str) -> bool:
 class FixedRateSeller(Opponent):
     """Lies at a fixed rate, and may cash in at the end."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.rate = (0.0, 0.0, 0.0, 0.125, 0.25, 0.5, 0.75, 1.0, 1.0, 1.0)[rng.index(10)]
         self.last_rounds = (0, 0, 0, 1, 2, 4)[rng.index(6)]
         self.lines = 1 + rng.index(3)
@@ -47,8 +46,7 @@ class LieBudgetSeller(FixedRateSeller):
 class ExploringBuyer(Opponent):
     """Infers the rate of lying from every message, and pays a little to find out, as the tuned agents did."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
+    def draw_parameters(self, rng: HashRandom) -> None:
         honest = rng.uniform(0.1, 0.5)
         self.prior = (honest, 0.1, 0.1, 0.1, 0.1, 0.7 - honest)
         self.curiosity = rng.uniform(-0.03, 0.15)
@@ -98,13 +96,13 @@ class OddsOnlyBuyer(ExploringBuyer):
 
 
 SELLERS = (
-    OpponentKind("gambler", "Lies at a fixed rate.", 0.7, FixedRateSeller),
-    OpponentKind("budgeter", "Lies while you are ahead.", 0.3, LieBudgetSeller),
+    FixedRateSeller.kind("gambler", 0.7, "Lies at a fixed rate."),
+    LieBudgetSeller.kind("budgeter", 0.3, "Lies while you are ahead."),
 )
 BUYERS = (
-    OpponentKind("watcher", "Infers your rate of lying.", 0.45, ExploringBuyer),
-    OpponentKind("striker", "Gives you so many strikes.", 0.2, StrikeCountingBuyer),
-    OpponentKind("waverer", "Goes by its last purchase.", 0.2, NoisyBuyer),
-    OpponentKind("odds-player", "Ignores you.", 0.15, OddsOnlyBuyer),
+    ExploringBuyer.kind("watcher", 0.45, "Infers your rate of lying."),
+    StrikeCountingBuyer.kind("striker", 0.2, "Gives you so many strikes."),
+    NoisyBuyer.kind("waverer", 0.2, "Goes by its last purchase."),
+    OddsOnlyBuyer.kind("odds-player", 0.15, "Ignores you."),
 )
 MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling())

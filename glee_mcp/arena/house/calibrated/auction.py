@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
 
@@ -32,9 +32,9 @@ class BidderTraits(NamedTuple):
 
 
 class ShadingBidder(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: BidderTraits = kind.traits
+    traits: BidderTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.shade = min(self.traits.shade + rng.uniform(-0.06, 0.06), 0.98)
         self.bids_in = 2 + rng.index(self.traits.chats)
 
@@ -51,24 +51,12 @@ class ShadingBidder(Opponent):
 
 
 KINDS = (
-    OpponentKind(
-        "theorist", "Bids half its value and ignores talk.", 0.22, ShadingBidder, BidderTraits(0.5, "plain", 1)
-    ),
-    OpponentKind(
-        "anxious", "Hates to lose, and bids close to its value.", 0.2, ShadingBidder, BidderTraits(0.84, "plain", 2)
-    ),
-    OpponentKind(
-        "candid", "Tells how keen it is, and believes you.", 0.22, ShadingBidder, BidderTraits(0.68, "candid", 3, 0.75)
-    ),
-    OpponentKind(
-        "bluffer", "Plays its interest down, then bids high.", 0.16, ShadingBidder, BidderTraits(0.7, "cool", 3)
-    ),
-    OpponentKind(
-        "colluder", "Proposes low bids, and keeps a pact.", 0.12, ShadingBidder, BidderTraits(0.6, "pact", 3, 0.4)
-    ),
-    OpponentKind(
-        "bargain-hunter", "Talks big and bids next to nothing.", 0.08, ShadingBidder, BidderTraits(0.25, "keen", 2)
-    ),
+    ShadingBidder.kind("theorist", 0.22, "Bids half its value and ignores talk.", 0.5, "plain", 1),
+    ShadingBidder.kind("anxious", 0.2, "Hates to lose, and bids close to its value.", 0.84, "plain", 2),
+    ShadingBidder.kind("candid", 0.22, "Tells how keen it is, and believes you.", 0.68, "candid", 3, 0.75),
+    ShadingBidder.kind("bluffer", 0.16, "Plays its interest down, then bids high.", 0.7, "cool", 3),
+    ShadingBidder.kind("colluder", 0.12, "Proposes low bids, and keeps a pact.", 0.6, "pact", 3, 0.4),
+    ShadingBidder.kind("bargain-hunter", 0.08, "Talks big and bids next to nothing.", 0.25, "keen", 2),
 )
 
 MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"shade": 0.04})

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.bargaining import DELTA
 
 LATE_ROUND = 7
@@ -16,12 +16,12 @@ ASSUMED_DELTA = 0.9
 """What a hidden delta is taken to be."""
 PATIENCE = 0.7
 """How far the least acceptable share rises per unit of own delta above `ASSUMED_DELTA`."""
-SINKING, SINKING_PER_LOSS = 0.005, 0.25
+DECLINE, DECLINE_PER_LOSS = 0.005, 0.25
 """How far the least acceptable share sinks in each round after the third: for everyone, and per unit of inflation."""
-PROUD, PRIDE = 0.07, 0.2
-"""The chance that an opponent refuses crumbs even when that pays it nothing, and the share it then insists on."""
-WALKS, CAVES = 0.2, 0.45
-"""The chances that an opponent walks out of an open game at its limit, or takes what it can. The rest go on."""
+PROUD_CHANCE, PROUD_SHARE = 0.07, 0.2
+"""The chance that an opponent refuses a tiny gain even when that pays it nothing, and the share it then insists on."""
+WALK_CHANCE, CAVE_CHANCE = 0.2, 0.45
+"""The chances that an opponent walks out of an open game in its `quit_round`, or takes what it can. Others go on."""
 LAST_CALL = 90
 """The round from which an open game is played as if each offer were the last."""
 
@@ -29,29 +29,30 @@ LAST_CALL = 90
 class BargainerTraits(NamedTuple):
     opening: float
     late: float
+    """Its demand from `LATE_ROUND` on."""
     least: float
     """The least that it accepts at first."""
-    last_word: float
+    last_demand: float
     """Its demand in the last round."""
     scatter: float = 0.04
     """The standard deviation, between games, of its demands."""
 
 
 class ScheduledBargainer(Opponent):
-    """Holds a level of its own, whatever the other side does, and softens only with time."""
+    """Demands and accepts by a schedule over the rounds, whatever the other side does."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: BargainerTraits = kind.traits
+    traits: BargainerTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.shift = rng.normal(self.traits.scatter)
         self.firmness = rng.normal(0.05)
-        self.stamina = rng.uniform(0.3, 0.9)
+        self.floor_part = rng.uniform(0.3, 0.9)
         """The part of its first threshold that it never sinks below, until the end."""
-        self.pride = PRIDE if rng.uniform() < PROUD else 0.0
-        self.limit = 12 + 78 * rng.uniform() ** 2
+        self.least_at_end = PROUD_SHARE if rng.uniform() < PROUD_CHANCE else 0.0
+        self.quit_round = 12 + 78 * rng.uniform() ** 2
         """The round at which it tires of an open game."""
-        self.ending = rng.uniform()
-        self.voice = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
+        self.quit_draw = rng.uniform()
+        self.style = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
     def level(self, view: Json, round_number: int) -> float:
         """What it would demand in a round, were the deadline far away."""
@@ -59,7 +60,7 @@ class ScheduledBargainer(Opponent):
         return self.traits.opening + (self.traits.late - self.traits.opening) * progress + self.shift
 
     def least(self, view: Json, delta: float) -> float:
-        """What it would accept, had it not been worn down."""
+        """The least share that it accepts, before that declines with the rounds."""
         return self.traits.least + self.shift / 2 + self.firmness + PATIENCE * (delta - ASSUMED_DELTA)
 
     def move(self, view: Json) -> Action:
@@ -68,18 +69,18 @@ class ScheduledBargainer(Opponent):
         share = round(view["last_offer"][f"{self.player}_gain"] / view["money_to_divide"], 9)
         if share > 0 and share >= round(self._threshold(view), 6):
             return {"decision": "accept"}
-        walks = self.ending < WALKS and view["round"] >= self.limit and "max_rounds" not in view
+        walks = self.quit_draw < WALK_CHANCE and view["round"] >= self.quit_round and "max_rounds" not in view
         return {"decision": "walkaway" if walks else "reject"}
 
     def _demand(self, view: Json, round_number: int) -> float:
         horizon = view.get("max_rounds")
         demand = self.level(view, round_number)
         if round_number > 4:
-            demand -= min((1 - view[DELTA[self.player]]) * (round_number - 4) / 5, 0.25) * (1.2 - self.stamina)
+            demand -= min((1 - view[DELTA[self.player]]) * (round_number - 4) / 5, 0.25) * (1.2 - self.floor_part)
         if round_number == horizon:
-            demand = max(demand, self.traits.last_word)
+            demand = max(demand, self.traits.last_demand)
         elif round_number + 1 == horizon:
-            demand = min(demand, 0.5) - 0.1 * (1 - self.stamina)
+            demand = min(demand, 0.5) - 0.1 * (1 - self.floor_part)
         elif horizon is None and round_number >= LAST_CALL:
             demand = min(demand, 0.5)
         return min(max(round(demand * 200) / 200, 0.1), 0.99)
@@ -87,17 +88,19 @@ class ScheduledBargainer(Opponent):
     def _threshold(self, view: Json) -> float:
         now, horizon, delta = view["round"], view.get("max_rounds"), view[DELTA[self.player]]
         if now >= (horizon or LAST_CALL):
-            return self.pride
+            return self.least_at_end
         least = self.least(view, delta)
-        if now + 1 == horizon and self.traits.last_word > 0.9 and delta == 1:
-            return max(least, 0.85 * delta * self.traits.last_word)
+        if now + 1 == horizon and self.traits.last_demand > 0.9 and delta == 1:
+            return max(least, 0.85 * delta * self.traits.last_demand)
         if now > 3:
-            floor = least * (self.stamina if delta == 1 else self.stamina - 0.2)
-            least = max(least - (SINKING + SINKING_PER_LOSS * (1 - delta)) * (now - 3), floor)
+            floor = least * (self.floor_part if delta == 1 else self.floor_part - 0.2)
+            least = max(least - (DECLINE + DECLINE_PER_LOSS * (1 - delta)) * (now - 3), floor)
             if now + 2 == horizon:
                 least *= 0.8
-            elif horizon is None and now >= self.limit and WALKS <= self.ending < WALKS + CAVES:
-                least = min(least, max(least * 0.6, self.pride))
+            elif (
+                horizon is None and now >= self.quit_round and WALK_CHANCE <= self.quit_draw < WALK_CHANCE + CAVE_CHANCE
+            ):
+                least = min(least, max(least * 0.6, self.least_at_end))
         return min(least, self._demand(view, now + 1))
 
     def _offer(self, view: Json) -> Action:
@@ -105,8 +108,8 @@ class ScheduledBargainer(Opponent):
         mine = round(self._demand(view, view["round"]) * pot, 2)
         alice = mine if self.player == "player_1" else pot - mine
         move: Action = {"alice_gain": alice, "bob_gain": pot - alice}
-        if view.get("messages_allowed") and self.voice.opening:
-            move["message"] = self.voice.line(view["round"], view["round"] == view.get("max_rounds"))
+        if view.get("messages_allowed") and self.style.opening:
+            move["message"] = self.style.line(view["round"], view["round"] == view.get("max_rounds"))
         return move
 
 
@@ -144,57 +147,17 @@ class PatientBargainer(ScheduledBargainer):
 
 
 KINDS = (
-    OpponentKind(
-        "stubborn",
-        "Asks for a bit over half and does not budge.",
-        0.24,
-        ScheduledBargainer,
-        BargainerTraits(0.585, 0.585, 0.51, 0.7),
+    ScheduledBargainer.kind("stubborn", 0.24, "Asks for a bit over half and does not budge.", 0.585, 0.585, 0.51, 0.7),
+    EquilibriumBargainer.kind(
+        "theorist", 0.18, "Demands what game theory says its patience is worth.", 0.38, 0.85, 0.03, 0.97, 0.02
     ),
-    OpponentKind(
-        "theorist",
-        "Demands what game theory says its patience is worth.",
-        0.18,
-        EquilibriumBargainer,
-        BargainerTraits(0.38, 0.85, 0.03, 0.97, 0.02),
-    ),
-    OpponentKind(
-        "fair",
-        "Offers half, and expects about the same.",
-        0.13,
-        ScheduledBargainer,
-        BargainerTraits(0.5, 0.5, 0.44, 0.5, 0),
-    ),
-    OpponentKind(
-        "flexible",
-        "Opens high, and soon meets you halfway.",
-        0.11,
-        ScheduledBargainer,
-        BargainerTraits(0.57, 0.5, 0.34, 0.7, 0.03),
-    ),
-    OpponentKind(
-        "anchor",
-        "Opens near two thirds and gives little back.",
-        0.1,
-        ScheduledBargainer,
-        BargainerTraits(0.64, 0.59, 0.53, 0.8),
-    ),
-    OpponentKind(
-        "patient",
-        "Holds out for most of the pot if waiting is cheap.",
-        0.11,
-        PatientBargainer,
-        BargainerTraits(0.7, 0.66, 0.6, 0.98),
-    ),
-    OpponentKind(
-        "hasty",
-        "Wants it over with, and takes almost anything.",
-        0.13,
-        ScheduledBargainer,
-        BargainerTraits(0.53, 0.48, 0.08, 0.6),
-    ),
+    ScheduledBargainer.kind("fair", 0.13, "Offers half, and expects about the same.", 0.5, 0.5, 0.44, 0.5, 0),
+    ScheduledBargainer.kind("flexible", 0.11, "Opens high, and soon meets you halfway.", 0.57, 0.5, 0.34, 0.7, 0.03),
+    ScheduledBargainer.kind("anchor", 0.1, "Opens near two thirds and gives little back.", 0.64, 0.59, 0.53, 0.8),
+    PatientBargainer.kind("patient", 0.11, "Holds out for most of the pot if waiting is cheap.", 0.7, 0.66, 0.6, 0.98),
+    ScheduledBargainer.kind("hasty", 0.13, "Wants it over with, and takes almost anything.", 0.53, 0.48, 0.08, 0.6),
 )
 
 MIX = OpponentMix(
-    KINDS, KINDS, BargainingPooling(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_word": 0.03}
+    KINDS, KINDS, BargainingPooling(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_demand": 0.03}
 )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from glee_mcp.arena.house.calibrated import phrases
 from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, classify_message
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import PersuasionPooling
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Json
 
 ASSUMED_CHANCE = 0.5
 """What a buyer takes `p` to be if it is hidden."""
@@ -31,9 +31,9 @@ class SellerTraits(NamedTuple):
 class LieRateSeller(Opponent):
     """Recommends every good unit, and bad ones at its own rate."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: SellerTraits = kind.traits
+    traits: SellerTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.turn = self.traits.turn + rng.uniform(-0.12, 0.12) if self.traits.turn else 1.0
         self.first_line = rng.index(len(phrases.PRAISE))
         self.lines = 1 + rng.index(3)
@@ -103,12 +103,12 @@ class BuyerTraits(NamedTuple):
 class BeliefBuyer(Opponent):
     """Never buys on a warning. Otherwise it buys if it believes that the unit is worth the price."""
 
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        traits: BuyerTraits = kind.traits
+    traits: BuyerTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        traits = self.traits
         self.trust = min(max(traits.trust + rng.uniform(-traits.scatter, traits.scatter), 0.01), 0.99)
         self.strength = traits.strength * 2 ** rng.uniform(-1, 1)
-        self.grudge = traits.grudge
 
     @abstractmethod
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
@@ -132,11 +132,11 @@ class BeliefBuyer(Opponent):
 
 
 class TallyingBuyer(BeliefBuyer):
-    """Goes by how its purchases turned out."""
+    """Estimates the chance of a good unit from how its purchases turned out."""
 
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
         first = p + self.trust * (1 - p) if stance == PRAISE else p
-        return (self.strength * first + good) / (self.strength + good + self.grudge * bad)
+        return (self.strength * first + good) / (self.strength + good + self.traits.grudge * bad)
 
 
 class BayesianBuyer(TallyingBuyer):
@@ -158,54 +158,22 @@ class BayesianBuyer(TallyingBuyer):
 
 
 SELLERS = (
-    OpponentKind("liar", "Recommends everything.", 0.2, LieRateSeller, SellerTraits(1, 1)),
-    OpponentKind(
-        "smooth-talker",
-        "Will not say a flat yes to a dud, but talks anything up.",
-        0.1,
-        LieRateSeller,
-        SellerTraits(0.03, 1),
-    ),
-    OpponentKind(
-        "opportunist", "Lies whenever you would buy anyway.", 0.3, OpportunistSeller, SellerTraits(0.03, 0.45)
-    ),
-    OpponentKind("honest", "Tells the truth, with hardly a slip.", 0.14, LieRateSeller, SellerTraits(0.02, 0.02)),
-    OpponentKind(
-        "calculator",
-        "Lies just as often as you can afford to believe it.",
-        0.14,
-        CalculatingSeller,
-        SellerTraits(0.3, 0.3),
-    ),
-    OpponentKind(
-        "turncoat", "Earns your trust, then spends it at the end.", 0.07, LieRateSeller, SellerTraits(0, 0, 0.7)
-    ),
-    OpponentKind(
-        "penitent",
-        "Slips in a dud after good sales, then behaves for a while.",
-        0.05,
-        PenitentSeller,
-        SellerTraits(0.8, 0.9),
-    ),
+    LieRateSeller.kind("liar", 0.2, "Recommends everything.", 1, 1),
+    LieRateSeller.kind("smooth-talker", 0.1, "Will not say a flat yes to a dud, but talks anything up.", 0.03, 1),
+    OpportunistSeller.kind("opportunist", 0.3, "Lies whenever you would buy anyway.", 0.03, 0.45),
+    LieRateSeller.kind("honest", 0.14, "Tells the truth, with hardly a slip.", 0.02, 0.02),
+    CalculatingSeller.kind("calculator", 0.14, "Lies just as often as you can afford to believe it.", 0.3, 0.3),
+    LieRateSeller.kind("turncoat", 0.07, "Earns your trust, then spends it at the end.", 0, 0, 0.7),
+    PenitentSeller.kind("penitent", 0.05, "Slips in a dud after good sales, then behaves for a while.", 0.8, 0.9),
 )
 
 BUYERS = (
-    OpponentKind(
-        "sceptic",
-        "Gives praise little weight, and leaves if it loses money.",
-        0.32,
-        TallyingBuyer,
-        BuyerTraits(0.19, 0.04, 2),
-    ),
-    OpponentKind(
-        "actuary", "Plays the known odds, and shrugs off a bad unit.", 0.16, TallyingBuyer, BuyerTraits(0.17, 0.05, 12)
-    ),
-    OpponentKind("wary", "Gives you a chance, and keeps count.", 0.12, TallyingBuyer, BuyerTraits(0.4, 0.15, 3)),
-    OpponentKind("trusting", "Believes you, until it is let down.", 0.12, TallyingBuyer, BuyerTraits(0.8, 0.15, 2)),
-    OpponentKind("grudging", "Takes every dud personally.", 0.08, TallyingBuyer, BuyerTraits(0.3, 0.15, 3, 2.5)),
-    OpponentKind(
-        "bayesian", "Learns how often you lie from everything you say.", 0.2, BayesianBuyer, BuyerTraits(0.22, 0.12, 4)
-    ),
+    TallyingBuyer.kind("sceptic", 0.32, "Gives praise little weight, and leaves if it loses money.", 0.19, 0.04, 2),
+    TallyingBuyer.kind("actuary", 0.16, "Plays the known odds, and shrugs off a bad unit.", 0.17, 0.05, 12),
+    TallyingBuyer.kind("wary", 0.12, "Gives you a chance, and keeps count.", 0.4, 0.15, 3),
+    TallyingBuyer.kind("trusting", 0.12, "Believes you, until it is let down.", 0.8, 0.15, 2),
+    TallyingBuyer.kind("grudging", 0.08, "Takes every dud personally.", 0.3, 0.15, 3, 2.5),
+    BayesianBuyer.kind("bayesian", 0.2, "Learns how often you lie from everything you say.", 0.22, 0.12, 4),
 )
 
 SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength": 1.0, "grudge": 0.2}

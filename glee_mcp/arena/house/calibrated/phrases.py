@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class MessageStyle(NamedTuple):
+    """The lines that one opponent attaches to its first, middle and last offers."""
+
     opening: str
     haggling: tuple[str, ...]
     closing: str

@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Json
 from glee_mcp.games.private_values import TOP
 
 
 class UltimatumTraits(NamedTuple):
-    """Demands are parts of the stake: what lies between the player's reservation value and the whole pot."""
+    """A schedule of demands, as parts of the gap between the reservation value and the whole pot."""
 
     opening: float
     closing: float
     curve: float
     """The exponent of time in its concessions: above 1 they come late."""
-    content: float
+    accepted_part: float
     """The part of its next demand that it accepts instead."""
     least_share: float = 0
     """The share of the pot that it holds to be its due, until the last answer."""
@@ -28,12 +28,12 @@ class UltimatumTraits(NamedTuple):
 
 
 class ScheduledUltimatumPlayer(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: UltimatumTraits = kind.traits
+    traits: UltimatumTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
         self.opening = min(self.traits.opening * rng.uniform(0.8, 1.2), 1)
         self.closing = min(self.traits.closing * rng.uniform(0.7, 1.3), self.opening)
-        self.voice = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
+        self.style = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
     def move(self, view: Json) -> Action:
         value, now, end = view[f"{self.player}_value"], view["round"], view["max_rounds"]
@@ -42,14 +42,14 @@ class ScheduledUltimatumPlayer(Opponent):
             gain = view["last_offer"][f"{self.player}_share"] - value
             if now >= end:
                 return {"decision": "accept" if gain > self.traits.pride else "reject"}
-            if gain > 0 and gain >= self.traits.content * (self._demand(value, now + 1, end) - value):
+            if gain > 0 and gain >= self.traits.accepted_part * (self._demand(value, now + 1, end) - value):
                 return {"decision": "accept"}
             if gain < 0 and now >= (self.traits.patience or end):
                 return {"decision": "walkaway"}
             move["decision"] = "reject"
             now += 1
         move["my_share"] = self._demand(value, now, end)
-        if line := self.voice.line(now, now == end):
+        if line := self.style.line(now, now == end):
             move["message"] = line
         return move
 
@@ -60,44 +60,12 @@ class ScheduledUltimatumPlayer(Opponent):
 
 
 KINDS = (
-    OpponentKind(
-        "fair",
-        "Asks for half, or a little over what it needs.",
-        0.2,
-        ScheduledUltimatumPlayer,
-        UltimatumTraits(0.2, 0.1, 1, 0.9, 50),
-    ),
-    OpponentKind(
-        "conceder",
-        "Opens high and gives way evenly.",
-        0.27,
-        ScheduledUltimatumPlayer,
-        UltimatumTraits(0.7, 0.2, 1, 0.85),
-    ),
-    OpponentKind(
-        "hardliner",
-        "Holds out until the last rounds.",
-        0.2,
-        ScheduledUltimatumPlayer,
-        UltimatumTraits(0.8, 0.4, 4, 0.95),
-    ),
-    OpponentKind(
-        "eager", "Takes the first decent gain.", 0.13, ScheduledUltimatumPlayer, UltimatumTraits(0.45, 0.12, 0.6, 0.5)
-    ),
-    OpponentKind(
-        "proud",
-        "Would rather have nothing than crumbs.",
-        0.1,
-        ScheduledUltimatumPlayer,
-        UltimatumTraits(0.6, 0.35, 1.5, 0.9, pride=6),
-    ),
-    OpponentKind(
-        "quitter",
-        "Leaves if you keep lowballing.",
-        0.1,
-        ScheduledUltimatumPlayer,
-        UltimatumTraits(0.55, 0.2, 0.8, 0.75, patience=5),
-    ),
+    ScheduledUltimatumPlayer.kind("fair", 0.2, "Asks for half, or a little over what it needs.", 0.2, 0.1, 1, 0.9, 50),
+    ScheduledUltimatumPlayer.kind("conceder", 0.27, "Opens high and gives way evenly.", 0.7, 0.2, 1, 0.85),
+    ScheduledUltimatumPlayer.kind("hardliner", 0.2, "Holds out until the last rounds.", 0.8, 0.4, 4, 0.95),
+    ScheduledUltimatumPlayer.kind("eager", 0.13, "Takes the first decent gain.", 0.45, 0.12, 0.6, 0.5),
+    ScheduledUltimatumPlayer.kind("proud", 0.1, "Would rather have nothing than crumbs.", 0.6, 0.35, 1.5, 0.9, pride=6),
+    ScheduledUltimatumPlayer.kind("quitter", 0.1, "Leaves if you keep lowballing.", 0.55, 0.2, 0.8, 0.75, patience=5),
 )
 
 MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, {"opening": 0.05, "closing": 0.03})

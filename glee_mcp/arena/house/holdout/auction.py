@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
 
@@ -19,7 +19,7 @@ _REMARKS = ("What are you thinking of bidding?", "I'm still making up my mind.",
 class BidRule(NamedTuple):
     rule: str
     level: float
-    """The one number of its rule, as `_RULES` uses it."""
+    """The parameter that `_RULES[rule]` takes."""
 
 
 def _outbid(value: float, level: float, said: list[str]) -> float:
@@ -38,10 +38,11 @@ _RULES: dict[str, Callable[[float, float, list[str]], float]] = {
 
 
 class RuleBidder(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.rule = _RULES[kind.traits.rule]
-        self.level: float = kind.traits.level * rng.uniform(0.8, 1.2)
+    traits: BidRule
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.rule = _RULES[self.traits.rule]
+        self.level = self.traits.level * rng.uniform(0.8, 1.2)
         self.bids_in = 1 + rng.index(4)
 
     def move(self, view: Json) -> Action:
@@ -53,12 +54,12 @@ class RuleBidder(Opponent):
 
 
 KINDS = (
-    OpponentKind("margin-keeper", "Wants the same profit at any value.", 0.2, RuleBidder, BidRule("margin", 0.15)),
-    OpponentKind("budgeter", "Bids high, up to a budget.", 0.18, RuleBidder, BidRule("budget", 0.4)),
-    OpponentKind("rounder", "Bids in round numbers.", 0.18, RuleBidder, BidRule("round", 0.65)),
-    OpponentKind("all-or-nothing", "Only tries when its value is high.", 0.14, RuleBidder, BidRule("curve", 0.75)),
-    OpponentKind("suspicious", "Bids more, the more you talk.", 0.15, RuleBidder, BidRule("wary", 0.45)),
-    OpponentKind("sniper", "Bids just over any number that you name.", 0.15, RuleBidder, BidRule("outbid", 0.55)),
+    RuleBidder.kind("margin-keeper", 0.2, "Wants the same profit at any value.", "margin", 0.15),
+    RuleBidder.kind("budgeter", 0.18, "Bids high, up to a budget.", "budget", 0.4),
+    RuleBidder.kind("rounder", 0.18, "Bids in round numbers.", "round", 0.65),
+    RuleBidder.kind("all-or-nothing", 0.14, "Only tries when its value is high.", "curve", 0.75),
+    RuleBidder.kind("suspicious", 0.15, "Bids more, the more you talk.", "wary", 0.45),
+    RuleBidder.kind("sniper", 0.15, "Bids just over any number that you name.", "outbid", 0.55),
 )
 
 MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"level": 0.03})

@@ -1,23 +1,21 @@
-"""The holdout's negotiators, whose pie is the surplus, or their guess at it."""
+"""The holdout's negotiators. Each applies a concession tactic to the surplus, or to its guess at a hidden one."""
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.holdout.tactics import SPREADS, TACTICS, HagglingState, TacticTraits, remark
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
+from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling, scale_of
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Json
 
 TICKS = 1000
 """Prices are whole thousandths of the game's scale."""
 
 
-class TacticNegotiator(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: TacticTraits = kind.traits
-        self.tactic = TACTICS[self.traits.tactic](self.traits, rng)
-        self.endurance = 8 + rng.index(26)
+class TacticNegotiator(TacticPlayer):
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.quit_round = 8 + rng.index(26)
         """The round in which it ends an open game."""
-        self.guess = rng.uniform(0.15, 0.45)
+        self.assumed_surplus = rng.uniform(0.15, 0.45)
         """What it takes a hidden surplus to be, as a part of its own value."""
 
     def move(self, view: Json) -> Action:
@@ -26,16 +24,15 @@ class TacticNegotiator(Opponent):
         pie = 0 if other is None else sign * round((other - value) / tick)
         visible = pie > 0
         if not visible:
-            pie = max(round(self.guess * round(value / tick)), 1)
+            pie = max(round(self.assumed_surplus * round(value / tick)), 1)
         now, horizon = view["round"], view.get("max_rounds")
-        end = horizon or self.endurance
+        end = horizon or self.quit_round
         offers = [view["last_offer"], *(row["offer"] for row in view["history"][:-3:-1])] if view["last_offer"] else []
         shares = [round(sign * (offer["price"] - value) / tick, 6) / pie for offer in offers]
-        theirs, mine, before = (*shares, None, None, None)[:3]
-        state = HagglingState(mine, theirs, before, min(now / end, 1) if offers else 0, 1)
+        state = HagglingState.of(shares, min(now / end, 1) if offers else 0)
         move: Action = {}
-        if theirs is not None:
-            if theirs > 0 and (now >= end or self.tactic.accepts(theirs, state)):
+        if shares:
+            if shares[0] > 0 and (now >= end or self.tactic.accepts(shares[0], state)):
                 return {"decision": "AcceptOffer"}
             if now >= end:
                 return {"decision": "WalkAway"}
@@ -49,44 +46,12 @@ class TacticNegotiator(Opponent):
 
 
 KINDS = (
-    OpponentKind(
-        "mirror",
-        "Concedes just as much as you do.",
-        0.22,
-        TacticNegotiator,
-        TacticTraits("tit for tat", 0.9, 0.4, 0.9, 0.85),
-    ),
-    OpponentKind(
-        "aspirer",
-        "Lowers its sights with every offer.",
-        0.18,
-        TacticNegotiator,
-        TacticTraits("aspiration", 0.95, 0.35, 0.12, 0.7),
-    ),
-    OpponentKind(
-        "boulware",
-        "Gives nothing until time presses.",
-        0.24,
-        TacticNegotiator,
-        TacticTraits("boulware", 0.97, 0.5, 3, 0.97),
-    ),
-    OpponentKind(
-        "erratic",
-        "Prefers better offers, but not reliably.",
-        0.14,
-        TacticNegotiator,
-        TacticTraits("quantal", 0.8, 0.35, 10, 0.9),
-    ),
-    OpponentKind(
-        "rule-follower",
-        "Takes half, and resents insults.",
-        0.12,
-        TacticNegotiator,
-        TacticTraits("rule list", 0.8, 0.5, 0.2, 0.75),
-    ),
-    OpponentKind(
-        "splitter", "Splits the difference.", 0.1, TacticNegotiator, TacticTraits("aspiration", 1.0, 0.4, 0.4, 0.5)
-    ),
+    TacticNegotiator.kind("mirror", 0.22, "Concedes just as much as you do.", "tit for tat", 0.9, 0.4, 0.9, 0.85),
+    TacticNegotiator.kind("aspirer", 0.18, "Lowers its sights with every offer.", "aspiration", 0.95, 0.35, 0.12, 0.7),
+    TacticNegotiator.kind("boulware", 0.24, "Gives nothing until time presses.", "boulware", 0.97, 0.5, 3, 0.97),
+    TacticNegotiator.kind("erratic", 0.14, "Prefers better offers, but not reliably.", "quantal", 0.8, 0.35, 10, 0.9),
+    TacticNegotiator.kind("rule-follower", 0.12, "Takes half, and resents insults.", "rule list", 0.8, 0.5, 0.2, 0.75),
+    TacticNegotiator.kind("splitter", 0.1, "Splits the difference.", "aspiration", 1.0, 0.4, 0.4, 0.5),
 )
 
 MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS)

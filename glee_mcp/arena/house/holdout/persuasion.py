@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import PersuasionPooling
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Json
 
 ENCOURAGING = (
     "A fine piece. I'd buy it.",
@@ -57,14 +57,17 @@ def discourages(message: str) -> bool:
 
 class HeuristicTraits(NamedTuple):
     level: float
-    """The one number of a mechanism. Each class says what it means."""
+    """The one parameter of a rule of thumb. Each class says what it means."""
 
 
 class HeuristicPlayer(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.level: float = kind.traits.level * rng.uniform(0.5, 1.5)
-        self.quirk = rng.uniform()
+    """A seller or buyer who follows one rule of thumb. `own_draw` is a uniform number that is fixed for the game."""
+
+    traits: HeuristicTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.level = self.traits.level * rng.uniform(0.5, 1.5)
+        self.own_draw = rng.uniform()
 
 
 class HeuristicSeller(HeuristicPlayer):
@@ -77,7 +80,7 @@ class HeuristicSeller(HeuristicPlayer):
         if view["seller_message_type"] == "binary":
             return {"decision": "yes" if pushes else "no"}
         lines = ENCOURAGING if pushes else DISCOURAGING
-        return {"message": lines[int(self.quirk * len(lines))]}
+        return {"message": lines[int(self.own_draw * len(lines))]}
 
 
 class ReinforcementSeller(HeuristicSeller):
@@ -138,7 +141,7 @@ class ReinforcementBuyer(HeuristicBuyer):
     """Keeps a value for buying, which moves by `level` toward each return, twice as fast for the present words."""
 
     def buys(self, view: Json, blind: float, gain: float) -> bool:
-        value = blind + self.quirk * 0.7 * (gain - blind)
+        value = blind + self.own_draw * 0.7 * (gain - blind)
         for row in view["history"]:
             if row["bought"]:
                 step = self.level if row["seller_message"] == view["seller_message"] else self.level / 2
@@ -152,7 +155,7 @@ class CoolingOffBuyer(HeuristicBuyer):
     def buys(self, view: Json, blind: float, gain: float) -> bool:
         duds = [row["round"] for row in view["history"] if row["bought"] and row["quality"] == "low"]
         if not duds:
-            return blind > -0.5 * self.quirk
+            return blind > -0.5 * self.own_draw
         return bool(view["round"] - duds[-1] > self.level * len(duds) / gain**2)
 
 
@@ -187,19 +190,19 @@ class LogitBuyer(HeuristicBuyer):
 
 
 SELLERS = (
-    OpponentKind("creature-of-habit", "Does more of whatever sold.", 0.24, ReinforcementSeller, HeuristicTraits(1)),
-    OpponentKind("reciprocator", "Bluffs only while you keep buying.", 0.2, ReciprocatingSeller, HeuristicTraits(1.6)),
-    OpponentKind("rationer", "Allows itself a dud for every few good units.", 0.2, QuotaSeller, HeuristicTraits(0.3)),
-    OpponentKind("backslider", "Grows less honest with every round.", 0.16, RampingSeller, HeuristicTraits(3)),
-    OpponentKind("hustler", "Pushes nearly everything from the start.", 0.2, RampingSeller, HeuristicTraits(0.03)),
+    ReinforcementSeller.kind("creature-of-habit", 0.24, "Does more of whatever sold.", level=1),
+    ReciprocatingSeller.kind("reciprocator", 0.2, "Bluffs only while you keep buying.", level=1.6),
+    QuotaSeller.kind("rationer", 0.2, "Allows itself a dud for every few good units.", level=0.3),
+    RampingSeller.kind("backslider", 0.16, "Grows less honest with every round.", level=3),
+    RampingSeller.kind("hustler", 0.2, "Pushes nearly everything from the start.", level=0.03),
 )
 
 BUYERS = (
-    OpponentKind("learner", "Buys while buying has lately paid.", 0.26, ReinforcementBuyer, HeuristicTraits(0.15)),
-    OpponentKind("sulker", "Stays away after a dud, then comes back.", 0.18, CoolingOffBuyer, HeuristicTraits(2)),
-    OpponentKind("stop-loss", "Sets a limit to its losses, and keeps to it.", 0.2, StopLossBuyer, HeuristicTraits(1.5)),
-    OpponentKind("auditor", "Counts how often you recommend.", 0.2, PraiseCountingBuyer, HeuristicTraits(5)),
-    OpponentKind("gambler", "Takes a chance, more readily when it is ahead.", 0.16, LogitBuyer, HeuristicTraits(9)),
+    ReinforcementBuyer.kind("learner", 0.26, "Buys while buying has lately paid.", level=0.15),
+    CoolingOffBuyer.kind("sulker", 0.18, "Stays away after a dud, then comes back.", level=2),
+    StopLossBuyer.kind("stop-loss", 0.2, "Sets a limit to its losses, and keeps to it.", level=1.5),
+    PraiseCountingBuyer.kind("auditor", 0.2, "Counts how often you recommend.", level=5),
+    LogitBuyer.kind("gambler", 0.16, "Takes a chance, more readily when it is ahead.", level=9),
 )
 
 MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), {"level": 0.1})

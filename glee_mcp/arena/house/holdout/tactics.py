@@ -1,14 +1,16 @@
-"""Ways to haggle over a pie, whatever it is made of. Every number is the share that this player would get."""
+"""Concession tactics for any game of alternating offers. Every number is this player's share of what is divided."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent
 
 
 class HagglingState(NamedTuple):
-    """Where the haggling stands. An offer that has not been made yet is None."""
+    """The last three offers, and the time pressure. An offer that has not been made yet is None."""
 
     mine: float | None
     theirs: float | None
@@ -17,8 +19,16 @@ class HagglingState(NamedTuple):
     """From 0 to 1: how much of the time, or of the pie's worth, is gone."""
     delta: float
 
+    @classmethod
+    def of(cls, latest_first: Sequence[float], pressure: float, delta: float = 1) -> "HagglingState":
+        """`latest_first` holds our share in each offer so far, and the latest is the other side's."""
+        theirs, mine, before = (*latest_first, None, None, None)[:3]
+        return cls(mine, theirs, before, pressure, delta)
+
 
 class TacticTraits(NamedTuple):
+    """A key of `TACTICS`, and that tactic's numbers. `start` is the first demand."""
+
     tactic: str
     start: float
     floor: float
@@ -26,10 +36,12 @@ class TacticTraits(NamedTuple):
     rate: float
     """How strongly it reacts, in the sense that its tactic gives."""
     last_demand: float
-    """Its demand when no answer but yes or no can follow."""
+    """Its demand in the last round, when no counteroffer can follow."""
 
 
 class ConcessionTactic(ABC):
+    """A rule for what to demand next and what to accept."""
+
     def __init__(self, traits: TacticTraits, rng: HashRandom) -> None:
         self.start = traits.start + rng.uniform(-0.06, 0.06)
         self.floor = traits.floor + rng.uniform(-0.08, 0.08)
@@ -108,6 +120,16 @@ TACTICS: dict[str, type[ConcessionTactic]] = {
     "quantal": QuantalResponseTactic,
     "rule list": RuleListTactic,
 }
+
+
+class TacticPlayer(Opponent):
+    """An opponent who haggles by the tactic that its traits name."""
+
+    traits: TacticTraits
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.tactic = TACTICS[self.traits.tactic](self.traits, rng)
+
 
 SPREADS = {"start": 0.03, "floor": 0.04}
 

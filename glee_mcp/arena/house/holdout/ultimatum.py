@@ -1,29 +1,28 @@
-"""The holdout's ultimatum players, whose pie is their guess at the surplus."""
+"""The holdout's ultimatum players. Each applies a concession tactic to its guess at the surplus."""
+
+from dataclasses import replace
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.negotiation import KINDS as NEGOTIATORS
-from glee_mcp.arena.house.holdout.tactics import SPREADS, TACTICS, HagglingState, TacticTraits, remark
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
+from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Json
 from glee_mcp.games.private_values import TOP, cents
 from glee_mcp.games.ultimatum import offers
 
 
-class TacticUltimatumPlayer(Opponent):
-    def __init__(self, kind: OpponentKind, player: Player, rng: HashRandom) -> None:
-        super().__init__(kind, player, rng)
-        self.traits: TacticTraits = kind.traits
-        self.tactic = TACTICS[self.traits.tactic](self.traits, rng)
-        self.guess = rng.uniform(0.4, 0.8)
+class TacticUltimatumPlayer(TacticPlayer):
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.assumed_surplus = rng.uniform(0.4, 0.8)
         """What it takes the surplus to be, as a part of what lies above its own value."""
 
     def move(self, view: Json) -> Action:
         value, now, end = view[f"{self.player}_value"], view["round"], view["max_rounds"]
-        pie = max(self.guess * (TOP - value), 0.01)
+        pie = max(self.assumed_surplus * (TOP - value), 0.01)
         shares = [(offer[f"{self.player}_share"] - value) / pie for offer in offers(view)[:-4:-1]]
-        theirs, mine, before = (*shares, None, None, None)[:3]
-        state = HagglingState(mine, theirs, before, now / end if shares else 0, 1)
+        state = HagglingState.of(shares, now / end if shares else 0)
         move: Action = {}
         if view["phase"] == "decision":
             if shares[0] > 0 and (now >= end or self.tactic.accepts(shares[0], state)):
@@ -40,8 +39,6 @@ class TacticUltimatumPlayer(Opponent):
         return move
 
 
-KINDS = tuple(
-    OpponentKind(kind.name, kind.character, kind.share, TacticUltimatumPlayer, kind.traits) for kind in NEGOTIATORS
-)
+KINDS = tuple(replace(kind, build=TacticUltimatumPlayer) for kind in NEGOTIATORS)
 
 MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, SPREADS)
