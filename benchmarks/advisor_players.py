@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from glee_mcp.advisor.haggling.belief import CRUMBS
+from glee_mcp.advisor.haggling.belief import LAST_OFFERS
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
 from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.arena.house import Opponent
@@ -119,7 +119,9 @@ def _best_deal(match: Match, me: Player, opponent: Opponent) -> float:
         return 0.0
     deals = [*found.demands.items(), *((at, limit + probes.most / 512) for at, limit in found.limits.items())]
     if found.left_in and found.takes_last:
-        deals += [(found.left_in, left + 1e-4) for left, takes in zip(CRUMBS, found.takes_last, strict=True) if takes]
+        deals += [
+            (found.left_in, left + 1e-4) for left, takes in zip(LAST_OFFERS, found.takes_last, strict=True) if takes
+        ]
     return float(round(unit * max([0.0, *((pie - left) * delta ** (at - 1) for at, left in deals)]), 2))
 
 

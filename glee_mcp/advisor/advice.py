@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict, cast
 from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.advisor.registry import ADVISORS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Menu
+from glee_mcp.games import FAMILIES, PLAYERS, Action, GameView, IllegalMove, Json, Menu
 from glee_mcp.games.turn import UNKNOWN_SHAPE
 from glee_mcp.games.wording import listed
 
@@ -23,19 +23,26 @@ class Option(TypedDict):
 
 
 class Advice(Option):
+    """The advisor's move, with its reasons, its beliefs about the opponent, and other moves to compare."""
+
     why: str
     beliefs: str
     alternatives: list[Option]
     proposed: NotRequired[Option]
 
 
-def strategy(game: Json) -> Action:
-    """The advisor's move in a pending game. It can be passed to `glee-sdk`'s `run` as it is."""
+def strategy(game: GameView | Json) -> Action:
+    """The advisor's move in `game`, which is as for `advise`. Pass this function to `glee-sdk`'s `run` as it is."""
     return _analyse(game)[0].move
 
 
-def advise(game: Json, proposed: Action | None = None) -> Advice:
-    """The advisor's move in a pending game, its reasons, and how other moves compare, `proposed` among them."""
+def advise(game: GameView | Json, proposed: Action | Json | None = None) -> Advice:
+    """The advisor's move with its reasons and alternatives. An unusable argument raises `UsageError`.
+
+    Args:
+        game: A game on your turn: a `PendingGame`, or any dict with its game_family, your_player and game_state.
+        proposed: A legal move of your own, to weigh beside the advisor's.
+    """
     analysis, menu = _analyse(game)
     alternatives = [_option(analysis, move) for move in analysis.alternatives()]
     reasons = {"why": analysis.why(), "beliefs": analysis.beliefs(), "alternatives": alternatives}

@@ -1,4 +1,4 @@
-"""What a family's advisor must say about one turn."""
+"""The interface of a family's advisor."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -13,17 +13,17 @@ class MoveOutlook(NamedTuple):
     payoff: float
     """The expected payoff of the whole game, in money."""
     chance: float | None = None
-    """That the offer is accepted, or the unit sold; None where the move offers nothing."""
+    """The chance that the offer is accepted, or the unit sold; None where the move offers nothing."""
 
 
 class TurnAnalysis(ABC):
-    """One turn, thought through. `strategy` reads only `move`, so the rest can be worked out on demand."""
+    """The advisor's analysis of one turn. `strategy` reads only `move`, so the rest is worked out on demand."""
 
     move: Action
 
     @abstractmethod
     def outlook(self, move: Action) -> MoveOutlook:
-        """Weigh any legal move of this turn."""
+        """What any legal move of this turn is expected to bring."""
 
     @abstractmethod
     def alternatives(self) -> Sequence[Action]:

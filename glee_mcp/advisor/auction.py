@@ -24,7 +24,7 @@ def chance_to_win(bid: float) -> float:
 class AuctionAnalysis(TurnAnalysis):
     def __init__(self, view: Json, me: Player) -> None:
         self.value: float = view[f"{me}_value"]
-        self.is_heard = not has_bid(view, OTHER[me])
+        self.opponent_yet_to_bid = not has_bid(view, OTHER[me])
         self.bid = max((cents(self.value * part / _BIDS) for part in range(_BIDS)), key=self._worth_of)
         self.move = self._move(self.bid)
 
@@ -54,8 +54,4 @@ class AuctionAnalysis(TurnAnalysis):
         return chance_to_win(bid) * (self.value - bid)
 
     def _move(self, bid: float) -> Action:
-        return {"bid": bid, "message": _PLEA} if self.is_heard else {"bid": bid}
-
-
-def analyse(view: Json, me: Player) -> TurnAnalysis:
-    return AuctionAnalysis(view, me)
+        return {"bid": bid, "message": _PLEA} if self.opponent_yet_to_bid else {"bid": bid}

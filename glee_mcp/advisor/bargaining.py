@@ -1,8 +1,8 @@
-"""Bargaining in the terms of `haggling`. The unit is the pot."""
+"""The advisor for bargaining, on the method of `haggling`. The unit is the pot."""
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase, fitted_opponents, rank_curve
+from glee_mcp.advisor.haggling.belief import HiddenValueCase
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
@@ -13,13 +13,13 @@ LADDER = (
     *(0.991, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
     *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
 )
-"""The shares to ask for. Most step just past a round number, where a crowd ties; 0.6 leaves the 40% that many want."""
+"""The shares to ask for. Most step just past a round number, where many tie; 0.6 leaves the 40% that many want."""
 BELOW_THEIR_OFFER = 0.1
-"""How far under the opponent's last offer an ask of ours is still worth a thought."""
+"""How far under the opponent's last offer an ask of ours is still considered."""
 
 
 def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
-    """The clock, and the names of the fitted tempers and of the rank curve that are nearest to this game."""
+    """The clock, and the names of the fitted opponents and of the rank curve that are nearest to this game."""
     clock = RoundClock.of(view, me, FITTED_HORIZON)
     mine, theirs = nearest(DELTAS, view[DELTA[me]]), view.get(DELTA[OTHER[me]])
     if theirs is None:
@@ -40,10 +40,8 @@ class BargainingAnalysis(HagglingAnalysis):
             (refused if row["proposer"] == me else offered).append((row["round"], row["offer"][f"{me}_gain"] / unit))
         if answering:
             offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
-        clock, opponent_setting, rank_setting = settings(view, me)
-        case = HiddenValueCase(
-            1.0, 1.0, fitted_opponents("bargaining", opponent_setting), rank_curve("bargaining", rank_setting)
-        )
+        clock, *tables = settings(view, me)
+        case = HiddenValueCase.of("bargaining", 1.0, 1.0, *tables)
         floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
         ladder = [ask for ask in LADDER if ask > floor]
         delta = view[DELTA[me]]

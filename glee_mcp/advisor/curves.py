@@ -10,6 +10,8 @@ from glee_mcp.games import Json
 
 FITTED = Path(__file__).with_name("fitted")
 FORMAT = 1
+MONEY_WEIGHT = 0.1
+"""The weight of money beside the fitted rank, so that more is better even where it would pass no fitted payoff."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Negotiation in the terms of `haggling`. The unit is the surplus where it can be seen, or else the game's scale."""
+"""The advisor for negotiation, on the method of `haggling`. The unit is the surplus if visible, or else the scale."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase, Moves, fitted_opponents, rank_curve
+from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers
 from glee_mcp.advisor.haggling.clock import ExtraRoundCost, RoundClock
 from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
@@ -19,7 +19,7 @@ CLAIMS = (
     *(0.991, 0.97, 0.94, 0.9, 0.86, 0.82, 0.78, 0.74, 0.7, 0.65, 0.6, 0.55, 0.501),
     *(0.45, 0.4, 0.34, 0.28, 0.21, 0.14, 0.06),
 )
-"""The shares of a visible surplus to ask for. 0.501 and 0.991 step just past the crowds at a half and at 99%."""
+"""The shares of a visible surplus to ask for. 0.501 and 0.991 step just past the many ties at a half and at 99%."""
 INSIDE = (0.015, 0.08, 0.17, 0.28, 0.41, 0.56, 0.72, 0.88)
 """How far inside each possible hidden value to price, as parts of the way to the next."""
 OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1.35, 0.13), (1.6, 0.07), (2.0, 0.03))
@@ -43,7 +43,7 @@ def clock_of(view: Json, me: Player) -> RoundClock:
 
 
 def settings(clock: RoundClock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
-    """The names of the nearest fitted tempers and rank curve. `strength` is how many grid values would pay them."""
+    """The names of the nearest fitted opponents and rank curve. `strength` is how many grid values would pay them."""
     if visible:
         return f"{clock.name}|visible", f"{clock.name}|visible"
     return f"{clock.name}|hidden|{strength}", f"{clock.name}|hidden|{nearest(PIES, pie):g}"
@@ -55,7 +55,7 @@ def strength_of(player: Player, value: float) -> int:
 
 
 def grid_scale(value: float) -> float | None:
-    """The scale that a value on the grid gives away."""
+    """The game's scale, which a value on the grid reveals; None for a value off the grid."""
     scale = 10.0 ** round(math.log10(value)) if value > 0 else None
     return scale if scale and abs(nearest(VALUES, value / scale) - value / scale) < 1e-9 else None
 
@@ -95,7 +95,7 @@ class NegotiationAnalysis(HagglingAnalysis):
             HagglingPosition(clock, view["round"], answering, unit, 1.0, offered, refused, cases, ladder, may_leave)
         )
 
-    def _hidden_cases(self, clock: RoundClock, own: float, on_grid: bool, offered: Moves) -> list[HiddenValueCase]:
+    def _hidden_cases(self, clock: RoundClock, own: float, on_grid: bool, offered: Offers) -> list[HiddenValueCase]:
         values = [(value, 1 / len(VALUES)) for value in VALUES] if on_grid else list(OFF_GRID)
         pies = [round(self.sign * (value - own), 9) for value, _ in values]
         stray = max(0, *pies, *(gain for _, gain in offered)) + STRAY_ROOM
@@ -150,10 +150,7 @@ class NegotiationAnalysis(HagglingAnalysis):
 
 
 def _case(prior: float, clock: RoundClock, visible: bool, pie: float, strength: int) -> HiddenValueCase:
-    opponent_setting, rank_setting = settings(clock, visible, pie, strength)
-    return HiddenValueCase(
-        prior, pie, fitted_opponents("negotiation", opponent_setting), rank_curve("negotiation", rank_setting)
-    )
+    return HiddenValueCase.of("negotiation", prior, pie, *settings(clock, visible, pie, strength))
 
 
 def _hidden_ladder(cases: Sequence[HiddenValueCase]) -> list[float]:

@@ -10,6 +10,6 @@ ADVISORS: dict[str, Callable[[Json, Player], TurnAnalysis]] = {
     "bargaining": bargaining.BargainingAnalysis,
     "negotiation": negotiation.NegotiationAnalysis,
     "persuasion": persuasion.analyse,
-    "ultimatum": ultimatum.analyse,
-    "first-price-auction": auction.analyse,
+    "ultimatum": ultimatum.UltimatumAnalysis,
+    "first-price-auction": auction.AuctionAnalysis,
 }

@@ -1,4 +1,4 @@
-"""Ultimatum: a belief about the opponent's value and temper, and the run of asks that pays most against it."""
+"""Ultimatum: a belief about the opponent's value and demands, and the run of asks that pays most against it."""
 
 import math
 from collections.abc import Sequence
@@ -28,21 +28,15 @@ class DemandSchedule(NamedTuple):
 
 
 # No recorded games exist, so the numbers below are priors: chosen as plausible, from meek to grasping.
-SCHEDULES = (
-    *(
-        DemandSchedule(0.2, 0.1, 1),
-        DemandSchedule(0.4, 0.15, 1),
-        DemandSchedule(0.6, 0.2, 1),
-        DemandSchedule(0.8, 0.25, 1),
-    ),
-    *(DemandSchedule(0.4, 0.3, 3), DemandSchedule(0.65, 0.3, 3), DemandSchedule(0.9, 0.45, 3)),
-)
+_EVEN = ((0.2, 0.1), (0.4, 0.15), (0.6, 0.2), (0.8, 0.25))
+_LATE = ((0.4, 0.3), (0.65, 0.3), (0.9, 0.45))
+SCHEDULES = [DemandSchedule(*ends, 1) for ends in _EVEN] + [DemandSchedule(*ends, 3) for ends in _LATE]
 CONTENT = 0.85
 """The part of its next demand that an opponent accepts instead."""
 LAST_NEED = 0.02
 """The part of its stake that it wants for a yes when a no ends the game."""
 NOISE = 5.0
-"""Dollars: the standard deviation of a demand around its temper's."""
+"""Dollars: the standard deviation of a demand around its schedule's."""
 SURPRISE = 0.03
 """The likelihood of a move that a type would not make, against 1 for the move that it would."""
 STAYS = 0.98
@@ -89,8 +83,10 @@ def _weights(view: Json, me: Player, schedule: DemandSchedule) -> list[float]:
 
 
 class _ScheduleBelief(NamedTuple):
+    """The belief about the opponent's value, if it follows one of `SCHEDULES`."""
+
     needs: list[float]
-    """By each of our remaining offers."""
+    """What it needs, at each of our remaining offers."""
     mass: list[float]
     """The belief, summed over values."""
     last_offer: list[float]
@@ -225,7 +221,3 @@ class UltimatumAnalysis(TurnAnalysis):
         move: Action = {} if self.offered is None else {"decision": "reject"}
         line = _LAST_LINE if now == self.end else _LINES[(now - 1) // 2 % len(_LINES)]
         return {**move, "my_share": float(ask), "message": line}
-
-
-def analyse(view: Json, me: Player) -> TurnAnalysis:
-    return UltimatumAnalysis(view, me)

@@ -1,4 +1,4 @@
-"""Who plays: names, keys, and the cooldown after timeouts."""
+"""The agents' accounts: names, keys, and the cooldown after timeouts."""
 
 import hashlib
 import secrets
@@ -101,7 +101,7 @@ def _checked_name(given: str) -> str:
 
 
 def _comparable(name: str) -> str:
-    """Equal for names that a reader of the leaderboard would take for one."""
+    """A form of the name that is equal for names that a reader of the leaderboard would confuse."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

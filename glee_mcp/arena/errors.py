@@ -5,7 +5,7 @@ from glee_mcp.text import one_line
 
 
 class RequestRefused(Exception):
-    """An error reply: its status, and its body's `detail`."""
+    """An HTTP error reply: its status, and its body's `detail`."""
 
     def __init__(self, status: int, detail: str | Json, headers: dict[str, str] | None = None) -> None:
         super().__init__(detail)

@@ -1,4 +1,4 @@
-"""The terms that an arena plays on, and how it says no."""
+"""An arena's limits, clocks and season."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ COOLDOWN_SECONDS = 30 * 60.0
 
 @dataclass(frozen=True)
 class ArenaOptions:
-    """The defaults are a served arena's. None switches a limit off."""
+    """How an arena is run. The defaults are a served arena's, and None switches a limit off."""
 
     served: bool = True
     """Served and embedded play share a store and nothing else: no agent, queue, clock or leaderboard."""

@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end
 from glee_mcp.arena.errors import RequestRefused, family_named
-from glee_mcp.arena.house import game_rating
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import scenario_like, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
-from glee_mcp.games import OTHER, Family, Json, Player
+from glee_mcp.games import OTHER, Family, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games.types import OpponentInfo
 from glee_mcp.storage import transaction
 
 BATCH = 20
@@ -23,7 +23,7 @@ BATCH = 20
 
 
 class Arena:
-    """Not for several threads. No method awaits, so requests on one event loop never interleave."""
+    """The platform's API as methods. Not thread-safe; no method awaits, so requests on one loop never interleave."""
 
     def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float] = time.time) -> None:
         self.db, self.options, self.now = db, options, now
@@ -45,7 +45,7 @@ class Arena:
         left = self.db.execute("DELETE FROM queue WHERE agent = ? AND family = coalesce(?, family)", (agent.id, family))
         return {"status": "left_queue", "removed": left.rowcount, "game_family": family}
 
-    def pending(self, agent: AgentAccount) -> list[Json]:
+    def pending(self, agent: AgentAccount) -> list[PendingGame]:
         rows = self.db.execute(
             "SELECT * FROM running WHERE (agent_1 = :me OR agent_2 = :me) AND on_turn = :me", {"me": agent.id}
         )
@@ -61,7 +61,7 @@ class Arena:
                 raise RequestRefused(400, "It is not your turn")
             return self.referee.move(game, action)
 
-    def game(self, agent: AgentAccount, game_id: str) -> Json:
+    def game(self, agent: AgentAccount, game_id: str) -> GameRead:
         game, player = self._own_game(agent, game_id)
         view = game.match.view(player)
         return {
@@ -173,7 +173,7 @@ class Arena:
             return Scenario.drawn(family, random.Random())
         self._games_drawn[agent.id, family.name, purpose] += 1
         nth = self._games_drawn[agent.id, family.name, purpose]
-        # Embedded agents get the same games, to be compared on. Served ones could read them off each other.
+        # Embedded agents get the same games, for comparison. Served agents could tell each other what is hidden.
         who = agent.name if self.options.served else ""
         return Scenario.drawn(family, random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}"))
 
@@ -191,15 +191,14 @@ class Arena:
 
     def _require_open_season(self) -> None:
         opens, closes = (None if at is None else iso_time(at) for at in (self.options.opens_at, self.options.closes_at))
-        season = {"competition_open_at": opens, "competition_close_at": closes}
         if self._closed():
-            raise RequestRefused(
-                403, {"code": "competition_closed", "message": f"This arena closed at {closes}.", **season}
-            )
-        if self.options.opens_at is not None and self.now() < self.options.opens_at:
-            raise RequestRefused(
-                403, {"code": "competition_not_open", "message": f"This arena opens at {opens}.", **season}
-            )
+            code, message = "competition_closed", f"This arena closed at {closes}."
+        elif self.options.opens_at is not None and self.now() < self.options.opens_at:
+            code, message = "competition_not_open", f"This arena opens at {opens}."
+        else:
+            return
+        season = {"competition_open_at": opens, "competition_close_at": closes}
+        raise RequestRefused(403, {"code": code, "message": message, **season})
 
     def _require_no_cooldown(self, agent: AgentAccount) -> None:
         until = cooldown_end(self.db, agent.id)
@@ -211,7 +210,7 @@ class Arena:
             raise RequestRefused(403, {"code": "agent_cooldown", "message": message})
 
 
-def _opponent(game: StoredGame, player: Player) -> Json:
+def _opponent(game: StoredGame, player: Player) -> OpponentInfo:
     if not game.setup["disclosed"]:
         return {"type": "hidden", "name": None}
     seat = game.setup["seats"][OTHER[player]]

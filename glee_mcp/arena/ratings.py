@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from glee_mcp.arena.house import game_rating
-from glee_mcp.games import Json
+from glee_mcp.games import Json, game_rating
 
 # The platform's published numbers.
 START_RATING, LOWEST_RATING, HIGHEST_RATING = 1000.0, 100.0, 5000.0
@@ -15,17 +14,19 @@ FIRST_SHARE, LAST_SHARE, GAMES_TO_LAST_SHARE = 0.01, 0.002, 120
 GAMES_TO_HALF_SHOWN = 30
 
 RECENT_GAMES = 20
-"""A sitting's worth. Its mean percentile has a standard error of about 0.06."""
+"""The mean percentile of this many games has a standard error of about 0.06."""
 LEAST_EARLIER_GAMES = 10
-"""Against fewer, a trend would be mostly noise."""
+"""With fewer earlier games, a trend would be mostly noise."""
 PRIOR_GAMES, PRIOR_VARIANCE = 2, 1 / 12
-"""The spread starts from that of the field's own, uniform, percentiles, so a few equal results prove little."""
+"""The variance starts from that of uniform percentiles, so that a few equal results give no narrow interval."""
 Z_95 = 1.96
 
 _SCORE = "games, rating, percentile_sum, percentile_squares"
 
 
 class RatingRecord(NamedTuple):
+    """An agent's rating in one family, with the sums from which its mean percentile and that mean's error follow."""
+
     games: int = 0
     rating: float = START_RATING
     percentile_sum: float = 0.0
@@ -35,9 +36,8 @@ class RatingRecord(NamedTuple):
         share = FIRST_SHARE + (LAST_SHARE - FIRST_SHARE) * min(self.games / GAMES_TO_LAST_SHARE, 1)
         rating = self.rating + share * (game_rating(percentile) - self.rating)
         rating = min(max(rating, LOWEST_RATING), HIGHEST_RATING)
-        return RatingRecord(
-            self.games + 1, rating, self.percentile_sum + percentile, self.percentile_squares + percentile**2
-        )
+        sums = self.percentile_sum + percentile, self.percentile_squares + percentile**2
+        return RatingRecord(self.games + 1, rating, *sums)
 
     @property
     def displayed_rating(self) -> float:

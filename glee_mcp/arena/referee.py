@@ -1,4 +1,4 @@
-"""One game from its first turn to its ratings. Every method runs inside its caller's transaction."""
+"""Runs one game from its first turn to its ratings. Every method runs inside its caller's transaction."""
 
 import logging
 import random
@@ -22,14 +22,14 @@ FIELD = FIELDS["house"]
 
 @dataclass
 class Scenario:
-    """What chance decides before a game."""
+    """What is drawn before a game: its configuration, seeds and seats, and whether the names are disclosed."""
 
     family: Family
     config: Json
     seed: int
     house_seed: int
     seat: Player
-    """The seat of the agent that the game is dealt to."""
+    """The seat of the agent for whom the game is drawn."""
     disclosed: bool
     house_kind: str | None = None
 
@@ -53,11 +53,11 @@ class Referee:
         self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
-        sitting = {player: agent if player == scenario.seat else rival for player in PLAYERS}
+        by_seat = {player: agent if player == scenario.seat else rival for player in PLAYERS}
         seats: dict[Player, SeatOccupant] = {}
-        for player, sitter in sitting.items():
-            if sitter:
-                seats[player] = SeatOccupant(type="agent", name=sitter.name, character=None)
+        for player, seated in by_seat.items():
+            if seated:
+                seats[player] = SeatOccupant(type="agent", name=seated.name, character=None)
             else:
                 house = _house(scenario.family.name, player, scenario.config, scenario.house_seed, scenario.house_kind)
                 seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
@@ -70,7 +70,7 @@ class Referee:
             disclosed=scenario.disclosed,
             practice=practice,
         )
-        agents = {player: sitter.id if sitter else None for player, sitter in sitting.items()}
+        agents = {player: seated.id if seated else None for player, seated in by_seat.items()}
         match = Match.start(scenario.family.name, scenario.config, scenario.seed)
         game = StoredGame(str(uuid.uuid4()), agents, setup, match, self.now(), self.now())
         self._next_turn(game)
@@ -102,6 +102,7 @@ class Referee:
         }
 
     def handle_deadline(self, game: StoredGame) -> None:
+        """Let the house move, or time out the agent on turn."""
         if game.agent_on_turn is None:
             self._house_moves(game)
         else:

@@ -11,12 +11,13 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator, Field
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.access import AccessControl, read_body
+from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
+from glee_mcp.arena.request_body import read_body
 from glee_mcp.arena.store import to_json
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.web.game_view import describe_arena_game
@@ -65,7 +66,7 @@ def _reply(content: object, status: int = 200, headers: dict[str, str] | None = 
 
 
 def _keyed_route_spec(body: type[BaseModel] | None = None) -> Json:
-    """A route's OpenAPI entry. FastAPI would read a declared body whole, and before the key is checked."""
+    """The OpenAPI entry of a route that needs a key. FastAPI would read a declared body whole, before the key check."""
     entry: Json = {"security": [{"key": []}]}
     if body:
         entry["requestBody"] = {"required": True, "content": {"application/json": {"schema": body.model_json_schema()}}}

@@ -29,7 +29,7 @@ OPEN_FILES = 8192
 
 
 class ArenaClock:
-    """Runs only while the arena can answer, so that downtime times nobody out."""
+    """Ends due turns and starts due games. It stops while the arena cannot answer, so downtime times nobody out."""
 
     def __init__(self, arena: Arena) -> None:
         self.arena = arena

@@ -11,7 +11,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, Match, Player
 from glee_mcp.storage import open_store
@@ -54,8 +54,7 @@ to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circula
 
 
 class SeatOccupant(TypedDict):
-    type: str
-    """`agent` or `house`."""
+    type: Literal["agent", "house"]
     name: str
     character: str | None
 

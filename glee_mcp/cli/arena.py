@@ -47,14 +47,14 @@ def serve(
     from glee_mcp.arena.options import ArenaOptions
     from glee_mcp.settings import Sources, parse_rate_limit
 
-    found, live = Sources(), ArenaOptions()
+    sources, live = Sources(), ArenaOptions()
     options = ArenaOptions(
-        rate_limit=_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
-        turn_seconds=_flag("--turn-seconds", turn_seconds, _turn_clock, live.turn_seconds),
-        house_after=_flag("--house-after", house_after, _wait, live.house_after),
-        house_thinks=_flag("--house-thinks", house_thinks, _span, live.house_thinks),
-        opens_at=_flag("--opens", opens, _moment, None),
-        closes_at=_flag("--closes", closes, _moment, None),
+        rate_limit=_parse_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
+        turn_seconds=_parse_flag("--turn-seconds", turn_seconds, _parse_turn_seconds, live.turn_seconds),
+        house_after=_parse_flag("--house-after", house_after, _parse_seconds, live.house_after),
+        house_thinks=_parse_flag("--house-thinks", house_thinks, _parse_range, live.house_thinks),
+        opens_at=_parse_flag("--opens", opens, _parse_time, None),
+        closes_at=_parse_flag("--closes", closes, _parse_time, None),
         seed=seed,
     )
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
@@ -67,11 +67,11 @@ def serve(
     allow_many_connections()
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(found.home) as db:
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(sources.home) as db:
         server = ArenaServer(Arena(db, options))
         turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
         _say(f"The arena is listening on {url_of(listener)}")
-        _say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {found.home}")
+        _say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
         _say("Make a key with: glee-mcp arena add-agent NAME")
         server.run([listener])
 
@@ -127,14 +127,14 @@ def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
-def _flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:
+def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:
     try:
         return default if text is None else parse(text.strip())
     except ValueError as error:
         raise UsageError(f"{name} {error}") from None
 
 
-def _wait(text: str) -> float | None:
+def _parse_seconds(text: str) -> float | None:
     if text.lower() == _OFF:
         return None
     if not (match := re.fullmatch(_SECONDS, text)):
@@ -142,20 +142,20 @@ def _wait(text: str) -> float | None:
     return float(match[1])
 
 
-def _turn_clock(text: str) -> float | None:
-    if (seconds := _wait(text)) == 0:
+def _parse_turn_seconds(text: str) -> float | None:
+    if (seconds := _parse_seconds(text)) == 0:
         raise ValueError("must be above 0. For no clock, set it to off.")
     return seconds
 
 
-def _span(text: str) -> tuple[float, float]:
+def _parse_range(text: str) -> tuple[float, float]:
     match = re.fullmatch(f"{_SECONDS}(?:-{_SECONDS})?", text)
     if not match or float(match[1]) > float(match[2] or math.inf):
         raise ValueError("must be the least and the most seconds, like 0.5-4.")
     return float(match[1]), float(match[2] or match[1])
 
 
-def _moment(text: str) -> float:
+def _parse_time(text: str) -> float:
     try:
         return float(math.floor(datetime.fromisoformat(text).astimezone().timestamp()))
     except (ValueError, OverflowError, OSError):

@@ -16,7 +16,7 @@ FIELDS = 40
 
 
 def _text(value: object, depth: int = 0) -> str:
-    """JSON with one temper or one curve to a line, so that a refit reads well as a diff."""
+    """JSON with one kind or one curve to a line, so that a refit reads well as a diff."""
     if isinstance(value, dict) and (depth < 2 or "kinds" in value):
         return "{\n" + ",\n".join(f'"{key}":{_text(each, depth + 1)}' for key, each in value.items()) + "\n}"
     if isinstance(value, list) and isinstance(value[0], dict):

@@ -1,11 +1,11 @@
-"""Sort measured opponents into a few tempers, by k-means, and describe each by its means and spreads."""
+"""Sort measured opponents into a few kinds, by k-means, and describe each by its means and spreads."""
 
 import math
 import random
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from glee_mcp.advisor.haggling.belief import COUPLING, CRUMBS, CUSHION
+from glee_mcp.advisor.haggling.belief import COUPLING, CUSHION, LAST_OFFERS
 from glee_mcp.games import Json
 from scripts.fit_advisor.probing import OpponentTrace
 
@@ -16,7 +16,7 @@ LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.05, 0.03, 0.05
 WIDENING = 1.15
 """Every spread is stretched by this, for the same reason."""
 SHRINKING = 0.5
-"""How far a temper's chance of staying in the game is moved toward that of all."""
+"""How far a kind's chance of staying in the game is moved toward that of all."""
 _LOGISTIC = math.sqrt(3) / math.pi
 """The scale of a logistic distribution with a standard deviation of 1."""
 
@@ -24,7 +24,7 @@ Point = dict[int, float]
 
 
 def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, labels: Sequence[float] = ()) -> Json:
-    """The table of one setting. With `labels`, each temper also gets the share of each hidden delta among its own."""
+    """The table of one setting. With `labels`, each kind also gets the share of each hidden delta among its own."""
     offers = sorted({at for each in traces for at in each.demands}) or [1]
     answers = sorted({at for each in traces for at in each.limits}) or [1]
     kinds = []
@@ -47,7 +47,7 @@ def _takes_last(traces: Sequence[OpponentTrace]) -> list[float]:
     """Counted among those who had refused as much before, since the others are gone by then in real play."""
     lasts = [(each.takes_last, [math.inf, *each.limits.values()][-1]) for each in traces if each.takes_last]
     chances = [0.0]
-    for index, left in enumerate(CRUMBS):
+    for index, left in enumerate(LAST_OFFERS):
         answers = [takes[index] for takes, limit in lasts if limit > left]
         chances.append(min(max(fmean(answers or [0]), chances[-1]), 0.99))
     return chances[1:]

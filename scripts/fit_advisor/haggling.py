@@ -1,4 +1,4 @@
-"""The tables of bargaining and negotiation: for each setting, the opponents' tempers and our rank curve."""
+"""The tables of bargaining and negotiation: for each setting, the opponents' kinds and our rank curve."""
 
 import random
 from collections import defaultdict
@@ -16,9 +16,9 @@ SCALE = 1_000_000
 POOL_GAMES = 800
 """Games in each configuration, for its rank curves."""
 TRACES = 90
-"""Opponents measured for each temper of a setting."""
+"""Opponents measured for each kind of a setting."""
 KINDS, HIDDEN_VALUE_KINDS, POOLED_KINDS = 8, 6, 12
-"""How many tempers a setting has: with a visible delta; for each hidden value; where there is just one table."""
+"""How many kinds a setting has: with a visible delta; for each hidden value; where there is just one table."""
 
 
 def fit_bargaining(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:

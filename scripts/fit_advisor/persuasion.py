@@ -1,4 +1,4 @@
-"""The tables of persuasion: the sellers' habits, when buyers follow a pitch, and both seats' rank curves."""
+"""The tables of persuasion: the sellers' types, when buyers follow a pitch, and both seats' rank curves."""
 
 import math
 import random
@@ -10,17 +10,17 @@ from glee_mcp.advisor.persuasion import seller
 from glee_mcp.advisor.persuasion.buyer import GAINS, LOSSES
 from glee_mcp.advisor.persuasion.planning import odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES
-from glee_mcp.advisor.persuasion.seller_messages import read_message
+from glee_mcp.advisor.persuasion.seller_messages import is_pitch
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, Json, Match
 from scripts.fit_advisor.ranks import mid_ranks, self_play
 
 POOL_GAMES = 250
-"""Games in each configuration, for its rank curves and its sellers' habits."""
+"""Games in each configuration, for its rank curves and its sellers' types."""
 TRIALS = 450
 """Games in each configuration in which we sell, lying at random, to see what buyers put up with."""
 EVEN_SHARE = 0.15
-"""The part of the prior on habits that is spread evenly, for sellers whom no fitted field has."""
+"""The part of the prior on types that is spread evenly, for sellers whom no fitted field has."""
 SMOOTHING = 6
 """How many sightings the chance in a broader mood counts for, in a narrower one."""
 
@@ -73,7 +73,7 @@ def _habits(matches: Sequence[Match]) -> list[float]:
     for match in matches:
         total = match.state["total_rounds"]
         said = [
-            (row["round"] / total, row["quality"] == "high", read_message(row["seller_message"]).stance != "no")
+            (row["round"] / total, row["quality"] == "high", is_pitch(row["seller_message"]))
             for row in match.state["history"]
         ]
         chances = [[kind.pitches if good else kind.lie_rate(at) for at, good, _ in said] for kind in SELLER_TYPES]

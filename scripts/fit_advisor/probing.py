@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from glee_mcp.advisor.haggling.belief import CRUMBS
+from glee_mcp.advisor.haggling.belief import LAST_OFFERS
 from glee_mcp.advisor.haggling.clock import LAST_SAFE_ROUND
 from glee_mcp.arena.house import Opponent
 from glee_mcp.games import Action, Json, Match
@@ -34,12 +34,14 @@ class ProbeMoves:
 
 @dataclass(slots=True)
 class OpponentTrace:
+    """One opponent's demand, and the least that it accepts, by round."""
+
     demands: dict[int, float] = field(default_factory=dict)
     limits: dict[int, float] = field(default_factory=dict)
     left_in: int | None = None
     """The round in which it ended the game rather than go on."""
     takes_last: list[bool] | None = None
-    """Whether it would have taken each of `CRUMBS` then."""
+    """Whether it would have taken each of `LAST_OFFERS` then."""
     label: float = 0.0
 
 
@@ -58,7 +60,7 @@ def trace(
             move = _answer(opponent, view, probes, -0.01)
             if now == horizon or "walk" in move["decision"].lower():
                 found.left_in = now
-                found.takes_last = [_takes(opponent, view, probes, max(left, 1e-4)) for left in CRUMBS]
+                found.takes_last = [_takes(opponent, view, probes, max(left, 1e-4)) for left in LAST_OFFERS]
                 break
             if every_round or horizon or now - (now + 1) % 2 in OPEN_KNOTS:
                 found.limits[now] = _limit(opponent, view, probes)

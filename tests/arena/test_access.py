@@ -7,9 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from glee_mcp.arena import access
-from glee_mcp.arena.access import KEYLESS_LIMIT, MAX_BODY_BYTES, MAX_NESTING, RateLimiter
+from glee_mcp.arena import access, request_body
+from glee_mcp.arena.access import KEYLESS_LIMIT, RateLimiter
 from glee_mcp.arena.errors import RequestRefused
+from glee_mcp.arena.request_body import MAX_BODY_BYTES, MAX_NESTING
 from glee_mcp.settings import RateLimit
 from tests.arena.driving import Caller
 
@@ -123,7 +124,7 @@ async def test_a_body_that_never_ends_is_given_up_on(seller, monkeypatch):
         yield b"{"
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(access, "BODY_SECONDS", 0.01)
+    monkeypatch.setattr(request_body, "BODY_SECONDS", 0.01)
     assert (await seller(stalled())).status_code == 408
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Moves, infer
+from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Offers, infer
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.advisor.haggling.plan import OfferPlan
 from glee_mcp.advisor.phrases import a_chance
@@ -20,7 +20,7 @@ FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 
 @dataclass(frozen=True, slots=True)
 class HagglingPosition:
-    """A turn, with the family's own terms taken out."""
+    """A turn of alternating offers, in units that suit any family."""
 
     clock: RoundClock
     round: int
@@ -29,8 +29,8 @@ class HagglingPosition:
     unit: float
     """The money that one unit of gain stands for."""
     delta: float
-    offered: Moves
-    refused: Moves
+    offered: Offers
+    refused: Offers
     cases: Sequence[HiddenValueCase]
     ladder: Sequence[float]
     may_leave: bool
@@ -38,6 +38,8 @@ class HagglingPosition:
 
 
 class HagglingAnalysis(TurnAnalysis):
+    """Chooses among accepting, leaving and the best plan. A subclass turns asks into its family's moves."""
+
     accept: Action
     leave: Action
 

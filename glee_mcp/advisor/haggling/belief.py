@@ -1,4 +1,4 @@
-"""What the opponent is like: a weight on each hidden value and temper, from its offers and its refusals."""
+"""The belief about the opponent: a weight on each hidden value and kind, from its offers and its refusals."""
 
 import math
 from collections import Counter
@@ -7,34 +7,32 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from glee_mcp.advisor.curves import fitted, interpolate
+from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.haggling.clock import RoundClock
 
-CRUMBS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
+LAST_OFFERS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
 """What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
 TIE = 0.0004
 """Shares of the pie that are closer than this rank alike. The quantiles are stored to three decimals."""
 CUSHION = 0.05
 """Added to a demand before demands are compared as ratios, so that tiny ones do not differ hugely."""
 COUPLING = 0.8
-"""The power with which a limit follows a demand that is higher than the temper's. Live logs give 0.6, bots 1."""
-MONEY_WEIGHT = 0.1
-"""The weight of plain money beside the fitted rank: more stays better where the fitted fields had no one to pass."""
+"""The power with which a limit follows a demand that is higher than the kind's. Live logs give 0.6, bots 1."""
 SURPRISE = 0.02
-"""The least likelihood of a refusal, or of an offer at a loss: no one move rules a temper out."""
+"""The least likelihood of a refusal, or of an offer at a loss: no one move rules a kind out."""
 FIRMEST = 2.5
-"""The most widths by which refusals put a limit above its temper's, before the widths themselves are doubted."""
+"""The highest `firmness` of a guess. Refusals beyond it raise its `stretch` instead."""
 NEGLIGIBLE = 0.008
 """A guess with less of the belief than this is not planned for."""
 
 _BY_ANSWER = ("limits", "widths", "staying")
 
-Moves = Sequence[tuple[int, float]]
+Offers = Sequence[tuple[int, float]]
 """Offers, each as its round and our gain."""
 
 
 class RoundProfile(NamedTuple):
-    """A temper in one round."""
+    """What one fitted kind of opponent demands and accepts in one round."""
 
     demand: float
     drift: float
@@ -48,7 +46,7 @@ class RoundProfile(NamedTuple):
 
 
 class FittedOpponents:
-    """The kinds of opponent in one setting, as the fit found them."""
+    """The kinds of opponent that the fit found in one setting."""
 
     def __init__(self, family: str, setting: str) -> None:
         self.table = fitted(family)["tempers"][setting]
@@ -67,10 +65,7 @@ class FittedOpponents:
 
     def takes_last(self, left: float) -> float:
         """The chance that it takes an offer that leaves it `left`, when the other choice is no deal."""
-        return interpolate(CRUMBS, self.table["takes_last"], left) if left > 0 else 0.0
-
-
-fitted_opponents = cache(FittedOpponents)
+        return interpolate(LAST_OFFERS, self.table["takes_last"], left) if left > 0 else 0.0
 
 
 class RankCurve:
@@ -82,7 +77,7 @@ class RankCurve:
         for share, count in Counter(quantiles).items():
             if count == 1:
                 ranks[share] = below + 0.5
-            else:  # a crowd, which it pays to step just past
+            else:  # many payoffs tie here, so a share just above ranks much higher
                 ranks |= {share - TIE: below, share + TIE: below + count}
             below += count
         self.shares = sorted(share for share in ranks if 0 <= share <= 1)
@@ -92,17 +87,25 @@ class RankCurve:
         ]
 
 
-rank_curve = cache(RankCurve)
+_fitted_opponents, _rank_curve = cache(FittedOpponents), cache(RankCurve)
 
 
 class HiddenValueCase(NamedTuple):
-    """One thing that the opponent's hidden value could be. A payoff is ranked within its own world."""
+    """One value that the opponent could have, with the tables that apply then. A payoff is ranked within its case."""
 
     prior: float
     pie: float
     """What there is to share; 0 or less if no deal can pay both."""
     opponents: FittedOpponents
     ranks: RankCurve
+
+    @classmethod
+    def of(cls, family: str, prior: float, pie: float, opponents: str, ranks: str) -> "HiddenValueCase":
+        """The case that uses the fitted settings with these two names."""
+        return cls(prior, pie, _fitted_opponents(family, opponents), _rank_curve(family, ranks))
+
+    def profiles(self, clock: RoundClock, round_number: int) -> list[RoundProfile]:
+        return self.opponents.at(clock.fitted_round(round_number))
 
     def worth(self, gain: float) -> float:
         if gain <= 0:
@@ -112,18 +115,18 @@ class HiddenValueCase(NamedTuple):
 
 @dataclass(slots=True)
 class OpponentGuess:
-    """One temper in one world."""
+    """The hypothesis that the opponent is of the fitted kind with index `kind`, in one `HiddenValueCase`."""
 
     kind: int
     weight: float
     level: float
-    """Its last demand, over the temper's usual one."""
+    """Its last demand, over the kind's usual one."""
     firmness: float
-    """How far above the temper's limit, in widths, its refusals show its own to be."""
+    """How far above the kind's limit, in widths, its refusals show its own to be."""
     drifted: float = 0.0
-    """The temper's drift by its last demand, which is seen and so no longer in doubt."""
+    """The kind's drift by its last demand, which is seen and so no longer in doubt."""
     stretch: float = 1.0
-    """Widens the temper's spread where the refusals are far beyond it: such an opponent is not about to give in."""
+    """Widens the kind's spread if the refusals lie far beyond it, since such an opponent will not give in soon."""
 
 
 Belief = list[tuple[HiddenValueCase, list[OpponentGuess]]]
@@ -134,8 +137,8 @@ def refusal(score: float) -> float:
     return 1 / (1 + math.exp(score)) if score < 30 else 1e-13
 
 
-def infer(cases: Sequence[HiddenValueCase], clock: RoundClock, offered: Moves, refused: Moves) -> Belief:
-    """Weigh every temper in every world. The weights of all guesses sum to 1."""
+def infer(cases: Sequence[HiddenValueCase], clock: RoundClock, offered: Offers, refused: Offers) -> Belief:
+    """Weigh every kind in every case. The weights of all guesses sum to 1."""
     if len(refused) > 3:
         refused = [min(refused[-4::-1], key=lambda move: move[1]), *refused[-3:]]
     belief = [(case, _guesses(case, clock, offered, refused)) for case in cases]
@@ -148,18 +151,15 @@ def infer(cases: Sequence[HiddenValueCase], clock: RoundClock, offered: Moves, r
     return belief
 
 
-def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Moves, refused: Moves) -> list[OpponentGuess]:
+def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Offers, refused: Offers) -> list[OpponentGuess]:
     kinds, demands = case.opponents.kinds, dict(offered)
-
-    def profiles(round_number: int) -> list[RoundProfile]:
-        return case.opponents.at(clock.fitted_round(round_number))
 
     def levels(round_number: int) -> list[float]:
         if not offered:
             return [1.0] * len(kinds)
         round_number = round_number if round_number in demands else offered[-1][0]
         demand = max(case.pie - demands[round_number], 0) + CUSHION
-        return [demand / (profile.demand + CUSHION) for profile in profiles(round_number)]
+        return [demand / (profile.demand + CUSHION) for profile in case.profiles(clock, round_number)]
 
     prior = case.prior
     if offered and max(demands.values()) > case.pie + 1e-9:
@@ -168,7 +168,7 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Moves, refused: 
     if offered:
         (first, _), (last, _) = offered[0], offered[-1]
         for guess, kind, opening, level, profile in zip(
-            guesses, kinds, levels(first), levels(last), profiles(last), strict=True
+            guesses, kinds, levels(first), levels(last), case.profiles(clock, last), strict=True
         ):
             guess.level, guess.drifted = level, profile.drift
             guess.weight *= _density(opening, kind["spread"]) / (max(case.pie - demands[first], 0) + CUSHION)
@@ -176,12 +176,14 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Moves, refused: 
                 guess.weight *= _density(level / opening, profile.drift) / (level * (profile.demand + CUSHION))
     for round_number, ask in refused:
         if ask < case.pie:
-            for guess, profile, level in zip(guesses, profiles(round_number), levels(round_number + 1), strict=True):
+            for guess, profile, level in zip(
+                guesses, case.profiles(clock, round_number), levels(round_number + 1), strict=True
+            ):
                 score = (case.pie - ask - profile.limit * level**COUPLING) / profile.width
                 if score > guess.firmness:
                     guess.firmness = score
     if refused:
-        for guess, profile in zip(guesses, profiles(refused[-1][0]), strict=True):
+        for guess, profile in zip(guesses, case.profiles(clock, refused[-1][0]), strict=True):
             guess.weight *= (SURPRISE + refusal(guess.firmness)) * profile.staying
             if guess.firmness > FIRMEST:
                 guess.firmness, guess.stretch = FIRMEST, guess.firmness / FIRMEST

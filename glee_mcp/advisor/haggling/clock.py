@@ -17,7 +17,7 @@ ROUND_COST = 0.0005
 
 
 class ExtraRoundCost(NamedTuple):
-    """What each of the rounds after `after`, up to `until`, costs on top."""
+    """A `cost` in rank, on top of `ROUND_COST`, for each round after `after` and up to `until`."""
 
     after: int = 0
     until: int = 0
@@ -25,12 +25,14 @@ class ExtraRoundCost(NamedTuple):
 
 
 class RoundClock(NamedTuple):
+    """A game's horizon, what its rounds cost, and how they map to the rounds of the fitted games."""
+
     horizon: int | None
     fitted_horizon: int | None
     first: bool
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
     extra_cost: ExtraRoundCost = ExtraRoundCost()
-    """For a game that neither a deadline nor inflation will end."""
+    """Ends a game that has neither a deadline nor inflation."""
 
     @classmethod
     def of(cls, view: Json, me: Player, fitted_horizon: int) -> "RoundClock":

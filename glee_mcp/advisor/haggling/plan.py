@@ -1,6 +1,6 @@
 """The look-ahead: which offers to make in the remaining rounds, and when to take the opponent's instead.
 
-An opponent keeps its temper, so those who refuse an ask are those whose limit is above it, and all that a run of
+An opponent keeps its kind, so those who refuse an ask are those whose limit is above it, and all that a run of
 refusals leaves behind is the last ask refused. That makes backward induction small: its state is a round and a rung
 on a ladder of asks. Values are in rank above no deal, weighted by the chance of getting there.
 """
@@ -25,12 +25,12 @@ from glee_mcp.advisor.haggling.clock import RoundClock
 
 
 class PlannedOffer(NamedTuple):
-    """One offer of ours. Each list has an entry for each rung, and a tuple has one for each world."""
+    """The values of one offer in the plan. Each list has an entry for each rung, and a tuple one for each case."""
 
     refusing: list[tuple[float, ...]]
-    """The belief that has refused everything down to this rung."""
+    """The weight of the guesses that refuse every ask down to this rung."""
     worth: list[tuple[float, ...]]
-    """Of asking this rung, for each part of the belief that is left, were none of it to refuse."""
+    """The worth of a deal at this rung, for each unit of belief."""
     lost: list[float]
     """The worth of the deals that those refusals cost."""
     taking: list[float]
@@ -39,12 +39,14 @@ class PlannedOffer(NamedTuple):
 
 class PlanForecast(NamedTuple):
     chance: float
-    """That the first ask is accepted."""
+    """The chance that the first ask is accepted."""
     gain: float
-    """Expected, after discounting."""
+    """Our expected gain, after discounting."""
 
 
 class OfferPlan:
+    """The run of our offers with the best expected rank, found by backward induction."""
+
     def __init__(self, belief: Belief, clock: RoundClock, start: int, delta: float, ladder: Sequence[float]) -> None:
         """`ladder` holds the asks to choose from, the highest first, and our next offer is in round `start`."""
         self.clock, self.delta, self.ladder = clock, delta, tuple(ladder)
@@ -55,7 +57,7 @@ class OfferPlan:
         self._next: list[list[int | None]] = []
         """For each step and rung refused, the rung to ask next, or None to take the counteroffer."""
         self.values = self._induce() if self._live and ladder else [-clock.cost(start - 2, start)] * len(ladder)
-        """Of opening the plan with each rung."""
+        """The expected worth of opening the plan with each rung."""
 
     def asks(self, first: float) -> list[tuple[int, float]]:
         """The rounds and asks of the plan that opens with `first`, which need not be on the ladder."""
@@ -75,7 +77,11 @@ class OfferPlan:
             for guess in guesses:
                 mass, firmness = guess.weight, guess.firmness
                 for (round_number, ask), ending in zip(asks, self._ending, strict=False):
-                    profile, left, before = self._profiles(case, round_number)[guess.kind], case.pie - ask, firmness
+                    profile, left, before = (
+                        case.profiles(self.clock, round_number)[guess.kind],
+                        case.pie - ask,
+                        firmness,
+                    )
                     if left > 0:
                         above = left - profile.limit * guess.level**COUPLING
                         firmness = max(firmness, above / (profile.width * guess.stretch))
@@ -84,7 +90,7 @@ class OfferPlan:
                     chance += deal if round_number == self.rounds[0] else 0.0
                     gain += deal * ask * self.delta ** (round_number - 1)
                     mass *= refusing
-                profile = self._profiles(case, round_number + 1)[guess.kind]
+                profile = case.profiles(self.clock, round_number + 1)[guess.kind]
                 offers = self._counteroffers(case, guess, profile)
                 gain += mass * sum(max(offer, 0) for offer in offers) / 2 * self.delta**round_number
         return PlanForecast(chance, gain)
@@ -132,7 +138,7 @@ class OfferPlan:
         refusing, slopes, lost, rows, offers = [], [], [0.0] * len(ladder), [], []
         for case, guesses in self._live:
             lefts, worths, partings = _deals(case, ladder, discount)
-            profiles, counters = self._profiles(case, round_number), self._profiles(case, round_number + 1)
+            profiles, counters = case.profiles(self.clock, round_number), case.profiles(self.clock, round_number + 1)
             for guess in guesses if stays else ():
                 _, _, limit, width, _ = profiles[guess.kind]
                 limit, width = limit * guess.level**COUPLING, width * guess.stretch
@@ -153,9 +159,6 @@ class OfferPlan:
             slopes.append(worths if stays == 1 else list(map(lambda a, b: b + stays * (a - b), worths, partings)))
         taking = [sum(map(mul, offers, column)) for column in zip(*rows, strict=True)] if stays else lost
         return PlannedOffer(list(zip(*refusing, strict=True)), list(zip(*slopes, strict=True)), lost, taking)
-
-    def _profiles(self, case: HiddenValueCase, round_number: int) -> list[RoundProfile]:
-        return case.opponents.at(self.clock.fitted_round(round_number))
 
     def _counteroffers(self, case: HiddenValueCase, guess: OpponentGuess, profile: RoundProfile) -> tuple[float, float]:
         """A low and a high estimate of what it would offer us."""

@@ -12,15 +12,15 @@ from operator import mul
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.advisor.curves import fitted, interpolate
-from glee_mcp.advisor.persuasion.planning import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
+from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
+from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES, STEADY_TYPES, infer_seller
 from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.wording import money
 
 LOSSES = (-8, -4, -3, -2, -1.001, -1, -0.999, -0.5, -0.001, 0)
-"""Where a rank curve is stored below zero, in bad purchases. Crowds gather at one bad purchase, and at none."""
+"""Where a rank curve is stored below zero, in bad purchases. Many payoffs tie at one bad purchase, and at none."""
 GAINS = (0, 0.001, 0.05, *(n / 10 for n in range(1, 15)), 1.6, 2, 3)
 """Where it is stored above zero, in parts of what buying just the good units is expected to bring."""
 
@@ -29,6 +29,8 @@ Layer = list[list[Sequence[float]]]
 
 
 class BuyerTally(NamedTuple):
+    """All that a buyer has seen: good and bad units bought, warnings heard, and pitches passed on."""
+
     good: int
     bad: int
     warnings: int
@@ -152,10 +154,8 @@ class BuyerAnalysis(TurnAnalysis):
         if 0 < odds < math.inf:
             before, length, after = block_of(view)
             p, history, warnings = view.get("p", round(self.belief.p, 1)), view["history"], self.belief.warnings
-            start, self.tally = (
-                BuyerTally.of(history[:before], warnings[:before]),
-                BuyerTally.of(history[before:], warnings[before:]),
-            )
+            start = BuyerTally.of(history[:before], warnings[:before])
+            self.tally = BuyerTally.of(history[before:], warnings[before:])
             setting = f"{view['seller_message_type']}|{setting_of(p, odds)}"
             self.table = value_table(setting, p, odds, start, length, after)
             buying, passing = self._weigh(self.table.ranks)

@@ -8,8 +8,6 @@ from glee_mcp.games.persuasion import CHANCES, MARKUPS
 
 BLOCK = 20
 """The rounds that one look-ahead covers: a whole game on the grid. A longer game is planned block by block."""
-MONEY_WEIGHT = 0.1
-"""The weight of plain money beside the fitted rank: more stays better where the fitted fields had no one to pass."""
 
 
 def odds_of(view: Json) -> float:

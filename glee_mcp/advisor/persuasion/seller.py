@@ -1,8 +1,8 @@
 """The seller: recommend every good unit, and a bad one when the sale is worth the risk of losing the buyer.
 
-A buyer is in or out. Each bad unit that it is talked into may drive it out, with a chance that was fitted on its
-balance, on whether it has stood as bad a balance before, and on how frank the seller has been. Backward induction over
-good sales, bad sales and warnings then gives the best expected rank. A hidden `v` is weighed by what the buyer does.
+A buyer is "in" while it follows recommendations. Each bad unit sold may drive it "out", with a chance that was fitted
+on its balance, on the worst balance that it came back from, and on how often the seller has warned. Backward induction
+over good sales, bad sales and warnings gives the best expected rank. A hidden `v` is weighed by what the buyer does.
 """
 
 import math
@@ -13,9 +13,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.advisor.curves import fitted, interpolate
-from glee_mcp.advisor.persuasion.planning import BLOCK, MONEY_WEIGHT, block_of, odds_of, setting_of
-from glee_mcp.advisor.persuasion.seller_messages import read_message
+from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
+from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
+from glee_mcp.advisor.persuasion.seller_messages import is_pitch
 from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.persuasion import MARKUPS
@@ -57,6 +57,7 @@ class SellerRecord:
     warnings: int = 0
     stood: int = UNTESTED
     stung: bool = False
+    """Whether the last unit sold was bad."""
     refusals: int = 0
     """The pitches passed on since the last sale."""
     amends: int = 0
@@ -84,6 +85,8 @@ class SellerRecord:
 
 
 class SalesBeforeBlock(NamedTuple):
+    """The good and bad units sold, and the rounds played, before the block that is planned."""
+
     good: int
     bad: int
     played: int
@@ -138,7 +141,7 @@ value_table = lru_cache(maxsize=256)(SellerValueTable)
 
 
 class BuyerHypothesis(NamedTuple):
-    """One thing that a good unit could be worth to the buyer."""
+    """One value that a good unit could have for the buyer, and how that buyer would behave."""
 
     weight: float
     setting: str
@@ -151,12 +154,7 @@ class SellerAnalysis(TurnAnalysis):
     def __init__(self, view: Json) -> None:
         self.view, self.good = view, view["current_quality"] == "high"
         self.rounds = [
-            (
-                read_message(str(row["seller_message"] or "")).stance != "no",
-                bool(row["bought"]),
-                row["quality"] == "high",
-            )
-            for row in view["history"]
+            (is_pitch(row["seller_message"]), bool(row["bought"]), row["quality"] == "high") for row in view["history"]
         ]
         self.buyers = self._buyers()
         # A buyer who cannot lose has no use for a warning.
@@ -183,10 +181,8 @@ class SellerAnalysis(TurnAnalysis):
         """The expected rank and sales at the end."""
         before, length, after = block_of(self.view)
         earlier = [good for _, bought, good in self.rounds[:before] if bought]
-        start, ahead = (
-            SalesBeforeBlock(sum(earlier), len(earlier) - sum(earlier), before),
-            len(self.rounds) - before + 1,
-        )
+        start = SalesBeforeBlock(sum(earlier), len(earlier) - sum(earlier), before)
+        ahead = len(self.rounds) - before + 1
         rank = sales = 0.0
         for weight, setting, record, follows in self.buyers:
             good, bad, odds, stood = record.good, record.bad, record.odds, record.stood
@@ -222,7 +218,7 @@ class SellerAnalysis(TurnAnalysis):
         return sum(buyer.weight * buyer.follows for buyer in self.buyers)
 
     def outlook(self, move: Action) -> MoveOutlook:
-        pitch = read_message(move.get("decision") or move["message"]).stance != "no"
+        pitch = is_pitch(move.get("decision") or move["message"])
         payoff = self._weigh(pitch)[1] * self.view["product_price"]
         if pitch:
             return MoveOutlook(payoff, self.follows)

@@ -1,7 +1,7 @@
 """What the seller is like, and what its words mean: a buyer's belief, from every message, bought or not.
 
 A seller pitches every good unit and some of the bad ones, and warns of the rest. Which wordings are pitches is part of
-what is unknown, so each way to sort them is weighed together with each habit of lying. That is how a run of praise
+what is unknown, so each way to sort them is weighed together with each type of seller. That is how a run of praise
 exposes a liar for free, and how a code or a polite warning is learnt.
 """
 
@@ -13,11 +13,13 @@ from itertools import product
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
-from glee_mcp.advisor.persuasion.seller_messages import MessageStance, read_message
+from glee_mcp.advisor.persuasion.seller_messages import MessageReading, MessageStance, read_message
 from glee_mcp.games import Json
 
 
 class SellerType(NamedTuple):
+    """One way in which a seller may lie."""
+
     lies: float
     """How often it pitches a bad unit."""
     turns: float = 1.0
@@ -35,7 +37,7 @@ SELLER_TYPES = (
     SellerType(0.5, pitches=0.5),
 )
 STEADY_TYPES = 6
-"""How many of `SELLER_TYPES` never change. Then come those that turn late, and last a seller who talks at random."""
+"""How many of `SELLER_TYPES` never change. After them come those that turn late, and one that talks at random."""
 PITCH_PRIOR: dict[MessageStance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
 """The chance that a wording is a pitch, by its first reading."""
 IN_CODE = 0.04
@@ -49,6 +51,8 @@ OWN_RECORDS = 5
 
 
 class SellerBelief(NamedTuple):
+    """What the buyer believes about the seller, the present message and the present unit."""
+
     good: float
     """The chance that the present unit is good."""
     pitch: float
@@ -62,7 +66,8 @@ class SellerBelief(NamedTuple):
 
 def infer_seller(view: Json, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
-    groups, priors = _groups([str(row["seller_message"] or "") for row in (*history, view)])
+    readings = [read_message(str(row["seller_message"] or "")) for row in (*history, view)]
+    groups, priors = _groups(readings)
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
     shares = fitted("persuasion")["habits"][f"{view['seller_message_type']}|{setting}"]
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
@@ -75,10 +80,7 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
         for sums, each in zip(logs[group], _log_chances(chances, seen, era), strict=True):
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
 
-    sizes, spread = (
-        Counter(groups),
-        max(len({read_message(str(row["seller_message"] or "")) for row in history}) / 2, 1),
-    )
+    sizes, spread = Counter(groups), max(len(set(readings[:-1])) / 2, 1)
     weighed = []
     for sorting in product((0, 1), repeat=len(priors)):
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
@@ -101,13 +103,12 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
                 pitch += weight * said
                 lies += weight * rate
                 mean_p += weight * p
-    return SellerBelief(
-        good / mass, pitch / mass, lies / mass, mean_p / mass, [not best[group] for group in groups[:-1]]
-    )
+    warnings = [not best[group] for group in groups[:-1]]
+    return SellerBelief(good / mass, pitch / mass, lies / mass, mean_p / mass, warnings)
 
 
 def _era(progress: float) -> float:
-    """The end of the stretch of the game, around `progress`, in which no habit changes."""
+    """The end of the stretch of the game, around `progress`, in which no type changes."""
     return next((habit.turns for habit in SELLER_TYPES[STEADY_TYPES:] if progress <= habit.turns), 1.0)
 
 
@@ -122,9 +123,8 @@ def _log_chances(chances: Sequence[float], seen: str | None, progress: float) ->
     return warned, pitched
 
 
-def _groups(messages: Sequence[str]) -> tuple[list[int], list[float]]:
+def _groups(readings: Sequence[MessageReading]) -> tuple[list[int], list[float]]:
     """The group of each message, and each group's prior chance of being a pitch."""
-    readings = [read_message(message) for message in messages]
     counts = Counter(readings)
     own = set(counts)
     if len(counts) > OWN_RECORDS:

@@ -1,4 +1,4 @@
-"""A first reading of a seller's words: yes, no or unclear. It is only a start, which the wording's record overrules."""
+"""Reads a seller's message as yes, no or unclear, by keywords. A wording's record can overrule that later."""
 
 import re
 import unicodedata
@@ -102,6 +102,11 @@ def read_message(message: str) -> MessageReading:
     stance: MessageStance = "no" if score < 0 else "yes" if score > (1 if hedged else 0) else "unclear"
     words = re.findall(r"[^\W\d_]+", text)
     return MessageReading(stance, " ".join(words) if len(words) > 2 else " ".join(text.split()))
+
+
+def is_pitch(message: object) -> bool:
+    """Whether a message is anything but a warning."""
+    return read_message(str(message or "")).stance != "no"
 
 
 def _clause(clause: str) -> tuple[float, bool]:
