@@ -1,33 +1,183 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and its `game_state` keys are the referee's."""
 
+import ast
+import asyncio
+import random
 import re
+from collections import defaultdict
 from pathlib import Path
+from types import SimpleNamespace
 
-from glee_mcp.games import PLATFORM_FAMILIES, mend
-from tests.games.playouts import match_of
+import pytest
+
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, Match, PendingGame, mend
+from tests.arena.serving import served_arena
+from tests.games.playouts import match_of, playout
+from tests.models.serving import scripted_model
 
 ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+FAMILIES_OF_SECTION = {
+    "Every family": set(FAMILIES),
+    "Every family but persuasion": set(FAMILIES) - {"persuasion"},
+    "Bargaining, negotiation and ultimatum": {"bargaining", "negotiation", "ultimatum"},
+    "Bargaining": {"bargaining"},
+    "Negotiation": {"negotiation"},
+    "Persuasion": {"persuasion"},
+    "Ultimatum": {"ultimatum"},
+    "First-price auction": {"first-price-auction"},
+}
+TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "list", dict: "object"}
 
 
-def run_example(page):
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)[1], names)
+def read(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8")
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)
+
+
+def run_example(page, **names):
+    exec(examples(page)[0], names)
     return names
 
 
-def test_the_readmes_policy_makes_a_legal_move_in_each_family():
-    strategy = run_example("README.md")["strategy"]
+def test_the_guides_policy_makes_a_legal_move_in_each_family():
+    strategy = run_example("agent.md")["strategy"]
     for family in PLATFORM_FAMILIES:
         game = match_of(family).pending("g")
         assert mend(game, strategy(game)).notes == []
 
 
 def test_the_tools_example_plays_a_game_to_its_end(capsys):
-    run_example("docs/tools.md")
+    run_example("tools.md")
     assert "percentile" in capsys.readouterr().out
 
 
-def test_every_link_to_a_file_leads_to_one():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_the_advisors_example_weighs_the_proposed_move():
+    names = run_example("advisor.md", game=match_of("bargaining", money_to_divide=10_000).pending("g"))
+    assert names["advice"]["move"] == names["move"]
+    assert names["advice"]["proposed"]["move"]["alice_gain"] == 5000
+
+
+def test_the_fields_example_prints_a_fair_offer_and_a_rating(capsys):
+    run_example("field.md")
+    offer, rating = capsys.readouterr().out.splitlines()
+    assert offer.startswith("{'alice_gain': 50.0, 'bob_gain': 50.0")
+    assert 2000 < float(rating) <= 6000
+
+
+@pytest.mark.slow
+def test_the_example_of_run_plays_three_games():
+    assert len(run_example("play.md")["summary"]["results"]) == 3
+
+
+@pytest.mark.slow
+def test_the_sdks_example_plays_in_a_served_arena(home):
+    with served_arena(home) as arena:
+        example = examples("host-an-arena.md")[0].replace("http://127.0.0.1:8000", arena.url)
+        example = example.replace("glee_...", key := arena.add_agent("ann"))
+        names = {}
+        exec(example.replace("max_games=10", "max_games=2, poll_interval=0.01"), names)
+        scores = names["GleeClient"](key, base_url=arena.url).stats()["scores"]
+    assert sum(score["games_played"] for score in scores.values()) >= 2
+
+
+@pytest.mark.extras
+def test_the_model_players_example_plays_and_evaluates(monkeypatch):
+    with scripted_model(lambda request: {"decision": "WalkAway", "product_price": 2_000_000}) as model:
+        monkeypatch.setenv("OPENAI_BASE_URL", model.base_url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        names = run_example("models.md")
+    assert names["agent"].usage.calls > 10
+
+
+@pytest.mark.slow
+def test_the_example_of_load_tools_binds_the_servers_tools():
+    example = compile(examples("models.md")[1], "models.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    names = {"chat_model": SimpleNamespace(bind_tools=lambda tools: {tool.name for tool in tools})}
+    asyncio.run(eval(example, names))
+    assert {"queue", "move"} <= names["model"]
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_readme_links_to_every_page():
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", prose(PAGES[0]))) == {page.name for page in PAGES[1:]}
+
+
+def views(family):
+    """Both players' views throughout random games, games that run out of rounds, and a forfeit."""
+    rng = random.Random(1)
+    configs = [FAMILIES[family].draw(rng) for _ in range(40)]
+    if family == "persuasion":
+        configs.append(configs[0] | {"is_buyer_know_p": False})
+    for seed, config in enumerate(configs):
+        for match in playout(family, config, seed, stubborn=seed < 8):
+            yield from map(match.view, PLAYERS)
+    match = Match.start(family, configs[0], 1)
+    match.forfeit("timeout")
+    yield from map(match.view, PLAYERS)
+
+
+def type_name(value):
+    return "null" if value is None else "player" if value in PLAYERS else TYPE_NAMES[type(value)]
+
+
+def observed_keys(family):
+    """The types of each key that a player can see, and the keys that are sometimes absent."""
+    types, shapes = defaultdict(set), defaultdict(set)
+    for view in views(family):
+        parts = [("", view), ("last_offer.", view.get("last_offer")), ("result.", view.get("result"))]
+        for row in view["history"][-1:]:
+            parts += [("history[].", row), ("last_offer.", row.get("offer"))]
+        for prefix, part in parts:
+            if part:
+                shapes[prefix].add(frozenset(prefix + key for key in part))
+                for key, value in part.items():
+                    types[prefix + key].add(type_name(value))
+    return types, {key for seen in shapes.values() for key in frozenset.union(*seen) - frozenset.intersection(*seen)}
+
+
+def documented_keys():
+    """For each key of each table: the families that it is listed for, the key, its types and its meaning."""
+    for section in read("game-state.md").split("\n## ")[1:]:
+        families = FAMILIES_OF_SECTION[section.partition("\n")[0]]
+        for keys, types, meaning in re.findall(r"^\| (`.*?) \| (.*?) \| (.*) \|$", section, re.MULTILINE):
+            for key in re.findall(r"`(.*?)`", keys):
+                yield families, key, set(types.split(" or ")), meaning
+
+
+def test_the_game_state_page_gives_every_key_with_its_type_and_says_which_can_be_absent():
+    observed = {family: observed_keys(family) for family in FAMILIES}
+    unlisted = {(family, key) for family, (types, _) in observed.items() for key in types}
+    for families, key, types, meaning in documented_keys():
+        unlisted -= {(family, key) for family in families}
+        seen = set().union(*(observed[family][0].get(key, ()) for family in families))
+        assert seen == types or (types == {"number"} and "integer" in seen and seen <= {"integer", "number"}), key
+        always = all(key in observed[family][0] and key not in observed[family][1] for family in families)
+        assert ("only" not in meaning.lower()) == always, key
+    assert not unlisted
+
+
+def test_the_game_state_page_names_the_keys_of_a_pending_game():
+    opening = read("game-state.md").split("\n## ")[0]
+    assert set(PendingGame.__annotations__) <= set(re.findall(r"`(\w+)`", opening))
