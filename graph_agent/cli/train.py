@@ -3,14 +3,13 @@
 import json
 import os
 import signal
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from graph_agent.cli.options import AsJson
+from graph_agent.cli.stdout import reserved_stdout
 
 ABORTED = 130
 """The shell's status for an end by Ctrl+C."""
@@ -23,7 +22,7 @@ def train(
     """Improve a team's prompts from its own episodes, and test them on held-out tasks."""
     from graph_agent.training import Trainer, load_config, make_env
 
-    with redirect_stdout(sys.stderr):  # whatever a plugin prints
+    with reserved_stdout() as stdout:
         settings = load_config(config)
         trainer = Trainer(make_env(settings.env or "", settings))
 
@@ -39,7 +38,7 @@ def train(
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
-    print(json.dumps(result.as_json()) if as_json else result)
-    if not as_json:
-        for name in trainer.env.export(result.policies):
-            print(f"Wrote {result.run_dir / name}")
+        print(json.dumps(result.as_json()) if as_json else result, file=stdout)
+        if not as_json:
+            for name in trainer.env.export(result.policies):
+                print(f"Wrote {result.run_dir / name}", file=stdout)

@@ -1,4 +1,4 @@
-"""How environments and the trainer ask a model. During a run, every question passes through the run's meter."""
+"""The model client of environments and the trainer. During a run, the run intercepts each of its calls."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -16,33 +16,39 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class Question(NamedTuple):
+class ModelRequest(NamedTuple):
     role: str
     system: str
     user: str
     schema: Json | None
 
 
-Meter = Callable[[Chat, Question], Reply]
+CallHandler = Callable[[Chat, ModelRequest], Reply]
 
-_meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
-_open_meters: list[Meter] = []
+_handler: ContextVar[CallHandler | None] = ContextVar("call_handler", default=None)
+_active_handlers: list[CallHandler] = []
 """A thread that a plugin starts inherits no context, and its calls must still be counted."""
 
 
 @contextmanager
-def metered_by(meter: Meter) -> Iterator[None]:
-    token = _meter.set(meter)
-    _open_meters.append(meter)
+def intercept_calls(handler: CallHandler) -> Iterator[None]:
+    """Have `handler` answer every `LLMClient` call that is made inside the block."""
+    token = _handler.set(handler)
+    _active_handlers.append(handler)
     try:
         yield
     finally:
-        _open_meters.remove(meter)
-        _meter.reset(token)
+        _active_handlers.remove(handler)
+        _handler.reset(token)
 
 
 class LLMClient:
-    """A blocking client that threads may share. `role` is the line of the bill that its calls go on."""
+    """A blocking model client that threads may share.
+
+    Args:
+        config: The model to ask.
+        role: The name that a run counts its calls under.
+    """
 
     def __init__(self, config: LLMConfig, role: str = "actor") -> None:
         self.config, self.role = config, role
@@ -53,25 +59,31 @@ class LLMClient:
         return self._chat.usage
 
     def chat(self, system: str, user: str, *, schema: Json | None = None) -> str:
-        """The model's reply, held to a flat JSON `schema` where the model can be."""
+        """Return the text of the model's reply.
+
+        Args:
+            system: The system prompt.
+            user: The user's message.
+            schema: A flat JSON schema for the reply, enforced where the model supports that.
+        """
         return self.ask(system, user, schema).text
 
     def chat_many(self, requests: Sequence[tuple[str, str]]) -> list[str]:
-        """The replies to several (system, user) pairs, all asked at once."""
-        return together(lambda request: self.chat(*request), requests, len(requests))
+        """Return the replies to `requests`, which are (system, user) pairs and are all sent at once."""
+        return map_in_threads(lambda request: self.chat(*request), requests, len(requests))
 
     def ask(self, system: str, user: str, schema: Json | None = None) -> Reply:
-        meter = _meter.get() or next(iter(_open_meters[-1:]), None)
-        if meter is None:
-            return self._chat.ask_sync(system, user, schema)
-        return meter(self._chat, Question(self.role, system, user, schema))
+        """Like `chat`, but return the reply with its usage."""
+        if handler := _handler.get() or next(iter(_active_handlers[-1:]), None):
+            return handler(self._chat, ModelRequest(self.role, system, user, schema))
+        return self._chat.ask_sync(system, user, schema)
 
 
-def together(
-    function: Callable[[T], R], items: Sequence[T], at_once: int, on_ctrl_c: Callable[[], None] = lambda: None
+def map_in_threads(
+    function: Callable[[T], R], items: Sequence[T], concurrency: int, on_ctrl_c: Callable[[], None] = lambda: None
 ) -> list[R]:
-    """`function` of each item. After a failure no more are begun, and those that have begun are waited for."""
-    if min(at_once, len(items)) <= 1:
+    """Return `function` of each item. After a failure no more calls start, and the running ones are waited for."""
+    if min(concurrency, len(items)) <= 1:
         return [function(item) for item in items]
     failures: list[BaseException] = []
 
@@ -84,7 +96,7 @@ def together(
             failures.append(error)
             raise
 
-    pool = ThreadPoolExecutor(at_once, thread_name_prefix="glee-train")
+    pool = ThreadPoolExecutor(concurrency, thread_name_prefix="glee-train")
     try:
         return [job.result() for job in [pool.submit(copy_context().run, guarded, item) for item in items]]
     except KeyboardInterrupt:
@@ -95,17 +107,12 @@ def together(
 
 
 def object_schema(title: str, properties: Json) -> Json:
-    required = list(properties)
-    return {
-        "title": title,
-        "type": "object",
-        "properties": properties,
-        "required": required,
-        "additionalProperties": False,
-    }
+    """The JSON schema of an object that has all of `properties` and no others."""
+    schema = {"title": title, "type": "object", "properties": properties}
+    return schema | {"required": list(properties), "additionalProperties": False}
 
 
-def json_in(reply: str) -> Json:
+def extract_json(reply: str) -> Json:
     """The object in a reply, with or without words or a code fence around it; empty if there is none."""
     reply = reply.rpartition("</think>")[2]
     try:

@@ -11,7 +11,6 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
-    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -19,23 +18,26 @@ from pydantic import (
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
+from glee_mcp.text import remember_keys
 from graph_agent.models import PROVIDERS, ModelSpec
-from graph_agent.training.faults import explain
+from graph_agent.training.json_errors import validated
 
 MOST_TASKS = 100_000
 
 _PROVIDER_OF_NAME = {r"gpt-|chatgpt-|o\d": "openai", "claude-": "anthropic"}
 
 
-def _from_the_files_folder(path: Path, info: ValidationInfo) -> Path:
+def _absolute_path(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder") or Path.cwd()
     if "\0" in str(path):
         raise ValueError("must be a path")
     return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on an unknown user)
 
 
-FilePath = Annotated[Path, AfterValidator(_from_the_files_folder)]
+FilePath = Annotated[Path, AfterValidator(_absolute_path)]
 """Relative to the config file's folder, or in Python to the working folder."""
+Paradigm = Literal["central_credit", "central_global"]
+Prompt = Annotated[str, Field(min_length=1)]
 
 
 class _Settings(BaseModel):
@@ -45,7 +47,7 @@ class _Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _true_is_no_number(cls, value: object, info: ValidationInfo) -> object:
+    def _refuse_bool_as_number(cls, value: object, info: ValidationInfo) -> object:
         wanted = cls.model_fields[info.field_name or ""].annotation
         kinds = (wanted, *get_args(wanted))
         if isinstance(value, bool) and bool not in kinds and (int in kinds or float in kinds):
@@ -54,29 +56,32 @@ class _Settings(BaseModel):
 
 
 class LLMConfig(_Settings):
-    """A model. In a JSON config a preset's name alone will do."""
+    """A language model and how to reach it. In a JSON config, a preset's name alone will do."""
 
-    provider: str = ModelSpec.provider
-    model: str
-    temperature: float | None = ModelSpec.temperature
-    max_tokens: int | None = None
-    base_url: str | None = None
-    api_key: SecretStr | None = None
-    api_key_env: str | None = None
-    timeout: float = ModelSpec.timeout
-    input_price: float | None = None
-    output_price: float | None = None
+    provider: str = Field(default=ModelSpec.provider, description=f"One of: {', '.join(PROVIDERS)}.")
+    model: str = Field(description="The model's name at its provider.")
+    temperature: float | None = Field(default=ModelSpec.temperature, description="None leaves it to the provider.")
+    max_tokens: int | None = Field(default=None, description="The most tokens in one reply.")
+    base_url: str | None = Field(default=None, description="The server's address, if it is not the provider's own.")
+    api_key: SecretStr | None = Field(default=None, description="The key. By default, the provider's variable has it.")
+    api_key_env: str | None = Field(default=None, description="Another variable to read the key from.")
+    timeout: float = Field(default=ModelSpec.timeout, description="Seconds for one answer, with its retries.")
+    input_price: float | None = Field(default=None, description="US dollars for a million input tokens.")
+    output_price: float | None = Field(default=None, description="US dollars for a million output tokens.")
 
     @classmethod
     def from_preset(cls, name: str, **settings: Any) -> Self:
-        """An OpenAI or Anthropic model by its name, such as `gpt-4o-mini`, or any model as PROVIDER/MODEL."""
-        try:
-            return cls.model_validate(_preset(name) | settings)
-        except ValidationError as error:
-            raise UsageError(explain(error, cls)) from None
+        """Return the config of a model.
+
+        Args:
+            name: An OpenAI or Anthropic model's name, such as `gpt-4o-mini`, or any model as PROVIDER/MODEL.
+            settings: Other fields, such as `temperature`.
+        """
+        return validated(cls, _preset(name) | settings)
 
     def spec(self) -> ModelSpec:
         key = self.api_key.get_secret_value() if self.api_key else None
+        remember_keys({"api_key": key})
         return ModelSpec(**self.model_dump(exclude={"api_key"}), api_key=key)
 
     @model_validator(mode="before")
@@ -89,12 +94,12 @@ class LLMConfig(_Settings):
         return given
 
     @model_validator(mode="after")
-    def _as_the_players_check_it(self) -> Self:
+    def _check_spec(self) -> Self:
         self.spec()
         return self
 
 
-def _preset(name: object) -> Json:
+def _preset(name: object) -> dict[str, str]:
     text = str(name).strip()
     provider, _, model = text.partition("/")
     if provider in PROVIDERS and model:
@@ -109,37 +114,33 @@ def _preset(name: object) -> Json:
 
 
 class BaseConfig(_Settings):
-    """What every run has. It is a pydantic model: an environment with settings of its own subclasses it."""
+    """The settings of every training run. An environment with settings of its own subclasses this pydantic model."""
 
-    env: str | None = None
-    plugins: list[str] = Field(default_factory=list)
-    """Modules or .py files that a JSON config imports, for their `register_env`."""
-    paradigm: Literal["central_credit", "central_global"] = "central_credit"
-    num_agents: int = Field(2, ge=1, le=1000)
-    policies: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
-    """Prompts to start from, by agent, in place of the environment's."""
-    seed: int = 0
+    env: str | None = Field(default=None, description="The environment's name.")
+    plugins: list[str] = Field(default_factory=list, description="Modules or .py files that register environments.")
+    paradigm: Paradigm = Field(default="central_credit", description="A verdict for each agent, or one for the team.")
+    num_agents: int = Field(default=2, ge=1, le=1000, description="The size of the team.")
+    policies: dict[str, Prompt] = Field(default_factory=dict, description="Prompts to start from, by agent.")
+    seed: int = Field(default=0, description="Chooses the tasks.")
 
-    llm: LLMConfig = Field(default_factory=lambda: LLMConfig(model=ModelSpec.model))
-    actor_llm: LLMConfig | None = None
-    critic_llm: LLMConfig | None = None
-    optimizer_llm: LLMConfig | None = None
+    llm: LLMConfig = Field(default_factory=lambda: LLMConfig(model=ModelSpec.model), description="The default model.")
+    actor_llm: LLMConfig | None = Field(default=None, description="The model that plays the agents.")
+    critic_llm: LLMConfig | None = Field(default=None, description="The model that reviews episodes.")
+    optimizer_llm: LLMConfig | None = Field(default=None, description="The model that rewrites prompts.")
 
-    num_iterations: int = Field(5, ge=0, le=10_000)
-    trajectories_per_iteration: int = Field(4, ge=1, le=1000)
-    num_train_tasks: int = Field(20, ge=1, le=MOST_TASKS)
-    num_validation_tasks: int = Field(20, ge=1, le=MOST_TASKS)
-    num_test_tasks: int = Field(20, ge=1, le=MOST_TASKS)
-    min_gain: float = Field(0, ge=0)
-    """A rewrite must raise the mean reward on the validation tasks by more than this."""
-    max_episode_chars: int = Field(200_000, ge=500)
-    """The most of an episode that the critic reads: by default about 50,000 tokens."""
+    num_iterations: int = Field(default=5, ge=0, le=10_000, description="Rounds of playing, reviewing and rewriting.")
+    trajectories_per_iteration: int = Field(default=4, ge=1, le=1000, description="Training episodes in an iteration.")
+    num_train_tasks: int = Field(default=20, ge=1, le=MOST_TASKS, description="Tasks to learn from.")
+    num_validation_tasks: int = Field(default=20, ge=1, le=MOST_TASKS, description="Tasks that a rewrite must win on.")
+    num_test_tasks: int = Field(default=20, ge=1, le=MOST_TASKS, description="Held-out tasks for the final test.")
+    min_gain: float = Field(default=0, ge=0, description="A rewrite must gain more than this in validation reward.")
+    max_episode_chars: int = Field(default=200_000, ge=500, description="The most of an episode that the critic reads.")
 
-    max_cost: float | None = Field(None, ge=0)
-    token_budget: int | None = Field(None, ge=0)
-    max_calls: int | None = Field(None, ge=0)
-    concurrency: int = Field(4, ge=1, le=64)
-    run_dir: FilePath | None = None
+    max_cost: float | None = Field(default=None, ge=0, description="The run's budget in US dollars.")
+    token_budget: int | None = Field(default=None, ge=0, description="The run's budget in tokens.")
+    max_calls: int | None = Field(default=None, ge=0, description="The run's budget in model calls.")
+    concurrency: int = Field(default=4, ge=1, le=64, description="Episodes, verdicts or rewrites at once.")
+    run_dir: FilePath | None = Field(default=None, description="The run's folder. By default, runs/NAME.")
 
     def get_actor_llm(self) -> LLMConfig:
         return self.actor_llm or self.llm
@@ -159,11 +160,8 @@ def given_settings(config: BaseConfig | None) -> Json:
 
 
 def as_config(kind: type[C], given: BaseConfig | Json, source: Path | None = None) -> C:
-    """`given` as a `kind`, which fills in what it leaves unset. `source` is the file that it was read from."""
+    """Validate `given` as a `kind`, whose defaults fill in the rest. `source` is the file that it was read from."""
     if isinstance(given, kind):
         return given
     values = given_settings(given) if isinstance(given, BaseConfig) else given
-    try:
-        return kind.model_validate(values, context={"folder": source and source.absolute().parent})
-    except ValidationError as error:
-        raise UsageError(f"{source or kind.__name__}: {explain(error, kind)}") from None
+    return validated(kind, values, f"{source or kind.__name__}: ", folder=source and source.absolute().parent)

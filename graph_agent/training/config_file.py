@@ -6,16 +6,16 @@ import sys
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
-from glee_mcp.text import one_line, read_text
+from glee_mcp.text import one_line, read_text, redact
 from graph_agent.policies.functions import cause_of
 from graph_agent.policies.user_code import import_file
 from graph_agent.training.config import BaseConfig, as_config
-from graph_agent.training.faults import parse_json
+from graph_agent.training.json_errors import parse_json
 from graph_agent.training.registry import environment_class, list_envs
 
 
 def load_config(path: str | os.PathLike[str]) -> BaseConfig:
-    """The file's settings, as its environment's config class. It imports the file's `plugins`."""
+    """Read the JSON file at `path` as its environment's config class, after importing the file's `plugins`."""
     path = Path(path)
     folder = path.absolute().parent
     values = parse_json(read_text(path), path)
@@ -39,12 +39,12 @@ def load_config(path: str | os.PathLike[str]) -> BaseConfig:
 
 
 def _import_plugin(plugin: str, folder: Path, source: Path) -> str:
-    """Import it, and return a name for it that holds in any folder."""
+    """Import a plugin, and return a name for it that does not depend on the working folder."""
     file = folder / (plugin if plugin.endswith(".py") else f"{plugin}.py")
-    at_fault = f'{source}: "plugins": {one_line(plugin, 200)}'
+    place = f'{source}: "plugins": {one_line(plugin, 200)}'
     is_file = os.path.isfile(file)  # noqa: PTH113 (Path's raises on a name that is too long)
     if plugin.endswith(".py") and not is_file:
-        raise UsageError(f"{at_fault} is no file. Give its path from the config's folder.")
+        raise UsageError(f"{place} is no file. Give its path from the config's folder.")
     try:
         if is_file:
             import_file(file)
@@ -53,5 +53,5 @@ def _import_plugin(plugin: str, folder: Path, source: Path) -> str:
             sys.path.append(str(folder))
         importlib.import_module(plugin)
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{at_fault} failed to load: {cause_of(error)}. Mend it, or install it.") from None
+        raise UsageError(f"{place} failed to load: {redact(cause_of(error))}. Mend it, or install it.") from None
     return plugin

@@ -7,31 +7,36 @@ from numbers import Real
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from graph_agent.models import Chat, Reply
-from graph_agent.training.client import Question, metered_by
+from graph_agent.training.client import ModelRequest, intercept_calls
 from graph_agent.training.environment import BaseEnvironment, Trajectory
 from graph_agent.usage import Usage
 
 SAMPLES = 12
-"""Enough for an environment that deals its agents in turn to deal each of a dozen once."""
+"""Tasks to sample: enough to reach each of a dozen agents, where every task has just one of them."""
 
 
 def check_env(env: BaseEnvironment, reply: str = "wait") -> None:
-    """Play episodes against a stand-in model that says `reply`, and raise `UsageError` at the first fault."""
+    """Play episodes against a fake model, and raise `UsageError` at the first fault.
+
+    Args:
+        env: The environment to check.
+        reply: What the fake model answers.
+    """
     name, agents = type(env).__name__, list(checked_policies(env))
     policies = {agent: f"Policy <{number}> is for one agent alone." for number, agent in enumerate(agents)}
     tasks = checked_tasks(env, SAMPLES)
-    for cast, task in {tuple(env.agents_in(task)): task for task in tasks}.items():
-        heard, trajectory = _rehearse(env, policies, task, reply)
-        if {step["agent_id"] for step in trajectory.steps} != set(cast):
-            raise UsageError(f"{name}'s steps must name the task's agents, and no others: {', '.join(cast)}.")
+    for team, task in {tuple(env.agents_in(task)): task for task in tasks}.items():
+        requests, trajectory = _play_with_fake_model(env, policies, task, reply)
+        if {step["agent_id"] for step in trajectory.steps} != set(team):
+            raise UsageError(f"{name}'s steps must name the task's agents, and no others: {', '.join(team)}.")
         for step in trajectory.steps:
-            # The stand-in signs each reply, so a step shows which call it came from.
-            calls = [question for signature, question in heard.items() if signature in str(step["output"])]
-            calls = calls or [question for question in heard.values() if question.user == step["input"]]
-            calls = calls or list(heard.values())
-            if not any(policies[step["agent_id"]] in question.system for question in calls):
+            # The fake model signs each reply, so a step shows which call it came from.
+            calls = [request for signature, request in requests.items() if signature in str(step["output"])]
+            calls = calls or [request for request in requests.values() if request.user == step["input"]]
+            calls = calls or list(requests.values())
+            if not any(policies[step["agent_id"]] in request.system for request in calls):
                 raise UsageError(f"In {name}, {step['agent_id']} did not get its own policy as its system prompt.")
-        if any(sum(text in question.system for text in policies.values()) > 1 for question in heard.values()):
+        if any(sum(text in request.system for text in policies.values()) > 1 for request in requests.values()):
             raise UsageError(f"In {name}, one system prompt holds the policies of several agents.")
     if type(env).reset is not BaseEnvironment.reset:
         if not isinstance(env.reset(tasks[0]), dict):
@@ -44,21 +49,21 @@ def check_env(env: BaseEnvironment, reply: str = "wait") -> None:
                     raise UsageError(f"{name}.step must return (observation dict, reward, done, info dict).")
 
 
-def _rehearse(
+def _play_with_fake_model(
     env: BaseEnvironment, policies: dict[str, str], task: Json, reply: str
-) -> tuple[dict[str, Question], Trajectory]:
-    heard: dict[str, Question] = {}
+) -> tuple[dict[str, ModelRequest], Trajectory]:
+    requests: dict[str, ModelRequest] = {}
 
-    def stand_in(chat: Chat, question: Question) -> Reply:
-        signature = f"(call {abs(hash((question.system, question.user)))})"
-        heard[signature] = question
-        if question.schema is None:
+    def fake_model(chat: Chat, request: ModelRequest) -> Reply:
+        signature = f"(call {abs(hash((request.system, request.user)))})"
+        requests[signature] = request
+        if request.schema is None:
             return Reply(f"{reply} {signature}", Usage())
-        fields = question.schema.get("properties", {})
+        fields = request.schema.get("properties", {})
         return Reply(json.dumps({key: _example(rules, signature) for key, rules in fields.items()}), Usage())
 
-    with metered_by(stand_in):
-        return heard, checked_trajectory(env, env.collect_trajectory(dict(policies), json.loads(json.dumps(task))))
+    with intercept_calls(fake_model):
+        return requests, checked_trajectory(env, env.collect_trajectory(dict(policies), json.loads(json.dumps(task))))
 
 
 def _example(rules: Json, text: str) -> object:

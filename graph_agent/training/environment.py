@@ -1,4 +1,4 @@
-"""What the trainer asks of an environment."""
+"""The base class of environments, and the record of an episode."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -12,20 +12,26 @@ DEFAULT_POLICY = "You are {agent}, one of a team of agents. Do your part so that
 
 @dataclass
 class Trajectory:
-    """One episode. Each step has `agent_id`, `input` and `output`; the critic also reads any other key."""
+    """The record of one episode.
+
+    Args:
+        task: The task that was played.
+        steps: Each has `agent_id`, `input` and `output`; the critic also reads any other key.
+        reward: The team's reward.
+        metadata: What only the critic is told, such as the right answer.
+    """
 
     task: Json
     steps: list[Json]
     reward: float
     metadata: Json = field(default_factory=dict)
-    """What only the critic is told, such as the right answer."""
 
 
 class BaseEnvironment(ABC):
-    """A policy is an agent's system prompt. A subclass need not call this `__init__`."""
+    """Tasks for a team of agents, made from a `config` of its `config_class`. A subclass need not call `__init__`."""
 
     config_class: ClassVar[type[BaseConfig]] = BaseConfig
-    """What its JSON configs are checked against."""
+    """The model that validates its configs."""
     thread_safe: ClassVar[bool] = False
     """Whether several calls of `collect_trajectory` may run at once."""
     description: str = ""
@@ -37,30 +43,30 @@ class BaseEnvironment(ABC):
 
     @abstractmethod
     def sample_tasks(self, num_samples: int) -> list[Json]:
-        """Up to `num_samples` tasks, as plain JSON. An episode's chance should follow from a seed in its task."""
+        """Return up to `num_samples` tasks, as plain JSON. Put a seed in each if episodes have chance."""
 
     @abstractmethod
     def collect_trajectory(self, policies: dict[str, str], task: Json) -> Trajectory:
-        """Play one whole episode, with each agent's policy as its system prompt."""
+        """Play one whole episode of `task`. `policies` has each agent's system prompt, by the agent's name."""
 
     def reset(self, task: Json) -> Json:
-        """Start an episode to play by hand, and return the first observation. The trainer never calls it."""
+        """Start playing `task` by hand, and return the first observation. The trainer never calls it."""
         raise NotImplementedError(f"{type(self).__name__} plays whole episodes only: use collect_trajectory.")
 
     def step(self, agent_id: str, action: Any) -> tuple[Json, float, bool, Json]:
-        """Act in the episode that `reset` began. Returns (observation, reward, done, info)."""
+        """Play `action` for `agent_id` in the episode that `reset` began. Return (observation, reward, done, info)."""
         raise NotImplementedError(f"{type(self).__name__} plays whole episodes only: use collect_trajectory.")
 
     def initial_policies(self) -> dict[str, str]:
-        """Each agent's name, and the prompt that it starts from."""
+        """Return each agent's name, and the prompt that it starts from."""
         return {agent: DEFAULT_POLICY.format(agent=agent) for agent in numbered("agent", self.num_agents)}
 
     def agents_in(self, task: Json) -> list[str]:
-        """The agents whose policies can change this task's episode."""
+        """Return the agents whose policies can change the episode of `task`."""
         return list(self.initial_policies())
 
     def export(self, policies: dict[str, str]) -> dict[str, str]:
-        """Files for the run's folder, by name, that put trained policies to use."""
+        """Return the text of each file, by name, for the run's folder that puts the trained `policies` to use."""
         return {}
 
 

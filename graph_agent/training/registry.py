@@ -5,7 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeVar
 
 from glee_mcp.errors import UsageError
-from glee_mcp.text import one_line
+from glee_mcp.text import one_line, redact
 from graph_agent.policies.functions import cause_of
 from graph_agent.training.config import BaseConfig, as_config
 from graph_agent.training.environment import BaseEnvironment
@@ -27,7 +27,7 @@ E = TypeVar("E", bound=type[BaseEnvironment])
 
 
 def register_env(name: str) -> Callable[[E], E]:
-    """Make a class available to `make_env` and to JSON configs. A later class takes over an earlier one's name."""
+    """Return a class decorator that offers an environment under `name`, in place of any registered under it before."""
     if not isinstance(name, str) or not name.strip():
         raise UsageError('register_env needs a name, as in @register_env("my_env").')
     if name in _BUILT_IN:
@@ -41,24 +41,29 @@ def register_env(name: str) -> Callable[[E], E]:
 
 
 def list_envs() -> list[str]:
-    """Every name that `make_env` takes. It imports none of them."""
+    """Return every name that `make_env` takes. It imports none of them."""
     return sorted({*_BUILT_IN, *_registered, *entry_points(group=ENTRY_POINT_GROUP).names})
 
 
 def make_env(name: str, config: BaseConfig | dict[str, Any] | None = None) -> BaseEnvironment:
-    """The named environment. A plain `BaseConfig` or a dict gets that environment's defaults for the rest."""
+    """Create an environment.
+
+    Args:
+        name: One of `list_envs()`.
+        config: Its settings. What a plain `BaseConfig` or a dict leaves unset gets the environment's default.
+    """
     environment = environment_class(name)
     complete = as_config(environment.config_class, {} if config is None else config)
     made = environment(complete)
     if not hasattr(made, "num_agents"):
         made.num_agents = complete.num_agents
     # The trainer is given the environment alone, and a plugin's `__init__` need not keep its config.
-    vars(made)["_made_from"] = complete.model_copy(update={"env": name})
+    vars(made)["_make_env_config"] = complete.model_copy(update={"env": name})
     return made
 
 
-def made_from(environment: BaseEnvironment) -> BaseConfig | None:
-    return vars(environment).get("_made_from")
+def config_of(environment: BaseEnvironment) -> BaseConfig | None:
+    return vars(environment).get("_make_env_config")
 
 
 def environment_class(name: str) -> type[BaseEnvironment]:
@@ -71,7 +76,7 @@ def environment_class(name: str) -> type[BaseEnvironment]:
             loaded = point.load()
         except Exception as error:
             raise UsageError(
-                f"The environment '{name}' ({point.value}) failed to load: {cause_of(error)}. "
+                f"The environment '{name}' ({point.value}) failed to load: {redact(cause_of(error))}. "
                 "Mend or reinstall its package."
             ) from error
         return _registered.get(name) or _checked(loaded, name)

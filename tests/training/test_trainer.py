@@ -15,7 +15,7 @@ from graph_agent.models.chat import RequestFailed
 from graph_agent.models.failures import Failure
 from graph_agent.policies import ProviderError
 from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, register_env, train
-from graph_agent.training.run import ledger
+from graph_agent.training.run import recorder
 from graph_agent.training.run.folder import open_run
 from graph_agent.usage import Usage
 from tests.training import scripts
@@ -50,7 +50,7 @@ def test_training_blames_the_agent_at_fault_and_raises_the_held_out_score(model)
     assert total(result)["cost"] == pytest.approx(0.01 * len(calls))
 
 
-def test_the_coaches_never_see_a_validation_or_test_task(model):
+def test_the_critic_and_the_optimiser_never_see_a_validation_or_test_task(model):
     calls = model(team())
     train(password_config())
     with open_run(RUN) as store:
@@ -220,7 +220,7 @@ def test_a_run_of_the_first_format_resumes(model):
 
 
 def test_a_busy_provider_is_waited_for(model, monkeypatch):
-    monkeypatch.setattr(ledger, "PAUSE_SHARES", (0, 0))
+    monkeypatch.setattr(recorder, "PAUSE_SHARES", (0, 0))
     troubles = [RequestFailed("429.", Usage(calls=1), Failure("busy", "429"))] * 2
 
     def busy_at_first(system, user):
@@ -231,3 +231,16 @@ def test_a_busy_provider_is_waited_for(model, monkeypatch):
     calls = model(team(actor=busy_at_first))
     result = train(password_config(concurrency=1))
     assert (result.test.after, total(result)["calls"]) == (1, len(calls))
+
+
+def test_a_key_that_a_plugin_or_a_model_quotes_is_in_no_error(model, monkeypatch):
+    def leak(*_):
+        raise ProviderError("Refused given-in-the-config.")
+
+    monkeypatch.setenv("QUIZ_API_KEY", "kept-in-the-environment")
+    register_env("leaking")(type("Leaking", (Quiz,), {"collect_trajectory": lambda *_: {}["kept-in-the-environment"]}))
+    with pytest.raises(GleeError, match=r"KeyError: '\[key\]'"):
+        train(BaseConfig(env="leaking"))
+    model(team(actor=leak))
+    with pytest.raises(ProviderError, match=r"Refused \[key\]\.$"):
+        train(password_config(actor_llm={"model": "actor", "api_key": "given-in-the-config"}))

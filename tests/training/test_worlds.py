@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from graph_agent.training import make_env
-from graph_agent.training.environments.overcooked.floor import LAYOUTS
+from graph_agent.training.environments.overcooked.floor_plan import LAYOUTS
 from graph_agent.training.environments.overcooked.kitchen import SKILLS, Kitchen
 from graph_agent.training.environments.turns import chosen_word
 from tests.training.scripts import cook, piston

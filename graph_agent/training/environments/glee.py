@@ -24,9 +24,9 @@ from graph_agent.policies.llm.telling import tell
 from graph_agent.prompts import FOR_FAMILY, SYSTEM_PROMPT_GENERIC
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import MOST_TASKS, BaseConfig
+from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import Trajectory
 from graph_agent.training.environments.turns import Episode, TurnEnvironment
-from graph_agent.training.extra import require
 
 if TYPE_CHECKING:
     from graph_agent.evaluation.game import Ask, Game, Refusal
@@ -136,7 +136,7 @@ class GleeEnvironment(TurnEnvironment):
         return Trajectory(task, steps, _rank(game), _review(game))
 
     def export(self, policies: dict[str, str]) -> dict[str, str]:
-        require("Writing a policy file", "tomli_w")
+        require_extra("Writing a policy file", "tomli_w")
         import tomli_w
 
         table: dict[str, dict[str, str]] = {}

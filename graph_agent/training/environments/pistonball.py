@@ -1,4 +1,4 @@
-"""PettingZoo's Pistonball, told in words."""
+"""PettingZoo's Pistonball, with observations and actions as text."""
 
 import os
 from typing import Any, Self
@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from glee_mcp.games import Json
 from graph_agent.training.config import BaseConfig
+from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import numbered
 from graph_agent.training.environments.turns import Episode, TurnEnvironment, chosen_word
-from graph_agent.training.extra import require
 
 MOVES = ("down", "stay", "up")
 """In the order of PettingZoo's discrete actions."""
@@ -20,11 +20,12 @@ POLICY = (
 
 
 class PistonballConfig(BaseConfig):
-    env: str | None = "pistonball"
-    num_pistons: int = Field(10, ge=10, le=20)
-    max_cycles: int = Field(125, ge=1, le=10_000)
-    action_repeat: int = Field(4, ge=1, le=16)
-    """The cycles that one reply is held for. A piston needs 16 to rise fully."""
+    """The settings of the `pistonball` environment."""
+
+    env: str | None = Field(default="pistonball", description="The environment's name.")
+    num_pistons: int = Field(default=10, ge=10, le=20, description="The size of the team.")
+    max_cycles: int = Field(default=125, ge=1, le=10_000, description="The most cycles in an episode.")
+    action_repeat: int = Field(default=4, ge=1, le=16, description="Cycles that a reply lasts. A full rise takes 16.")
 
     @model_validator(mode="after")
     def _one_team_size(self) -> Self:
@@ -43,7 +44,7 @@ class PistonballEnvironment(TurnEnvironment):
     )
 
     def __init__(self, config: PistonballConfig) -> None:
-        require("Pistonball", "pettingzoo", "pygame", "pymunk")
+        require_extra("Pistonball", "pettingzoo", "pygame", "pymunk")
         super().__init__(config)
         self.config, self.num_agents = config, config.num_pistons
 
@@ -51,10 +52,10 @@ class PistonballEnvironment(TurnEnvironment):
         return dict.fromkeys(numbered("piston", self.num_agents), POLICY)
 
     def begin(self, task: Json) -> Episode:
-        return _Roll(self.config, task["seed"])
+        return _PistonballEpisode(self.config, task["seed"])
 
 
-class _Roll(Episode):
+class _PistonballEpisode(Episode):
     def __init__(self, config: PistonballConfig, seed: int) -> None:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # or pygame greets us on stdout
         from pettingzoo.butterfly.pistonball.pistonball import raw_env

@@ -1,4 +1,4 @@
-"""Environments whose agents read an observation and reply in words. One `Episode` serves the model and `step`."""
+"""Environments whose agents read an observation and reply in words."""
 
 import random
 import re
@@ -15,8 +15,10 @@ from graph_agent.training.environment import BaseEnvironment, Trajectory
 
 
 class Episode(ABC):
+    """The state of one episode in progress."""
+
     reward = 0.0
-    """The team's, so far."""
+    """The team's reward so far."""
 
     @abstractmethod
     def waiting(self) -> list[str]:
@@ -35,6 +37,8 @@ class Episode(ABC):
 
 
 class TurnEnvironment(BaseEnvironment):
+    """An environment that plays the `Episode` that `begin` returns, with a model or by hand."""
+
     thread_safe = True
 
     def __init__(self, config: BaseConfig) -> None:
@@ -79,7 +83,7 @@ class TurnEnvironment(BaseEnvironment):
         return _observations(episode), episode.reward - before, done, info | (episode.outcome() if done else {})
 
 
-def _observations(episode: Episode) -> Json:
+def _observations(episode: Episode) -> dict[str, str]:
     return {agent: episode.observe(agent) for agent in episode.waiting()}
 
 

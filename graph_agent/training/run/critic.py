@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from typing import TypedDict
 
 from glee_mcp.games import Json
-from graph_agent.training.client import LLMClient, json_in, object_schema
+from graph_agent.training.client import LLMClient, extract_json, object_schema
 from graph_agent.training.environment import Trajectory
+from graph_agent.training.run.results import Verdict
 
 TEAM = "team"
 VERDICTS = ("helped", "neutral", "hurt")
@@ -31,19 +31,12 @@ _SHORTEST_TEXT = 120
 """Characters. An episode that is too long has its texts cut down to this before any step is left out."""
 
 
-class Verdict(TypedDict):
-    verdict: str
-    """One of `VERDICTS`, or `unclear` where the critic wrote prose."""
-    reason: str
-    advice: str
-
-
 class Critic:
-    def __init__(self, client: LLMClient, paradigm: str, description: str, most_chars: int) -> None:
-        self._client, self._paradigm, self._description, self._most_chars = client, paradigm, description, most_chars
+    def __init__(self, client: LLMClient, paradigm: str, description: str, max_chars: int) -> None:
+        self._client, self._paradigm, self._description, self._max_chars = client, paradigm, description, max_chars
 
     def judge(self, episode: Trajectory, policies: dict[str, str], rewards: Sequence[float]) -> dict[str, Verdict]:
-        """Verdicts by agent, or under `TEAM`. `rewards` are its batch's, which give a bare number its scale."""
+        """Return the verdicts by agent, or under `TEAM`. The whole batch's `rewards` show the critic the scale."""
         names = list(policies) if self._paradigm == "central_credit" else [TEAM]
         schema = object_schema("verdicts", {name: object_schema("verdict", _FIELDS) for name in names})
         by_text: dict[str, list[str]] = {}
@@ -56,10 +49,10 @@ class Critic:
         }
         reply = self._client.chat(
             _SYSTEM.format(task=_TASK[self._paradigm], names=", ".join(names)),
-            f"{_line(opening)}\n{transcript(episode, self._most_chars)}",
+            f"{_line(opening)}\n{transcript(episode, self._max_chars)}",
             schema=schema,
         )
-        found = json_in(reply)
+        found = extract_json(reply)
         if len(names) == 1 and "verdict" in found:
             found = {names[0]: found}
         if not found.keys() & set(names):
@@ -73,7 +66,7 @@ def _verdict(given: object) -> Verdict:
     return {"verdict": word.lower() if word.lower() in VERDICTS else "unclear", "reason": reason, "advice": advice}
 
 
-def transcript(episode: Trajectory, most_chars: int) -> str:
+def transcript(episode: Trajectory, max_chars: int) -> str:
     """The episode as lines of JSON, so that no agent's text can pass for another step or for the reward."""
     steps: list[Json] = []
     latest: dict[str, tuple[Json, Json]] = {}
@@ -85,12 +78,12 @@ def transcript(episode: Trajectory, most_chars: int) -> str:
             steps.append(dict(step))
             latest[str(step["agent_id"])] = (step, steps[-1])
     entries = [{"task": episode.task}, *steps, {"hidden_from_the_agents": episode.metadata, "reward": episode.reward}]
-    lines, longest = [_line(entry) for entry in entries], most_chars
-    while sum(map(len, lines)) > most_chars and longest > _SHORTEST_TEXT:
+    lines, longest = [_line(entry) for entry in entries], max_chars
+    while sum(map(len, lines)) > max_chars and longest > _SHORTEST_TEXT:
         longest = max(longest * 3 // 4, _SHORTEST_TEXT)
         lines = [_line({key: _cut(value, longest) for key, value in entry.items()}) for entry in entries]
     size, left_out = sum(map(len, lines)), 0
-    while size > most_chars and len(lines) > 2:
+    while size > max_chars and len(lines) > 2:
         size -= len(lines.pop(len(lines) // 2))
         left_out += 1
     if left_out:

@@ -1,4 +1,4 @@
-"""A run's folder: one process at a time, one set of settings, and the files that people read."""
+"""A run's folder: its lock, its stored settings, and the files that people read."""
 
 import csv
 import difflib
@@ -17,7 +17,7 @@ from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import csv_cell
 from graph_agent.training.config import BaseConfig
-from graph_agent.training.run.results import Iteration, standing_policies
+from graph_agent.training.run.results import Iteration, best_policies
 from graph_agent.training.run.store import FILE_NAME, RunStore
 
 _LOCK_NAME = "run.lock"
@@ -25,10 +25,10 @@ _SECRET = re.compile(r"(^|_)(api_?key|(access|secret|private)_key|token|secret|p
 _MAY_CHANGE = frozenset(
     ("num_iterations", "max_cost", "token_budget", "max_calls", "concurrency", "run_dir", "plugins", "tasks_file")
 ) | {"max_episode_chars", "base_url", "api_key_env", "timeout", "input_price", "output_price"}
-"""The settings that leave a stored episode as true as it was."""
-_COACHES = ("critic_llm", "optimizer_llm")
-_CURVE = ("iteration", "outcome", "train_before", "train_after", "rewrite_validation", "validation")
-_BILL = ("calls", "input_tokens", "output_tokens", "cost")
+"""The settings that may change on a resume, since no stored episode depends on them."""
+_REPLACEABLE_MODELS = ("critic_llm", "optimizer_llm")
+_CURVE = ("iteration", "outcome", "train_before", "train_after", "rewrite_validation", "validation", "agents")
+_USAGE = ("calls", "input_tokens", "output_tokens", "cost")
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def open_run(folder: Path) -> Iterator[RunStore]:
         lock.release()
 
 
-def keyless(config: BaseConfig) -> Json:
+def without_keys(config: BaseConfig) -> Json:
     """The settings as a config file that resumes the run from inside its folder."""
 
     def cleaned(value: Any) -> Any:
@@ -66,7 +66,7 @@ def changed_setting(stored: Json, now: Json) -> str | None:
     """The first key that makes `now` another experiment. A key that a later release added is not one."""
     # A failing critic can be replaced without paying for the episodes again; but it may also be the judge.
     judges = stored.get("task_type") == "writing" and not stored.get("judge_llm")
-    free = _MAY_CHANGE | set(_COACHES[judges:])
+    free = _MAY_CHANGE | set(_REPLACEABLE_MODELS[judges:])
     for key in sorted(stored.keys() & now.keys() - free):
         old, new = stored[key], now[key]
         if key.endswith("llm") and isinstance(old, dict) and isinstance(new, dict):
@@ -82,7 +82,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_file(path: Path, text: str) -> None:
-    """Whole or not at all, whenever the process dies."""
+    """Write atomically, so that a killed process leaves no partial file."""
     draft = path.with_name(f".{path.name}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -93,8 +93,8 @@ def write_file(path: Path, text: str) -> None:
 
 
 def write_iteration(folder: Path, history: Sequence[Iteration]) -> None:
-    """The files of the last iteration in `history`."""
-    record, before = history[-1], standing_policies(history[:-1])
+    """Write the files of the last iteration in `history`."""
+    record, before = history[-1], best_policies(history[:-1])
     number = f"{record['iteration']:03}"
     stem = f"{number}.rejected" if record["outcome"] == "rejected" else number
     for agent, text in record["rewrites"].items():
@@ -109,10 +109,10 @@ def write_iteration(folder: Path, history: Sequence[Iteration]) -> None:
 def write_curve(folder: Path, history: Sequence[Iteration]) -> None:
     table = io.StringIO()
     writer = csv.writer(table, lineterminator="\n")
-    writer.writerow([*_CURVE, "agents", *_BILL])
+    writer.writerow([*_CURVE, *_USAGE])
     for record in history:
         facts: Json = {**record, **record["usage"], "agents": csv_cell(" ".join(record["rewrites"]))}
-        cells = (facts[key] for key in (*_CURVE, "agents", *_BILL))
+        cells = (facts[key] for key in (*_CURVE, *_USAGE))
         writer.writerow(round(cell, 6) if isinstance(cell, float) else cell for cell in cells)
     write_file(folder / "curve.csv", table.getvalue())
 

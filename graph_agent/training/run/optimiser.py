@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from graph_agent.training.client import LLMClient
 
-MOST_POLICY_CHARS = 20_000
+MAX_POLICY_CHARS = 20_000
 """About 5,000 tokens, paid at every move. A longer rewrite has run away, unless the policy was as long before."""
 
 _MERGE = (
@@ -26,19 +25,19 @@ class Optimiser:
     def __init__(self, client: LLMClient, description: str) -> None:
         self._client, self._description = client, description
 
-    def merge(self, name: str, verdicts: Sequence[Mapping[str, Any]]) -> str:
+    def merge(self, name: str, verdicts: Sequence[Mapping[str, object]]) -> str:
         if len(verdicts) == 1:
             return str(verdicts[0]["advice"] or verdicts[0]["reason"])
         said = [("verdict", json.dumps(verdict, ensure_ascii=False)) for verdict in verdicts]
         return self._ask(_MERGE, said, f"The merged advice for {name}:")
 
     def rewrite(self, agent: str, policy: str, advice: str, failed: Sequence[str]) -> str | None:
-        """The new policy; None if the reply is empty, far too long or the same as before."""
+        """Return the new policy; None if the reply is empty, far too long or the same as before."""
         parts = [*(("failed_rewrite", text) for text in failed), ("policy", policy), ("advice", advice)]
         text = self._ask(_REWRITE, parts, f"The new policy of {agent}:")
         if wrapped := re.fullmatch(r"(?:[^\n]*:\s*)?(?:```[\w-]*\n(.*)```|<(\w*policy)>(.*)</\2>)", text, re.DOTALL):
             text = (wrapped[1] or wrapped[3] or "").strip()
-        return text if text != policy.strip() and 0 < len(text) <= max(MOST_POLICY_CHARS, 2 * len(policy)) else None
+        return text if text != policy.strip() and 0 < len(text) <= max(MAX_POLICY_CHARS, 2 * len(policy)) else None
 
     def _ask(self, system: str, parts: Sequence[tuple[str, str]], closing: str) -> str:
         # Not as JSON, which a model answers with JSON. No part can close its own tag.

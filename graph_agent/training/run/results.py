@@ -1,34 +1,48 @@
-"""What a run found."""
+"""The types of a run's history and result."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Literal, TypedDict
+from typing import Literal
 
-from glee_mcp.games import Json
+from typing_extensions import TypedDict
+
 from graph_agent.training.run.store import FORMAT
 from graph_agent.usage import Usage
 
 Status = Literal["finished", "budget", "interrupted"]
 
 
+class Verdict(TypedDict):
+    verdict: str
+    """`helped`, `neutral` or `hurt`; or `unclear` where the critic wrote prose."""
+    reason: str
+    advice: str
+
+
+class EpisodeReview(TypedDict):
+    task: str
+    reward: float
+    agents: list[str]
+    verdicts: dict[str, Verdict]
+
+
 class Iteration(TypedDict):
-    """As it is stored. Iteration 0 is the starting prompts."""
+    """The stored record of an iteration. Iteration 0 is the starting prompts."""
 
     iteration: int
     outcome: Literal["start", "kept", "rejected", "unchanged"]
-    episodes: list[Json]
-    """Each training episode's task name, reward and verdicts."""
+    episodes: list[EpisodeReview]
     advice: dict[str, str]
     rewrites: dict[str, str]
     train_before: float | None
     train_after: float | None
     rewrite_validation: float | None
     validation: float
-    """The mean reward of the prompts that stand after this iteration."""
-    usage: Json
-    """The whole run's, so far."""
+    """The mean reward of the best prompts after this iteration."""
+    usage: dict[str, float | None]
+    """The fields of the whole run's `Usage` so far."""
 
 
 def blank_iteration(number: int, validation: float) -> Iteration:
@@ -46,7 +60,7 @@ def blank_iteration(number: int, validation: float) -> Iteration:
     )
 
 
-def standing_policies(history: Sequence[Iteration]) -> dict[str, str]:
+def best_policies(history: Sequence[Iteration]) -> dict[str, str]:
     kept = (record["rewrites"] for record in history if record["outcome"] in ("start", "kept"))
     return {agent: text for rewrites in kept for agent, text in rewrites.items()}
 
@@ -86,24 +100,33 @@ def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) 
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """The outcome of a training run.
+
+    Args:
+        status: Whether it finished, ran out of budget or was interrupted.
+        policies: The best prompts so far, by agent.
+        test: The starting against the trained prompts; None if the run stopped before that test.
+        history: A record of each iteration.
+        usage: Calls, tokens and cost by role, over every start of the run.
+        run_dir: The run's folder.
+    """
+
     status: Status
     policies: dict[str, str]
-    """The best so far, by agent."""
     test: Comparison | None
-    """None if the run stopped before it."""
     history: list[Iteration]
     usage: dict[str, Usage]
-    """By role, over every start of the run."""
     run_dir: Path
 
-    def as_json(self) -> Json:
+    def as_json(self) -> dict[str, object]:
+        """Return what `train --json` prints."""
         return {
             "format": FORMAT,
             "status": self.status,
             "iterations": len(self.history[1:]),
             "kept": sum(record["outcome"] == "kept" for record in self.history),
             "test": self.test and asdict(self.test),
-            "usage": {role: asdict(usage) for role, usage in self._bill().items()},
+            "usage": {role: asdict(usage) for role, usage in self._usage_with_total().items()},
             "policies": self.policies,
             "run_dir": str(self.run_dir),
         }
@@ -117,8 +140,8 @@ class TrainingResult:
         }[self.status]
         lines = [f"{ending}. Iterations: {facts['iterations']}. Rewrites kept: {facts['kept']}."]
         lines.append(str(self.test or "The test tasks are not played yet, so there is no result to report."))
-        lines += [f"  {role}: {usage}" for role, usage in self._bill().items()]
+        lines += [f"  {role}: {usage}" for role, usage in self._usage_with_total().items()]
         return "\n".join([*lines, f"The run is in {self.run_dir}"])
 
-    def _bill(self) -> dict[str, Usage]:
+    def _usage_with_total(self) -> dict[str, Usage]:
         return {**self.usage, "total": sum(self.usage.values(), Usage())}

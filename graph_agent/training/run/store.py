@@ -1,4 +1,4 @@
-"""A run's store: all that it has paid for, committed as it arrives. The folder's other files are written from it."""
+"""A run's store: its tasks, replies, episodes and iterations. The folder's other files are written from it."""
 
 import hashlib
 import json
@@ -34,6 +34,8 @@ def fingerprint(*parts: object) -> str:
 
 
 class RunStore:
+    """A run's SQLite file. Each write is committed at once."""
+
     def __init__(self, folder: Path) -> None:
         self._path, self._lock = folder / FILE_NAME, threading.Lock()
         try:
@@ -56,7 +58,7 @@ class RunStore:
         return [json.loads(row[0]) for row in self._run("SELECT value FROM records WHERE kind = ? ORDER BY key", kind)]
 
     def has_begun(self) -> bool:
-        """Whether it holds work, beyond the questions that only try a model out."""
+        """Whether it holds an episode or a reply, other than those of the start-up check of the models."""
         replies = "SELECT 1 FROM calls WHERE reply IS NOT NULL AND phase != 'probe'"
         return bool(self._run(f"{replies} UNION ALL SELECT 1 FROM records WHERE kind = 'episode' LIMIT 1"))
 
@@ -71,7 +73,7 @@ class RunStore:
         self._run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key, phase, role, reply, *counts)
 
     def usage(self, phase: str | None = None) -> dict[str, Usage]:
-        """By role, over every start of the run."""
+        """The usage by role, over every start of the run."""
         sums = "role, SUM(calls), SUM(input_tokens), SUM(output_tokens), SUM(cost)"
         rows = self._run(f"SELECT {sums} FROM calls WHERE phase = COALESCE(?, phase) GROUP BY role", phase)
         return {row[0]: Usage(*row[1:]) for row in rows}

@@ -11,18 +11,19 @@ from graph_agent.training.config import BaseConfig
 SETS = ("train", "validation", "test")
 
 
-class Case(NamedTuple):
+class NamedTask(NamedTuple):
+    """A task with its set and its place there as its name, such as `test/3`."""
+
     name: str
-    """Such as `test/3`."""
     task: Json
 
 
-def wanted(config: BaseConfig) -> list[int]:
+def set_sizes(config: BaseConfig) -> list[int]:
     return [config.num_train_tasks, config.num_validation_tasks, config.num_test_tasks]
 
 
 def split(tasks: Sequence[Json], sizes: Sequence[int]) -> dict[str, list[Json]]:
-    """No task is in two sets. Too few are shared out in proportion; fewer than one for each set are repeated."""
+    """Deal the tasks into disjoint sets. Too few are shared out in proportion; fewer than three are repeated."""
     distinct = list({_content(task): task for task in tasks}.values())
     if len(distinct) < len(SETS):
         return {name: [distinct[i % len(distinct)] for i in range(n)] for name, n in zip(SETS, sizes, strict=True)}

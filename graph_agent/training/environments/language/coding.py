@@ -15,24 +15,24 @@ from pydantic import Field
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from glee_mcp.text import one_line
-from graph_agent.training.environments.language.child import APART, keyless_environment
-from graph_agent.training.environments.language.tasks import Task, TaskType, Text
-from graph_agent.training.extra import require
+from glee_mcp.text import one_line, redact
+from graph_agent.training.dependencies import require_extra
+from graph_agent.training.environments.language.child_process import start_script
+from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
 START_SECONDS = 30.0
 """Room for Python to start on a busy machine. The child keeps the limit on the code itself."""
 
 
-class _Exercise(Task):
+class _CodingTask(TaskSchema):
     prompt: Text
     test: Text
     entry_point: str = Field(pattern=r"^[^\W\d]\w*$")
 
 
-class Coding(TaskType):
+class Coding(TaskType[_CodingTask]):
     name = "coding"
-    line = _Exercise
+    schema = _CodingTask
     goal = "write a Python function"
     answer_form = "End your reply with the whole function in one ```python block."
     scoring = "The reward is 1 if its code passes hidden tests, or else 0."
@@ -43,14 +43,14 @@ class Coding(TaskType):
                 "Coding tasks run model-written code on this machine, with your rights and in no sandbox. "
                 'To allow that, set "allow_code_execution": true, best inside a container.'
             )
-        require("Checking code", "human_eval")
+        require_extra("Checking code", "human_eval")
         self.seconds = seconds
 
-    def pose(self, task: Json) -> str:
-        return f"Complete this function:\n```python\n{task['prompt'].strip()}\n```"
+    def task_text(self, task: _CodingTask) -> str:
+        return f"Complete this function:\n```python\n{task.prompt.strip()}\n```"
 
-    def score(self, task: Json, reply: str) -> tuple[float, Json]:
-        program = f"{_solution(task, reply)}\n\n{task['test']}\n\ncheck({task['entry_point']})\n"
+    def score(self, task: _CodingTask, reply: str) -> tuple[float, Json]:
+        program = f"{_solution(task, reply)}\n\n{task.test}\n\ncheck({task.entry_point})\n"
         result = _run(program, self.seconds)
         return float(result == "passed"), {"tests": result}
 
@@ -61,12 +61,12 @@ def human_eval_file() -> Path:
     return Path(HUMAN_EVAL)
 
 
-def _solution(task: Json, reply: str) -> str:
+def _solution(task: _CodingTask, reply: str) -> str:
     """The task's opening, for its imports and helpers, and then the reply's function or function body."""
     blocks = re.findall(r"```[^\n`]*\n(.*?)(?:```|\Z)", reply, re.DOTALL) or [reply]
-    definition = re.compile(rf"^[ \t]*def {task['entry_point']}\b", re.MULTILINE)
+    definition = re.compile(rf"^[ \t]*def {task.entry_point}\b", re.MULTILINE)
     whole = [block for block in blocks if definition.search(block)]
-    code, opening = textwrap.dedent((whole or blocks)[-1]), task["prompt"].rstrip()
+    code, opening = textwrap.dedent((whole or blocks)[-1]), task.prompt.rstrip()
     if not whole:
         return f"{opening}\n{textwrap.indent(code, '    ')}"
     return f"{opening}\n    pass\n\n{code}" if definition.search(opening) else f"{opening}\n\n{code}"
@@ -75,15 +75,7 @@ def _solution(task: Json, reply: str) -> str:
 def _run(program: str, seconds: float) -> str:
     with tempfile.TemporaryDirectory(prefix="glee-code-", ignore_cleanup_errors=True) as folder:
         report = Path(folder, "report")
-        with subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("run_tests.py"))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env=keyless_environment(),
-            **APART,
-        ) as child:
+        with start_script("run_tests.py", subprocess.DEVNULL, cwd=folder) as child:
             try:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     child.communicate(json.dumps([program, seconds, str(report)]).encode(), seconds + START_SECONDS)
@@ -93,7 +85,7 @@ def _run(program: str, seconds: float) -> str:
                     with contextlib.suppress(OSError):
                         os.killpg(child.pid, signal.SIGKILL)
         try:
-            result = one_line(report.read_text(encoding="utf-8", errors="replace"))
+            result = one_line(redact(report.read_text(encoding="utf-8", errors="replace")))
         except OSError:
             raise UsageError(
                 'The process that runs the tests did not start. Run: python -c "import human_eval.execution"'

@@ -10,24 +10,24 @@ from graph_agent.training.config import BaseConfig, FilePath, LLMConfig
 from graph_agent.training.environment import numbered
 from graph_agent.training.environments.language.coding import Coding, human_eval_file
 from graph_agent.training.environments.language.mathematics import Mathematics
-from graph_agent.training.environments.language.questions import Questions
-from graph_agent.training.environments.language.tasks import TaskType
+from graph_agent.training.environments.language.questions import QuestionAnswering
+from graph_agent.training.environments.language.tasks import TaskSchema, TaskType
 from graph_agent.training.environments.language.writing import Writing
 from graph_agent.training.environments.turns import Episode, TurnEnvironment
 
 
 class LanguageTaskConfig(BaseConfig):
-    env: str | None = "language"
-    num_agents: int = Field(2, ge=2, le=20)
-    task_type: Literal["qa", "math", "writing", "coding"] = "qa"
-    tasks_file: FilePath | None = None
-    qa_metric: Literal["f1", "exact_match"] = "f1"
-    judge_llm: LLMConfig | None = None
-    """Scores writing. By default the critic's model."""
-    allow_code_execution: bool = False
-    code_seconds: float = Field(10, gt=0, le=600)
-    use_human_eval: bool = False
-    """Take the coding tasks from the `human-eval` package."""
+    """The settings of the `language` environment."""
+
+    env: str | None = Field(default="language", description="The environment's name.")
+    num_agents: int = Field(default=2, ge=2, le=20, description="The size of the team.")
+    task_type: Literal["qa", "math", "writing", "coding"] = Field(default="qa", description="The type of the tasks.")
+    tasks_file: FilePath | None = Field(default=None, description="JSONL or a JSON array. By default, 12 examples.")
+    qa_metric: Literal["f1", "exact_match"] = Field(default="f1", description="How a `qa` answer is scored.")
+    judge_llm: LLMConfig | None = Field(default=None, description="Scores writing. By default, the critic's model.")
+    allow_code_execution: bool = Field(default=False, description="Let `coding` run a model's code, in no sandbox.")
+    code_seconds: float = Field(default=10, gt=0, le=600, description="The time limit of that code.")
+    use_human_eval: bool = Field(default=False, description="Take the coding tasks from the `human-eval` package.")
 
     @model_validator(mode="after")
     def _one_source_of_tasks(self) -> Self:
@@ -39,10 +39,10 @@ class LanguageTaskConfig(BaseConfig):
         return self.judge_llm or self.get_critic_llm()
 
 
-def _task_type(config: LanguageTaskConfig) -> TaskType:
+def _task_type(config: LanguageTaskConfig) -> TaskType[Any]:
     match config.task_type:
         case "qa":
-            return Questions(config.qa_metric)
+            return QuestionAnswering(config.qa_metric)
         case "math":
             return Mathematics()
         case "writing":
@@ -74,11 +74,11 @@ class LanguageEnvironment(TurnEnvironment):
         return random.Random(self.seed).sample(self.tasks, min(num_samples, len(self.tasks)))
 
     def begin(self, task: Json) -> Episode:
-        return _Relay(self.kind, self.agents, self.kind.checked(task, "The task"))
+        return _LanguageEpisode(self.kind, self.agents, self.kind.checked(task, "The task"))
 
 
-class _Relay(Episode):
-    def __init__(self, kind: TaskType, agents: list[str], task: Json) -> None:
+class _LanguageEpisode(Episode):
+    def __init__(self, kind: TaskType[Any], agents: list[str], task: TaskSchema) -> None:
         self.kind, self.agents, self.task = kind, agents, task
         self.replies: list[str] = []
         self.marks: Json = {}
@@ -89,7 +89,7 @@ class _Relay(Episode):
     def observe(self, agent: str) -> str:
         earlier = [f"{name} replied:\n{reply}" for name, reply in zip(self.agents, self.replies, strict=False)]
         closing = [self.kind.answer_form] if agent == self.agents[-1] else []
-        return "\n\n".join([self.kind.pose(self.task), *earlier, *closing])
+        return "\n\n".join([self.kind.task_text(self.task), *earlier, *closing])
 
     def act(self, agent: str, reply: Any) -> Json:
         if agent == self.agents[-1]:

@@ -3,47 +3,45 @@
 import contextlib
 import json
 import subprocess
-import sys
 import threading
 import weakref
-from pathlib import Path
 
 from pydantic import AliasChoices, Field
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
-from graph_agent.training.environments.language.child import APART, keyless_environment
-from graph_agent.training.environments.language.tasks import Task, TaskType, Text
-from graph_agent.training.extra import require
+from graph_agent.training.dependencies import require_extra
+from graph_agent.training.environments.language.child_process import start_script
+from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
 COMPARE_SECONDS = 10.0
 """`math-verify`'s own limits for reading an answer and comparing it, together."""
 
 
-class _Problem(Task):
+class _MathTask(TaskSchema):
     question: Text = Field(validation_alias=AliasChoices("question", "problem"))
     answer: Text = Field(validation_alias=AliasChoices("answer", "ground_truth", "solution"))
 
 
-class Mathematics(TaskType):
+class Mathematics(TaskType[_MathTask]):
     """Compares in a child process: `math-verify` can limit its time only on a main thread, and 9^9^9^9 never ends."""
 
     name = "math"
-    line = _Problem
+    schema = _MathTask
     goal = "solve a mathematics problem"
     answer_form = r"End your reply with the final answer in \boxed{}."
     scoring = "The reward is 1 if its answer equals the right one, or else 0."
 
     def __init__(self) -> None:
-        require("Checking mathematics", "math_verify")
+        require_extra("Checking mathematics", "math_verify")
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 
-    def pose(self, task: Json) -> str:
-        return f"Problem: {task['question']}"
+    def task_text(self, task: _MathTask) -> str:
+        return f"Problem: {task.question}"
 
-    def score(self, task: Json, reply: str) -> tuple[float, Json]:
-        right = task["answer"].rpartition("####")[2].strip()  # GSM8K puts its working before ####
+    def score(self, task: _MathTask, reply: str) -> tuple[float, Json]:
+        right = task.answer.rpartition("####")[2].strip()  # GSM8K puts its working before ####
         with self._lock:
             child = self._child = self._child or self._start()
             assert child.stdin and child.stdout  # both are pipes
@@ -56,21 +54,14 @@ class Mathematics(TaskType):
                 return 0.0, {"right_answer": right, "problem": "The answer took too long to evaluate."}
         return float(json.loads(verdict)), {"right_answer": right}
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        child = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("compare_answers.py"))],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=keyless_environment(),
-            **APART,
-        )
+    def _start(self) -> subprocess.Popen[bytes]:
+        child = start_script("compare_answers.py", subprocess.PIPE)
         weakref.finalize(self, _end, child)
         if not (child.stdout and child.stdout.readline()):
             raise GleeError('math-verify is installed but does not start. Run: python -c "import math_verify"')
         return child
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _end(child: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError), child:
         child.kill()

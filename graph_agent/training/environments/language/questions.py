@@ -7,12 +7,12 @@ from collections import Counter
 from pydantic import AliasChoices, Field, field_validator
 
 from glee_mcp.games import Json
-from graph_agent.training.environments.language.tasks import Task, TaskType, Text
+from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
 _ALL_OR_NOTHING = ("yes", "no", "noanswer")
 
 
-class _Question(Task):
+class _QuestionTask(TaskSchema):
     question: Text
     answer: Text = Field(validation_alias=AliasChoices("answer", "ground_truth"))
     context: list[tuple[str, list[str]]] = Field(default_factory=list)
@@ -28,9 +28,9 @@ class _Question(Task):
         return [("Context", [context])] if context and isinstance(context, str) else context or []
 
 
-class Questions(TaskType):
+class QuestionAnswering(TaskType[_QuestionTask]):
     name = "qa"
-    line = _Question
+    schema = _QuestionTask
     goal = "answer a question"
     answer_form = 'End your reply with a line "Answer: ...", in as few words as possible.'
 
@@ -39,16 +39,16 @@ class Questions(TaskType):
         measure = "word overlap (F1) with" if metric == "f1" else "exact match with"
         self.scoring = f"The reward is its answer's {measure} the right one."
 
-    def pose(self, task: Json) -> str:
-        paragraphs = [f"{title}: {' '.join(part.strip() for part in parts)}" for title, parts in task["context"]]
-        return "\n".join([*paragraphs, f"Question: {task['question']}"])
+    def task_text(self, task: _QuestionTask) -> str:
+        paragraphs = [f"{title}: {' '.join(part.strip() for part in parts)}" for title, parts in task.context]
+        return "\n".join([*paragraphs, f"Question: {task.question}"])
 
-    def score(self, task: Json, reply: str) -> tuple[float, Json]:
+    def score(self, task: _QuestionTask, reply: str) -> tuple[float, Json]:
         marked = re.findall(r"\banswer\**\s*:[\s*]*(.+)", reply, re.IGNORECASE)
         answer = (marked[-1] if marked else reply).strip()
-        given, right = _normalised(answer), _normalised(task["answer"])
+        given, right = _normalised(answer), _normalised(task.answer)
         marks = {"exact_match": float(given == right), "f1": _f1(given, right)}
-        return marks[self.metric], {"answer": answer, "right_answer": task["answer"], **marks}
+        return marks[self.metric], {"answer": answer, "right_answer": task.answer, **marks}
 
 
 def _normalised(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What a type of language task must say about itself, and reading a file of tasks."""
+"""The base class of the types of language task, and reading a file of tasks."""
 
 import gzip
 import json
@@ -6,14 +6,14 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import read_text
-from graph_agent.training.faults import explain, parse_json
+from graph_agent.training.json_errors import parse_json, validated
 
 
 def _not_blank(text: str) -> str:
@@ -25,15 +25,20 @@ def _not_blank(text: str) -> str:
 Text = Annotated[str, AfterValidator(_not_blank)]
 
 
-class Task(BaseModel):
+class TaskSchema(BaseModel):
     """A line of a task file. Published sets carry more keys than we read, so other keys are dropped."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class TaskType(ABC):
+T = TypeVar("T", bound=TaskSchema)
+
+
+class TaskType(ABC, Generic[T]):
+    """How tasks of one type are read, shown to the agents and scored."""
+
     name: ClassVar[str]
-    line: ClassVar[type[Task]]
+    schema: type[T]
     goal: ClassVar[str]
     """Completes "agents who ... in turn"."""
     answer_form: ClassVar[str]
@@ -41,23 +46,20 @@ class TaskType(ABC):
     scoring: str
 
     @abstractmethod
-    def pose(self, task: Json) -> str: ...
+    def task_text(self, task: T) -> str: ...
 
     @abstractmethod
-    def score(self, task: Json, reply: str) -> tuple[float, Json]:
+    def score(self, task: T, reply: str) -> tuple[float, Json]:
         """The reward, from 0 to 1, and how it came about."""
 
-    def checked(self, task: object, place: str) -> Json:
+    def checked(self, task: object, place: str) -> T:
         if not isinstance(task, dict):
             raise UsageError(f"{place} is not a JSON object. Write each task as {{...}} on a line of its own.")
-        try:
-            return self.line.model_validate(task).model_dump(mode="json")
-        except ValidationError as error:
-            raise UsageError(f"{place} is no {self.name} task: {explain(error, self.line)}") from None
+        return validated(self.schema, task, f"{place} is no {self.name} task: ")
 
     def read(self, path: Path | None) -> list[Json]:
         path = path or Path(__file__).with_name("defaults") / f"{self.name}.jsonl"
-        tasks = [self.checked(task, f"{path}, {place}") for place, task in _entries(path)]
+        tasks = [self.checked(task, f"{path}, {place}").model_dump(mode="json") for place, task in _entries(path)]
         if not tasks:
             raise UsageError(f"{path} has no tasks. Write one JSON object on each line.")
         return tasks
@@ -76,7 +78,7 @@ def _entries(path: Path) -> Iterator[tuple[str, object]]:
     # Not `splitlines`, which also splits at separators that a JSON string may hold.
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
-            yield f"line {number}", parse_json(line, path, first_line=number)
+            yield f"line {number}", parse_json(line, path, line_number=number)
 
 
 def _unzipped(path: Path) -> str:

@@ -6,9 +6,9 @@ from pydantic import AliasChoices, Field, field_validator
 
 from glee_mcp.games import Json
 from graph_agent.policies import ProviderError
-from graph_agent.training.client import LLMClient, json_in, object_schema
+from graph_agent.training.client import LLMClient, extract_json, object_schema
 from graph_agent.training.config import LLMConfig
-from graph_agent.training.environments.language.tasks import Task, TaskType, Text
+from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
 RUBRIC = ("It does all that the brief asks", "It is coherent from start to end", "It is vivid and free of cliche")
 MARKS = (1, 2, 3, 4, 5)
@@ -19,7 +19,7 @@ JUDGE = (
 JUDGE_TRIES = 3
 
 
-class _Brief(Task):
+class _WritingTask(TaskSchema):
     prompt: Text = Field(validation_alias=AliasChoices("prompt", "question"))
     rubric: list[Text] = Field(default=list(RUBRIC), min_length=1, max_length=20)
 
@@ -29,9 +29,9 @@ class _Brief(Task):
         return [rubric] if isinstance(rubric, str) else list(RUBRIC) if rubric is None else rubric
 
 
-class Writing(TaskType):
+class Writing(TaskType[_WritingTask]):
     name = "writing"
-    line = _Brief
+    schema = _WritingTask
     goal = "write a short piece"
     answer_form = "Reply with the finished piece and nothing else."
     scoring = "A judge marks it against a rubric, and the reward is the mean mark, scaled from 0 to 1."
@@ -39,17 +39,17 @@ class Writing(TaskType):
     def __init__(self, judge: LLMConfig) -> None:
         self.judge = LLMClient(judge, role="judge")
 
-    def pose(self, task: Json) -> str:
-        return f"Brief: {task['prompt']}"
+    def task_text(self, task: _WritingTask) -> str:
+        return f"Brief: {task.prompt}"
 
-    def score(self, task: Json, reply: str) -> tuple[float, Json]:
+    def score(self, task: _WritingTask, reply: str) -> tuple[float, Json]:
         if not reply.strip():
             return 0.0, {"problem": "The piece is empty."}
-        criteria = {f"criterion_{number}": text for number, text in enumerate(task["rubric"], 1)}
+        criteria = {f"criterion_{number}": text for number, text in enumerate(task.rubric, 1)}
         schema = object_schema("marks", {key: {"type": "integer", "enum": list(MARKS)} for key in criteria})
-        request = json.dumps({"brief": task["prompt"], "criteria": criteria, "piece": reply}, ensure_ascii=False)
+        request = json.dumps({"brief": task.prompt, "criteria": criteria, "piece": reply}, ensure_ascii=False)
         for _ in range(JUDGE_TRIES):
-            given = json_in(self.judge.chat(JUDGE, request, schema=schema))
+            given = extract_json(self.judge.chat(JUDGE, request, schema=schema))
             marks = [given.get(key) for key in criteria]
             if all(mark in MARKS and mark is not True for mark in marks):
                 mean = sum(given[key] for key in criteria) / len(criteria)

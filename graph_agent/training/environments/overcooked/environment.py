@@ -1,4 +1,4 @@
-"""The kitchen, told in words."""
+"""The kitchen as an environment, with observations and actions as text."""
 
 from collections import Counter
 from typing import Any, Literal
@@ -8,37 +8,21 @@ from pydantic import Field
 from glee_mcp.games import Json
 from graph_agent.training.config import BaseConfig
 from graph_agent.training.environment import numbered
-from graph_agent.training.environments.overcooked.floor import DISHES, ONIONS, POT, WINDOW
-from graph_agent.training.environments.overcooked.kitchen import (
-    COOKING_STEPS,
-    ONIONS_PER_SOUP,
-    SKILLS,
-    SOUP_REWARD,
-    WAIT_STEPS,
-    Cook,
-    Kitchen,
-    Pot,
-)
+from graph_agent.training.environments.overcooked.floor_plan import Layout, Tile
+from graph_agent.training.environments.overcooked.kitchen import RULES, SKILLS, SOUP_REWARD, Cook, Kitchen
 from graph_agent.training.environments.turns import Episode, TurnEnvironment, chosen_word
 
 COOKS = numbered("cook", 2)
-RULES = (
-    f"Two cooks make onion soup. A cook holds one item. {ONIONS_PER_SOUP} onions in a pot cook for {COOKING_STEPS} "
-    f"steps; the soup is plated with a dish, and each one delivered earns the team {SOUP_REWARD}. The skills: "
-    "fetch_onion and fetch_dish (from the supply or a counter), fill_pot (with the onion in hand), plate (with a "
-    "dish in hand; waits at a pot that is still cooking), deliver (the soup in hand, or one from a counter), "
-    f"put_down (on a counter, one that both cooks reach if it is free), wait ({WAIT_STEPS} steps)."
-)
-_STATIONS = {ONIONS: "onions", DISHES: "dishes", POT: "a pot", WINDOW: "the serving window"}
+_STATIONS = {Tile.ONIONS: "onions", Tile.DISHES: "dishes", Tile.POT: "a pot", Tile.WINDOW: "the serving window"}
 
 
 class OvercookedConfig(BaseConfig):
-    env: str | None = "overcooked"
-    num_agents: Literal[2] = 2
-    layout: Literal[
-        "cramped_room", "asymmetric_advantages", "coordination_ring", "forced_coordination", "counter_circuit"
-    ] = "cramped_room"
-    episode_horizon: int = Field(400, ge=1, le=10_000)
+    """The settings of the `overcooked` environment."""
+
+    env: str | None = Field(default="overcooked", description="The environment's name.")
+    num_agents: Literal[2] = Field(default=2, description="There are always two cooks.")
+    layout: Layout = Field(default="cramped_room", description="The kitchen's floor plan.")
+    episode_horizon: int = Field(default=400, ge=1, le=10_000, description="The steps in an episode.")
 
 
 class OvercookedEnvironment(TurnEnvironment):
@@ -53,10 +37,10 @@ class OvercookedEnvironment(TurnEnvironment):
         return {cook: f"You are {cook}. {RULES} Reply with the name of one skill." for cook in COOKS}
 
     def begin(self, task: Json) -> Episode:
-        return _Shift(Kitchen(self.config.layout, task["seed"]), self.config.episode_horizon)
+        return _OvercookedEpisode(Kitchen(self.config.layout, task["seed"]), self.config.episode_horizon)
 
 
-class _Shift(Episode):
+class _OvercookedEpisode(Episode):
     def __init__(self, kitchen: Kitchen, horizon: int) -> None:
         self.kitchen, self.horizon = kitchen, horizon
         self.cooks = dict(zip(COOKS, kitchen.cooks, strict=True))
@@ -74,7 +58,7 @@ class _Shift(Episode):
             f"Step {kitchen.time} of {self.horizon}. Soups delivered: {kitchen.soups}.",
             f"You hold: {me.holds or 'nothing'}." + (f" Last skill: {me.report}." if me.report else ""),
             f"Your partner holds: {partner.holds or 'nothing'}, and is doing: {partner.skill or 'nothing yet'}.",
-            f"Pots: {'; '.join(self._pot(pot) for pot in kitchen.pots.values())}.",
+            f"Pots: {'; '.join(pot.status(kitchen.time) for pot in kitchen.pots.values())}.",
             f"On counters that you reach: {', '.join(f'{item} x{n}' for item, n in lying.items()) or 'nothing'}.",
             f"You reach: {self._stations(me)}.",
             f"Your partner reaches: {self._stations(partner)}.",
@@ -91,12 +75,6 @@ class _Shift(Episode):
 
     def outcome(self) -> Json:
         return {"soups_delivered": self.kitchen.soups, "steps": self.kitchen.time}
-
-    def _pot(self, pot: Pot) -> str:
-        if pot.ready_at is None:
-            return f"{pot.onions} of {ONIONS_PER_SOUP} onions"
-        left = pot.ready_at - self.kitchen.time
-        return f"cooking, {left} steps left" if left > 0 else "soup ready"
 
     def _stations(self, cook: Cook) -> str:
         floor, found = self.kitchen.floor, []

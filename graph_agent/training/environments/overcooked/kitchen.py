@@ -1,23 +1,9 @@
-"""The kitchen's rules, and how a skill is carried out.
-
-Two cooks each hold at most one item. In a step a cook moves one cell, or uses a tile beside it. A pot starts to
-cook at its third onion and is ready 20 steps later. A soup is plated with a dish, and delivering it earns 20.
-"""
+"""The kitchen's rules, and how a skill is carried out. In a step a cook moves one cell, or uses a tile beside it."""
 
 import random
 from dataclasses import dataclass
 
-from graph_agent.training.environments.overcooked.floor import (
-    COUNTER,
-    DISHES,
-    ONIONS,
-    POT,
-    WINDOW,
-    Cell,
-    Goal,
-    floor_of,
-    next_places,
-)
+from graph_agent.training.environments.overcooked.floor_plan import Cell, Goal, Layout, Tile, floor_plan, next_places
 
 ONIONS_PER_SOUP = 3
 COOKING_STEPS = 20
@@ -25,6 +11,13 @@ SOUP_REWARD = 20
 WAIT_STEPS = 5
 """How long `wait` lasts, and a skill that cannot be done: it bounds the model calls that a stuck cook makes."""
 SKILLS = ("fetch_onion", "fetch_dish", "fill_pot", "plate", "deliver", "put_down", "wait")
+RULES = (
+    f"Two cooks make onion soup. A cook holds one item. {ONIONS_PER_SOUP} onions in a pot cook for {COOKING_STEPS} "
+    f"steps; the soup is plated with a dish, and each one delivered earns the team {SOUP_REWARD}. The skills: "
+    "fetch_onion and fetch_dish (from the supply or a counter), fill_pot (with the onion in hand), plate (with a "
+    "dish in hand; waits at a pot that is still cooking), deliver (the soup in hand, or one from a counter), "
+    f"put_down (on a counter, one that both cooks reach if it is free), wait ({WAIT_STEPS} steps)."
+)
 
 
 @dataclass
@@ -43,13 +36,18 @@ class Pot:
     onions: int = 0
     ready_at: int | None = None
 
+    def status(self, time: int) -> str:
+        if self.ready_at is None:
+            return f"{self.onions} of {ONIONS_PER_SOUP} onions"
+        return f"cooking, {self.ready_at - time} steps left" if self.ready_at > time else "soup ready"
+
 
 class Kitchen:
-    def __init__(self, layout: str, seed: int) -> None:
-        self.floor = floor_of(layout)
+    def __init__(self, layout: Layout, seed: int) -> None:
+        self.floor = floor_plan(layout)
         self.time = self.soups = 0
         self.counters: dict[Cell, str] = {}
-        self.pots = {cell: Pot() for cell, tile in self.floor.tiles.items() if tile == POT}
+        self.pots = {cell: Pot() for cell, tile in self.floor.tiles.items() if tile == Tile.POT}
         rng = random.Random(seed)
         self.cooks: list[Cook] = []
         for start in self.floor.starts:
@@ -60,7 +58,7 @@ class Kitchen:
         return self.cooks[cook is self.cooks[0]]
 
     def reaches(self, cook: Cook, tile: Cell) -> bool:
-        return tile in self.floor.within_reach(cook.place)
+        return tile in self.floor.within_reach[cook.place]
 
     def possible(self, cook: Cook) -> list[str]:
         return [skill for skill in SKILLS if skill == "wait" or self._targets(cook, skill)]
@@ -97,24 +95,24 @@ class Kitchen:
 
     def _targets(self, cook: Cook, skill: str | None) -> list[Cell]:
         """The tiles that would serve equally well for the next part of a skill."""
-        near = self.floor.within_reach(cook.place)
+        near = self.floor.within_reach[cook.place]
         pots = {cell: pot for cell, pot in self.pots.items() if cell in near}
         match skill, cook.holds:
             case "fetch_onion", None:
-                return [cell for cell in near if near[cell] == ONIONS or self.counters.get(cell) == "onion"]
+                return [cell for cell in near if near[cell] == Tile.ONIONS or self.counters.get(cell) == "onion"]
             case "fetch_dish", None:
-                return [cell for cell in near if near[cell] == DISHES or self.counters.get(cell) == "dish"]
+                return [cell for cell in near if near[cell] == Tile.DISHES or self.counters.get(cell) == "dish"]
             case "fill_pot", "onion":
-                return _least({cell: -pot.onions for cell, pot in pots.items() if pot.ready_at is None})
+                return _best({cell: -pot.onions for cell, pot in pots.items() if pot.ready_at is None})
             case "plate", "dish":
-                return _least({c: max(pot.ready_at, self.time) for c, pot in pots.items() if pot.ready_at is not None})
+                return _best({c: max(pot.ready_at, self.time) for c, pot in pots.items() if pot.ready_at is not None})
             case "deliver", "soup":
-                return [cell for cell in near if near[cell] == WINDOW]
-            case "deliver", None if WINDOW in near.values():
+                return [cell for cell in near if near[cell] == Tile.WINDOW]
+            case "deliver", None if Tile.WINDOW in near.values():
                 return [cell for cell in near if self.counters.get(cell) == "soup"]
             case "put_down", str():
-                free = (cell for cell in near if near[cell] == COUNTER and cell not in self.counters)
-                return _least({cell: not self.reaches(self.partner(cook), cell) for cell in free})
+                free = (cell for cell in near if near[cell] == Tile.COUNTER and cell not in self.counters)
+                return _best({cell: not self.reaches(self.partner(cook), cell) for cell in free})
         return []
 
     def _work(self, cook: Cook) -> None:
@@ -146,6 +144,6 @@ class Kitchen:
         cook.skill = None
 
 
-def _least(ranks: dict[Cell, int]) -> list[Cell]:
+def _best(ranks: dict[Cell, int]) -> list[Cell]:
     best = min(ranks.values(), default=0)
     return [cell for cell, rank in ranks.items() if rank == best]

@@ -5,6 +5,6 @@ from importlib.util import find_spec
 from glee_mcp.errors import missing_extra
 
 
-def require(needed_for: str, *modules: str) -> None:
+def require_extra(needed_for: str, *modules: str) -> None:
     if not all(find_spec(module) for module in modules):
         raise missing_extra("train", needed_for)

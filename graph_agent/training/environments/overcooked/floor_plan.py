@@ -1,20 +1,19 @@
 """The kitchens' floor plans, and the path finder that moves both cooks without a collision."""
 
 import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache, lru_cache
 from itertools import product
+from typing import Literal
 
 Cell = tuple[int, int]
 Goal = frozenset[Cell] | None
 """The cells from which a cook can do its job; None for a cook with no job, who only makes way."""
 Pair = tuple[Cell, Cell]
-
-COUNTER, ONIONS, DISHES, POT, WINDOW = "XODPS"
+Layout = Literal["cramped_room", "asymmetric_advantages", "coordination_ring", "forced_coordination", "counter_circuit"]
 
 # The five floor plans of Carroll et al., "On the Utility of Learning about Humans for Human-AI Coordination" (2019).
-LAYOUTS = {
+LAYOUTS: dict[Layout, tuple[str, ...]] = {
     "cramped_room": ("XXPXX", "O  2O", "X1  X", "XDXSX"),
     "asymmetric_advantages": ("XXXXXXXXX", "O XSXOX S", "X   P 1 X", "X2  P   X", "XXXDXDXXX"),
     "coordination_ring": ("XXXPX", "X 1 P", "D2X X", "O   X", "XOSXX"),
@@ -26,16 +25,22 @@ _STEP_COST = 100
 """One cook's step of time, where a move costs 1: moves only break ties, so that nobody paces about."""
 
 
-@dataclass(frozen=True, eq=False)
-class Floor:
-    tiles: dict[Cell, str]
-    """Everything that is not floor."""
-    starts: Pair
-    distance: dict[Cell, dict[Cell, int]]
-    """From each floor cell to those that can be reached from it."""
+class Tile(StrEnum):
+    COUNTER, ONIONS, DISHES, POT, WINDOW = "XODPS"
 
-    def within_reach(self, cook: Cell) -> dict[Cell, str]:
-        return _within_reach(self, cook)
+
+class FloorPlan:
+    """A layout's tiles, the cooks' starting cells, and from each floor cell the distances and the tiles in reach."""
+
+    def __init__(self, layout: Layout) -> None:
+        marks = {(x, y): mark for y, row in enumerate(LAYOUTS[layout]) for x, mark in enumerate(row)}
+        cells = {cell for cell, mark in marks.items() if mark in " 12"}
+        self.tiles = {cell: Tile(mark) for cell, mark in marks.items() if cell not in cells}
+        self.starts = [cell for cook in "12" for cell in cells if marks[cell] == cook]
+        self.distance = {cell: _distances(cell, cells) for cell in cells}
+        self.within_reach = {
+            cook: {cell: tile for cell, tile in self.tiles.items() if self.beside(cell, cook)} for cook in cells
+        }
 
     def beside(self, tile: Cell, cook: Cell) -> frozenset[Cell]:
         """The cells next to `tile` that a cook at `cook` can walk to."""
@@ -45,22 +50,11 @@ class Floor:
         return min(self.distance[cook][cell] for cell in goal)
 
 
-@cache
-def floor_of(layout: str) -> Floor:
-    marks = {(x, y): mark for y, row in enumerate(LAYOUTS[layout]) for x, mark in enumerate(row)}
-    cells = {cell for cell, mark in marks.items() if mark in " 12"}
-    first, second = (next(cell for cell in cells if marks[cell] == cook) for cook in "12")
-    tiles = {cell: mark for cell, mark in marks.items() if cell not in cells}
-    return Floor(tiles, (first, second), {cell: _distances(cell, cells) for cell in cells})
-
-
-@cache
-def _within_reach(floor: Floor, cook: Cell) -> dict[Cell, str]:
-    return {cell: tile for cell, tile in floor.tiles.items() if floor.beside(cell, cook)}
+floor_plan = cache(FloorPlan)
 
 
 @lru_cache(maxsize=20_000)
-def next_places(floor: Floor, places: Pair, goals: tuple[Goal, Goal]) -> Pair:
+def next_places(floor: FloorPlan, places: Pair, goals: tuple[Goal, Goal]) -> Pair:
     """Where the cooks stand after one step of the plan that ends both jobs soonest. One that stays on its goal works.
 
     It is an A* search over both cooks at once: two that each dodge the other can dance in a corridor for ever.
@@ -91,9 +85,9 @@ def next_places(floor: Floor, places: Pair, goals: tuple[Goal, Goal]) -> Pair:
     return places
 
 
-def _around(cell: Cell) -> Iterator[Cell]:
+def _around(cell: Cell) -> list[Cell]:
     x, y = cell
-    yield from ((x, y - 1), (x - 1, y), (x + 1, y), (x, y + 1))
+    return [(x, y - 1), (x - 1, y), (x + 1, y), (x, y + 1)]
 
 
 def _distances(start: Cell, cells: set[Cell]) -> dict[Cell, int]:

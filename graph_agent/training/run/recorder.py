@@ -1,0 +1,140 @@
+"""A run's model calls: their budget, their storage, and the exceptions that stop the run."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.text import redact
+from graph_agent.models import Chat, Reply
+from graph_agent.models.chat import RequestFailed
+from graph_agent.policies import ProviderError
+from graph_agent.training.client import ModelRequest, intercept_calls
+from graph_agent.training.config import BaseConfig
+from graph_agent.training.run.progress import Progress
+from graph_agent.training.run.store import RunStore, fingerprint
+from graph_agent.usage import Spending, Usage
+
+PAUSE_SHARES = (0.02, 0.08, 0.2)
+"""The waits for a busy provider, as shares of the model's timeout: by default they outlast a limit per minute."""
+
+
+class StopRun(BaseException):
+    """Stops the run. Not an Exception, which gepa or a plugin would catch and take for bad play."""
+
+
+class RunInterrupted(StopRun):
+    """`Trainer.stop` was called."""
+
+
+class OverBudget(StopRun):
+    """The budget is spent. Its text says which limit."""
+
+
+class RunFailed(StopRun):
+    """Carries an error past gepa and plugins, to be raised by `Trainer.train`."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+@contextmanager
+def stop_run_on_error() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise RunFailed(error) from error
+
+
+class CallRecorder:
+    """Answers a model call from the store if it was made before, or else makes it within the budget and stores it."""
+
+    def __init__(self, store: RunStore, config: BaseConfig, stopping: threading.Event, progress: Progress) -> None:
+        self._store, self.config, self.stopping, self._progress = store, config, stopping, progress
+        self._lock = threading.Lock()
+        self._in_flight = 0
+        self.spent = sum(store.usage().values(), Usage())
+        self.reserve = Usage()
+        """The part of the budget that is set aside for the final test."""
+
+    def _check_stop(self) -> None:
+        if self.stopping.is_set():
+            raise RunInterrupted
+
+    @contextmanager
+    def scope(self, phase: str, name: str) -> Iterator[None]:
+        """Record the calls of one named piece of work. On a repeat, a request's n-th use gets its n-th stored reply."""
+        asked: Counter[str] = Counter()
+        stops: list[StopRun] = []
+
+        def handle(chat: Chat, request: ModelRequest) -> Reply:
+            digest = fingerprint(name, *request)
+            with self._lock:
+                asked[digest] += 1
+                key = f"{digest}/{asked[digest]}"
+            try:
+                with stop_run_on_error():
+                    return self._store.reply(key) or self._ask(chat, request, key, phase)
+            except StopRun as stop:
+                stops.append(stop)
+                raise
+
+        self._check_stop()
+        try:
+            with intercept_calls(handle):
+                yield
+        except Exception:
+            if not stops:
+                raise
+        if stops:  # it ended only a plugin's own thread, so what the plugin did next is no true result
+            raise stops[0]
+
+    def _ask(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
+        pauses = [share * chat.spec.timeout for share in PAUSE_SHARES]
+        while True:
+            try:
+                reply = self._send(chat, request, key, phase)
+                break
+            except GleeError as error:
+                said = redact(f"The {request.role}'s model: {error}")
+                kind = error.failure.kind if isinstance(error, RequestFailed) and error.failure else None
+                if kind == "request" and request.role == "critic":
+                    said += ' If the episode is too long for it, lower "max_episode_chars".'
+                if kind != "busy" or not pauses:
+                    raise type(error)(said) from None
+            self._progress.say(f"{said} Waiting {pauses[0]:.0f} s.")
+            self.stopping.wait(pauses.pop(0))
+        if self.config.max_cost is not None and reply.usage.cost is None:
+            raise UsageError(
+                f'The {request.role}\'s model {chat} has no known price, so "max_cost" could never stop it. '
+                'Give it an "input_price" and an "output_price", or use "token_budget".'
+            )
+        self._progress.beat(self.spent)
+        return reply
+
+    def _send(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
+        self._check_budget()
+        text, usage = None, Usage()
+        try:
+            reply = chat.ask_sync(request.system, request.user, request.schema)
+            text, usage = reply.text, reply.usage
+            return reply
+        except ProviderError as error:
+            usage = error.usage or usage
+            raise
+        finally:
+            with self._lock:
+                self._in_flight -= 1
+                self.spent += usage
+            self._store.add_call(key, phase, request.role, text, usage)
+
+    def _check_budget(self) -> None:
+        self._check_stop()
+        with self._lock:
+            committed = self.spent + self.reserve
+            if self.config.max_calls is not None and committed.calls + self._in_flight >= self.config.max_calls:
+                raise OverBudget(f"the budget of {self.config.max_calls:,} model calls is spent")
+            if reached := Spending(self.config.max_cost, self.config.token_budget).reached(committed):
+                raise OverBudget(reached)
+            self._in_flight += 1
