@@ -8,7 +8,6 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import Json
 from glee_mcp.text import one_line, redact
 
 MAX_ERRORS_SHOWN = 3
@@ -20,8 +19,8 @@ def parse_json(text: str, path: Path, line_number: int | None = None) -> Any:
     """Parse the whole of the file `path`, or its one line `line_number`. A repeated key is an error."""
     place = f"{path}, line {line_number}" if line_number else str(path)
 
-    def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-        found: Json = {}
+    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        found: dict[str, object] = {}
         for key, value in pairs:
             if key in found:
                 raise UsageError(f'{place} has "{one_line(key, 40)}" twice. Keep one.')

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Json, mend
-from glee_mcp.games.turn import opponent_message, situation
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Json, mend, opponent_message, situation
 from glee_mcp.text import one_line
 from graph_agent.families import chosen_families
 from graph_agent.models import Chat, Reply

@@ -35,6 +35,9 @@ class Episode(ABC):
     def outcome(self) -> Json:
         """What the critic should know of the finished episode."""
 
+    def observations(self) -> dict[str, str]:
+        return {agent: self.observe(agent) for agent in self.waiting()}
+
 
 class TurnEnvironment(BaseEnvironment):
     """An environment that plays the `Episode` that `begin` returns, with a model or by hand."""
@@ -69,7 +72,7 @@ class TurnEnvironment(BaseEnvironment):
 
     def reset(self, task: Json) -> Json:
         self._by_hand = self.begin(task)
-        return _observations(self._by_hand)
+        return self._by_hand.observations()
 
     def step(self, agent_id: str, action: Any) -> tuple[Json, float, bool, Json]:
         episode = self._by_hand
@@ -80,11 +83,7 @@ class TurnEnvironment(BaseEnvironment):
         before = episode.reward
         info = episode.act(agent_id, action)
         done = not episode.waiting()
-        return _observations(episode), episode.reward - before, done, info | (episode.outcome() if done else {})
-
-
-def _observations(episode: Episode) -> dict[str, str]:
-    return {agent: episode.observe(agent) for agent in episode.waiting()}
+        return episode.observations(), episode.reward - before, done, info | (episode.outcome() if done else {})
 
 
 def chosen_word(reply: object, choices: Sequence[str]) -> str | None:

@@ -129,7 +129,6 @@ class TrainingRun:
             folder.write_iteration(self.folder, self.history[:count])
         self._write_best()
         self._export(self.initial, self.folder / "start")
-        status: Status
         test = None
         try:
             self._check_models()

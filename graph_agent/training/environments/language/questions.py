@@ -9,8 +9,6 @@ from pydantic import AliasChoices, Field, field_validator
 from glee_mcp.games import Json
 from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
-_ALL_OR_NOTHING = ("yes", "no", "noanswer")
-
 
 class _QuestionTask(TaskSchema):
     question: Text
@@ -57,7 +55,7 @@ def _normalised(text: str) -> str:
 
 
 def _f1(given: str, right: str) -> float:
-    if given != right and (given in _ALL_OR_NOTHING or right in _ALL_OR_NOTHING):
+    if given != right and {given, right} & {"yes", "no", "noanswer"}:  # these earn no partial credit
         return 0.0
     shared = (Counter(given.split()) & Counter(right.split())).total()
     return 2 * shared / (len(given.split()) + len(right.split())) if shared else 0.0
