@@ -80,9 +80,7 @@ class Arena:
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
-            "scores": {
-                name: {"rating": score.displayed_rating, "games_played": score.games} for name, score in scores.items()
-            },
+            "scores": {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in scores.items()},
             "active_games": active.fetchone()[0],
         }
 

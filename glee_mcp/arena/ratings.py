@@ -98,7 +98,6 @@ def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -
         mean, interval = mean_percentile(scores)
         rows.append(
             {
-                "rank": None,
                 "player_id": public_id,
                 "player_name": name,
                 "player_type": "agent",
@@ -112,9 +111,7 @@ def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -
             }
         )
     rows.sort(key=lambda row: (-row["rating"], -row["games_played"], row["player_name"]))
-    for rank, row in enumerate(rows, 1):
-        row["rank"] = rank
-    return rows
+    return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
 
 
 def _mean(numbers: Sequence[float]) -> float:

@@ -5,7 +5,7 @@ import random
 import sqlite3
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
@@ -39,15 +39,10 @@ class Scenario:
         return cls(family, family.draw(rng), *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
 
 
-@dataclass
 class Referee:
-    db: sqlite3.Connection
-    options: ArenaOptions
-    now: Callable[[], float]
-    _thinking: random.Random = field(init=False)
-
-    def __post_init__(self) -> None:
-        self._thinking = random.Random(self.options.seed)
+    def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float]) -> None:
+        self.db, self.options, self.now = db, options, now
+        self._thinking = random.Random(options.seed)
 
     def start(
         self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False

@@ -36,11 +36,7 @@ class JournalSource(Protocol):
 @contextmanager
 def serving(reader: JournalSource, listener: socket.socket) -> Iterator[None]:
     """Serve on a thread, which leaves signals and the log's set-up to the caller."""
-    config = server_config(
-        dashboard_app(reader),
-        lifespan="off",
-        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-    )
+    config = server_config(dashboard_app(reader), lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="glee-dashboard", daemon=True)
     thread.start()

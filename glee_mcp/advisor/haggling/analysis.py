@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
 from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Offers, infer
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.advisor.haggling.plan import OfferPlan
-from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action
 from glee_mcp.games.wording import money
 

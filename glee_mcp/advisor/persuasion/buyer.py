@@ -11,11 +11,10 @@ from functools import cached_property, lru_cache
 from operator import mul
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES, STEADY_TYPES, infer_seller
-from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.wording import money
 

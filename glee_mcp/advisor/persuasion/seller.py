@@ -12,11 +12,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_messages import is_pitch
-from glee_mcp.advisor.phrases import a_chance
 from glee_mcp.games import Action, Json
 from glee_mcp.games.persuasion import MARKUPS
 

@@ -50,7 +50,7 @@ class ShadingBidder(Opponent):
         return move
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of BidderTraits
     ShadingBidder.kind("theorist", 0.22, "Bids half its value and ignores talk.", 0.5, "plain", 1),
     ShadingBidder.kind("anxious", 0.2, "Hates to lose, and bids close to its value.", 0.84, "plain", 2),
     ShadingBidder.kind("candid", 0.22, "Tells how keen it is, and believes you.", 0.68, "candid", 3, 0.75),

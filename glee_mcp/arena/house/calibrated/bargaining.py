@@ -146,7 +146,7 @@ class PatientBargainer(ScheduledBargainer):
         return super().least(view, delta) if delta >= 0.95 else 0.3 + self.firmness
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of BargainerTraits
     ScheduledBargainer.kind("stubborn", 0.24, "Asks for a bit over half and does not budge.", 0.585, 0.585, 0.51, 0.7),
     EquilibriumBargainer.kind(
         "theorist", 0.18, "Demands what game theory says its patience is worth.", 0.38, 0.85, 0.03, 0.97, 0.02
@@ -158,6 +158,5 @@ KINDS = (
     ScheduledBargainer.kind("hasty", 0.13, "Wants it over with, and takes almost anything.", 0.53, 0.48, 0.08, 0.6),
 )
 
-MIX = OpponentMix(
-    KINDS, KINDS, BargainingPooling(), {"opening": 0.025, "late": 0.03, "least": 0.035, "last_demand": 0.03}
-)
+SPREADS = {"opening": 0.025, "late": 0.03, "least": 0.035, "last_demand": 0.03}
+MIX = OpponentMix(KINDS, KINDS, BargainingPooling(), SPREADS)

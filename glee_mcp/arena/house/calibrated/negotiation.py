@@ -135,52 +135,26 @@ class GridPricingNegotiator(ScheduledNegotiator):
         return gaps[-1 - min(int(progress * len(gaps)), len(gaps) - 1)] - inside
 
 
+_HARD = NegotiatorTraits(0.96, 0.85, 0.8, 0.6, 0.98, 0.42, 0.24)
+_GRID = NegotiatorTraits(0.95, 0.8, 0.72, 0.45, 0.99, 0.3, 0.025)
+_STEADY = NegotiatorTraits(0.9, 0.58, 0.55, 0.22, 0.72, 0.42, 0.12)
+_MODEST = NegotiatorTraits(0.7, 0.5, 0.36, 0.14, 0.58, 0.2, 0.05)
+_HIGH = NegotiatorTraits(1.05, 0.65, 0.62, 0.3, 1.0, 0.68, 0.2)
+_EXTREME = NegotiatorTraits(1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.15)
+
 KINDS = (
     ScheduledNegotiator.kind(
-        "hard",
-        0.14,
-        "Claims nearly everything, concedes little, and uses the last word.",
-        0.96,
-        0.85,
-        0.8,
-        0.6,
-        0.98,
-        0.42,
-        0.24,
+        "hard", 0.14, "Claims nearly everything, concedes little, and uses the last word.", *_HARD
     ),
     GridPricingNegotiator.kind(
-        "grid-pricer",
-        0.14,
-        "Works out what your value could be, and prices just inside it.",
-        0.95,
-        0.8,
-        0.72,
-        0.45,
-        0.99,
-        0.3,
-        0.025,
+        "grid-pricer", 0.14, "Works out what your value could be, and prices just inside it.", *_GRID
     ),
+    ScheduledNegotiator.kind("steady", 0.3, "Opens high and concedes a little every round.", *_STEADY),
+    ScheduledNegotiator.kind("modest", 0.22, "Asks for a fair profit, and likes to close.", *_MODEST),
     ScheduledNegotiator.kind(
-        "steady", 0.3, "Opens high and concedes a little every round.", 0.9, 0.58, 0.55, 0.22, 0.72, 0.42, 0.12
+        "high-baller", 0.12, "Starts past what you could accept, and leaves you nothing if it speaks last.", *_HIGH
     ),
-    ScheduledNegotiator.kind(
-        "modest", 0.22, "Asks for a fair profit, and likes to close.", 0.7, 0.5, 0.36, 0.14, 0.58, 0.2, 0.05
-    ),
-    ScheduledNegotiator.kind(
-        "high-baller",
-        0.12,
-        "Starts past what you could accept, and leaves you nothing if it speaks last.",
-        1.05,
-        0.65,
-        0.62,
-        0.3,
-        1.0,
-        0.68,
-        0.2,
-    ),
-    ScheduledNegotiator.kind(
-        "extreme", 0.08, "Opens with an absurd price, then comes down fast.", 1.3, 0.55, 0.75, 0.2, 0.85, 1.2, 0.15
-    ),
+    ScheduledNegotiator.kind("extreme", 0.08, "Opens with an absurd price, then comes down fast.", *_EXTREME),
 )
 
 SPREADS = {"opening": 0.04, "end": 0.06, "least": 0.07, "least_end": 0.07, "margin": 0.07, "margin_end": 0.015}

@@ -157,7 +157,7 @@ class BayesianBuyer(TallyingBuyer):
         return (p * total / praised if praised else p) - CAUTION
 
 
-SELLERS = (
+SELLERS = (  # name, share, character, then the fields of SellerTraits
     LieRateSeller.kind("liar", 0.2, "Recommends everything.", 1, 1),
     LieRateSeller.kind("smooth-talker", 0.1, "Will not say a flat yes to a dud, but talks anything up.", 0.03, 1),
     OpportunistSeller.kind("opportunist", 0.3, "Lies whenever you would buy anyway.", 0.03, 0.45),
@@ -167,7 +167,7 @@ SELLERS = (
     PenitentSeller.kind("penitent", 0.05, "Slips in a dud after good sales, then behaves for a while.", 0.8, 0.9),
 )
 
-BUYERS = (
+BUYERS = (  # name, share, character, then the fields of BuyerTraits
     TallyingBuyer.kind("sceptic", 0.32, "Gives praise little weight, and leaves if it loses money.", 0.19, 0.04, 2),
     TallyingBuyer.kind("actuary", 0.16, "Plays the known odds, and shrugs off a bad unit.", 0.17, 0.05, 12),
     TallyingBuyer.kind("wary", 0.12, "Gives you a chance, and keeps count.", 0.4, 0.15, 3),

@@ -59,7 +59,7 @@ class ScheduledUltimatumPlayer(Opponent):
         return float(min(max(round(share), int(value) + 1, self.traits.least_share), TOP))
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of UltimatumTraits
     ScheduledUltimatumPlayer.kind("fair", 0.2, "Asks for half, or a little over what it needs.", 0.2, 0.1, 1, 0.9, 50),
     ScheduledUltimatumPlayer.kind("conceder", 0.27, "Opens high and gives way evenly.", 0.7, 0.2, 1, 0.85),
     ScheduledUltimatumPlayer.kind("hardliner", 0.2, "Holds out until the last rounds.", 0.8, 0.4, 4, 0.95),

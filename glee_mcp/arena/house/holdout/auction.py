@@ -53,7 +53,7 @@ class RuleBidder(Opponent):
         return {"bid": min(cents(self.rule(value, self.level, said)), value)}
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of BidRule
     RuleBidder.kind("margin-keeper", 0.2, "Wants the same profit at any value.", "margin", 0.15),
     RuleBidder.kind("budgeter", 0.18, "Bids high, up to a budget.", "budget", 0.4),
     RuleBidder.kind("rounder", 0.18, "Bids in round numbers.", "round", 0.65),

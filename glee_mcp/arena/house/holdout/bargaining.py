@@ -37,14 +37,13 @@ class TacticBargainer(TacticPlayer):
         return move
 
     def _answer(self, offer: float, state: HagglingState, ending: bool, announced: bool) -> str:
-        if offer > 0 and (
-            (ending and (announced or offer >= LEAST_CLOSING_SHARE)) or self.tactic.accepts(offer, state)
-        ):
+        settles = ending and (announced or offer >= LEAST_CLOSING_SHARE)
+        if offer > 0 and (settles or self.tactic.accepts(offer, state)):
             return "accept"
         return "walkaway" if ending and not announced else "reject"
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of TacticTraits
     TacticBargainer.kind("mirror", 0.22, "Concedes just as much as you do.", "tit for tat", 0.62, 0.45, 1, 0.75),
     TacticBargainer.kind("aspirer", 0.2, "Lowers its sights with every offer.", "aspiration", 0.6, 0.4, 0.15, 0.65),
     TacticBargainer.kind("boulware", 0.18, "Gives nothing until time presses.", "boulware", 0.66, 0.42, 2, 0.95),

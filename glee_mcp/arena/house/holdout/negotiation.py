@@ -45,7 +45,7 @@ class TacticNegotiator(TacticPlayer):
         return move
 
 
-KINDS = (
+KINDS = (  # name, share, character, then the fields of TacticTraits
     TacticNegotiator.kind("mirror", 0.22, "Concedes just as much as you do.", "tit for tat", 0.9, 0.4, 0.9, 0.85),
     TacticNegotiator.kind("aspirer", 0.18, "Lowers its sights with every offer.", "aspiration", 0.95, 0.35, 0.12, 0.7),
     TacticNegotiator.kind("boulware", 0.24, "Gives nothing until time presses.", "boulware", 0.97, 0.5, 3, 0.97),
