@@ -3,15 +3,21 @@ import pytest
 from benchmarks.field_tricks import LIMITS, TRICKS, ratings
 from glee_mcp.arena.house import FIELDS
 
-NAMED = {
-    "bargaining": ("always accept, offer half", "always wait, demand 70%", "always demand 99%, accept half"),
-    "negotiation": ("always accept a profit, claim 99%", "always wait, claim 80%", "always demand 99%, accept half"),
-    "persuasion": ("always lie, always buy", "always lie, buy on praise"),
+BEST = {
+    "bargaining": "always accept, demand 60%",
+    "negotiation": "always demand 70%",
+    "persuasion": "always lie, in new words for each dud, buy on praise",
 }
+"""Each family's highest-rated trick. The default suite plays these, and the slow suite all the others."""
+
+CASES = [
+    pytest.param(family, trick, marks=() if trick == BEST[family] else pytest.mark.slow)
+    for family, tricks in TRICKS.items()
+    for trick in {BEST[family]: None, **tricks}
+]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("family", "trick"), [(family, trick) for family in NAMED for trick in NAMED[family]])
-def test_a_cheap_trick_does_not_rate_well(family, trick):
+@pytest.mark.parametrize(("family", "trick"), CASES)
+def test_no_cheap_trick_rates_well(family, trick):
     rated = ratings(FIELDS["house"], family, TRICKS[family][trick], 1500)
     assert sum(rated) / len(rated) < LIMITS[family]
