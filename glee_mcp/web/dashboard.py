@@ -26,7 +26,7 @@ SHUTDOWN_SECONDS = 2
 
 
 class JournalSource(Protocol):
-    """What the dashboard needs of the journal, which lives in a layer above it."""
+    """What the dashboard needs of the journal's reader, which it may not import."""
 
     def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json: ...
 
@@ -73,7 +73,7 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
 
     routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
-    return _for_loopback_names(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+    return _check_host(Starlette(routes=routes, exception_handlers={GleeError: refused}))
 
 
 def _number(name: str, text: str) -> int:
@@ -82,7 +82,7 @@ def _number(name: str, text: str) -> int:
     return int(text)
 
 
-def _for_loopback_names(app: ASGIApp) -> ASGIApp:
+def _check_host(app: ASGIApp) -> ASGIApp:
     """Any site can point its own name at 127.0.0.1, and only the Host header shows it. Any port passes, for tunnels."""
 
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:

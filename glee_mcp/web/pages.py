@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-_SHARED = ("base.css", "story.css", "dom.js", "chart.js", "story.js")
+_SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
 _SITE = (*_SHARED, "site.css", "site.js")
 _PARTS = {
     "board": (*_SHARED, "board.css", "host.js", "controls.js", "board.js"),

@@ -18,7 +18,7 @@ BARGAINING |= {"complete_information": False, "messages_allowed": True}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_every_turn_has_its_familys_look_and_a_control_for_each_expected_argument(family):
+def test_every_turn_has_its_familys_presenter_and_a_control_for_each_expected_argument(family):
     rng = random.Random(1)
     for seed in range(8):
         match = Match.start(family, FAMILIES[family].draw(rng), seed)
@@ -57,7 +57,7 @@ def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_infla
         [],
         [("player_2", 2, 45)],
     ]
-    assert ("Bob's inflation", "hidden") in describe_game(game)["facts"]
+    assert ("Bob's inflation", None) in describe_game(game)["facts"]
 
 
 def test_the_opponents_bid_stays_sealed():

@@ -4,7 +4,7 @@ const rating = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 })
 
 class Standings {
   constructor() {
-    this.family = new Choice("family", "Family");
+    this.family = new UrlSelect("family", "Family");
     [this.board, this.games] = [h("div"), h("div", { class: "stack" })];
     this.node = h(
       "div",
@@ -15,7 +15,7 @@ class Standings {
   }
 
   async load() {
-    const [family, before] = ["family", "before"].map((name) => chosen().get(name));
+    const [family, before] = ["family", "before"].map((name) => urlState().get(name));
     this.info ??= await get("api/arena/info");
     const [board, finished] = await Promise.all([
       family ? get("api/leaderboard", { family }) : get("api/leaderboard/overall"),
@@ -33,7 +33,7 @@ class Standings {
     ];
     const standings = [
       ["Rank", (row) => count(row.rank)],
-      ["Agent", (row) => foreign(row.player_name)],
+      ["Agent", (row) => untrusted(row.player_name)],
       ["Rating", (row) => h("b", {}, rating(row.rating)), "number"],
       ["Games", (row) => count(row.games_played), "number"],
       ["Mean percentile (95%)", rank, "number"],
@@ -49,7 +49,7 @@ class Standings {
           [player]: { name, type, role, payoff },
         },
       }) => [
-        foreign(name),
+        untrusted(name),
         type === "house" && h("span", { class: "soft" }, " (house)"),
         h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`),
       ];

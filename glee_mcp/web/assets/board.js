@@ -9,13 +9,13 @@ const STATUS_WORDS = { your_turn: "Your turn", waiting: "Opponent's turn", finis
 
 class Board {
   constructor() {
-    this.view = new StoryView(190);
+    this.view = new GamePanel(190);
     this.heading = h("div", { class: "row grow" }, h("h1", {}, "GLEE"));
     this.picker = h("select", { "aria-label": "Game", hidden: true, onchange: () => this.open(this.picker.value) });
     this.summary = h("div", { class: "stack", role: "status" }, h("p", {}, "Waiting for a game…"));
     this.slot = h("div");
     this.problem = h("p", { class: "problem", role: "alert" });
-    this.retry = h("button", { hidden: true, onclick: () => this.wake() }, "Try again");
+    this.retry = h("button", { hidden: true, onclick: () => this.pollNow() }, "Try again");
     this.view.node.hidden = true;
     document.body.append(
       h(
@@ -28,33 +28,33 @@ class Board {
         this.retry,
       ),
     );
-    Object.assign(this, { turn: 0, failures: 0, made: [], input: {} });
-    this.host = new Host({
+    Object.assign(this, { polls: 0, failures: 0, made: [], input: {} });
+    this.host = new McpAppHost({
       "ui/notifications/tool-input": (params) => (this.input = params.arguments ?? {}),
-      "ui/notifications/tool-result": (result) => this.told(result),
+      "ui/notifications/tool-result": (result) => this.onToolResult(result),
       "ui/notifications/tool-cancelled": () => this.gameId || this.say("The call was cancelled."),
       "ui/resource-teardown": () => (this.closed = true),
     });
     document.addEventListener(
       "visibilitychange",
-      () => document.hidden || !(this.gameId || this.queued) || this.wake(),
+      () => document.hidden || !(this.gameId || this.queued) || this.pollNow(),
     );
     this.host.connect().catch((error) => update(this.problem, error.message));
   }
 
   /** The result of the call that opened the board. A host may send later ones too. */
-  told(result) {
+  onToolResult(result) {
     try {
       const reply = replyOf(result);
       if (reply.game_id) this.open(reply.game_id, reply);
-      else if (reply.queued) this.choose(reply);
+      else if (reply.queued) this.pickGame(reply);
     } catch (error) {
       if (!this.gameId) this.say(error.message);
     }
   }
 
   /** Find this board's game in a lobby: a new game is first, and one that is still queued is waited for. */
-  choose({ games, waiting, queued }) {
+  pickGame({ games, waiting, queued }) {
     const family = this.input.game_family?.toLowerCase();
     const ids = [...games.map((game) => game.game_id), ...waiting];
     this.earlier ??= queued.includes(family) ? ids : [];
@@ -70,50 +70,50 @@ class Board {
     this.queued = !id && queued.length > 0;
     if (id) return this.open(id, game);
     this.say(this.queued ? "Waiting for an opponent…" : "No game is open. Ask for one in the chat.");
-    if (this.queued) this.later();
+    if (this.queued) this.schedulePoll();
   }
 
   /** `known` is the game as the model was told it, which is all there is to show if the host lets us call nothing. */
   open(id, known) {
     if (id !== this.gameId && known) this.say(known.summary, known.opponent_message);
     this.picker.value = this.gameId = id;
-    this.wake();
+    this.pollNow();
   }
 
   say(words, quoted) {
-    update(this.summary, h("p", {}, words), quoted && h("blockquote", {}, "The opponent says: ", foreign(quoted)));
+    update(this.summary, h("p", {}, words), quoted && h("blockquote", {}, "The opponent says: ", untrusted(quoted)));
   }
 
-  wake() {
+  pollNow() {
     [this.failures, this.changedAt] = [0, Date.now()];
-    return this.look();
+    return this.poll();
   }
 
-  later() {
+  schedulePoll() {
     const idle = Date.now() - this.changedAt > IDLE_AFTER_SECONDS * 1000;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => document.hidden || this.look(), (idle ? IDLE_POLL_SECONDS : POLL_SECONDS) * 1000);
+    this.timer = setTimeout(() => document.hidden || this.poll(), (idle ? IDLE_POLL_SECONDS : POLL_SECONDS) * 1000);
   }
 
-  async look() {
+  async poll() {
     if (this.closed) return;
     clearTimeout(this.timer);
-    const [mine, id] = [++this.turn, this.gameId];
+    const [mine, id] = [++this.polls, this.gameId];
     try {
       const reply = await this.host.callTool(id ? "game_state" : "pending_games", {
         ...(id && { game_id: id }),
         board: true,
       });
-      if (mine !== this.turn) return;
+      if (mine !== this.polls) return;
       this.failures = 0;
       update(this.problem);
       if (id) this.show(reply);
-      else this.choose(reply);
-      if (id && !reply.board.settled) this.later();
+      else this.pickGame(reply);
+      if (id && !reply.board.settled) this.schedulePoll();
     } catch (error) {
-      if (mine !== this.turn) return;
+      if (mine !== this.polls) return;
       // A host may ask the person before each call, and a refusal must not bring the question back every second.
-      if (++this.failures < FAILURES_BEFORE_RESTING) this.later();
+      if (++this.failures < FAILURES_BEFORE_RESTING) this.schedulePoll();
       update(this.problem, `The board cannot follow the game: ${error.message}`);
     }
     this.retry.hidden = this.failures < FAILURES_BEFORE_RESTING;
@@ -131,7 +131,7 @@ class Board {
         "span",
         { class: "soft grow" },
         `Round ${game.round}`,
-        opponent.name != null && [" against ", foreign(opponent.name)],
+        opponent.name != null && [" against ", untrusted(opponent.name)],
       ),
       left != null && h("span", { class: "soft" }, `${count(left)} s left`),
       h("span", { class: `tag ${game.status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[game.status]),
@@ -149,7 +149,7 @@ class Board {
           `Accepting ${pays < 0 ? "loses" : "pays"} you ${money(Math.abs(pays))}`,
         ),
       h("p", {}, game.summary),
-      review && h("p", { class: "soft" }, foreign(review)),
+      review && h("p", { class: "soft" }, untrusted(review)),
       !local &&
         !over &&
         h("p", { class: "soft" }, "On this platform no person may choose the moves, so the board only watches."),
@@ -157,7 +157,7 @@ class Board {
     if (place === this.place) return;
     [this.place, this.changedAt] = [place, Date.now()];
     const focused = this.slot.contains(document.activeElement);
-    const form = controls && mayMove && new Controls(controls, (move, loss) => this.play(game, move, loss));
+    const form = controls && mayMove && new MoveControls(controls, (move, loss) => this.play(game, move, loss));
     this.slot.replaceChildren(...present([form && form.node]));
     this.slot.hidden = !form;
     // The group takes the focus and not a button, so that a key held down plays no second move.
@@ -170,7 +170,7 @@ class Board {
     const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
     this.made.push({ game_id, round, ...move });
     this.tellModel(reply);
-    await this.wake();
+    await this.pollNow();
   }
 
   /** Each update replaces the one before. It leaves out the opponent's text, which must not arrive as the person's. */

@@ -8,7 +8,7 @@ function typed(text) {
 
 const tidy = (number) => String(+number.toPrecision(12));
 
-class Controls {
+class MoveControls {
   /** `play(move, allowLoss)` sends a move, and throws if it is refused. No form is used: a sandbox may forbid it. */
   constructor(menu, play) {
     Object.assign(this, { menu, play });

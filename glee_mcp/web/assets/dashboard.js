@@ -9,7 +9,7 @@ function age(seconds) {
   return `${Math.max(Math.floor(seconds / size), 0)} ${unit}`;
 }
 
-const opponentOf = (game) => (game.opponent == null ? h("span", { class: "soft" }, "hidden") : foreign(game.opponent));
+const opponentOf = ({ opponent }) => (opponent == null ? h("span", { class: "soft" }, "hidden") : untrusted(opponent));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const isForfeit = (outcome) => ["timeout", "invalid_moves_exceeded"].includes(outcome);
 const outcomeCell = (outcome, words = outcomeWords(outcome)) =>
@@ -17,10 +17,10 @@ const outcomeCell = (outcome, words = outcomeWords(outcome)) =>
 
 class Overview {
   constructor() {
-    this.seat = new Choice("seat", "Agent", ["before", "game", "family", "player", "outcome"]);
-    this.axis = new Choice("axis", "Horizontal axis", []);
-    this.filters = { family: new Choice("family", "Family"), player: new Choice("player", "Role") };
-    this.filters.outcome = new Choice("outcome", "Outcome");
+    this.seat = new UrlSelect("seat", "Agent", ["before", "game", "family", "player", "outcome"]);
+    this.axis = new UrlSelect("axis", "Horizontal axis", []);
+    this.filters = { family: new UrlSelect("family", "Family"), player: new UrlSelect("player", "Role") };
+    this.filters.outcome = new UrlSelect("outcome", "Outcome");
     [this.rating, this.form] = [new Chart(190), new Chart(190)];
     this.tiles = h("div", { class: "tiles" });
     this.flights = h("ul", { class: "flights" });
@@ -50,14 +50,14 @@ class Overview {
   load() {
     const names = ["seat", "before", ...Object.keys(this.filters)];
     // Left to itself the server answers with whoever began a game last, and two agents at play would alternate.
-    const query = Object.fromEntries(names.map((name) => [name, chosen().get(name)]));
+    const query = Object.fromEntries(names.map((name) => [name, urlState().get(name)]));
     return get("api/overview", { ...query, seat: query.seat ?? this.busySeat });
   }
 
   show(data) {
     const any = data.seats.length > 0;
     const busy = [...data.open.map((game) => game.since), ...data.games.map((game) => game.finished_at)];
-    const browsing = ["before", ...Object.keys(this.filters)].some((name) => chosen().has(name));
+    const browsing = ["before", ...Object.keys(this.filters)].some((name) => urlState().has(name));
     this.busySeat = any && (browsing || busy.some((time) => data.now - time < 10)) ? data.seat : null;
     [this.welcome.hidden, this.record.hidden, this.seat.node.hidden] = [any, !any, !any];
     const where = (platform) => (platform === "local" ? "local arena" : platform.replace(/^https?:\/\//, ""));
@@ -108,7 +108,7 @@ class Overview {
             "p",
             { class: "soft" },
             `Round ${game.round} · ${game.our_turn ? "our" : "their"} turn for ${age(now - game.since)}`,
-            game.opponent != null && [" · ", foreign(game.opponent)],
+            game.opponent != null && [" · ", untrusted(game.opponent)],
           ),
         ),
       );
@@ -121,7 +121,7 @@ class Overview {
       ["", "By games played"],
       ["time", "By date"],
     ]);
-    const dates = chosen().get("axis") === "time";
+    const dates = urlState().get("axis") === "time";
     const lines = (part, scale) =>
       families.map((each) => ({
         name: titled(each.family),
@@ -177,7 +177,7 @@ class Overview {
   }
 
   showGames({ games, results, next_before: next }) {
-    const family = chosen().get("family");
+    const family = urlState().get("family");
     const among = results.filter((row) => !family || row.family === family);
     const distinct = (values) => [...new Set(values)].sort();
     const roles = (player) => distinct(among.filter((row) => row.player === player).map((row) => row.role)).join(", ");
@@ -221,7 +221,7 @@ class Overview {
         (game) => [percentile(game.percentile), meter(game.percentile, familyHue(game.family))],
         "number wide",
       ],
-      ["Moves by", (game) => game.chosen_by.map(([by, moves]) => [chooser(by, ` ${moves}`), " "]), "wide"],
+      ["Moves by", (game) => game.chosen_by.map(([by, moves]) => [chosenByTag(by, ` ${moves}`), " "]), "wide"],
       ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at * 1000)), "wide"],
     ];
     update(

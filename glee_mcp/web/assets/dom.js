@@ -15,7 +15,7 @@ const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Somebody else's text: control characters are spelled out, and its direction does not leak into ours. */
-function foreign(text) {
+function untrusted(text) {
   const spelled = (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return h("bdi", {}, String(text).replace(/[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, spelled));
 }

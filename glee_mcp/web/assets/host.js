@@ -3,10 +3,11 @@
 const APPS_PROTOCOL = "2026-01-26";
 const ANSWER_SECONDS = 90;
 
-class Host {
+class McpAppHost {
   /** `handlers` maps the methods that the host may send to functions of their params. */
   constructor(handlers) {
-    this.handlers = new Map(Object.entries({ ping() {}, "ui/notifications/host-context-changed": dress, ...handlers }));
+    const builtIn = { ping() {}, "ui/notifications/host-context-changed": applyTheme };
+    this.handlers = new Map(Object.entries({ ...builtIn, ...handlers }));
     this.waiting = new Map();
     this.sent = 0;
     addEventListener(
@@ -22,7 +23,7 @@ class Host {
       protocolVersion: APPS_PROTOCOL,
     });
     this.capabilities = hostCapabilities ?? {};
-    dress(hostContext ?? {});
+    applyTheme(hostContext ?? {});
     this.post({ method: "ui/notifications/initialized", params: {} });
     new ResizeObserver(() => {
       const height = Math.ceil(document.body.getBoundingClientRect().height);
@@ -71,7 +72,7 @@ function replyOf({ isError, structuredContent, content }) {
 }
 
 /** Take on the host's theme and typeface. */
-function dress({ theme, styles }) {
+function applyTheme({ theme, styles }) {
   const root = document.documentElement;
   if (theme) root.dataset.theme = theme;
   if (styles?.variables?.["--font-sans"]) root.style.setProperty("--font-sans", styles.variables["--font-sans"]);

@@ -1,10 +1,10 @@
 // What the dashboard and the arena's page share: the frame, polling, tables and the replay.
 // The address's fragment holds all that is chosen, so that Back, reloading and bookmarks work.
 
-const chosen = () => new URLSearchParams(location.hash.slice(1));
+const urlState = () => new URLSearchParams(location.hash.slice(1));
 
 function linkTo(changes) {
-  const query = chosen();
+  const query = urlState();
   for (const [name, value] of Object.entries(changes)) {
     if (value == null || value === "") query.delete(name);
     else query.set(name, value);
@@ -12,13 +12,13 @@ function linkTo(changes) {
   return `#${query}`;
 }
 
-class Refused extends Error {}
+class RequestRefused extends Error {}
 
 async function get(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
   const reply = await fetch(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(30_000) });
   const body = await reply.json();
-  if (!reply.ok) throw new Refused(body.detail);
+  if (!reply.ok) throw new RequestRefused(body.detail);
   return body;
 }
 
@@ -70,7 +70,7 @@ const pager = (next) =>
   h(
     "p",
     { class: "row" },
-    chosen().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
+    urlState().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
     next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, "Older games"),
   );
 
@@ -78,7 +78,7 @@ const card = (title, tools, ...content) =>
   h("section", { class: "card stack" }, h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
 
 /** A menu that sets `name` in the address. `resets` are the names that a new choice makes meaningless. */
-class Choice {
+class UrlSelect {
   constructor(name, label, resets = ["before"]) {
     this.name = name;
     const cleared = Object.fromEntries(resets.map((each) => [each, null]));
@@ -87,7 +87,7 @@ class Choice {
   }
 
   /** `options` are [value, words]. */
-  show(options, value = chosen().get(this.name) ?? "") {
+  show(options, value = urlState().get(this.name) ?? "") {
     const all = options.some((option) => option[0] === value) ? options : [...options, [value, titled(value)]];
     update(
       this.node,
@@ -99,7 +99,7 @@ class Choice {
 
 class Replay {
   constructor() {
-    this.view = new StoryView(260);
+    this.view = new GamePanel(260);
     this.title = h("h2", { tabindex: -1 });
     this.about = h("div", { class: "stack" });
     this.review = h("p");
@@ -142,12 +142,12 @@ class Replay {
         "p",
         { class: "soft" },
         present(notes).map((note) => `${note} · `),
-        foreign(story.game_id),
+        untrusted(story.game_id),
       ),
       payoffs(story),
     );
     const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
-    update(this.review, foreign([met, revealed, costliest].filter(Boolean).join(" ")));
+    update(this.review, untrusted([met, revealed, costliest].filter(Boolean).join(" ")));
     this.review.hidden = !this.review.textContent;
     this.go(0);
   }
@@ -187,7 +187,7 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
 
   async function refresh() {
     clearTimeout(timer);
-    const [mine, game] = [++turn, chosen().get("game") || null];
+    const [mine, game] = [++turn, urlState().get("game") || null];
     try {
       const data = await (game ? get(storyPath(encodeURIComponent(game))) : home.load());
       if (mine !== turn) return;
@@ -198,7 +198,7 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       update(status, h("span", { class: "dot good" }, "Live"));
     } catch (error) {
       if (mine !== turn) return;
-      update(problem, error instanceof Refused ? error.message : unreachable);
+      update(problem, error instanceof RequestRefused ? error.message : unreachable);
       update(status, h("span", { class: "dot bad" }, "Not updating"));
     }
     if (!document.hidden) timer = setTimeout(refresh, seconds * 1000);

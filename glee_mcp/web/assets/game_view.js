@@ -1,4 +1,4 @@
-// One game, as story.py tells it: its terms, its chart and its moves. The board and every replay show this.
+// One game (a `story`) as game_view.py describes it: its settings, chart and moves. The board and replays show this.
 
 const SEATS = ["player_1", "player_2"];
 const LEAST_ROUNDS_CHARTED = 4;
@@ -15,7 +15,7 @@ function payoffs(story) {
       return h(
         "div",
         { class: `hue-${seatHue(story, player)}` },
-        h("p", { class: "soft" }, role, " · ", name == null ? (you ? "you" : "name hidden") : foreign(name)),
+        h("p", { class: "soft" }, role, " · ", name == null ? (you ? "you" : "name hidden") : untrusted(name)),
         payoff != null && h("strong", { class: payoff < 0 && "bad" }, money(payoff)),
         rank != null && h("p", { class: "soft" }, `Percentile ${percentile(rank)}`),
       );
@@ -24,19 +24,19 @@ function payoffs(story) {
 }
 
 /** Who chose a move. A guard's or a fallback's move stands out: the player did not make it. */
-const chooser = (by, ...more) =>
-  h("span", { class: `tag ${["guard", "fallback"].includes(by) ? "bad" : ""}` }, foreign(by), more);
+const chosenByTag = (by, ...more) =>
+  h("span", { class: `tag ${["guard", "fallback"].includes(by) ? "bad" : ""}` }, untrusted(by), more);
 
-function credit({ by, reason, usage, seconds }) {
+function attribution({ by, reason, usage, seconds }) {
   const tokens = (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
   const costs = [seconds >= 0.05 && `${seconds.toFixed(1)} s`, tokens > 0 && plural(tokens, "token")];
   if (usage?.cost > 0) costs.push(`$${usage.cost.toPrecision(2)}`);
   const spent = present(costs).join(", ");
-  const why = [reason && foreign(reason), spent && ` (${spent})`];
-  return h("p", { class: "credit soft" }, chooser(by), " ", why);
+  const why = [reason && untrusted(reason), spent && ` (${spent})`];
+  return h("p", { class: "credit soft" }, chosenByTag(by), " ", why);
 }
 
-class StoryView {
+class GamePanel {
   constructor(chartHeight) {
     this.chart = new Chart(chartHeight);
     this.facts = h("dl", { class: "facts" });
@@ -52,7 +52,7 @@ class StoryView {
     update(
       this.facts,
       story.facts.map(([label, value]) =>
-        h("div", {}, h("dt", {}, label), h("dd", { class: value === "hidden" && "soft" }, value)),
+        h("div", {}, h("dt", {}, label), h("dd", { class: value == null && "soft" }, value ?? "hidden")),
       ),
     );
     this.showChart(story, played);
@@ -117,8 +117,8 @@ class StoryView {
       { class: `hue-${seatHue(story, move.player)}`, "aria-current": current && "step" },
       h("span", { class: "round soft" }, `Round ${move.round}`),
       h("p", {}, h("b", {}, story.players[move.player].role), " ", move.words),
-      move.message != null && h("blockquote", {}, foreign(move.message)),
-      move.credit && credit(move.credit),
+      move.message != null && h("blockquote", {}, untrusted(move.message)),
+      move.credit && attribution(move.credit),
     );
   }
 }
