@@ -9,7 +9,17 @@ from glee_mcp.games.registry import FAMILIES, PLATFORM_FAMILIES
 from glee_mcp.games.replies import AdviceReply, GameReply, GameStatus, GuardMove, LobbyReply, PastGamesReply, StatsReply
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.scoring import game_percentile, game_rating
-from glee_mcp.games.turn import UNKNOWN_SHAPE, ending, expects, menu_of, opponent_message, payoff_of, situation
+from glee_mcp.games.turn import (
+    UNKNOWN_SHAPE,
+    ending,
+    expects,
+    family_of,
+    menu_of,
+    moves_so_far,
+    opponent_message,
+    payoff_of,
+    situation,
+)
 from glee_mcp.games.types import (
     MAX_MESSAGE_LENGTH,
     OTHER,
@@ -58,6 +68,7 @@ __all__ = [
     "StatsReply",
     "ending",
     "expects",
+    "family_of",
     "figure",
     "game_percentile",
     "game_rating",
@@ -65,6 +76,7 @@ __all__ = [
     "mend",
     "menu_of",
     "money",
+    "moves_so_far",
     "opponent_message",
     "payoff_of",
     "random_move",

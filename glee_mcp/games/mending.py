@@ -9,8 +9,7 @@ from typing import NamedTuple, cast
 
 from glee_mcp.games.family import is_last_round
 from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
-from glee_mcp.games.registry import FAMILIES
-from glee_mcp.games.turn import UNKNOWN_SHAPE, menu_of
+from glee_mcp.games.turn import family_of, menu_of
 from glee_mcp.games.types import Action, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.wording import figure, money
 
@@ -25,6 +24,8 @@ _DUST_SHARE, _DUST_MONEY = 1e-6, 0.005
 
 
 class Mended(NamedTuple):
+    """A legal move, and a sentence for each thing that was changed to make it one."""
+
     action: Action
     notes: list[str]
 
@@ -35,7 +36,8 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
     move does not take are left out, as the platform would ignore them.
     """
-    menu = menu_of(game)
+    family = family_of(game, ("menu", "payoff"))  # None if a loss cannot be told
+    menu = family.menu(game["game_state"]) if family else menu_of(game)
     notes: list[str] = []
     try:
         given = unwrap(action, notes)
@@ -45,7 +47,8 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     except IllegalMove as refusal:
         legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
         raise IllegalMove(f"{refusal}.", legal) from None
-    if not allow_loss and (payoff := _payoff(game, move)) < 0:
+    payoff = family.payoff_if_closed(game["game_state"], game["your_player"], move) if family else None
+    if not allow_loss and payoff is not None and payoff < 0:
         loss = f"That deal would lose you {money(-payoff)}, and no deal pays $0."
         if "bid" in move:
             loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
@@ -58,19 +61,12 @@ def unwrap(action: object, notes: list[str]) -> Json:
     if isinstance(action, str):
         with suppress(ValueError, RecursionError):
             action = json.loads(action)
-    if not isinstance(action, Mapping):
+    if not isinstance(action, (dict, Mapping)):  # naming dict spares it the slow check of an abstract class
         raise IllegalMove(f"A move is an object of arguments, not {_shown(action)}")
-    if isinstance(action.get("fields"), Mapping) and set(action) <= {"type", "fields"}:
+    if "fields" in action and isinstance(action["fields"], Mapping) and set(action) <= {"type", "fields"}:
         notes.append("Took the move out of its {type, fields} wrapper.")
         action = action["fields"]
     return {str(key): value for key, value in action.items() if value is not None}
-
-
-def _payoff(game: GameView, move: Action) -> float:
-    try:
-        return FAMILIES[game["game_family"]].payoff_if_closed(game["game_state"], game["your_player"], move) or 0
-    except UNKNOWN_SHAPE:
-        return 0
 
 
 def _shown(value: object) -> str:
@@ -79,6 +75,8 @@ def _shown(value: object) -> str:
 
 
 class _Mender:
+    """Reads one given move against one menu, noting each change."""
+
     def __init__(self, game: GameView, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
         self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
         # Hosts send an unset option as "". Where a message is all there is to a move, an empty one is silence.
@@ -135,7 +133,7 @@ class _Mender:
             number = checked_number(name, float(match[1].replace(",", "")))
             self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
             return number
-        if not isinstance(value, int | float | str):
+        if not isinstance(value, (float, int, str)):
             with suppress(TypeError, ValueError):
                 value = float(value)  # numpy's numbers, Decimal, Fraction
         try:
@@ -173,6 +171,7 @@ class _Mender:
         self.notes.append(f"Left out {key}: this move does not take it.")
 
     def _second_meaning(self, key: str, move: Json) -> str | None:
+        """Why an extra key makes the move ambiguous; None if it can safely be left out."""
         view = self.game["game_state"]
         decision = move.get("decision", "").lower()
         if key == "decision":
@@ -180,10 +179,11 @@ class _Mender:
             turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"
             return None if names_the_turn or not self.menu.amounts else f"This turn is {turn}, not a decision"
         if decision.startswith("accept"):
-            if self._number(key) == FAMILIES[self.game["game_family"]].accepted_amounts(view).get(key):
+            family = family_of(self.game, ("payoff", "words", "moves"))
+            if family and self._number(key) == family.accepted_amounts(view).get(key):
                 return None
             return f"Accepting takes the offer as it stands, so leave out {key}"
-        if decision == "reject" and is_last_round(view):
+        if decision == "reject" and family_of(self.game, ("words",)) and is_last_round(view):
             return f"No round is left for a counteroffer, and a rejection ends the game, so leave out {key}"
         if decision == "reject" and not self.menu.amounts:
             return "A rejection and a counteroffer are two moves here: reject now, and propose in your next move"

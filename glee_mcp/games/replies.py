@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from glee_mcp.games.types import Action, Json
+from glee_mcp.games.types import Json
 
 GameStatus = Literal["your_turn", "waiting", "finished"]
 
@@ -58,7 +58,7 @@ class StatsReply(TypedDict):
 class WeighedMove(TypedDict):
     """A move, with its chance of being accepted and the game's expected payoff after it."""
 
-    move: Action
+    move: Json
     chance: NotRequired[float]
     expected_payoff: NotRequired[float]
 

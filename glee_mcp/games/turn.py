@@ -1,24 +1,35 @@
 """A game as one player is told it: the platform's pending-game dict, and that dict in plain words.
 
-The platform may grow, so nothing here fails on a family, a phase or an outcome that we do not know.
+The platform may grow, so nothing here fails on a family, a phase, a shape or an outcome that we do not know.
 """
 
 import json
-from contextlib import suppress
+from collections.abc import Mapping
+from typing import cast
 
 from glee_mcp.games.family import Family
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.registry import FAMILIES
-from glee_mcp.games.types import OTHER, Action, GameView, Json, OpponentInfo, PendingGame, Player
+from glee_mcp.games.shapes import Part, has_shape
+from glee_mcp.games.types import OTHER, PLAYERS, Action, GameView, Json, OpponentInfo, PendingGame, Player
 from glee_mcp.games.wording import money
 
 UNKNOWN_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
 """What reading a payload of another shape than the recorded ones raises."""
+WHOLE_TURN: tuple[Part, ...] = ("menu", "payoff", "words")
+
+
+def family_of(game: GameView, parts: tuple[Part, ...] = WHOLE_TURN) -> Family | None:
+    """The game's family, if this version knows it and `game_state` has the shape that these parts need."""
+    name, me = game.get("game_family"), game.get("your_player")
+    known = isinstance(name, str) and name in FAMILIES and me in PLAYERS
+    return FAMILIES[name] if known and has_shape(name, me, game.get("game_state"), parts) else None
 
 
 def pending_game(
     game_id: str, family: Family, me: Player, view: Json, opponent: OpponentInfo | None = None
 ) -> PendingGame:
+    """The pending game that the platform would send `me` for this view."""
     menu = family.menu(view)
     if menu is None:
         raise ValueError(f"nobody is on turn in phase {view['phase']!r}")
@@ -37,20 +48,21 @@ def pending_game(
     }
 
 
-def as_pending(game: Json) -> Json:
+def as_pending(game: GameView) -> PendingGame:
     """A game on our turn with all eight keys of a pending game: the platform's where it sent them, else ours."""
-    view = game["game_state"]
-    try:
-        family = FAMILIES[game["game_family"]]
-        ours = pending_game(game["game_id"], family, game["your_player"], view, game.get("opponent"))
-    except UNKNOWN_SHAPE:
+    view, family = game["game_state"], family_of(game)
+    ours: Mapping[str, object]
+    if family and family.menu(view):
+        ours = pending_game(game["game_id"], family, game["your_player"], view)
+    else:
         ours = {
             "phase": view.get("phase"),
             "opponent": {"type": "hidden", "name": None},
             "valid_actions": {"type": view.get("phase"), "fields": {}},
             "prompt": "",
         }
-    return ours | {key: value for key, value in game.items() if value is not None and key != "status"}
+    theirs = {key: value for key, value in game.items() if value is not None and key != "status"}
+    return cast(PendingGame, {**ours, **theirs})
 
 
 def round_of(game: GameView) -> int:
@@ -61,46 +73,46 @@ def round_of(game: GameView) -> int:
 
 def menu_of(game: GameView) -> Menu | None:
     """The menu of a pending game; None if this version does not know its family or phase."""
-    try:
-        return FAMILIES[game["game_family"]].menu(game["game_state"])
-    except UNKNOWN_SHAPE:
-        return None
+    family = family_of(game, ("menu",))
+    return family.menu(game["game_state"]) if family else None
 
 
-def expects(game: PendingGame) -> dict[str, str]:
+def expects(game: GameView) -> dict[str, str]:
+    """The arguments of a legal move, each with its bounds. For a turn that we do not know, the platform's words."""
     if menu := menu_of(game):
         return menu.expects()
-    fields = (game.get("valid_actions") or {}).get("fields")
+    fields = cast(Json, game.get("valid_actions") or {}).get("fields")
     return {str(name): str(words) for name, words in fields.items()} if isinstance(fields, dict) else {}
 
 
 def situation(game: GameView) -> str:
-    try:
-        if menu_of(game):
-            return FAMILIES[game["game_family"]].situation(game["game_state"], game["your_player"])
-    except UNKNOWN_SHAPE:
-        pass
+    """The turn in words, with none of the opponent's text."""
+    family = family_of(game)
+    if family and family.menu(game["game_state"]):
+        return family.situation(game["game_state"], game["your_player"])
     return "This version does not know this kind of turn. Read the platform's own words with full=true."
 
 
 def opponent_message(game: GameView) -> str | None:
-    try:
-        said = FAMILIES[game["game_family"]].opponent_message(game["game_state"], game["your_player"])
-    except UNKNOWN_SHAPE:
-        return None
+    """The opponent's free text that belongs to this turn."""
+    family = family_of(game)
+    said = family.opponent_message(game["game_state"], game["your_player"]) if family else None
     return None if said is None else str(said)
+
+
+def moves_so_far(game: GameView) -> list[tuple[int, Player, Action]]:
+    """Every move that the game shows, as (round, player, move); none if this version cannot read its history."""
+    family = family_of(game, ("moves",))
+    return family.moves(game["game_state"]) if family else []
 
 
 def own_move(game: GameView, round_number: int) -> Action | None:
     """What the game's own record shows that we played in a round."""
-    try:
-        moves = FAMILIES[game["game_family"]].moves(game["game_state"])
-    except UNKNOWN_SHAPE:
-        return None
-    return next((move for at, by, move in moves if (at, by) == (round_number, game["your_player"])), None)
+    return next((move for at, by, move in moves_so_far(game) if at == round_number and by == game["your_player"]), None)
 
 
 def payoff_of(result: Json, player: str) -> float | None:
+    """What a result pays `player`; None if it does not say."""
     payoff = result.get(f"{player}_payoff")
     return float(payoff) if isinstance(payoff, int | float) else None
 
@@ -117,7 +129,7 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         "invalid_moves_exceeded": "A player made too many invalid moves.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
-    with suppress(*UNKNOWN_SHAPE):
+    if family_name in FAMILIES and me in PLAYERS and has_shape(family_name, me, result, ("result",)):
         words = FAMILIES[family_name].ending(me, result) or words
     mine, theirs = payoff_of(result, me), payoff_of(result, OTHER.get(me, me))
     if mine is None or theirs is None:
