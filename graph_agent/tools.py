@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
 from glee_mcp.errors import GleeError
-from glee_mcp.server.arguments import input_schema
 from glee_mcp.server.catalogue import ToolSpec, tool_specs
+from glee_mcp.server.schemas import input_schema
 from glee_mcp.settings import load_settings
 from graph_agent.connection import Connection, server_parameters
 

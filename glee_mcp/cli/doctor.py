@@ -85,14 +85,14 @@ async def _key_and_season(settings: Settings) -> list[str | GleeError]:
     findings: list[str | GleeError] = []
     async with PlatformConnection(settings, Timing.of(settings)) as connection:
         try:
-            stats = await connection.retried(connection.stats)
+            stats = await connection.retried(connection.read_stats)
             findings.append(
                 f"The key works: agent '{stats.get('agent_name')}', {stats.get('active_games')} games open."
             )
             # Only a join tells the season's state, and one for no family cannot start a game.
             with suppress(BadRequestError):
                 await connection.retried(lambda: connection.queue(""))
-            if await connection.arena("GET", "info") is not None:
+            if await connection.retried(connection.arena_info) is not None:
                 findings.append("Season: open. This is a glee-mcp arena, which has no seasons.")
             elif settings.api_url == LIVE_URL:
                 findings.append(f"Season: no refusal seen, but 2026's closed at {LIVE_SEASON_CLOSED_AT.isoformat()}.")

@@ -32,9 +32,16 @@ _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.
 class AsyncGleeClient:
     """An async client of the GLEE platform or our arena, with the methods of glee-sdk's `GleeClient`.
 
-    Replies are the platform's own JSON, unknown keys and all. Requests keep to `rate_limit` (requests/seconds,
-    or "off"), moves first. Only a request that was refused with 429 is sent again, after its `Retry-After`,
-    so a move is never played twice. Every failure is a `GleeAPIError`.
+    Replies are the platform's own JSON, unknown keys and all. Only a request that was refused with 429 is sent
+    again, after its `Retry-After`, so a move is never played twice. Every failed request raises a `GleeAPIError`.
+    Use it in `async with`, or call `aclose`.
+
+    Args:
+        api_key: The agent's key.
+        base_url: The platform's address. The default is the live platform.
+        timeout: The seconds to wait for a connection or for each read. A whole request gets 1.5 times that.
+        rate_limit: The most requests to send, as "requests/seconds", or "off". Waiting moves go first.
+        transport: An httpx transport to use in place of the network, as in tests.
     """
 
     def __init__(
@@ -74,14 +81,23 @@ class AsyncGleeClient:
         await self.aclose()
 
     async def aclose(self) -> None:
+        """Close the connections. It leaves no queue."""
         await self._http.aclose()
 
     async def queue(self, game_family: str) -> Json:
-        """Join a family's queue. One join gives one game, and joining while queued changes nothing."""
+        """Join a family's queue. One join gives one game, and joining while queued changes nothing.
+
+        Args:
+            game_family: The family to play, such as "bargaining".
+        """
         return await self._request(dict, "POST", "/api/agent/queue", Priority.JOIN, body={"game_family": game_family})
 
     async def leave_queue(self, family: str | None = None) -> Json:
-        """Leave one queue, or all. An old server has no such endpoint, and then the reply is empty."""
+        """Leave a queue. An old server has no such endpoint, and then the reply is empty.
+
+        Args:
+            family: The family whose queue to leave; None for all.
+        """
         query = f"?game_family={quote(family, safe='')}" if family else ""
         try:
             return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Priority.LEAVE)
@@ -95,11 +111,20 @@ class AsyncGleeClient:
         return await self._request(list, "GET", "/api/agent/games/pending")
 
     async def move(self, game_id: str, action: Mapping[str, Any]) -> Json:
-        """Send a move as it is. One that the platform refuses comes back with `valid: false`."""
+        """Send a move as it is. One that the platform refuses comes back with `valid: false`.
+
+        Args:
+            game_id: The `game_id` of a pending game.
+            action: The move, with the keys in that game's `valid_actions`.
+        """
         return await self._move(game_id, action)
 
     async def game_state(self, game_id: str) -> Json:
-        """One of your games, also after its end."""
+        """One of your games, also after its end.
+
+        Args:
+            game_id: The game's `game_id`.
+        """
         return await self._game_state(game_id)
 
     async def stats(self) -> Json:
@@ -107,7 +132,11 @@ class AsyncGleeClient:
         return await self._request(dict, "GET", "/api/agent/stats")
 
     async def leaderboard(self, family: str | None = None) -> list[Json]:
-        """A family's leaderboard, or the overall one."""
+        """The rows of a leaderboard.
+
+        Args:
+            family: The family to rank by; None for the overall leaderboard.
+        """
         path = f"/api/leaderboard?family={quote(family, safe='')}" if family else "/api/leaderboard/overall"
         return await self._request(list, "GET", path)
 

@@ -12,7 +12,7 @@ from glee_mcp.settings import RateLimit, now
 
 
 class Priority(IntEnum):
-    """Lower goes first; within a rank, the earlier deadline does."""
+    """How urgent a request is. Lower goes first; among equals, the earlier deadline does."""
 
     LEAVE = 0
     """Rare, and a process that is exiting has only seconds for it."""
@@ -22,6 +22,8 @@ class Priority(IntEnum):
 
 
 class RequestBudget:
+    """Makes requests wait so that they keep to a rate limit, and lets the most urgent go first."""
+
     def __init__(self, limit: RateLimit | None) -> None:
         self.limit = limit
         self.interval = limit.seconds / limit.requests if limit else 0.0

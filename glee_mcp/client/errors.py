@@ -12,9 +12,13 @@ PLAY_LOCALLY = "To play in the local arena, use --local or unset GLEE_API_KEY."
 
 
 class GleeAPIError(GleeError):
-    """A request failed. It has glee-sdk's attributes; `status_code` is 0 where no reply came.
+    """A request failed. As in glee-sdk, each argument is also an attribute. `str(error)` adds what to do about it.
 
-    `message` is the platform's own text, and `str(error)` adds what to do about it.
+    Args:
+        status_code: The reply's HTTP status; 0 where no reply came.
+        message: The platform's own text.
+        code: The platform's code for the error; None for that of the class.
+        detail: The `detail` of the reply's body, unchanged.
     """
 
     code = "api_error"
@@ -29,7 +33,7 @@ class GleeAPIError(GleeError):
         message = one_line(self.message).rstrip(".")
         return self.explanation.format(status=self.status_code, message=message, error=self)
 
-    def _told(self, key: str) -> str | None:
+    def _from_detail(self, key: str) -> str | None:
         told = self.detail.get(key) if isinstance(self.detail, dict) else None
         return None if told is None else one_line(told)
 
@@ -75,20 +79,25 @@ class TermsNotAcceptedError(GleeAPIError):
 
     @property
     def tos_url(self) -> str | None:
-        return self._told("tos_url")
+        return self._from_detail("tos_url")
 
 
 class _SeasonError(GleeAPIError):
     @property
     def competition_open_at(self) -> str | None:
-        return self._told("competition_open_at")
+        return self._from_detail("competition_open_at")
 
     @property
     def competition_close_at(self) -> str | None:
-        return self._told("competition_close_at")
+        return self._from_detail("competition_close_at")
 
 
 class CompetitionNotOpenError(_SeasonError):
+    """The season has not opened, so the platform starts no games. It takes the arguments of `GleeAPIError`.
+
+    `competition_open_at` and `competition_close_at` are the season's ISO times, or None if they are not announced.
+    """
+
     code = "competition_not_open"
 
     def __init__(self, status_code: int, message: str, code: str | None = None, detail: Any = None) -> None:
@@ -100,6 +109,11 @@ class CompetitionNotOpenError(_SeasonError):
 
 
 class CompetitionClosedError(_SeasonError):
+    """The season is over, so the platform starts no games. It takes the arguments of `GleeAPIError`.
+
+    `competition_open_at` and `competition_close_at` are the season's ISO times, or None if they are not announced.
+    """
+
     code = "competition_closed"
 
     def __str__(self) -> str:
@@ -113,7 +127,7 @@ class CooldownError(GleeAPIError):
     def __init__(self, status_code: int, message: str, code: str | None = None, detail: Any = None) -> None:
         super().__init__(status_code, message, code, detail)
         found = re.search(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?", message)
-        self.retry_at = found[0] if found else None
+        self.retry_at = self._from_detail("retry_at") or (found[0] if found else None)
 
     def __str__(self) -> str:
         until = f"until {self.retry_at}" if self.retry_at else "for a while"
@@ -148,10 +162,6 @@ class ServerError(UncertainError):
     explanation = "The platform is failing (HTTP {status}). Try again shortly."
 
 
-_BY_CODE = {
-    error.code: error
-    for error in (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, CooldownError)
-}
 _BY_WORDS = (
     (400, "not your turn", NotYourTurnError),
     (400, "not active", GameNotActiveError),
@@ -160,6 +170,9 @@ _BY_WORDS = (
     (403, "all timed out", CooldownError),
     (403, "player", NotAPlayerError),
 )
+"""The live platform sends these refusals as text alone."""
+_CODED = (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, *(error for *_, error in _BY_WORDS))
+_BY_CODE = {error.code: error for error in _CODED}
 _BY_STATUS = {
     400: BadRequestError,
     401: AuthenticationError,
@@ -171,7 +184,7 @@ _BY_STATUS = {
 
 
 def error_for(status: int, detail: Any) -> GleeAPIError:
-    """The error for a reply's status and its body's `detail`."""
+    """The error for a reply's status and its body's `detail`: by its code, else by its words, else by the status."""
     code, message = None, str(detail)
     if isinstance(detail, dict):
         code = detail["code"] if isinstance(detail.get("code"), str) else None

@@ -4,11 +4,9 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import TextIO
 
 from glee_mcp.games import FAMILIES, Json
-from glee_mcp.games.turn import UNKNOWN_SHAPE
 from glee_mcp.text import csv_cell, one_line
 from glee_mcp.web.game_view import moves_of
 
@@ -40,7 +38,7 @@ def write_csv(records: Iterable[Json], out: TextIO, *, moves: bool = False) -> N
 
 def _game_row(record: Json) -> Json:
     row, opponent = dict(record), record["opponent"]
-    with suppress(*UNKNOWN_SHAPE):
+    if record["game_family"] in FAMILIES:
         row["role"] = FAMILIES[record["game_family"]].role(record["your_player"])
     used = [turn["usage"] for turn in record["turns"] if turn["usage"]]
     for key in ("input_tokens", "output_tokens", "cost"):

@@ -31,12 +31,16 @@ _WHOLE = "SELECT games.*, platform, identity, agent FROM games JOIN seats ON sea
 
 
 class _CachedTotals(NamedTuple):
+    """A seat's totals, which hold for as long as the journal's `fingerprint` is the same."""
+
     fingerprint: tuple[object, ...]
     good_until: float
     totals: Json
 
 
 class JournalReader:
+    """Read-only queries over the journal of every seat in a home."""
+
     def __init__(self, home: Path) -> None:
         self.path = home / FILE_NAME
         self._cached_totals: dict[int, _CachedTotals] = {}

@@ -1,15 +1,15 @@
-"""The journal: every turn, move and result that a player saw. docs/journal.md gives the format."""
+"""Writing the journal, and the player's own reads of it. docs/journal.md gives the format."""
 
 import json
 import logging
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action, GameRead, Json
 from glee_mcp.games.turn import payoff_of, round_of
 from glee_mcp.storage import open_store, store_error
 
@@ -55,7 +55,7 @@ class Attribution(NamedTuple):
 class RecordedTurn(NamedTuple):
     """One of our turns, with the move that was made in it and who chose that."""
 
-    game: Json
+    game: GameRead
     """The game as the player saw it then."""
     action: Action | None
     by: str | None
@@ -82,12 +82,12 @@ class Journal:
     def close(self) -> None:
         self._db.close()
 
-    def saw_game(self, game: Json) -> None:
+    def saw_game(self, game: GameRead) -> None:
         with self._writing():
             self._upsert_game(game)
 
-    def saw_turn(self, game: Json) -> None:
-        """A turn is kept as what differs from the game's first state, and a length of the one history."""
+    def saw_turn(self, game: GameRead) -> None:
+        """Record our turn, as what differs from the game's first state, and a length of the one history."""
         with self._writing():
             row, view = self._upsert_game(game), game["game_state"]
             opening = json.loads(row["opening"])
@@ -98,30 +98,31 @@ class Journal:
             )
 
     def moved(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> None:
-        """Written before the move is sent, so that a killed process loses no move that landed."""
+        """Record a move before it is sent, so that a killed process loses no move that landed."""
         usage = _packed(attribution.usage) if attribution.usage else None
         self._set_move(game_id, round_number, (time.time(), _packed(action), attribution.by, attribution.reason, usage))
 
     def not_moved(self, game_id: str, round_number: int) -> None:
+        """Take back the record of a move that did not land."""
         self._set_move(game_id, round_number, (None,) * 5)
 
-    def finished(self, game: Json, result: Json) -> None:
+    def finished(self, game: GameRead, result: Json) -> None:
         with self._writing():
-            payoff = payoff_of(result, str(game.get("your_player")))
+            payoff = payoff_of(result, game["your_player"])
             self._db.execute(
                 "UPDATE games SET finished_at = coalesce(finished_at, ?), outcome = ?, payoff = ?, result = ? "
                 "WHERE id = ?",
                 (time.time(), str(result.get("outcome")), payoff, _packed(result), self._upsert_game(game)["id"]),
             )
 
-    def reviewed(self, game_id: str, review: Json) -> None:
+    def reviewed(self, game_id: str, review: Mapping[str, Any]) -> None:
         with self._writing():
             self._db.execute(
                 "UPDATE games SET percentile = ?, review = ? WHERE seat = ? AND game_id = ?",
                 (review.get("percentile"), _packed(review), self._seat, game_id),
             )
 
-    def saw_stats(self, stats: Json) -> None:
+    def saw_stats(self, stats: Mapping[str, Any]) -> None:
         with self._writing():
             self._db.execute("UPDATE seats SET agent = ? WHERE id = ?", (stats.get("agent_name"), self._seat))
             self._db.executemany(
@@ -132,9 +133,9 @@ class Journal:
                 ],
             )
 
-    def open_games(self) -> list[Json]:
+    def open_games(self) -> list[GameRead]:
         rows = self._db.execute("SELECT * FROM games WHERE seat = ? AND finished_at IS NULL", (self._seat,))
-        return [game_of(row) for row in rows]
+        return [_game_of(row) for row in rows]
 
     def past_games(self, family: str | None, limit: int) -> list[sqlite3.Row]:
         return self._db.execute(
@@ -155,16 +156,16 @@ class Journal:
         row = self._db.execute(f"SELECT * FROM games WHERE id = {_GAME}", (self._seat, game_id)).fetchone()
         if row is None:
             return {}
-        game, opening = game_of(row), json.loads(row["opening"])
+        game, opening = _game_of(row), json.loads(row["opening"])
         history = game["game_state"].get("history") or []
         turns = {}
         for turn in self._db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round", (row["id"],)):
             view = opening | json.loads(turn["changes"]) | {"history": history[: turn["history_length"]]}
             action = json.loads(turn["action"] or "null")
-            turns[turn["round"]] = RecordedTurn(game | {"game_state": view}, action, turn["chosen_by"])
+            turns[turn["round"]] = RecordedTurn({**game, "game_state": view}, action, turn["chosen_by"])
         return turns
 
-    def _upsert_game(self, game: Json) -> sqlite3.Row:
+    def _upsert_game(self, game: GameRead) -> sqlite3.Row:
         view = game["game_state"]
         row: sqlite3.Row = self._db.execute(
             "INSERT INTO games (seat, game_id, family, player, started_at, opponent, opening, state) "
@@ -172,7 +173,7 @@ class Journal:
             "RETURNING id, opening",
             (
                 self._seat,
-                *(str(game.get(key)) for key in ("game_id", "game_family", "your_player")),
+                *(game["game_id"], game["game_family"], game["your_player"]),
                 time.time(),
                 *(_packed(part) for part in (game.get("opponent"), _without_history(view), view)),
             ),
@@ -199,7 +200,7 @@ class Journal:
             self._failing = True
 
 
-def game_of(row: sqlite3.Row) -> Json:
+def _game_of(row: sqlite3.Row) -> GameRead:
     """A row of `games` in the shape of the platform's game read, as last seen."""
     return {
         "game_id": row["game_id"],

@@ -1,16 +1,27 @@
-"""The player's connection to its platform: the client, with backoff and our arena's own routes."""
+"""The player's connection to its platform: the client, with backoff, validated replies and our arena's own routes."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 import httpx
 
 from glee_mcp.client import AsyncGleeClient
 from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.client.errors import TransientError, UnreachableError, WrongAddressError
-from glee_mcp.games import Json
+from glee_mcp.games import Action, GameRead, Json
+from glee_mcp.player.errors import BadReplyError
+from glee_mcp.player.payloads import (
+    ArenaInfo,
+    GamePayload,
+    MoveReply,
+    PracticeStart,
+    RecentForm,
+    Review,
+    Stats,
+    validated,
+)
 from glee_mcp.settings import Settings, Timing, now
 
 T = TypeVar("T")
@@ -19,13 +30,15 @@ _sent_at: ContextVar[float] = ContextVar("sent_at")
 
 
 class PlatformConnection(AsyncGleeClient):
+    """The client of the platform in `settings`, or of the embedded arena. Its own methods validate replies."""
+
     def __init__(self, settings: Settings, timing: Timing, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self._timing = timing
         self._arena = ExitStack()
         self._answered = False
         self._failures, self._failed_at = 0, 0.0
-        self.is_arena: bool | None = True if settings.local else None
-        """Whether the platform is our arena; None until that is known."""
+        self._info: ArenaInfo | None = None
+        self._is_arena: bool | None = True if settings.local else None  # None until that is known
         if settings.api_key:
             limit = str(settings.rate_limit or "off")
             super().__init__(settings.api_key, settings.api_url, timing.timeout, rate_limit=limit, transport=transport)
@@ -48,22 +61,53 @@ class PlatformConnection(AsyncGleeClient):
         await super().aclose()
         self._arena.close()
 
-    async def move_by(self, deadline: float, game_id: str, action: Mapping[str, Any]) -> Json:
-        return await self._move(game_id, action, deadline)
-
-    async def game_before_move(self, deadline: float, game_id: str) -> Json:
-        """A read that a move waits for, and that is therefore as urgent as one."""
-        return await self._game_state(game_id, Priority.MOVE, deadline)
-
-    async def arena(self, method: str, path: str, body: Json | None = None) -> Json | None:
-        """A route that only our arena has; None on any other platform."""
-        if self.is_arena is None:
+    async def read_pending(self) -> tuple[list[GameRead], list[BadReplyError]]:
+        """The games that wait for our move, and an error for each that cannot be read."""
+        games, errors = [], []
+        for entry in await self.pending_games():
             try:
-                await self.retried(lambda: self._request(dict, "GET", "/api/arena/info"))
-                self.is_arena = True
-            except WrongAddressError:
-                self.is_arena = False
-        return await self._request(dict, method, f"/api/arena/{path}", body=body) if self.is_arena else None
+                games.append(cast(GameRead, validated(GamePayload, entry)))
+            except BadReplyError as error:
+                errors.append(error)
+        return games, errors
+
+    async def read_game(self, game_id: str, priority: Priority = Priority.READ, deadline: float = 0.0) -> GameRead:
+        return cast(GameRead, self._validated(GamePayload, await self._game_state(game_id, priority, deadline)))
+
+    async def read_stats(self) -> Stats:
+        return self._validated(Stats, await self.stats())
+
+    async def send_move(self, game_id: str, move: Action, deadline: float) -> MoveReply:
+        return self._validated(MoveReply, await self._move(game_id, move, deadline))
+
+    async def arena_info(self) -> ArenaInfo | None:
+        """What our arena offers, asked for once; None on any other platform."""
+        if self._info is None and self._is_arena is not False:
+            with suppress(WrongAddressError, BadReplyError):
+                self._info = validated(ArenaInfo, await self._request(dict, "GET", "/api/arena/info"))
+            self._is_arena = self._info is not None
+        return self._info
+
+    async def start_practice(self, request: Json) -> str | None:
+        """The id of a new practice game; None on any platform but our arena. It is not safe to repeat."""
+        if self._is_arena is None:
+            await self.retried(self.arena_info)
+        started = await self._arena_request(PracticeStart, "POST", "practice", request)
+        return started["game_id"] if started else None
+
+    async def recent_form(self) -> dict[str, Json] | None:
+        """The recent percentiles by family; None on any platform but our arena."""
+        form = await self._arena_request(RecentForm, "GET", "stats")
+        return form["families"] if form else None
+
+    async def review(self, game_id: str) -> Review:
+        """Our arena's review of a finished game; empty on any other platform."""
+        review = await self._arena_request(Review, "GET", f"games/{game_id}/review") or {}
+        if (opponent := review.get("opponent")) and "type" not in opponent and (info := await self.arena_info()):
+            # The first release's arena gives no type, but it lists each house opponent with its character.
+            listed = (kinds for roles in info["opponents"].values() for kinds in roles.values())
+            opponent["type"] = "house" if any(opponent in kinds for kinds in listed) else "agent"
+        return review
 
     async def retried(self, request: Callable[[], Awaitable[T]], *, forever: bool = False) -> T:
         """The answer to a request that is safe to repeat. The backoff between tries is the budget's."""
@@ -92,6 +136,20 @@ class PlatformConnection(AsyncGleeClient):
         else:
             self._failures = 0
         return response
+
+    async def _arena_request(self, shape: type[T], method: str, path: str, body: Json | None = None) -> T | None:
+        if self._is_arena is None:
+            await self.arena_info()
+        if not self._is_arena:
+            return None
+        return self._validated(shape, await self._request(dict, method, f"/api/arena/{path}", body=body))
+
+    def _validated(self, shape: type[T], reply: Json) -> T:
+        try:
+            return validated(shape, reply)
+        except BadReplyError:
+            self._back_off()
+            raise
 
     def _back_off(self) -> None:
         # Requests that were under way together have met one failure, not many.

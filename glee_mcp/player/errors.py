@@ -1,5 +1,6 @@
-"""What the player refuses by itself, with no request sent."""
+"""The errors that the player raises itself. The client's are in `glee_mcp.client.errors`."""
 
+from glee_mcp.client.errors import UncertainError
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import IllegalMove
 
@@ -15,20 +16,37 @@ class IllegalMoveError(GleeError):
 
 
 class StaleTurnError(GleeError):
+    """The turn that a call is about is over, or has not come."""
+
     code = "stale_turn"
 
 
 class UnknownGameError(UsageError):
+    """The player has no game with that id."""
+
     code = "unknown_game"
 
 
 class KeyInUseError(GleeError):
+    """Another process holds the key's lock."""
+
     code = "key_in_use"
 
 
 class BudgetFullError(GleeError):
+    """The rate limit cannot serve one more game in time."""
+
     code = "budget_full"
 
 
 class BusyError(GleeError):
+    """The platform has not answered within the time that one call may take."""
+
     code = "busy"
+
+
+class BadReplyError(UncertainError):
+    """A reply has a field that cannot be read. The request may have taken effect all the same."""
+
+    code = "bad_reply"
+    explanation = "The platform's reply cannot be read: {message}. Check GLEE_API_URL, or upgrade glee-mcp."

@@ -13,6 +13,8 @@ logger = logging.getLogger(__name__)
 
 
 class Guard:
+    """Lets the advisor move when a turn is about to time out, and on every turn of a game on autoplay."""
+
     def __init__(
         self,
         tracker: GameTracker,
@@ -32,6 +34,7 @@ class Guard:
         return moves
 
     async def watch(self) -> None:
+        """Start each move as it falls due. It runs until it is cancelled."""
         while True:
             waits = []
             for game in list(self._tracker.games.values()):
@@ -48,7 +51,7 @@ class Guard:
                     wait = (self._seconds_left(game) or 0.0) - self._timing.guard
                     if wait <= 1e-6:
                         self._move(game, "guard")
-                    # The budget's wait is part of the time left, and can grow with no change at the table.
+                    # The budget's wait is part of the time left, and can grow with no change in the tracker.
                     waits.append(min(max(wait, 0.0), self._timing.longest_gap))
                 if game.status == "your_turn" and game.autoplay:
                     waits.append(0.0)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(eq=False)
 class Join:
+    """One entry in a family's queue, from the request until its game shows."""
+
     family: str
     since: float
     game_id: str | None = None
@@ -16,13 +18,17 @@ class Join:
 
 @dataclass
 class JoinTracker:
+    """The joins that are still queued, and those whose games have not shown yet."""
+
     open: dict[str, Join] = field(default_factory=dict)
     unseen: list[Join] = field(default_factory=list)
     """Games that may have begun without showing yet. The family is "" where it is not known."""
     counted_at: float | None = None
     """When the platform's count of open games was read; None if `unseen` has grown since."""
     _unexplained: int = 0
+    """How many of the platform's last count are not known to be games of ours."""
     _unconfirmed: set[str] = field(default_factory=set)
+    """The known games that have not been seen open since that count."""
 
     def __len__(self) -> int:
         return len(self.open) + len(self.unseen)

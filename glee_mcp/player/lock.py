@@ -21,7 +21,7 @@ def identity(settings: Settings) -> str:
 
 
 class KeyLock:
-    """The system drops the lock when its process dies, so none is ever left stale."""
+    """A file lock on a key. The system drops it when its process dies, so none is ever left stale."""
 
     def __init__(self, settings: Settings, *, unattended: bool) -> None:
         self.held = False

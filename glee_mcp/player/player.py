@@ -14,10 +14,11 @@ from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import Action, IllegalMove, Json, LosingMove, mend
 from glee_mcp.journal.writer import Attribution, Journal
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
+from glee_mcp.player.errors import BadReplyError, BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
+from glee_mcp.player.payloads import Stats
 from glee_mcp.player.poller import Poller
 from glee_mcp.player.queues import QueueManager
 from glee_mcp.player.sender import MoveSender
@@ -37,7 +38,10 @@ CLOSING_SECONDS = 3.7
 
 
 class PlatformPlayer:
-    """Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end."""
+    """One seat at a platform: it joins, waits, moves and keeps the journal, on behalf of the tools.
+
+    Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end.
+    """
 
     def __init__(
         self,
@@ -64,9 +68,9 @@ class PlatformPlayer:
         self._callers = 0
         self._catching_up: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._spawn(self.poller.follow(lambda: self._lock.held))
-        self._spawn(self.guard.watch())
-        self._spawn(self._housekeeping())
+        self.spawn(self.poller.follow(lambda: self._lock.held))
+        self.spawn(self.guard.watch())
+        self.spawn(self._housekeeping())
 
     def seconds_left(self, game: TrackedGame) -> float | None:
         """The time to choose a move, less the wait that the budget would put on it."""
@@ -92,21 +96,22 @@ class PlatformPlayer:
             await self._catch_up()
             self._require_capacity()
             try:
-                started = await self._within_limit(self.connection.arena("POST", "practice", request))
+                game_id = await self._within_limit(self.connection.start_practice(request))
             except (BadRequestError, NotFoundError, NotAPlayerError) as refusal:
                 raise UsageError(one_line(refusal.message, 900)) from None
-            if started is None:
+            if game_id is None:
                 raise UsageError("Only our arena has practice games. Leave out role, opponent and like.")
-            game = await self._read(started["game_id"])
+            game = await self._read(game_id)
             game.playing = True
             await self.wait_for_turn(game, wait)
             return game
 
     async def leave(self, family: str | None) -> None:
+        """Leave one queue or all, and count the games that began before we left."""
         with self._holding_key():
-            await self._within_limit(self._spawn(self._queues.leave(family)), keep_going=True)
+            await self._within_limit(self.spawn(self._queues.leave(family)), keep_going=True)
             if not await self._catch_up():
-                await self._ask(self.poller.count)
+                await self.ask(self.poller.count)
 
     async def wait_for_any_turn(self, wait: float) -> None:
         """Wait until some game needs a move, unless nothing is open or queued."""
@@ -114,7 +119,7 @@ class PlatformPlayer:
         following = self._lock.held and self._lock.exclusive
         with self._holding_key():
             if not await self._catch_up() and not following:
-                await self._ask(self.poller.poll)
+                await self.ask(self.poller.poll)
             await self._until(
                 lambda: not tracker.load or any(g.status == "your_turn" for g in tracker.games.values()), wait
             )
@@ -143,12 +148,13 @@ class PlatformPlayer:
         allow_loss: bool,
         wait: float,
     ) -> TrackedGame:
+        """Mend and play a move, and wait for the next turn. Repeating a move that was made plays nothing."""
         give_up = now() + wait
         with self._holding_key():
             await self._catch_up()
             game = await self.game(game_id)
             if game.status == "waiting" and not game.sending and (round_number is None or round_number > game.round):
-                game = await self._read(game_id)  # the caller may know of a turn that no look has brought yet
+                game = await self._read(game_id)  # the caller may know of a turn that no poll has brought yet
             if game.status == "your_turn" and round_number in (None, game.round):
                 try:
                     move, notes = mend(game.payload, action, allow_loss=allow_loss)
@@ -167,6 +173,7 @@ class PlatformPlayer:
             return game
 
     async def autoplay(self, game_id: str, wait: float) -> TrackedGame:
+        """Hand a game to the advisor, and wait for its end."""
         with self._holding_key():
             await self._catch_up()
             game = await self.game(game_id)
@@ -176,21 +183,39 @@ class PlatformPlayer:
             await self._until(lambda: game.status == "finished" or not game.autoplay, wait)
             return game
 
-    async def stats(self) -> Json:
-        stats = await self._ask(self.connection.stats)
+    async def stats(self) -> Stats:
+        """The platform's stats, whose ratings also go into the journal."""
+        stats = await self.ask(self.connection.read_stats)
         self.tracker.journal.saw_stats(stats)
         return stats
 
-    async def arena(self, path: str) -> Json | None:
-        """Read one of our arena's own routes; None on another platform, or if it does not answer."""
+    async def ask(self, request: Callable[[], Awaitable[T]]) -> T:
+        """The answer to a request that is safe to repeat, within the time that a call may take."""
+        return await self._within_limit(self.connection.retried(request))
+
+    async def ask_if_possible(self, request: Callable[[], Awaitable[T]]) -> T | None:
+        """Like `ask`, for what a reply can do without: None if the platform refuses or does not answer."""
         with suppress(GleeAPIError, BusyError):
-            return await self._ask(partial(self.connection.arena, "GET", path))
+            return await self.ask(request)
         return None
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
+        """Start a task that outlives the call that began it, which a host may cancel at any moment."""
+
+        def done(task: "asyncio.Task[T]") -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()) and not isinstance(error, GleeError):
+                logger.error("A task of the player failed", exc_info=error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(done)
+        return task
 
     async def close(self) -> None:
         """Leave the queues that this process joined, let moves under way land, and let go of everything."""
         sending = [game.sending for game in self.tracker.games.values() if game.sending]
-        leaving = self._spawn(self._queues.leave_own(list(self.tracker.joins.open.values())))
+        leaving = self.spawn(self._queues.leave_own(list(self.tracker.joins.open.values())))
         await asyncio.wait([leaving, *sending], timeout=CLOSING_SECONDS)
         if queued := list(self.tracker.joins.open):
             logger.warning("Could not leave the queue of %s in time. Call leave_queue.", ", ".join(queued))
@@ -239,7 +264,7 @@ class PlatformPlayer:
         if task and task.done() and not task.cancelled() and not task.exception():
             return False
         if task is None or task.done():
-            task = self._catching_up = self._spawn(self._learn_what_is_open())
+            task = self._catching_up = self.spawn(self._learn_what_is_open())
         await self._within_limit(task, keep_going=True)
         return True
 
@@ -249,7 +274,8 @@ class PlatformPlayer:
             tracker.resume(payload)
         await retried(self.poller.poll)
         for game in [game for game in tracker.games.values() if game.status == "waiting"]:
-            await retried(partial(self.poller.read, game.id))
+            with suppress(BadReplyError):  # one unreadable game must not hold up the others
+                await retried(partial(self.poller.read, game.id))
         await retried(self.poller.count)
 
     def _is_current(self, game: TrackedGame) -> bool:
@@ -268,7 +294,7 @@ class PlatformPlayer:
         self._queues.refuse_if_closed()
         self._require_capacity()
         join = self.tracker.joins.open[family] = Join(family, now())
-        task = self._spawn(self._queues.join(join))
+        task = self.spawn(self._queues.join(join))
         await asyncio.wait([task], timeout=self._seconds_to_wait(give_up))
         if task.done():
             self._queues.refusal_reported()
@@ -278,7 +304,7 @@ class PlatformPlayer:
     def _start_move(self, game: TrackedGame, move: Action, attribution: Attribution) -> "asyncio.Task[None]":
         self.tracker.journal.moved(game.id, game.round, move, attribution)
         game.status, game.playing = "waiting", True
-        game.sending = self._spawn(self._sender.deliver(game, move))
+        game.sending = self.spawn(self._sender.deliver(game, move))
         return game.sending
 
     async def _await_delivery(self, game: TrackedGame, sending: "asyncio.Task[None]", give_up: float) -> None:
@@ -313,6 +339,8 @@ class PlatformPlayer:
         return max(give_up - now(), min(max(self.timing.turn / 24, 1.0), ANSWER_SECONDS))
 
     async def _until(self, condition: Callable[[], object], seconds: float) -> None:
+        """Wait for a condition, or raise the platform's refusal of the polls that would bring it about."""
+
         def refused() -> bool:
             return self.poller.failure is not None and not isinstance(self.poller.failure, TransientError)
 
@@ -322,12 +350,10 @@ class PlatformPlayer:
             raise failure
 
     async def _read(self, game_id: str) -> TrackedGame:
-        return await self._ask(partial(self.poller.read, game_id))
-
-    async def _ask(self, request: Callable[[], Awaitable[T]]) -> T:
-        return await self._within_limit(self.connection.retried(request))
+        return await self.ask(partial(self.poller.read, game_id))
 
     async def _within_limit(self, work: Awaitable[T], *, keep_going: bool = False) -> T:
+        """The result of `work`, or `BusyError` after `ANSWER_SECONDS`. With `keep_going` it is not cancelled then."""
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
                 return await (asyncio.shield(work) if keep_going else work)
@@ -335,16 +361,3 @@ class PlatformPlayer:
             raise BusyError(
                 f"{self.settings.platform} has not answered yet: it is slow, down or at its rate limit. Try again."
             ) from None
-
-    def _spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
-        """A task that outlives the call that began it, which a host may cancel at any moment."""
-
-        def done(task: "asyncio.Task[T]") -> None:
-            self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()) and not isinstance(error, GleeError):
-                logger.error("A task of the player failed", exc_info=error)
-
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(done)
-        return task

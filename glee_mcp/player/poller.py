@@ -1,15 +1,14 @@
-"""The one task that looks at the platform, and when each look pays."""
+"""Polling the platform: which request to send next, and when."""
 
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
-from glee_mcp.client.errors import NotAPlayerError, NotFoundError, TransientError, UncertainError
+from glee_mcp.client.errors import NotAPlayerError, NotFoundError, TransientError
 from glee_mcp.errors import GleeError
-from glee_mcp.games import Json
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import UnknownGameError
-from glee_mcp.player.tracked_game import TrackedGame, is_game
+from glee_mcp.player.errors import BadReplyError, UnknownGameError
+from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
@@ -17,32 +16,47 @@ from glee_mcp.text import one_line
 logger = logging.getLogger(__name__)
 
 Poll = Callable[[], Awaitable[object]]
+"""One request for news: the pending games, one game, or the stats."""
 
 LAST_REPLIES = 4
 """How many requests' time a poll waits after a burst of moves. Fitted with benchmarks/throughput.py."""
 SPARE_FOR_ONE = 10
-"""By how many requests looks may run ahead of the budget's pace when there is just one game to answer fast."""
+"""By how many requests polls may run ahead of the budget's pace when there is just one game to answer fast."""
 MORE_PATIENT, LESS_PATIENT = 1.4, 0.97
 """How a read that came too early, and one that found the end, change the wait before the next game's.
 They balance where about one read in twelve comes too early."""
 
 
 class Poller:
+    """The one task that polls the platform for every waiting caller, within the request budget."""
+
     def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
         self._connection, self._tracker, self._timing = connection, tracker, timing
         self._polled_at = 0.0
         self._patience: dict[str, float] = {}
         self.failure: GleeError | None = None
-        """Why the last look failed, if it did."""
+        """Why the last poll failed, if it did."""
+        self.unreadable: str | None = None
+        """Why the last list of pending games had one that is left out, if it did."""
 
     async def poll(self) -> None:
-        pending = await self._connection.pending_games()
+        """Read the games that wait for our move."""
+        pending, errors = await self._connection.read_pending()
+        unreadable = f"A game that needs a move is left out. {errors[0]}" if errors else None
+        if unreadable and unreadable != self.unreadable:
+            logger.warning(unreadable)
+        self.unreadable = unreadable
         self._polled_at = self._connection.sent_at
         self._tracker.saw_poll(pending, self._connection.sent_at)
 
     async def read(self, game_id: str) -> TrackedGame:
+        """Read one game."""
         try:
-            read = await self._connection.game_state(game_id)
+            read = await self._connection.read_game(game_id)
+        except BadReplyError:
+            if game := self._tracker.games.get(game_id):
+                game.read_at, game.reads = now(), game.reads + 1  # or its reads would crowd out every other poll
+            raise
         except (NotFoundError, NotAPlayerError):
             if game := self._tracker.games.get(game_id):
                 self._tracker.finish(game, {"outcome": "unknown"})  # the platform has lost it
@@ -50,25 +64,24 @@ class Poller:
             raise UnknownGameError(
                 f"You have no game '{one_line(game_id, 60)}' here. pending_games and past_games list yours."
             ) from None
-        return self._tracker.saw_read(checked(read), self._connection.sent_at)
+        return self._tracker.saw_read(read, self._connection.sent_at)
 
-    async def count(self) -> Json:
+    async def count(self) -> None:
         """Read the stats, and with them how many games are open."""
         tracker = self._tracker
         known, load = list(tracker.games), len(tracker.games) + len(tracker.joins.open)
         unseen = list(tracker.joins.unseen)
-        stats = await self._connection.stats()
+        stats = await self._connection.read_stats()
         tracker.journal.saw_stats(stats)
         # A game or a join that came up meanwhile may be in the count or not, so that count is of no use.
         undisturbed = all(join in unseen for join in tracker.joins.unseen) and set(tracker.games) <= set(known)
-        if undisturbed and isinstance(active := stats.get("active_games", 0), int):
+        if undisturbed and (active := stats.get("active_games", 0)) is not None:
             load = max(load, len(tracker.games) + len(tracker.joins.open))
             tracker.joins.count(active, known, self._connection.sent_at, at_least=active - load)
             tracker.notify()
-        return stats
 
     async def follow(self, wanted: Callable[[], bool]) -> None:
-        """Look whenever it is `wanted` and pays, for ever."""
+        """Send each poll when it falls due, while polling is `wanted`. It runs until it is cancelled."""
         while True:
             when, poll = min(self._useful_polls(), key=lambda each: each[0], default=(0.0, None))
             if poll is None or not wanted():
@@ -88,11 +101,11 @@ class Poller:
             self.failure = error
             self._tracker.notify()
         except Exception:
-            logger.exception("A look at the platform failed")
+            logger.exception("A poll of the platform failed")
             self._connection.budget.hold(self._timing.retry.longest_pause)
 
     def _useful_polls(self) -> Iterator[tuple[float, Poll]]:
-        """Each look that could tell us something, with the time at which it pays."""
+        """Each poll that could bring news, with the time at which it falls due."""
         tracker, timing = self._tracker, self._timing
         awaited = []
         for game in tracker.games.values():
@@ -114,7 +127,7 @@ class Poller:
             yield self._next_poll_at(since), self.poll
 
     def _next_poll_at(self, since: list[float]) -> float:
-        """Soon after anything began to be awaited, then less and less often, and never ahead of the budget.
+        """When to poll, given when each wait began: soon at first, then less often, and never ahead of the budget.
 
         Moves go out at once and the next poll waits until the budget has caught up with them. So the scarcer
         the budget is, the more turns each poll brings.
@@ -133,7 +146,7 @@ class Poller:
         return max(when, min(self._connection.budget.paced_until - spare, overdue))
 
     def _read_due(self, game: TrackedGame) -> float:
-        """A game that polls still lack after this moment has perhaps ended, which only a read tells."""
+        """When to read a game that is still not pending, since only a read tells whether it has ended."""
         timing = self._timing
         if game.reads:
             return game.read_at + min(max(game.read_at - game.waiting_since, timing.longest_gap), timing.turn / 4)
@@ -148,6 +161,7 @@ class Poller:
         game.reads += 1
 
     async def _ask_whether_ended(self, game: TrackedGame) -> None:
+        """Read a waiting game, and learn from the answer how long to wait before reading the family's next."""
         waited, first = now() - game.waiting_since, game.can_end and not game.reads
         patience = self._read_due(game) - game.waiting_since
         await self.read(game.id)
@@ -157,9 +171,3 @@ class Poller:
                 patience * LESS_PATIENT if game.status == "finished" else min(patience * MORE_PATIENT, waited * 2)
             )
             self._patience[game.family] = min(max(patience, self._timing.request), self._timing.turn / 4)
-
-
-def checked(read: Json) -> Json:
-    if not is_game(read):
-        raise UncertainError(200, "The platform's reply is not a game")
-    return read

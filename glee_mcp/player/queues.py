@@ -12,6 +12,8 @@ from glee_mcp.settings import Timing, now
 
 
 class QueueManager:
+    """Sends the requests that join and leave queues, one at a time for each family."""
+
     def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
         self._connection, self._tracker, self._timing = connection, tracker, timing
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -19,7 +21,7 @@ class QueueManager:
         self._refusal: GleeAPIError | None = None
 
     def refuse_if_closed(self) -> None:
-        """Raise the platform's last refusal again while it holds, and once if nobody has heard it."""
+        """Raise the platform's last refusal again until its `retry_at`; without one, once if no caller got it."""
         refusal = self._refusal
         if refusal is None:
             return
@@ -30,7 +32,7 @@ class QueueManager:
             raise refusal.with_traceback(None)
 
     def refusal_reported(self) -> None:
-        """Note that the refusal reached a caller. One with no end in time may be tried again at once."""
+        """Note that the refusal reached a caller. If it has no `retry_at`, the next join is sent."""
         if self._refusal and self._refusal.retry_at is None:
             self._refusal = None
 

@@ -1,10 +1,15 @@
 """Looking back on a finished game: how it ranked, what was hidden, and where the advisor would have gained."""
 
+import asyncio
 import json
+from contextlib import suppress
+from functools import partial
 
+from glee_mcp.client.errors import GleeAPIError, TransientError
 from glee_mcp.errors import GleeError
-from glee_mcp.games import Json
-from glee_mcp.games.wording import money
+from glee_mcp.games import money
+from glee_mcp.player.errors import BusyError
+from glee_mcp.player.payloads import Review
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import TrackedGame
 
@@ -12,37 +17,47 @@ WORTH_NAMING = 0.01
 """A gain below this share of the advisor's expected payoff is noise."""
 
 
-async def review(player: PlatformPlayer, game: TrackedGame) -> Json:
-    """What our arena tells of a finished game; empty elsewhere, and where the budget is better spent on play."""
-    if game.review is None:
-        game.review = {}
-        if player.unattended and player.timing.request:
-            return game.review
-        game.review = await player.arena(f"games/{game.id}/review") or {}
-        if game.review:
-            if not player.unattended and (missed := _costliest_move(player, game)):
-                game.review["costliest_move"] = missed
-            player.tracker.journal.reviewed(game.id, game.review)
-        try:
-            await player.game(game.id, whole=True)
-            await player.stats()  # the journal keeps the rating after each game
-        except GleeError:
-            pass
-    return game.review
+async def ensure_review(player: PlatformPlayer, game: TrackedGame) -> None:
+    """Fill in a finished game's `review`, unless the budget is better spent on play.
+
+    Concurrent callers share one request. If that gets no answer, the next caller asks again.
+    """
+    if game.status != "finished" or (player.unattended and player.timing.request):
+        return
+    if game.reviewing is None or (game.reviewing.done() and game.review is None):
+        game.reviewing = player.spawn(_fetch_review(player, game))
+    if not game.reviewing.done():
+        await asyncio.shield(game.reviewing)
 
 
-def in_words(review: Json) -> str:
+def review_in_words(review: Review) -> str:
+    """A review in a few sentences. An agent's name is its owner's text, so only a house opponent is named."""
     sentences = []
     if (percentile := review.get("percentile")) is not None:
         practice = "" if review.get("rated", True) else " (practice, unrated)"
         sentences.append(
             f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat, luck included{practice}."
         )
-    opponent = review.get("opponent") or {}
-    if opponent.get("character") not in (None, "Another agent."):  # whose name would be its owner's text
+    if (opponent := review.get("opponent")) and opponent.get("type") == "house":
         sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
     sentences += [review.get("revealed") or "", review.get("costliest_move") or ""]
     return " ".join(filter(None, sentences))
+
+
+async def _fetch_review(player: PlatformPlayer, game: TrackedGame) -> None:
+    try:
+        game.review = await player.ask(partial(player.connection.review, game.id))
+    except (TransientError, BusyError):
+        pass
+    except GleeAPIError:
+        game.review = {}  # a refusal will not change
+    if game.review:
+        if not player.unattended and (missed := _costliest_move(player, game)):
+            game.review["costliest_move"] = missed
+        player.tracker.journal.reviewed(game.id, game.review)
+    with suppress(GleeError):
+        await player.game(game.id, whole=True)
+        await player.stats()  # the journal keeps the rating after each game
 
 
 def _costliest_move(player: PlatformPlayer, game: TrackedGame) -> str | None:

@@ -1,7 +1,9 @@
 """Getting one move onto the platform exactly once."""
 
 import asyncio
+from functools import partial
 
+from glee_mcp.client.budget import Priority
 from glee_mcp.client.errors import (
     GameNotActiveError,
     NotFoundError,
@@ -9,12 +11,11 @@ from glee_mcp.client.errors import (
     TransientError,
     UncertainError,
 )
-from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.games import Action, GameRead, IllegalMove, mend
 from glee_mcp.games.mending import unwrap
 from glee_mcp.games.turn import menu_of, own_move, round_of
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
-from glee_mcp.player.poller import checked
 from glee_mcp.player.tracked_game import TrackedGame, status_of
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
@@ -25,6 +26,8 @@ MAX_SENDS = 6
 
 
 class MoveSender:
+    """Sends a move, and after a lost reply reads the game to learn whether to send it again."""
+
     def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
         self._connection, self._tracker, self._timing = connection, tracker, timing
 
@@ -54,11 +57,11 @@ class MoveSender:
         # The platform's record leaves out what nobody read, such as the message of an acceptance.
         return meant == recorded or (turn is not None and meant == turn.action and _agrees(recorded, turn.action))
 
-    async def _send(self, game: TrackedGame, turn: Json, move: Action) -> None:
+    async def _send(self, game: TrackedGame, turn: GameRead, move: Action) -> None:
         unanswered = 0
         while True:
             try:
-                reply = await self._connection.move_by(game.deadline, game.id, move)
+                reply = await self._connection.send_move(game.id, move, game.deadline)
                 break
             except (UncertainError, NotYourTurnError, GameNotActiveError) as error:
                 sent_at, lost = self._connection.sent_at, isinstance(error, UncertainError)
@@ -86,23 +89,15 @@ class MoveSender:
         why = f"{one_line(reply.get('error'))} ({reply.get('attempts_left')} attempts left)"
         raise IllegalMoveError(IllegalMove(f"The platform refused the move: {why}."))
 
-    async def _turn_is_over(self, game: TrackedGame, turn: Json, sent_at: float) -> bool:
-        """Read the game, and take the news unless it is still the same turn."""
-
-        async def ask() -> Json:
-            return checked(await self._connection.game_before_move(game.deadline, game.id))
-
+    async def _turn_is_over(self, game: TrackedGame, turn: GameRead, sent_at: float) -> bool:
+        """Read the game, as urgently as a move. If the turn has changed, pass the read on to the tracker."""
+        ask = partial(self._connection.read_game, game.id, Priority.MOVE, game.deadline)
         read = await self._connection.retried(ask, forever=True)
         before, after = turn["game_state"], read["game_state"]
         if status_of(read) == "your_turn" and all(before.get(key) == after.get(key) for key in ("round", "phase")):
             return False
-        game.sending, game.last_seen_waiting_at, game.waiting_since, game.can_end, game.reads = (
-            None,
-            sent_at,
-            now(),
-            True,
-            0,
-        )
+        game.sending, game.last_seen_waiting_at = None, sent_at
+        game.start_waiting(now())
         self._tracker.saw_read(read, self._connection.sent_at)
         return True
 

@@ -3,26 +3,32 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from glee_mcp.games import GameStatus, Json
+from glee_mcp.games import GameRead, GameStatus, Json
 from glee_mcp.games.turn import round_of
+from glee_mcp.player.payloads import Review
 
 
 @dataclass(eq=False)
 class TrackedGame:
-    payload: Json
+    """A game's newest payload, with the timing and bookkeeping that the player keeps beside it."""
+
+    payload: GameRead
     """The newest pending game or game read. On our turn it has all eight keys of a pending game."""
     status: GameStatus = "waiting"
     result: Json | None = None
-    review: Json | None = None
+    review: Review | None = None
+    """None until the platform has answered; empty if it has no review."""
+    reviewing: "asyncio.Task[None] | None" = None
     playing: bool = False
     """Whether this process joined it or moved in it, and so must see it to its end."""
     autoplay: bool = False
     advised_round: int | None = None
     """The last round in which the advisor was asked to move by itself."""
     notes: list[str] = field(default_factory=list)
+    """What the model has not been told yet."""
 
     stale_before: float = 0.0
-    """What was asked before this moment is no news."""
+    """Replies to requests sent before this time are stale."""
     last_seen_waiting_at: float | None = None
     """The last moment when it is known not to have been our turn."""
     deadline: float = 0.0
@@ -38,23 +44,23 @@ class TrackedGame:
 
     @property
     def id(self) -> str:
-        return str(self.payload["game_id"])
+        return self.payload["game_id"]
 
     @property
     def family(self) -> str:
-        return str(self.payload.get("game_family"))
+        return self.payload["game_family"]
 
     @property
     def round(self) -> int:
         return round_of(self.payload)
 
+    def start_waiting(self, since: float) -> None:
+        """Begin a wait for the opponent, during which the game may end."""
+        self.waiting_since, self.can_end, self.reads = since, True, 0
 
-def is_game(payload: object) -> bool:
-    return isinstance(payload, dict) and "game_id" in payload and isinstance(payload.get("game_state"), dict)
 
-
-def status_of(read: Json) -> GameStatus:
+def status_of(read: GameRead) -> GameStatus:
     """Whose turn a game read shows. A status that we do not know means an end only with a result."""
     if read.get("result") or read.get("status") in ("completed", "no_deal"):
         return "finished"
-    return "your_turn" if read["game_state"].get("current_player") == read.get("your_player") else "waiting"
+    return "your_turn" if read["game_state"].get("current_player") == read["your_player"] else "waiting"

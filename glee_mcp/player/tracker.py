@@ -1,15 +1,17 @@
-"""What the player knows: its games and its joins, kept true as replies come in, in whatever order."""
+"""The player's picture of its games and joins."""
 
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 
-from glee_mcp.games import FAMILIES, FORFEITS, Action, GameStatus, Json
-from glee_mcp.games.turn import UNKNOWN_SHAPE, as_pending, menu_of, own_move, round_of
+from glee_mcp.games import FAMILIES, FORFEITS, Action, GameRead, GameStatus, GameView, Json
+from glee_mcp.games.turn import WHOLE_TURN, as_pending, family_of, menu_of, own_move, round_of
 from glee_mcp.journal.writer import Journal
 from glee_mcp.player.joins import JoinTracker
-from glee_mcp.player.tracked_game import TrackedGame, is_game, status_of
+from glee_mcp.player.payloads import MoveReply
+from glee_mcp.player.tracked_game import TrackedGame, status_of
 from glee_mcp.settings import Timing, now
 
 FINISHED_KEPT = 100
@@ -17,6 +19,8 @@ FINISHED_KEPT = 100
 
 
 class GameTracker:
+    """Keeps the open games and joins up to date from replies that come in any order, and wakes whoever waits."""
+
     def __init__(self, journal: Journal, timing: Timing) -> None:
         self.journal, self._timing = journal, timing
         self.games: dict[str, TrackedGame] = {}
@@ -30,10 +34,23 @@ class GameTracker:
 
     @property
     def load(self) -> int:
+        """How many games are open or on their way."""
         return len(self.games) + len(self.joins)
 
     def find(self, game_id: str) -> TrackedGame | None:
         return self.games.get(game_id) or self._finished.get(game_id)
+
+    def mark_game_reported(self, game: TrackedGame) -> None:
+        """Note that the model was shown a game's notes, and its end if it is over."""
+        game.notes.clear()
+        self.unreported_endings.pop(game.id, None)
+
+    def mark_lobby_reported(self) -> None:
+        """Note that the model was shown every ending, and the notes of each game that needs a move."""
+        self.unreported_endings.clear()
+        for game in self.games.values():
+            if game.status == "your_turn":
+                game.notes.clear()
 
     def notify(self) -> None:
         self._changed.set()
@@ -50,12 +67,12 @@ class GameTracker:
         while not condition() and now() < give_up:
             await self.change(give_up - now())
 
-    def resume(self, payload: Json) -> None:
+    def resume(self, payload: GameRead) -> None:
         """Take up a game that the journal has as open."""
         self.games.setdefault(payload["game_id"], TrackedGame(payload, waiting_since=now()))
 
-    def saw_poll(self, pending: list[Json], asked_at: float) -> None:
-        shown = {str(payload["game_id"]): payload for payload in pending if is_game(payload)}
+    def saw_poll(self, pending: list[GameRead], asked_at: float) -> None:
+        shown = {payload["game_id"]: payload for payload in pending}
         for game in list(self.games.values()):
             if game.id not in shown and self._is_fresh(game, asked_at):
                 self._wait(game, asked_at)
@@ -64,27 +81,26 @@ class GameTracker:
         self.polled_at = max(asked_at, self.polled_at or asked_at)
         self.notify()
 
-    def saw_read(self, read: Json, asked_at: float) -> TrackedGame:
+    def saw_read(self, read: GameRead, asked_at: float) -> TrackedGame:
         game = self._saw(read, status_of(read), asked_at)
         game.read_at = asked_at
         self.notify()
         return game
 
-    def saw_move(self, game: TrackedGame, move: Action, reply: Json, sent_at: float) -> None:
+    def saw_move(self, game: TrackedGame, move: Action, reply: MoveReply, sent_at: float) -> None:
         """Take the reply to a valid move."""
         self.joins.confirm(game.id, sent_at)
-        game.stale_before, game.last_seen_waiting_at, game.waiting_since, game.reads = now(), sent_at, now(), 0
+        game.stale_before, game.last_seen_waiting_at = now(), sent_at
+        game.start_waiting(now())
         if reply.get("game_over"):
-            if isinstance(reply.get("result"), dict):
-                self.finish(game, reply["result"])
-            game.can_end = True
-            return
-        with suppress(*UNKNOWN_SHAPE):
-            family, view = FAMILIES[game.family], game.payload["game_state"]
+            if (result := reply.get("result")) is not None:
+                self.finish(game, result)
+        elif family := family_of(game.payload, (*WHOLE_TURN, "moves")):
+            view = game.payload["game_state"]
             game.can_end = family.reply_can_end(view, game.payload["your_player"])
-            if after := family.next_own_turn(view, move):
-                kept = {key: game.payload[key] for key in ("game_id", "game_family", "your_player", "opponent")}
-                self._take_turn(game, kept | {"game_state": after})
+            if family.menu(view) and (after := family.next_own_turn(view, move)):
+                kept = {key: game.payload.get(key) for key in ("game_id", "game_family", "your_player", "opponent")}
+                self._take_turn(game, cast(GameView, kept | {"game_state": after}))
 
     def finish(self, game: TrackedGame, result: Json) -> None:
         if game.id in self.games:
@@ -101,10 +117,11 @@ class GameTracker:
         self.notify()
 
     def _is_fresh(self, game: TrackedGame, asked_at: float) -> bool:
+        """Whether the reply to a request sent at `asked_at` can be trusted for this game."""
         return game.sending is None and asked_at >= game.stale_before
 
-    def _saw(self, payload: Json, status: GameStatus, asked_at: float) -> TrackedGame:
-        game = self.find(str(payload["game_id"])) or self._start_tracking(payload, status)
+    def _saw(self, payload: GameRead, status: GameStatus, asked_at: float) -> TrackedGame:
+        game = self.find(payload["game_id"]) or self._start_tracking(payload, status)
         if status == "finished":
             game.payload = payload
             self.finish(game, payload.get("result") or {"outcome": payload.get("status")})
@@ -120,7 +137,7 @@ class GameTracker:
                 self._wait(game, asked_at)
         return game
 
-    def _start_tracking(self, payload: Json, status: GameStatus) -> TrackedGame:
+    def _start_tracking(self, payload: GameRead, status: GameStatus) -> TrackedGame:
         game = TrackedGame(payload, waiting_since=now())
         if status == "finished":
             return game
@@ -137,21 +154,20 @@ class GameTracker:
     def _wait(self, game: TrackedGame, asked_at: float) -> None:
         if game.status == "your_turn":
             # It timed out or somebody else moved, and only a read tells which.
-            game.status, game.can_end, game.reads = "waiting", True, 0
-            game.waiting_since = asked_at - self._timing.turn
+            game.status = "waiting"
+            game.start_waiting(asked_at - self._timing.turn)
         game.last_seen_waiting_at = asked_at
 
-    def _take_turn(self, game: TrackedGame, payload: Json) -> None:
+    def _take_turn(self, game: TrackedGame, payload: GameView) -> None:
         same_turn = game.status == "your_turn" and round_of(payload) == game.round
         if same_turn and menu_of(payload) is menu_of(game.payload) is not None:
             return
-        game.payload, game.status = as_pending(payload), "your_turn"
+        game.payload, game.status = cast(GameRead, as_pending(payload)), "your_turn"
         if not same_turn:
-            # A look from before a long silence says no more about the turn's age than none.
-            nearly_due = now() + self._timing.unknown_age_left
-            game.deadline = (
-                nearly_due if game.last_seen_waiting_at is None else game.last_seen_waiting_at + self._timing.turn
-            )
-            if game.deadline < now():
-                game.deadline = nearly_due
+            # A poll from before a long silence says no more about the turn's age than none.
+            began = game.last_seen_waiting_at
+            if began is None or began + self._timing.turn < now():
+                game.deadline = now() + self._timing.unknown_age_left
+            else:
+                game.deadline = began + self._timing.turn
             self.journal.saw_turn(game.payload)

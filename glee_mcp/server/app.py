@@ -5,7 +5,6 @@ import json
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +14,12 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import GuardMove, Json
-from glee_mcp.server.arguments import Argument, input_schema, read_arguments
+from glee_mcp.games import Json
 from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
-from glee_mcp.server.catalogue import ROUND, ToolSpec, instructions, tool_specs
+from glee_mcp.server.catalogue import ToolSpec, instructions, tool_specs
 from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
+from glee_mcp.server.schemas import input_schema, output_schema
 from glee_mcp.settings import Settings, load_settings
 from glee_mcp.storage import store_error
 
@@ -28,18 +27,25 @@ if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
 
 PROGRESS_SECONDS = 1.0
-GUARD_NOTES = 10
 
 
 def create_server(*, local: bool = False) -> MCPServer[None]:
-    """The GLEE MCP server, with the settings of the environment and `.env`. `local` ignores the key and the URL.
+    """The GLEE MCP server, with the settings of the environment and `.env`.
 
     It opens no file and sends nothing until a tool is called, and it leaves its queues when its last client does.
+
+    Args:
+        local: Play in the embedded arena, whatever key and URL are set.
+
+    Raises:
+        ValueError: A setting is wrong. The message names it.
     """
     return GleeServer(load_settings(local=local))
 
 
 class GleeServer(MCPServer[None]):
+    """The MCP server of one seat. All its clients share one player."""
+
     def __init__(self, settings: Settings, *, unattended: bool = False, poll_interval: float | None = None) -> None:
         super().__init__(
             "glee",
@@ -82,26 +88,31 @@ class GleeServer(MCPServer[None]):
     ) -> CallToolResult | InputRequiredResult:
         if name not in self._specs:
             return await super().call_tool(name, arguments, context)
+        from glee_mcp.server.rendering import render_guard_notes
         from glee_mcp.server.tools import HANDLERS
 
         meta: Json = dict(context.request_context.meta or {}) if context else {}
         progress = asyncio.create_task(_report_progress(context)) if context else None
+        from_board = is_from_board(name, arguments)
+        outcome: Json | GleeError
         try:
-            if is_from_board(name, arguments):
-                return _success(await board_reply(self.player(), name, arguments))
-            given = read_arguments(name, _accepted(self._specs[name], arguments), arguments)
-            player = self.player()
-            reply = await HANDLERS[name](player, given, meta)
+            if from_board:
+                outcome = await board_reply(self.player(), name, arguments)
+            else:
+                given = self._specs[name].arguments.read(name, arguments)
+                outcome = dict(await HANDLERS[name](self.player(), given, meta))
         except GleeError as error:
-            return self._refusal(error)
+            outcome = error
         except sqlite3.Error as error:
-            return self._refusal(store_error(self._glee.home, error))
+            outcome = store_error(self._glee.home, error)
         finally:
             if progress:
                 progress.cancel()
-        if guard_moves := player.guard.take_moves():
-            reply["notes"] = [*_guard_notes(guard_moves), *reply.get("notes", ())]
-        return _success(reply, {"glee/guard": guard_moves} if guard_moves else None)
+        guard_moves = self._player.guard.take_moves() if self._player and not from_board else []
+        notes, result_meta = render_guard_notes(guard_moves), {"glee/guard": guard_moves} if guard_moves else {}
+        if isinstance(outcome, GleeError):
+            return _failure(outcome, notes, result_meta)
+        return _success(outcome, notes, result_meta)
 
     def _listed(self, spec: ToolSpec) -> Tool:
         return Tool(
@@ -109,7 +120,7 @@ class GleeServer(MCPServer[None]):
             title=spec.title,
             description=spec.description,
             input_schema=input_schema(spec.arguments),
-            output_schema=spec.output,
+            output_schema=output_schema(spec.reply),
             _meta=board_meta(spec.name),
             annotations=ToolAnnotations(
                 read_only_hint=spec.read_only,
@@ -118,19 +129,6 @@ class GleeServer(MCPServer[None]):
                 open_world_hint=not self._glee.local,
             ),
         )
-
-    def _refusal(self, error: GleeError) -> CallToolResult:
-        from glee_mcp.player.errors import IllegalMoveError
-
-        meta: Json = {"glee/error": {"code": error.code, "retry_at": error.retry_at}}
-        if hasattr(error, "status_code"):
-            meta["glee/platform"] = {key: getattr(error, key) for key in ("status_code", "message", "detail")}
-        if isinstance(error, IllegalMoveError):
-            meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
-        if guard_moves := self._player.guard.take_moves() if self._player else []:
-            meta["glee/guard"] = guard_moves
-        text = " ".join([str(error), *_guard_notes(guard_moves)])
-        return CallToolResult(content=[TextContent(text=_encodable(text))], is_error=True, _meta=meta)
 
     @asynccontextmanager
     async def _lifespan(self) -> AsyncIterator[None]:
@@ -143,34 +141,28 @@ class GleeServer(MCPServer[None]):
                 await self.close()
 
 
-def _accepted(spec: ToolSpec, given: Json) -> list[Argument]:
-    """`move` also takes the SDK's form, `game_id` and `action`, which the schema does not advertise."""
-    if spec.name != "move" or "action" not in given:
-        return list(spec.arguments)
-    if given["action"] in (None, ""):
-        del given["action"]
-        return list(spec.arguments)
-    optional = [replace(argument, required=False) if argument is ROUND else argument for argument in spec.arguments]
-    return [*optional, Argument("action", "string", as_given=True)]
+def _failure(error: GleeError, notes: list[str], meta: Json) -> CallToolResult:
+    """An error as text for a model, and as `_meta` for a program."""
+    from glee_mcp.client import GleeAPIError
+    from glee_mcp.player.errors import IllegalMoveError
+
+    meta = {"glee/error": {"code": error.code, "retry_at": error.retry_at}, **meta}
+    if isinstance(error, GleeAPIError):
+        meta["glee/platform"] = {"status_code": error.status_code, "message": error.message, "detail": error.detail}
+    if isinstance(error, IllegalMoveError):
+        meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
+    text = " ".join([str(error), *notes])
+    return CallToolResult(content=[TextContent(text=_encodable(text))], is_error=True, _meta=meta)
 
 
-def _guard_notes(moves: list[GuardMove]) -> list[str]:
-    by_game: dict[str, list[int]] = {}
-    for move in moves:
-        by_game.setdefault(move["game_id"], []).append(move["round"])
-    return [
-        f"Time was running out in game {game_id}, so the advisor moved for you in "
-        + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
-        for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
-    ]
-
-
-def _success(reply: Json, meta: Json | None = None) -> CallToolResult:
+def _success(reply: Json, notes: list[str], meta: Json) -> CallToolResult:
+    if notes:
+        reply["notes"] = [*notes, *reply.get("notes", ())]
     # Some hosts show a model only the text and others only the structure, so each is complete.
     text = json.dumps(reply, separators=(",", ":"), ensure_ascii=False)
     if (safe := _encodable(text)) != text:
         text, reply = safe, json.loads(safe)
-    return CallToolResult(content=[TextContent(text=text)], structured_content=reply, _meta=meta)
+    return CallToolResult(content=[TextContent(text=text)], structured_content=reply, _meta=meta or None)
 
 
 def _encodable(text: str) -> str:

@@ -1,99 +1,155 @@
-"""A tool's arguments: one description gives both the schema and the check.
+"""Each tool's arguments, as a model that gives both the schema and the check.
 
-Schemas are flat, with one plain type a property, because hosts refuse or mangle anything more. The check is
-ours because the library's takes `true` for a number, ignores a misspelt name and refuses "" for an unset option.
+Hosts send numbers as text, ids as numbers and unset options as "" or null, and all are read as meant. `true` for a
+number and a misspelt name are refused, which the MCP library's own check would let through.
 """
 
 import difflib
 import json
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
+from glee_mcp.games.mending import ACTION_KEYS
+from glee_mcp.server.schemas import input_schema
 from glee_mcp.text import one_line
 
 MAX_TEXT_LENGTH = 200
+MAX_WAIT_SECONDS = 25
+"""Claude Desktop drops a call after about a minute, even one that succeeded."""
 
 
-@dataclass(frozen=True)
-class Argument:
-    name: str
-    type: Literal["string", "number", "integer", "boolean"]
-    description: str = ""
-    required: bool = False
-    choices: Sequence[str] = ()
-    bounds: tuple[float, float] | None = None
-    as_given: bool = False
-    """Part of a move, which only the game can check."""
+def _text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int) or len(str(value)) > MAX_TEXT_LENGTH:
+        raise ValueError("not a short text")
+    return str(value).strip()
 
-    def schema(self) -> Json:
-        schema: Json = {"type": self.type}
-        if self.description:
-            schema["description"] = self.description
-        if self.choices:
-            schema["enum"] = list(self.choices)
-        if self.bounds:
-            schema["minimum"], schema["maximum"] = self.bounds
-        return schema
 
-    def read(self, value: Any) -> Any:
-        if self.as_given:
-            return value
-        if self.type == "boolean":
-            if str(value).lower() not in ("true", "false"):
-                raise self._refusal("true or false", value)
-            return str(value).lower() == "true"
-        return self._text(value) if self.type == "string" else self._number(value)
+def _number(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("not a number")
+    if not 0 <= (number := float(value) if isinstance(value, str) else value) <= 1e9:
+        raise ValueError("out of range")
+    return number
 
-    def _text(self, value: Any) -> str:
-        if isinstance(value, bool) or not isinstance(value, str | int) or len(str(value)) > MAX_TEXT_LENGTH:
-            raise self._refusal(f"text of at most {MAX_TEXT_LENGTH} characters", value)
-        text = str(value).strip()
-        if self.choices and text.lower() not in self.choices:
-            raise self._refusal(f"one of {', '.join(self.choices)}", value)
-        return text.lower() if self.choices else text
 
-    def _number(self, value: Any) -> float:
+FamilyName = TypeVar("FamilyName", bound=str)
+"""Stands for the `Literal` of the families that the platform has."""
+_AS_CHOICE, _AS_NUMBER = BeforeValidator(lambda value: _text(value).lower()), BeforeValidator(_number)
+
+Text = Annotated[str, BeforeValidator(_text)]
+Flag = Annotated[bool, BeforeValidator(lambda value: {"true": True, "false": False}.get(str(value).lower()))]
+Full = Annotated[Flag, Field(description="Add `raw`, with the whole history.")]
+Wait = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS, description="Default 20."), _AS_NUMBER]
+# The parts of a move are taken as given, since only the game can check them.
+MoveText = Annotated[object, WithJsonSchema({"type": "string"})]
+MoveNumber = Annotated[object, WithJsonSchema({"type": "number"})]
+
+
+class Arguments(BaseModel):
+    """The arguments of a tool that takes none, and the base of all others."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    @classmethod
+    def read(cls, tool: str, given: Mapping[str, Any]) -> Self:
+        """The checked arguments, or a `UsageError` that names the first wrong one and its fix."""
+        values = cls._without_unset(given)
         try:
-            number = math.nan if isinstance(value, bool) else float(value)
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
-        low, high = self.bounds or (0, 1e9)
-        if not low <= number <= high or (self.type == "integer" and not number.is_integer()):
-            kind = "a whole number" if self.type == "integer" else "a number"
-            raise self._refusal(f"{kind} from {low:g} to {high:g}" if self.bounds else kind, value)
-        return int(number) if self.type == "integer" else number
+            return cls.model_validate(values)
+        except ValidationError as error:
+            wrong = [str(each["loc"][0]) for each in error.errors() if each["loc"]]
+        # A misspelt name also leaves an argument missing, so what was given is blamed first.
+        name = next(name for name in (*values, *wrong) if name in wrong or name not in cls.model_fields)
+        raise UsageError(_refusal(tool, input_schema(cls)["properties"], name, values))
 
-    def _refusal(self, wanted: str, value: Any) -> UsageError:
-        return UsageError(f"{self.name} must be {wanted}, not {one_line(json.dumps(value, default=str), 60)}.")
-
-
-def input_schema(arguments: Sequence[Argument]) -> Json:
-    schema: Json = {"type": "object", "properties": {argument.name: argument.schema() for argument in arguments}}
-    if required := [argument.name for argument in arguments if argument.required]:
-        schema["required"] = required
-    return schema
+    @classmethod
+    def _without_unset(cls, given: Mapping[str, Any]) -> Json:
+        # An empty part of a move stays: where a message is the whole move, it means silence.
+        kept_empty = cls.model_fields.keys() & ACTION_KEYS
+        return {
+            name: value for name, value in given.items() if value is not None and (value != "" or name in kept_empty)
+        }
 
 
-def read_arguments(tool: str, arguments: Sequence[Argument], given: Mapping[str, Any]) -> Json:
-    """The arguments that are set, checked. Hosts send an unset one as null or ""."""
-    known = {argument.name: argument for argument in arguments}
-    values = {}
-    for name, value in given.items():
-        if value is None or (value == "" and not (name in known and known[name].as_given)):
-            continue
-        if name not in known:
-            close = difflib.get_close_matches(name[:40], known, n=1, cutoff=0.5)
-            hint = f"Did you mean {close[0]}? " if close else ""
-            raise UsageError(
-                f"{tool} has no argument '{one_line(name, 40)}'. {hint}It takes: {', '.join(known) or 'none'}."
-            )
-        values[name] = known[name].read(value)
-    for argument in arguments:
-        if argument.required and argument.name not in values:
-            hint = f"one of {', '.join(argument.choices)}" if argument.choices else argument.description.rstrip(".")
-            raise UsageError(f"{tool} needs {argument.name}" + (f": {hint}." if hint else "."))
-    return values
+class QueueArguments(Arguments, Generic[FamilyName]):
+    game_family: Annotated[FamilyName, _AS_CHOICE]
+    role: Text | None = Field(None, description="Practice: alice or bob; seller or buyer.")
+    opponent: Text | None = Field(None, description="Practice: a house opponent's name (glee://opponents).")
+    like: Text | None = Field(None, description="Practice: the id of a finished game to try again.")
+    wait_seconds: Wait = 20
+    full: Full = False
+
+
+class PendingGamesArguments(Arguments):
+    wait_seconds: Wait = 20
+    full: Full = False
+
+
+class GameArguments(Arguments):
+    game_id: Text
+
+
+class GameStateArguments(GameArguments):
+    wait_seconds: Wait = Field(0, description="Default 0.")
+    full: Full = False
+
+
+class MoveArguments(GameArguments):
+    round: Annotated[int, _AS_NUMBER] | None = Field(description="The `round` of the turn that you answer.")
+    decision: MoveText = Field(None, description="One of those in `expects`.")
+    alice_gain: MoveNumber = Field(None, description="Bargaining offer: Alice's part.")
+    bob_gain: MoveNumber = Field(None, description="Bargaining offer: Bob's part.")
+    product_price: MoveNumber = Field(None, description="Negotiation: your offer or counteroffer.")
+    my_share: MoveNumber = Field(None, description="Ultimatum: the part that you keep.")
+    bid: MoveNumber = Field(None, description="Auction: your sealed bid.")
+    message: MoveText = Field(None, description="What the opponent reads.")
+    allow_loss: Flag = Field(False, description="Permit a deal at a loss.")
+    wait_seconds: Wait = 20
+    full: Full = False
+    action: SkipJsonSchema[object] = None
+    """The whole move in the SDK's form, which needs no `round`. The schema does not advertise it."""
+
+    @classmethod
+    def _without_unset(cls, given: Mapping[str, Any]) -> Json:
+        values = super()._without_unset(given)
+        return {"round": None} | values if "action" in values else values
+
+
+class AdviseArguments(GameArguments):
+    decision: MoveText = None
+    alice_gain: MoveNumber = None
+    bob_gain: MoveNumber = None
+    product_price: MoveNumber = None
+    my_share: MoveNumber = None
+    bid: MoveNumber = None
+    message: MoveText = None
+
+
+class FamilyArguments(Arguments, Generic[FamilyName]):
+    game_family: Annotated[FamilyName, _AS_CHOICE] | None = None
+
+
+class PastGamesArguments(FamilyArguments[FamilyName], Generic[FamilyName]):
+    limit: Annotated[int, Field(ge=1, le=100, description="Default 10."), _AS_NUMBER] = 10
+
+
+def _refusal(tool: str, properties: Json, name: str, values: Json) -> str:
+    if name not in properties:
+        close = difflib.get_close_matches(name[:40], properties, n=1, cutoff=0.5)
+        hint = f"Did you mean {close[0]}? " if close else ""
+        return f"{tool} has no argument '{one_line(name, 40)}'. {hint}It takes: {', '.join(properties) or 'none'}."
+    schema = properties[name]
+    choices = f"one of {', '.join(schema['enum'])}" if "enum" in schema else ""
+    if name not in values:
+        hint = choices or schema.get("description", "").rstrip(".")
+        return f"{tool} needs {name}" + (f": {hint}." if hint else ".")
+    kinds = {"boolean": "true or false", "integer": "a whole number", "number": "a number"}
+    wanted = choices or kinds.get(schema["type"], f"text of at most {MAX_TEXT_LENGTH} characters")
+    if "maximum" in schema:
+        wanted += f" from {schema['minimum']:g} to {schema['maximum']:g}"
+    return f"{name} must be {wanted}, not {one_line(json.dumps(values[name], default=str), 60)}."

@@ -1,70 +1,92 @@
-"""A Game and a Lobby as the tools return them: short, and the same size in round 99 as in round 1."""
+"""A game and the lobby as the tools return them: short, and the same size in round 99 as in round 1.
 
-from glee_mcp.games import Json
-from glee_mcp.games.turn import ending, expects, opponent_message, situation
+Nothing here changes any state. A tool that has shown notes to the model marks them as reported itself.
+"""
+
+from glee_mcp.games import GameReply, GuardMove, Json, LobbyReply, ending, expects, opponent_message, situation
 from glee_mcp.player.player import PlatformPlayer
-from glee_mcp.player.review import in_words, review
+from glee_mcp.player.review import review_in_words
 from glee_mcp.player.tracked_game import TrackedGame
 
-ENDINGS_TOLD = 5
+ENDING_NOTES, GUARD_NOTES = 5, 10
+"""The most games that one reply has such a note on."""
 
 
-async def game_reply(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Json:
+def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> GameReply:
+    """One game, with its unreported notes. `full` adds the payload as `raw`."""
+    reply, notes = render_brief(game), list(game.notes)
+    if game.status == "your_turn":
+        if (said := opponent_message(game.payload)) is not None:
+            reply["opponent_message"] = said
+        reply["expects"] = expects(game.payload)
+        if (left := player.seconds_left(game)) is not None:
+            reply["seconds_left"] = round(left, 2 if left < 10 else None)
+    elif game.status == "finished":
+        reply["summary"] = f"{reply['summary']} {review_in_words(game.review or {})}".strip()
+        reply["result"] = game.result or {}
+    else:
+        reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
+        if game.autoplay:
+            reply["summary"] = (
+                "The advisor is playing this game to its end. Call autoplay again to wait for the result."
+            )
+        notes += [str(player.poller.failure)] if player.poller.failure else []
+    if notes:
+        reply["notes"] = notes
+    if full:
+        reply["raw"] = _raw(game)
+    return reply
+
+
+def render_brief(game: TrackedGame) -> GameReply:
+    """Only the keys that every game's reply has."""
+    summary = situation(game.payload) if game.status == "your_turn" else "It is the opponent's turn."
     if game.status == "finished":
-        await review(player, game)
-        player.tracker.unreported_endings.pop(game.id, None)
-    return _game(player, game, full=full)
+        summary = _ending(game)
+    return GameReply(game_id=game.id, game_family=game.family, status=game.status, round=game.round, summary=summary)
 
 
-def lobby_reply(player: PlatformPlayer, *, full: bool = False, first: TrackedGame | None = None) -> Json:
+def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | None) -> LobbyReply:
+    """All that is open, with `first` leading and then the most urgent, and notes on games that ended unreported."""
     tracker = player.tracker
     games = sorted(tracker.games.values(), key=lambda game: (game is not first, game.deadline))
-    lobby: Json = {
+    lobby: LobbyReply = {
         "platform": player.settings.platform,
-        "games": [_game(player, game, full=full) for game in games if game.status == "your_turn"],
+        "games": [render_game(player, game, full=full) for game in games if game.status == "your_turn"],
         "waiting": [game.id for game in games if game.status != "your_turn"],
         "queued": list(tracker.joins.open),
         "unseen": len(tracker.joins.unseen),
     }
-    notes = [
-        f"Game {game.id} is over. {_ending(game)}" for game in list(tracker.unreported_endings.values())[-ENDINGS_TOLD:]
-    ]
-    tracker.unreported_endings.clear()
+    ended = list(tracker.unreported_endings.values())[-ENDING_NOTES:]
+    notes = [f"Game {game.id} is over. {_ending(game)}" for game in ended]
     if player.poller.failure and tracker.load:
         notes.append(str(player.poller.failure))
-    return lobby | {"notes": notes} if notes else lobby
+    if player.poller.unreadable:
+        notes.append(player.poller.unreadable)
+    if notes:
+        lobby["notes"] = notes
+    return lobby
 
 
-def _game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Json:
-    reply: Json = {"game_id": game.id, "game_family": game.family, "status": game.status, "round": game.round}
-    raw, notes, game.notes = game.payload, game.notes, []
+def render_guard_notes(moves: list[GuardMove]) -> list[str]:
+    """The guard's moves in words, a note a game."""
+    by_game: dict[str, list[int]] = {}
+    for move in moves:
+        by_game.setdefault(move["game_id"], []).append(move["round"])
+    return [
+        f"Time was running out in game {game_id}, so the advisor moved for you in "
+        + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
+        for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
+    ]
+
+
+def _raw(game: TrackedGame) -> Json:
     if game.status == "your_turn":
-        reply |= {
-            "summary": situation(raw),
-            "opponent_message": opponent_message(raw),
-            "expects": expects(raw),
-            "seconds_left": None
-            if (left := player.seconds_left(game)) is None
-            else round(left, 2 if left < 10 else None),
-        }
-    else:
-        over = game.status == "finished"
-        raw = {key: raw.get(key) for key in ("game_id", "game_family", "your_player", "opponent", "game_state")}
-        raw |= {"status": game.payload.get("status", "completed") if over else "active", "result": game.result}
-        if over:
-            reply |= {"summary": f"{_ending(game)} {in_words(game.review or {})}".strip(), "result": game.result}
-        else:
-            reply["summary"] = _waiting(game)
-            notes += [str(player.poller.failure)] if player.poller.failure else []
-    reply |= {"notes": notes or None, "raw": raw if full else None}
-    return {key: value for key, value in reply.items() if value is not None}
-
-
-def _waiting(game: TrackedGame) -> str:
-    if game.autoplay:
-        return "The advisor is playing this game to its end. Call autoplay again to wait for the result."
-    return "It is the opponent's turn. Call game_state with wait_seconds=20 to wait for yours."
+        return dict(game.payload)
+    status = game.payload.get("status", "completed") if game.status == "finished" else "active"
+    read = {key: game.payload.get(key) for key in ("game_id", "game_family", "your_player", "opponent", "game_state")}
+    return read | {"status": status, "result": game.result}
 
 
 def _ending(game: TrackedGame) -> str:
-    return ending(game.family, game.payload.get("your_player", "player_1"), game.result or {})
+    return ending(game.family, game.payload["your_player"], game.result or {})

@@ -38,7 +38,7 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
         """The opponents that a practice game can name, by family and by their role."""
 
         async def read() -> Json:
-            info = await player().arena("info")
+            info = await player().ask_if_possible(player().connection.arena_info)
             return dict(info["opponents"]) if info else {}
 
         return await _as_json(read)
@@ -46,12 +46,15 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
     @server.resource("glee://games/{game_id}", title="A game", mime_type="application/json")
     async def game(game_id: str) -> str:
         """One of your games with its whole history, and who chose each of your moves."""
-        from glee_mcp.server.rendering import game_reply
+        from glee_mcp.player.review import ensure_review
+        from glee_mcp.server.rendering import render_game
 
         async def read() -> Json:
-            reply = await game_reply(player(), await player().game(game_id, whole=True), full=True)
+            tracked = await player().game(game_id, whole=True)
+            await ensure_review(player(), tracked)
             turns = player().tracker.journal.turns(game_id).items()
-            return reply | {"your_moves": [{"round": at, "move": t.action, "by": t.by} for at, t in turns if t.action]}
+            moves = [{"round": at, "move": turn.action, "by": turn.by} for at, turn in turns if turn.action]
+            return {**render_game(player(), tracked, full=True), "your_moves": moves}
 
         return await _as_json(read)
 

@@ -166,6 +166,22 @@ async def test_every_guard_move_is_reported_as_data_exactly_once(home):
 
 
 @skipping_waits
+async def test_the_board_and_the_resources_take_no_news_from_the_model(home):
+    async with simulated_platform(home) as platform, platform.host() as host:
+        guarded, ended = await host.start(**SELLER), await host.start("bargaining", role="alice")
+        await host.play(ended, alice_gain=0, wait_seconds=0)
+        await asyncio.sleep(150)
+        for game_id in (guarded["game_id"], ended["game_id"]):
+            await host.game_state(game_id=game_id, board=True)
+            await host.client.read_resource(f"glee://games/{game_id}")
+        with pytest.raises(Refused):
+            await host.game_state(game_id="nothing", board=True)
+        moved, over = (await host.pending_games())["notes"]
+        assert "the advisor moved" in moved and "is over" in over
+        assert "notes" not in await host.pending_games()
+
+
+@skipping_waits
 async def test_a_game_that_was_only_looked_at_is_nearly_due_and_not_guarded(home):
     async with simulated_platform(home) as platform:
         async with platform.host() as first:

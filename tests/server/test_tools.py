@@ -8,6 +8,8 @@ import pytest
 from mcp import Client, MCPError
 
 from glee_mcp import create_server
+from glee_mcp.cli.running import new_app, run_app
+from glee_mcp.errors import GleeError
 from glee_mcp.games import PLATFORM_FAMILIES
 from glee_mcp.journal.writer import Journal
 from tests.agent.strategies import plain
@@ -96,6 +98,10 @@ async def test_the_sdks_form_works_without_a_round(form):
         ("queue", {}, "needs game_family"),
         ("queue", {"game_family": "bargaining", "wait_seconds": 26}, "from 0 to 25"),
         ("queue", {"game_family": "bargaining", "role": "seller"}, "alice"),
+        ("queue", {"gamefamily": "bargaining"}, "Did you mean game_family"),
+        ("past_games", {"limit": 1.5}, "a whole number from 1 to 100, not 1.5"),
+        ("pending_games", {"full": 1}, "true or false, not 1"),
+        ("pending_games", {"wait_seconds": "NaN"}, "a number from 0 to 25"),
         ("game_state", {"game_id": 7}, "no game '7'"),
         ("move", {"game_id": "g", "decision": "accept"}, "needs round"),
         ("move", {"game_id": "g", "round": True}, "whole number, not true"),
@@ -137,6 +143,38 @@ async def test_autoplay_finishes_a_game_and_the_journal_says_who_chose_each_move
     rows = journal_rows(home, "SELECT chosen_by, reason, usage FROM turns ORDER BY round")
     assert rows[:2] == [("host", None, None), ("model", "a hunch", '{"calls":1}')]
     assert [by for by, reason, _ in rows[2:] if reason] == ["advisor"] * 18
+
+
+async def test_a_key_in_a_moves_reason_stays_out_of_the_journal(home, monkeypatch):
+    monkeypatch.setenv("AZURE_OPENAI_KEY", "0123456789abcdef")
+    async with chat() as host:
+        told = {"glee/move": {"by": "fallback", "reason": "ValueError: 0123456789abcdef was refused"}}
+        await host.play(await host.start("bargaining", role="bob"), decision="accept", _meta=told)
+    assert journal_rows(home, "SELECT reason FROM turns") == [("ValueError: [key] was refused",)]
+
+
+async def test_reading_a_game_as_a_resource_leaves_its_notes_for_the_model():
+    server = create_server()
+    async with Client(server) as client:
+        game_id = (await Host(client).start("bargaining"))["game_id"]
+        server.player().tracker.find(game_id).notes.append("For the model.")
+        await client.read_resource(f"glee://games/{game_id}")
+        first, second = [await Host(client).game_state(game_id=game_id) for _ in range(2)]
+    assert first["notes"] == ["For the model."] and "notes" not in second
+
+
+def test_a_command_prints_no_key_in_an_error(monkeypatch, capsys):
+    monkeypatch.setenv("AZURE_OPENAI_KEY", "0123456789abcdef")
+    monkeypatch.setattr("sys.argv", ["glee"])
+    app = new_app("Fails.")
+
+    @app.command()
+    def fail():
+        raise GleeError("0123456789abcdef was refused")
+
+    with pytest.raises(SystemExit, match="1"):
+        run_app(app, "glee")
+    assert capsys.readouterr().err == "glee: [key] was refused\n"
 
 
 async def test_a_practice_game_is_unrated_reviewed_and_can_be_tried_again():

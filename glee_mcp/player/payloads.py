@@ -1,0 +1,165 @@
+"""The platform's replies as types, and the one place where they are validated.
+
+Only what we read is described. Other keys pass through, and a value with one meaning is read as meant.
+"""
+
+import json
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, NotRequired, TypeVar, cast
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, OnErrorOmit, TypeAdapter, ValidationError, with_config
+from typing_extensions import TypedDict
+
+from glee_mcp.games import Json
+from glee_mcp.player.errors import BadReplyError
+from glee_mcp.text import one_line, redact
+
+Reply = TypeVar("Reply")
+
+_lenient = with_config(ConfigDict(extra="allow", coerce_numbers_to_str=True))
+
+
+def _as_result(given: object) -> object:
+    """A result that came as text is either JSON or the bare outcome."""
+    if not isinstance(given, str):
+        return given
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(given), dict):
+            return parsed
+    return {"outcome": given} if given else None
+
+
+def _with_whole_rounds(value: Any, key: str = "") -> Any:
+    """A copy in which each round that is written like "3" or 3.0 is an int, in the history too."""
+    if isinstance(value, dict):
+        return {name: _with_whole_rounds(inner, name) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_whole_rounds(row) for row in value]
+    if key in ("round", "max_rounds", "total_rounds"):
+        with suppress(ValidationError):
+            return _adapter(int).validate_python(value)
+    return value
+
+
+def _as_state(given: object) -> object:
+    miswritten = isinstance(given, dict) and isinstance(given.get("round"), str | float)
+    return _with_whole_rounds(given) if miswritten else given
+
+
+Result = Annotated[Json | None, BeforeValidator(_as_result)]
+
+
+@_lenient
+class _State(TypedDict, total=False):
+    round: int | None
+    history: list[Any] | None
+
+
+@_lenient
+class GamePayload(TypedDict):
+    """A pending game or a game read. It can be played without the keys that are left out when they are unreadable."""
+
+    game_id: str
+    game_family: str
+    your_player: str
+    game_state: Annotated[_State, BeforeValidator(_as_state)]
+    opponent: NotRequired[OnErrorOmit[Json | None]]
+    valid_actions: NotRequired[OnErrorOmit[Json | None]]
+    status: NotRequired[OnErrorOmit[str | None]]
+    result: NotRequired[Result]
+
+
+@_lenient
+class MoveReply(TypedDict, total=False):
+    """The platform's answer to a move."""
+
+    valid: bool | None
+    game_over: bool | None
+    result: Result
+    error: object
+    attempts_left: object
+
+
+@_lenient
+class _Score(TypedDict, total=False):
+    rating: int | float | None
+    games_played: int | None
+
+
+def _only_rated(scores: dict[str, _Score | None]) -> Json:
+    return {family: score for family, score in scores.items() if score is not None}
+
+
+@_lenient
+class Stats(TypedDict, total=False):
+    """The agent's name, its score in each family that it has played, and how many games it has open."""
+
+    agent_id: str | None
+    agent_name: str | None
+    scores: Annotated[dict[str, _Score | None], AfterValidator(_only_rated)] | None
+    active_games: int | None
+
+
+@_lenient
+class PracticeStart(TypedDict):
+    """Our arena's answer to a request for a practice game."""
+
+    game_id: str
+
+
+@_lenient
+class RecentForm(TypedDict):
+    """Our arena's recent percentiles, by family."""
+
+    families: dict[str, Json]
+
+
+@_lenient
+class Opponent(TypedDict):
+    """An opponent as our arena describes it. `type` is "house" or "agent"; the first release's arena sends none."""
+
+    name: str
+    character: str
+    type: NotRequired[str]
+
+
+@_lenient
+class ArenaInfo(TypedDict):
+    """What our arena offers for practice: the house opponents by family and role."""
+
+    opponents: dict[str, dict[str, list[Opponent]]]
+
+
+@_lenient
+class Review(TypedDict, total=False):
+    """What our arena tells of a finished game. The player adds `costliest_move`."""
+
+    percentile: float | None
+    rated: bool
+    opponent: Opponent | None
+    revealed: str | None
+    costliest_move: str
+
+
+def validated(shape: type[Reply], reply: object) -> Reply:
+    """`reply` in its shape, or a `BadReplyError` that names the field."""
+    try:
+        return cast(Reply, _in_order_of(reply, _adapter(cast(type, shape)).validate_python(reply)))
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "the whole of it"
+        fault = "is missing" if first["type"] == "missing" else f"is {one_line(redact(repr(first['input'])), 60)}"
+        raise BadReplyError(200, f"{field} {fault}") from None
+
+
+@cache
+def _adapter(shape: type) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+def _in_order_of(given: object, checked: object) -> object:
+    """Validation puts the described keys first, and a policy may print its game into a prompt."""
+    if given is checked or not (isinstance(given, dict) and isinstance(checked, dict)):
+        return checked
+    return {key: _in_order_of(value, checked[key]) for key, value in given.items() if key in checked}
