@@ -7,7 +7,6 @@ from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.advisor.registry import ADVISORS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLAYERS, Action, GameView, IllegalMove, Json, Menu
-from glee_mcp.games.turn import UNKNOWN_SHAPE
 from glee_mcp.games.wording import listed
 
 NULLABLE = ("last_offer", "seller_message")
@@ -90,6 +89,6 @@ def _analyse(game: object) -> tuple[TurnAnalysis, Menu]:
         return ADVISORS[name](view, me), menu
     except UsageError:
         raise
-    except (*UNKNOWN_SHAPE, ArithmeticError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise UsageError(f"This game_state is not one of {name} ({fault}). Pass the pending game unchanged.") from error

@@ -5,7 +5,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Protocol, cast
 
 import uvicorn
 from starlette.applications import Starlette
@@ -15,7 +15,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import Json
+from glee_mcp.games import GameView, Json
 from glee_mcp.listening import server_config
 from glee_mcp.settings import is_loopback
 from glee_mcp.web.game_view import describe_game, role_of
@@ -64,7 +64,7 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         record = reader.game(_number("A game's number", request.path_params["number"]))
         if record is None:
             return json_response({"detail": "The journal has no game with this number."}, 404)
-        shown = describe_game(record, record["result"], record["turns"])
+        shown = describe_game(cast(GameView, record), record["result"], record["turns"])
         shown["players"].get(record["your_player"], {}).update(name=record["agent"], percentile=record["percentile"])
         review = record["review"] or {}
         return json_response(shown | {"finished_at": record["finished_at"], "review": review})

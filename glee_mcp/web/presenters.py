@@ -193,7 +193,7 @@ class PersuasionPresenter(FamilyPresenter):
 
     def points(self, move: PlayedMove) -> list[tuple[Player, int, float]]:
         rows = [_numbers(row) for row in self.view["history"] if row["round"] <= move.round]
-        if move.player == "player_1" or len(rows) < move.round:
+        if move.player == "player_1" or not 0 < move.round <= len(rows):
             return []
         keys = zip(PLAYERS, ("seller_payoff", "buyer_payoff"), strict=True)
         return [(player, move.round, sum(row.get(key, 0) for row in rows)) for player, key in keys if key in rows[-1]]

@@ -60,6 +60,16 @@ def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_infla
     assert ("Bob's inflation", None) in describe_game(game)["facts"]
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("at", [0, 50])
+def test_our_move_in_a_phase_that_the_family_lacks_is_shown(family, at):
+    view = Match.start(family, FAMILIES[family].draw(random.Random(1)), 0).view("player_2")
+    game = {"game_id": "g", "game_family": family, "your_player": "player_2", "game_state": view}
+    shown = describe_game(game, None, [{"round": at, "action": {"stake": 3, "decision": 4}, "by": "policy"}])
+    assert shown["facts"]
+    assert [(move["round"], move["credit"]["by"]) for move in shown["moves"]] == [(at, "policy")]
+
+
 def test_the_opponents_bid_stays_sealed():
     match = Match.start("first-price-auction", FAMILIES["first-price-auction"].draw(random.Random(1)), 0)
     match.play({"bid": 12.34})
