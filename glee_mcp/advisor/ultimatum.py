@@ -161,13 +161,9 @@ class UltimatumAnalysis(TurnAnalysis):
         for schedule, row in zip(SCHEDULES, weights, strict=True):
             greed = schedule.greed(self.end - self.ours_is_last, self.end)
             pays = (max((TOP - value) * (1 - greed) - self.value, standing) for value in _VALUES)
-            types.append(
-                _ScheduleBelief(
-                    [schedule.need(at, self.end) for at in self.rounds],
-                    [0.0, *accumulate(weight / total for weight in row)],
-                    [0.0, *accumulate(weight / total * paid for weight, paid in zip(row, pays, strict=True))],
-                )
-            )
+            mass = [0.0, *accumulate(weight / total for weight in row)]
+            last_offer = [0.0, *accumulate(weight / total * paid for weight, paid in zip(row, pays, strict=True))]
+            types.append(_ScheduleBelief([schedule.need(at, self.end) for at in self.rounds], mass, last_offer))
         return types
 
     def _least_ask(self) -> float:

@@ -33,6 +33,7 @@ class FamilyPresenter:
     """The chart's title. `{me}` stands for the role from whose side it is drawn."""
     if_closed = "If accepted, this pays you"
     amount_label: str | None = None
+    fixed_span: Sequence[float] = ()
 
     def __init__(self, view: Json, me: Player, roles: Mapping[Player, str]) -> None:
         self.view, self.me, self.roles = view, me, roles
@@ -76,7 +77,7 @@ class FamilyPresenter:
 
     def span(self) -> Sequence[float]:
         """Heights that the chart always includes."""
-        return []
+        return list(self.fixed_span)
 
     def units(self) -> list[Json]:
         """A square for each round, where a round sells a unit."""
@@ -137,6 +138,7 @@ class NegotiationPresenter(OwnValuePresenter):
 class UltimatumPresenter(OwnValuePresenter):
     title = "{me}'s share of each offer"
     amount_label = "You keep"
+    fixed_span = (0, TOP)
 
     def offer_words(self, by: Player, amounts: Mapping[str, float]) -> str | None:
         return f"asks to keep {money(amounts['my_share'])}" if "my_share" in amounts else None
@@ -149,14 +151,12 @@ class UltimatumPresenter(OwnValuePresenter):
         limits = [(self.me, mine), (OTHER[self.me], None if theirs is None else TOP - theirs)]
         return [(f"{self.roles[player]} breaks even", limit) for player, limit in limits if limit is not None]
 
-    def span(self) -> Sequence[float]:
-        return [0, TOP]
-
 
 class AuctionPresenter(OwnValuePresenter):
     title = "Bids"
     if_closed = "If it wins, this bid pays you"
     amount_label = "Your sealed bid"
+    fixed_span = (0, TOP)
 
     def words(self, move: PlayedMove) -> str:
         if "bid" in _numbers(move.action):
@@ -164,12 +164,10 @@ class AuctionPresenter(OwnValuePresenter):
         sealed = any(row["sealed_bid"] for row in self.view["history"] if (row["round"], row["player"]) == move[:2])
         return "makes a sealed bid" if sealed else super().words(move)
 
-    def span(self) -> Sequence[float]:
-        return [0, TOP]
-
 
 class PersuasionPresenter(FamilyPresenter):
     title = "Payoffs so far"
+    fixed_span = (0,)
 
     def facts(self) -> list[Fact]:
         return [
@@ -197,9 +195,6 @@ class PersuasionPresenter(FamilyPresenter):
             return []
         keys = zip(PLAYERS, ("seller_payoff", "buyer_payoff"), strict=True)
         return [(player, move.round, sum(row.get(key, 0) for row in rows)) for player, key in keys if key in rows[-1]]
-
-    def span(self) -> Sequence[float]:
-        return [0]
 
     def units(self) -> list[Json]:
         bought = {row["round"]: row.get("bought") for row in self.view["history"]}

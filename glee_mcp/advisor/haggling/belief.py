@@ -128,6 +128,12 @@ class OpponentGuess:
     stretch: float = 1.0
     """Widens the kind's spread if the refusals lie far beyond it, since such an opponent will not give in soon."""
 
+    def counteroffers(self, pie: float, profile: RoundProfile) -> tuple[float, float]:
+        """A low and a high estimate of what this opponent would offer us."""
+        demand = (profile.demand + CUSHION) * self.level
+        error = demand * math.sqrt(max(profile.drift**2 - self.drifted**2, 0)) / 2
+        return pie + CUSHION - demand - error, min(pie + CUSHION - demand + error, pie)
+
 
 Belief = list[tuple[HiddenValueCase, list[OpponentGuess]]]
 
@@ -176,9 +182,8 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Offers, refused:
                 guess.weight *= _density(level / opening, profile.drift) / (level * (profile.demand + CUSHION))
     for round_number, ask in refused:
         if ask < case.pie:
-            for guess, profile, level in zip(
-                guesses, case.profiles(clock, round_number), levels(round_number + 1), strict=True
-            ):
+            profiles = case.profiles(clock, round_number)
+            for guess, profile, level in zip(guesses, profiles, levels(round_number + 1), strict=True):
                 score = (case.pie - ask - profile.limit * level**COUPLING) / profile.width
                 if score > guess.firmness:
                     guess.firmness = score

@@ -12,15 +12,7 @@ from itertools import pairwise
 from operator import add, mul, sub
 from typing import NamedTuple
 
-from glee_mcp.advisor.haggling.belief import (
-    COUPLING,
-    CUSHION,
-    Belief,
-    HiddenValueCase,
-    OpponentGuess,
-    RoundProfile,
-    refusal,
-)
+from glee_mcp.advisor.haggling.belief import COUPLING, Belief, HiddenValueCase, refusal
 from glee_mcp.advisor.haggling.clock import RoundClock
 
 
@@ -77,11 +69,8 @@ class OfferPlan:
             for guess in guesses:
                 mass, firmness = guess.weight, guess.firmness
                 for (round_number, ask), ending in zip(asks, self._ending, strict=False):
-                    profile, left, before = (
-                        case.profiles(self.clock, round_number)[guess.kind],
-                        case.pie - ask,
-                        firmness,
-                    )
+                    profile = case.profiles(self.clock, round_number)[guess.kind]
+                    left, before = case.pie - ask, firmness
                     if left > 0:
                         above = left - profile.limit * guess.level**COUPLING
                         firmness = max(firmness, above / (profile.width * guess.stretch))
@@ -91,7 +80,7 @@ class OfferPlan:
                     gain += deal * ask * self.delta ** (round_number - 1)
                     mass *= refusing
                 profile = case.profiles(self.clock, round_number + 1)[guess.kind]
-                offers = self._counteroffers(case, guess, profile)
+                offers = guess.counteroffers(case.pie, profile)
                 gain += mass * sum(max(offer, 0) for offer in offers) / 2 * self.delta**round_number
         return PlanForecast(chance, gain)
 
@@ -150,7 +139,7 @@ class OfferPlan:
                         for left in lefts
                     ]
                 )
-                low, high = self._counteroffers(case, guess, counters[guess.kind])
+                low, high = guess.counteroffers(case.pie, counters[guess.kind])
                 later = discount * self.delta
                 offers.append((case.worth(low * later) + case.worth(high * later)) / 2 if high > 0 else 0.0)
             masses = list(map(sum, zip(*rows[-len(guesses) :], strict=True))) if stays else [0.0] * len(ladder)
@@ -159,12 +148,6 @@ class OfferPlan:
             slopes.append(worths if stays == 1 else list(map(lambda a, b: b + stays * (a - b), worths, partings)))
         taking = [sum(map(mul, offers, column)) for column in zip(*rows, strict=True)] if stays else lost
         return PlannedOffer(list(zip(*refusing, strict=True)), list(zip(*slopes, strict=True)), lost, taking)
-
-    def _counteroffers(self, case: HiddenValueCase, guess: OpponentGuess, profile: RoundProfile) -> tuple[float, float]:
-        """A low and a high estimate of what it would offer us."""
-        demand = (profile.demand + CUSHION) * guess.level
-        error = demand * math.sqrt(max(profile.drift**2 - guess.drifted**2, 0)) / 2
-        return case.pie + CUSHION - demand - error, min(case.pie + CUSHION - demand + error, case.pie)
 
     def _endings(self, belief: Belief) -> list[float]:
         """For each step, the chance that the opponent will by then take it or leave."""
@@ -182,9 +165,7 @@ class OfferPlan:
 
 
 @lru_cache(maxsize=1024)
-def _deals(
-    case: HiddenValueCase, ladder: Sequence[float], discount: float
-) -> tuple[list[float], list[float], list[float]]:
+def _deals(case: HiddenValueCase, ladder: Sequence[float], discount: float) -> tuple[list[float], ...]:
     """For each rung: what it leaves the opponent, its worth to us, and its worth as a last offer."""
     lefts = [case.pie - ask for ask in ladder]
     worths = [case.worth(ask * discount) if ask < case.pie else 0.0 for ask in ladder]

@@ -178,7 +178,8 @@ class SellerAnalysis(TurnAnalysis):
 
     def _weigh(self, pitch: bool) -> tuple[float, float]:
         """The expected rank and sales at the end."""
-        before, length, after = block_of(self.view)
+        view = self.view
+        before, length, after = block_of(view)
         earlier = [good for _, bought, good in self.rounds[:before] if bought]
         start = SalesBeforeBlock(sum(earlier), len(earlier) - sum(earlier), before)
         ahead = len(self.rounds) - before + 1
@@ -196,9 +197,7 @@ class SellerAnalysis(TurnAnalysis):
                 stood = min(stood, balance(good, bad, odds))
             else:
                 follows += (1 - follows) * REGAIN
-            table = value_table(
-                self.view["seller_message_type"], setting, self.view["p"], odds, stood, start, (length, after)
-            )
+            table = value_table(view["seller_message_type"], setting, view["p"], odds, stood, start, (length, after))
             inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
             at = (bad - start.bad, good - start.good)
             rank += weight * (
