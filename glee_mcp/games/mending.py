@@ -40,10 +40,11 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     menu = family.menu(game["game_state"]) if family else menu_of(game)
     notes: list[str] = []
     try:
-        given = unwrap(action, notes)
         if menu is None:
-            return Mended(cast(Action, given), [*notes, "Sent unchecked: this version does not know the turn."])
-        move = menu.check(_Mender(game, menu, given, notes, drop_extras).move())
+            given = cast(Action, unwrap(action, notes))
+            return Mended(given, [*notes, "Sent unchecked: this version does not know the turn."])
+        move = _if_flawless(menu, action)
+        move = move or menu.check(_Mender(game, menu, unwrap(action, notes), notes, drop_extras).move())
     except IllegalMove as refusal:
         legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
         raise IllegalMove(f"{refusal}.", legal) from None
@@ -61,12 +62,22 @@ def unwrap(action: object, notes: list[str]) -> Json:
     if isinstance(action, str):
         with suppress(ValueError, RecursionError):
             action = json.loads(action)
-    if not isinstance(action, (dict, Mapping)):  # naming dict spares it the slow check of an abstract class
+    if not isinstance(action, Mapping):
         raise IllegalMove(f"A move is an object of arguments, not {_shown(action)}")
-    if "fields" in action and isinstance(action["fields"], Mapping) and set(action) <= {"type", "fields"}:
+    if isinstance(action.get("fields"), Mapping) and set(action) <= {"type", "fields"}:
         notes.append("Took the move out of its {type, fields} wrapper.")
         action = action["fields"]
     return {str(key): value for key, value in action.items() if value is not None}
+
+
+def _if_flawless(menu: Menu, action: object) -> Action | None:
+    """The move, if there is nothing to mend in it. Nearly all of a program's are so; this is their fast path."""
+    try:
+        move = menu.check(action)
+    except IllegalMove:
+        return None
+    adds_up = menu.total is None or sum(cast(Json, move)[amount.name] for amount in menu.amounts) == menu.total
+    return move if move == action and adds_up and move.get("message", "none").strip() else None
 
 
 def _shown(value: object) -> str:
@@ -133,7 +144,7 @@ class _Mender:
             number = checked_number(name, float(match[1].replace(",", "")))
             self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
             return number
-        if not isinstance(value, (float, int, str)):
+        if not isinstance(value, int | float | str):
             with suppress(TypeError, ValueError):
                 value = float(value)  # numpy's numbers, Decimal, Fraction
         try:

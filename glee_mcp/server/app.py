@@ -19,7 +19,7 @@ from glee_mcp.server.board import board_extension, board_meta, board_reply, is_f
 from glee_mcp.server.catalogue import ToolSpec, instructions, tool_specs
 from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
-from glee_mcp.server.schemas import input_schema, output_schema
+from glee_mcp.server.schemas import flat_schema, input_schema
 from glee_mcp.settings import Settings, load_settings
 from glee_mcp.storage import store_error
 
@@ -120,7 +120,7 @@ class GleeServer(MCPServer[None]):
             title=spec.title,
             description=spec.description,
             input_schema=input_schema(spec.arguments),
-            output_schema=output_schema(spec.reply),
+            output_schema=flat_schema(spec.reply),
             _meta=board_meta(spec.name),
             annotations=ToolAnnotations(
                 read_only_hint=spec.read_only,

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
-from pydantic.json_schema import SkipJsonSchema
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
@@ -111,7 +110,7 @@ class MoveArguments(GameArguments):
     allow_loss: Flag = Field(False, description="Permit a deal at a loss.")
     wait_seconds: Wait = 20
     full: Full = False
-    action: SkipJsonSchema[object] = None
+    action: object = Field(None, exclude=True)
     """The whole move in the SDK's form, which needs no `round`. The schema does not advertise it."""
 
     @classmethod
