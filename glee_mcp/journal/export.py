@@ -64,7 +64,7 @@ def _move_rows(record: Json) -> Iterator[Json]:
 
 
 def _cell(value: object) -> object:
-    """The file goes to a terminal as often as to a spreadsheet, so it has neither escapes nor formulas."""
+    """A CSV cell with neither escapes nor formulas, since the file goes to terminals and to spreadsheets."""
     if isinstance(value, dict | list):
         value = _packed(value)
     if isinstance(value, str) and not (value.isprintable() and len(value) <= MAX_CELL):

@@ -212,7 +212,7 @@ def _record(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
 
 
 def _agent(seat: sqlite3.Row) -> str | None:
-    """On a platform the identity is a digest of the key, which stays in the file."""
+    """The seat's agent name. On a platform its identity is a digest of the key, which is never shown."""
     name: str | None = seat["agent"] or (seat["identity"] if seat["platform"] == "local" else None)
     return name
 

@@ -76,9 +76,9 @@ async def _game_with_board(player: "PlatformPlayer", game: "TrackedGame") -> Jso
         {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}
         for at, turn in turns.items()
     ]
-    form = controls(dict(game.payload)) if game.status == "your_turn" else None
+    form = controls(game.payload) if game.status == "your_turn" else None
     board = {
-        "story": describe_game(dict(game.payload), game.result, own_moves),
+        "story": describe_game(game.payload, game.result, own_moves),
         "controls": form,
         "may_move": player.settings.local and not game.autoplay,
         "local": player.settings.local,

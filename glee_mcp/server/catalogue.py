@@ -8,17 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, AdviceReply, GameReply, LobbyReply, PastGamesReply, StatsReply
-from glee_mcp.server.arguments import (
-    AdviseArguments,
-    Arguments,
-    FamilyArguments,
-    GameArguments,
-    GameStateArguments,
-    MoveArguments,
-    PastGamesArguments,
-    PendingGamesArguments,
-    QueueArguments,
-)
+from glee_mcp.server import arguments as args
 from glee_mcp.settings import LIVE_URL, Settings
 
 _HOW_TO_PLAY = (
@@ -53,7 +43,7 @@ class ToolSpec:
     name: str
     title: str
     description: str
-    arguments: type[Arguments]
+    arguments: type[args.Arguments]
     reply: type
     read_only: bool = False
     idempotent: bool = True
@@ -68,7 +58,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "Start a game",
             "Start one rated game and wait for its first turn; the new game is first in `games`. If the family is "
             "still in `queued`, wait with pending_games. role, opponent and like make it an unrated practice game.",
-            QueueArguments[family],
+            args.QueueArguments[family],
             LobbyReply,
             idempotent=False,
         ),
@@ -76,7 +66,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "pending_games",
             "Games that need a move",
             "List your open games, waiting until one needs a move. Use it to resume play.",
-            PendingGamesArguments,
+            args.PendingGamesArguments,
             LobbyReply,
             read_only=True,
         ),
@@ -84,7 +74,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "game_state",
             "Read a game",
             "Read one game, open or finished. With wait_seconds, wait for your turn or the end.",
-            GameStateArguments,
+            args.GameStateArguments,
             GameReply,
             read_only=True,
         ),
@@ -95,7 +85,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "turn or the result. It is checked before it is sent, and repeating it is safe. In bargaining, reject "
             "first and make your offer in the next call."
             + (" Ask the person for the move unless they told you to play by yourself." if settings.local else ""),
-            MoveArguments,
+            args.MoveArguments,
             GameReply,
         ),
         ToolSpec(
@@ -103,7 +93,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "Ask the advisor",
             "A strong player's move for your turn, ready to pass to move, with its reasons and odds. Plays nothing. "
             "Add a move's arguments to have that move weighed too.",
-            AdviseArguments,
+            args.AdviseArguments,
             AdviceReply,
             read_only=True,
         ),
@@ -111,14 +101,14 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "autoplay",
             "Let the advisor finish",
             "The advisor plays this game to its end. Use it only when asked to hand the game over.",
-            GameArguments,
+            args.GameArguments,
             GameReply,
         ),
         ToolSpec(
             "stats",
             "Ratings",
             "Your ratings. A new rating stays near 1000 however you play, so judge by the `recent` percentile.",
-            Arguments,
+            args.Arguments,
             StatsReply,
             read_only=True,
         ),
@@ -126,7 +116,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "past_games",
             "Finished games",
             "Your finished games, newest first.",
-            PastGamesArguments[family],
+            args.PastGamesArguments[family],
             PastGamesReply,
             read_only=True,
         ),
@@ -134,7 +124,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "leave_queue",
             "Leave the queue",
             "Stop waiting for a game, in one family or all. Games that have begun go on.",
-            FamilyArguments[family],
+            args.FamilyArguments[family],
             LobbyReply,
         ),
     ]

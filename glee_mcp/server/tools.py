@@ -23,18 +23,7 @@ from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import ensure_review
 from glee_mcp.player.tracked_game import TrackedGame
-from glee_mcp.server.arguments import (
-    MAX_WAIT_SECONDS,
-    AdviseArguments,
-    Arguments,
-    FamilyArguments,
-    GameArguments,
-    GameStateArguments,
-    MoveArguments,
-    PastGamesArguments,
-    PendingGamesArguments,
-    QueueArguments,
-)
+from glee_mcp.server import arguments as args
 from glee_mcp.server.rendering import render_game, render_lobby
 from glee_mcp.settings import now
 from glee_mcp.text import one_line, redact
@@ -42,7 +31,7 @@ from glee_mcp.text import one_line, redact
 Meta = Mapping[str, Any]
 
 
-async def queue(player: PlatformPlayer, given: QueueArguments[str], meta: Meta) -> LobbyReply:
+async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: Meta) -> LobbyReply:
     game: TrackedGame | None
     if practice := given.model_dump(include={"role", "opponent", "like"}, exclude_none=True):
         game = await player.practice({"game_family": given.game_family, **practice}, given.wait_seconds)
@@ -51,19 +40,19 @@ async def queue(player: PlatformPlayer, given: QueueArguments[str], meta: Meta) 
     return _report_lobby(player, full=given.full, first=game)
 
 
-async def pending_games(player: PlatformPlayer, given: PendingGamesArguments, meta: Meta) -> LobbyReply:
+async def pending_games(player: PlatformPlayer, given: args.PendingGamesArguments, meta: Meta) -> LobbyReply:
     await player.wait_for_any_turn(given.wait_seconds)
     return _report_lobby(player, full=given.full)
 
 
-async def game_state(player: PlatformPlayer, given: GameStateArguments, meta: Meta) -> GameReply:
+async def game_state(player: PlatformPlayer, given: args.GameStateArguments, meta: Meta) -> GameReply:
     give_up = now() + given.wait_seconds
     game = await player.game(given.game_id, whole=given.full)
     await player.wait_for_turn(game, give_up - now())
     return await _report_game(player, game, full=given.full)
 
 
-async def move(player: PlatformPlayer, given: MoveArguments, meta: Meta) -> GameReply:
+async def move(player: PlatformPlayer, given: args.MoveArguments, meta: Meta) -> GameReply:
     action = _move_arguments(given)
     if given.action is not None:
         try:
@@ -81,7 +70,7 @@ async def move(player: PlatformPlayer, given: MoveArguments, meta: Meta) -> Game
     return await _report_game(player, game, full=given.full)
 
 
-async def advise(player: PlatformPlayer, given: AdviseArguments, meta: Meta) -> AdviceReply:
+async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta) -> AdviceReply:
     from glee_mcp import advisor
 
     game = await player.game(given.game_id)
@@ -97,17 +86,17 @@ async def advise(player: PlatformPlayer, given: AdviseArguments, meta: Meta) -> 
     return cast(AdviceReply, {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}})
 
 
-async def autoplay(player: PlatformPlayer, given: GameArguments, meta: Meta) -> GameReply:
-    return await _report_game(player, await player.autoplay(given.game_id, MAX_WAIT_SECONDS), full=False)
+async def autoplay(player: PlatformPlayer, given: args.GameArguments, meta: Meta) -> GameReply:
+    return await _report_game(player, await player.autoplay(given.game_id, args.MAX_WAIT_SECONDS), full=False)
 
 
-async def stats(player: PlatformPlayer, given: Arguments, meta: Meta) -> StatsReply:
+async def stats(player: PlatformPlayer, given: args.Arguments, meta: Meta) -> StatsReply:
     reply = {**await player.stats(), "platform": player.settings.platform}
     reply["recent"] = await player.ask_if_possible(player.connection.recent_form)
     return cast(StatsReply, _without_nulls(reply))
 
 
-async def past_games(player: PlatformPlayer, given: PastGamesArguments[str], meta: Meta) -> PastGamesReply:
+async def past_games(player: PlatformPlayer, given: args.PastGamesArguments[str], meta: Meta) -> PastGamesReply:
     games = []
     for row in player.tracker.journal.past_games(given.game_family, given.limit):
         game = {
@@ -123,7 +112,7 @@ async def past_games(player: PlatformPlayer, given: PastGamesArguments[str], met
     return {"games": games}
 
 
-async def leave_queue(player: PlatformPlayer, given: FamilyArguments[str], meta: Meta) -> LobbyReply:
+async def leave_queue(player: PlatformPlayer, given: args.FamilyArguments[str], meta: Meta) -> LobbyReply:
     await player.leave(given.game_family)
     return _report_lobby(player)
 
@@ -149,7 +138,7 @@ def _report_lobby(player: PlatformPlayer, *, full: bool = False, first: TrackedG
     return reply
 
 
-def _move_arguments(given: MoveArguments | AdviseArguments) -> Json:
+def _move_arguments(given: args.MoveArguments | args.AdviseArguments) -> Json:
     return _without_nulls({key: getattr(given, key) for key in ACTION_KEYS})
 
 

@@ -1,4 +1,4 @@
-"""The command: what the entry `glee` must say, and telling the person what was done."""
+"""The `install` command: it builds the entry `glee`, saves it, and reports what was done."""
 
 import json
 import os

@@ -12,6 +12,8 @@ from glee_mcp.text import read_text
 
 
 class ConfigFile:
+    """One host's config file, as it was when it was read."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
@@ -66,7 +68,10 @@ class ConfigFile:
             return None
 
     def _back_up(self, raw: bytes) -> Path:
-        """Never over an earlier backup. Beside a link and not its target, which may be in a public repository."""
+        """Copy the file, never over an earlier backup.
+
+        The copy goes beside a link and not beside its target, which may be in a public repository.
+        """
         for number in count():
             backup = self.path.with_name(self.path.name + (f".{number}.bak" if number else ".bak"))
             if not os.path.lexists(backup):

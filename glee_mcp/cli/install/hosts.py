@@ -9,6 +9,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Host:
+    """An MCP host: where its config is, and how an entry in it looks."""
+
     title: str
     config: Callable[[], Path]
     next_step: str
