@@ -2,8 +2,6 @@ from pathlib import Path
 
 import pytest
 
-import glee_mcp
-import graph_agent
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.settings import LIVE_URL, load_settings
 from glee_mcp.storage import open_store
@@ -97,12 +95,3 @@ def test_a_store_is_migrated_and_a_newer_or_damaged_one_is_left_alone(home):
 def test_outside_text_stays_text():
     assert one_line("a\x1b[2J\nb\u202e") == r"a\x1b[2J b\u202e"
     assert [csv_cell(value) for value in ("=1+1", " @x", "ok", -1)] == ["'=1+1", "' @x", "ok", -1]
-
-
-def test_the_public_names_are_these_and_no_others():
-    assert set(glee_mcp.__all__) == {
-        *("AsyncGleeClient", "GleeAPIError", "CompetitionNotOpenError", "CompetitionClosedError"),
-        *("create_server", "advise", "strategy", "Action", "PendingGame"),
-    }
-    assert set(graph_agent.__all__) == {"run", "arun", "load_tools", "evaluate", "LangChainNegotiationAgent"}
-    assert all(callable(getattr(package, name)) for package in (glee_mcp, graph_agent) for name in package.__all__)

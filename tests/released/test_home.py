@@ -1,0 +1,68 @@
+"""A home that the first release wrote is whole: finished games, an open chat game and an open served game."""
+
+import json
+
+import pytest
+
+from tests.models.serving import scripted_model
+from tests.released.running import (
+    DATA,
+    EXPORTS,
+    Installed,
+    finish_served_game,
+    next_turn,
+    restore,
+    stored,
+    without_new_keys,
+)
+
+REPLIES = json.loads(stored("home/replies.json"))
+
+
+@pytest.fixture
+def ours(tmp_path):
+    installed = Installed(tmp_path)
+    for name in ("arena", "journal"):
+        restore(f"home/{name}.sql", installed.home / f"{name}.db")
+    return installed
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] if name.endswith(".csv") else []) for name in EXPORTS]
+)
+def test_each_export_is_what_the_release_printed(name, ours):
+    assert ours.glee_mcp(EXPORTS[name]) == stored(f"home/{name}")
+
+
+def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
+    game_id = REPLIES["game_state"]["game_id"]
+    with ours.tools() as tools:
+        game = tools.call("game_state", game_id=game_id, full=True)
+        replies = {"game_state": game, "stats": tools.call("stats"), "past_games": tools.call("past_games")}
+        assert without_new_keys(replies, REPLIES) == {tool: REPLIES[tool] for tool in replies}
+        while game["status"] != "finished":
+            game = tools.call("move", **tools.call("advise", game_id=game_id)["move"])
+        newest, *older = tools.call("past_games")["games"]
+        scores = tools.call("stats")["scores"]
+    assert (newest["game_id"], len(older)) == (game_id, 5)
+    assert scores["persuasion"]["games_played"] == 2
+
+
+def test_the_served_agents_key_works_and_finishes_its_open_game(ours):
+    with ours.arena() as client:
+        replies = {"served_turn": next_turn(client), "served_stats": client.get("/api/agent/stats").json()}
+        assert without_new_keys(replies, REPLIES) == {name: REPLIES[name] for name in replies}
+        finish_served_game(client)
+        stats = client.get("/api/agent/stats").json()
+    assert stats["active_games"] == 0
+    assert [stats["scores"][family]["games_played"] for family in ("negotiation", "persuasion")] == [1, 1]
+
+
+@pytest.mark.extras
+def test_the_player_file_gives_the_model_its_settings_and_prompts(ours, monkeypatch):
+    with scripted_model(lambda request: {"decision": "accept", "alice_gain": 50}) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        command = ours.command("graph_agent", "eval --family bargaining --games 2 --json")
+        ours.run([*command, str(DATA / "home/player.toml")])
+    assert {"Ask for most.", "Take any offer."} <= {request.system for request in server.requests}
+    assert {(request["model"], request["temperature"]) for request in server.requests} == {("small", 0.25)}

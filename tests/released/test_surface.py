@@ -1,0 +1,27 @@
+"""All of the first release's public surface is still there, and each addition is deliberate."""
+
+import json
+
+from tests.released.running import Installed, stored
+
+ADDED = {
+    "glee_mcp > Action",
+    "glee_mcp > PendingGame",
+}
+"""What is public now and was not in the first release, as paths into what `surface.py` prints."""
+
+
+def differences(released, now, path=()):
+    """Yields (path, released value, present value), with None for what one of them lacks."""
+    if isinstance(released, dict) and isinstance(now, dict):
+        for key in released.keys() | now.keys():
+            yield from differences(released.get(key), now.get(key), (*path, key))
+    elif released != now:
+        yield " > ".join(path), released, now
+
+
+def test_the_surface_is_the_releases_with_the_listed_additions(tmp_path):
+    found = list(differences(json.loads(stored("surface.json")), Installed(tmp_path).surface()))
+    changed = {path: f"was {released}, is {now}" for path, released, now in found if released is not None}
+    added = {path for path, released, _ in found if released is None}
+    assert (changed, added) == ({}, ADDED)
