@@ -7,7 +7,6 @@ import asyncio
 import inspect
 import json
 import re
-import subprocess
 import sys
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -17,6 +16,7 @@ import httpx
 import typer
 from mcp import Client
 from pydantic import BaseModel
+from typer.testing import CliRunner
 
 PACKAGES = ("glee_mcp", "graph_agent", "graph_agent.prompts", "graph_agent.training")
 LISTED_MEMBERS = {"LangChainNegotiationAgent": ("__call__", "usage")}
@@ -95,14 +95,15 @@ def options(command):
     return found
 
 
+def command_app(name):
+    [script] = entry_points(group="console_scripts", name=name)
+    with patch.object(typer.Typer, "__call__", autospec=True) as start:
+        script.load()()
+    return start.call_args.args[0]
+
+
 def commands():
-    found = {}
-    for name in ("glee-mcp", "glee-agent"):
-        [script] = entry_points(group="console_scripts", name=name)
-        with patch.object(typer.Typer, "__call__", autospec=True) as start:
-            script.load()()
-        found[name] = options(typer.main.get_command(start.call_args.args[0]))
-    return found
+    return {name: options(typer.main.get_command(command_app(name))) for name in ("glee-mcp", "glee-agent")}
 
 
 def arguments(schema):
@@ -129,8 +130,8 @@ async def mcp_server():
 
 
 def settings():
-    printed = subprocess.check_output([sys.executable, "-P", "-m", "glee_mcp", "doctor"], text=True)
-    printed += subprocess.check_output([sys.executable, "-P", "-m", "glee_mcp", "serve", "--help"], text=True)
+    app = command_app("glee-mcp")
+    printed = "".join(CliRunner().invoke(app, call).output for call in ("doctor", "serve --help"))
     return dict.fromkeys(re.findall(r"GLEE_[A-Z_]+", printed), "variable")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.released.running import DATA, INTERRUPTED, Installed, restore, stored, without_new_keys
+from tests.released.running import DATA, EVALS, INTERRUPTED, Installed, restore, stored, without_new_keys
 
 MARK = 999
 """A number of rounds that no game has. It shows which games came from a checkpoint."""
@@ -53,7 +53,7 @@ def evaluate(ours, name, options=""):
 
 
 @pytest.mark.parametrize(
-    "name", ["advisor", "policy", *(pytest.param(name, marks=pytest.mark.slow) for name in ("holdout", "round_robin"))]
+    "name", [pytest.param(name, marks=[] if name == "policy" else [pytest.mark.slow]) for name in EVALS]
 )
 def test_one_seed_gives_the_releases_numbers(name, ours):
     assert_as_released(ours.evaluate(name)[0], name)

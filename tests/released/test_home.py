@@ -28,7 +28,7 @@ def ours(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] if name.endswith(".csv") else []) for name in EXPORTS]
+    "name", [pytest.param(name, marks=[] if name == "games.jsonl" else [pytest.mark.slow]) for name in EXPORTS]
 )
 def test_each_export_is_what_the_release_printed(name, ours):
     assert ours.glee_mcp(EXPORTS[name]) == stored(f"home/{name}")
