@@ -3,16 +3,16 @@
 import json
 import os
 import signal
+import sys
+import traceback
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from glee_mcp.text import redact
 from graph_agent.cli.options import AsJson
 from graph_agent.cli.stdout import reserved_stdout
-
-ABORTED = 130
-"""The shell's status for an end by Ctrl+C."""
 
 
 def train(
@@ -22,12 +22,13 @@ def train(
     """Improve a team's prompts from its own episodes, and test them on held-out tasks."""
     from graph_agent.training import Trainer, load_config, make_env
 
+    sys.excepthook = lambda *error: sys.stderr.write(redact("".join(traceback.format_exception(*error))))
     with reserved_stdout() as stdout:
         settings = load_config(config)
         trainer = Trainer(make_env(settings.env or "", settings))
 
         def stop(*_: object) -> None:
-            signal.signal(signal.SIGINT, lambda *_: os._exit(ABORTED))
+            signal.signal(signal.SIGINT, lambda *_: os._exit(128 + signal.SIGINT))  # as a shell reports Ctrl+C
             trainer.stop()
             # Not `print`, which the signal may have interrupted.
             os.write(2, b"Stopping when the calls in flight are stored. Ctrl+C again stops at once.\n")

@@ -48,6 +48,28 @@ def test_a_bad_config_is_one_line_and_status_2():
     assert process.returncode == 2
 
 
+@pytest.mark.slow
+def test_a_plugins_traceback_hides_a_key_and_its_prints_stay_off_stdout(monkeypatch):
+    monkeypatch.setenv("QUIZ_API_KEY", "kept-in-the-environment")
+    plugin = """if True:
+        import os
+        from graph_agent.training import BaseEnvironment, register_env
+
+        @register_env("leaking")
+        class Leaking(BaseEnvironment):
+            sample_tasks = collect_trajectory = None
+
+            def __init__(self, config):
+                os.write(1, b"Hello")
+                raise RuntimeError(os.environ["QUIZ_API_KEY"])
+    """
+    Path("leaking.py").write_text(plugin, encoding="utf-8")
+    process = training({"env": "leaking", "plugins": "leaking.py"})
+    out, err = process.communicate()
+    assert (process.returncode, out, err.splitlines()[-1]) == (1, "", "RuntimeError: [key]")
+    assert "Hello" in err
+
+
 @pytest.mark.extras
 def test_a_killed_run_resumes_and_no_answered_question_is_asked_again():
     answered, reached = [], threading.Event()
