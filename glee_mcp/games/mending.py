@@ -36,7 +36,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
     move does not take are left out, as the platform would ignore them.
     """
-    family = family_of(game, ("menu", "payoff"))  # None if a loss cannot be told
+    family = None if allow_loss else family_of(game, ("menu", "payoff"))  # None if no loss is to be refused
     menu = family.menu(game["game_state"]) if family else menu_of(game)
     notes: list[str] = []
     try:
@@ -49,7 +49,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
         legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
         raise IllegalMove(f"{refusal}.", legal) from None
     payoff = family.payoff_if_closed(game["game_state"], game["your_player"], move) if family else None
-    if not allow_loss and payoff is not None and payoff < 0:
+    if payoff is not None and payoff < 0:
         loss = f"That deal would lose you {money(-payoff)}, and no deal pays $0."
         if "bid" in move:
             loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
