@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from glee_mcp.advisor import advise, strategy
-    from glee_mcp.client import (
-        AsyncGleeClient,
-        CompetitionClosedError,
-        CompetitionNotOpenError,
-        GleeAPIError,
-    )
+    from glee_mcp.client import AsyncGleeClient, CompetitionClosedError, CompetitionNotOpenError, GleeAPIError
     from glee_mcp.games import Action, PendingGame
     from glee_mcp.server import create_server
 

@@ -52,6 +52,10 @@ def redact(text: str) -> str:
     return _KEY_SHAPE.sub("[key]", text)
 
 
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
 def csv_cell(value: object) -> object:
     """A value for `csv.writer` that no spreadsheet takes for a formula."""
     if isinstance(value, str) and (value.lstrip().startswith(tuple("=+-@")) or value.startswith(("\t", "\r"))):

@@ -4,18 +4,17 @@ import math
 import re
 import signal
 import sqlite3
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import typer
 
-from glee_mcp.cli.exporting import export_stream
-from glee_mcp.cli.running import new_app
+from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
+from glee_mcp.settings import Sources, parse_rate_limit
+from glee_mcp.storage import store_error
 
 T = TypeVar("T")
 
@@ -45,7 +44,6 @@ def serve(
 ) -> None:
     """Serve the platform's API, with the live limits, until Ctrl+C."""
     from glee_mcp.arena.options import ArenaOptions
-    from glee_mcp.settings import Sources, parse_rate_limit
 
     sources, live = Sources(), ArenaOptions()
     options = ArenaOptions(
@@ -67,12 +65,12 @@ def serve(
     allow_many_connections()
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store(sources.home) as db:
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store() as db:
         server = ArenaServer(Arena(db, options))
         turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
-        _say(f"The arena is listening on {url_of(listener)}")
-        _say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
-        _say("Make a key with: glee-mcp arena add-agent NAME")
+        say(f"The arena is listening on {url_of(listener)}")
+        say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
+        say("Make a key with: glee-mcp arena add-agent NAME")
         server.run([listener])
 
 
@@ -106,25 +104,19 @@ def export(
     with _store() as db, export_stream() as out:
         count = (write_csv if format == "csv" else write_jsonl)(db, out)
     if not count:
-        _say("The arena in this GLEE_HOME has no finished game yet.")
+        say("The arena in this GLEE_HOME has no finished game yet.")
 
 
 @contextmanager
-def _store(home: Path | None = None) -> Iterator[sqlite3.Connection]:
+def _store() -> Iterator[sqlite3.Connection]:
     from glee_mcp.arena.store import FILE_NAME, open_arena_store
-    from glee_mcp.settings import Sources
-    from glee_mcp.storage import store_error
 
-    home = home or Sources().home
+    home = Sources().home
     with closing(open_arena_store(home)) as db:
         try:
             yield db
         except sqlite3.Error as error:
             raise store_error(home / FILE_NAME, error) from None
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:

@@ -1,7 +1,6 @@
 """`glee-mcp dashboard` and `glee-mcp export`: the journal, to look at and to take away."""
 
 import signal
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from glee_mcp.cli.exporting import export_stream
+from glee_mcp.cli.running import export_stream, say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Sources
 
@@ -49,7 +48,7 @@ def export(
         else:
             write_jsonl(chain(first, records), out)
     if not first:
-        print("The journal in this GLEE_HOME has no game yet.", file=sys.stderr)
+        say("The journal in this GLEE_HOME has no game yet.")
 
 
 @contextmanager
@@ -68,7 +67,7 @@ def dashboard_beside(home: Path, port: int | None = None) -> Iterator[None]:
             raise
         listener = listen("127.0.0.1", 0)
     with listener, serving(reader, listener):
-        print(f"The dashboard is at {url_of(listener)}", file=sys.stderr, flush=True)
+        say(f"The dashboard is at {url_of(listener)}")
         yield
 
 

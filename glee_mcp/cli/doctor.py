@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import Annotated
 import typer
 
 from glee_mcp.errors import GleeError
-from glee_mcp.settings import LIVE_URL, Settings, load_settings
+from glee_mcp.settings import LIVE_URL, Settings, Timing, load_settings
+from glee_mcp.storage import damaged, refuse_newer, store_error
 from glee_mcp.text import one_line
 
 LIVE_SEASON_CLOSED_AT = datetime(2026, 8, 30, 11, 59, 59, tzinfo=UTC)
@@ -26,17 +27,13 @@ def doctor(
     print("Settings")
     for name, value in _values(settings).items():
         print(f"  {name:<18} {one_line(value)}  ({one_line(settings.sources.get(name, 'default'))})")
-    failures = [
-        _section("Platform", lambda: _platform(settings)),
-        _section("Stores", lambda: _stores(settings)),
-    ]
-    raise typer.Exit(max(failures))
+    raise typer.Exit(max(_section("Platform", _platform(settings)), _section("Stores", _stores(settings))))
 
 
-def _section(title: str, findings: Callable[[], Iterator[str | GleeError]]) -> int:
+def _section(title: str, findings: Iterator[str | GleeError]) -> int:
     print(title)
     status = 0
-    for finding in findings():
+    for finding in findings:
         if isinstance(finding, GleeError):
             status = max(status, finding.exit_status)
         print(f"  {'FAIL' if isinstance(finding, GleeError) else 'ok  '} {one_line(finding, 600)}")
@@ -80,7 +77,6 @@ def _platform(settings: Settings) -> Iterator[str | GleeError]:
 async def _key_and_season(settings: Settings) -> list[str | GleeError]:
     from glee_mcp.client.errors import BadRequestError
     from glee_mcp.player.connection import PlatformConnection
-    from glee_mcp.settings import Timing
 
     findings: list[str | GleeError] = []
     async with PlatformConnection(settings, Timing.of(settings)) as connection:
@@ -108,7 +104,6 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
 
     from glee_mcp.arena import store as arena
     from glee_mcp.journal import writer as journal
-    from glee_mcp.storage import store_error
 
     try:
         settings.home.mkdir(parents=True, exist_ok=True)
@@ -120,11 +115,7 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
     for store, table in ((journal, "games"), (arena, "finished")):
         path = settings.home / store.FILE_NAME
         try:
-            yield (
-                _health(path, len(store.MIGRATIONS), table)
-                if path.exists()
-                else f"{path.name} is made by the first game."
-            )
+            yield _health(path, len(store.MIGRATIONS), table)
         except sqlite3.Error as error:
             yield store_error(path, error)
         except GleeError as error:
@@ -132,8 +123,8 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
 
 
 def _health(path: Path, newest: int, table: str) -> str:
-    from glee_mcp.storage import damaged, refuse_newer
-
+    if not path.exists():
+        return f"{path.name} is made by the first game."
     with closing(sqlite3.connect(path)) as db:
         version = refuse_newer(db, path, newest)
         if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":

@@ -1,11 +1,14 @@
-"""How both commands start and end: one line for an error that a person can act on, and its exit status."""
+"""How both commands start, write and end. An error that a person can act on is one line and an exit status."""
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 import typer
 
-from glee_mcp.errors import GleeError
+from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
 
 
@@ -20,5 +23,26 @@ def run_app(app: typer.Typer, name: str) -> None:
     try:
         app(prog_name=name)
     except GleeError as error:
-        print(f"{name}: {one_line(redact(str(error)), 1000)}", file=sys.stderr)
+        say(f"{name}: {one_line(redact(str(error)), 1000)}")
         sys.exit(error.exit_status)
+
+
+def say(line: str) -> None:
+    """Tell the person something on stderr, since stdout is for data."""
+    print(line, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def export_stream() -> Iterator[TextIO]:
+    """Stdout as UTF-8 with untranslated line ends, on every system."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise  # typer ends quietly, as `| head` expects
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again, and report it again, as it exits
+        raise UsageError(f"The export was cut short: {error.strerror}. Send it somewhere with room.") from None

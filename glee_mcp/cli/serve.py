@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from glee_mcp.cli.running import say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Settings, Sources, is_loopback, load_settings, parse_key
 from glee_mcp.text import one_line
@@ -54,7 +55,7 @@ def serve(
 
 def _on_stdio(settings: Settings, **options: Any) -> None:
     if sys.stdin and sys.stdin.isatty():
-        _say("glee-mcp is waiting for an MCP host on stdin. Ctrl+C stops it; to set up a host, see: glee-mcp install")
+        say("glee-mcp is waiting for an MCP host on stdin. Ctrl+C stops it; to set up a host, see: glee-mcp install")
 
     gc.disable()  # what the imports make stays for good, so searching it for garbage only delays the start
     from glee_mcp.server.app import GleeServer
@@ -83,13 +84,9 @@ def _over_http(settings: Settings, host: str, port: int, **options: Any) -> None
 
         def ready() -> None:
             needs = "with a bearer token" if token else "for this machine only"
-            _say(f"MCP is served at {url_of(listener)}{PATH} {needs}. Platform: {settings.platform}. Ctrl+C stops it.")
+            say(f"MCP is served at {url_of(listener)}{PATH} {needs}. Platform: {settings.platform}. Ctrl+C stops it.")
             if token and len(token) < SHORT_TOKEN:
-                _say(f"GLEE_MCP_TOKEN is short enough to guess. This makes a good one: {_MAKE_TOKEN}")
+                say(f"GLEE_MCP_TOKEN is short enough to guess. This makes a good one: {_MAKE_TOKEN}")
 
         server = GleeServer(settings, **options)
         asyncio.run(serve_until_stopped(server, partial(serve_http, server, listener, token, ready)))
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)

@@ -1,84 +1,45 @@
 """Each family's rules, views, wording, scoring and measures. Pure and seeded; it imports nothing else of ours."""
 
-from glee_mcp.games.family import Family
-from glee_mcp.games.match import FORFEITS, MAX_ATTEMPTS, Match
-from glee_mcp.games.measures import measures_for
-from glee_mcp.games.mending import Mended, mend
-from glee_mcp.games.menu import Amount, Menu
-from glee_mcp.games.registry import FAMILIES, PLATFORM_FAMILIES
-from glee_mcp.games.replies import AdviceReply, GameReply, GameStatus, GuardMove, LobbyReply, PastGamesReply, StatsReply
-from glee_mcp.games.sampling import random_move
-from glee_mcp.games.scoring import game_percentile, game_rating
-from glee_mcp.games.turn import (
-    UNKNOWN_SHAPE,
-    ending,
-    expects,
-    family_of,
-    menu_of,
-    moves_so_far,
-    opponent_message,
-    payoff_of,
-    situation,
-)
-from glee_mcp.games.types import (
-    MAX_MESSAGE_LENGTH,
-    OTHER,
-    PLAYERS,
-    ROUND_CAP,
-    Action,
-    GameRead,
-    GameView,
-    IllegalMove,
-    Json,
-    LosingMove,
-    PendingGame,
-    Player,
-)
-from glee_mcp.games.wording import figure, money
-
-__all__ = [
-    "FAMILIES",
-    "FORFEITS",
-    "MAX_ATTEMPTS",
-    "MAX_MESSAGE_LENGTH",
-    "OTHER",
-    "PLATFORM_FAMILIES",
-    "PLAYERS",
-    "ROUND_CAP",
-    "UNKNOWN_SHAPE",
-    "Action",
-    "AdviceReply",
-    "Amount",
-    "Family",
-    "GameRead",
-    "GameReply",
-    "GameStatus",
-    "GameView",
-    "GuardMove",
-    "IllegalMove",
-    "Json",
-    "LobbyReply",
-    "LosingMove",
-    "Match",
-    "Mended",
-    "Menu",
-    "PastGamesReply",
-    "PendingGame",
-    "Player",
-    "StatsReply",
-    "ending",
-    "expects",
-    "family_of",
-    "figure",
-    "game_percentile",
-    "game_rating",
-    "measures_for",
-    "mend",
-    "menu_of",
-    "money",
-    "moves_so_far",
-    "opponent_message",
-    "payoff_of",
-    "random_move",
-    "situation",
-]
+from glee_mcp.games.family import Family as Family
+from glee_mcp.games.match import FORFEITS as FORFEITS
+from glee_mcp.games.match import MAX_ATTEMPTS as MAX_ATTEMPTS
+from glee_mcp.games.match import Match as Match
+from glee_mcp.games.measures import measures_for as measures_for
+from glee_mcp.games.mending import Mended as Mended
+from glee_mcp.games.mending import mend as mend
+from glee_mcp.games.menu import Amount as Amount
+from glee_mcp.games.menu import Menu as Menu
+from glee_mcp.games.registry import FAMILIES as FAMILIES
+from glee_mcp.games.registry import PLATFORM_FAMILIES as PLATFORM_FAMILIES
+from glee_mcp.games.replies import AdviceReply as AdviceReply
+from glee_mcp.games.replies import GameReply as GameReply
+from glee_mcp.games.replies import GameStatus as GameStatus
+from glee_mcp.games.replies import GuardMove as GuardMove
+from glee_mcp.games.replies import LobbyReply as LobbyReply
+from glee_mcp.games.replies import PastGamesReply as PastGamesReply
+from glee_mcp.games.replies import StatsReply as StatsReply
+from glee_mcp.games.sampling import random_move as random_move
+from glee_mcp.games.scoring import game_percentile as game_percentile
+from glee_mcp.games.scoring import game_rating as game_rating
+from glee_mcp.games.turn import ending as ending
+from glee_mcp.games.turn import expects as expects
+from glee_mcp.games.turn import family_of as family_of
+from glee_mcp.games.turn import menu_of as menu_of
+from glee_mcp.games.turn import moves_so_far as moves_so_far
+from glee_mcp.games.turn import opponent_message as opponent_message
+from glee_mcp.games.turn import payoff_of as payoff_of
+from glee_mcp.games.turn import situation as situation
+from glee_mcp.games.types import MAX_MESSAGE_LENGTH as MAX_MESSAGE_LENGTH
+from glee_mcp.games.types import OTHER as OTHER
+from glee_mcp.games.types import PLAYERS as PLAYERS
+from glee_mcp.games.types import ROUND_CAP as ROUND_CAP
+from glee_mcp.games.types import Action as Action
+from glee_mcp.games.types import GameRead as GameRead
+from glee_mcp.games.types import GameView as GameView
+from glee_mcp.games.types import IllegalMove as IllegalMove
+from glee_mcp.games.types import Json as Json
+from glee_mcp.games.types import LosingMove as LosingMove
+from glee_mcp.games.types import PendingGame as PendingGame
+from glee_mcp.games.types import Player as Player
+from glee_mcp.games.wording import figure as figure
+from glee_mcp.games.wording import money as money

@@ -1,13 +1,12 @@
 """The journal as JSONL or CSV. docs/dashboard.md gives the fields."""
 
 import csv
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from glee_mcp.games import FAMILIES, Json
-from glee_mcp.text import csv_cell, one_line
+from glee_mcp.text import compact_json, csv_cell, one_line
 from glee_mcp.web.game_view import moves_of
 
 EXPORT_VERSION = 1
@@ -24,11 +23,11 @@ MOVE_COLUMNS = (*_WHOSE, "round", "player", "action", "message", "chosen_by", "r
 
 def write_jsonl(records: Iterable[Json], out: TextIO) -> None:
     for record in records:
-        out.write(_packed({"version": EXPORT_VERSION, **record}) + "\n")
+        out.write(compact_json({"version": EXPORT_VERSION, **record}) + "\n")
 
 
 def write_csv(records: Iterable[Json], out: TextIO, *, moves: bool = False) -> None:
-    columns: Sequence[str] = MOVE_COLUMNS if moves else GAME_COLUMNS
+    columns = MOVE_COLUMNS if moves else GAME_COLUMNS
     writer = csv.writer(out)
     writer.writerow(columns)
     for record in records:
@@ -66,11 +65,7 @@ def _move_rows(record: Json) -> Iterator[Json]:
 def _cell(value: object) -> object:
     """A CSV cell with neither escapes nor formulas, since the file goes to terminals and to spreadsheets."""
     if isinstance(value, dict | list):
-        value = _packed(value)
+        value = compact_json(value)
     if isinstance(value, str) and not (value.isprintable() and len(value) <= MAX_CELL):
         value = one_line(value, MAX_CELL)
     return csv_cell(value)
-
-
-def _packed(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from glee_mcp.games import Action, GameRead, Json
 from glee_mcp.games.turn import payoff_of, round_of
 from glee_mcp.storage import open_store, store_error
+from glee_mcp.text import compact_json
 
 logger = logging.getLogger(__name__)
 
@@ -94,13 +95,14 @@ class Journal:
             changes = {key: value for key, value in _without_history(view).items() if opening.get(key, ...) != value}
             self._db.execute(
                 "INSERT OR IGNORE INTO turns (game, round, seen_at, history_length, changes) VALUES (?, ?, ?, ?, ?)",
-                (row["id"], round_of(game), time.time(), len(view.get("history") or ()), _packed(changes)),
+                (row["id"], round_of(game), time.time(), len(view.get("history") or ()), compact_json(changes)),
             )
 
     def moved(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> None:
         """Record a move before it is sent, so that a killed process loses no move that landed."""
-        usage = _packed(attribution.usage) if attribution.usage else None
-        self._set_move(game_id, round_number, (time.time(), _packed(action), attribution.by, attribution.reason, usage))
+        by, reason, usage = attribution
+        columns = (time.time(), compact_json(action), by, reason, compact_json(usage) if usage else None)
+        self._set_move(game_id, round_number, columns)
 
     def not_moved(self, game_id: str, round_number: int) -> None:
         """Take back the record of a move that did not land."""
@@ -112,14 +114,14 @@ class Journal:
             self._db.execute(
                 "UPDATE games SET finished_at = coalesce(finished_at, ?), outcome = ?, payoff = ?, result = ? "
                 "WHERE id = ?",
-                (time.time(), str(result.get("outcome")), payoff, _packed(result), self._upsert_game(game)["id"]),
+                (time.time(), str(result.get("outcome")), payoff, compact_json(result), self._upsert_game(game)["id"]),
             )
 
     def reviewed(self, game_id: str, review: Mapping[str, Any]) -> None:
         with self._writing():
             self._db.execute(
                 "UPDATE games SET percentile = ?, review = ? WHERE seat = ? AND game_id = ?",
-                (review.get("percentile"), _packed(review), self._seat, game_id),
+                (review.get("percentile"), compact_json(review), self._seat, game_id),
             )
 
     def saw_stats(self, stats: Mapping[str, Any]) -> None:
@@ -175,7 +177,7 @@ class Journal:
                 self._seat,
                 *(game["game_id"], game["game_family"], game["your_player"]),
                 time.time(),
-                *(_packed(part) for part in (game.get("opponent"), _without_history(view), view)),
+                *(compact_json(part) for part in (game.get("opponent"), _without_history(view), view)),
             ),
         ).fetchall()[0]
         return row
@@ -213,7 +215,3 @@ def _game_of(row: sqlite3.Row) -> GameRead:
 
 def _without_history(view: Json) -> Json:
     return {key: value for key, value in view.items() if key != "history"}
-
-
-def _packed(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

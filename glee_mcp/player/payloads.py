@@ -17,7 +17,10 @@ from glee_mcp.text import one_line, redact
 
 Reply = TypeVar("Reply")
 
-_lenient = with_config(ConfigDict(extra="allow", coerce_numbers_to_str=True))
+
+@with_config(ConfigDict(extra="allow", coerce_numbers_to_str=True))
+class _Lenient(TypedDict):
+    pass
 
 
 def _as_result(given: object) -> object:
@@ -50,14 +53,12 @@ def _as_state(given: object) -> object:
 Result = Annotated[Json | None, BeforeValidator(_as_result)]
 
 
-@_lenient
-class _State(TypedDict, total=False):
+class _State(_Lenient, total=False):
     round: int | None
     history: list[Any] | None
 
 
-@_lenient
-class GamePayload(TypedDict):
+class GamePayload(_Lenient):
     """A pending game or a game read. It can be played without the keys that are left out when they are unreadable."""
 
     game_id: str
@@ -70,8 +71,7 @@ class GamePayload(TypedDict):
     result: NotRequired[Result]
 
 
-@_lenient
-class MoveReply(TypedDict, total=False):
+class MoveReply(_Lenient, total=False):
     """The platform's answer to a move."""
 
     valid: bool | None
@@ -81,8 +81,7 @@ class MoveReply(TypedDict, total=False):
     attempts_left: object
 
 
-@_lenient
-class _Score(TypedDict, total=False):
+class _Score(_Lenient, total=False):
     rating: int | float | None
     games_played: int | None
 
@@ -91,8 +90,7 @@ def _only_rated(scores: dict[str, _Score | None]) -> Json:
     return {family: score for family, score in scores.items() if score is not None}
 
 
-@_lenient
-class Stats(TypedDict, total=False):
+class Stats(_Lenient, total=False):
     """The agent's name, its score in each family that it has played, and how many games it has open."""
 
     agent_id: str | None
@@ -101,22 +99,19 @@ class Stats(TypedDict, total=False):
     active_games: int | None
 
 
-@_lenient
-class PracticeStart(TypedDict):
+class PracticeStart(_Lenient):
     """Our arena's answer to a request for a practice game."""
 
     game_id: str
 
 
-@_lenient
-class RecentForm(TypedDict):
+class RecentForm(_Lenient):
     """Our arena's recent percentiles, by family."""
 
     families: dict[str, Json]
 
 
-@_lenient
-class Opponent(TypedDict):
+class Opponent(_Lenient):
     """An opponent as our arena describes it. `type` is "house" or "agent"; the first release's arena sends none."""
 
     name: str
@@ -124,15 +119,13 @@ class Opponent(TypedDict):
     type: NotRequired[str]
 
 
-@_lenient
-class ArenaInfo(TypedDict):
+class ArenaInfo(_Lenient):
     """What our arena offers for practice: the house opponents by family and role."""
 
     opponents: dict[str, dict[str, list[Opponent]]]
 
 
-@_lenient
-class Review(TypedDict, total=False):
+class Review(_Lenient, total=False):
     """What our arena tells of a finished game. The player adds `costliest_move`."""
 
     percentile: float | None

@@ -1,5 +1,3 @@
 """The MCP server: tools, prompts and resources, all thin over the player."""
 
-from glee_mcp.server.app import create_server
-
-__all__ = ["create_server"]
+from glee_mcp.server.app import create_server as create_server

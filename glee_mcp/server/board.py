@@ -10,7 +10,6 @@ from glee_mcp.server.arguments import GameArguments
 
 if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
-    from glee_mcp.player.tracked_game import TrackedGame
 
 URI = "ui://glee/board.html"
 OPENED_BY = ("queue", "pending_games", "game_state")
@@ -44,7 +43,9 @@ def is_from_board(tool: str, arguments: Json) -> bool:
 
 async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> Json:
     """Answer the board from what the player knows. It takes no note that is meant for the model, and sends no poll."""
+    from glee_mcp.player.review import ensure_review, review_in_words
     from glee_mcp.server.rendering import render_brief
+    from glee_mcp.web.game_view import controls, describe_game
 
     tracker = player.tracker
     if tool == "pending_games":
@@ -55,31 +56,16 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
     game = tracker.find(game_id)
     if game is None or player.settings.local:  # locally a read is free, and another process may have moved
         game = await player.game(game_id)
-    return await _game_with_board(player, game)
-
-
-def _html() -> str:
-    from glee_mcp.web.pages import page
-
-    return page("board").html
-
-
-async def _game_with_board(player: "PlatformPlayer", game: "TrackedGame") -> Json:
-    from glee_mcp.player.review import ensure_review, review_in_words
-    from glee_mcp.server.rendering import render_brief
-    from glee_mcp.web.game_view import controls, describe_game
-
     await ensure_review(player, game)
-    turns = player.tracker.journal.turns(game.id)
+    turns = tracker.journal.turns(game.id)
     # Who chose a move is news only when it was not somebody in this conversation.
     own_moves = [
         {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}
         for at, turn in turns.items()
     ]
-    form = controls(game.payload) if game.status == "your_turn" else None
     board = {
         "story": describe_game(game.payload, game.result, own_moves),
-        "controls": form,
+        "controls": controls(game.payload) if game.status == "your_turn" else None,
         "may_move": player.settings.local and not game.autoplay,
         "local": player.settings.local,
         "seconds_left": player.seconds_left(game),
@@ -87,3 +73,9 @@ async def _game_with_board(player: "PlatformPlayer", game: "TrackedGame") -> Jso
         "settled": game.status == "finished",
     }
     return {**render_brief(game), "board": board}
+
+
+def _html() -> str:
+    from glee_mcp.web.pages import page
+
+    return page("board").html

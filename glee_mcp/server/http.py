@@ -29,7 +29,7 @@ async def serve_http(server: GleeServer, listener: socket.socket, token: str | N
         streamable_http_path=PATH, transport_security=_checks(listener), session_idle_timeout=IDLE_SESSION_SECONDS
     )
     config = server_config(
-        _BearerGate(app, token) if token else app,
+        _require_token(app, token) if token else app,
         http="h11",  # it bounds the size of headers, and httptools does not
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
@@ -50,23 +50,19 @@ def _checks(listener: socket.socket) -> TransportSecuritySettings:
     )
 
 
-class _BearerGate:
+def _require_token(app: ASGIApp, token: str) -> ASGIApp:
     """The library's own check is made for OAuth, and would send clients looking for an authorization server."""
+    why = "Send the server's GLEE_MCP_TOKEN in the header 'Authorization: Bearer TOKEN'."
+    refusal = JSONResponse({"error": "invalid_token", "error_description": why}, 401, {"WWW-Authenticate": "Bearer"})
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._digest = app, _digest(token)
+    def admits(scope: Scope) -> bool:
+        scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+        return hmac.compare_digest(_digest(given.strip()), _digest(token)) and scheme.lower() == "bearer"
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or self._admits(Headers(scope=scope).get("authorization", "")):
-            await self._app(scope, receive, send)
-            return
-        why = "Send the server's GLEE_MCP_TOKEN in the header 'Authorization: Bearer TOKEN'."
-        body = {"error": "invalid_token", "error_description": why}
-        await JSONResponse(body, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        await (app if scope["type"] != "http" or admits(scope) else refusal)(scope, receive, send)
 
-    def _admits(self, authorization: str) -> bool:
-        scheme, _, token = authorization.partition(" ")
-        return hmac.compare_digest(_digest(token.strip()), self._digest) and scheme.lower() == "bearer"
+    return checked
 
 
 def _digest(token: str) -> bytes:

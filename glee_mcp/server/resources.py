@@ -1,7 +1,8 @@
 """What a host can read: the rules, the scoring, the house opponents and each game, with completion."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from mcp.server import MCPServer
@@ -10,7 +11,7 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp.types import Completion, CompletionArgument
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import FAMILIES, Json
+from glee_mcp.games import FAMILIES
 from glee_mcp.server.catalogue import families
 from glee_mcp.settings import Settings
 
@@ -36,12 +37,9 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
     @server.resource("glee://opponents", title="House opponents", mime_type="application/json")
     async def opponents() -> str:
         """The opponents that a practice game can name, by family and by their role."""
-
-        async def read() -> Json:
+        with _as_resource_errors():
             info = await player().ask_if_possible(player().connection.arena_info)
-            return dict(info["opponents"]) if info else {}
-
-        return await _as_json(read)
+            return json.dumps(info["opponents"] if info else {})
 
     @server.resource("glee://games/{game_id}", title="A game", mime_type="application/json")
     async def game(game_id: str) -> str:
@@ -49,14 +47,12 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
         from glee_mcp.player.review import ensure_review
         from glee_mcp.server.rendering import render_game
 
-        async def read() -> Json:
+        with _as_resource_errors():
             tracked = await player().game(game_id, whole=True)
             await ensure_review(player(), tracked)
             turns = player().tracker.journal.turns(game_id).items()
             moves = [{"round": at, "move": turn.action, "by": turn.by} for at, turn in turns if turn.action]
-            return {**render_game(player(), tracked, full=True), "your_moves": moves}
-
-        return await _as_json(read)
+            return json.dumps({**render_game(player(), tracked, full=True), "your_moves": moves})
 
     @server.completion()  # type: ignore[no-untyped-call, untyped-decorator]
     async def complete(reference: object, argument: CompletionArgument, context: object) -> Completion | None:
@@ -67,8 +63,9 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
         return None
 
 
-async def _as_json(read: Callable[[], Awaitable[Json]]) -> str:
+@contextmanager
+def _as_resource_errors() -> Iterator[None]:
     try:
-        return json.dumps(await read())
+        yield
     except GleeError as error:
         raise (ResourceNotFoundError if error.code == "unknown_game" else ResourceError)(str(error)) from None

@@ -1,9 +1,8 @@
 """HTTP replies for the pages and their data."""
 
-import json
-
 from starlette.responses import Response
 
+from glee_mcp.text import compact_json
 from glee_mcp.web.pages import page
 
 _HEADERS = {
@@ -21,4 +20,4 @@ def page_response(name: str) -> Response:
 
 
 def json_response(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content, separators=(",", ":")), status, _HEADERS, "application/json")
+    return Response(compact_json(content), status, _HEADERS, "application/json")

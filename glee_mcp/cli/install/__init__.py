@@ -1,5 +1,3 @@
 """`glee-mcp install`: add this server to an MCP host's config."""
 
-from glee_mcp.cli.install.command import install
-
-__all__ = ["install"]
+from glee_mcp.cli.install.command import install as install

@@ -91,10 +91,8 @@ def _entry(host: Host, old: dict[str, Any], found: Sources, *, local: bool) -> d
     entry: dict[str, Any] = {"type": "stdio"} if host.typed or "type" in old else {}
     # Not resolved, as a virtual environment's Python is a link. -P keeps an open project's files out of our imports.
     entry |= {"command": sys.executable, "args": ["-P", "-m", "glee_mcp", "serve", *(["--local"] if local else [])]}
-    if not old and found.source("GLEE_HOME") not in (
-        None,
-        found.home_file,
-    ):  # a host does not see the shell's variables
+    # A host does not see the shell's variables.
+    if not old and found.source("GLEE_HOME") not in (None, found.home_file):
         entry["env"] = {"GLEE_HOME": str(found.home)}
     return entry
 

@@ -14,7 +14,6 @@ _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*[\s\S]*?\*/)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
 _BETWEEN = re.compile(r"[\s,:]*")
-_INDENT = re.compile(r"[ \t]*")
 
 
 class _Member(NamedTuple):
@@ -89,23 +88,23 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _members(plain: str, start: int) -> Iterator[_Member]:
-    decoder, at = json.JSONDecoder(), _skip(_BETWEEN, plain, start + 1)
+    decoder, at = json.JSONDecoder(), _skip(plain, start + 1)
     while plain[at] != "}":
         name, name_end = decoder.raw_decode(plain, at)
-        value_at = _skip(_BETWEEN, plain, name_end)
+        value_at = _skip(plain, name_end)
         _, end = decoder.raw_decode(plain, value_at)
         yield _Member(name, at, value_at, end)
-        at = _skip(_BETWEEN, plain, end)
+        at = _skip(plain, end)
 
 
-def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
-    match = pattern.match(text, at)
+def _skip(plain: str, at: int) -> int:
+    match = _BETWEEN.match(plain, at)
     return match.end() if match else at
 
 
 def _indent(text: str, at: int) -> str:
-    line = text.rfind("\n", 0, at) + 1
-    return text[line : _skip(_INDENT, text, line)]
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _written(value: Any, indent: str, step: str) -> str:
