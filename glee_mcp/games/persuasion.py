@@ -51,8 +51,10 @@ GRID = [
 ]
 
 
-def _count(history: list[Json], *, bought: bool, quality: str) -> int:
-    return len([row for row in history if row["bought"] == bought and row.get("quality") == quality])
+def _high_and_low(history: list[Json], *, bought: bool) -> tuple[int, int]:
+    """How many units of each quality were bought, or passed on."""
+    qualities = [row.get("quality") for row in history if row["bought"] == bought]
+    return qualities.count("high"), qualities.count("low")
 
 
 class Persuasion(Family):
@@ -108,11 +110,9 @@ class Persuasion(Family):
             "rounds_played": len(history),
             "rounds_bought": sum(each["bought"] for each in history),
             "rounds_total": state["total_rounds"],
-            "bought_high": _count(history, bought=True, quality="high"),
-            "bought_low": _count(history, bought=True, quality="low"),
-            "passed_high": _count(history, bought=False, quality="high"),
-            "passed_low": _count(history, bought=False, quality="low"),
         }
+        result["bought_high"], result["bought_low"] = _high_and_low(history, bought=True)
+        result["passed_high"], result["passed_low"] = _high_and_low(history, bought=False)
         finish(state, result)
 
     def view(self, state: Json, player: Player) -> Json:
@@ -140,7 +140,7 @@ class Persuasion(Family):
         if player == "player_1":
             worth = f"A high-quality unit was worth {money(state['v'])} to the buyer, a low one {money(state['u'])}."
             return "" if state["is_seller_know_cv"] else worth
-        high, low = (_count(state["history"], bought=False, quality=quality) for quality in ("high", "low"))
+        high, low = _high_and_low(state["history"], bought=False)
         return f"Of the units that you passed on, {high} were of high quality and {low} of low." if high + low else ""
 
     def menu(self, view: Json) -> Menu | None:
@@ -163,7 +163,7 @@ class Persuasion(Family):
         else:
             words += "You see each unit's quality; what it is worth to the buyer is hidden."
         if history:
-            high, low = (_count(history, bought=True, quality=quality) for quality in ("high", "low"))
+            high, low = _high_and_low(history, bought=True)
             last = f"{history[-1].get('quality')} quality, bought" if history[-1]["bought"] else "not bought"
             total = view.get(f"{self.role(me)}_total_payoff", 0)
             words += f" Bought so far: {high} high, {low} low; your total is {money(total)}. Last unit: {last}."
