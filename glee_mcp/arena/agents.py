@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.errors import UsageError
-from glee_mcp.settings import parse_name
+from glee_mcp.settings import parse_name, parse_setting
 from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
 
@@ -94,10 +94,7 @@ def forget_timeouts(db: sqlite3.Connection, agent: int) -> None:
 
 
 def _checked_name(given: str) -> str:
-    try:
-        return parse_name(given.strip())
-    except ValueError as error:
-        raise UsageError(f"The name '{one_line(given, 40)}' {error}") from None
+    return parse_setting(f"The name '{one_line(given, 40)}'", parse_name, given)
 
 
 def _comparable(name: str) -> str:

@@ -13,7 +13,7 @@ import typer
 
 from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
-from glee_mcp.settings import Sources, parse_rate_limit
+from glee_mcp.settings import Sources, parse_rate_limit, parse_setting
 from glee_mcp.storage import store_error
 
 T = TypeVar("T")
@@ -120,10 +120,7 @@ def _store() -> Iterator[sqlite3.Connection]:
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:
-    try:
-        return default if text is None else parse(text.strip())
-    except ValueError as error:
-        raise UsageError(f"{name} {error}") from None
+    return default if text is None else parse_setting(name, parse, text)
 
 
 def _parse_seconds(text: str) -> float | None:

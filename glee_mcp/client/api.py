@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -20,9 +20,10 @@ from glee_mcp.client.errors import (
 )
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from glee_mcp.settings import LIVE_URL, is_loopback, parse_key, parse_rate_limit, parse_url
+from glee_mcp.settings import LIVE_URL, is_loopback, parse_key, parse_rate_limit, parse_setting, parse_url
 from glee_mcp.text import redact, remember_keys
 
+T = TypeVar("T")
 Shape = TypeVar("Shape", list[Json], Json)
 
 RATE_LIMIT_TRIES = 5
@@ -53,20 +54,11 @@ class AsyncGleeClient:
         rate_limit: str = "60/60",
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        checked: list[Any] = []
-        for name, parse, given in (
-            ("api_key", parse_key, api_key),
-            ("base_url", parse_url, base_url),
-            ("rate_limit", parse_rate_limit, rate_limit),
-        ):
-            try:
-                checked.append(parse(str(given or "").strip()))
-            except ValueError as error:
-                raise UsageError(f"{name} {error if given else 'is missing.'}") from None
-        self._key, self.base_url, limit = checked
+        self._key = _argument("api_key", parse_key, api_key)
+        self.base_url = _argument("base_url", parse_url, base_url)
         remember_keys({"api_key": self._key})
         self.timeout = timeout
-        self._budget = RequestBudget(limit)
+        self._budget = RequestBudget(_argument("rate_limit", parse_rate_limit, rate_limit))
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {self._key}"},
             timeout=timeout,
@@ -202,6 +194,12 @@ class AsyncGleeClient:
 
     def _cause(self, error: Exception) -> str:
         return redact(str(error) or type(error).__name__)
+
+
+def _argument(name: str, parse: Callable[[str], T], given: object) -> T:
+    if not given:
+        raise UsageError(f"{name} is missing.")
+    return parse_setting(name, parse, str(given))
 
 
 def _in_path(game_id: str) -> str:

@@ -93,13 +93,12 @@ class QueueManager:
         """Take the entry off the platform. If there was none, the join now counts as an unseen game."""
         reply = await self._connection.retried(lambda: self._connection.leave_queue(join.family), forever=True)
         if not reply.get("removed"):
-            self._tracker.joins.left(join, removed=False)
-            self._tracker.notify()
+            self._drop(join, removed=False)
         return bool(reply.get("removed"))
 
     def _is_open(self, join: Join) -> bool:
         return self._tracker.joins.open.get(join.family) is join
 
-    def _drop(self, join: Join) -> None:
-        self._tracker.joins.left(join, removed=True)
+    def _drop(self, join: Join, *, removed: bool = True) -> None:
+        self._tracker.joins.left(join, removed=removed)
         self._tracker.notify()

@@ -13,6 +13,7 @@ from glee_mcp.settings.loading import parse_key as parse_key
 from glee_mcp.settings.loading import parse_name as parse_name
 from glee_mcp.settings.loading import parse_rate_limit as parse_rate_limit
 from glee_mcp.settings.loading import parse_seconds as parse_seconds
+from glee_mcp.settings.loading import parse_setting as parse_setting
 from glee_mcp.settings.loading import parse_url as parse_url
 from glee_mcp.settings.timing import RetryPolicy as RetryPolicy
 from glee_mcp.settings.timing import Timing as Timing

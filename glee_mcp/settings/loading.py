@@ -93,10 +93,7 @@ class Sources:
 
     def parsed(self, name: str, parse: Callable[[str], T], default: Default) -> T | Default:
         text = self.get(name)
-        try:
-            return default if text is None else parse(text)
-        except ValueError as error:
-            raise UsageError(f"{name} (from {self.source(name)}) {error}") from None
+        return default if text is None else parse_setting(f"{name} (from {self.source(name)})", parse, text)
 
     def _add_file(self, folder: Path) -> str:
         path = folder / ".env"
@@ -145,8 +142,16 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-# Each parser raises a ValueError whose text follows the setting's name. None repeats the value it was
-# given, since a key pasted into the wrong line would then be printed.
+def parse_setting(name: str, parse: Callable[[str], T], text: str) -> T:
+    """What `parse` reads in `text`, or a `UsageError` that opens with `name`.
+
+    Each parser raises a ValueError whose text follows the setting's name. None repeats the value it was
+    given, since a key pasted into the wrong line would then be printed.
+    """
+    try:
+        return parse(text.strip())
+    except ValueError as error:
+        raise UsageError(f"{name} {error}") from None
 
 
 def parse_key(text: str) -> str:
