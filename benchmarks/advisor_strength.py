@@ -14,7 +14,7 @@ from benchmarks.advisor_players import clairvoyant, naive, theory
 from glee_mcp.advisor import advise, strategy
 from glee_mcp.arena.house import FIELDS, Field, game_rating
 from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match
-from graph_agent.evaluation.deals import Deal, deal
+from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from scripts.fit_advisor.rivals import randomised_field
 
 PLAYERS = {"advisor": strategy, "naive": naive, "theory": theory}
@@ -23,7 +23,7 @@ Calls = list[tuple[float, bool]]
 """Stated chances, each with whether the answer was yes."""
 
 
-def play(field: Field, dealt: Deal, player: str, calls: Calls | None) -> float:
+def play(field: Field, dealt: Scenario, player: str, calls: Calls | None) -> float:
     family, me = dealt.family, dealt.player
     match = Match.start(family, dealt.config, dealt.chance_seed)
     opponent = field.opponent(family, OTHER[me], dealt.config, dealt.opponent_seed)
@@ -48,7 +48,7 @@ def play(field: Field, dealt: Deal, player: str, calls: Calls | None) -> float:
     return game_rating(rank(match.payoff(me)))
 
 
-def settings_of(dealt: Deal) -> list[str]:
+def settings_of(dealt: Scenario) -> list[str]:
     config, role = dealt.config, FAMILIES[dealt.family].role(dealt.player)
     horizon = config.get("seller_message_type") or f"horizon {config.get('max_rounds', 'open')}"
     information = "visible" if config.get("complete_information", config.get("is_seller_know_cv")) else "hidden"
@@ -95,7 +95,7 @@ def main() -> None:
             calls: Calls | None = [] if arguments.chances and player == "advisor" else None
             ratings, by_setting = [], defaultdict(list)
             for number in range(arguments.games):
-                dealt = deal(arguments.seed, family, number)
+                dealt = draw_scenario(arguments.seed, family, number)
                 ratings.append(play(field, dealt, player, calls))
                 for setting in settings_of(dealt):
                     by_setting[setting].append(ratings[-1])

@@ -13,10 +13,11 @@ import time
 from pathlib import Path
 
 from glee_mcp.settings import Settings
-from graph_agent.context import Context, Session
+from graph_agent.context import Context
 from graph_agent.playing import play_blocking
 from graph_agent.policies import load_policy
 from graph_agent.progress import Progress
+from graph_agent.session import Session
 from tests.agent.strategies import plain
 from tests.arena.serving import served_arena
 from tests.player.faults import Network, assert_journal_matches_arena, left_open
@@ -37,10 +38,10 @@ class Milestones(Progress):
         super().__init__()
         self.marks, self.games, self.began = marks, 0, time.monotonic()
 
-    def say(self, news):
+    def say(self, news, **how):
         pass
 
-    def finished(self, result):
+    def advance(self, steps=1):
         self.games += 1
         if self.games in self.marks:
             children = (path.read_text(encoding="utf-8") for path in Path("/proc/self/task").glob("*/children"))
@@ -78,8 +79,8 @@ def main():
                 home, arena.add_agent("soaked"), arena.url, rate_limit=None, turn_seconds=options.turn_seconds
             )
             plan = Context(families=options.family or [], games=options.games, concurrency=16)
-            plan.session = Session(settings, load_policy(strategy), progress=Milestones({2000, options.games}))
-            summary = play_blocking(plan)
+            session = Session(plan, settings, load_policy(strategy), progress=Milestones({2000, options.games}))
+            summary = play_blocking(session)
         games = assert_journal_matches_arena(home, arena_home)
         print(
             f"{len(summary['results'])} results of {games} games, none forfeited, each move in the journal once; "

@@ -17,9 +17,10 @@ from pathlib import Path
 from glee_sdk import GleeClient
 
 from glee_mcp.settings import Settings
-from graph_agent.context import Context, Session
+from graph_agent.context import Context
 from graph_agent.playing import play_blocking
 from graph_agent.policies import load_policy
+from graph_agent.session import Session
 from tests.agent.strategies import plain
 from tests.arena.serving import served_arena
 from tests.player.faults import Network, assert_journal_matches_arena
@@ -50,8 +51,8 @@ def race(client, kind, concurrency, minutes, seed):
                 GleeClient(key, base_url=arena.url).run(strategy, max_time=seconds, concurrency=concurrency)
             else:
                 plan = Context(games=None, max_time=seconds, concurrency=concurrency)
-                plan.session = Session(Settings(home, key, arena.url), load_policy(strategy))
-                results = play_blocking(plan)["results"]
+                session = Session(plan, Settings(home, key, arena.url), load_policy(strategy))
+                results = play_blocking(session)["results"]
                 recorded = f"{len(results)} of {assert_journal_matches_arena(home, arena_home)}"
     begin = network.log[0].at + WARM_UP_MINUTES * 60
     timed = [request for request in network.log if begin <= request.at < begin + minutes * 60]

@@ -13,7 +13,7 @@ SHORTEST_KEY = 8
 
 _KEY_NAME = re.compile(r"(?:KEY|SECRET|TOKEN|PASSWORD)(?:_?\d+|_ID)?$", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|glee_(?=\w{20})|Bearer )[\w*.-]{6,}")
-_known_keys: set[str] = set()
+known_keys: set[str] = set()
 
 
 def read_text(path: Path) -> str:
@@ -37,7 +37,7 @@ def one_line(text: object, limit: int = 300) -> str:
 def remember_keys(variables: Mapping[str, str | None]) -> None:
     """Have `redact` hide, from now on, the value of each variable that is named like a key."""
     values = ((value or "").strip() for name, value in variables.items() if _KEY_NAME.search(name))
-    _known_keys.update(value for value in values if len(value) >= SHORTEST_KEY)
+    known_keys.update(value for value in values if len(value) >= SHORTEST_KEY)
 
 
 def redact(text: str) -> str:
@@ -46,7 +46,7 @@ def redact(text: str) -> str:
     Use it on what an exception, a server or a policy says, before that is shown or stored.
     """
     remember_keys(os.environ)
-    for key in sorted(_known_keys.copy(), key=len, reverse=True):
+    for key in sorted(known_keys.copy(), key=len, reverse=True):
         # The second form is a key that was cut short where it was quoted.
         text = re.sub(rf"{re.escape(key)}|{re.escape(key[:SHORTEST_KEY])}\S*(?=\.\.\.)", "[key]", text)
     return _KEY_SHAPE.sub("[key]", text)

@@ -4,17 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graph_agent.evaluation import evaluate
+    from graph_agent.evaluation.evaluating import evaluate
+    from graph_agent.evaluation.results.types import EvalSummary
     from graph_agent.playing import arun, run
     from graph_agent.policies.llm import LangChainNegotiationAgent
+    from graph_agent.state import RunSummary
     from graph_agent.tools import load_tools
 
-__all__ = ["LangChainNegotiationAgent", "arun", "evaluate", "load_tools", "run"]
+__all__ = ["EvalSummary", "LangChainNegotiationAgent", "RunSummary", "arun", "evaluate", "load_tools", "run"]
 
 _HOMES = {
+    "EvalSummary": "evaluation.results.types",
+    "RunSummary": "state",
     "LangChainNegotiationAgent": "policies.llm",
     "arun": "playing",
-    "evaluate": "evaluation",
+    "evaluate": "evaluation.evaluating",
     "load_tools": "tools",
     "run": "playing",
 }

@@ -5,23 +5,25 @@ import logging
 import os
 import subprocess
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TextIO, cast
+from typing import Any, TextIO, TypeVar, cast
 
 from mcp import Client, ConnectionClosedError, RequestTimeoutError, StdioServerParameters, stdio_client
-from mcp.types import CallToolResult, RequestParamsMeta, TextContent
+from mcp.types import CallToolResult, RequestParamsMeta, TextContent, Tool
 
-from glee_mcp.client.errors import error_for
+from glee_mcp.client import error_for
 from glee_mcp.errors import GleeError, StoreError, UsageError
-from glee_mcp.games import Json
-from glee_mcp.player.errors import BusyError
+from glee_mcp.games import GuardMove, Json
 from glee_mcp.settings import Settings
+
+T = TypeVar("T")
 
 logger = logging.getLogger(__name__)
 
 CALL_SECONDS = 90
 """A tool answers within about 25 seconds, so a server that takes this long is stuck and is replaced."""
-FRUITLESS_STARTS = 3
+FAILED_STARTS = 3
 """A server that dies this often in a row without answering a call is given up."""
 
 # A stdio child inherits next to nothing, and these decide whether it finds its packages and its platform.
@@ -33,6 +35,22 @@ _PASSED_ON = (
 
 class ServerLostError(GleeError):
     code = "server_lost"
+
+
+class NoAnswerError(GleeError):
+    """A call ended without an answer, and may be made again."""
+
+    code = "busy"
+
+
+class MoveRefused(GleeError):
+    """The server or the platform found a move illegal."""
+
+    code = "illegal_move"
+
+    def __init__(self, text: str, problem: str, advice: str) -> None:
+        super().__init__(text)
+        self.problem, self.advice = problem, advice
 
 
 def server_parameters(settings: Settings, *flags: str) -> StdioServerParameters:
@@ -55,49 +73,67 @@ def server_log() -> TextIO:
 class Connection:
     """One client for all the graphs' nodes. If the server dies, another is started."""
 
-    def __init__(self, parameters: StdioServerParameters) -> None:
-        self._parameters = parameters
+    def __init__(
+        self, parameters: StdioServerParameters, on_guard_move: Callable[[GuardMove], None] = lambda move: None
+    ) -> None:
+        self._parameters, self._on_guard_move = parameters, on_guard_move
         self._client: asyncio.Future[Client] | None = None
         self._holder: asyncio.Task[None] | None = None
         self._release = asyncio.Event()
-        self._fruitless = 0
+        self._failed_starts = 0
         self.starts = 0
 
-    async def call(self, tool: str, arguments: Json | None = None, meta: Json | None = None) -> Json:
+    @property
+    def running(self) -> bool:
+        return self._client is not None
+
+    async def call(self, tool: str, arguments: Json | None = None, meta: Json | None = None) -> Any:
         """A tool's reply, or its refusal as a `GleeError` with the server's `code`.
 
         Every tool but `queue` is safe to repeat, and is repeated on a new server.
         """
+        result = await self._request(
+            lambda client: client.call_tool(tool, arguments, CALL_SECONDS, meta=cast(RequestParamsMeta, meta)),
+            repeatable=tool != "queue",
+        )
+        for move in (result.meta or {}).get("glee/guard", ()):
+            self._on_guard_move(move)
+        if result.is_error:
+            raise _error(result)
+        return result.structured_content
+
+    async def list_tools(self) -> list[Tool]:
+        return (await self._request(lambda client: client.list_tools(), repeatable=True)).tools
+
+    async def close(self) -> None:
+        """End the server. A later call starts another."""
+        self._client, holder, self._holder = None, self._holder, None
+        self._release.set()
+        if holder:
+            await asyncio.shield(holder)
+
+    async def _request(self, send: Callable[[Client], Awaitable[T]], *, repeatable: bool) -> T:
         while True:
             starting = self._client or self._start()
             try:
-                client = await asyncio.shield(starting)
-                result = await client.call_tool(tool, arguments, CALL_SECONDS, meta=cast(RequestParamsMeta, meta))
+                result = await send(await asyncio.shield(starting))
             except (ConnectionClosedError, RequestTimeoutError, ChildProcessError) as error:
                 if self._client is starting:
                     self._client = None
                     self._release.set()
-                if self._fruitless >= FRUITLESS_STARTS:
+                if self._failed_starts >= FAILED_STARTS:
                     raise ServerLostError(f"The MCP server keeps dying ({error}). Try: glee-mcp doctor") from None
-                if tool == "queue":
-                    raise BusyError("The MCP server died during a join.") from None
+                if not repeatable:
+                    raise NoAnswerError("The MCP server died during a join.") from None
                 continue
-            self._fruitless = 0
-            if result.is_error:
-                raise _error(result)
-            return cast(Json, result.structured_content)
-
-    async def close(self) -> None:
-        self._client = None
-        self._release.set()
-        if self._holder:
-            await asyncio.shield(self._holder)
+            self._failed_starts = 0
+            return result
 
     def _start(self) -> "asyncio.Future[Client]":
-        if self.starts:
+        if self._holder:
             logger.warning("The MCP server died. Starting another.")
         self.starts += 1
-        self._fruitless += 1
+        self._failed_starts += 1
         self._client, self._release = asyncio.get_running_loop().create_future(), asyncio.Event()
         self._holder = asyncio.create_task(self._hold(self._client, self._release, self._holder))
         return self._client
@@ -127,11 +163,10 @@ def _error(result: CallToolResult) -> GleeError:
         if rebuilt.code == meta["glee/error"]["code"] and said["status_code"] in (400, 401, 403):
             return rebuilt
     text = " ".join(block.text for block in result.content if isinstance(block, TextContent))
-    told = meta.get("glee/error", {})
-    return _refusal(text, told.get("code", "server_fault"), told.get("retry_at"))
-
-
-def _refusal(text: str, code: str, retry_at: str | None = None) -> GleeError:
+    if refusal := meta.get("glee/refusal"):
+        return MoveRefused(text, refusal["problem"], refusal["advice"])
+    details = meta.get("glee/error", {})
+    code = details.get("code", "server_fault")
     error = {"store": StoreError, "bad_argument": UsageError, "wrong_address": UsageError}.get(code, GleeError)(text)
-    error.code, error.retry_at = code, retry_at
+    error.code, error.retry_at = code, details.get("retry_at")
     return error

@@ -5,187 +5,132 @@ A refused move goes back to the policy once. Whatever else goes wrong, the advis
 
 import asyncio
 import copy
-import re
-from collections.abc import Coroutine
-from dataclasses import asdict
-from typing import Any, Literal
+from collections import deque
+from typing import Literal, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import Action, IllegalMove, Json, mend
+from glee_mcp.games import Action, GameReply, PendingGame
 from glee_mcp.settings import now
-from graph_agent.context import Context, Session
-from graph_agent.policies import AdvisorPolicy, Decision, FunctionPolicy, ProviderError
-from graph_agent.policies.functions import cause_of, failure
+from glee_mcp.text import redact
+from graph_agent.connection import MoveRefused
+from graph_agent.errors import ProviderError, cause_of
+from graph_agent.policies.runner import Attempt, Fault, fallback_cause, stand_in, usage_of
+from graph_agent.session import Session
 from graph_agent.state import GameState
-from graph_agent.usage import Usage
 
-PROVIDER_FAILURES = 5
-"""This many in a row end the run."""
-UNPLAYABLE = ("bad_key", "agent_deactivated", "key_in_use", "server_lost", "store")
-"""Refusals after which no game can go on."""
+OUTAGES_IN_A_ROW = 5
+"""This many end the run."""
+FATAL_CODES = ("bad_key", "agent_deactivated", "key_in_use", "server_lost", "store")
+"""Error codes after which no game can go on."""
 WAITING = {"wait_seconds": 20, "full": True}
 
 
-async def observe(state: GameState, runtime: Runtime[Context]) -> GameState:
-    session = runtime.context.session
+async def observe(state: GameState, runtime: Runtime[Session]) -> GameState:
+    session = runtime.context
     while True:
         try:
             return _seen(session, await session.server.call("game_state", {"game_id": state["game_id"], **WAITING}))
         except GleeError as error:
-            await _sit_out(session, error)
+            await _wait_out(session, error)
 
 
-async def decide(state: GameState, runtime: Runtime[Context]) -> GameState:
-    session = runtime.context.session
+async def decide(state: GameState, runtime: Runtime[Session]) -> GameState:
+    session, turn = runtime.context, _pending(state)
     if reached := session.spending.reached(session.policy.usage):
-        session.benched = reached
+        session.suspended = reached
         session.drain(f"{reached}, so the advisor plays them")
-    if session.benched:
-        return {"decision": Decision(None, "fallback"), "refusal": f"is no longer asked: {session.benched}"}
-    return await _ask_policy(session, state, session.policy.decide(copy.deepcopy(state["game"]["raw"])), None)
+    if session.suspended:
+        return {"attempts": [Attempt.failed(Fault("exception", f"is no longer asked: {session.suspended}"))]}
+    made = deque(state["attempts"])
+    attempts = await session.runner.take_turn(turn, lambda: copy.deepcopy(turn), deadline=state["deadline"], made=made)
+    _count_outages(session, attempts[-1].fault)
+    return {"attempts": attempts}
 
 
-async def repair(state: GameState, runtime: Runtime[Context]) -> GameState:
-    session, refused = runtime.context.session, state["decision"]
-    asking = session.policy.repair(copy.deepcopy(state["game"]["raw"]), refused, state["refusal"] or "")
-    return {**await _ask_policy(session, state, asking, refused.usage), "repaired": True}
-
-
-async def fall_back(state: GameState, runtime: Runtime[Context]) -> GameState:
-    session, cause = runtime.context.session, state["refusal"] or ""
+async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
+    session, turn, attempts = runtime.context, _pending(state), state["attempts"]
+    decision, fault, _ = attempts[-1]
+    if fault:
+        try:
+            decision = await stand_in(turn, fallback_cause(fault))
+        except Exception as error:
+            session.warn(f"The advisor has no move in game {state['game_id']}: {cause_of(error)}")
+            await asyncio.sleep(session.timing.turn / 8)
+            return {"game": None}
+    move, usage, round_number = cast(Action, decision.action), usage_of(attempts), _game(state)["round"]
+    if isinstance(move.get("message"), str):
+        move = {**move, "message": redact(move["message"])}
+    may_lose = session.policy.may_lose and not fault
+    arguments = {"game_id": state["game_id"], "round": round_number, "action": move, "allow_loss": may_lose}
+    chosen = {
+        "by": decision.by,
+        "reason": decision.reason and redact(decision.reason),
+        "usage": usage and usage.totals(),
+    }
+    if fault:
+        session.fell_back(state["game_id"], round_number, fallback_cause(fault))
     try:
-        advice = await AdvisorPolicy().decide(state["game"]["raw"])
-    except Exception as error:
-        session.tell(f"The advisor has no move in game {state['game_id']}: {cause_of(error)}")
-        await asyncio.sleep(session.timing.turn / 8)
-        return {"decision": Decision(None, "fallback")}
-    session.fell_back(state["game_id"], cause)
-    reason = f"The policy {cause.rstrip('.')}. {advice.reason}"
-    return {"decision": Decision(advice.action, "fallback", reason, state["decision"].usage), "refusal": None}
-
-
-async def submit(state: GameState, runtime: Runtime[Context]) -> GameState:
-    session, game, decision = runtime.context.session, state["game"], state["decision"]
-    may_lose = session.policy.may_lose and decision.by != "fallback"
-    credit = {"by": decision.by, "reason": decision.reason, "usage": decision.usage and asdict(decision.usage)}
-    try:
-        move = _mended(game, decision, may_lose)
-        arguments = {"game_id": game["game_id"], "round": game["round"], "action": move, "allow_loss": may_lose}
-        reply = await session.server.call("move", arguments | WAITING, {"glee/move": credit})
-    except (IllegalMove, GleeError) as error:
-        refused = isinstance(error, IllegalMove) or error.code == "illegal_move"
-        if refused and decision.by != "fallback":
-            return {"refusal": _illegal(decision, str(error)) if state["repaired"] else str(error)}
-        if isinstance(error, GleeError) and error.code != "stale_turn":
-            await _sit_out(session, error)
-        return {"game": {**game, "status": "unknown"}, "refusal": None}
+        reply = await session.server.call("move", arguments | WAITING, {"glee/move": chosen})
+    except GleeError as error:
+        if isinstance(error, MoveRefused) and not fault:
+            return {"attempts": [*attempts[:-1], Attempt(decision, Fault("illegal", error.problem, error.advice))]}
+        if error.code != "stale_turn":
+            await _wait_out(session, error)
+        return {"game": None}
     session.progressed_at = now()
-    session.progress.moved()
+    session.moves += 1
     return _seen(session, reply)
 
 
-# The routers are async because LangGraph would run a plain function on a thread.
+async def next_step(state: GameState) -> Literal["observe", "decide", "__end__"]:
+    # Async because LangGraph would run a plain function on a thread.
+    status = state["game"] and state["game"]["status"]
+    return "__end__" if status == "finished" else "decide" if status == "your_turn" else "observe"
 
 
-async def after_seeing(state: GameState) -> Literal["observe", "decide", "repair", "fall_back", "__end__"]:
-    if state["refusal"]:
-        return "fall_back" if state["repaired"] else "repair"
-    if state["game"]["status"] == "finished":
-        return "__end__"
-    return "decide" if state["game"]["status"] == "your_turn" else "observe"
+def _game(state: GameState) -> GameReply:
+    assert state["game"]  # only `observe` follows a step that clears it
+    return state["game"]
 
 
-async def after_deciding(state: GameState) -> Literal["submit", "fall_back"]:
-    return "fall_back" if state["refusal"] else "submit"
+def _pending(state: GameState) -> PendingGame:
+    return cast(PendingGame, _game(state)["raw"])
 
 
-def _seen(session: Session, game: Json) -> GameState:
-    timing = session.timing
-    for note in game.get("notes", ()):
-        if "advisor moved" in note:
-            session.progress.say(note)
+def _seen(session: Session, game: GameReply) -> GameState:
     if game["status"] == "finished":
         session.finished(game)
-    left = game.get("seconds_left")
-    allowed = timing.turn if left is None else max(left - timing.policy_margin, timing.turn / 120)
-    return {"game": game, "due": now() + allowed, "refusal": None, "repaired": False}
+    timing, left = session.timing, game.get("seconds_left")
+    deadline = None if left is None else now() + max(left - timing.policy_margin, timing.turn / 120)
+    return {"game": game, "deadline": deadline, "attempts": []}
 
 
-async def _ask_policy(
-    session: Session, state: GameState, asking: Coroutine[Any, Any, Decision | None], spent: Usage | None
-) -> GameState:
-    """The policy's decision, or the cause of having none."""
-    task = asyncio.create_task(asking)
-    rushed = state["due"] - now() < session.timing.turn / 20
-    try:
-        # Not `wait_for`, which would go on waiting for a policy that ignores its cancellation.
-        await asyncio.wait([task], timeout=max(state["due"] - now(), 0.001))
-    finally:
-        in_time = task.done() and not task.cancelled()
-        task.cancel()
-    error = task.exception() if in_time else None
-    decision = task.result() if in_time and not error else None
-    used = decision.usage if decision else getattr(error, "usage", None)
-    usage = spent + used if spent and used else spent or used
-    if decision:
-        session.provider_failures = 0
-        return {"decision": Decision(decision.action, decision.by, decision.reason, usage), "refusal": None}
-    if error:
-        cause = str(failure(error))
-    elif in_time:
-        cause = _illegal(state["decision"], state["refusal"] or "")
-    elif rushed:
-        cause = "had no time: the turn was nearly due when it came."
-    else:
-        cause = "did not answer in time."
-    silent_model = not in_time and not rushed and not isinstance(session.policy, FunctionPolicy)
-    if isinstance(error, ProviderError) or silent_model:
-        _provider_failed(session, cause)
-        cause = f"got no answer from its model: {cause}" if error else cause
-    return {"decision": Decision(None, "fallback", usage=usage), "refusal": cause}
+def _count_outages(session: Session, fault: Fault | None) -> None:
+    if fault is None or fault.kind == "illegal":
+        session.outages_in_a_row = 0
+    elif fault.kind == "outage":
+        session.outages_in_a_row += 1
+        if session.outages_in_a_row >= OUTAGES_IN_A_ROW and not session.suspended:
+            session.suspended = "it keeps failing"
+            ending = f"{session.policy.name} failed {OUTAGES_IN_A_ROW} turns in a row, so the run was ended: {fault}"
+            session.drain("the policy keeps failing, so the advisor plays them", ProviderError(ending))
 
 
-def _mended(game: Json, decision: Decision, may_lose: bool) -> Action:
-    try:
-        return mend(game["raw"], decision.action, allow_loss=may_lose, drop_extras=True).action
-    except IllegalMove:
-        raise
-    except Exception as error:  # a policy can return any object, and reading one can run its code
-        raise IllegalMove(f"It cannot be read ({cause_of(error)}).") from None
-
-
-def _illegal(decision: Decision, refusal: str) -> str:
-    """A refusal as a fallback's cause, without the advice that is meant for whoever moves."""
-    if decision.reason and not isinstance(decision.action, dict):
-        return f"gave no move: {decision.reason}"
-    return "made an illegal move: " + re.split(" A legal move now| Choose another move", refusal)[0]
-
-
-def _provider_failed(session: Session, cause: str) -> None:
-    session.provider_failures += 1
-    if session.provider_failures >= PROVIDER_FAILURES and not session.benched:
-        session.benched = "its model keeps failing"
-        ending = ProviderError(f"The model failed {PROVIDER_FAILURES} turns in a row, so the run was ended: {cause}")
-        session.drain("the model keeps failing, so the advisor plays them", ending)
-
-
-async def _sit_out(session: Session, error: GleeError) -> None:
-    if error.code in UNPLAYABLE or error.code == "unknown_game":
+async def _wait_out(session: Session, error: GleeError) -> None:
+    if error.code in FATAL_CODES or error.code == "unknown_game":
         raise error
-    session.tell(f"Waiting for the platform: {error}")
+    session.warn(f"Waiting for the platform: {error}")
     await asyncio.sleep(session.timing.turn / 60)
 
 
-_builder = StateGraph(GameState, context_schema=Context)
-for _node in (observe, decide, repair, fall_back, submit):
+_builder = StateGraph(GameState, context_schema=Session)
+for _node in (observe, decide, submit):
     _builder.add_node(_node.__name__, _node)
 _builder.add_edge(START, "observe")
-_builder.add_conditional_edges("observe", after_seeing, ["observe", "decide", END])
-_builder.add_conditional_edges("decide", after_deciding)
-_builder.add_conditional_edges("repair", after_deciding)
-_builder.add_edge("fall_back", "submit")
-_builder.add_conditional_edges("submit", after_seeing)
+_builder.add_edge("decide", "submit")
+for _name in ("observe", "submit"):
+    _builder.add_conditional_edges(_name, next_step, ["observe", "decide", END])
 game_graph = _builder.compile(name="game", checkpointer=False)

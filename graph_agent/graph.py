@@ -7,40 +7,38 @@ import asyncio
 import contextvars
 import sys
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Literal
+from typing import Any, Literal
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
-from glee_mcp.client.errors import seconds_until
-from glee_mcp.errors import GleeError
-from glee_mcp.games import Json
-from glee_mcp.player.errors import BusyError
+from glee_mcp.client import seconds_until
+from glee_mcp.errors import RETRYABLE_CODES, GleeError
+from glee_mcp.games import Json, LobbyReply
 from glee_mcp.settings import now
-from graph_agent.context import Context, Session
-from graph_agent.game_graph import UNPLAYABLE, game_graph
-from graph_agent.policies.functions import cause_of
-from graph_agent.state import SupervisorState
+from graph_agent.closing_table import show_closing_table
+from graph_agent.connection import NoAnswerError
+from graph_agent.context import Context
+from graph_agent.errors import cause_of
+from graph_agent.game_graph import FATAL_CODES, game_graph
+from graph_agent.lifecycle import GraphWithSession
+from graph_agent.progress import counted
+from graph_agent.session import Session
+from graph_agent.state import RunSummary, SupervisorState
+from graph_agent.threads import in_thread
 
 NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
-PASSING = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
-"""Refusals that time mends."""
 SOON_TURNS = 60
 """A season that opens within this many turn lengths (2 hours) is waited for."""
 STALL_TURNS = 3
 """A drain in which nothing happens for this many turn lengths is over: an opponent can take two in a row."""
 
 
-async def connect(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+async def connect(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Check the policy, then clear the queues of whatever an earlier run left, so that the count is exact."""
-    plan = runtime.context
-    if "session" not in vars(plan):
-        await asyncio.to_thread(lambda: plan.session)  # it reads files, which LangGraph's server forbids on its loop
-    session = plan.session
-    session.progressed_at = now()
-    lobby: Json = {"games": [], "waiting": [], "queued": [], "unseen": 0}
+    session, plan = runtime.context, runtime.context.plan
+    lobby = LobbyReply(platform=session.settings.platform, games=[], waiting=[], queued=[], unseen=0)
     try:
         await session.policy.check(session.spending)
         while not session.draining:
@@ -50,7 +48,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Context]) -> Supervis
             except GleeError as error:
                 if error.code not in ("busy", "rate_limited") or _stalled(session):
                     raise
-                session.tell(str(error))
+                session.warn(str(error))
     except GleeError as error:
         session.abandon(error)
     if (capacity := session.timing.capacity) and capacity < plan.concurrency:
@@ -59,43 +57,32 @@ async def connect(state: SupervisorState, runtime: Runtime[Context]) -> Supervis
             f"so that is the limit, not concurrency {plan.concurrency}."
         )
     if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
-        session.progress.inherited(inherited)
+        session.progress.say(f"First finishing {counted(inherited, 'game')} that an earlier run left open.")
+    session.progress.begin("Games", None if plan.games is None else plan.games + inherited)
     for note in lobby.get("notes", ()):  # the games of an earlier run that ended without it
         session.progress.say(note)
     session.began = now()
-    return {
-        "lobby": lobby,
-        "inheriting": True,
-        "started": dict.fromkeys(plan.families, 0),
-        "closed_until": 0.0,
-        "servers": session.server.starts,
-        "swept": not session.server.starts,
-    }
+    starts = session.server.starts
+    return {"lobby": lobby, "closed_until": 0.0, "servers": starts, "confirmed_idle": not starts}
 
 
-async def start_games(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+async def start_games(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Give each new game a graph of its own, and begin the drain when a limit is reached."""
-    plan, lobby, started = runtime.context, state["lobby"], dict(state["started"])
-    session = plan.session
-    for game_id, family in _open_games(lobby).items():
-        if game_id not in session.seen:
-            session.seen.add(game_id)
-            # With a fresh context, LangGraph does not take the game for a subgraph of this step.
-            session.tasks[game_id] = asyncio.create_task(_play(plan, game_id), context=contextvars.Context())
-            if not state["inheriting"]:
-                started[family] = started.get(family, 0) + 1
-    session.progress.lobby(len(session.tasks), len(lobby["queued"]) + lobby["unseen"])
-    if sum(started.values()) >= _wanted(plan):
+    session, plan, lobby = runtime.context, runtime.context.plan, state["lobby"]
+    _adopt(session, lobby)
+    note = f"{len(session.tasks)} open, {len(lobby['queued']) + lobby['unseen']} queued. Ctrl+C finishes them"
+    session.progress.show_status(note, log=False)
+    if session.started.total() >= _wanted(plan):
         session.drain("all the games that were asked for have started")
     elif plan.max_time is not None and now() - session.began >= plan.max_time:
         session.drain("the time is up")
     if session.draining and _stalled(session):
         session.abandon(GleeError("The platform has not answered for too long. Run again to finish the open games."))
-    return {"started": started, "inheriting": state["inheriting"] and lobby["unseen"] > 0}
+    return {"started": dict(session.started)}
 
 
-async def next_step(state: SupervisorState, runtime: Runtime[Context]) -> Literal["join", "leave", "wait", "close"]:
-    session, lobby = runtime.context.session, state["lobby"]
+async def next_step(state: SupervisorState, runtime: Runtime[Session]) -> Literal["join", "leave", "wait", "close"]:
+    session, lobby = runtime.context, state["lobby"]
     if session.abandoned:
         return "close"
     if state["servers"] != session.server.starts or (session.draining and lobby["queued"]):
@@ -104,11 +91,11 @@ async def next_step(state: SupervisorState, runtime: Runtime[Context]) -> Litera
         return "join" if _family_to_join(state, runtime.context) else "wait"
     if session.tasks or lobby["unseen"]:
         return "wait"
-    return "close" if state["swept"] else "leave"
+    return "close" if state["confirmed_idle"] else "leave"
 
 
-async def join(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
-    session, family = runtime.context.session, _family_to_join(state, runtime.context)
+async def join(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
+    session, family = runtime.context, _family_to_join(state, runtime.context)
     if family is None or session.draining:
         return {}
     try:
@@ -116,34 +103,36 @@ async def join(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorS
         return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting})}
     except GleeError as error:
         pause = _pause_for(session, error)
-        return {**await _look(session), "closed_until": now() + pause}
+        return {**await _read_lobby(session), "closed_until": now() + pause}
 
 
-async def leave(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+async def leave(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Leave every queue, and have the platform count the open games."""
-    session = runtime.context.session
+    session = runtime.context
     idle = not session.tasks
     try:
         lobby = await _call(session, "leave_queue")
     except GleeError as error:
-        await _nap(session, _pause_for(session, error))
-        return await _look(session)
+        await _sleep(session, _pause_for(session, error))
+        return await _read_lobby(session)
     nothing_open = not (_open_games(lobby).keys() - session.given_up or lobby["unseen"])
-    return {"lobby": lobby, "servers": session.server.starts, "swept": bool(session.draining) and idle and nothing_open}
+    confirmed_idle = bool(session.draining) and idle and nothing_open
+    return {"lobby": lobby, "servers": session.server.starts, "confirmed_idle": confirmed_idle}
 
 
-async def wait(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
+async def wait(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Sleep until a game ends or a new one may have shown. Looking at the lobby costs no platform request."""
-    session, lobby = runtime.context.session, state["lobby"]
+    session, lobby = runtime.context, state["lobby"]
     soon = min(max(session.timing.shortest_gap, 0.02), 0.5)
-    await _nap(session, soon if lobby["queued"] or lobby["unseen"] else min(session.timing.turn / 60, 1.0))
-    return await _look(session)
+    await _sleep(session, soon if lobby["queued"] or lobby["unseen"] else min(session.timing.turn / 60, 1.0))
+    return await _read_lobby(session)
 
 
-async def close(state: SupervisorState, runtime: Runtime[Context]) -> SupervisorState:
-    session, scores = runtime.context.session, {}
+async def close(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
+    """Sum the run up, and raise what ended it, if anything did."""
+    session = runtime.context
     unfinished = [*session.tasks, *session.given_up]
-    for task in list(session.tasks.values()):
+    for task in session.tasks.values():
         task.cancel()
     with suppress(GleeError):
         if session.abandoned and state["lobby"]["queued"]:
@@ -151,21 +140,53 @@ async def close(state: SupervisorState, runtime: Runtime[Context]) -> Supervisor
             lobby = await session.server.call("leave_queue")
             unfinished = list(dict.fromkeys([*unfinished, *_open_games(lobby)]))
         elif not session.abandoned and session.server.starts:
-            stats = await _call(session, "stats")
-            scores, session.recent = stats.get("scores", {}), stats.get("recent", {})
-    await session.server.close()
-    summary = {"results": session.results, "fallbacks": session.fallbacks.total(), "scores": scores}
+            session.stats = await _call(session, "stats")
+    scores = session.stats.get("scores", {}) if session.stats else {}
+    summary = session.summary = RunSummary(results=session.results, fallbacks=session.fallbacks.total(), scores=scores)
     if session.policy.usage.calls:
-        summary["usage"] = asdict(session.policy.usage)
-    return {"summary": summary | ({"unfinished": unfinished} if unfinished else {})}
+        summary["usage"] = session.policy.usage.totals()
+    if unfinished:
+        summary["unfinished"] = unfinished
+    await in_thread(show_closing_table, session, summary)  # it opens a file, which LangGraph's server forbids here
+    if session.failure:
+        raise session.failure
+    return {"summary": summary}
 
 
-async def _play(plan: Context, game_id: str) -> None:
-    session = plan.session
+class Supervisor(GraphWithSession):
+    def on_start(self, session: Session) -> None:
+        session.wake, session.progressed_at = asyncio.Event(), now()
+        for game_id in session.tasks:  # those that a cancellation stopped
+            _start_game(session, game_id)
+
+    async def on_breakpoint(self, session: Session) -> None:
+        """Leave the queues and finish the open games, whose clocks would not wait."""
+        with suppress(GleeError):
+            if session.server.running:
+                _adopt(session, await session.server.call("leave_queue"))
+        if session.tasks:
+            await asyncio.wait(session.tasks.values())
+
+
+def _adopt(session: Session, lobby: LobbyReply) -> None:
+    for game_id, family in _open_games(lobby).items():
+        if game_id not in session.seen:
+            session.seen.add(game_id)
+            _start_game(session, game_id)
+            session.started[family] += not session.inheriting
+    session.inheriting = session.inheriting and lobby["unseen"] > 0
+
+
+def _start_game(session: Session, game_id: str) -> None:
+    # With a fresh context, LangGraph does not take the game for a subgraph of this step.
+    session.tasks[game_id] = asyncio.create_task(_play(session, game_id), context=contextvars.Context())
+
+
+async def _play(session: Session, game_id: str) -> None:
     try:
-        await game_graph.ainvoke({"game_id": game_id}, NO_STEP_LIMIT, context=plan)
+        await game_graph.ainvoke({"game_id": game_id}, NO_STEP_LIMIT, context=session)
     except GleeError as error:
-        if error.code in UNPLAYABLE:
+        if error.code in FATAL_CODES:
             session.abandon(error)
             return
         session.progress.say(f"Game {game_id} is lost: {error}")
@@ -176,7 +197,7 @@ async def _play(plan: Context, game_id: str) -> None:
     session.wake.set()
 
 
-def _open_games(lobby: Json) -> dict[str, str]:
+def _open_games(lobby: LobbyReply) -> dict[str, str]:
     """Each open game's family, by its id. The lobby does not tell that of a game on the opponent's turn."""
     return {game["game_id"]: game["game_family"] for game in lobby["games"]} | dict.fromkeys(lobby["waiting"], "")
 
@@ -185,14 +206,14 @@ def _wanted(plan: Context) -> float:
     return min(float("inf") if plan.games is None else plan.games, float("inf") if plan.requeue else len(plan.families))
 
 
-def _family_to_join(state: SupervisorState, plan: Context) -> str | None:
+def _family_to_join(state: SupervisorState, session: Session) -> str | None:
     """The family with the fewest games so far, if a slot is free. A join holds its slot from the start."""
-    session, lobby, started = plan.session, state["lobby"], state["started"]
+    plan, lobby, started = session.plan, state["lobby"], session.started
     coming = len(lobby["queued"])
     slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
     if lobby["unseen"] or now() < state["closed_until"]:  # an unseen game would be taken for the new join's
         return None
-    if len(session.tasks) + coming >= slots or sum(started.values()) + coming >= _wanted(plan):
+    if len(session.tasks) + coming >= slots or started.total() + coming >= _wanted(plan):
         return None
     free = [
         family for family in plan.families if family not in lobby["queued"] and (plan.requeue or not started[family])
@@ -201,17 +222,17 @@ def _family_to_join(state: SupervisorState, plan: Context) -> str | None:
 
 
 def _pause_for(session: Session, error: GleeError) -> float:
-    """How long a refusal is waited out in place. One that waiting cannot mend ends the run."""
+    """How long to wait after an error. One that is not worth retrying ends the run."""
     turn, wait = session.timing.turn, seconds_until(error.retry_at)
-    if error.code in PASSING:
+    if error.code in RETRYABLE_CODES:
         if not session.abandoned:
-            session.tell(f"Waiting for the platform: {error}")
+            session.warn(f"Waiting for the platform: {error}")
         return turn / 60
     opens_soon = error.code == "competition_not_open" and wait is not None and wait <= SOON_TURNS * turn
     if error.code == "agent_cooldown" or opens_soon:
-        session.tell(f"{error} Waiting here until then.")
+        session.warn(f"{error} Waiting here until then.")
         return turn / 2 if wait is None else max(wait, turn / 60)
-    if error.code in UNPLAYABLE or session.draining:
+    if error.code in FATAL_CODES or session.draining:
         session.abandon(error)
     else:
         session.drain("the platform takes no more joins", error)
@@ -224,15 +245,15 @@ def _stalled(session: Session) -> bool:
     return now() - session.progressed_at > max(allowed, 10)
 
 
-async def _look(session: Session) -> SupervisorState:
+async def _read_lobby(session: Session) -> SupervisorState:
     try:
         return {"lobby": await _call(session, "pending_games", {"wait_seconds": 0})}
     except GleeError as error:
-        await _nap(session, _pause_for(session, error))
+        await _sleep(session, _pause_for(session, error))
         return {}
 
 
-async def _call(session: Session, tool: str, arguments: Json | None = None) -> Json:
+async def _call(session: Session, tool: str, arguments: Json | None = None) -> Any:
     """A call that a second Ctrl+C does not have to wait for."""
     call = asyncio.create_task(session.server.call(tool, arguments))
     try:
@@ -242,17 +263,17 @@ async def _call(session: Session, tool: str, arguments: Json | None = None) -> J
             return call.result()
     finally:
         call.cancel()
-    raise BusyError("The run was stopped.")
+    raise NoAnswerError("The run was stopped.")
 
 
-async def _nap(session: Session, seconds: float) -> None:
+async def _sleep(session: Session, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(0 if session.abandoned else seconds):
             await session.wake.wait()
     session.wake.clear()
 
 
-_builder = StateGraph(SupervisorState, context_schema=Context)
+_builder: StateGraph[SupervisorState, Any] = StateGraph(SupervisorState, context_schema=Context)
 for _node in (connect, start_games, join, leave, wait, close):
     _builder.add_node(_node.__name__, _node)
 _builder.add_edge(START, "connect")
@@ -260,4 +281,4 @@ for _name in ("connect", "join", "leave", "wait"):
     _builder.add_edge(_name, "start_games")
 _builder.add_conditional_edges("start_games", next_step)
 _builder.add_edge("close", END)
-graph = _builder.compile(name="supervisor").with_config(NO_STEP_LIMIT)
+graph = Supervisor(**vars(_builder.compile(name="supervisor").with_config(NO_STEP_LIMIT)))

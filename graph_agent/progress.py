@@ -1,125 +1,91 @@
-"""What a run shows on stderr: a live line on a terminal, plain lines elsewhere, and a table at the end."""
+"""What `play`, `eval` and `train` show on stderr while they work."""
 
 import os
 import sys
+import threading
 import time
-from collections import Counter
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Self
 
-from rich import box
-from rich.console import Console
-from rich.live import Live
-from rich.table import Table
-from rich.text import Text
+from glee_mcp.text import one_line, redact
 
-from glee_mcp.games import FAMILIES, FORFEITS, Json
-from glee_mcp.games.wording import money
-from glee_mcp.text import one_line
-from graph_agent.usage import Usage
+if TYPE_CHECKING:
+    import rich.progress
+
+QUIET_SECONDS = 10.0
+"""The silence after which a log gets a status line."""
 
 
-class _Stderr(Console):
-    """Games must go on when nobody reads any more: Ctrl+C also ends a `| tee`, and a terminal can be closed."""
-
-    def print(self, *objects: Any, **options: Any) -> None:
-        try:
-            super().print(*objects, **options)
-        except OSError:
-            self.on_broken_pipe()
-
-    def on_broken_pipe(self) -> None:
-        self.quiet = True
+def to_stderr(line: str) -> None:
+    """Print a line. Work must go on when nobody reads any more, as when Ctrl+C has ended a `| tee`."""
+    try:
+        # In one write, or a log line from another thread lands before the line's end.
+        print(f"{line}\n", end="", file=sys.stderr, flush=True)
+    except OSError:
         with suppress(OSError, ValueError), Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), self.file.fileno())  # so that a policy's own prints do not raise
+            os.dup2(nowhere.fileno(), sys.stderr.fileno())  # so that a policy's own prints do not raise
 
 
 class Progress:
-    def __init__(self, wanted: int | None = None) -> None:
-        self._console = _Stderr(file=sys.stderr, highlight=False, force_jupyter=False)
-        self._wanted = wanted
-        self._finished = self._moves = self._open = self._queued = 0
-        self._began = time.monotonic()
-        self._live: Live | None = None
+    """Lines of news, and a status: a bar inside `with` on a terminal or in a notebook, else a line now and then."""
 
-    def start(self) -> None:
-        if self._console.is_terminal and not self._console.is_dumb_terminal:
-            self._live = Live(console=self._console, get_renderable=self._status, transient=True)
-            self._live.start()
+    def __init__(self, write: Callable[[str], None] | None = to_stderr, *, with_status: bool = True) -> None:
+        self.write = write or (lambda line: None)
+        self._with_status = with_status
+        self._work, self.done = "", 0
+        self.total: int | None = None
+        self._lock = threading.Lock()
+        self._bar: rich.progress.Progress | None = None
+        self._said_at = time.monotonic()
+        self._topics: set[Hashable] = set()
 
-    def stop(self) -> None:
-        if self._live:
+    def __enter__(self) -> Self:
+        if self._with_status and self.write is to_stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules):
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+            columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeRemainingColumn()
+            console = Console(stderr=True, soft_wrap=True)
+            self._bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
+            self._bar.add_task("Starting", total=None)
+            self._bar.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        bar, self._bar = self._bar, None
+        if bar:
             with suppress(OSError):
-                self._live.stop()
+                bar.stop()
 
-    def inherited(self, games: int) -> None:
-        self.say(f"First finishing {counted(games, 'game')} that an earlier run left open.")
-        self._wanted = None if self._wanted is None else self._wanted + games
+    def say(self, news: str, *, once: Hashable = None, details: str = "") -> None:
+        """Show one line, and the lines of `details` under it. `once` names a topic that is told only the first time."""
+        if once is not None and once in self._topics:
+            return
+        self._topics.add(once)
+        self._said_at = time.monotonic()
+        indented = (" " * (len(line) - len(line.lstrip())) + one_line(line) for line in redact(details).splitlines())
+        self.write("\n".join([one_line(redact(news), 1000), *indented]))
 
-    def say(self, news: str) -> None:
-        self._console.print(Text(one_line(news, 700)), soft_wrap=True)
+    def begin(self, work: str, total: int | None, done: int = 0) -> None:
+        """Start counting a piece of work, which has `total` steps if that is known."""
+        self._work, self.total, self.done = work, total, done
 
-    def moved(self) -> None:
-        self._moves += 1
+    def advance(self, steps: int = 1) -> None:
+        with self._lock:
+            self.done += steps
 
-    def lobby(self, open_games: int, queued: int) -> None:
-        self._open, self._queued = open_games, queued
-
-    def finished(self, result: Json) -> None:
-        self._finished += 1
-        family, player, payoff = result["game_family"], result["your_player"], result["payoff"]
-        role = FAMILIES[family].role(player) if family in FAMILIES else player
-        paid = "" if payoff is None else f", {money(payoff)}"
-        self.say(f"[{self._finished}{self._of}] {family} as {role}: {result['outcome']}{paid}")
-
-    def summarise(self, summary: Json, recent: Json, fallbacks: Counter[str], usage: Usage) -> None:
-        if summary["results"]:
-            self._console.print(_table(summary, recent))
-            played = f"{counted(len(summary['results']), 'game')}, {counted(self._moves, 'move')}"
-            self.say(f"{played}, {time.monotonic() - self._began:.1f} s.")
-        if usage.calls:
-            self.say(f"{usage}.")
-        for cause, count in fallbacks.most_common():
-            self.say(f"Fallbacks to the advisor: {count}, because the policy {cause}")
-        if unfinished := summary.get("unfinished"):
-            self.say(f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:")
-            for game_id in unfinished:
-                self.say(game_id)
-
-    @property
-    def _of(self) -> str:
-        return "" if self._wanted is None else f"/{self._wanted}"
-
-    def _status(self) -> Text:
-        seconds = time.monotonic() - self._began
-        return Text(
-            f"{self._finished}{self._of} finished, {self._open} open, {self._queued} queued | "
-            f"{self._moves} moves in {seconds:.0f} s | Ctrl+C finishes the open games and stops",
-            style="bold",
-        )
+    def show_status(self, note: str = "", *, log: bool = True) -> None:
+        """Tell how far the work is. Without `log`, only a bar shows it."""
+        count = f"{self.done:,}" + ("" if self.total is None else f" of {self.total:,}")
+        words = f"{self._work}: {count} done" + (f"; {note}" if note else "")
+        with self._lock:
+            if self._bar:
+                self._bar.update(self._bar.task_ids[0], description=words, completed=self.done, total=self.total)
+            elif log and self._work and self._with_status and time.monotonic() - self._said_at >= QUIET_SECONDS:
+                self.say(words)
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _table(summary: Json, recent: Json) -> Table:
-    table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
-    for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if recent else []), "Rating", "Rated"):
-        table.add_column(heading, justify="right")
-    for family in sorted({result["game_family"] for result in summary["results"]}):
-        results = [result for result in summary["results"] if result["game_family"] == family]
-        score = summary["scores"].get(family) or {}
-        percentile = (recent.get(family) or {}).get("recent_mean_percentile")
-        cells = [
-            family,
-            len(results),
-            sum((result["payoff"] or 0) > 0 for result in results),
-            sum(result["outcome"] in FORFEITS for result in results),
-            *(["-" if percentile is None else f"{percentile:.0%}"] if recent else []),
-            score.get("rating", "-"),
-            score.get("games_played", "-"),
-        ]
-        table.add_row(*(Text(one_line(cell, 30)) for cell in cells))
-    return table
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

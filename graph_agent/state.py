@@ -1,34 +1,57 @@
-"""What the two graphs carry from step to step."""
+"""What the two graphs carry from step to step, and what a run returns."""
 
-from typing import TypedDict
+from typing import NotRequired
 
-from glee_mcp.games import Json
-from graph_agent.policies import Decision
+from typing_extensions import TypedDict
+
+from glee_mcp.games import GameReply, Json, LobbyReply, Player
+from graph_agent.policies.runner import Attempt
+from graph_agent.usage import UsageTotals
+
+
+class GameResult(TypedDict):
+    """One finished game of a run."""
+
+    game_id: str
+    game_family: str
+    your_player: Player
+    outcome: str | None
+    payoff: float | None
+
+
+class RunSummary(TypedDict):
+    """What `run` returns and `play --json` prints.
+
+    `fallbacks` counts the moves that the advisor made for the policy, and `scores` is the platform's, by family.
+    `usage` comes with a model, and `unfinished` lists the games that a forced stop left open.
+    """
+
+    results: list[GameResult]
+    fallbacks: int
+    scores: dict[str, Json]
+    usage: NotRequired[UsageTotals]
+    unfinished: NotRequired[list[str]]
 
 
 class SupervisorState(TypedDict, total=False):
-    lobby: Json
-    """The server's last word on what is open and queued."""
-    inheriting: bool
-    """True until every game that an earlier run left open has shown."""
+    lobby: LobbyReply
+    """The server's latest list of what is open and queued."""
     started: dict[str, int]
-    """This run's own games that have shown, by family."""
+    """This run's own games so far, by family."""
     closed_until: float
     """Before this moment the platform takes no join."""
     servers: int
-    """How many servers had been started when the queues were last swept."""
-    swept: bool
-    """Whether the platform's own count was read after the last game."""
-    summary: Json
+    """How many servers had been started when the queues were last cleared."""
+    confirmed_idle: bool
+    """Whether the platform's own count, read after the last game, shows nothing open."""
+    summary: RunSummary
 
 
 class GameState(TypedDict, total=False):
     game_id: str
-    game: Json
-    """The server's last Game, with `raw`."""
-    due: float
-    """When the policy's time for this turn ends."""
-    decision: Decision
-    refusal: str | None
-    """Why the turn has no move yet, if one was tried."""
-    repaired: bool
+    game: GameReply | None
+    """The server's latest reply, with `raw`; None if the game must be read again."""
+    deadline: float | None
+    """When the policy's time for this turn ends, on a platform with a clock."""
+    attempts: list[Attempt]
+    """The policy's attempts at this turn."""

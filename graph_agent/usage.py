@@ -2,9 +2,22 @@
 
 from dataclasses import dataclass
 
+from typing_extensions import TypedDict
+
+
+class UsageTotals(TypedDict):
+    """A `Usage` as JSON."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:
+    """Model calls, with their tokens and their cost."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -14,6 +27,11 @@ class Usage:
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    def totals(self) -> UsageTotals:
+        return UsageTotals(
+            calls=self.calls, input_tokens=self.input_tokens, output_tokens=self.output_tokens, cost=self.cost
+        )
 
     def __add__(self, other: "Usage") -> "Usage":
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]

@@ -139,7 +139,6 @@ def _checked_message(message: object) -> str:
     if len(message) > MAX_MESSAGE_LENGTH:
         raise IllegalMove(f"'message' has {len(message)} characters, and the limit is {MAX_MESSAGE_LENGTH}")
     try:
-        message.encode()
+        return message.encode().decode()  # plain text, also of a subclass
     except UnicodeEncodeError:
         raise IllegalMove("'message' has half of a surrogate pair, which is not text") from None
-    return message

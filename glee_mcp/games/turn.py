@@ -14,8 +14,6 @@ from glee_mcp.games.shapes import Part, has_shape
 from glee_mcp.games.types import OTHER, PLAYERS, Action, GameView, Json, OpponentInfo, PendingGame, Player
 from glee_mcp.games.wording import money
 
-UNKNOWN_SHAPE = (LookupError, TypeError, ValueError, AttributeError)
-"""What reading a payload of another shape than the recorded ones raises."""
 WHOLE_TURN: tuple[Part, ...] = ("menu", "payoff", "words")
 
 _quoted = json.JSONEncoder(ensure_ascii=False).encode  # `json.dumps` would build one for every prompt

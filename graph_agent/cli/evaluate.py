@@ -16,8 +16,8 @@ def evaluate(
         list[str],
         typer.Argument(
             metavar="POLICY...",
-            help="advisor, random, file.py:function, module:function, llm:PROVIDER/MODEL, hybrid:PROVIDER/MODEL "
-            "or a .toml file.",
+            help="advisor, random, file.py, file.py:function, module:function, llm:PROVIDER/MODEL, "
+            "hybrid:PROVIDER/MODEL or a .toml file.",
         ),
     ],
     games: Annotated[int | None, typer.Option(help="Games for each family. Default: 1000; with a model, 50.")] = None,
@@ -30,7 +30,7 @@ def evaluate(
     jobs: Annotated[int, typer.Option(help="Processes; -1 for one on each core. The numbers stay the same.")] = 1,
     concurrency: Annotated[
         int | None,
-        typer.Option(help="Games at once in a process, for a policy that waits. Default: 32; with a model, 8."),
+        typer.Option(help="Games at once in each job. Default: 1 for a plain function, 32 if async, 8 with a model."),
     ] = None,
     as_json: options.AsJson = False,
     csv: Annotated[str | None, typer.Option(metavar="FILE", help="Write a row for each game.")] = None,
@@ -38,22 +38,25 @@ def evaluate(
         str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
     ] = None,
     replays: Annotated[bool, typer.Option("--replays", help="Print each policy's worst games, move by move.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Take an interrupted run's games, if your code and its data are unchanged.")
+    ] = False,
     base_url: options.BaseUrl = None,
     temperature: options.Temperature = None,
     system_prompt: options.SystemPrompt = None,
     max_cost: options.MaxCost = None,
     token_budget: options.TokenBudget = None,
 ) -> None:
-    """Give policies a house rating, and tell which is better on the same games. An interrupted run resumes."""
-    from graph_agent import evaluation
-    from graph_agent.evaluation.terminal import show
+    """Give policies a house rating, and tell which is better on the same games."""
+    from graph_agent.evaluation.evaluating import evaluate
+    from graph_agent.policies import CommandLineName
 
     # As for Ctrl+C: the finished games are stored, and the workers end.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with reserved_stdout() as stdout:
-            summary = evaluation.evaluate(
-                policies,
+            summary = evaluate(
+                [CommandLineName(name) for name in policies],
                 games=games,
                 families=families,
                 field=field,
@@ -68,10 +71,13 @@ def evaluate(
                 system_prompt=system_prompt,
                 max_cost=max_cost,
                 token_budget=token_budget,
+                resume=resume,
             )
             if as_json:
                 print(json.dumps(summary, allow_nan=False), file=stdout)
             else:
+                from graph_agent.evaluation.results.terminal import show
+
                 show(summary, stdout, replays=replays)
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -21,7 +21,9 @@ INTERRUPTED = 130
 def play(
     policy: Annotated[
         str,
-        typer.Option(help="advisor, random, file.py:function, module:function, llm:PROVIDER/MODEL or a .toml file."),
+        typer.Option(
+            help="advisor, random, file.py, file.py:function, module:function, llm:PROVIDER/MODEL or a .toml file."
+        ),
     ] = "advisor",
     games: Annotated[
         int | None,
@@ -41,32 +43,31 @@ def play(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Play rated games through the MCP tools. Every way of stopping finishes the open games first."""
-    from graph_agent.policies import FunctionPolicy, ModelOptions, load_policy
+    from graph_agent.policies import CommandLineName, ModelOptions, load_policy
     from graph_agent.usage import Spending
 
     families, settings = chosen_families(family), load_settings(local=local, flags={"GLEE_SEED": seed})
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     with reserved_stdout() as stdout, dashboard_beside(settings.home) if dashboard else nullcontext():
-        player = load_policy(policy, ModelOptions(base_url, temperature, system_prompt))
-        cost_limits = () if isinstance(player, FunctionPolicy) else (max_cost, token_budget)  # a function is free
+        player = load_policy(CommandLineName(policy), ModelOptions(base_url, temperature, system_prompt))
+        cost_limits = (max_cost, token_budget) if player.kind == "model" else ()  # nothing else is billed
         if settings.local and all(limit is None for limit in (games, max_time, *cost_limits)):
             games = LOCAL_GAMES
 
-        from graph_agent.context import Context, Session
+        from graph_agent.context import Context
         from graph_agent.playing import play_blocking
-        from graph_agent.progress import Progress
+        from graph_agent.session import Session
 
         plan = Context(policy, families, games, max_time, concurrency, local=local)
-        plan.session = Session(settings, player, progress=Progress(games), spending=Spending(max_cost, token_budget))
-        summary = play_blocking(plan)
-        if as_json and (summary["results"] or not plan.session.failure):
-            print(json.dumps(summary), file=stdout, flush=True)
+        session = Session(plan, settings, player, spending=Spending(max_cost, token_budget))
+        try:
+            play_blocking(session)
+        finally:
+            if as_json and session.summary and (session.results or not session.failure):
+                print(json.dumps(session.summary), file=stdout, flush=True)
         # A local run is over in seconds. A person gets time to look, and a script is not held up.
-        watched = dashboard and sys.stderr.isatty() and not as_json
-        if watched and not (plan.session.interrupted or plan.session.failure):
+        if dashboard and sys.stderr.isatty() and not as_json and not session.interrupted:
             print("The run is over. The dashboard stays up until Ctrl+C.", file=sys.stderr, flush=True)
             wait_for_stop()
-    if plan.session.failure:
-        raise plan.session.failure
-    if plan.session.abandoned:
+    if session.abandoned:
         raise typer.Exit(INTERRUPTED)

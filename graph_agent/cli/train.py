@@ -3,14 +3,11 @@
 import json
 import os
 import signal
-import sys
-import traceback
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from glee_mcp.text import redact
 from graph_agent.cli.options import AsJson
 from graph_agent.cli.stdout import reserved_stdout
 
@@ -22,7 +19,6 @@ def train(
     """Improve a team's prompts from its own episodes, and test them on held-out tasks."""
     from graph_agent.training import Trainer, load_config, make_env
 
-    sys.excepthook = lambda *error: sys.stderr.write(redact("".join(traceback.format_exception(*error))))
     with reserved_stdout() as stdout:
         settings = load_config(config)
         trainer = Trainer(make_env(settings.env or "", settings))

@@ -1,21 +1,19 @@
-"""Where finished deals wait for the end of the run: it keeps memory flat, and lets an interrupted run resume."""
+"""Where finished scenarios wait for the end of a run: it keeps memory flat, and lets an interrupted run resume."""
 
-import hashlib
 import json
 import sqlite3
-import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError
 from glee_mcp.storage import open_store, store_error, transaction
-from graph_agent.evaluation.deals import Deal
-from graph_agent.evaluation.plan import Outcome, Plan, Row
-from graph_agent.evaluation.sources import stamp
+from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.usage import Usage
 
 MIGRATIONS = [
@@ -24,65 +22,70 @@ MIGRATIONS = [
         "CREATE TABLE fingerprints (digest TEXT PRIMARY KEY)",
         "CREATE TABLE sources (path TEXT NOT NULL, stamp TEXT NOT NULL, PRIMARY KEY (path, stamp))",
         "CREATE TABLE usage (policy INTEGER PRIMARY KEY, calls INTEGER, input INTEGER, output INTEGER, cost REAL)",
-    ]
+    ],
+    [
+        "DROP TABLE fingerprints",
+        "DROP TABLE sources",
+        "CREATE TABLE policies (digest TEXT NOT NULL, described INTEGER NOT NULL)",
+    ],
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-class Checkpoint:
-    """One file for each plan, under GLEE_HOME/eval. A run that finishes deletes its own."""
+class RunPolicies(NamedTuple):
+    """Who played a checkpoint's games: a digest of their settings and files, and whether that describes them fully."""
 
-    def __init__(self, home: Path, plan: Plan) -> None:
-        self._deals = plan.deals
-        self.path = home / "eval" / f"{hashlib.sha256(_encode(astuple(plan)).encode()).hexdigest()[:20]}.sqlite"
-        self.resumable = True
-        self._lock = FileLock(self.path.with_suffix(".lock"))
-        self._sources: set[tuple[str, str]] = set()
+    digest: str
+    described: bool
+
+
+class CheckpointInUse(Exception):
+    """Another run has the file open."""
+
+
+class Checkpoint:
+    """One run's file under GLEE_HOME/eval. A run that finishes deletes its own."""
+
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path, self._scenarios = path, plan.scenarios
+        self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
         self._spent: Sequence[object] = []
         with self._storing():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire(blocking=False)
-            except Timeout:  # the same run is going on elsewhere, and the checkpoint is its own
-                self.path, self.resumable = self.path.with_stem(uuid.uuid4().hex), False
+            except Timeout:
+                raise CheckpointInUse from None
         try:
-            self._db = open_store(self.path, MIGRATIONS)
+            self._db = open_store(path, MIGRATIONS)
         except StoreError:
             self._lock.release()
             raise
-
-    def change_since(self, fingerprint: str) -> str | None:
-        """What has changed since the stored games were played, in words."""
         with self._storing():
-            for path, old in self._db.execute("SELECT path, stamp FROM sources").fetchall():
-                if stamp(json.loads(path)) != old:
-                    return f"{json.loads(path)} has changed"
-            known = self._db.execute("SELECT 1 FROM fingerprints WHERE digest = ?", [fingerprint]).fetchone()
-        return None if known else "a policy's code or settings have changed"
+            row = self._db.execute("SELECT digest, described FROM policies").fetchone()
+        self.policies = RunPolicies(*row) if row else None
 
-    def clear(self) -> None:
-        with self._storing(), transaction(self._db):
-            for table in ("deals", "fingerprints", "sources", "usage"):
-                self._db.execute(f"DELETE FROM {table}")
+    @property
+    def resumes_unasked(self) -> bool:
+        return bool(self.policies and self.policies.described)
 
-    def accept(self, fingerprint: str) -> None:
-        with self._storing():
-            self._db.execute("INSERT OR IGNORE INTO fingerprints VALUES (?)", [fingerprint])
+    def claim(self, policies: RunPolicies) -> None:
+        """Record who plays, unless that is known."""
+        if self.policies is None:
+            with self._storing():
+                self._db.execute("INSERT INTO policies VALUES (?, ?)", policies)
+            self.policies = policies
 
-    def save(self, outcomes: Iterable[Outcome], stamps: Mapping[str, str], usage: Sequence[Usage]) -> None:
-        deals = [(outcome.position, _encode(outcome[1:])) for outcome in outcomes]
-        sources = stamps.items() - self._sources
+    def save(self, results: Iterable[ScenarioResult], usage: Sequence[Usage]) -> None:
+        played = [(result.position, _encode(result[1:])) for result in results]
         spent = [(policy, *astuple(used)) for policy, used in enumerate(usage) if used.calls]
-        if not deals and not sources and spent == self._spent:
-            return
-        with self._storing(), transaction(self._db):
-            self._insert("deals", deals)
-            self._insert("sources", [(_encode(path), value) for path, value in sources])  # a path need not be text
-            self._insert("usage", spent)
-        self._sources |= sources
-        self._spent = spent
+        if played or spent != self._spent:
+            with self._storing(), transaction(self._db):
+                self._insert("deals", played)
+                self._insert("usage", spent)
+            self._spent = spent
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
@@ -102,25 +105,25 @@ class Checkpoint:
             return int(self._db.execute("SELECT COUNT(*) FROM deals").fetchone()[0])
 
     def missing(self) -> Iterator[int]:
-        """The positions still to play. Deals finish out of order, so a few can lie among the stored ones."""
+        """The positions still to play. Scenarios finish out of order, so a few can lie among the stored ones."""
         gaps: list[int] = []
         following = 0
         with self._storing():
             for (position,) in self._db.execute("SELECT position FROM deals ORDER BY position"):
                 gaps.extend(range(following, position))
                 following = position + 1
-        return (position for part in (gaps, range(following, self._deals)) for position in part)
+        return (position for part in (gaps, range(following, self._scenarios)) for position in part)
 
-    def outcomes(self) -> Iterator[Outcome]:
-        """In the plan's order, so that every sum comes out the same however the work was spread."""
+    def results(self, start: int = 0) -> Iterator[ScenarioResult]:
+        """In the plan's order, from position `start` on."""
         with self._storing():
-            for position, text in self._db.execute("SELECT position, outcome FROM deals ORDER BY position"):
-                dealt, rows = json.loads(text)
-                yield Outcome(position, Deal(*dealt), [Row(*row) for row in rows])
+            for position, text in self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start]):
+                scenario, rows = json.loads(text)
+                yield ScenarioResult(position, Scenario(*scenario), [GameRow(*row) for row in rows])
 
     def close(self, *, keep: bool) -> None:
         with suppress(StoreError):
-            keep = keep and self.resumable and self.count() > 0
+            keep = keep and self.count() > 0
         self._db.close()
         with suppress(OSError):
             if not keep:

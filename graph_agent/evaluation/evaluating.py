@@ -3,32 +3,27 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import Json
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
-from graph_agent.evaluation.checkpoint import Checkpoint
-from graph_agent.evaluation.entrants import Entrant, PolicySpec, load_entrants
-from graph_agent.evaluation.event_loop import wait_for
-from graph_agent.evaluation.exports import checked_output, write_csv, writing
-from graph_agent.evaluation.fingerprint import fingerprint
+from graph_agent.evaluation.entrants import loaded_entrants
 from graph_agent.evaluation.plan import Plan
-from graph_agent.evaluation.progress import Meter
-from graph_agent.evaluation.run import Run
-from graph_agent.evaluation.sources import Sources
-from graph_agent.evaluation.summary import summarise
-from graph_agent.evaluation.tally import Tally
+from graph_agent.evaluation.playing.run import CheckpointedRun
+from graph_agent.evaluation.results.files import checked_output, write_csv, writing
+from graph_agent.evaluation.results.summary import summarise
+from graph_agent.evaluation.results.tally import Tally
+from graph_agent.evaluation.results.types import EvalSummary
+from graph_agent.evaluation.resuming import open_checkpoint
 from graph_agent.families import chosen_families
-from graph_agent.policies import FunctionPolicy, ModelOptions
+from graph_agent.policies import ModelOptions, PolicySpec
+from graph_agent.progress import Progress
+from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending
 
 GAMES, MODEL_GAMES = 1000, 50
 """For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""
-CONCURRENCY, MODEL_CONCURRENCY = 32, 8
-"""Deals at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
 MAX_GAMES, MAX_JOBS, MAX_CONCURRENCY, MAX_SEED = 100_000_000, 1024, 1024, 10**18 - 1
 
 
@@ -49,13 +44,29 @@ def evaluate(
     max_cost: float | None = None,
     token_budget: int | None = None,
     progress: bool = True,
-) -> Json:
-    """Rate policies against the house field, or against each other, and compare them on the same games.
+    resume: bool = False,
+) -> EvalSummary:
+    """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
-    A policy is a name as on the command line, a function of the pending game (sync or async), or a
-    `LangChainNegotiationAgent`; give several, or one list. The arguments are the options of `glee-agent eval`,
-    and the result is the object that its `--json` prints. `games` counts for each family. With `jobs` unset,
-    `joblib.parallel_config` decides, so a Dask cluster can do the work.
+    Args:
+        policies: Several, or one list. Each is a name as on the command line, a function of the pending game (sync or
+            async), or a `LangChainNegotiationAgent`. A file runs in a process of its own; all else runs in this one.
+        games: For each family and policy; in a round robin, for each pair. Default: 1,000; with a model, 50.
+        families: The families to play. Default: the platform's three.
+        field: The opponents, and whom payoffs are ranked among: `house` or `holdout`.
+        round_robin: Play the policies against each other.
+        seed: Which games are played. Default: `GLEE_SEED`, or 0.
+        jobs: Processes; -1 for one on each core. Unset, `joblib.parallel_config` decides, as for a Dask cluster.
+        concurrency: Games at once in each job. Default: 1 for a plain function, 32 for an async one, 8 with a model.
+        csv: A file to write, with a row for each game.
+        report: A file to write, with charts and replays as one HTML page.
+        base_url: The server's address, for every model that is given by name.
+        temperature: The sampling temperature of those models.
+        system_prompt: Their prompt: a built-in one's name, or a file.
+        max_cost: Start no game after the models have cost this many US dollars.
+        token_budget: Start no game after the models have used this many tokens.
+        progress: Show a bar, or a line now and then, on stderr.
+        resume: Take the games of the latest interrupted run, on your word that your code and its data are unchanged.
     """
     settings = load_settings(local=True)
     chosen = tuple(chosen_families(families))
@@ -74,14 +85,11 @@ def evaluate(
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
 
-    with Sources() as sources:
-        entrants = load_entrants(specs, model)
-        sources.packages.update(_package_of(entrant) for entrant in entrants)
-        sources.stamps()
-        digest = fingerprint(entrants)
-        for entrant in entrants:
-            wait_for(partial(entrant.policy.check, spending), math.inf)
-        with_model = any(entrant.is_model for entrant in entrants)
+    with loaded_entrants(specs, model) as entrants:
+        loaded = [entrant.policy for entrant in entrants]
+        for policy in loaded:
+            run_blocking(policy.check(spending))
+        with_model = any(policy.kind == "model" for policy in loaded)
         plan = Plan(
             names=tuple(entrant.name for entrant in entrants),
             families=chosen,
@@ -92,22 +100,22 @@ def evaluate(
             seed=(settings.seed or 0) if seed is None else seed,
             turn_seconds=settings.turn_seconds,
         )
-        checkpoint, unfinished = Checkpoint(settings.home, plan), True
+        news = Progress(with_status=progress)
+        if not with_model and (model != ModelOptions() or spending != Spending()):
+            news.say("No policy here is a model player, so the model's options and limits do nothing.")
+        checkpoint, unfinished = open_checkpoint(settings.home, plan, loaded, resume, news), True
         try:
-            with Meter(plan.deals * len(plan.lineups), shown=progress) as meter:
-                if not with_model and (model != ModelOptions() or spending != Spending()):
-                    meter.say("No policy here is a model player, so the model's options and limits do nothing.")
-                run = Run(plan, entrants, spending, checkpoint, sources, meter)
-                run.resume(digest)
-                stopped = run.play(jobs, concurrency or (MODEL_CONCURRENCY if with_model else CONCURRENCY))
             tally = Tally(plan)
-            for outcome in checkpoint.outcomes():
-                tally.add(outcome)
+            run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next)
+            with news:
+                stopped = run.play(jobs, concurrency)
+            for result in checkpoint.results(tally.next_position):
+                tally.add(result)
             summary = summarise(tally, run.usage(), stopped)
             if csv_path:
-                write_csv(csv_path, plan, checkpoint.outcomes())
+                write_csv(csv_path, plan, checkpoint.results())
             if report_path:
-                from graph_agent.evaluation.report import render
+                from graph_agent.evaluation.results.report import render
 
                 page = render(summary)
                 with writing(report_path) as file:
@@ -141,9 +149,3 @@ def _check_numbers(
     for option, value in (("--max-cost", max_cost), ("--temperature", temperature)):
         if value is not None and not (isinstance(value, int | float) and 0 <= value < math.inf):
             raise UsageError(f"{option} must be a number of 0 or more, not {one_line(value, 30)}.")
-
-
-def _package_of(entrant: Entrant) -> str:
-    """Where the policy's code lives, which counts as a source even if it is installed like a library."""
-    code = entrant.policy.function if isinstance(entrant.policy, FunctionPolicy) else entrant.policy
-    return str(getattr(code, "__module__", "")).partition(".")[0]

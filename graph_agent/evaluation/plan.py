@@ -6,12 +6,18 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from glee_mcp.games import Json, Player
-from graph_agent.evaluation.deals import Deal, deal
+from glee_mcp.games import Player
+from graph_agent.evaluation.replays import Replay
+from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+
+Lineup = tuple[int, ...]
+"""Who plays a game, by their places in the plan: one policy against the field, or player_1 and player_2."""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Which games a run plays. A checkpoint is named by a digest of these fields, in this order."""
+
     names: tuple[str, ...]
     """One for each policy, all different. Everything else knows a policy by its place here."""
     families: tuple[str, ...]
@@ -23,28 +29,39 @@ class Plan:
     turn_seconds: float
 
     @cached_property
-    def lineups(self) -> Sequence[tuple[int, ...]]:
-        """Who plays in each game of a deal: one policy against the field, or player_1 and player_2."""
+    def lineups(self) -> Sequence[Lineup]:
+        """Who plays in each game of a scenario."""
         policies = range(len(self.names))
         if self.round_robin:
             return [lineup for pair in combinations(policies, 2) for lineup in (pair, pair[::-1])]
         return [(policy,) for policy in policies]
 
     @property
-    def deals(self) -> int:
-        """In a round robin each pair plays a deal twice, with the seats swapped."""
+    def scenarios(self) -> int:
+        """In a round robin each pair plays a scenario twice, with the seats swapped."""
         return len(self.families) * ((self.games + 1) // 2 if self.round_robin else self.games)
 
-    def deal(self, position: int) -> Deal:
+    def scenario(self, position: int) -> Scenario:
         """The families take turns, so that a run that stops early has played them all."""
         number, family = divmod(position, len(self.families))
-        return deal(self.seed, self.families[family], number)
+        return draw_scenario(self.seed, self.families[family], number)
+
+    def games_in(self, scenarios: int) -> int:
+        return scenarios * len(self.lineups)
 
     def pairs(self) -> Iterator[tuple[int, int]]:
         return combinations(range(len(self.names)), 2)
 
 
-class Row(NamedTuple):
+class GameFault(NamedTuple):
+    """A failed attempt at a move. `kind` is `illegal`, `exception` or `timeout`."""
+
+    kind: str
+    round: int
+    cause: str
+
+
+class GameRow(NamedTuple):
     """One policy's side of one game. Checkpoints store these fields in this order."""
 
     policy: int
@@ -63,13 +80,13 @@ class Row(NamedTuple):
     efficiency: float | None
     fairness: float | None
     own_gain: float
-    replay: Json | None
+    replay: Replay | None
     """Only for a game that may be among the policy's worst."""
 
 
-class Outcome(NamedTuple):
-    """All the games of one deal. A deal counts whole or not at all, which keeps every comparison paired."""
+class ScenarioResult(NamedTuple):
+    """All the games of one scenario. A scenario counts whole or not at all, which keeps every comparison paired."""
 
     position: int
-    deal: Deal
-    rows: list[Row]
+    scenario: Scenario
+    rows: list[GameRow]

@@ -1,12 +1,13 @@
 """The worst games, kept move by move: a policy that is not deterministic could not play them again."""
 
 from bisect import insort
-from typing import Generic, TypeVar
+from typing import Generic, NotRequired, TypeVar
 
-from glee_mcp.games import Action, Json, Player
-from glee_mcp.games.turn import ending
-from glee_mcp.games.wording import money
-from graph_agent.evaluation.game import Game
+from typing_extensions import TypedDict
+
+from glee_mcp.arena.house import Opponent
+from glee_mcp.games import Action, Match, Player, ending, money
+from glee_mcp.text import redact
 
 WORST_GAMES = 3
 """How many are kept for each policy and family."""
@@ -14,8 +15,24 @@ WORST_GAMES = 3
 T = TypeVar("T")
 
 
-class Worst(Generic[T]):
-    """The lowest-ranked games so far. Ties go to the earlier deal, so the order of arrival does not matter."""
+class ReplayStep(TypedDict):
+    round: int
+    role: str
+    move: Action
+    quality: NotRequired[str]
+
+
+class Replay(TypedDict):
+    """A finished game from one side: the house opponent's character, each move, the end, and what was hidden."""
+
+    character: str | None
+    moves: list[ReplayStep]
+    ending: str
+    hidden: str
+
+
+class WorstGames(Generic[T]):
+    """The lowest-ranked games so far. Ties go to the earlier scenario, so the order of arrival does not matter."""
 
     def __init__(self) -> None:
         self._kept: list[tuple[tuple[float, int, str], T]] = []
@@ -32,16 +49,18 @@ class Worst(Generic[T]):
         return [item for _, item in self._kept]
 
 
-def replay_of(game: Game, me: Player) -> Json:
-    family, state = game.match.family, game.match.state
+def replay_of(match: Match, me: Player, opponent: Opponent | None) -> Replay:
+    family, state = match.family, match.state
     qualities = {row["round"]: row["quality"] for row in state.get("history", ()) if "quality" in row}
-    moves = []
+    moves: list[ReplayStep] = []
     for at, by, move in family.moves(state):
+        if "message" in move:
+            move = {**move, "message": redact(move["message"])}
         moves.append({"round": at, "role": family.role(by), "move": move})
         if by == "player_1" and at in qualities:
             moves[-1]["quality"] = qualities[at]
     return {
-        "character": game.opponent and game.opponent.character,
+        "character": opponent.character if opponent else None,
         "moves": moves,
         "ending": ending(family.name, me, state["result"]),
         "hidden": family.reveal(state, me),

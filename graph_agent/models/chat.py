@@ -13,12 +13,14 @@ from pydantic import BaseModel
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from graph_agent.models.failures import Failure, diagnose, without_keys
+from glee_mcp.settings import RetryPolicy
+from glee_mcp.text import remember_keys
+from graph_agent.errors import ProviderError, cause_of
+from graph_agent.models.failures import RequestFailure, diagnose
 from graph_agent.models.integrations import call_options, chat_model
 from graph_agent.models.prices import cost_of
 from graph_agent.models.spec import Endpoint, ModelSpec, find_endpoint
-from graph_agent.policies.base import ProviderError
-from graph_agent.policies.functions import cause_of, in_thread
+from graph_agent.threads import in_thread
 from graph_agent.usage import Spending, Usage
 
 if TYPE_CHECKING:
@@ -26,10 +28,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-ATTEMPTS = 3
-"""Requests for one answer while the provider is busy, as in the providers' own clients."""
-FIRST_PAUSE = 0.5
-"""Seconds before the first retry, as in the providers' own clients. It doubles, and shrinks with a short timeout."""
+RETRIES, FIRST_PAUSE = 2, 0.5
+"""For one answer while the provider is busy, as in the providers' own clients. A short timeout shortens the pause."""
 CHARACTERS_PER_TOKEN = 4
 """OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
@@ -47,13 +47,15 @@ class Reply:
 
 
 class RequestFailed(ProviderError):
-    def __init__(self, cause: str, usage: Usage | None = None, failure: Failure | None = None) -> None:
+    def __init__(self, cause: str, usage: Usage | None = None, failure: RequestFailure | None = None) -> None:
         super().__init__(cause, usage)
         self.failure = failure
 
 
 @dataclass
-class _Question:
+class _Request:
+    """One question to the model, with what its tries have used."""
+
     system: str
     user: str
     schema: Json | None
@@ -69,6 +71,7 @@ class Chat:
 
     def __init__(self, spec: ModelSpec, runnable: Any = None) -> None:
         self.spec, self.runnable = spec, runnable
+        remember_keys({"api_key": spec.api_key})
         self.usage = Usage()
         """Every request so far, the failed and the abandoned ones too."""
         self._takes_schemas = True
@@ -88,20 +91,20 @@ class Chat:
         # On a thread, since the providers' async clients are bound to the first event loop that uses them,
         # and since an answer that comes after its turn was given up is still billed and must be counted.
         if self.runnable is None and self._connection is None:
-            await in_thread(lambda _: self._connect(), {})
-        question = _Question(system, user, schema)
-        answer: asyncio.Future[Reply] = in_thread(lambda _: self._answer(question), {})
+            await in_thread(self._connect)
+        question = _Request(system, user, schema)
         try:
-            return await asyncio.wait_for(answer, self.spec.timeout)
+            async with asyncio.timeout(self.spec.timeout):
+                return await in_thread(self._answer, question)
         except TimeoutError:
-            raise self._error(Failure("silent", ""), question) from None
+            raise self._error(RequestFailure("silent", ""), question) from None
         finally:
             question.abandoned.set()
 
     def ask_sync(self, system: str, user: str, schema: Json | None = None) -> Reply:
         if self.runnable is None:
             self._connect()
-        return self._answer(_Question(system, user, schema))
+        return self._answer(_Request(system, user, schema))
 
     async def check(self, spending: Spending) -> None:
         """Find a wrong key, name or address with one small request, and a cost limit that could never be reached."""
@@ -123,11 +126,13 @@ class Chat:
         with _BUILDING:
             if self._connection is None:
                 endpoint = find_endpoint(self.spec)
+                remember_keys({"api_key": endpoint.key})
                 self._connection = chat_model(self.spec, endpoint), endpoint
             return self._connection
 
-    def _answer(self, question: _Question) -> Reply:
+    def _answer(self, question: _Request) -> Reply:
         deadline, failures = time.monotonic() + self.spec.timeout, 0
+        retry = RetryPolicy(min(FIRST_PAUSE, self.spec.timeout / 100), self.spec.timeout, RETRIES)
         schema = question.schema if self._takes_schemas else None
         while True:
             asked_with = self.spec
@@ -135,9 +140,9 @@ class Chat:
             try:
                 text = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
             except Exception as error:
-                failure = diagnose(error, self._connection[1].key if self._connection else self.spec.api_key)
+                failure = diagnose(error)
                 if self.runnable is not None and failure.kind == "garbled":  # most likely a bug in the user's code
-                    failure = replace(failure, detail=without_keys(cause_of(error), self.spec.api_key))
+                    failure = replace(failure, detail=cause_of(error))
             else:
                 if schema is not None:
                     self._took_a_schema |= schema is not _PROBE  # which is simpler than any turn's
@@ -153,21 +158,21 @@ class Chat:
             elif schema is not None and failure.may_be_the_schema:
                 schema = None
             else:
-                pause = max(failure.retry_after, min(FIRST_PAUSE, self.spec.timeout / 100) * 2**failures)
                 failures += 1
-                if not failure.passing or failures == ATTEMPTS:
+                pause = max(failure.retry_after, retry.pause(failures))
+                if not failure.retryable or failures > retry.retries:
                     raise self._error(failure, question)
             if time.monotonic() + pause >= deadline or question.abandoned.wait(pause):
                 raise self._error(failure, question)
 
-    def _drop_temperature(self, failure: Failure) -> None:
+    def _drop_temperature(self, failure: RequestFailure) -> None:
         with _BUILDING:
             if self.spec.temperature is not None and self._connection:
                 log.warning("%s refuses the temperature (%s), so it plays at its own.", self, failure.detail)
                 self.spec, endpoint = replace(self.spec, temperature=None), self._connection[1]
                 self._connection = chat_model(self.spec, endpoint), endpoint
 
-    def _ask_provider(self, question: _Question, schema: Json | None) -> str:
+    def _ask_provider(self, question: _Request, schema: Json | None) -> str:
         model, _ = self._connect()
         messages = [("system", question.system)] if question.system else []
         try:
@@ -197,7 +202,7 @@ class Chat:
         if not warned:
             log.warning("A reply of %s was cut off at its token limit. Raise max_tokens; thinking counts too.", self)
 
-    def _ask_runnable(self, question: _Question) -> str:
+    def _ask_runnable(self, question: _Request) -> str:
         from langchain_core.callbacks import UsageMetadataCallbackHandler
         from langchain_core.language_models import BaseLanguageModel
         from langchain_core.messages import BaseMessage
@@ -227,7 +232,7 @@ class Chat:
         self._bill(question, text, {name: sum(each.get(name, 0) for each in metered) for name in names})
         return text
 
-    def _bill(self, question: _Question, text: str, tokens: Json, billed: object = None) -> None:
+    def _bill(self, question: _Request, text: str, tokens: Json, billed: object = None) -> None:
         read = tokens.get("input_tokens") or math.ceil(len(question.system + question.user) / CHARACTERS_PER_TOKEN)
         written = tokens.get("output_tokens") or math.ceil(len(text) / CHARACTERS_PER_TOKEN)
         cost = self._cost(read, written, (tokens.get("input_token_details") or {}).get("cache_read") or 0)
@@ -240,12 +245,12 @@ class Chat:
             return None
         return cost_of(self.spec, read, written, url=self._connection[1].url if self._connection else "", cached=cached)
 
-    def _count(self, question: _Question, usage: Usage) -> None:
+    def _count(self, question: _Request, usage: Usage) -> None:
         with _COUNTING:
             self.usage += usage
             question.usage += usage
 
-    def _error(self, failure: Failure, question: _Question) -> RequestFailed:
+    def _error(self, failure: RequestFailure, question: _Request) -> RequestFailed:
         if failure.kind == "silent":
             cause = f"{self} gave no answer in {self.spec.timeout:g} s."
         elif self._connection is None:

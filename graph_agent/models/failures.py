@@ -1,29 +1,28 @@
 """What a failed request means, whichever provider's client raised it."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from glee_mcp.text import one_line
-from graph_agent.models.spec import PROVIDERS
+from glee_mcp.text import one_line, redact
 
 Kind = Literal["key", "missing", "request", "quota", "busy", "silent", "unreachable", "garbled"]
 
-_KEY_SHAPES = re.compile(r"\b(?:sk-|gsk_|glee_(?=\w{20})|Bearer )[\w*.-]{6,}")
 _ABOUT_SCHEMAS = re.compile(r"response_format|schema|grammar|structured.output|output_config", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class RequestFailure:
+    """Why a request to a model failed."""
+
     kind: Kind
     detail: str
     """The provider's own words, on one line and without any key."""
     retry_after: float = 0
 
     @property
-    def passing(self) -> bool:
+    def retryable(self) -> bool:
         """Whether the same request may work in a moment."""
         return self.kind in ("busy", "silent", "unreachable", "garbled")
 
@@ -33,33 +32,24 @@ class Failure:
         return self.kind == "request" or bool(_ABOUT_SCHEMAS.search(self.detail))
 
 
-def diagnose(error: BaseException, key: str | None) -> Failure:
+def diagnose(error: BaseException) -> RequestFailure:
     status = next((code for each in _causes(error) if isinstance(code := getattr(each, "status_code", None), int)), 0)
     names = " ".join(kind.__name__ for each in _causes(error) for kind in type(each).__mro__)
-    words = without_keys(_words(error), key)
+    words = redact(_words(error))
     detail = one_line(f"{status} {words}" if status > 0 else words or type(error).__name__, 200).rstrip(".")
     if status in (401, 403):
-        return Failure("key", detail)
+        return RequestFailure("key", detail)
     if status == 402 or (status == 429 and "insufficient_quota" in f"{error} {getattr(error, 'body', '')}"):
-        return Failure("quota", detail)
+        return RequestFailure("quota", detail)
     if status in (404, 405):
-        return Failure("missing", detail)
+        return RequestFailure("missing", detail)
     if status in (408, 409, 429) or status >= 500:
-        return Failure("busy", detail, _retry_after(error))
+        return RequestFailure("busy", detail, _retry_after(error))
     if status >= 400:
-        return Failure("request", detail)
+        return RequestFailure("request", detail)
     if "Connect" in names and ("ConnectTimeout" in names or "Timeout" not in names):
-        return Failure("unreachable", detail)
-    return Failure("silent" if "Timeout" in names else "garbled", detail)
-
-
-def without_keys(text: str, key: str | None) -> str:
-    for secret in (key, *(os.environ.get(provider.key_variable) for provider in PROVIDERS.values())):
-        if secret and secret.strip():
-            # A placeholder such as "x" must not be cut out of every word.
-            pattern = re.escape(secret.strip())
-            text = re.sub(pattern if len(secret) >= 8 else rf"\b{pattern}\b", "[key]", text)
-    return _KEY_SHAPES.sub("[key]", text)
+        return RequestFailure("unreachable", detail)
+    return RequestFailure("silent" if "Timeout" in names else "garbled", detail)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

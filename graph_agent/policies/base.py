@@ -1,37 +1,26 @@
-"""What `play` and `eval` ask of a policy."""
+"""What every kind of policy has in common."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from glee_mcp.errors import GleeError
-from glee_mcp.games import Json
+from glee_mcp.games import PendingGame
 from graph_agent.usage import Spending, Usage
 
+PolicyKind = Literal["built_in", "function", "async", "model"]
+"""The advisor or `random`; a user's plain function; a user's async code; a language model."""
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+
+class Decision(NamedTuple):
+    """A policy's answer to one turn."""
+
     action: object
-    """As the policy gave it. The caller mends it."""
+    """As the policy gave it, until the runner has mended it."""
     by: str
-    """Who chose, for the journal: `advisor`, `random`, `policy` (a user's function) or `model`."""
+    """Who chose, for the journal: `advisor`, `random`, `policy` (a user's function), `model`, `hybrid`, `fallback`."""
     reason: str | None = None
     usage: Usage | None = None
-
-
-class PolicyError(GleeError):
-    """The policy has no move for this turn, by its own fault. The text is the cause."""
-
-    code = "policy"
-
-    def __init__(self, cause: str, usage: Usage | None = None) -> None:
-        super().__init__(cause)
-        self.usage = usage
-
-
-class ProviderError(PolicyError):
-    """The model's provider failed, which says nothing about how the model plays."""
-
-    code = "provider"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,27 +33,46 @@ class ModelOptions:
 
 
 class Policy(ABC):
+    """Something that chooses moves. Only a `PolicyRunner` asks it for one."""
+
     name: str
+    kind: PolicyKind = "async"
+    source: str | None = None
+    """The file that defines it, if there is one."""
+    inline = False
+    """Whether `decide` never waits, so that only a watcher outside its thread can stop its clock."""
     may_lose = False
     """Whether its moves may take a loss, as a user's function may and a model may not."""
     usage = Usage()
     """All its model calls so far, the failed and the cancelled turns' too."""
 
+    @property
+    def repairs(self) -> bool:
+        """Whether it can learn from the reason for a refusal."""
+        return type(self).repair is not Policy.repair
+
+    @cached_property
+    def inlined(self) -> "Policy":
+        """Itself as fast as can be, for a thread with no event loop. Only plain functions and built-ins run there."""
+        return self
+
     @abstractmethod
-    async def decide(self, game: Json) -> Decision:
+    async def decide(self, game: PendingGame) -> Decision:
         """A move for a pending game that is the policy's own to change, or `PolicyError`.
 
-        Calls for different games overlap, and the caller cancels one whose time is up.
+        Calls for different games overlap, and the runner cancels one whose time is up.
         """
 
-    async def repair(self, game: Json, refused: Decision, reason: str) -> Decision | None:
-        """Another try after a refusal; None if the policy cannot learn from the reason."""
+    async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision | None:
+        """Another try after `refused` was refused for `reason`; None to have `decide` asked again."""
         return None
 
     async def check(self, spending: Spending) -> None:  # noqa: B027 (most policies have nothing to check)
         """Raise a `GleeError` before any game starts if the policy cannot play, or cannot keep to `spending`."""
 
+    def describe(self) -> str | None:
+        """Text that changes whenever its play does, and holds no key. None where a user's code has a say."""
+        return None
 
-def without_loss_hint(refusal: str) -> str:
-    """A model may not take a loss, so neither it nor its owner is told how a person could."""
-    return refusal.replace(", or set allow_loss if the loss is meant", "")
+    def close(self) -> None:  # noqa: B027 (most policies hold nothing)
+        """End the policy's process, if it has one. The next call starts another."""

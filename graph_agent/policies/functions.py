@@ -3,104 +3,96 @@
 import asyncio
 import inspect
 import random
-import threading
-import traceback
-from collections.abc import Callable
-from concurrent.futures import Future
-from pathlib import Path
+from collections.abc import Awaitable, Callable
+from functools import cached_property
 from typing import Any
 
-from glee_mcp.games import Json
-from glee_mcp.games.sampling import random_move
-from glee_mcp.games.turn import menu_of
-from glee_mcp.text import one_line
-from graph_agent.policies.base import Decision, Policy, PolicyError
+from glee_mcp.games import PendingGame, menu_of, random_move
+from graph_agent.errors import PolicyError
+from graph_agent.policies.base import Decision, Policy
+from graph_agent.threads import background_loop, in_thread
 
-Strategy = Callable[[Json], Any]
+Strategy = Callable[[Any], Any]
+"""A function, sync or async, from a `PendingGame` to an `Action`."""
+
+
+class FunctionRaised(Exception):
+    """Carries whatever a user's function raised, as its `__cause__`. Bare, a `SystemExit` would end an event loop."""
 
 
 class FunctionPolicy(Policy):
-    """A user's function, sync or async. A caller with no event loop to keep free may call `function` itself."""
+    """A user's function. A plain one is called on a new thread or, with `inline`, on the caller's."""
 
     may_lose = True
 
-    def __init__(self, function: Strategy, name: str) -> None:
-        self.function, self.name = function, name
+    def __init__(self, function: Strategy, name: str, *, inline: bool = False) -> None:
+        self.function, self.name, self.inline = function, name, inline
+        is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+        self.kind = "async" if is_async else "function"
 
-    async def decide(self, game: Json) -> Decision:
-        try:
-            if is_async(self.function):
-                action = self.function(game)
+    @cached_property
+    def inlined(self) -> Policy:
+        return FunctionPolicy(self.function, self.name, inline=True)
+
+    async def decide(self, game: PendingGame) -> Decision:
+        action = self._call(game) if self.inline or self.kind == "async" else await in_thread(self._call, game)
+        if type(action) is not dict and inspect.isawaitable(action):
+            if self.inline:
+                action = asyncio.run_coroutine_threadsafe(_awaited(action), background_loop()).result()
             else:
-                action = await in_thread(self.function, game)
-            return Decision(await action if inspect.isawaitable(action) else action, "policy")
-        except PolicyError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise failure(error) from error
+                action = await _awaited(action)
+        return Decision(action, "policy")
+
+    def _call(self, game: PendingGame) -> object:
+        try:
+            return self.function(game)
+        except BaseException as error:
+            raise FunctionRaised from error
 
 
-class AdvisorPolicy(FunctionPolicy):
-    may_lose = False
+async def _awaited(action: Awaitable[object]) -> object:
+    try:
+        return await action
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        raise FunctionRaised from error
 
-    def __init__(self) -> None:
-        from glee_mcp.advisor import strategy
 
-        super().__init__(strategy, "advisor")
+class AdvisorPolicy(Policy):
+    """Our own player."""
 
-    async def decide(self, game: Json) -> Decision:
-        from glee_mcp.advisor import advise
+    name, kind, inline = "advisor", "built_in", True
 
-        advice = advise(game)
+    def __init__(self, *, explains: bool = True) -> None:
+        from glee_mcp import advisor
+
+        self._advisor, self._explains = advisor, explains
+
+    @cached_property
+    def inlined(self) -> Policy:
+        return AdvisorPolicy(explains=False)
+
+    async def decide(self, game: PendingGame) -> Decision:
+        if not self._explains:
+            return Decision(self._advisor.strategy(game), "advisor")
+        advice = self._advisor.advise(game)
         return Decision(advice["move"], "advisor", advice["why"])
 
+    def describe(self) -> str:
+        return self._advisor.VERSION
 
-class RandomPolicy(FunctionPolicy):
+
+class RandomPolicy(Policy):
     """Any legal move, a losing one too. The draw follows from the game's id and round, so a seeded run repeats."""
 
-    def __init__(self) -> None:
-        super().__init__(_play_randomly, "random")
+    name, kind, inline, may_lose = "random", "built_in", True, True
 
-    async def decide(self, game: Json) -> Decision:
-        return Decision(_play_randomly(game), "random")
+    async def decide(self, game: PendingGame) -> Decision:
+        menu, view = menu_of(game), game["game_state"]
+        if menu is None:
+            raise PolicyError("does not know this kind of turn")
+        return Decision(random_move(menu, view, random.Random(f"{game['game_id']}/{view['round']}")), "random")
 
-
-def _play_randomly(game: Json) -> object:
-    menu, view = menu_of(game), game["game_state"]
-    if menu is None:
-        raise PolicyError("does not know this kind of turn")
-    return random_move(menu, view, random.Random(f"{game['game_id']}/{view['round']}"))
-
-
-def is_async(function: Strategy) -> bool:
-    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
-
-
-def in_thread(function: Strategy, game: Json) -> "asyncio.Future[Any]":
-    """Run a blocking call on a daemon thread of its own: one that hangs must hold up no pool and no exit."""
-    outcome: Future[Any] = Future()
-
-    def call() -> None:
-        if not outcome.set_running_or_notify_cancel():
-            return
-        try:
-            outcome.set_result(function(game))
-        except BaseException as error:
-            # A future cannot carry SystemExit, nor the StopIteration that a bare `next()` raises.
-            ordinary = isinstance(error, Exception) and not isinstance(error, StopIteration)
-            outcome.set_exception(error if ordinary else failure(error))
-
-    threading.Thread(target=call, name="glee-policy", daemon=True).start()
-    return asyncio.wrap_future(outcome)
-
-
-def failure(error: BaseException) -> PolicyError:
-    """What a function's exception counts as."""
-    return error if isinstance(error, PolicyError) else PolicyError(f"raised {cause_of(error)}")
-
-
-def cause_of(error: BaseException) -> str:
-    """An exception on one line, with the place that raised it."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {one_line(error)}{'' if isinstance(error, SyntaxError) else place}"
+    def describe(self) -> str:
+        return self.name

@@ -1,32 +1,86 @@
-"""Importing a user's function: `module:function`, `file.py:function` or `module:factory()`."""
+"""Importing a user's policy: `file.py`, `file.py:function`, `module:function` or `module:factory(arguments)`."""
 
+import ast
 import hashlib
 import importlib
 import importlib.util
+import inspect
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from glee_mcp.errors import UsageError
-from graph_agent.policies.functions import cause_of
+from glee_mcp.text import one_line
+from graph_agent.errors import cause_of
+from graph_agent.policies.base import Policy
+from graph_agent.policies.functions import FunctionPolicy
+
+
+class CodeName(NamedTuple):
+    """The parts of `source:attribute(call)`."""
+
+    source: str
+    attribute: str
+    call: str
+    """With its parentheses; empty if the attribute is the policy itself."""
+
+    @property
+    def is_file(self) -> bool:
+        return self.source.endswith(".py")
 
 
 class _SdkLoopStarted(BaseException):
     """Not an Exception, so that the file's own `except Exception: retry` cannot swallow it."""
 
 
-def import_object(spec: str) -> object:
-    source, _, name = spec.rpartition(":")
+def parse_name(spec: str) -> CodeName:
+    if spec.endswith(".py"):
+        return CodeName(spec, "strategy", "")
+    if parts := re.fullmatch(r"(.+?):([^\W\d][\w.]*)(\(.*\))?", spec, re.DOTALL):
+        return CodeName(parts[1], parts[2], parts[3] or "")
+    raise UsageError(
+        f"'{one_line(spec, 80)}' is no policy. Use advisor, random, file.py, file.py:function, module:function, "
+        "llm:PROVIDER/MODEL or a .toml file."
+    )
+
+
+def as_policy(found: object, name: str) -> Policy:
+    """A policy for a user's object, or an error that says what to give instead."""
+    if isinstance(found, Policy):
+        return found
+    if not callable(found):
+        raise UsageError(f"The policy {name} is a {type(found).__name__}. Give a function of the pending game.")
+    if isinstance(found, type):
+        raise UsageError(f"The policy {name} is a class. Give an instance of it, as in {name}().")
+    try:
+        inspect.signature(found, follow_wrapped=False).bind({})
+    except TypeError as error:
+        raise UsageError(
+            f"The policy {name} must take one argument, the pending game ({error}). For a factory, write {name}()."
+        ) from None
+    except ValueError:
+        pass  # some built-in callables do not tell their signature
+    policy = FunctionPolicy(found, name)
+    policy.source = getattr(sys.modules.get(getattr(found, "__module__", "")), "__file__", None)
+    return policy
+
+
+def import_policy(spec: str) -> Policy:
+    """Import the policy into this process."""
+    source, name, call = parts = parse_name(spec)
+    arguments, keywords = _literal_arguments(spec, call or "()")
     _make_importable(Path.cwd())
     try:
         with _sdk_held_back():
-            module = import_file(Path(source)) if source.endswith(".py") else importlib.import_module(source)
-            found = _attribute(module, source, name.removesuffix("()"))
-            return found() if name.endswith("()") and callable(found) else found
+            module = import_file(Path(source)) if parts.is_file else importlib.import_module(source)
+            found = _attribute(module, source, name)
+            if call and callable(found):
+                found = found(*arguments, **keywords)
     except _SdkLoopStarted:
         raise UsageError(
             f"{source} starts playing through glee-sdk when it is imported; nothing was sent. "
@@ -39,10 +93,28 @@ def import_object(spec: str) -> object:
             raise UsageError(
                 f"There is no module '{source}' here. Run from its folder, or name its file: path/to/file.py:{name}"
             ) from None
-        fix = f"Mend that, or install what it needs, so that {source} imports."
+        fix = f"Mend that, or install what it needs, so that {source} imports{' and the call works' if call else ''}."
         if getattr(error, "name", None) == "glee_sdk" or "GLEE_API_KEY" in str(error):
             fix = 'A policy needs no glee-sdk client: move that code under `if __name__ == "__main__":`.'
         raise UsageError(f"The policy {spec} failed to load: {cause_of(error)}. {fix}") from None
+    policy = as_policy(found, f"{Path(source).name.removesuffix('.py')}:{name}{call}")
+    policy.source = getattr(module, "__file__", None)
+    return policy
+
+
+def _literal_arguments(spec: str, call: str) -> tuple[list[Any], dict[str, Any]]:
+    try:
+        node = ast.parse(f"factory{call}", mode="eval").body
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            keywords = {each.arg: ast.literal_eval(each.value) for each in node.keywords if each.arg}
+            if len(keywords) == len(node.keywords):
+                return [ast.literal_eval(each) for each in node.args], keywords
+    except (SyntaxError, TypeError, ValueError, MemoryError, RecursionError):
+        pass
+    raise UsageError(
+        f"The arguments of {one_line(spec, 80)} must be literals, each given once. Put text in quotes, and the whole "
+        """name in other quotes for the shell: "file.py:make(floor=0.4, style='firm')"."""
+    )
 
 
 def _attribute(module: ModuleType, source: str, name: str) -> object:
@@ -50,7 +122,10 @@ def _attribute(module: ModuleType, source: str, name: str) -> object:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
         own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
-        raise UsageError(f"{source} has no '{name}'. It defines: {', '.join(own[:8]) or 'no function'}.") from None
+        fix = (
+            f"It defines: {', '.join(own[:8])}. Name one, as in {source}:{own[0]}" if own else "It defines no function"
+        )
+        raise UsageError(f"{source} has no '{name}'. {fix}.") from None
 
 
 def _make_importable(folder: Path) -> None:
@@ -64,7 +139,7 @@ def import_file(path: Path) -> ModuleType:
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Check the policy's path.")
     _make_importable(path.parent)
-    # The file's own name where it is free, so that its classes pickle; two `agent.py` must not meet.
+    # The file's own name where it is free, so that its classes pickle.
     name = path.stem
     taken = name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(path)
     if taken or name in sys.stdlib_module_names or not name.isidentifier():
@@ -72,10 +147,11 @@ def import_file(path: Path) -> ModuleType:
     if name in sys.modules:
         return sys.modules[name]
     spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader  # every .py file has both
+    assert spec  # every .py file has one
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
+        # Not from cached bytecode, which misses an edit that keeps the size within one second, as in a sweep.
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except BaseException:
         del sys.modules[name]
         raise

@@ -2,28 +2,44 @@
 
 from unittest.mock import patch
 
-from graph_agent import connection
-from graph_agent.context import Context, Session
-from graph_agent.graph import graph
+from glee_mcp.errors import GleeError
+from graph_agent import connection, graph, session
+from graph_agent.context import Context
 from graph_agent.policies import load_policy
 from graph_agent.progress import Progress
-
-
-class Heard(Progress):
-    def __init__(self):
-        super().__init__()
-        self.said = []
-
-    def say(self, news):
-        self.said.append(news)
+from graph_agent.usage import Spending
 
 
 def planned(platform, policy="advisor", spending=None, **plan):
-    context = Context(**plan)
-    context.session = Session(platform.settings, load_policy(policy), progress=Heard(), spending=spending)
-    return context
+    """A session. Its `lines` are what it has shown."""
+    lines = []
+    made = session.Session(
+        Context(**plan),
+        platform.settings,
+        load_policy(policy),
+        spending or Spending(),
+        None,
+        Progress(lines.append),
+        True,
+    )
+    made.lines = lines
+    return made
 
 
-async def play(platform, plan):
-    with patch.object(connection, "stdio_client", lambda *_: platform.server(unattended=True)):
-        return (await graph.ainvoke({}, context=plan))["summary"]
+async def on_this_thread(function, *arguments):
+    """Simulated time cannot wait for another thread."""
+    return function(*arguments)
+
+
+async def play(platform, planned):
+    """The summary, also of a run that ends in its `failure`."""
+    with (
+        patch.object(connection, "stdio_client", lambda *_: platform.server(unattended=True)),
+        patch.object(graph, "in_thread", on_this_thread),
+    ):
+        try:
+            await graph.graph.ainvoke({}, context=planned)
+            assert planned.failure is None
+        except GleeError as error:
+            assert error is planned.failure
+    return planned.summary

@@ -142,7 +142,14 @@ def test_a_seed_repeats_a_run_and_a_policys_prints_stay_off_stdout():
 @slow
 def test_an_async_function_that_blocks_for_ever_does_not_hang_the_run(monkeypatch):
     monkeypatch.setenv("GLEE_TURN_SECONDS", "0.1")
-    done = play("--policy", policy_file("async def strategy(game):\n    time.sleep(1e6)"), "--games", "2")
+    done = play(
+        "--policy",
+        policy_file("async def strategy(game):\n    time.sleep(1e6)"),
+        "--games",
+        "2",
+        "--family",
+        "ultimatum",
+    )
     assert done.returncode == 0
     assert "did not answer in time" in done.stderr
 
@@ -246,7 +253,11 @@ def test_an_unknown_family_gets_one_line():
     ("spec", "source", "words"),
     [
         ("advisr", "", "is no policy"),
-        ("a.py", "", "a.py:strategy"),
+        ("a.py", "def f(game): ...", "no 'strategy'. It defines: f. Name one, as in a.py:f"),
+        ("a.py:f(floor=low)", "", "must be literals"),
+        ("a.py:f(1)(2)", "", "must be literals"),
+        ("a.py:f(flor=1)", "def f(floor): ...", "unexpected keyword argument 'flor'"),
+        ("a.py", "import os; os._exit(7)", "failed to load: its process exited with status 7"),
         ("nowhere.py:f", "", "no file"),
         ("nowhere:f", "", "no module 'nowhere'"),
         ("a.py:g", "def f(game): ...", "defines: f"),

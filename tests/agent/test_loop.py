@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from glee_mcp import CompetitionClosedError
-from glee_mcp.settings import now
+from glee_mcp.settings import Timing, now
 from graph_agent.policies import Decision, Policy, ProviderError
 from graph_agent.usage import Spending, Usage
 from tests.agent.simulated import planned, play
@@ -22,7 +22,7 @@ async def instant(game):
 
 
 def said(plan):
-    return "\n".join(plan.session.progress.said)
+    return "\n".join(plan.lines)
 
 
 @skipping_waits
@@ -141,9 +141,33 @@ async def test_a_provider_that_keeps_failing_ends_the_run_in_a_drain(home):
     async with simulated_platform(home) as platform:
         plan = planned(platform, Model(down), games=None, concurrency=2, **QUICK)
         await play(platform, plan)
-    assert (plan.session.failure.exit_status, plan.session.policy.usage.calls) == (1, 5)
+    assert (plan.failure.exit_status, plan.policy.usage.calls) == (1, 5)
     assert assert_journal_matches_arena(home, platform.home)
     assert left_open(platform.home) == (0, 0)
+
+
+@skipping_waits
+async def test_a_move_of_the_guard_is_counted_whichever_reply_tells_of_it(home):
+    async def late_once(game):
+        if not stalled:
+            stalled.append(game["game_id"])
+            await asyncio.sleep(110)
+        return plain(game)
+
+    stalled = []
+    async with simulated_platform(home) as platform:
+        plan = planned(platform, late_once, games=1, families=["persuasion"])
+        plan.timing = SlackTiming(**vars(plan.timing))
+        summary = await play(platform, plan)
+    assert journal_rows(home, "SELECT count(*) FROM turns WHERE chosen_by = 'guard'") == [(1,)]
+    assert summary["fallbacks"] == 1
+    assert "Fallbacks to the advisor: 1, because the policy had not moved" in said(plan)
+
+
+class SlackTiming(Timing):
+    """Lets the policy think on past the guard's move, so that only the supervisor's polls are there to hear of it."""
+
+    policy_margin = -10
 
 
 @skipping_waits
@@ -151,7 +175,7 @@ async def test_a_spent_budget_ends_in_a_drain_with_no_further_call(home):
     async with simulated_platform(home) as platform:
         plan = planned(platform, Model(plain), Spending(token_budget=250), games=None, **QUICK)
         summary = await play(platform, plan)
-    assert (summary["usage"]["calls"], plan.session.failure, left_open(platform.home)) == (3, None, (0, 0))
+    assert (summary["usage"]["calls"], plan.failure, left_open(platform.home)) == (3, None, (0, 0))
 
 
 @skipping_waits
@@ -191,8 +215,8 @@ async def test_a_season_that_closes_in_mid_run_drains_and_is_raised_as_the_sdk_r
     async with simulated_platform(home, closes_at=now() + 5) as platform:
         plan = planned(platform, instant, games=None, **QUICK)
         summary = await play(platform, plan)
-    assert isinstance(plan.session.failure, CompetitionClosedError)
-    assert plan.session.failure.competition_close_at in str(plan.session.failure)
+    assert isinstance(plan.failure, CompetitionClosedError)
+    assert plan.failure.competition_close_at in str(plan.failure)
     assert (len(summary["results"]), left_open(platform.home)) == (1, (0, 0))
 
 
@@ -205,7 +229,7 @@ async def test_a_drain_ends_even_if_the_platform_never_comes_back(home):
         summary = await play(platform, plan)
         assert now() - down_at < 480
     assert len(summary["unfinished"]) == 1
-    assert "Run again" in str(plan.session.failure)
+    assert "Run again" in str(plan.failure)
 
 
 @skipping_waits
@@ -214,7 +238,7 @@ async def test_a_game_whose_graph_fails_is_listed_and_the_run_ends(home, monkeyp
     async with simulated_platform(home) as platform:
         plan = planned(platform, instant, games=1, **QUICK)
         assert len((await play(platform, plan))["unfinished"]) == 1
-    assert "left open after TypeError" in str(plan.session.failure)
+    assert "left open after TypeError" in str(plan.failure)
     assert platform.network.count("leave") <= 2
 
 

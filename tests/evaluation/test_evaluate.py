@@ -3,6 +3,7 @@ import json
 import random
 import statistics
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,49 @@ def test_a_function_that_draws_from_the_random_module_repeats_and_leaves_it_as_i
     assert evaluate(erratic, games=20, families="bargaining") == first
 
 
+def test_a_function_that_draws_and_waits_gives_one_number_and_a_slow_one_gets_a_hint(capsys):
+    in_play, most = set(), []
+
+    def erratic(game, wait=0.004):
+        in_play.add(threading.get_ident())
+        most.append(len(in_play))
+        time.sleep(wait)
+        in_play.discard(threading.get_ident())
+        return {"alice_gain": random.uniform(0, 100), "decision": random.choice(["accept", "reject"])}
+
+    async def company(game):
+        return halves(game)
+
+    runs = [evaluate(erratic, *others, games=40, families="bargaining") for others in ([], [], [company])]
+    assert bargaining(runs[0]) == bargaining(runs[1]) == bargaining(runs[2])
+    assert max(most) == 1
+    capsys.readouterr()
+    evaluate(lambda game: erratic(game, 0.02), games=8, families="bargaining")
+    assert capsys.readouterr().err.count("add --concurrency") == 1
+
+
+def test_a_plain_function_may_run_an_event_loop_of_its_own_or_return_a_coroutine():
+    async def later(game):
+        await asyncio.sleep(0)
+        return halves(game)
+
+    policies = halves, lambda game: asyncio.run(later(game)), lambda game: later(game)
+    summary = evaluate(policies, games=6, families="bargaining")
+    assert bargaining(summary, 0) == bargaining(summary, 1) == bargaining(summary, 2)
+
+
+def test_async_functions_keep_their_event_loop_from_run_to_run():
+    loops = set()
+
+    async def strategy(game):
+        loops.add(asyncio.get_running_loop())
+        return halves(game)
+
+    for _ in range(2):
+        evaluate(strategy, games=2, families="bargaining")
+    assert len(loops) == 1
+
+
 def test_the_verdict_names_the_better_policy_and_needs_enough_games():
     comparison = evaluate(quitter, halves, games=40, families="bargaining")["comparisons"][0]
     assert (comparison["better"], comparison["verdict"]) == ("halves", "halves is better")
@@ -125,7 +169,7 @@ def test_the_costliest_situation_and_the_worst_games_point_at_the_weak_spot():
         assert game["moves"][-1] == {"round": 1, "role": "bob", "move": {"decision": "walkaway"}}
 
 
-def test_slow_functions_play_many_games_at_once():
+def test_a_plain_function_plays_many_games_at_once_if_asked():
     together = threading.Barrier(4)
 
     def waits_for_company(game):
@@ -135,7 +179,7 @@ def test_slow_functions_play_many_games_at_once():
         return halves(game)
 
     met = set()
-    summary = evaluate(waits_for_company, games=4, families="bargaining")
+    summary = evaluate(waits_for_company, games=4, families="bargaining", concurrency=4)
     assert bargaining(summary) == bargaining(evaluate(halves, games=4, families="bargaining"))
 
 

@@ -21,6 +21,13 @@ async def raises_async(game):
     return game["no such key"]
 
 
+def throwing(kind):
+    async def strategy(game):
+        raise kind
+
+    return strategy
+
+
 async def exits_async(game):
     sys.exit(3)
 
@@ -34,6 +41,9 @@ async def exits_async(game):
         (raises_async, "exceptions", "timeout", "KeyError: 'no such key' (test_faults.py, line"),
         (lambda game: sys.exit(3), "exceptions", "timeout", "SystemExit: 3"),
         (exits_async, "exceptions", "timeout", "SystemExit: 3"),
+        (throwing(KeyboardInterrupt), "exceptions", "timeout", "raised KeyboardInterrupt"),
+        (throwing(asyncio.CancelledError), "exceptions", "timeout", "raised CancelledError"),
+        (lambda game: next(iter([])), "exceptions", "timeout", "raised StopIteration"),
     ],
 )
 def test_five_failed_attempts_forfeit_at_the_fifth_percentile_with_the_cause(policy, count, outcome, cause):
@@ -44,10 +54,14 @@ def test_five_failed_attempts_forfeit_at_the_fifth_percentile_with_the_cause(pol
     assert {row["outcome"] for row in csv_rows("games.csv")} == {outcome}
 
 
-def test_a_key_that_an_exception_quotes_is_kept_out_of_the_results(monkeypatch):
-    monkeypatch.setenv("MY_API_KEY", "sk-not-a-real-key")
-    summary = evaluate(lambda game: int("sk-not-a-real-key"), games=2, families="bargaining")
-    assert "[key]" in str(summary) and "sk-not" not in str(summary)
+def test_the_first_exception_of_each_kind_is_shown_with_its_traceback(capsys):
+    def strategy(game):
+        return raises(game) if game["phase"] == "offer" else 1 / 0
+
+    evaluate(strategy, games=6, families="bargaining")
+    said = capsys.readouterr().err
+    assert said.count("Traceback") == 2
+    assert 'in raises\n    return game["no such key"]' in said and "graph_agent" not in said
 
 
 def test_four_illegal_attempts_at_every_move_are_counted_and_cost_nothing():

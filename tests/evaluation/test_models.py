@@ -34,7 +34,7 @@ def test_a_limit_stops_the_run_paired_and_a_higher_one_resumes_it(limit, capsys)
     assert stopped["stopped"]
     assert 0 < bargaining(stopped)["games"] == bargaining(stopped, 1)["games"] < 30
     assert 0.199 < stopped["usage"]["cost"] < 0.3
-    whole = evaluate(Paid(), halves, **RUN, max_cost=100)
+    whole = evaluate(Paid(), halves, **RUN, max_cost=100, resume=True)
     assert "Resuming" in capsys.readouterr().err
     unbroken = evaluate(Paid(), halves, **RUN)
     assert (whole["stopped"], bargaining(whole)) == (None, bargaining(unbroken))
@@ -105,6 +105,6 @@ def test_failures_that_go_on_end_in_status_1_and_the_same_command_resumes():
 @pytest.mark.parametrize("change", [{"temperature": 0.9}, {"system_prompt": "Be brief."}, {"model": "gpt-4o"}])
 def test_a_model_with_other_settings_starts_over(change, capsys):
     with scripted_model(lambda request: MOVE) as server:
-        for settings, words in (({}, "Stopped"), ({}, "Resuming"), (change, "Starting over")):
+        for settings, words in (({}, "Stopped"), ({}, "Resuming"), (change, "Starting over"), ({}, "Resuming")):
             evaluate(LangChainNegotiationAgent(base_url=server.base_url, **settings), **RUN, token_budget=500)
             assert words in capsys.readouterr().err

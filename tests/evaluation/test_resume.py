@@ -1,33 +1,29 @@
 import json
+import os
+import signal
 import sqlite3
 import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
-from glee_mcp.errors import StoreError
+from glee_mcp.errors import GleeError, StoreError
 from graph_agent import evaluate
+from graph_agent.evaluation.playing.run import CheckpointedRun
 from tests.evaluation.players import COMMAND, bargaining, command, halves, write
 
-RUN = {"games": 20, "families": "bargaining", "concurrency": 1}
+RUN = {"games": 20, "families": "bargaining"}
 
 AGENT = """
-import json, os, pathlib
-import helper
-
-GAMES = set()
+import os
 
 def strategy(game):
-    GAMES.add(game["game_id"])
     with open("calls.log", "a", encoding="utf-8") as log:
         print(game["game_id"], file=log)
-    if len(GAMES) > 10 and os.path.exists("interrupt"):
-        raise KeyboardInterrupt
-    import lazy
-    weights = json.loads(pathlib.Path("weights.json").read_text(encoding="utf-8"))
-    share = helper.SHARE + lazy.SHARE + weights["share"] + float(os.environ.get("AGENT_SHARE", 0))
+    share = float(os.environ.get("SHARE_" + game["game_family"], 0.5))
     return {"alice_gain": share * game["game_state"]["money_to_divide"], "decision": "accept"}
 """
 
@@ -39,72 +35,84 @@ def games_played():
     return count
 
 
+def interrupt(policy, after=10):
+    """Leave a run whose disk failed once `after` games were stored."""
+    save = CheckpointedRun._save
+
+    def failing(run, results):
+        save(run, [result for result in results if result.position < after])
+        if run._done == after:
+            raise GleeError("The disk is gone.")
+
+    with patch.object(CheckpointedRun, "_save", failing), pytest.raises(GleeError, match="games are kept"):
+        evaluate(policy, **RUN)
+    Path("calls.log").unlink(missing_ok=True)
+
+
 @pytest.fixture
 def interrupted():
     write("agent.py", AGENT)
-    write("helper.py", "SHARE = 0.2")
-    write("lazy.py", "SHARE = 0.2")
-    write("weights.json", '{"share": 0.1}')
-    flag = write("interrupt", "")
-    with pytest.raises(KeyboardInterrupt):
-        evaluate("agent.py:strategy", **RUN)
-    flag.unlink()
-    assert games_played() == 11
+    interrupt("agent.py")
 
 
-def test_an_interrupted_run_plays_only_the_rest_and_ends_as_an_unbroken_one(interrupted, home, capsys):
-    resumed = evaluate("agent.py:strategy", **RUN)
+def test_resume_plays_only_the_rest_and_ends_as_an_unbroken_run(interrupted, home, capsys):
+    resumed = evaluate("agent.py:strategy", **RUN, resume=True)
     assert "Resuming: 10 of 20 games" in capsys.readouterr().err
     assert games_played() == 10
     assert not list((home / "eval").iterdir())
-    assert evaluate("agent.py:strategy", **RUN) == resumed
-    assert games_played() == 20
+    assert evaluate("agent.py", **RUN, resume=True) == resumed
+    assert games_played() == 20 and "nothing to resume" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("changed", ["agent.py", "helper.py", "lazy.py", "weights.json", "AGENT_SHARE"])
-def test_a_change_to_code_data_or_settings_starts_the_run_over(interrupted, changed, monkeypatch, capsys):
-    if changed == "AGENT_SHARE":
-        monkeypatch.setenv(changed, "0.1")
-    else:
-        write(changed, Path(changed).read_text(encoding="utf-8").replace("0.", "0.0").replace("> 10", "> 1000"))
-    evaluate("agent.py:strategy", **RUN)
-    assert "Starting over" in capsys.readouterr().err
-    assert games_played() == 20
+def test_a_users_code_is_never_mixed_unasked_and_the_waiting_games_survive(interrupted, monkeypatch, capsys):
+    with monkeypatch.context() as changed:
+        changed.setenv("SHARE_bargaining", "0.9")
+        repeated = evaluate("agent.py", **RUN)
+        said = capsys.readouterr().err
+        assert "10 finished games of an interrupted run wait" in said and "--resume" in said
+        assert games_played() == 20
+        changed.setenv("GLEE_HOME", "clean")
+        assert evaluate("agent.py", **RUN) == repeated
+    games_played()
+    assert bargaining(evaluate("agent.py", **RUN, resume=True)) != bargaining(repeated)
+    assert games_played() == 10
+
+
+def test_resume_takes_the_latest_interrupted_run(interrupted, monkeypatch):
+    monkeypatch.setenv("SHARE_bargaining", "0.9")
+    interrupt("agent.py", after=4)
+    resumed = evaluate("agent.py", **RUN, resume=True)
+    assert games_played() == 16
+    assert resumed == evaluate("agent.py", **RUN)
+
+
+def test_resume_does_not_take_the_games_of_another_file_of_the_same_name(interrupted, capsys):
+    evaluate(str(write("v2/agent.py", AGENT)), **RUN, resume=True)
+    assert games_played() == 20 and "other settings or files" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("other", [{"seed": 1}, {"field": "holdout"}, {"games": 21}])
-def test_another_run_neither_uses_nor_spoils_the_checkpoint(interrupted, other, capsys):
-    evaluate("agent.py:strategy", **RUN | other)
+def test_another_run_neither_uses_nor_spoils_the_checkpoint(interrupted, other):
+    evaluate("agent.py", **RUN | other, resume=True)
     assert games_played() >= 20
+    evaluate("agent.py", **RUN, resume=True)
+    assert games_played() == 10
 
 
-class Tuned:
-    def __init__(self, share, stop_after):
-        self.settings, self.games, self.stop_after = {"share": share}, set(), stop_after
-
-    def __call__(self, game):
-        self.games.add(game["game_id"])
-        if len(self.games) == self.stop_after:
-            self.stop_after = None
-            raise KeyboardInterrupt
-        return {"alice_gain": self.settings["share"] * game["game_state"]["money_to_divide"], "decision": "accept"}
-
-
-@pytest.mark.parametrize(("share", "words"), [(0.5, "Resuming"), (0.7, "Starting over")])
-def test_an_object_in_a_notebook_resumes_only_with_its_settings_unchanged(share, words, capsys):
-    policy = Tuned(0.5, stop_after=8)
-    with pytest.raises(KeyboardInterrupt):
-        evaluate(policy, **RUN)
-    policy.settings["share"] = share
-    summary = evaluate(policy, **RUN)
-    assert words in capsys.readouterr().err
-    assert summary == evaluate(Tuned(share, None), **RUN)
+def test_the_advisor_resumes_by_itself_unless_it_has_changed(monkeypatch, capsys):
+    interrupt("advisor")
+    with monkeypatch.context() as upgraded:
+        upgraded.setattr("glee_mcp.advisor.VERSION", "another")
+        unbroken = evaluate("advisor", **RUN)
+        assert "Starting over" in capsys.readouterr().err
+    assert evaluate("advisor", **RUN) == unbroken
+    assert "Resuming: 10 of 20 games" in capsys.readouterr().err
 
 
 def test_a_checkpoint_of_a_newer_format_is_refused_and_kept(interrupted, home):
     (path,) = (home / "eval").glob("*.sqlite")
     with closing(sqlite3.connect(path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="format 99"):
         evaluate("agent.py:strategy", **RUN)
@@ -135,7 +143,9 @@ def strategy(game):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("stop", "jobs"), [("kill", "2"), ("terminate", "1")])
+@pytest.mark.parametrize(
+    ("stop", "jobs"), [(signal.SIGKILL, "2"), (signal.SIGTERM, "1"), (signal.SIGINT, "1")] if os.name == "posix" else []
+)
 def test_a_command_that_is_stopped_resumes_at_any_number_of_jobs(stop, jobs):
     write("slow.py", SLOW)
     arguments = ["slow.py:strategy", "--games", "400", "--family", "bargaining", "--json"]
@@ -143,10 +153,10 @@ def test_a_command_that_is_stopped_resumes_at_any_number_of_jobs(stop, jobs):
     with subprocess.Popen([*COMMAND, *arguments, "--concurrency", "1", "--jobs", jobs], stderr=subprocess.PIPE) as run:
         while log.stat().st_size < 100 * 37 and run.poll() is None:
             time.sleep(0.01)
-        getattr(run, stop)()
+        run.send_signal(stop)
         assert b"Traceback" not in run.communicate(timeout=120)[1]  # which also waits for every worker
     log.unlink()
-    resumed = command(*arguments)
+    resumed = command(*arguments, "--resume")
     assert "Resuming" in resumed.stderr
     assert 0 < games_played() < 400
     assert json.loads(resumed.stdout) == json.loads(command(*arguments).stdout)

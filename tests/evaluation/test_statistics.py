@@ -4,15 +4,15 @@ import statistics
 
 import pytest
 
-from graph_agent.evaluation.statistics import Estimate, t_quantile
-from graph_agent.evaluation.tally import Duel
+from graph_agent.evaluation.results.statistics import Estimate, t_quantile
+from graph_agent.evaluation.results.tally import PairedMeans
 
 
 def difference(deals):
-    duel = Duel()
+    duel = PairedMeans()
     for first, second in deals:
         duel.add((sum(first), len(first)), (sum(second), len(second)))
-    return duel.pairing.difference(duel.first, duel.second)
+    return duel.cross.difference(duel.first, duel.second)
 
 
 @pytest.mark.parametrize(

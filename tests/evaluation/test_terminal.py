@@ -2,7 +2,7 @@ import io
 import re
 
 from graph_agent import evaluate
-from graph_agent.evaluation.terminal import show
+from graph_agent.evaluation.results.terminal import show
 from tests.evaluation.players import halves
 
 

@@ -7,7 +7,7 @@ import pytest
 from glee_mcp.errors import UsageError
 from graph_agent import prompts
 from graph_agent.policies import ModelOptions, load_policy
-from graph_agent.policies.llm.instructions import prompt_for
+from graph_agent.policies.llm.system_prompts import prompt_for
 from graph_agent.usage import Spending
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -13,7 +13,6 @@ from tests.released.running import DATA, EVALS, INTERRUPTED, Installed, restore,
 
 MARK = 999
 """A number of rounds that no game has. It shows which games came from a checkpoint."""
-NEEDS_RESUME = pytest.mark.xfail(strict=True, reason="eval has no --resume yet")
 
 
 @pytest.fixture
@@ -59,7 +58,6 @@ def test_one_seed_gives_the_releases_numbers(name, ours):
     assert_as_released(ours.evaluate(name)[0], name)
 
 
-@NEEDS_RESUME
 @pytest.mark.slow
 @pytest.mark.parametrize("name", INTERRUPTED)
 def test_resume_plays_only_the_games_that_a_checkpoint_lacks(name, ours):
@@ -69,7 +67,6 @@ def test_resume_plays_only_the_games_that_a_checkpoint_lacks(name, ours):
     assert not path.exists()
 
 
-@NEEDS_RESUME
 @pytest.mark.slow
 @pytest.mark.parametrize("name", INTERRUPTED)
 def test_without_resume_a_checkpoint_is_mentioned_and_left_alone(name, ours):

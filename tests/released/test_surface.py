@@ -7,6 +7,10 @@ from tests.released.running import Installed, stored
 ADDED = {
     "glee_mcp > Action",
     "glee_mcp > PendingGame",
+    "graph_agent > EvalSummary",
+    "graph_agent > RunSummary",
+    "graph_agent > evaluate > parameters > resume",
+    "glee-agent > eval > --resume",
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
 

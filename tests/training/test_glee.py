@@ -6,7 +6,8 @@ import pytest
 
 from glee_mcp.advisor import strategy
 from glee_mcp.errors import UsageError
-from graph_agent.evaluation.game import FORFEIT_PERCENTILE, play_game
+from glee_mcp.games.scoring import FORFEIT_PERCENTILE
+from graph_agent.evaluation.playing.game import play_game
 from graph_agent.policies import load_policy
 from graph_agent.training import make_env
 from tests.models.serving import scripted_model

@@ -12,7 +12,7 @@ import pytest
 
 from glee_mcp.errors import GleeError, UsageError
 from graph_agent.models.chat import RequestFailed
-from graph_agent.models.failures import Failure
+from graph_agent.models.failures import RequestFailure
 from graph_agent.policies import ProviderError
 from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, register_env, train
 from graph_agent.training.run import recorder
@@ -220,8 +220,8 @@ def test_a_run_of_the_first_format_resumes(model):
 
 
 def test_a_busy_provider_is_waited_for(model, monkeypatch):
-    monkeypatch.setattr(recorder, "PAUSE_SHARES", (0, 0))
-    troubles = [RequestFailed("429.", Usage(calls=1), Failure("busy", "429"))] * 2
+    monkeypatch.setattr(recorder.RetryPolicy, "pause", lambda self, failures: 0)
+    troubles = [RequestFailed("429.", Usage(calls=1), RequestFailure("busy", "429"))] * 2
 
     def busy_at_first(system, user):
         if troubles:

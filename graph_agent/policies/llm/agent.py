@@ -1,23 +1,24 @@
 """The model player."""
 
-import asyncio
+import copy
 import json
 import logging
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, IllegalMove, Json, mend
-from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, parse_seconds
+from glee_mcp.errors import UsageError
+from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, PendingGame
+from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
 from graph_agent.models import Chat, ModelSpec
-from graph_agent.models.spec import check_range
-from graph_agent.policies.base import Decision, Policy, without_loss_hint
-from graph_agent.policies.llm.instructions import PromptTable, check_table, prompt_for
+from graph_agent.models.spec import check_range, find_endpoint
+from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, NoMove
-from graph_agent.policies.llm.telling import tell
+from graph_agent.policies.llm.system_prompts import PromptTable, check_table, prompt_for, prompt_texts
+from graph_agent.policies.llm.turn_prompt import describe_turn
+from graph_agent.policies.runner import PolicyRunner, fallback_cause, stand_in
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
+from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending, Usage
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,27 @@ class LangChainNegotiationAgent(Policy):
     """A language model that plays any family. Constructing it loads and contacts nothing.
 
     Hand it to `graph_agent.run` or `evaluate`, or call it with a pending game, as `glee-sdk` calls a strategy.
-    `runnable` takes `{"system": ..., "user": ...}`, returns the model's text, and replaces provider and model.
+
+    Args:
+        agent_id: Its name in results and in the local arena.
+        system_prompt: How to play: a text, or the name of a built-in prompt.
+        provider: `openai` (also for any compatible server), `openrouter`, `anthropic` or `ollama`.
+        model: The model's name at that provider.
+        temperature: The sampling temperature; None leaves the model's own.
+        api_key: The provider's key, if not the one in the settings.
+        runnable: Replaces provider and model. It takes `{"system": ..., "user": ...}` and returns the model's text.
+        base_url: The server's address, if not the provider's own.
+        system_prompts: Exceptions to `system_prompt`, as `{family: prompt}` or `{family: {role: prompt}}`.
+        hybrid: Whether the model only chooses among the advisor's moves, and words the message.
+        api_key_env: The variable that holds the key, if not the provider's usual one.
+        max_tokens: The longest reply, thinking included.
+        message_length: The characters that the model is asked to keep a message within.
+        timeout: Seconds for one answer, with its retries. Default: half of `GLEE_TURN_SECONDS`.
+        input_price: US dollars a million tokens read, where the price list lacks the model.
+        output_price: US dollars a million tokens written.
     """
+
+    kind = "model"
 
     def __init__(
         self,
@@ -95,46 +115,44 @@ class LangChainNegotiationAgent(Policy):
     async def check(self, spending: Spending) -> None:
         await self._chat.check(spending)
 
-    async def decide(self, game: Json) -> Decision:
+    async def decide(self, game: PendingGame) -> Decision:
         question = self._question(game)
         return question.settled() or await self._ask(game, question, "")
 
-    async def repair(self, game: Json, refused: Decision, reason: str) -> Decision:
+    async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision:
         if isinstance(refused.action, NoMove):
             refusal = f"Your last reply was refused. {refused.reason}"
         else:
             move = one_line(json.dumps(refused.action, default=str))
-            refusal = f"Your move {move} was refused. {without_loss_hint(reason)}"
+            refusal = f"Your move {move} was refused. {reason}"
         return await self._ask(game, self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
 
-    def __call__(self, game: Json) -> Action:
-        """A legal move that takes no loss, in time: the model's, or after a refusal and a repair the advisor's."""
-        # On a thread of its own, since the caller's may already run an event loop, as in a notebook.
-        with ThreadPoolExecutor(1) as pool:
-            attempt = pool.submit(asyncio.run, self._legal_move(game))
-            try:
-                return attempt.result()
-            except (GleeError, IllegalMove, TimeoutError) as error:
-                cause = one_line(without_loss_hint(str(error))) or "Its time ran out."
-        from glee_mcp.advisor import strategy
+    def describe(self) -> str | None:
+        if self._chat.runnable is not None or type(self) is not LangChainNegotiationAgent:
+            return None
+        spec = self._chat.spec
+        model = spec.provider, spec.model, self.temperature, spec.max_tokens, find_endpoint(spec).url
+        prompts = prompt_texts(self.system_prompt, self.system_prompts)
+        return json.dumps([*model, prompts, self.message_length, self.hybrid and AdvisorPolicy().describe()])
 
+    def __call__(self, game: PendingGame) -> Action:
+        """A legal move for `game` that takes no loss, in time: the model's, or after a failed repair the advisor's."""
+        return cast(Action, run_blocking(self._take_turn(game)).action)
+
+    async def _take_turn(self, game: PendingGame) -> Decision:
+        runner = PolicyRunner(self, attempts=2, has_stand_in=True)
+        deadline = now() + STRATEGY_SHARE * self._turn_seconds
+        decision, fault, _ = (await runner.take_turn(game, lambda: copy.deepcopy(game), deadline=deadline))[-1]
+        if fault is None:
+            return decision
         self.fallbacks += 1
-        log.warning("The advisor moves for %s. %s", self.name, cause)
-        return strategy(game)
+        log.warning("The advisor moves for %s, which %s", self.name, one_line(fallback_cause(fault), 600))
+        return await stand_in(game, fallback_cause(fault))
 
-    async def _legal_move(self, game: Json) -> Action:
-        async with asyncio.timeout(STRATEGY_SHARE * self._turn_seconds):
-            decision = await self.decide(game)
-            try:
-                return mend(game, decision.action, drop_extras=True).action
-            except IllegalMove as refusal:
-                decision = await self.repair(game, decision, str(refusal))
-            return mend(game, decision.action, drop_extras=True).action
-
-    def _question(self, game: Json) -> MoveQuestion:
+    def _question(self, game: PendingGame) -> MoveQuestion:
         return (ChoiceQuestion if self.hybrid else MoveQuestion)(game, self.message_length)
 
-    async def _ask(self, game: Json, question: MoveQuestion, refusal: str) -> Decision:
+    async def _ask(self, game: PendingGame, question: MoveQuestion, refusal: str) -> Decision:
         system = prompt_for(game, self.system_prompt, self.system_prompts)
-        reply = await self._chat.ask(system, f"{tell(game)}\n\n{question.words()}{refusal}", question.schema())
-        return replace(question.read(reply.text), usage=reply.usage)
+        reply = await self._chat.ask(system, f"{describe_turn(game)}\n\n{question.words()}{refusal}", question.schema())
+        return question.read(reply.text)._replace(usage=reply.usage)

@@ -5,8 +5,7 @@ It reads the game's own history, so it needs no memory and survives a restart.
 
 from collections.abc import Sequence
 
-from glee_mcp.games import FAMILIES, Action, IllegalMove, Json, mend
-from glee_mcp.games.turn import UNKNOWN_SHAPE, menu_of
+from glee_mcp.games import Action, IllegalMove, PendingGame, mend, menu_of, moves_so_far
 
 FIRST_ROUND = 13
 """No announced horizon of the platform's is longer than 12 rounds, and such games are played in full."""
@@ -18,17 +17,14 @@ SECOND_LOOKS = (24, 25, 94, 95)
 """Rounds in which the model is asked all the same, once for each seat: early, and when the turn says to close."""
 
 
-def held_move(game: Json) -> Action | None:
+def held_move(game: PendingGame) -> Action | None:
     """In a deadlock, the player's own last move of this kind, without its message. Otherwise None."""
-    try:
-        view, menu = game["game_state"], menu_of(game)
-        round_number = view["round"]
-        ending = round_number >= view.get("max_rounds", float("inf")) - 1
-        if menu is None or round_number < FIRST_ROUND or round_number in SECOND_LOOKS or ending:
-            return None
-        moves = FAMILIES[game["game_family"]].moves(view)
-    except UNKNOWN_SHAPE:
+    view, menu = game["game_state"], menu_of(game)
+    if menu is None or (round_number := view.get("round", 0)) < FIRST_ROUND or round_number in SECOND_LOOKS:
         return None
+    if round_number >= (view.get("max_rounds") or float("inf")) - 1:
+        return None
+    moves = moves_so_far(game)
     mine = [move for _, player, move in moves if player == game["your_player"]]
     ours, theirs = _offers(mine), _offers([move for _, player, move in moves if player != game["your_player"]])
     if not ours or not theirs:

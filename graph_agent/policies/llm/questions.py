@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import Action, IllegalMove, Json, mend
-from glee_mcp.games.turn import expects, menu_of
-from glee_mcp.games.wording import money
+from glee_mcp.games import Action, IllegalMove, Json, PendingGame, expects, mend, menu_of, money
 from glee_mcp.text import one_line
-from graph_agent.policies.base import Decision, PolicyError
+from graph_agent.errors import PolicyError
+from graph_agent.policies.base import Decision
 from graph_agent.policies.llm.deadlock import held_move
-from graph_agent.policies.llm.reading import as_move, promises_amount, read_answer, without_thoughts
-from graph_agent.policies.llm.telling import ask_for_move, message_rule, quoted, told_move
+from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer, without_thoughts
+from graph_agent.policies.llm.turn_prompt import ask_for_move, describe_move, message_rule, quoted
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
 _REASON_KEYS = ("reading", "reasoning", "reason", "thought", "thoughts", "thinking")
@@ -27,7 +26,7 @@ class NoMove:
 
 
 class MoveQuestion:
-    def __init__(self, game: Json, message_length: int) -> None:
+    def __init__(self, game: PendingGame, message_length: int) -> None:
         self.game, self.menu, self.message_length = game, menu_of(game), message_length
 
     def settled(self) -> Decision | None:
@@ -66,7 +65,7 @@ class MoveQuestion:
 class ChoiceQuestion(MoveQuestion):
     """The numbers are the advisor's, so the model can pick a worse move but not a wrong one."""
 
-    def __init__(self, game: Json, message_length: int) -> None:
+    def __init__(self, game: PendingGame, message_length: int) -> None:
         from glee_mcp.advisor import advise
 
         super().__init__(game, message_length)
@@ -91,7 +90,7 @@ class ChoiceQuestion(MoveQuestion):
             move = option["move"]
             draft = f"say {quoted(move['message'], self.message_length)}" if move.get("message") else ""
             chance = f", chance of a yes {option['chance']:.0%}" if "chance" in option else ""
-            told = ", ".join(filter(None, [told_move(move), draft])) or "do nothing"
+            told = ", ".join(filter(None, [describe_move(move), draft])) or "do nothing"
             lines.append(f"{number}. {told} (expected payoff {money(option['expected_payoff'])}{chance})")
         lines += [
             "Take candidate 1 unless what the opponent says and does gives you a reason for another.",
@@ -149,7 +148,7 @@ def _fit_to_send(message: str, private: Iterable[str]) -> str:
     return message.strip()
 
 
-def _is_safe(game: Json, move: Action) -> bool:
+def _is_safe(game: PendingGame, move: Action) -> bool:
     try:
         mend(game, move)
     except IllegalMove:

@@ -3,32 +3,34 @@
 import asyncio
 import random
 import zlib
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from itertools import count, islice
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Json, mend, opponent_message, situation
 from glee_mcp.text import one_line
+from graph_agent.errors import PolicyError
+from graph_agent.evaluation.playing.game import Seat, SimulatedGame
+from graph_agent.evaluation.replays import replay_of
+from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.families import chosen_families
 from graph_agent.models import Chat, Reply
-from graph_agent.policies import Decision
+from graph_agent.policies import RandomPolicy
 from graph_agent.policies.llm import LangChainNegotiationAgent
-from graph_agent.policies.llm.instructions import BY_FAMILY
-from graph_agent.policies.llm.loading import PROMPT_SUFFIXES
-from graph_agent.policies.llm.telling import tell
+from graph_agent.policies.llm.player_files import PROMPT_SUFFIXES
+from graph_agent.policies.llm.system_prompts import BY_FAMILY
+from graph_agent.policies.llm.turn_prompt import describe_turn
+from graph_agent.policies.runner import Attempt, PolicyRunner
 from graph_agent.prompts import FOR_FAMILY, SYSTEM_PROMPT_GENERIC
+from graph_agent.threads import run_blocking
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import MOST_TASKS, BaseConfig
 from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import Trajectory
 from graph_agent.training.environments.turns import Episode, TurnEnvironment
-
-if TYPE_CHECKING:
-    from graph_agent.evaluation.game import Ask, Game, Refusal
 
 POLICY_FILE = "policy.toml"
 PLAYER_FILE_VERSION = 1
@@ -36,16 +38,17 @@ FIELD = "house"
 
 
 class GleeConfig(BaseConfig):
-    env: str | None = "glee"
-    families: list[str] = Field(default=list(PLATFORM_FAMILIES), min_length=1)
-    roles: list[str] | None = Field(None, min_length=1)
-    """Train only these, such as `seller`."""
-    hybrid: bool = False
+    """The settings of the `glee` environment."""
+
+    env: str | None = Field(default="glee", description="The environment's name.")
+    families: list[str] = Field(default=list(PLATFORM_FAMILIES), min_length=1, description="The families to train.")
+    roles: list[str] | None = Field(None, min_length=1, description="Train only these, such as `seller`.")
+    hybrid: bool = Field(default=False, description="Whether the model only chooses among the advisor's moves.")
     # With the platform's six seats: two rewrites of each, judged on 20 games.
-    num_iterations: int = Field(12, ge=0, le=10_000)
-    num_train_tasks: int = Field(48, ge=1, le=MOST_TASKS)
-    num_validation_tasks: int = Field(120, ge=1, le=MOST_TASKS)
-    num_test_tasks: int = Field(120, ge=1, le=MOST_TASKS)
+    num_iterations: int = Field(12, ge=0, le=10_000, description="How many rewrites are tried.")
+    num_train_tasks: int = Field(48, ge=1, le=MOST_TASKS, description="The games that the critic learns from.")
+    num_validation_tasks: int = Field(120, ge=1, le=MOST_TASKS, description="The games that judge a rewrite.")
+    num_test_tasks: int = Field(120, ge=1, le=MOST_TASKS, description="The held-out games of the final test.")
 
     def seats(self) -> list[tuple[str, str]]:
         every = [(family, role) for family in self.families for role in FAMILIES[family].roles]
@@ -93,8 +96,6 @@ class GleeEnvironment(TurnEnvironment):
         return [_agent(task["family"], task["role"])]
 
     def sample_tasks(self, num_samples: int) -> list[Json]:
-        from glee_mcp.arena.house import FIELDS
-
         # Not the config's seed itself, or `eval` with the same seed would deal the games that were trained on.
         common = {"seed": random.Random(f"train/{self.seed}").getrandbits(48), "field": FIELDS[FIELD].version}
         tasks = (
@@ -105,33 +106,31 @@ class GleeEnvironment(TurnEnvironment):
         return list(islice(tasks, num_samples))
 
     def begin(self, task: Json) -> Episode:
-        return _ByHand(task)
+        return _SteppedGame(task)
 
     def collect_trajectory(self, policies: dict[str, str], task: Json) -> Trajectory:
         from glee_mcp.advisor import advise
 
         self.require_policies(policies, task)
         [agent] = self.agents_in(task)
-        chat = _MeteredChat(self.llm_client)
-        player = _Player(chat, policies[agent], hybrid=self.config.hybrid)
+        chat = _RecordedChat(self.llm_client)
+        player = _TraineePlayer(chat, policies[agent], hybrid=self.config.hybrid)
         steps: list[Json] = []
 
-        def ask(turn: Json, refusal: "Refusal | None") -> Decision:
-            if refusal and steps:
-                steps[-1]["refused"] = refusal[1]
-            chat.said = None
-            deciding = player.repair(turn, *refusal) if refusal else player.decide(turn)
-            decision = thread.submit(copy_context().run, asyncio.run, deciding).result()
+        def record(attempt: Attempt) -> None:
+            if attempt.fault and attempt.fault.traceback:  # a fault of ours, which must not be scored as the model's
+                raise PolicyError(f"The player {attempt.fault.cause}")
             if chat.said is not None:
-                step = {"agent_id": agent, "input": situation(turn), "opponent_said": opponent_message(turn)}
+                turn = game.match.pending(agent)
                 advice = advise(turn)
+                step = {"agent_id": agent, "input": situation(turn), "opponent_said": opponent_message(turn)}
                 steps.append(step | {"output": chat.said, "advisor_move": advice["move"], "advisor_why": advice["why"]})
-            return decision
+                if attempt.fault:
+                    steps[-1]["refused"] = str(attempt.fault)
+            chat.said = None
 
-        game = _dealt(task, ask)
-        # On a thread of its own, since the caller's may already run an event loop, as in a notebook.
-        with ThreadPoolExecutor(1) as thread:
-            game.play()
+        game = _new_game(task, PolicyRunner(player, on_attempt=record))
+        run_blocking(game.play())
         return Trajectory(task, steps, _rank(game), _review(game))
 
     def export(self, policies: dict[str, str]) -> dict[str, str]:
@@ -161,19 +160,22 @@ class GleeEnvironment(TurnEnvironment):
         return files | {POLICY_FILE: tomli_w.dumps(player, multiline_strings=True)}
 
 
-class _MeteredChat(Chat):
+class _RecordedChat(Chat):
+    """Asks through the run's client, and keeps the latest reply."""
+
     def __init__(self, client: LLMClient) -> None:
         super().__init__(client.config.spec())
         self._client = client
         self.said: str | None = None
 
     async def ask(self, system: str, user: str, schema: Json | None = None) -> Reply:
+        await asyncio.sleep(0)  # where Ctrl+C can end the game
         reply = self._client.ask(system, user, schema)
         self.said = reply.text
         return reply
 
 
-class _Player(LangChainNegotiationAgent):
+class _TraineePlayer(LangChainNegotiationAgent):
     """The player that `play` and `eval` use, with its calls on the run's bill."""
 
     def __init__(self, chat: Chat, prompt: str, *, hybrid: bool) -> None:
@@ -181,19 +183,19 @@ class _Player(LangChainNegotiationAgent):
         self._chat = chat
 
 
-class _ByHand(Episode):
-    """A reply is an action, as a dict or as JSON. An illegal one changes nothing."""
+class _SteppedGame(Episode):
+    """A game for `reset` and `step`. A reply is an action, as a dict or as JSON. An illegal one changes nothing."""
 
     def __init__(self, task: Json) -> None:
         self.agent = _agent(task["family"], task["role"])
-        self.game = _dealt(task, lambda *_: Decision(None, "policy"))
+        self.game = _new_game(task, PolicyRunner(RandomPolicy()))  # its seat is never asked
         self._let_the_opponent_move()
 
     def waiting(self) -> list[str]:
         return [] if self.game.match.over else [self.agent]
 
     def observe(self, agent: str) -> str:
-        return tell(self.game.match.pending(agent))
+        return describe_turn(self.game.match.pending(agent))
 
     def act(self, agent: str, reply: Any) -> Json:
         match = self.game.match
@@ -208,44 +210,35 @@ class _ByHand(Episode):
         return _review(self.game)
 
     def _let_the_opponent_move(self) -> None:
-        game, match = self.game, self.game.match
-        while game.opponent and not match.over and match.on_turn != game.deal.player:
-            match.play(game.opponent.move(match.view(match.on_turn)))
-        if match.over:
-            self.reward = _rank(game)
+        if self.game.play_house_moves() is None:
+            self.reward = _rank(self.game)
 
 
 def _agent(family: str, role: str) -> str:
     return f"{family}_{role}"
 
 
-def _dealt(task: Json, ask: "Ask") -> "Game":
-    from glee_mcp.arena.house import FIELDS
-    from graph_agent.evaluation.deals import deal
-    from graph_agent.evaluation.game import Game, Seat
-
+def _new_game(task: Json, runner: PolicyRunner) -> SimulatedGame:
     if task["field"] != FIELDS[FIELD].version:
         raise UsageError(
             f"The run began against house field {task['field']}, and this release has {FIELDS[FIELD].version}. "
             'Start a new one in another "run_dir", with the old policies.json as its "policies".'
         )
     seat = PLAYERS[FAMILIES[task["family"]].roles.index(task["role"])]
-    dealt = deal(task["seed"], task["family"], task["number"])._replace(player=seat)
-    return Game(dealt, FIELDS[FIELD], Seat(seat, dealt.game_id("train"), ask, may_lose=False))
+    scenario = draw_scenario(task["seed"], task["family"], task["number"])._replace(player=seat)
+    return SimulatedGame(scenario, FIELDS[FIELD], Seat(seat, scenario.game_id("train"), runner))
 
 
-def _rank(game: "Game") -> float:
-    rank = game.percentile(game.deal.player)
+def _rank(game: SimulatedGame) -> float:
+    rank = game.percentile(game.scenario.player)
     assert rank is not None  # the house never forfeits
     return rank
 
 
-def _review(game: "Game") -> Json:
-    from graph_agent.evaluation.replays import replay_of
-
+def _review(game: SimulatedGame) -> Json:
     return {
         "rules": game.match.family.rules,
         "opponent": game.opponent and game.opponent.name,
-        **replay_of(game, game.deal.player),
-        "payoff": game.match.payoff(game.deal.player),
+        **replay_of(game.match, game.scenario.player, game.opponent),
+        "payoff": game.match.payoff(game.scenario.player),
     }

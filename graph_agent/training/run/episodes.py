@@ -6,11 +6,11 @@ from functools import partial
 
 from glee_mcp.errors import GleeError
 from glee_mcp.text import redact
-from graph_agent.policies.functions import cause_of
+from graph_agent.errors import cause_of
+from graph_agent.progress import Progress
 from graph_agent.training.client import map_in_threads
 from graph_agent.training.conformance import checked_trajectory
 from graph_agent.training.environment import BaseEnvironment, Trajectory
-from graph_agent.training.run.progress import Progress
 from graph_agent.training.run.recorder import CallRecorder
 from graph_agent.training.run.store import RunStore, fingerprint
 from graph_agent.training.run.tasks import NamedTask

@@ -6,18 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact
+from graph_agent.errors import ProviderError
 from graph_agent.models import Chat, Reply
 from graph_agent.models.chat import RequestFailed
-from graph_agent.policies import ProviderError
+from graph_agent.progress import Progress
 from graph_agent.training.client import ModelRequest, intercept_calls
 from graph_agent.training.config import BaseConfig
-from graph_agent.training.run.progress import Progress
 from graph_agent.training.run.store import RunStore, fingerprint
 from graph_agent.usage import Spending, Usage
-
-PAUSE_SHARES = (0.02, 0.08, 0.2)
-"""The waits for a busy provider, as shares of the model's timeout: by default they outlast a limit per minute."""
 
 
 class StopRun(BaseException):
@@ -91,7 +89,7 @@ class CallRecorder:
             raise stops[0]
 
     def _ask(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
-        pauses = [share * chat.spec.timeout for share in PAUSE_SHARES]
+        retry, failures = RetryPolicy.for_outage(chat.spec.timeout), 0
         while True:
             try:
                 reply = self._send(chat, request, key, phase)
@@ -101,16 +99,17 @@ class CallRecorder:
                 kind = error.failure.kind if isinstance(error, RequestFailed) and error.failure else None
                 if kind == "request" and request.role == "critic":
                     said += ' If the episode is too long for it, lower "max_episode_chars".'
-                if kind != "busy" or not pauses:
+                failures += 1
+                if kind != "busy" or failures > retry.retries:
                     raise type(error)(said) from None
-            self._progress.say(f"{said} Waiting {pauses[0]:.0f} s.")
-            self.stopping.wait(pauses.pop(0))
+            self._progress.say(f"{said} Waiting {retry.pause(failures):.0f} s.")
+            self.stopping.wait(retry.pause(failures))
         if self.config.max_cost is not None and reply.usage.cost is None:
             raise UsageError(
                 f'The {request.role}\'s model {chat} has no known price, so "max_cost" could never stop it. '
                 'Give it an "input_price" and an "output_price", or use "token_budget".'
             )
-        self._progress.beat(self.spent)
+        self._progress.show_status(str(self.spent))
         return reply
 
     def _send(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:

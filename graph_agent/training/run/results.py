@@ -88,7 +88,7 @@ class Comparison:
 
 
 def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) -> Comparison:
-    from graph_agent.evaluation.statistics import CONFIDENCE, t_quantile
+    from graph_agent.evaluation.results.statistics import CONFIDENCE, t_quantile
 
     gains = [new - old for old, new in zip(before, after, strict=True)]
     gain, interval = fmean(gains), None

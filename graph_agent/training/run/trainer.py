@@ -14,6 +14,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import one_line
 from graph_agent.models.chat import CHARACTERS_PER_TOKEN
+from graph_agent.progress import Progress, to_stderr
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import BaseConfig, as_config, given_settings
 from graph_agent.training.config_file import load_config
@@ -23,7 +24,6 @@ from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.registry import config_of, make_env
 from graph_agent.training.run import folder
 from graph_agent.training.run.episodes import EpisodeRunner
-from graph_agent.training.run.progress import Progress, to_stderr
 from graph_agent.training.run.recorder import CallRecorder, OverBudget, RunFailed, RunInterrupted
 from graph_agent.training.run.results import Iteration, Status, TrainingResult, best_policies, blank_iteration, compare
 from graph_agent.training.run.store import RunStore, fingerprint

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from glee_mcp.games import FAMILIES
-from glee_mcp.games.measures import measures_for
-from graph_agent.evaluation.deals import Deal
-from graph_agent.evaluation.plan import Outcome, Plan, Row
-from graph_agent.evaluation.replays import Worst
-from graph_agent.evaluation.statistics import Mean, Pairing
+from glee_mcp.games import FAMILIES, measures_for
+from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.replays import WorstGames
+from graph_agent.evaluation.results.statistics import CrossSums, RunningMean
+from graph_agent.evaluation.scenarios import Scenario
 
 MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
 SITUATION = "situation"
@@ -21,7 +21,9 @@ _NUMBER = re.compile(r"(?<!line )\b\d[\d,.]*")
 
 
 @dataclass(slots=True)
-class Cause:
+class FaultCount:
+    """How often one cause of a fault came up."""
+
     kind: str
     example: str
     first_game: int
@@ -29,29 +31,29 @@ class Cause:
 
 
 @dataclass
-class Record:
+class FamilyTally:
     """One policy in one family."""
 
-    percentile: Mean = field(default_factory=Mean)
-    breakdown: dict[tuple[str, str], Mean] = field(default_factory=lambda: defaultdict(Mean))
+    percentile: RunningMean = field(default_factory=RunningMean)
+    breakdown: dict[tuple[str, str], RunningMean] = field(default_factory=lambda: defaultdict(RunningMean))
     counts: Counter[str] = field(default_factory=Counter)
     sums: dict[str, float] = field(default_factory=lambda: dict.fromkeys(MEASURES, 0.0))
     undefined: Counter[str] = field(default_factory=Counter)
-    causes: dict[tuple[str, str], Cause] = field(default_factory=dict)
-    worst: Worst[tuple[Deal, Row]] = field(default_factory=Worst)
+    causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
+    worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
 
-    def add(self, outcome: Outcome, rows: list[Row], situation: dict[str, str]) -> tuple[float, int]:
-        """Count the policy's games of one deal. Returns the sum and the number of their percentiles."""
+    def add(self, result: ScenarioResult, rows: list[GameRow], situation: dict[str, str]) -> tuple[float, int]:
+        """Count the policy's games of one scenario. Returns the sum and the number of their percentiles."""
         total, rated = 0.0, 0
         scores: dict[tuple[str, str], list[float]] = defaultdict(list)
         for row in rows:
-            self._count(outcome.deal, row)
+            self._count(result.scenario, row)
             if row.percentile is None:
                 self.counts["void"] += 1
                 continue
             total, rated = total + row.percentile, rated + 1
-            role = FAMILIES[outcome.deal.family].role(row.player)
-            labels = situation | measures_for(outcome.deal.family).own_situation(outcome.deal.config, row.player)
+            role = FAMILIES[result.scenario.family].role(row.player)
+            labels = situation | measures_for(result.scenario.family).own_situation(result.scenario.config, row.player)
             for cell in (
                 ("role", role),
                 *labels.items(),
@@ -61,14 +63,14 @@ class Record:
             ):
                 scores[cell].append(row.percentile)
             if row.replay:
-                self.worst.offer(row.percentile, outcome.position, row.game_id, (outcome.deal, row))
+                self.worst.offer(row.percentile, result.position, row.game_id, (result.scenario, row))
         for cell, values in scores.items():
             self.breakdown[cell].add(sum(values), len(values))
         if rated:
             self.percentile.add(total, rated)
         return total, rated
 
-    def _count(self, dealt: Deal, row: Row) -> None:
+    def _count(self, scenario: Scenario, row: GameRow) -> None:
         self.counts["played"] += 1
         self.counts["forfeits"] += row.forfeited
         for name, value in zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True):
@@ -80,48 +82,58 @@ class Record:
             self.counts[kind] += 1
             alike = kind, _NUMBER.sub("#", cause)
             if alike not in self.causes and len(self.causes) < MAX_CAUSES:
-                self.causes[alike] = Cause(kind, cause, dealt.number)
+                self.causes[alike] = FaultCount(kind, cause, scenario.number)
             if alike in self.causes:
                 self.causes[alike].count += 1
 
 
 @dataclass
-class Duel:
-    """Two means over the same deals."""
+class PairedMeans:
+    """Two means over the same scenarios."""
 
-    first: Mean = field(default_factory=Mean)
-    second: Mean = field(default_factory=Mean)
-    pairing: Pairing = field(default_factory=Pairing)
+    first: RunningMean = field(default_factory=RunningMean)
+    second: RunningMean = field(default_factory=RunningMean)
+    cross: CrossSums = field(default_factory=CrossSums)
 
     def add(self, first: tuple[float, int], second: tuple[float, int]) -> None:
         for mean, (total, games) in ((self.first, first), (self.second, second)):
             if games:
                 mean.add(total, games)
-        self.pairing.add(*first, *second)
+        self.cross.add(*first, *second)
 
 
 class Tally:
+    """The running sums of a whole run."""
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.records = [{family: Record() for family in plan.families} for _ in plan.names]
-        self.duels = {pair: {family: Duel() for family in plan.families} for pair in plan.pairs()}
-        self.head_to_head = {pair: {family: Duel() for family in plan.families} for pair in plan.pairs()}
+        self.records = [{family: FamilyTally() for family in plan.families} for _ in plan.names]
+        self.paired_means = {pair: {family: PairedMeans() for family in plan.families} for pair in plan.pairs()}
+        self.head_to_head = {pair: {family: PairedMeans() for family in plan.families} for pair in plan.pairs()}
         """In a round robin, over only the games that the two played against each other."""
+        self.next_position = 0
 
-    def add(self, outcome: Outcome) -> None:
-        family = outcome.deal.family
-        situation = measures_for(family).situation(outcome.deal.config)
-        rows: list[list[Row]] = [[] for _ in self.records]
-        for row in outcome.rows:
+    def add_if_next(self, results: Iterable[ScenarioResult]) -> None:
+        """Count those that come in the plan's order, so that every sum is the same however the work was spread."""
+        for result in results:
+            if result.position == self.next_position:
+                self.add(result)
+
+    def add(self, result: ScenarioResult) -> None:
+        self.next_position = result.position + 1
+        family = result.scenario.family
+        situation = measures_for(family).situation(result.scenario.config)
+        rows: list[list[GameRow]] = [[] for _ in self.records]
+        for row in result.rows:
             rows[row.policy].append(row)
-        scores = [records[family].add(outcome, own, situation) for records, own in zip(self.records, rows, strict=True)]
-        for (first, second), duels in self.duels.items():
-            duels[family].add(scores[first], scores[second])
+        scores = [records[family].add(result, own, situation) for records, own in zip(self.records, rows, strict=True)]
+        for (first, second), paired_means in self.paired_means.items():
+            paired_means[family].add(scores[first], scores[second])
             if self.plan.round_robin:
                 met = _against(rows[first], self.plan.names[second]), _against(rows[second], self.plan.names[first])
                 self.head_to_head[first, second][family].add(*met)
 
 
-def _against(rows: list[Row], opponent: str) -> tuple[float, int]:
+def _against(rows: list[GameRow], opponent: str) -> tuple[float, int]:
     percentiles = [row.percentile for row in rows if row.opponent == opponent and row.percentile is not None]
     return sum(percentiles), len(percentiles)

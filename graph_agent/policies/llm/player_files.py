@@ -25,7 +25,7 @@ from glee_mcp.text import one_line
 from graph_agent.models import PROVIDERS
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.llm.agent import LangChainNegotiationAgent
-from graph_agent.policies.llm.instructions import NAMES, built_in, check_table, read_user_file
+from graph_agent.policies.llm.system_prompts import NAMES, built_in, check_table, read_user_file
 
 FILE_VERSION = 1
 PROMPT_SUFFIXES = (".txt", ".md")
@@ -43,11 +43,14 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
 
 def load_model_policy(spec: str, options: ModelOptions) -> Policy:
     """The player that `spec` names. An option that is set overrides a player file's own value."""
-    parameters = _from_name(spec) if spec.startswith(("llm:", "hybrid:")) else _from_file(Path(spec).expanduser())
+    path = None if spec.startswith(("llm:", "hybrid:")) else Path(spec).expanduser()
+    parameters = _from_file(path) if path else _from_name(spec)
     given = {name: value for name, value in asdict(options).items() if value is not None}
     if options.system_prompt is not None:
         given |= {"system_prompt": _prompt_option(options.system_prompt), "system_prompts": None}
-    return LangChainNegotiationAgent(**parameters | given)
+    policy = LangChainNegotiationAgent(**parameters | given)
+    policy.source = str(path.resolve()) if path else None
+    return policy
 
 
 def _from_name(spec: str) -> Json:

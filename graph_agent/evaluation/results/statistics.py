@@ -1,6 +1,6 @@
 """Means, standard errors and intervals from running sums.
 
-The deal is the unit of chance. In a round robin it holds several of a policy's games, and void games make
+The scenario is the unit of chance. In a round robin it holds several of a policy's games, and void games make
 their number vary, so a mean is a ratio of two sums, and its error comes from the delta method.
 """
 
@@ -18,19 +18,19 @@ _DUST = 1e-12
 class Estimate(NamedTuple):
     value: float
     stderr: float | None
-    """None with fewer than two deals."""
-    deals: int
+    """None with fewer than two scenarios."""
+    scenarios: int
 
     def margin(self, comparisons: int = 1) -> float | None:
         """Half of the 95% interval, widened (after Bonferroni) so that so many hold together."""
         if self.stderr is None:
             return None
-        return self.stderr * t_quantile(1 - (1 - CONFIDENCE) / 2 / comparisons, self.deals - 1)
+        return self.stderr * t_quantile(1 - (1 - CONFIDENCE) / 2 / comparisons, self.scenarios - 1)
 
 
 @dataclass(slots=True)
-class Mean:
-    deals: int = 0
+class RunningMean:
+    scenarios: int = 0
     total: float = 0.0
     games: int = 0
     total_total: float = 0.0
@@ -38,8 +38,8 @@ class Mean:
     games_games: int = 0
 
     def add(self, total: float, games: int) -> None:
-        """One deal's sum of scores, and their number."""
-        self.deals += 1
+        """One scenario's sum of scores, and their number."""
+        self.scenarios += 1
         self.total += total
         self.games += games
         self.total_total += total * total
@@ -49,7 +49,7 @@ class Mean:
     def estimate(self) -> Estimate | None:
         if not self.games:
             return None
-        return Estimate(self.total / self.games, _stderr(self.spread(), self.noise(), self.deals), self.deals)
+        return Estimate(self.total / self.games, _stderr(self.spread(), self.noise(), self.scenarios), self.scenarios)
 
     def spread(self) -> float:
         mean = self.total / self.games
@@ -60,8 +60,8 @@ class Mean:
 
 
 @dataclass(slots=True)
-class Pairing:
-    """How two means move together over the deals that they share."""
+class CrossSums:
+    """How two means move together over the scenarios that they share."""
 
     total_total: float = 0.0
     total_games: float = 0.0
@@ -74,14 +74,14 @@ class Pairing:
         self.games_total += first_games * second_total
         self.games_games += first_games * second_games
 
-    def difference(self, first: Mean, second: Mean) -> Estimate | None:
+    def difference(self, first: RunningMean, second: RunningMean) -> Estimate | None:
         if not first.games or not second.games:
             return None
         one, two = first.total / first.games, second.total / second.games
         shared = self.total_total - two * self.total_games - one * self.games_total + one * two * self.games_games
         spread = first.spread() + second.spread() - 2 * shared / (first.games * second.games)
-        deals = min(first.deals, second.deals)
-        return Estimate(one - two, _stderr(spread, first.noise() + second.noise(), deals), deals)
+        scenarios = min(first.scenarios, second.scenarios)
+        return Estimate(one - two, _stderr(spread, first.noise() + second.noise(), scenarios), scenarios)
 
 
 def average(estimates: list[Estimate | None]) -> Estimate | None:
@@ -91,8 +91,8 @@ def average(estimates: list[Estimate | None]) -> Estimate | None:
         return None
     errors = [estimate.stderr for estimate in known if estimate.stderr is not None]
     stderr = math.hypot(*errors) / len(known) if len(errors) == len(known) else None
-    deals = sum(estimate.deals - 1 for estimate in known) + 1
-    return Estimate(sum(estimate.value for estimate in known) / len(known), stderr, deals)
+    scenarios = sum(estimate.scenarios - 1 for estimate in known) + 1
+    return Estimate(sum(estimate.value for estimate in known) / len(known), stderr, scenarios)
 
 
 @lru_cache(maxsize=1024)
@@ -113,7 +113,7 @@ def t_quantile(probability: float, freedom: int) -> float:
     return sum(term / float(freedom) ** power for power, term in enumerate(terms))
 
 
-def _stderr(spread: float, noise: float, deals: int) -> float | None:
-    if deals < 2:
+def _stderr(spread: float, noise: float, scenarios: int) -> float | None:
+    if scenarios < 2:
         return None
-    return math.sqrt(spread * deals / (deals - 1)) if spread > noise else 0.0
+    return math.sqrt(spread * scenarios / (scenarios - 1)) if spread > noise else 0.0

@@ -5,7 +5,8 @@ Seeded before each game, they make such a policy repeat, as long as its games do
 
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def seed_generators(seed: int) -> None:
@@ -14,14 +15,14 @@ def seed_generators(seed: int) -> None:
         seed_numpy(seed)
 
 
-def save_generators() -> Callable[[], None]:
-    """Returns a function that puts them back as they are now, for the caller's own draws."""
+@contextmanager
+def generators_restored() -> Iterator[None]:
+    """Put them back afterwards as they were, for the caller's own draws."""
     numpy = sys.modules.get("numpy.random")
     plain_state, numpy_state = random.getstate(), numpy and numpy.get_state()
-
-    def restore() -> None:
+    try:
+        yield
+    finally:
         random.setstate(plain_state)
         if numpy:
             numpy.set_state(numpy_state)
-
-    return restore

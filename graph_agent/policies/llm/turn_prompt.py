@@ -3,9 +3,17 @@
 import json
 from collections.abc import Mapping
 
-from glee_mcp.games import FAMILIES, MAX_MESSAGE_LENGTH, Json
-from glee_mcp.games.turn import UNKNOWN_SHAPE, expects, menu_of, opponent_message, situation
-from glee_mcp.games.wording import figure
+from glee_mcp.games import (
+    FAMILIES,
+    MAX_MESSAGE_LENGTH,
+    PendingGame,
+    expects,
+    figure,
+    menu_of,
+    moves_so_far,
+    opponent_message,
+    situation,
+)
 from glee_mcp.text import one_line
 
 OPENING_MOVES, RECENT_MOVES = 2, 6
@@ -16,7 +24,7 @@ OLD_MESSAGE_LENGTH = 160
 """Characters of an earlier message: about two sentences."""
 
 
-def tell(game: Json) -> str:
+def describe_turn(game: PendingGame) -> str:
     """The rules, the moves so far, the situation, and the opponent's message."""
     if menu_of(game) is None:
         return (
@@ -30,7 +38,7 @@ def tell(game: Json) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
-def ask_for_move(game: Json, message_length: int) -> str:
+def ask_for_move(game: PendingGame, message_length: int) -> str:
     keys = expects(game)
     if (menu := menu_of(game)) and menu.message != "off":
         keys["message"] = f"{menu.message}; {message_rule(message_length)}"
@@ -41,7 +49,7 @@ def message_rule(length: int) -> str:
     return f"what you say to the opponent, in at most {length} characters"
 
 
-def told_move(move: Mapping[str, object]) -> str:
+def describe_move(move: Mapping[str, object]) -> str:
     """A move without its message."""
     return ", ".join(
         f"{key} {figure(value) if isinstance(value, int | float) else _inert(value, 40)}"
@@ -54,14 +62,11 @@ def quoted(text: object, limit: int) -> str:
     return f'"{_inert(text, limit)}"'
 
 
-def _history(game: Json, said_now: str | None) -> str:
-    try:
-        moves = FAMILIES[game["game_family"]].moves(game["game_state"])
-    except UNKNOWN_SHAPE:
-        return ""
+def _history(game: PendingGame, said_now: str | None) -> str:
+    moves = moves_so_far(game)
     lines = []
     for number, (round_number, player, move) in enumerate(moves, 1):
-        mine, words, said = player == game["your_player"], [told_move(move)], move.get("message")
+        mine, words, said = player == game["your_player"], [describe_move(move)], move.get("message")
         if said and mine:
             words.append(f"said {quoted(said, OLD_MESSAGE_LENGTH)}")
         elif said and (number < len(moves) or said != said_now):

@@ -26,7 +26,7 @@ class Agent:
         print("thinking")
         os.write(1, b"from C\\n")
         if game["game_state"]["round"] == 1:
-            open(f"{os.getpid()}.pid", "w", encoding="utf-8").close()
+            open(f"{os.getppid()}.pid", "w", encoding="utf-8").close()
         return random_move(menu_of(game), game["game_state"], self.dice(game))
 
 with_global_dice = Agent(lambda game: random)
@@ -65,11 +65,22 @@ def test_a_lambda_goes_to_the_workers_and_what_cannot_stays_here():
     assert done.stderr.count("Playing in this process alone: Agent cannot be sent") == 1
 
 
-def test_a_worker_that_dies_ends_the_run_with_one_line():
-    write("fatal.py", "import os\ndef strategy(game):\n    os._exit(9)")
-    done = command("fatal.py:strategy", "--jobs", "2")
-    assert done.returncode == 1
-    assert "A worker process died" in done.stderr and "Traceback" not in done.stderr
+def test_a_job_that_dies_ends_the_run_with_one_error():
+    script("""
+        import pytest
+        from glee_mcp.errors import GleeError
+
+        with pytest.raises(GleeError, match="A job's process died"):
+            evaluate(lambda game: os._exit(9), jobs=2)
+    """)
+
+
+def test_a_file_that_crashes_or_raises_in_a_job_is_treated_as_without_jobs():
+    write("fatal.py", "import os\ndef strategy(game):\n    os._exit(9) if game['phase'] == 'offer' else 1 / 0")
+    arguments = "fatal.py", "--games", "2", "--family", "bargaining", "--json"
+    one, two = command(*arguments), command(*arguments, "--jobs", "2")
+    assert (two.returncode, two.stdout) == (0, one.stdout) and "exited with status 9" in two.stdout
+    assert two.stderr.count("Traceback") == 1
 
 
 def test_a_dask_cluster_gives_the_same_numbers_through_joblibs_own_setting():

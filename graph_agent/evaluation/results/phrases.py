@@ -1,6 +1,10 @@
 """A summary's figures in words, the same in the terminal and in the report."""
 
+from typing import cast
+
 from glee_mcp.games import Json
+from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, PolicyRating, Rating
+from graph_agent.progress import counted
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
 FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout"}
@@ -8,26 +12,29 @@ WIDEST_MARGIN = 4000
 """Rating points: half of the whole scale. A wider margin only says that the games are few, so their number stands."""
 
 
-def setting(summary: Json) -> str:
+def setting(summary: EvalSummary) -> str:
     field = f"the {summary['field']} field (version {summary['field_version']})"
     where = f"Round robin, ranked within {field}" if summary["round_robin"] else f"Against {field}"
     return f"{where}, seed {summary['seed']}."
 
 
-def with_margin(figures: Json, sign: str = "+/-") -> str:
+def value_of(figures: Rating | Difference) -> float | None:
+    return cast(float | None, figures.get("rating", figures.get("difference")))
+
+
+def with_margin(figures: Rating | Difference, sign: str = "+/-") -> str:
     """A rating or a difference, with half of its 95% interval."""
-    value = figures.get("rating", figures.get("difference"))
+    value, interval, count = value_of(figures), figures["interval"], figures.get("games")
     if value is None:
         return "-"
     text = f"{round(value)}" if "rating" in figures else f"{round(value):+}"
-    interval = figures["interval"]
     margin = round((interval[1] - interval[0]) / 2) if interval else None
-    if "rating" in figures and (margin is None or margin > WIDEST_MARGIN):
-        return f"{text} ({games(figures['games'])})"
+    if isinstance(count, int) and (margin is None or margin > WIDEST_MARGIN):
+        return f"{text} ({games(count)})"
     return text if margin is None else f"{text} {sign}{margin}"
 
 
-def correction(comparisons: list[Json]) -> str:
+def correction(comparisons: list[Comparison]) -> str:
     pairs = len(comparisons)
     return "paired 95% intervals" + (f", widened to hold for all {pairs} pairs at once" if pairs > 1 else "")
 
@@ -40,19 +47,19 @@ def measure(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}" if abs(value) < 1000 else f"{value:.2g}"
 
 
-def left_out(policy: Json) -> list[str]:
+def left_out(policy: PolicyRating) -> list[str]:
     """The games that are missing from a mean, and why."""
     notes = []
     for family, figures in policy["families"].items():
         for name, count in figures["undefined"].items():
-            if count and figures[name] is not None:
+            if count and figures.get(name) is not None:
                 notes.append(f"{family} {name} is undefined in {games(count)}")
         if figures["void"]:
             notes.append(f"the opponent's forfeit voids {games(figures['void'])} of {family}")
     return notes
 
 
-def forfeits(summary: Json) -> list[str]:
+def forfeits(summary: EvalSummary) -> list[str]:
     """To stand beside the verdict, which may be about a bug and not about a strategy."""
     notes = []
     for policy in summary["policies"]:
@@ -62,7 +69,7 @@ def forfeits(summary: Json) -> list[str]:
 
 
 def games(count: int) -> str:
-    return f"{count:,} game{'' if count == 1 else 's'}"
+    return counted(count, "game")
 
 
 def configuration(config: Json) -> str:
@@ -71,7 +78,7 @@ def configuration(config: Json) -> str:
     )
 
 
-def breakdown_rows(summary: Json, family: str) -> dict[str, dict[str, list[Json | None]]]:
+def breakdown_rows(summary: EvalSummary, family: str) -> dict[str, dict[str, list[Rating | None]]]:
     """For each dimension and label, every policy's figures. A dimension with one label tells nothing."""
     breakdowns = [policy["families"][family]["breakdown"] for policy in summary["policies"]]
     rows = {}

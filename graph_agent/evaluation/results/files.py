@@ -12,8 +12,8 @@ from glee_mcp.arena.house import game_rating
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Json
 from glee_mcp.text import csv_cell
-from graph_agent.evaluation.deals import Deal
-from graph_agent.evaluation.plan import Outcome, Plan, Row
+from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.scenarios import Scenario
 
 COLUMNS = (
     *("policy", "family", "game", "seed", "field", "field_version", "game_id", "player", "role", "opponent"),
@@ -47,29 +47,29 @@ def writing(path: Path, mode: str = "w") -> Iterator[TextIO]:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Name a file in a folder that exists.") from None
 
 
-def write_csv(path: Path, plan: Plan, outcomes: Iterable[Outcome]) -> None:
+def write_csv(path: Path, plan: Plan, results: Iterable[ScenarioResult]) -> None:
     with writing(path) as file:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
-        for outcome in outcomes:
-            for row in outcome.rows:
-                writer.writerow({name: csv_cell(value) for name, value in _cells(plan, outcome.deal, row).items()})
+        for result in results:
+            for row in result.rows:
+                writer.writerow({name: csv_cell(value) for name, value in _cells(plan, result.scenario, row).items()})
 
 
-def _cells(plan: Plan, dealt: Deal, row: Row) -> Json:
+def _cells(plan: Plan, scenario: Scenario, row: GameRow) -> Json:
     kinds = [kind for kind, _, _ in row.faults]
     return {
         **{name: value for name, value in row._asdict().items() if name in COLUMNS},
         "policy": plan.names[row.policy],
-        "family": dealt.family,
-        "game": dealt.number,
+        "family": scenario.family,
+        "game": scenario.number,
         "seed": plan.seed,
         "field": plan.field,
         "field_version": plan.field_version,
-        "role": FAMILIES[dealt.family].role(row.player),
-        "opponent_seed": None if plan.round_robin else dealt.opponent_seed,
-        "chance_seed": dealt.chance_seed,
-        "config": json.dumps(dealt.config),
+        "role": FAMILIES[scenario.family].role(row.player),
+        "opponent_seed": None if plan.round_robin else scenario.opponent_seed,
+        "chance_seed": scenario.chance_seed,
+        "config": json.dumps(scenario.config),
         "house_rating": None if row.percentile is None else round(game_rating(row.percentile), 1),
         "forfeited": int(row.forfeited),
         "illegal_moves": kinds.count("illegal"),

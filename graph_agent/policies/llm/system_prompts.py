@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, Json
+from glee_mcp.games import FAMILIES, PLAYERS, PendingGame
 from glee_mcp.text import one_line, read_text
 from graph_agent.prompts import BUILT_IN, FOR_FAMILY, SYSTEM_PROMPT_GENERIC
 
@@ -18,11 +18,19 @@ PromptTable = Mapping[str, str | Mapping[str, str]]
 """By family, either one prompt or one for each role."""
 
 
-def prompt_for(game: Json, default: str, table: PromptTable) -> str:
-    family = str(game.get("game_family"))
+def prompt_for(game: PendingGame, default: str, table: PromptTable) -> str:
+    return _prompt(str(game.get("game_family")), game.get("your_player", ""), default, table)
+
+
+def prompt_texts(default: str, table: PromptTable) -> list[str]:
+    """The prompt of every seat in every family."""
+    return [_prompt(family, player, default, table) for family in FAMILIES for player in PLAYERS]
+
+
+def _prompt(family: str, player: str, default: str, table: PromptTable) -> str:
     entry = table.get(family)
     if isinstance(entry, Mapping):
-        entry = entry.get(FAMILIES[family].role(game["your_player"]))
+        entry = entry.get(FAMILIES[family].role(player))
     prompt = default if entry is None else entry
     if prompt == BY_FAMILY:
         return FOR_FAMILY.get(family, SYSTEM_PROMPT_GENERIC)

@@ -1,25 +1,27 @@
 """A summary as tables for a terminal. The verdicts come last, where the eye lands."""
 
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO, TypeVar
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from glee_mcp.games import Json
 from glee_mcp.text import one_line
-from graph_agent.evaluation import phrases
-from graph_agent.evaluation.phrases import measure, share, with_margin
 from graph_agent.evaluation.replays import in_words
+from graph_agent.evaluation.results import phrases
+from graph_agent.evaluation.results.phrases import measure, share, with_margin
+from graph_agent.evaluation.results.types import Comparison, EvalSummary, PolicyRating, Rating, WorstGame
 from graph_agent.usage import Usage
+
+T = TypeVar("T")
 
 PIPE_WIDTH = 200
 """Columns, where the output is no terminal and nothing should be folded."""
 
 
-def show(summary: Json, file: TextIO, *, replays: bool = False) -> None:
+def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     console = Console(file=file, width=None if file.isatty() else PIPE_WIDTH, highlight=False)
     policies = summary["policies"]
     names, families = [policy["name"] for policy in policies], list(policies[0]["families"])
@@ -34,8 +36,9 @@ def show(summary: Json, file: TextIO, *, replays: bool = False) -> None:
         _policy(console, policy)
         for game in policy["worst_games"] if replays else ():
             _replay(console, policy["name"], game)
-    ratings = [[policy["name"], *map(with_margin, _with_overall(policy).values())] for policy in policies]
-    _table(console, "House rating, with its 95% interval", ["policy", *_with_overall(policies[0])], ratings)
+    parts: list[Mapping[str, Rating]] = [_with_overall(policy["families"], policy) for policy in policies]
+    ratings = [[name, *map(with_margin, part.values())] for name, part in zip(names, parts, strict=True)]
+    _table(console, "House rating, with its 95% interval", ["policy", *parts[0]], ratings)
     if len(policies) > 2 and summary["round_robin"]:
         _comparisons(console, "Head to head", summary["head_to_head"])
     _comparisons(console, "Differences", summary["comparisons"])
@@ -49,14 +52,14 @@ def show(summary: Json, file: TextIO, *, replays: bool = False) -> None:
     _line(console, phrases.CAVEAT)
 
 
-def _policy(console: Console, policy: Json) -> None:
+def _policy(console: Console, policy: PolicyRating) -> None:
     figures = policy["families"].values()
     rows = [["rated games", *(f"{each['games']:,}" for each in figures)]]
     rows.append(["deal rate", *(share(each["deal_rate"]) for each in figures)])
     for key in ("efficiency", "fairness", "own_gain"):
         rows.append([key.replace("_", " "), *(measure(each[key]) for each in figures)])
-    for key in ("illegal_moves", "exceptions", "forfeits"):
-        rows.append([key.replace("_", " "), *(f"{each[key]:,}" for each in figures)])
+    for count in ("illegal_moves", "exceptions", "forfeits"):
+        rows.append([count.replace("_", " "), *(f"{each[count]:,}" for each in figures)])
     _table(console, policy["name"], ["", *policy["families"]], rows, gap=False)
     if notes := phrases.left_out(policy):
         _line(console, f"Left out of a mean: {'; '.join(notes)}.", indent=1)
@@ -75,7 +78,7 @@ def _policy(console: Console, policy: Json) -> None:
     console.print()
 
 
-def _replay(console: Console, name: str, game: Json) -> None:
+def _replay(console: Console, name: str, game: WorstGame) -> None:
     who = f"{name} as {game['role']} against {game['opponent']}"
     _line(console, f"{game['family']} game {game['game']}: {who}, percentile {share(game['percentile'])}", style="bold")
     _line(console, phrases.configuration(game["config"]), indent=1)
@@ -91,19 +94,18 @@ def _replay(console: Console, name: str, game: Json) -> None:
     console.print()
 
 
-def _comparisons(console: Console, title: str, comparisons: list[Json]) -> None:
+def _comparisons(console: Console, title: str, comparisons: list[Comparison]) -> None:
     rows = []
     for each in comparisons:
-        for place, (part, figures) in enumerate(_with_overall(each).items()):
+        for place, (part, figures) in enumerate(_with_overall(each["families"], each).items()):
             pair = "" if place else f"{each['first']} minus {each['second']}"
             rows.append([pair, part, figures["verdict"], with_margin(figures)])
     headers = ["pair", "in", "verdict", "difference"]
     _table(console, f"{title}, with {phrases.correction(comparisons)}", headers, rows, words=3)
 
 
-def _with_overall(figures: Json) -> Json:
-    families: Json = figures["families"]
-    return {**families, "overall": figures} if len(families) > 1 else families
+def _with_overall(families: Mapping[str, T], overall: T) -> Mapping[str, T]:
+    return {**families, "overall": overall} if len(families) > 1 else families
 
 
 def _table(

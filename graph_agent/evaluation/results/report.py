@@ -1,16 +1,16 @@
 """A summary as one self-contained HTML page. It has no script, and every text in it is escaped."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
-from glee_mcp.games import Json
-from glee_mcp.games.wording import money
-from graph_agent.evaluation import phrases
+from glee_mcp.games import money
 from graph_agent.evaluation.replays import in_words
+from graph_agent.evaluation.results import phrases
+from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, Rating
 from graph_agent.usage import Usage
 
 FIELD_RATING = 2000
@@ -29,10 +29,10 @@ class Axis:
     reference: int
 
     @classmethod
-    def around(cls, figures: Iterable[Json | None], reference: int) -> "Axis":
+    def around(cls, figures: Iterable[Rating | Difference | None], reference: int) -> "Axis":
         points: list[float] = [reference - 50, reference + 50]
         for each in figures:
-            if each and (value := _value(each)) is not None:
+            if each and (value := phrases.value_of(each)) is not None:
                 low, high = each["interval"] or (value, value)
                 points += [max(low, value - WIDEST_MARGIN), min(high, value + WIDEST_MARGIN)]
         span = max(points) - min(points)
@@ -48,10 +48,12 @@ class Axis:
         return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
 
 
-def render(summary: Json) -> str:
+def render(summary: EvalSummary) -> str:
     policies = summary["policies"]
     families = list(policies[0]["families"])
-    ratings = {family: [policy["families"][family] for policy in policies] for family in families}
+    ratings: dict[str, Sequence[Rating]] = {
+        family: [policy["families"][family] for policy in policies] for family in families
+    }
     if len(families) > 1:
         ratings = {"overall": policies, **ratings}
     breakdowns = {family: phrases.breakdown_rows(summary, family) for family in families}
@@ -67,7 +69,7 @@ def render(summary: Json) -> str:
         difference_axis=_difference_axis,
         colours=COLOURS,
         phrases=phrases,
-        value_of=_value,
+        value_of=phrases.value_of,
         in_words=in_words,
         money=money,
         usage=Usage,
@@ -75,14 +77,9 @@ def render(summary: Json) -> str:
     return page.lstrip()
 
 
-def _rating_axis(charts: Iterable[dict[str, list[Json | None]]]) -> Axis:
+def _rating_axis(charts: Iterable[Mapping[str, Sequence[Rating | None]]]) -> Axis:
     return Axis.around((each for chart in charts for row in chart.values() for each in row), FIELD_RATING)
 
 
-def _difference_axis(comparisons: list[Json]) -> Axis:
+def _difference_axis(comparisons: list[Comparison]) -> Axis:
     return Axis.around((part for each in comparisons for part in (each, *each["families"].values())), 0)
-
-
-def _value(figures: Json) -> float | None:
-    value: float | None = figures.get("rating", figures.get("difference"))
-    return value

@@ -1,0 +1,87 @@
+"""What `play` shows when it is over: whose record the games went to, the results by family, and the fallbacks."""
+
+import sqlite3
+import time
+from contextlib import closing
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from glee_mcp.errors import StoreError
+from glee_mcp.games import FORFEITS, Json
+from glee_mcp.storage import open_store
+from glee_mcp.text import one_line
+from graph_agent.progress import counted
+from graph_agent.session import Session
+from graph_agent.state import RunSummary
+
+MIGRATIONS = [
+    [
+        "CREATE TABLE sources (platform TEXT NOT NULL, agent TEXT NOT NULL, source TEXT NOT NULL, "
+        "PRIMARY KEY (platform, agent, source))"
+    ]
+]
+"""Of GLEE_HOME/policies.db: which policies have played under each agent's name."""
+
+
+def show_closing_table(session: Session, summary: RunSummary) -> None:
+    say, stats = session.progress.say, session.stats
+    if summary["results"]:
+        agent = stats.get("agent_name", session.agent_name) if stats else session.agent_name
+        say(
+            f"Agent '{agent}', {'in the local arena' if session.settings.local else f'on {session.settings.platform}'}:"
+        )
+        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}))
+        if others := _other_sources(session, agent):
+            fix = "Set GLEE_AGENT_NAME" if session.settings.local else "Use another key"
+            say(f"This record is continued from {', '.join(others)}, so its rating mixes them. {fix} to start another.")
+        played = f"{counted(len(summary['results']), 'game')}, {counted(session.moves, 'move')}"
+        say(f"{played}, {time.monotonic() - session.created_at:.1f} s.")
+    if session.policy.usage.calls:
+        say(f"{session.policy.usage}.")
+    for cause, count in session.fallbacks.most_common():
+        say(f"Fallbacks to the advisor: {count}, because the policy {cause}")
+    if unfinished := summary.get("unfinished"):
+        say(
+            f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:",
+            details="\n".join(unfinished),
+        )
+
+
+def _other_sources(session: Session, agent: str) -> list[str]:
+    """Note this run's policy under the agent's name, and return the others that have played under it."""
+    row = session.settings.platform, agent, one_line(session.policy.source or session.policy.name, 1000)
+    try:
+        with closing(open_store(session.settings.home / "policies.db", MIGRATIONS)) as db:
+            db.execute("INSERT OR IGNORE INTO sources VALUES (?, ?, ?)", row)
+            query = "SELECT source FROM sources WHERE platform = ? AND agent = ? AND source != ? ORDER BY rowid DESC"
+            return [source for (source,) in db.execute(query, row)]
+    except (StoreError, sqlite3.Error) as error:
+        session.progress.say(f"Cannot tell which policies have played under this name: {error}")
+        return []
+
+
+def _table(summary: RunSummary, recent: dict[str, Json]) -> str:
+    table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
+    for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if recent else []), "Rating", "Rated"):
+        table.add_column(heading, justify="right")
+    for family in sorted({result["game_family"] for result in summary["results"]}):
+        results = [result for result in summary["results"] if result["game_family"] == family]
+        score = summary["scores"].get(family) or {}
+        percentile = (recent.get(family) or {}).get("recent_mean_percentile")
+        cells = [
+            family,
+            len(results),
+            sum((result["payoff"] or 0) > 0 for result in results),
+            sum(result["outcome"] in FORFEITS for result in results),
+            *(["-" if percentile is None else f"{percentile:.0%}"] if recent else []),
+            score.get("rating", "-"),
+            score.get("games_played", "-"),
+        ]
+        table.add_row(*(Text(one_line(cell, 30)) for cell in cells))
+    console = Console(stderr=True, force_jupyter=False, color_system=None)
+    with console.capture() as shown:
+        console.print(table)
+    return shown.get().removesuffix("\n")

@@ -1,0 +1,108 @@
+"""One game of policies against the field or each other, refereed and scored as the platform would."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, cast
+
+from glee_mcp.arena.house import FIELDS, Field, Opponent
+from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, Player, game_percentile
+from glee_mcp.text import one_line
+from graph_agent.evaluation.plan import GameFault
+from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from graph_agent.policies import FunctionPolicy, Strategy
+from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
+from graph_agent.threads import run_inline
+
+
+@dataclass(slots=True)
+class Seat:
+    """A policy's side of a game."""
+
+    player: Player
+    game_id: str
+    runner: PolicyRunner
+    seed: int | None = None
+    """For the global random generators, until its first move has used it."""
+    faults: list[GameFault] = field(default_factory=list)
+
+
+class SimulatedGame:
+    """A game with no platform. `seats` holds one policy, which then meets the scenario's house opponent, or two."""
+
+    def __init__(self, scenario: Scenario, house: Field, *seats: Seat) -> None:
+        self.scenario, self.field = scenario, house
+        self.seats = {seat.player: seat for seat in seats}
+        self.match = Match.start(scenario.family, scenario.config, scenario.chance_seed)
+        self.opponent: Opponent | None = None
+        if len(seats) == 1:
+            player = OTHER[seats[0].player]
+            self.opponent = house.opponent(scenario.family, player, scenario.config, scenario.opponent_seed)
+
+    async def play(self, made: deque[Attempt] | None = None) -> None:
+        """Play to the end, starting with the attempts that were `made` elsewhere. Only an outage leaves it open."""
+        match = self.match
+        turns = {
+            player: (
+                GameView(
+                    game_id=seat.game_id, game_family=match.family.name, your_player=player, game_state=match.state
+                ),
+                partial(match.pending, seat.game_id),
+            )
+            for player, seat in self.seats.items()
+        }
+        while seat := self.play_house_moves():
+            view, fresh_copy = turns[seat.player]
+            attempts = await seat.runner.take_turn(view, fresh_copy, seed=seat.seed, made=made)
+            seat.seed = None
+            for decision, fault, _ in attempts:
+                if fault:
+                    seat.faults.append(GameFault(fault.kind, match.state["round"], one_line(fault)))
+                else:
+                    match.family.apply(match.state, cast(Action, decision.action), 0)  # the runner has checked it
+            if fault:  # on the platform a strategy that keeps raising sends nothing, and its clock runs out
+                match.forfeit("invalid_moves_exceeded" if fault.kind == "illegal" else "timeout")
+        for seat in self.seats.values():
+            seat.runner.end_game(seat.game_id)
+
+    def play_house_moves(self) -> Seat | None:
+        """Play on until a policy is on turn, and return its seat; None at the end of the game."""
+        match, state = self.match, self.match.state
+        while "result" not in state:
+            player = state["current_player"]
+            if self.opponent is None or player in self.seats:
+                return self.seats[player]
+            match.play(self.opponent.move(match.view(player)))
+        return None
+
+    def forfeited_by(self, player: Player) -> bool:
+        return self.match.state["result"]["outcome"] in FORFEITS and self.match.on_turn == player
+
+    def percentile(self, player: Player) -> float | None:
+        """The payoff's rank within its configuration and role; None if the other side's forfeit voids the game."""
+        rank = partial(self.field.percentile, self.scenario.family, self.scenario.config, player)
+        return game_percentile(self.match, player, rank)
+
+
+class PlayedGame(NamedTuple):
+    percentile: float
+    payoff: float
+    player: Player
+    opponent: str
+    config: Json
+    match: Match
+    faults: list[GameFault]
+
+
+def play_game(
+    strategy: Strategy, family: str, seed: int, number: int = 0, *, field: str = "house", name: str = "policy"
+) -> PlayedGame:
+    """Game `number` of `glee-agent eval --seed SEED`, for a plain function, on this thread and with no clock."""
+    scenario = draw_scenario(seed, family, number)
+    seat = Seat(scenario.player, scenario.game_id(name), InlineRunner(FunctionPolicy(strategy, name)))
+    game = SimulatedGame(scenario, FIELDS[field], seat)
+    run_inline(game.play())
+    percentile = game.percentile(seat.player)
+    assert percentile is not None and game.opponent  # the house never forfeits
+    payoff = game.match.payoff(seat.player)
+    return PlayedGame(percentile, payoff, seat.player, game.opponent.name, scenario.config, game.match, seat.faults)

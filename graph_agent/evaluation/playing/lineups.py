@@ -1,0 +1,105 @@
+"""Seating a plan's policies in a game, and turning the finished game into rows."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from glee_mcp.arena.house import FIELDS
+from glee_mcp.games import OTHER, PLAYERS, measures_for
+from graph_agent.evaluation.plan import GameRow, Lineup, Plan
+from graph_agent.evaluation.playing.game import Seat, SimulatedGame
+from graph_agent.evaluation.replays import WorstGames, replay_of
+from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.policies import Policy, worker_for
+from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
+from graph_agent.policies.workers import report
+from graph_agent.threads import in_thread, run_inline
+
+
+class LineupPlayer:
+    """Plays single games of a plan. `runners` is keyed by a policy's place in the plan."""
+
+    def __init__(self, plan: Plan, runners: Mapping[int, PolicyRunner]) -> None:
+        self._plan, self._runners, self._house = plan, runners, FIELDS[plan.field]
+        self._worst: dict[tuple[int, str], WorstGames[None]] = defaultdict(WorstGames)
+
+    async def play(
+        self, position: int, scenario: Scenario, lineup: Lineup, made: deque[Attempt] | None = None
+    ) -> list[GameRow]:
+        """A row for each policy of the lineup."""
+        game = SimulatedGame(scenario, self._house, *self._seats(scenario, lineup))
+        await game.play(made)
+        match, family, rows = game.match, measures_for(scenario.family), []
+        measures, scale = family.measures(match.state), family.scale(scenario.config)
+        for policy, rival, seat in zip(lineup, lineup[::-1], game.seats.values(), strict=True):
+            percentile, payoff = game.percentile(seat.player), match.payoff(seat.player)
+            worst = self._worst[policy, scenario.family]
+            keep = percentile is not None and worst.offer(percentile, position, seat.game_id, None)
+            row = GameRow(
+                policy,
+                seat.game_id,
+                seat.player,
+                game.opponent.name if game.opponent else self._plan.names[rival],
+                match.state["result"]["outcome"],
+                match.state["round"],
+                payoff,
+                match.payoff(OTHER[seat.player]),
+                percentile,
+                game.forfeited_by(seat.player),
+                seat.faults,
+                *measures,
+                payoff / scale,
+                replay_of(match, seat.player, game.opponent) if keep else None,
+            )
+            rows.append(row)
+        return rows
+
+    def _seats(self, scenario: Scenario, lineup: Lineup) -> list[Seat]:
+        names = [self._plan.names[policy] for policy in lineup]
+        seats = [
+            Seat(
+                player, scenario.game_id("\n".join([player, *names]) if names[1:] else names[0]), self._runners[policy]
+            )
+            for player, policy in zip(PLAYERS if names[1:] else [scenario.player], lineup, strict=True)
+        ]
+        # Each process's generators are seeded once a game, and no two alike.
+        drawing = [seat for seat in seats if seat.runner.policy.kind in ("function", "async")]
+        for seat, source in zip(drawing, seats, strict=False):
+            if seat is drawing[0] or seat.runner.worker is not drawing[0].runner.worker:
+                seat.seed = int(source.game_id[:8], 16)
+        return seats
+
+
+class FinishedGame(NamedTuple):
+    """What `play_in_place` reports of a game."""
+
+    scenario: Scenario
+    rows: list[GameRow]
+
+
+async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Sequence[tuple[int, Lineup]]) -> None:
+    """A job that plays whole games one after another, with no event loop and if possible no journey for each move.
+
+    It reports each attempt, so that its caller can take a game over if a call hangs or crashes.
+    """
+
+    def report_attempt(place: int, attempt: Attempt) -> None:
+        report((place, attempt.decision.action, attempt.fault, attempt.seconds))  # plain values pickle fastest
+
+    async def play() -> None:
+        report(None)
+        scenario, drawn = None, None
+        for position, lineup in games:
+            if scenario is None or position != drawn:
+                scenario, drawn = plan.scenario(position), position
+            report(FinishedGame(scenario, await player.play(position, scenario, lineup)))
+
+    runners = {
+        place: InlineRunner(
+            policy, plan.turn_seconds, worker=worker_for(policy, None), on_attempt=partial(report_attempt, place)
+        )
+        for place, policy in policies.items()
+    }
+    player = LineupPlayer(plan, runners)
+    await in_thread(run_inline, play())  # with no event loop on its thread, a function may call `asyncio.run`

@@ -1,0 +1,151 @@
+"""Playing scenarios from one process: one at a time where the policies' code is, or many at once, move by move."""
+
+import asyncio
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from glee_mcp.settings import RetryPolicy
+from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
+from graph_agent.evaluation.playing.lineups import FinishedGame, LineupPlayer, play_in_place
+from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.policies import Decision, Policy, worker_for
+from graph_agent.policies.generators import generators_restored
+from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
+from graph_agent.policies.workers import Worker, WorkerLost
+from graph_agent.progress import Progress
+
+CONCURRENCY = {"model": 8, "async": 32}
+"""Scenarios at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
+POSITIONS_PER_JOB = 2000
+SLOW_SECONDS, SLOW_CALLS = 0.01, 5
+"""A plain function gets a hint once this many of its calls, and most of them, have taken that long."""
+
+
+class LocalRunner:
+    """Plays scenarios into `finished`. With `concurrency` unset, a plain function has one game at a time."""
+
+    def __init__(self, plan: Plan, policies: Sequence[Policy], concurrency: int | None, progress: Progress) -> None:
+        self.plan, self.policies, self.progress = plan, policies, progress
+        self.finished: list[ScenarioResult] = []
+        self.in_play = 0
+        kinds = {policy.kind for policy in policies}
+        self.width = concurrency or next((CONCURRENCY[kind] for kind in CONCURRENCY if kind in kinds), 1)
+        self._one_at_a_time = concurrency is None
+        self._calls: Counter[tuple[int, bool]] = Counter()
+        """By policy, and by whether the call was slow."""
+        self._here = Worker()
+        self._workers = [worker_for(policy, self._here) for policy in policies]
+        retry = RetryPolicy.for_outage(plan.turn_seconds)
+        runners = {
+            place: PolicyRunner(
+                policy, plan.turn_seconds, retry=retry, worker=worker, on_attempt=partial(self._saw_attempt, place)
+            )
+            for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
+        }
+        self._player = LineupPlayer(plan, runners)
+        self._in_place: dict[Worker, list[Lineup]] = defaultdict(list)
+        """The lineups that each worker plays whole; empty if games overlap."""
+        if kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"}):
+            for lineup in plan.lineups:
+                worker = None if plan.round_robin else self._workers[lineup[0]]
+                self._in_place[worker or self._here].append(lineup)
+
+    async def play(self, positions: Iterator[int], admit: Callable[[], bool] = lambda: True) -> None:
+        """Play until the positions run out, or `admit` lets no scenario start with none in play."""
+        try:
+            with generators_restored():
+                if not self._in_place:
+                    await self._play_overlapping(positions, admit)
+                while self._in_place and (chunk := list(islice(positions, POSITIONS_PER_JOB))):
+                    rows: dict[int, dict[Lineup, list[GameRow]]] = defaultdict(dict)
+                    await _all([self._play_in(worker, chunk, rows) for worker in self._in_place])
+        finally:
+            self._here.close()
+
+    async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
+        functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()
+
+        async def play(position: int) -> None:
+            scenario, rows = self.plan.scenario(position), []
+            for lineup in self.plan.lineups:
+                alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup)
+                async with functions_turn if alone else nullcontext():
+                    rows += await self._player.play(position, scenario, lineup)
+            self.in_play -= 1
+            self.finished.append(ScenarioResult(position, scenario, rows))
+
+        try:
+            while True:
+                while self.in_play < self.width and admit() and (position := next(positions, None)) is not None:
+                    self.in_play += 1
+                    running.add(asyncio.create_task(play(position)))
+                if not running:
+                    return
+                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                await _all(done)
+        finally:
+            for task in running:
+                task.cancel()
+
+    async def _play_in(self, worker: Worker, chunk: list[int], rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
+        """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
+        games = deque((position, lineup) for position in chunk for lineup in self._in_place[worker])
+        policies = {place: self.policies[place] for lineup in self._in_place[worker] for place in lineup}
+        made: deque[Attempt] = deque()
+
+        def on_event(event: FinishedGame | tuple[int, object, Fault | None, float]) -> None:
+            if not isinstance(event, FinishedGame):
+                place, action, fault, seconds = event
+                made.append(Attempt(Decision(action, "policy"), fault, seconds))
+                self._saw_attempt(place, made[-1])
+                return
+            position, lineup = games.popleft()
+            made.clear()
+            rows[position][lineup] = event.rows
+            self._collect(position, event.scenario, rows)
+
+        while games:
+            try:
+                job = play_in_place, self.plan, policies, list(games)
+                await worker.call(*job, seconds=self.plan.turn_seconds, on_event=on_event)
+            except WorkerLost as loss:
+                made.append(Attempt.lost(loss))
+                if games:  # or else it was lost after its last game
+                    position, lineup = games[0]
+                    scenario = self.plan.scenario(position)
+                    on_event(FinishedGame(scenario, await self._player.play(position, scenario, lineup, made)))
+
+    def _collect(self, position: int, scenario: Scenario, rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
+        if len(rows[position]) == len(self.plan.lineups):
+            played = rows.pop(position)
+            ordered = [row for lineup in self.plan.lineups for row in played[lineup]]
+            self.finished.append(ScenarioResult(position, scenario, ordered))
+
+    def _saw_attempt(self, place: int, attempt: Attempt) -> None:
+        name, fault, slow = self.plan.names[place], attempt.fault, attempt.seconds > SLOW_SECONDS
+        self._calls[place, slow] += 1
+        if fault and fault.kind == "outage":
+            self.progress.say(f"Trying again, unscored. {name}: {fault}", once=f"{name}: {fault}"[:60])
+        elif fault:
+            fault.show_traceback(name, self.progress)
+        limited = self._one_at_a_time and self.policies[place].kind == "function"
+        if slow and limited and self._calls[place, True] >= max(SLOW_CALLS, self._calls[place, False]):
+            self.progress.say(
+                f"{name} takes about {attempt.seconds:.2g} s a move, and plays one game at a time. If it waits for a "
+                "server and its games may overlap, add --concurrency 8. If it computes, add --jobs -1.",
+                once=("slow", name),
+            )
+
+
+async def _all(work: "Sequence[Coroutine[Any, Any, None]] | set[asyncio.Task[None]]") -> None:
+    """Wait for all. The first error is raised as it is, and cancels the rest."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

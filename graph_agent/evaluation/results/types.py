@@ -1,0 +1,98 @@
+"""The shape of what `evaluate` returns and `eval --json` prints. A figure that too few games leave open is None."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from glee_mcp.games import Json
+from graph_agent.evaluation.replays import Replay
+from graph_agent.usage import UsageTotals
+
+
+class Uncertainty(TypedDict):
+    stderr: float | None
+    interval: list[float] | None
+
+
+class Rating(Uncertainty):
+    """A house rating."""
+
+    rating: float | None
+    games: int
+
+
+class FamilyRating(Rating):
+    deal_rate: float | None
+    efficiency: float | None
+    fairness: float | None
+    own_gain: float | None
+    undefined: dict[str, int]
+    illegal_moves: int
+    exceptions: int
+    timeouts: int
+    forfeits: int
+    void: int
+    breakdown: dict[str, dict[str, Rating]]
+
+
+class CostlySituation(Rating):
+    family: str
+    situation: str
+    cost: int
+
+
+class FaultTotal(TypedDict):
+    family: str
+    kind: str
+    example: str
+    first_game: int
+    count: int
+
+
+class WorstGame(Replay):
+    family: str
+    game: int
+    game_id: str
+    role: str
+    opponent: str
+    config: Json
+    payoff: float
+    percentile: float
+    faults: list[Json]
+
+
+class PolicyRating(Rating):
+    name: str
+    families: dict[str, FamilyRating]
+    costliest: list[CostlySituation]
+    faults: list[FaultTotal]
+    worst_games: list[WorstGame]
+    usage: UsageTotals
+
+
+class Difference(Uncertainty):
+    difference: float | None
+    better: str | None
+    verdict: str
+
+
+class Comparison(Difference):
+    first: str
+    second: str
+    families: dict[str, Difference]
+
+
+class EvalSummary(TypedDict):
+    """The result of `evaluate`. docs/evaluation.md explains each key."""
+
+    format: int
+    field: str
+    field_version: str
+    round_robin: bool
+    seed: int
+    games: int
+    stopped: str | None
+    policies: list[PolicyRating]
+    comparisons: list[Comparison]
+    usage: UsageTotals
+    head_to_head: NotRequired[list[Comparison]]

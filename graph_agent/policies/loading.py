@@ -1,0 +1,35 @@
+"""From what a user names or hands over to a policy, and to the place where its code runs."""
+
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.functions import AdvisorPolicy, FunctionPolicy, RandomPolicy, Strategy
+from graph_agent.policies.process import ProcessPolicy
+from graph_agent.policies.user_code import as_policy, import_policy, parse_name
+from graph_agent.policies.workers import Worker
+
+PolicySpec = str | Strategy | Policy
+
+
+class CommandLineName(str):
+    """A policy's name as it was typed in a command. There, `module:function` gets a process of its own too."""
+
+
+def load_policy(spec: PolicySpec, model: ModelOptions | None = None) -> Policy:
+    """The policy that a name stands for, or that a program hands over. The caller closes it."""
+    if not isinstance(spec, str):
+        return as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
+    if spec in ("advisor", "random"):
+        return AdvisorPolicy() if spec == "advisor" else RandomPolicy()
+    if spec.startswith(("llm:", "hybrid:")) or spec.lower().endswith(".toml"):
+        from graph_agent.policies.llm import load_model_policy
+
+        return load_model_policy(spec, model or ModelOptions())
+    if parse_name(spec).is_file or isinstance(spec, CommandLineName):
+        return ProcessPolicy(spec)
+    return import_policy(spec)
+
+
+def worker_for(policy: Policy, in_process: Worker | None) -> Worker | None:
+    """Where a policy's code runs: in its own process, in the given worker if it is a function, or else right here."""
+    if isinstance(policy, ProcessPolicy):
+        return policy.worker
+    return in_process if isinstance(policy, FunctionPolicy) else None

@@ -1,0 +1,184 @@
+"""A user's policy in a process of its own. `process_main` is the other end of its pipes."""
+
+import inspect
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.games import PendingGame
+from glee_mcp.text import known_keys
+from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.process_main import PolicyFacts, check_policy, decide, loaded_policy
+from graph_agent.policies.workers import Call, Host, Job, Worker
+from graph_agent.threads import start_thread
+from graph_agent.usage import Spending, Usage
+
+log = logging.getLogger(__name__)
+
+EXIT_SECONDS = 5.0
+"""How long a policy's exit handlers and threads get at the end of a run."""
+
+# With our import path, so that it finds this package and whatever the caller's own imports would.
+_START = "import sys; sys.path[:] = sys.argv[5:]; from graph_agent.policies.process_main import main; main()"
+
+
+class ProcessPolicy(Policy):
+    """Stands for the policy that `spec` names, which is loaded in a child process."""
+
+    def __init__(self, spec: str) -> None:
+        self._spec, self._folder = spec, os.getcwd()  # noqa: PTH109 (Popen wants text)
+        self._usages: dict[int, Usage] = {}
+        self._told: set[str] = set()
+        host = ProcessHost(self)
+        self.name, self.kind, self.source, self.may_lose, self._repairs = host.facts
+        self.worker = Worker(lambda: ProcessHost(self), host)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return loaded_policy, ()  # in a job's arguments, it arrives as the policy that it stands for
+
+    @property
+    def repairs(self) -> bool:
+        return self._repairs
+
+    @property
+    def usage(self) -> Usage:  # type: ignore[override]
+        return sum(self._usages.copy().values(), Usage())
+
+    async def decide(self, game: PendingGame) -> Decision:
+        return await self.worker.call(decide, self, game)
+
+    async def check(self, spending: Spending) -> None:
+        await self.worker.call(check_policy, self, spending)
+
+    def close(self) -> None:
+        self.worker.close()
+
+
+class ProcessHost(Host):
+    """One child process. Making it blocks until the policy is loaded there, or raises why it is not."""
+
+    def __init__(self, policy: ProcessPolicy) -> None:
+        super().__init__()
+        self._policy = policy
+        (child_reads, we_write), (we_read, child_writes), (child_watches, self._lifeline) = (
+            os.pipe() for _ in range(3)
+        )
+        try:
+            self._process = _spawn(policy._spec, policy._folder, [child_reads, child_writes, child_watches])
+        finally:
+            for descriptor in (child_reads, child_writes, child_watches):
+                os.close(descriptor)
+        self._inbox, self._outbox = os.fdopen(we_read, "rb"), SimpleQueue[bytes | None]()
+        self._pipe = os.fdopen(we_write, "wb")
+        start_thread(self._write_queued)  # a frozen child reads nothing, and must not block the caller
+        self._outbox.put(pickle.dumps(known_keys.copy()))
+        self._ended = start_thread(self._wait)
+        try:
+            answer = self._receive() or UsageError(
+                f"The policy {policy._spec} failed to load: its process {self._ended.result()}. Run it to see why."
+            )
+            if isinstance(answer, GleeError):
+                raise answer
+        except BaseException:
+            self.stop()
+            self._inbox.close()
+            raise
+        self.facts: PolicyFacts = answer
+        start_thread(self._read)
+
+    def stop(self, *, frozen: bool = False, gently: bool = False) -> None:
+        idle = self.alive and not self.calls
+        self.lose("was ended", frozen=frozen)
+        if gently and idle:
+            self._outbox.put(pickle.dumps(None))
+            with suppress(TimeoutError):
+                self._ended.result(EXIT_SECONDS)
+        if not self._ended.done():
+            self._kill()
+        if gently:
+            self._ended.result()
+
+    def _send(self, call: Call, job: Job[Any], arguments: tuple[object, ...]) -> None:
+        send = self._outbox.put if inspect.iscoroutinefunction(job) else self._write
+        send(pickle.dumps((call.number, job, arguments)))
+
+    def _write(self, message: bytes) -> None:
+        with suppress(OSError, ValueError):  # the process has ended, which `_read` reports
+            self._pipe.write(message)
+            self._pipe.flush()
+
+    def _write_queued(self) -> None:
+        with suppress(OSError), self._pipe:
+            while message := self._outbox.get():
+                self._write(message)
+
+    def _receive(self) -> Any:
+        try:
+            return pickle.load(self._inbox)
+        except Exception:  # the end of the pipe, or an object whose class only the child has
+            with suppress(TimeoutError):
+                self._ended.result(EXIT_SECONDS)
+            self._kill()
+            return None
+
+    def _read(self) -> None:
+        with self._inbox:
+            while message := self._receive():
+                if len(message) == 2:
+                    self.deliver_event(*message)
+                else:
+                    self._policy._usages[self._process.pid] = message[3]
+                    self.deliver_result(*message[:3])
+        cause = f"crashed: its process {self._ended.result()}."
+        if self.alive and len(self.calls) != 1 and cause not in self._policy._told:  # a lone call reports it itself
+            self._policy._told.add(cause)
+            log.warning("The policy %s %s It goes on in a new one.", self._policy.name, cause)
+        self.lose(cause)
+
+    def _wait(self) -> str:
+        """Wait for the process to end, end what it has started, and say how it ended."""
+        status = self._process.wait()
+        self._kill()
+        self._outbox.put(None)
+        os.close(self._lifeline)
+        if status < 0:
+            return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+        return f"exited with status {status if status < 256 else hex(status)}, as by os._exit or a crash in C code"
+
+    def _kill(self) -> None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self._process.kill()
+            else:
+                os.killpg(self._process.pid, signal.SIGKILL)
+
+
+def _spawn(spec: str, folder: str, ends: list[int]) -> "subprocess.Popen[bytes]":
+    """Start the child with our standard streams, in a process group of its own, which Ctrl+C does not reach.
+
+    `ends` are its ends of the pipes. The last one only closes when we are gone, and the child then ends itself.
+    """
+    options: dict[str, Any] = {"pass_fds": ends, "start_new_session": True}
+    if sys.platform == "win32":
+        import msvcrt
+
+        ends = [msvcrt.get_osfhandle(end) for end in ends]
+        for handle in ends:
+            os.set_handle_inheritable(handle, True)
+        options = {"close_fds": False, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    command = [sys.executable, "-u", "-X", "faulthandler", "-c", _START, spec, *map(str, ends), *map(str, sys.path)]
+    process = subprocess.Popen(command, cwd=folder, **options)
+    if sys.platform == "linux":  # there the kernel can do it, also while C code keeps Python from running
+        import fcntl
+
+        fcntl.fcntl(ends[-1], fcntl.F_SETOWN, -process.pid)
+        fcntl.fcntl(ends[-1], fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(ends[-1], fcntl.F_SETFL, os.O_ASYNC)
+    return process

@@ -1,0 +1,120 @@
+"""What runs in a policy's own process: it loads the policy, and runs the jobs that its parent sends."""
+
+import asyncio
+import inspect
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, BinaryIO, NamedTuple, NoReturn, TextIO
+
+from glee_mcp.errors import GleeError
+from glee_mcp.games import PendingGame
+from glee_mcp.text import known_keys
+from graph_agent.errors import cause_of
+from graph_agent.policies.base import Decision, Policy, PolicyKind
+from graph_agent.policies.user_code import import_policy
+from graph_agent.policies.workers import Job, run_job
+from graph_agent.threads import background_loop, start_thread
+from graph_agent.usage import Spending
+
+_policy: Policy
+
+
+class PolicyFacts(NamedTuple):
+    """What the parent learns of the policy once it is loaded."""
+
+    name: str
+    kind: PolicyKind
+    source: str | None
+    may_lose: bool
+    repairs: bool
+
+
+def loaded_policy() -> Policy:
+    return _policy
+
+
+async def decide(policy: Policy, game: PendingGame) -> Decision:
+    return await policy.decide(game)
+
+
+async def check_policy(policy: Policy, spending: Spending) -> None:
+    await policy.check(spending)
+
+
+class _Output:
+    """A standard stream on which a `print` does not raise when nobody reads any more, as after Ctrl+C ends a `tee`."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            self._stream.write(text)
+        return len(text)
+
+
+def main() -> None:
+    global _policy
+    spec, inbox, outbox = sys.argv[1], _opened(sys.argv[2], "rb"), _opened(sys.argv[3], "wb")
+    start_thread(_end_with_parent, _opened(sys.argv[4], "rb"))
+    sys.argv, sending = [spec], threading.Lock()
+    for name in ("stdout", "stderr"):
+        if stream := getattr(sys, name):
+            stream.reconfigure(errors="backslashreplace")
+            setattr(sys, name, _Output(stream))
+
+    def send(message: object) -> None:
+        packed = pickle.dumps(message)
+        with sending:
+            outbox.write(packed)
+            outbox.flush()
+
+    def answer(number: int, result: Callable[[], object]) -> None:
+        try:
+            send((number, result(), None, _policy.usage))
+        except Exception as error:
+            send((number, None, error if isinstance(error, GleeError) else GleeError(cause_of(error)), _policy.usage))
+
+    def start(number: int, job: Job[object], arguments: tuple[object, ...]) -> None:
+        if not inspect.iscoroutinefunction(job):
+            return answer(number, lambda: job(*arguments))
+        work = run_job(job, arguments, lambda event: send((number, event)))
+        running = asyncio.run_coroutine_threadsafe(work, background_loop())
+        return running.add_done_callback(lambda running: answer(number, running.result))
+
+    known_keys.update(pickle.load(inbox))  # those of .env files too
+    try:
+        _policy = import_policy(spec)
+    except GleeError as error:
+        send(error)
+        return
+    send(PolicyFacts(_policy.name, _policy.kind, _policy.source, _policy.may_lose, _policy.repairs))
+    with suppress(EOFError):
+        while message := pickle.load(inbox):
+            start(*message)
+
+
+def _opened(end: str, mode: str) -> BinaryIO:
+    descriptor = int(end)
+    if sys.platform == "win32":
+        import msvcrt
+
+        descriptor = msvcrt.open_osfhandle(descriptor, 0)
+    os.set_inheritable(descriptor, False)
+    return open(descriptor, mode)  # type: ignore[return-value]  # noqa: PTH123 (a descriptor has no path)
+
+
+def _end_with_parent(lifeline: BinaryIO) -> NoReturn:
+    with suppress(OSError):
+        os.read(lifeline.fileno(), 1)
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)

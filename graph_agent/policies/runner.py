@@ -1,0 +1,281 @@
+"""The one way to ask a policy for a move: the time limit, mending, repair, faults, usage and who stands in."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+from glee_mcp.errors import GleeError
+from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, PendingGame, mend
+from glee_mcp.text import redact
+from graph_agent.errors import PolicyError, ProviderError, cause_of, traceback_of
+from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
+from graph_agent.policies.generators import seed_generators
+from graph_agent.policies.workers import Worker, WorkerLost, report
+from graph_agent.threads import run_inline
+from graph_agent.usage import Usage
+
+if TYPE_CHECKING:
+    from glee_mcp.settings import RetryPolicy
+    from graph_agent.progress import Progress
+
+T = TypeVar("T")
+
+RUSHED_SHARE = 0.05
+"""A call that gets less than this share of the usual time is not to blame for being late."""
+CLOCK_STEPS = 20
+"""Time is counted in this many waits. Another call that blocks the event loop then costs a call one step at most."""
+
+_traced: WeakKeyDictionary[Policy, set[type]] = WeakKeyDictionary()
+"""The kinds of exception whose traceback a policy has given. Making one costs more than a whole game."""
+
+
+class Fault(NamedTuple):
+    """Why an attempt gave no legal move. An `outage` is no fault of the policy's play, and is never scored."""
+
+    kind: Literal["illegal", "exception", "timeout", "outage"]
+    cause: str
+    advice: str = ""
+    """For an illegal move: what would be legal."""
+    exception: str = ""
+    """The name of the exception's class, where there is a `traceback`."""
+    traceback: str = ""
+    error: GleeError | None = None
+    """For an outage: the error that caused it, if one did."""
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.advice}".rstrip()
+
+    def show_traceback(self, name: str, progress: "Progress") -> None:
+        """Show it, if it is the first exception of its kind from the policy `name`."""
+        if self.traceback:
+            progress.say(f"{name} {self.cause}", once=(name, self.exception), details=self.traceback)
+
+
+TIMEOUT = Fault("timeout", "did not answer in time (GLEE_TURN_SECONDS sets the limit).")
+SILENT_MODEL = Fault("outage", "The model gave no answer in time (GLEE_TURN_SECONDS sets the limit).")
+
+
+class Attempt(NamedTuple):
+    """One call of a policy. Without a fault, the decision's action is mended and legal."""
+
+    decision: Decision
+    fault: Fault | None = None
+    seconds: float = 0.0
+
+    @classmethod
+    def failed(cls, fault: Fault, usage: Usage | None = None) -> "Attempt":
+        return cls(Decision(None, "policy", None, usage), fault)
+
+    @classmethod
+    def lost(cls, loss: WorkerLost) -> "Attempt":
+        """The attempt that was under way when its worker froze or died."""
+        return cls.failed(TIMEOUT if loss.frozen else Fault("exception", str(loss)))
+
+
+@dataclass(slots=True)
+class PolicyRunner:
+    """Asks one policy for its moves. The fields are all that `play`, `eval`, training and a direct call differ in."""
+
+    policy: Policy
+    seconds: float | None = None
+    """The limit for one call."""
+    attempts: int = MAX_ATTEMPTS
+    has_stand_in: bool = False
+    """Whether the caller will let the advisor move. Then only a policy that can repair a refusal is asked again."""
+    retry: "RetryPolicy | None" = None
+    """How an outage is waited out. One that lasts is raised, unless there is a stand-in."""
+    worker: Worker | None = None
+    """Where the policy's code runs, if not on the caller's event loop."""
+    on_attempt: Callable[[Attempt], None] = lambda attempt: None
+
+    async def take_turn(
+        self,
+        game: GameView,
+        fresh_copy: Callable[[], PendingGame],
+        *,
+        deadline: float | None = None,
+        seed: int | None = None,
+        made: deque[Attempt] | None = None,
+    ) -> list[Attempt]:
+        """The attempts at one move. The turn has a legal move if the last one has no fault.
+
+        Args:
+            game: What a move is judged by. The policy never gets it.
+            fresh_copy: Makes the pending game for one call, which the policy may change.
+            deadline: When the whole turn ends, on the event loop's clock.
+            seed: For the global random generators, before the first call.
+            made: Attempts that were made earlier. They are used up before the policy is asked.
+        """
+        attempts: list[Attempt] = []
+        refused, outages = None, 0
+        while True:
+            if made:
+                attempt = made.popleft()
+            else:
+                attempt = await self._attempt(game, fresh_copy(), refused, deadline, seed)
+                self.on_attempt(attempt)
+            fault, seed = attempt.fault, None
+            if fault and fault.kind == "outage" and not self.has_stand_in:
+                outages += 1
+                await self._wait_out(fault.error or ProviderError(fault.cause), outages)
+                continue
+            attempts.append(attempt)
+            if fault is None or fault.kind == "timeout" or len(attempts) == self.attempts:
+                return attempts
+            refused = attempt if fault.kind == "illegal" and self.policy.repairs else None
+            if self.has_stand_in and refused is None:
+                return attempts
+
+    def end_game(self, game_id: str) -> None:
+        if self.worker:
+            self.worker.release(game_id)
+
+    async def _attempt(
+        self, game: GameView, copy: PendingGame, refused: Attempt | None, deadline: float | None, seed: int | None
+    ) -> Attempt:
+        """One attempt, kept to the deadline even while its worker is starting or frozen."""
+        policy, worker, game_id = self.policy, self.worker, copy.get("game_id", "")
+        seconds = self.seconds if deadline is None else max(deadline - asyncio.get_running_loop().time(), 0.001)
+
+        async def in_worker(worker: Worker) -> Attempt:
+            arguments = policy, game, copy, refused, seconds, seed
+            try:
+                attempt = await worker.call(attempt_move, *arguments, game_id=game_id, seconds=seconds)
+            except WorkerLost as loss:
+                return Attempt.lost(loss)
+            except GleeError as error:  # its new process could not load it
+                return Attempt.failed(Fault("outage", str(error), error=error))
+            if attempt.fault in (TIMEOUT, SILENT_MODEL):
+                worker.release(game_id, hung=True)
+            return attempt
+
+        if worker is None:
+            attempt = await attempt_move(policy, game, copy, refused, seconds, seed)
+        elif deadline is None:
+            attempt = await in_worker(worker)
+        else:  # shielded, so that a hung call is still found and ended
+            attempt = await _within(seconds, asyncio.shield(in_worker(worker))) or _late(policy)
+        if attempt.fault in (TIMEOUT, SILENT_MODEL) and (seconds or 0) < RUSHED_SHARE * (self.seconds or 0):
+            return Attempt.failed(Fault("timeout", "had no time: the turn was nearly due when it came."))
+        return attempt
+
+    async def _wait_out(self, error: GleeError, outages: int) -> None:
+        if self.retry is None or not isinstance(error, ProviderError):
+            raise error
+        if outages > self.retry.retries:
+            raise ProviderError(f"{self.policy.name} keeps failing: {error}")
+        await asyncio.sleep(self.retry.pause(outages))
+
+
+class InlineRunner(PolicyRunner):
+    """For plain functions and built-in policies, on a thread with no event loop that a `Worker` watches."""
+
+    async def _attempt(
+        self, game: GameView, copy: PendingGame, refused: Attempt | None, deadline: float | None, seed: int | None
+    ) -> Attempt:
+        if self.worker is None:
+            return await attempt_move(self.policy.inlined, game, copy, refused, self.seconds, seed)
+        try:
+            arguments = self.policy, game, copy, refused, self.seconds, seed
+            return self.worker.call_blocking(_attempt_inline, *arguments, seconds=self.seconds)
+        except WorkerLost as loss:
+            return Attempt.lost(loss)
+
+
+def _attempt_inline(policy: Policy, *arguments: Any) -> Attempt:
+    return run_inline(attempt_move(policy.inlined, *arguments))
+
+
+async def attempt_move(
+    policy: Policy, game: GameView, copy: PendingGame, refused: Attempt | None, seconds: float | None, seed: int | None
+) -> Attempt:
+    """Call a policy once and mend its answer. This runs where the policy's code is, and its time runs out here."""
+    if seed is not None:
+        seed_generators(seed)
+    began = time.monotonic()
+    try:
+        if seconds is None or policy.inline:
+            decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
+            if seconds and policy.kind == "function" and time.monotonic() - began > seconds:
+                return _late(policy)
+        elif answer := await _within(seconds, _announced(policy, copy, refused)):
+            decision = answer
+        else:
+            return _late(policy)
+    except Exception as error:
+        raised = error.__cause__ if isinstance(error, FunctionRaised) and error.__cause__ else error
+        return Attempt.failed(_fault_of(raised, policy), raised.usage if isinstance(raised, PolicyError) else None)
+    action, by, reason, usage = decision
+    try:
+        move = mend(game, action, allow_loss=policy.may_lose, drop_extras=True).action
+        return Attempt(Decision(move, by, reason, usage), None, time.monotonic() - began)
+    except IllegalMove as refusal:
+        fault = Fault("illegal", redact(refusal.problem), refusal.advice)
+    except Exception as error:  # a policy can return any object, and reading one can run its code
+        fault = Fault("illegal", f"The move cannot be read ({cause_of(error)}).")
+    if reason and not isinstance(action, dict):  # a model's reply held no move, and its policy has said why
+        fault = Fault("illegal", redact(reason))
+    return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
+
+
+async def stand_in(game: PendingGame, cause: str, usage: Usage | None = None) -> Decision:
+    """The advisor's move for a turn in which the policy gave none. `cause` follows the words "The policy"."""
+    advice = await AdvisorPolicy().decide(game)
+    return Decision(advice.action, "fallback", f"The policy {cause.rstrip('.')}. {advice.reason}", usage)
+
+
+def fallback_cause(fault: Fault) -> str:
+    """A fault in words that follow "the policy"."""
+    opening = {"illegal": "made an illegal move: ", "outage": "could not be asked: "}.get(fault.kind, "")
+    return opening + fault.cause
+
+
+def usage_of(attempts: list[Attempt]) -> Usage | None:
+    used = [attempt.decision.usage for attempt in attempts if attempt.decision.usage]
+    return sum(used, Usage()) if used else None
+
+
+async def _repair(policy: Policy, game: PendingGame, refused: Attempt) -> Decision:
+    return await policy.repair(game, refused.decision, str(refused.fault)) or await policy.decide(game)
+
+
+async def _announced(policy: Policy, game: PendingGame, refused: Attempt | None) -> Decision:
+    report(None)  # a worker that goes from one blocking call to the next is not frozen
+    try:
+        return await (_repair(policy, game, refused) if refused else policy.decide(game))
+    except (SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
+        raise FunctionRaised from error
+
+
+async def _within(seconds: float | None, work: Awaitable[T]) -> T | None:
+    """The result of `work`, or None if its time runs out. Unlike `wait_for`, it never waits for a cancellation."""
+    task = asyncio.ensure_future(work)
+    try:
+        for _ in range(CLOCK_STEPS):
+            await asyncio.wait([task], timeout=seconds and seconds / CLOCK_STEPS)
+            if task.done():
+                return task.result()
+        return None
+    finally:
+        if task.cancel():
+            task.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+
+def _late(policy: Policy) -> Attempt:
+    return Attempt.failed(SILENT_MODEL if policy.kind == "model" else TIMEOUT)
+
+
+def _fault_of(error: BaseException, policy: Policy) -> Fault:
+    if isinstance(error, PolicyError) and not isinstance(error, ProviderError):
+        return Fault("exception", redact(str(error)))
+    if isinstance(error, ProviderError) or (isinstance(error, GleeError) and policy.kind == "model"):
+        return Fault("outage", redact(str(error)), error=error)
+    traced = _traced.setdefault(policy, set())
+    traceback = "" if type(error) in traced else traceback_of(error)
+    traced.add(type(error))
+    return Fault("exception", f"raised {cause_of(error)}", exception=type(error).__name__, traceback=traceback)

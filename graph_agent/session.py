@@ -1,0 +1,154 @@
+"""The live parts of a run: the policy, the server, the games in flight, and what has come of them."""
+
+import asyncio
+import time
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from glee_mcp.errors import GleeError
+from glee_mcp.games import FAMILIES, GameReply, GuardMove, StatsReply, money, payoff_of
+from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, load_settings, now
+from glee_mcp.text import one_line
+from graph_agent.connection import Connection, server_parameters
+from graph_agent.context import Context
+from graph_agent.policies import Policy, load_policy, worker_for
+from graph_agent.policies.runner import Attempt, PolicyRunner
+from graph_agent.policies.workers import Worker
+from graph_agent.progress import Progress, counted
+from graph_agent.state import GameResult, RunSummary
+from graph_agent.threads import in_thread
+from graph_agent.usage import Spending
+
+CAUSES_KEPT = 20
+GUARD_CAUSE = "had not moved when the turn was about to time out."
+
+
+@dataclass(eq=False)
+class Session:
+    """What the graphs' nodes share."""
+
+    plan: Context
+    settings: Settings
+    policy: Policy
+    spending: Spending = field(default_factory=Spending)
+    poll_interval: float | None = None
+    progress: Progress = field(default_factory=Progress)
+    own_loop: bool = False
+    """Whether a user's async function runs on the graph's event loop, and not on the background one."""
+
+    def __post_init__(self) -> None:
+        plan, settings, policy, poll_interval = self.plan, self.settings, self.policy, self.poll_interval
+        self.timing = Timing.of(settings)
+        self.runner = PolicyRunner(
+            policy,
+            self.timing.turn,
+            attempts=2,
+            has_stand_in=True,
+            worker=worker_for(policy, None if self.own_loop else Worker()),
+            on_attempt=self._saw_attempt,
+        )
+        self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
+        flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
+        parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags)
+        self.server = Connection(parameters, self._guard_moved)
+        self.tasks: dict[str, asyncio.Task[None]] = {}
+        """The games in flight, by id."""
+        self.seen: set[str] = set()
+        self.started = Counter(dict.fromkeys(plan.families, 0))
+        self.inheriting = True
+        """True until every game that an earlier run left open has shown."""
+        self.given_up: list[str] = []
+        """Games whose graph failed."""
+        self.results: list[GameResult] = []
+        self.stats: StatsReply | None = None
+        self.summary: RunSummary | None = None
+        """Set when the run is over, also if it then raises its `failure`."""
+        self.moves = self.outages_in_a_row = 0
+        self.fallbacks: Counter[str] = Counter()
+        """By cause, in words that follow "the policy"."""
+        self.suspended: str | None = None
+        """Why the policy is no longer asked, if it is not."""
+        self.draining: str | None = None
+        self.interrupted = self.abandoned = False
+        self.failure: GleeError | None = None
+        self.began = self.progressed_at = 0.0
+        self.created_at = time.monotonic()
+        self.wake = asyncio.Event()
+        self._last_fallbacks: dict[str, int] = {}
+        self._warned_at: dict[str, float] = {}
+
+    @classmethod
+    def load(cls, plan: Context) -> "Session":
+        """A session with the usual settings, and the policy that `plan` names. It reads files, and can take long."""
+        return cls(plan, load_settings(local=plan.local), load_policy(plan.policy))
+
+    async def close(self) -> None:
+        """Stop the games in flight, and end the server, which leaves its queues and frees the key."""
+        for task in self.tasks.values():
+            task.cancel()
+        await self.server.close()
+        if self.runner.worker:
+            await in_thread(self.runner.worker.close)
+
+    def drain(self, why: str, failure: GleeError | None = None, *, announce: bool = False) -> None:
+        """Start no more games, and play the open ones to their end."""
+        self.failure = self.failure or failure
+        if self.draining is None:
+            self.draining, self.progressed_at = why, now()
+            announce = announce or bool(self.tasks)
+            self.wake.set()
+        if announce:
+            self.progress.say(f"Finishing {counted(len(self.tasks), 'open game')}: {why}.")
+
+    def abandon(self, failure: GleeError | None = None) -> None:
+        """Stop now, leaving the open games to the next run."""
+        self.failure, self.abandoned = self.failure or failure, True
+        self.draining = self.draining or "abandoned"
+        self.wake.set()
+
+    def interrupt(self, why: str, insists: bool = True) -> None:
+        """Drain at the first request to stop, and abandon at a second one that `insists`."""
+        if self.interrupted and insists:
+            self.abandon()
+        else:
+            self.interrupted = True
+            self.drain(why, announce=True)
+
+    def warn(self, news: str) -> None:
+        """Say something that may keep happening, at most once in a turn's length."""
+        if now() - self._warned_at.get(news, -float("inf")) > self.timing.turn:
+            self._warned_at = {**dict(list(self._warned_at.items())[-CAUSES_KEPT:]), news: now()}
+            self.progress.say(news)
+
+    def fell_back(self, game_id: str, round_number: int, cause: str) -> None:
+        """Count a move that the advisor made for the policy. One that the guard made at the same time counts once."""
+        if self._last_fallbacks.get(game_id) == round_number:
+            return
+        self._last_fallbacks[game_id] = round_number
+        if cause not in self.fallbacks and len(self.fallbacks) >= CAUSES_KEPT:
+            cause = "failed in other ways"
+        if cause not in self.fallbacks and not self.suspended:
+            self.progress.say(f"The advisor moves in game {game_id}, because the policy {cause}")
+        self.fallbacks[cause] += 1
+
+    def finished(self, game: GameReply) -> None:
+        family, player = game["game_family"], game["raw"]["your_player"]
+        outcome, payoff = game["result"].get("outcome"), payoff_of(game["result"], player)
+        self.results.append(
+            GameResult(game_id=game["game_id"], game_family=family, your_player=player, outcome=outcome, payoff=payoff)
+        )
+        self.progressed_at = now()
+        self.runner.end_game(game["game_id"])
+        self._last_fallbacks.pop(game["game_id"], None)
+        role = FAMILIES[family].role(player) if family in FAMILIES else player
+        paid = "" if payoff is None else f", {money(payoff)}"
+        self.progress.advance()
+        count = len(self.results) if self.progress.total is None else f"{len(self.results)}/{self.progress.total}"
+        self.progress.say(f"[{count}] {family} as {role}: {outcome}{paid}")
+
+    def _saw_attempt(self, attempt: Attempt) -> None:
+        if attempt.fault:
+            attempt.fault.show_traceback(self.policy.name, self.progress)
+
+    def _guard_moved(self, move: GuardMove) -> None:
+        self.fell_back(move["game_id"], move["round"], GUARD_CAUSE)

@@ -1,0 +1,89 @@
+"""The bridges between blocking and async code. Every thread is a daemon, so that a hung call holds up no exit."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_background: asyncio.AbstractEventLoop | None = None
+_background_lock = threading.Lock()
+
+
+def start_thread(function: Callable[..., T], *arguments: object) -> Future[T]:
+    """Call a function on a new thread, with the caller's context variables."""
+    outcome: Future[T] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def call() -> None:
+        try:
+            outcome.set_result(function(*arguments))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[call], name="glee", daemon=True).start()
+    return outcome
+
+
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """Await a blocking call. Cancelling leaves it running."""
+    return await asyncio.wrap_future(start_thread(function, *arguments))
+
+
+def run_blocking(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
+    """Run a coroutine to its end from blocking code. Ctrl+C cancels it, and waits for its cleanup.
+
+    It gets a thread of its own, since the caller's may already run an event loop, as in a notebook.
+    """
+    loop = loop or asyncio.new_event_loop()
+    task = loop.create_task(work)
+    outcome: Future[T] = start_thread(_run_and_close, loop, task)
+    try:
+        while not wait([outcome], 0.1).done:  # an endless wait would keep Windows from delivering Ctrl+C
+            pass
+    except KeyboardInterrupt:
+        if not loop.is_closed():
+            loop.call_soon_threadsafe(task.cancel)
+        wait([outcome])
+        raise
+    return outcome.result()
+
+
+def run_inline(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that never waits, on this thread and with no event loop. That costs next to nothing."""
+    try:
+        work.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise RuntimeError("A coroutine that was run inline has tried to wait.")
+
+
+def background_loop(replacing: asyncio.AbstractEventLoop | None = None) -> asyncio.AbstractEventLoop:
+    """The event loop for users' async functions, which may block it without stopping our clocks.
+
+    It lasts as long as the process, since an HTTP client stays bound to the loop that it first ran on. Only one that
+    is blocked for good is replaced.
+    """
+    global _background
+    with _background_lock:
+        if _background is None or _background is replacing:
+            _background = asyncio.new_event_loop()
+            contextvars.Context().run(start_thread, _background.run_forever)
+        return _background
+
+
+def _run_and_close(loop: asyncio.AbstractEventLoop, task: asyncio.Task[T]) -> T:
+    try:
+        return loop.run_until_complete(task)
+    finally:
+        # Not `asyncio.run`, which would wait for ever for a policy that ignores its cancellation.
+        if left := asyncio.all_tasks(loop):
+            for each in left:
+                each.cancel()
+            loop.run_until_complete(asyncio.wait(left, timeout=1))
+        loop.run_until_complete(loop.shutdown_asyncgens())
+        loop.close()
