@@ -6,15 +6,16 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
-from glee_mcp.text import remember_keys
+from glee_mcp.text import one_line, redact, remember_keys
 from graph_agent.errors import ProviderError, cause_of
 from graph_agent.models.failures import RequestFailure, diagnose
 from graph_agent.models.integrations import call_options, chat_model
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 RETRIES, FIRST_PAUSE = 2, 0.5
 """For one answer while the provider is busy, as in the providers' own clients. A short timeout shortens the pause."""
+CHECK_TRIES = 3
 CHARACTERS_PER_TOKEN = 4
 """OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
@@ -41,9 +43,15 @@ _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What came of one question to a model."""
+
     text: str
-    """Without the thinking that the provider marks as such. Empty if the model declined."""
+    """The answer without its thinking. Empty unless `kind` is "answer"."""
     usage: Usage
+    kind: Literal["answer", "unfinished", "refusal"] = "answer"
+    """An unfinished reply ran into a token limit. A refusal is the provider's, such as its content filter's."""
+    detail: str = ""
+    """The provider's words on why it is no answer."""
 
 
 class RequestFailed(ProviderError):
@@ -106,12 +114,24 @@ class Chat:
             self._connect()
         return self._answer(_Request(system, user, schema))
 
-    async def check(self, spending: Spending) -> None:
-        """Find a wrong key, name or address with one small request, and a cost limit that could never be reached."""
+    async def check(
+        self,
+        spending: Spending,
+        system: str = "You answer in JSON.",
+        user: str = 'Answer {"ready": true}',
+        schema: Json | None = _PROBE,
+        is_usable: Callable[[str], bool] = bool,
+    ) -> None:
+        """Before a run, find a wrong key, name or address, a model that gives nothing usable, and a void cost limit.
+
+        `system`, `user` and `schema` are a request like the run's own, and `is_usable` says whether an answer's text
+        would do. After `CHECK_TRIES` replies of which none does, `ProviderError` gives the cause. A provider that is
+        only busy passes with a warning, and a `runnable` is not asked.
+        """
         if self.runnable is None:
             self._connection = None  # the key may have been put right since the last run
             try:
-                await self.ask("You answer in JSON.", 'Answer {"ready": true}', _PROBE)
+                await self._expect_usable(system, user, schema, is_usable)
             except RequestFailed as error:
                 if error.failure is None or error.failure.kind not in ("busy", "silent"):
                     raise
@@ -121,6 +141,16 @@ class Chat:
                 f"{self} has no known price, so --max-cost could never stop it. "
                 "Use --token-budget, or give the player an input_price and an output_price."
             )
+
+    async def _expect_usable(
+        self, system: str, user: str, schema: Json | None, is_usable: Callable[[str], bool]
+    ) -> None:
+        for _ in range(CHECK_TRIES):
+            reply = await self.ask(system, user, schema)
+            if reply.kind == "answer" and is_usable(reply.text):
+                return
+        last = reply.detail or f"'{one_line(redact(reply.text), 200)}'"
+        raise ProviderError(f"{self} gave nothing usable in {CHECK_TRIES} tries. Its last reply: {last}")
 
     def _connect(self) -> "tuple[BaseChatModel, Endpoint]":
         with _BUILDING:
@@ -138,7 +168,7 @@ class Chat:
             asked_with = self.spec
             self._count(question, Usage(calls=1))
             try:
-                text = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
+                reply = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
             except Exception as error:
                 failure = diagnose(error)
                 if self.runnable is not None and failure.kind == "garbled":  # most likely a bug in the user's code
@@ -149,7 +179,7 @@ class Chat:
                 elif question.schema is not None and self._takes_schemas and not self._took_a_schema:
                     self._takes_schemas = False
                     log.warning("%s takes no output schema, so its replies are read as text.", self)
-                return Reply(text, question.usage)
+                return reply
             pause = 0.0
             if self.runnable is not None:
                 raise self._error(failure, question)  # its retries are its own business
@@ -172,7 +202,7 @@ class Chat:
                 self.spec, endpoint = replace(self.spec, temperature=None), self._connection[1]
                 self._connection = chat_model(self.spec, endpoint), endpoint
 
-    def _ask_provider(self, question: _Request, schema: Json | None) -> str:
+    def _ask_provider(self, question: _Request, schema: Json | None) -> Reply:
         model, _ = self._connect()
         messages = [("system", question.system)] if question.system else []
         try:
@@ -188,21 +218,22 @@ class Chat:
             tokens = {"input_tokens": used.prompt_tokens, "output_tokens": used.completion_tokens} if used else {}
             self._bill(question, text, tokens)
             if type(error).__name__.startswith("Length"):
-                self._warn_of_length()
-            return text
-        if any(reply.response_metadata.get(key) == value for key, value in _CUT_OFF.items()):
-            self._warn_of_length()
+                return self._unfinished(question)
+            return Reply("", question.usage, "refusal", "content_filter")
         billed = (reply.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter's own figure
         self._bill(question, reply.text, dict(reply.usage_metadata or {}), billed)
-        return str(reply.text)
+        if any(reply.response_metadata.get(key) == value for key, value in _CUT_OFF.items()):
+            return self._unfinished(question)
+        return Reply(str(reply.text), question.usage)
 
-    def _warn_of_length(self) -> None:
+    def _unfinished(self, question: _Request) -> Reply:
         with _COUNTING:
             warned, self._warned_of_length = self._warned_of_length, True
         if not warned:
             log.warning("A reply of %s was cut off at its token limit. Raise max_tokens; thinking counts too.", self)
+        return Reply("", question.usage, "unfinished", "cut off at its token limit")
 
-    def _ask_runnable(self, question: _Request) -> str:
+    def _ask_runnable(self, question: _Request) -> Reply:
         from langchain_core.callbacks import UsageMetadataCallbackHandler
         from langchain_core.language_models import BaseLanguageModel
         from langchain_core.messages import BaseMessage
@@ -230,7 +261,7 @@ class Chat:
         text = str(output) if isinstance(output, str) else json.dumps(output, default=str)
         names = ("input_tokens", "output_tokens")
         self._bill(question, text, {name: sum(each.get(name, 0) for each in metered) for name in names})
-        return text
+        return Reply(text, question.usage)
 
     def _bill(self, question: _Request, text: str, tokens: Json, billed: object = None) -> None:
         read = tokens.get("input_tokens") or math.ceil(len(question.system + question.user) / CHARACTERS_PER_TOKEN)

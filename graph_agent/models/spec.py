@@ -1,7 +1,9 @@
 """Which model to ask, where, and with which key."""
 
+import json
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -32,6 +34,8 @@ PROVIDERS = {
     ),
     "ollama": Provider("http://127.0.0.1:11434", "OLLAMA_API_KEY", ("OLLAMA_HOST",), "/(v1|api|api/chat)"),
 }
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+_OWN_FIELDS = ("model", "messages", "contents", "input", "system", "stream")
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ class ModelSpec:
     input_price: float | None = None
     """US dollars a million tokens, where the price list lacks the model or is wrong."""
     output_price: float | None = None
+    reasoning_effort: str | None = None
+    """How hard a thinking model thinks: one of `EFFORTS`. None leaves it to the provider."""
+    context_window: int | None = None
+    """The tokens that the model can read and write in one request. A longer prompt is refused."""
+    request_fields: Mapping[str, object] | None = field(default=None, hash=False)
+    """Further fields of the request's body, as the provider spells them."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.provider, str) or self.provider not in PROVIDERS:
@@ -69,9 +79,27 @@ class ModelSpec:
             raise UsageError("api_key_env must be the name of the variable with the model's key, like GROQ_API_KEY.")
         if self.base_url:
             _address(self.provider, self.base_url, "base_url")
+        if self.reasoning_effort is not None and self.reasoning_effort not in EFFORTS:
+            raise UsageError(f"reasoning_effort must be one of: {', '.join(EFFORTS)}.")
+        check_range("context_window", self.context_window, 256, 100_000_000, whole=True)
+        if self.context_window and (self.max_tokens or 0) >= self.context_window:
+            raise UsageError("max_tokens must be below context_window, which holds the prompt too.")
+        if self.request_fields is not None:
+            object.__setattr__(self, "request_fields", _checked_fields(self.request_fields))
 
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
+
+
+def _checked_fields(fields: Mapping[str, object]) -> dict[str, object]:
+    """A copy of `request_fields` as plain JSON."""
+    try:
+        copy: dict[str, object] = json.loads(json.dumps({**fields}, allow_nan=False))
+    except (TypeError, ValueError):
+        raise UsageError('request_fields must be a table of JSON values, like {"top_p": 0.9}.') from None
+    if taken := [name for name in _OWN_FIELDS if name in copy]:
+        raise UsageError(f"request_fields cannot set '{taken[0]}', which each request sets itself. Remove it.")
+    return copy
 
 
 def check_range(name: str, value: object, low: float, high: float, *, whole: bool = False) -> None:
