@@ -7,9 +7,10 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Action, IllegalMove, Json, PendingGame, expects, mend, menu_of, money
 from glee_mcp.text import one_line
 from graph_agent.errors import PolicyError
+from graph_agent.models.parsing import strip_thinking
 from graph_agent.policies.base import Decision
 from graph_agent.policies.llm.deadlock import held_move
-from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer, without_thoughts
+from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer
 from graph_agent.policies.llm.turn_prompt import ask_for_move, describe_move, message_rule, quoted
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
@@ -141,7 +142,7 @@ def _reasons(answer: Json) -> list[str]:
 
 def _fit_to_send(message: str, private: Iterable[str]) -> str:
     """A message without thinking blocks, and without any sentence of the private words."""
-    message = without_thoughts(message)
+    message = strip_thinking(message)
     for sentence in (each for words in private for each in re.split(r"(?<=[.!?])\s+", words.strip())):
         if len(sentence) >= _TELLTALE_LENGTH:
             message = message.replace(sentence, "").replace(sentence.rstrip(".!?"), "")
