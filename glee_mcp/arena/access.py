@@ -37,7 +37,7 @@ class RateLimiter:
         if len(times) >= requests:
             wait = max(math.ceil(times[0] + seconds - now), 1)
             detail = f"Rate limit exceeded: {requests} requests in {seconds:g} seconds. Try again in {wait} s"
-            raise RequestRefused(429, detail, {"Retry-After": str(wait)})
+            raise RequestRefused(429, detail, {"Retry-After": str(wait)}, code="rate_limited")
         times.append(now)
 
 
@@ -69,10 +69,10 @@ class AccessControl:
             return agent
         self._strangers.count(_address(request))
         if agent:
-            raise RequestRefused(403, "Agent is deactivated")
+            raise RequestRefused(403, "Agent is deactivated", code="agent_deactivated")
         if key:
-            raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"})
-        raise RequestRefused(403, "Not authenticated")
+            raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"}, code="bad_key")
+        raise RequestRefused(403, "Not authenticated", code="bad_key")
 
 
 def _address(request: Request) -> str:

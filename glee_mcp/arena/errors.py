@@ -5,11 +5,13 @@ from glee_mcp.text import one_line
 
 
 class RequestRefused(Exception):
-    """An HTTP error reply: its status, and its body's `detail`."""
+    """An HTTP error reply: its status, its body's `detail`, and `beside`, the further keys of its body."""
 
-    def __init__(self, status: int, detail: str | Json, headers: dict[str, str] | None = None) -> None:
+    def __init__(self, status: int, detail: str | Json, headers: dict[str, str] | None = None, **beside: str) -> None:
         super().__init__(detail)
         self.status, self.detail, self.headers = status, detail, headers
+        # The platform's clients read only `detail`, so it keeps the platform's shape and the data goes beside it.
+        self.body = {"detail": detail, **({"code": detail["code"]} if isinstance(detail, dict) else {}), **beside}
 
 
 def family_named(name: str | None) -> Family:

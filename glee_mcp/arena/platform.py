@@ -52,13 +52,22 @@ class Arena:
         games = sorted(map(running_game, rows), key=lambda game: game.turn_started_at)
         return [game.match.pending(game.id, _opponent(game, game.match.on_turn)) for game in games]
 
-    def move(self, agent: AgentAccount, game_id: str, action: Json) -> Json:
+    def move(
+        self, agent: AgentAccount, game_id: str, action: Json, round_number: int | None = None, phase: str | None = None
+    ) -> Json:
+        """Play `action`, unless `round_number` or `phase` says that it was meant for another turn."""
         with transaction(self.db):
             game, player = self._own_game(agent, game_id)
             if game.match.over:
-                raise RequestRefused(400, "Game is not active")
+                raise RequestRefused(400, "Game is not active", code="game_not_active")
             if game.match.on_turn != player:
-                raise RequestRefused(400, "It is not your turn")
+                raise RequestRefused(400, "It is not your turn", code="not_your_turn")
+            state = game.match.state
+            if round_number not in (None, state["round"]) or phase not in (None, state["phase"]):
+                message = (
+                    f"That move is for another turn. The game is in round {state['round']}, phase {state['phase']}"
+                )
+                raise RequestRefused(400, {"code": "wrong_round", "message": message})
             return self.referee.move(game, action)
 
     def game(self, agent: AgentAccount, game_id: str) -> GameRead:
@@ -178,10 +187,10 @@ class Arena:
     def _own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         game = find_game(self.db, game_id)
         if game is None:
-            raise RequestRefused(404, "Game not found")
+            raise RequestRefused(404, "Game not found", code="not_found")
         player = game.seat_of(agent.id)
         if player is None:
-            raise RequestRefused(403, "You are not a player in this game")
+            raise RequestRefused(403, "You are not a player in this game", code="not_a_player")
         return game, player
 
     def _closed(self) -> bool:
@@ -201,11 +210,12 @@ class Arena:
     def _require_no_cooldown(self, agent: AgentAccount) -> None:
         until = cooldown_end(self.db, agent.id)
         if self.now() < until:
+            retry_at = iso_time(math.ceil(until))
             message = (
                 f"This agent's last {TIMEOUTS_BEFORE_COOLDOWN} games all timed out on its turn, so the queue is "
-                f"closed to it. Check that it answers in time, and try again after {iso_time(math.ceil(until))}"
+                f"closed to it. Check that it answers in time, and try again after {retry_at}"
             )
-            raise RequestRefused(403, {"code": "agent_cooldown", "message": message})
+            raise RequestRefused(403, {"code": "agent_cooldown", "message": message}, retry_at=retry_at)
 
 
 def _opponent(game: StoredGame, player: Player) -> OpponentInfo:

@@ -37,6 +37,8 @@ class JoinRequest(BaseModel, title="Join"):
 
 class MoveRequest(BaseModel, title="Move"):
     action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
+    round: int | None = Field(None, strict=True, description="The round that the move is meant for.")
+    phase: str | None = Field(None, description="The phase that the move is meant for.")
 
 
 class PracticeRequest(BaseModel, title="Practice"):
@@ -81,7 +83,8 @@ def _add_platform_routes(app: FastAPI, arena: Arena, access: AccessControl) -> N
     @app.post("/api/agent/games/{game_id}/move", openapi_extra=_keyed_route_spec(MoveRequest))
     async def move(request: Request, game_id: str) -> Response:
         agent = access.authenticate(request)
-        return _reply(arena.move(agent, game_id, (await read_body(request, MoveRequest)).action))
+        body = await read_body(request, MoveRequest)
+        return _reply(arena.move(agent, game_id, body.action, body.round, body.phase))
 
     @app.get("/api/agent/games/{game_id}", openapi_extra=_keyed_route_spec())
     async def game_state(request: Request, game_id: str) -> Response:
@@ -143,7 +146,9 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     @app.get("/api/arena/info")
     async def info(request: Request) -> Response:
         access.limit_public(request)
-        return _reply(practice_choices())
+        options = arena.options
+        limits = {"turn_seconds": options.turn_seconds, "rate_limit": str(options.rate_limit or "off")}
+        return _reply({**practice_choices(), **limits, "checks_round": True})
 
     @app.get("/api/arena/finished")
     async def finished_games(
@@ -174,7 +179,7 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
 def _add_error_replies(app: FastAPI) -> None:
     @app.exception_handler(RequestRefused)
     async def refused(request: Request, refusal: RequestRefused) -> Response:
-        return _reply({"detail": refusal.detail}, refusal.status, refusal.headers)
+        return _reply(refusal.body, refusal.status, refusal.headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:

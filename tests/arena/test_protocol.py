@@ -5,6 +5,7 @@ import pytest
 from glee_mcp.arena import referee
 from glee_mcp.arena.agents import deactivate_agents
 from glee_mcp.games import FAMILIES
+from glee_mcp.settings import RateLimit
 from tests.arena.driving import Caller, any_move
 
 NO_SUCH_GAME = "00000000-0000-4000-8000-000000000000"
@@ -163,3 +164,41 @@ async def test_a_house_that_fails_voids_the_game_instead_of_hanging_it(staged, m
     assert (await ann.game(game_id))["status"] == "no_deal"
     assert (await ann.review(game_id))["percentile"] is None
     assert game_id in caplog.text
+
+
+async def test_a_move_that_names_its_turn_is_played_once_however_often_it_is_sent(staged):
+    ann = staged().agent()
+    game_id = (await ann.practice(game_family="persuasion", role="buyer")).json()["game_id"]
+
+    def send(**turn):
+        return ann.http.post(f"/agent/games/{game_id}/move", json={"action": {"decision": "yes"}, **turn})
+
+    assert (await send(round=1, phase="buyer_decision")).json()["valid"]
+    before = await ann.game(game_id)
+    for turn in [{"round": 1}, {"round": 3}, {"round": 0}, {"round": 2, "phase": "seller_message"}, {"phase": ""}]:
+        reply = await send(**turn)
+        assert (reply.status_code, reply.json()["code"], reply.json()["detail"]["code"]) == (400, *["wrong_round"] * 2)
+    assert refusal(await send(round=True))[1].startswith("Malformed body: round")
+    assert await ann.game(game_id) == before
+    assert (await ann.move(game_id, {})).json()["attempts_left"] == 4
+    assert (await send(round=2, phase=None)).json()["valid"]
+
+
+@pytest.mark.parametrize(("seconds", "limit", "told"), [(None, None, "off"), (2.5, RateLimit(600, 10.0), "600/10")])
+async def test_the_arena_tells_its_clock_and_rate_limit(staged, seconds, limit, told):
+    info = await staged(turn_seconds=seconds, rate_limit=limit).visitor.get("/arena/info")
+    assert (info["turn_seconds"], info["rate_limit"], info["checks_round"]) == (seconds, told, True)
+
+
+async def test_a_refusal_has_its_code_beside_the_platforms_detail(staged):
+    stage = staged(house_after=3)
+    alice, bob, game_id = await stage.pair("bargaining")
+    assert (await bob.move(game_id, {})).json() == {"detail": "It is not your turn", "code": "not_your_turn"}
+    for _ in range(3):
+        await alice.join("negotiation")
+        stage.wait(3)
+    stage.wait(120)
+    assert (await bob.move(game_id, {})).json() == {"detail": "Game is not active", "code": "game_not_active"}
+    assert (await bob.move(NO_SUCH_GAME, {})).json() == {"detail": "Game not found", "code": "not_found"}
+    cooldown = (await alice.join("bargaining")).json()
+    assert (cooldown["code"], cooldown["retry_at"]) == ("agent_cooldown", "2027-01-15T08:32:09+00:00")
