@@ -5,7 +5,7 @@ import pytest
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.settings import LIVE_URL, load_settings
 from glee_mcp.storage import open_store
-from glee_mcp.text import csv_cell, one_line
+from glee_mcp.text import csv_cell, one_line, read_text
 
 KEY = "glee_not_a_real_key"
 
@@ -90,6 +90,19 @@ def test_a_store_is_migrated_and_a_newer_or_damaged_one_is_left_alone(home):
     with pytest.raises(StoreError, match="damaged"):
         open_store(home / "bad.db", [first])
     assert (home / "bad.db").read_text(encoding="utf-8").startswith("not a database")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "utf-32-be", "cp1252"])
+@pytest.mark.parametrize("text", ["", "GLEE_AGENT_NAME=Zoë\n", "Sé amable, “firme”, y pide 5 €.\n", '{"a": 1}'])
+def test_a_text_file_is_read_as_it_was_saved(tmp_path, encoding, text):
+    (tmp_path / "saved").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(tmp_path / "saved") == text
+
+
+@pytest.mark.parametrize("text", ['{"name":"Δbot"}', "GLEE_AGENT_NAME=김", "GLEE_AGENT_NAME=ÅÄÖ", "HOME=C:\\café→"])
+def test_short_utf_8_is_not_taken_for_another_encoding(tmp_path, text):
+    save(tmp_path / "saved", text)
+    assert read_text(tmp_path / "saved") == text
 
 
 def test_outside_text_stays_text():

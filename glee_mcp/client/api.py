@@ -4,9 +4,10 @@ import asyncio
 import json
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx
+from socksio import SOCKSError
 
 from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.client.errors import (
@@ -20,14 +21,14 @@ from glee_mcp.client.errors import (
 )
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from glee_mcp.settings import LIVE_URL, is_loopback, parse_key, parse_rate_limit, parse_setting, parse_url
+from glee_mcp.settings import LIVE_URL, parse_key, parse_rate_limit, parse_setting, parse_url, proxy_for
 from glee_mcp.text import redact, remember_keys
 
 T = TypeVar("T")
 Shape = TypeVar("Shape", list[Json], Json)
 
 RATE_LIMIT_TRIES = 5
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError, SOCKSError)
 
 
 class AsyncGleeClient:
@@ -62,8 +63,7 @@ class AsyncGleeClient:
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {self._key}"},
             timeout=timeout,
-            transport=transport,
-            trust_env=not is_loopback(urlsplit(self.base_url).hostname or ""),  # no proxy can reach our loopback
+            transport=transport or httpx.AsyncHTTPTransport(proxy=proxy_for(self.base_url)),
         )
 
     async def __aenter__(self) -> Self:

@@ -1,5 +1,7 @@
 """What the user has set, and the intervals that follow from it."""
 
+from glee_mcp.settings.addresses import is_loopback as is_loopback
+from glee_mcp.settings.addresses import proxy_for as proxy_for
 from glee_mcp.settings.loading import LIVE_RATE_LIMIT as LIVE_RATE_LIMIT
 from glee_mcp.settings.loading import LIVE_TURN_SECONDS as LIVE_TURN_SECONDS
 from glee_mcp.settings.loading import LIVE_URL as LIVE_URL
@@ -7,7 +9,6 @@ from glee_mcp.settings.loading import MAX_NAME_LENGTH as MAX_NAME_LENGTH
 from glee_mcp.settings.loading import RateLimit as RateLimit
 from glee_mcp.settings.loading import Settings as Settings
 from glee_mcp.settings.loading import Sources as Sources
-from glee_mcp.settings.loading import is_loopback as is_loopback
 from glee_mcp.settings.loading import load_settings as load_settings
 from glee_mcp.settings.loading import parse_key as parse_key
 from glee_mcp.settings.loading import parse_name as parse_name

@@ -1,7 +1,6 @@
 """Settings: from flags, then the environment, then `.env` in the working folder, then `.env` in GLEE_HOME."""
 
 import io
-import ipaddress
 import math
 import os
 import re
@@ -15,6 +14,7 @@ from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from glee_mcp.errors import UsageError
+from glee_mcp.settings.addresses import is_loopback
 from glee_mcp.text import one_line, read_text, remember_keys
 
 LIVE_URL = "https://glee-competition.com"
@@ -133,13 +133,6 @@ def load_settings(*, local: bool = False, flags: Mapping[str, object] | None = N
         guard=found.parsed("GLEE_GUARD", _parse_switch, True),
         sources={f"GLEE_{name}": source for name in names if (source := found.source(f"GLEE_{name}"))},
     )
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def parse_setting(name: str, parse: Callable[[str], T], text: str) -> T:

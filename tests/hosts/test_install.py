@@ -199,7 +199,7 @@ def test_the_key_is_never_written_or_shown(install, config, monkeypatch, home):
         (b'{"a": "C:\\Users"}', "escape"),
         (b"[]", "JSON object"),
         pytest.param(b"[" * 100_000, "not JSON that can be read", id="deep"),
-        (b'{"a": "\xe9"}', "not UTF-8"),
+        (b'{"a": "\x81\x8d"}', "not UTF-8"),
         (b'{"mcpServers": ["a"]}', "not an object"),
         (b'{"mcpServers": {"glee": {"url": "http://127.0.0.1:8010/mcp"}}}', "Rename or remove"),
     ],
