@@ -1,12 +1,14 @@
 """A user's policy in a process of its own. `process_main` is the other end of its pipes."""
 
 import inspect
+import io
 import logging
 import os
 import pickle
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
@@ -22,6 +24,7 @@ from graph_agent.usage import Spending, Usage
 
 log = logging.getLogger(__name__)
 
+BATCH_SECONDS = 0.004
 EXIT_SECONDS = 5.0
 """How long a policy's exit handlers and threads get at the end of a run."""
 
@@ -61,6 +64,17 @@ class ProcessPolicy(Policy):
         self.worker.close()
 
 
+class _BatchingPipe(io.FileIO):
+    """Lets a stream of events gather between reads. Waking the reader for each would cost more than the moves."""
+
+    streaming = False
+
+    def readinto(self, buffer: Any) -> int | None:
+        if self.streaming:
+            time.sleep(BATCH_SECONDS)
+        return super().readinto(buffer)
+
+
 class ProcessHost(Host):
     """One child process. Making it blocks until the policy is loaded there, or raises why it is not."""
 
@@ -75,7 +89,7 @@ class ProcessHost(Host):
         finally:
             for descriptor in (child_reads, child_writes, child_watches):
                 os.close(descriptor)
-        self._inbox, self._outbox = os.fdopen(we_read, "rb"), SimpleQueue[bytes | None]()
+        self._inbox, self._outbox = io.BufferedReader(_BatchingPipe(we_read), 1 << 16), SimpleQueue[bytes | None]()
         self._pipe = os.fdopen(we_write, "wb")
         start_thread(self._write_queued)  # a frozen child reads nothing, and must not block the caller
         self._outbox.put(pickle.dumps(known_keys.copy()))
@@ -131,6 +145,7 @@ class ProcessHost(Host):
     def _read(self) -> None:
         with self._inbox:
             while message := self._receive():
+                self._inbox.raw.streaming = len(message) == 2 and message[1] is not None
                 if len(message) == 2:
                     self.deliver_event(*message)
                 else:
