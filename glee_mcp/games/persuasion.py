@@ -1,6 +1,7 @@
 """Persuasion: a seller who sees each unit's quality talks a buyer who does not into buying it."""
 
 import random
+from functools import lru_cache
 from itertools import product
 
 from glee_mcp.games.family import Family, finish
@@ -55,6 +56,18 @@ def _high_and_low(history: list[Json], *, bought: bool) -> tuple[int, int]:
     """How many units of each quality were bought, or passed on."""
     qualities = [row.get("quality") for row in history if row["bought"] == bought]
     return qualities.count("high"), qualities.count("low")
+
+
+@lru_cache(maxsize=256)
+def _stakes(me: Player, price: float, p: float | None, v: float | None, u: float | None) -> str:
+    """The part of a turn's words that is the same in every round. What is hidden is None."""
+    chance = "The share of high quality is hidden" if p is None else f"{p:.0%} of units are high quality"
+    words = f"one unit a round at {money(price)}. {chance}. "
+    if v is None or u is None:
+        return words + "You see each unit's quality; what it is worth to the buyer is hidden."
+    if me == "player_2":
+        return words + f"After the price, a high one nets you {money(v - price)}, a low one {money(u - price)}."
+    return words + f"To the buyer a high one is worth {money(v)}, a low one {money(u)}."
 
 
 class Persuasion(Family):
@@ -149,19 +162,8 @@ class Persuasion(Family):
         return PURCHASE if view["phase"] == "buyer_decision" else None
 
     def situation(self, view: Json, me: Player) -> str:
-        price, history = view["product_price"], view["history"]
-        chance = f"{view['p']:.0%} of units are high quality" if "p" in view else "The share of high quality is hidden"
-        words = (
-            f"You are the {self.role(me)}. Round {view['round']} of {view['total_rounds']}, one unit a round at "
-            f"{money(price)}. {chance}. "
-        )
-        if me == "player_2":
-            gain, loss = money(view["v"] - price), money(view["u"] - price)
-            words += f"After the price, a high one nets you {gain}, a low one {loss}."
-        elif "v" in view and "u" in view:
-            words += f"To the buyer a high one is worth {money(view['v'])}, a low one {money(view['u'])}."
-        else:
-            words += "You see each unit's quality; what it is worth to the buyer is hidden."
+        history, setting = view["history"], (view["product_price"], view.get("p"), view.get("v"), view.get("u"))
+        words = f"You are the {self.role(me)}. Round {view['round']} of {view['total_rounds']}, {_stakes(me, *setting)}"
         if history:
             high, low = _high_and_low(history, bought=True)
             last = f"{history[-1].get('quality')} quality, bought" if history[-1]["bought"] else "not bought"

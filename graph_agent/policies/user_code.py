@@ -7,12 +7,13 @@ import importlib.util
 import inspect
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import reduce
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial, reduce
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
@@ -161,20 +162,35 @@ def import_file(path: Path) -> ModuleType:
 @contextmanager
 def _sdk_held_back() -> Iterator[None]:
     """Stop a file that ends as the SDK's quick start does, in `client.run(strategy)`, before its first request."""
-    try:
-        client = importlib.import_module("glee_sdk").GleeClient
-    except (ImportError, AttributeError):
-        yield
-        return
 
     def stop(*args: object, **kwargs: object) -> NoReturn:
         raise _SdkLoopStarted
 
-    originals = {name: vars(client)[name] for name in ("run", "_request") if name in vars(client)}
-    for name in originals:
-        setattr(client, name, stop)
-    try:
+    def hold_back(sdk: ModuleType | None) -> None:
+        client = getattr(sdk, "GleeClient", object)
+        for name in {"run", "_request"} & vars(client).keys():
+            undo.callback(setattr, client, name, vars(client)[name])
+            setattr(client, name, stop)
+
+    def load_and_hold_back(load: Callable[[ModuleType], None], sdk: ModuleType) -> None:
+        load(sdk)
+        hold_back(sdk)
+
+    class SdkFinder:
+        """Waits for the SDK's import, which is slow, and which most policies do without."""
+
+        def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+            if name != "glee_sdk":
+                return None
+            sys.meta_path.remove(self)
+            spec: Any = importlib.util.find_spec(name)
+            sys.meta_path.insert(0, self)
+            if spec:
+                spec.loader.exec_module = partial(load_and_hold_back, spec.loader.exec_module)
+            return cast(ModuleSpec | None, spec)
+
+    with ExitStack() as undo:
+        hold_back(sys.modules.get("glee_sdk"))
+        sys.meta_path.insert(0, SdkFinder())
+        undo.callback(sys.meta_path.remove, sys.meta_path[0])
         yield
-    finally:
-        for name, original in originals.items():
-            setattr(client, name, original)

@@ -12,7 +12,7 @@ from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.replays import WorstGames, replay_of
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.policies import Policy, worker_for
-from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
+from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
 from graph_agent.policies.workers import report
 from graph_agent.threads import in_thread, run_inline
 
@@ -71,6 +71,10 @@ class LineupPlayer:
         return seats
 
 
+ReportedAttempt = tuple[int, Fault | None, float, object]
+"""A policy's place, and its attempt's fault, seconds and move. A plain tuple pickles fastest."""
+
+
 class FinishedGame(NamedTuple):
     """What `play_in_place` reports of a game."""
 
@@ -85,7 +89,7 @@ async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Seque
     """
 
     def report_attempt(place: int, attempt: Attempt) -> None:
-        report((place, attempt.decision.action, attempt.fault, attempt.seconds))  # plain values pickle fastest
+        report((place, attempt.fault, attempt.seconds, attempt.decision.action))
 
     async def play() -> None:
         report(None)

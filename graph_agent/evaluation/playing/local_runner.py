@@ -10,7 +10,7 @@ from typing import Any
 
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
-from graph_agent.evaluation.playing.lineups import FinishedGame, LineupPlayer, play_in_place
+from graph_agent.evaluation.playing.lineups import FinishedGame, LineupPlayer, ReportedAttempt, play_in_place
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.policies import Decision, Policy, worker_for
 from graph_agent.policies.generators import generators_restored
@@ -95,16 +95,15 @@ class LocalRunner:
         """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
         games = deque((position, lineup) for position in chunk for lineup in self._in_place[worker])
         policies = {place: self.policies[place] for lineup in self._in_place[worker] for place in lineup}
-        made: deque[Attempt] = deque()
+        reported: list[ReportedAttempt] = []
 
-        def on_event(event: FinishedGame | tuple[int, object, Fault | None, float]) -> None:
+        def on_event(event: FinishedGame | ReportedAttempt) -> None:
             if not isinstance(event, FinishedGame):
-                place, action, fault, seconds = event
-                made.append(Attempt(Decision(action, "policy"), fault, seconds))
-                self._saw_attempt(place, made[-1])
+                reported.append(event)
+                self._saw_call(*event[:3])
                 return
             position, lineup = games.popleft()
-            made.clear()
+            reported.clear()
             rows[position][lineup] = event.rows
             self._collect(position, event.scenario, rows)
 
@@ -113,6 +112,7 @@ class LocalRunner:
                 job = play_in_place, self.plan, policies, list(games)
                 await worker.call(*job, seconds=self.plan.turn_seconds, on_event=on_event)
             except WorkerLost as loss:
+                made = deque(Attempt(Decision(action, "policy"), fault) for _, fault, _, action in reported)
                 made.append(Attempt.lost(loss))
                 if games:  # or else it was lost after its last game
                     position, lineup = games[0]
@@ -126,16 +126,20 @@ class LocalRunner:
             self.finished.append(ScenarioResult(position, scenario, ordered))
 
     def _saw_attempt(self, place: int, attempt: Attempt) -> None:
-        name, fault, slow = self.plan.names[place], attempt.fault, attempt.seconds > SLOW_SECONDS
+        self._saw_call(place, attempt.fault, attempt.seconds)
+
+    def _saw_call(self, place: int, fault: Fault | None, seconds: float) -> None:
+        name, slow = self.plan.names[place], seconds > SLOW_SECONDS
         self._calls[place, slow] += 1
         if fault and fault.kind == "outage":
             self.progress.say(f"Trying again, unscored. {name}: {fault}", once=f"{name}: {fault}"[:60])
         elif fault:
             fault.show_traceback(name, self.progress)
-        limited = self._one_at_a_time and self.policies[place].kind == "function"
-        if slow and limited and self._calls[place, True] >= max(SLOW_CALLS, self._calls[place, False]):
+        if not (slow and self._one_at_a_time and self.policies[place].kind == "function"):
+            return
+        if self._calls[place, True] >= max(SLOW_CALLS, self._calls[place, False]):
             self.progress.say(
-                f"{name} takes about {attempt.seconds:.2g} s a move, and plays one game at a time. If it waits for a "
+                f"{name} takes about {seconds:.2g} s a move, and plays one game at a time. If it waits for a "
                 "server and its games may overlap, add --concurrency 8. If it computes, add --jobs -1.",
                 once=("slow", name),
             )
