@@ -9,34 +9,36 @@ from pathlib import Path
 from glee_mcp.errors import StoreError
 
 BUSY_SECONDS = 10.0
+HOME = "GLEE_HOME"
 
 
-def open_store(path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
+def open_store(path: Path, migrations: Sequence[Sequence[str]], folder_setting: str = HOME) -> sqlite3.Connection:
     """Open or create a store, and bring it to the newest format.
 
     `migrations[n]` holds the statements that take format n to n + 1; the format is SQLite's `user_version`.
     A released entry is never edited. The connection commits each statement unless it is in `transaction`.
+    An error tells the user to change `folder_setting`, the setting that chose the store's folder.
     """
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     except (OSError, sqlite3.Error) as error:
-        raise store_error(path, error) from None
+        raise store_error(path, error, folder_setting) from None
     try:
         db.row_factory = sqlite3.Row
-        refuse_newer(db, path, len(migrations))
+        refuse_newer(db, path, len(migrations), folder_setting)
         _use_wal(db)
         # In WAL mode this survives a killed process; only a power cut can undo the last commits.
         db.execute("PRAGMA synchronous = NORMAL")
         with transaction(db):
-            for version in range(refuse_newer(db, path, len(migrations)), len(migrations)):
+            for version in range(refuse_newer(db, path, len(migrations), folder_setting), len(migrations)):
                 for statement in migrations[version]:
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {version + 1}")
     except BaseException as error:
         db.close()
         if isinstance(error, sqlite3.Error):
-            raise store_error(path, error) from None
+            raise store_error(path, error, folder_setting) from None
         raise
     return db
 
@@ -49,23 +51,23 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
-def store_error(path: Path, error: OSError | sqlite3.Error) -> StoreError:
+def store_error(path: Path, error: OSError | sqlite3.Error, folder_setting: str = HOME) -> StoreError:
     if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-        return damaged(path, error)
+        return damaged(path, error, folder_setting)
     cause = getattr(error, "strerror", None) or error
-    return StoreError(f"Cannot write {path}: {cause}. Set GLEE_HOME to a folder that you can write to.")
+    return StoreError(f"Cannot write {path}: {cause}. Set {folder_setting} to a folder that you can write to.")
 
 
-def damaged(path: Path, cause: object) -> StoreError:
-    return StoreError(f"{path} is damaged ({cause}). Move it aside, or set GLEE_HOME to another folder.")
+def damaged(path: Path, cause: object, folder_setting: str = HOME) -> StoreError:
+    return StoreError(f"{path} is damaged ({cause}). Move it aside, or set {folder_setting} to another folder.")
 
 
-def refuse_newer(db: sqlite3.Connection, path: Path, newest: int) -> int:
+def refuse_newer(db: sqlite3.Connection, path: Path, newest: int, folder_setting: str = HOME) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > newest:
         raise StoreError(
             f"{path} has format {version}, and this glee-mcp reads up to {newest}. "
-            "Upgrade glee-mcp, or set GLEE_HOME to another folder."
+            f"Upgrade glee-mcp, or set {folder_setting} to another folder."
         )
     return version
 

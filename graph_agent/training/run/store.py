@@ -7,12 +7,12 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from glee_mcp.errors import StoreError
 from glee_mcp.storage import open_store, store_error
 from graph_agent.models import Reply
 from graph_agent.usage import Usage
 
 FILE_NAME = "run.db"
+_FOLDER_SETTING = '"run_dir"'
 
 _MIGRATIONS = (
     (
@@ -38,10 +38,7 @@ class RunStore:
 
     def __init__(self, folder: Path) -> None:
         self._path, self._lock = folder / FILE_NAME, threading.Lock()
-        try:
-            self._db = open_store(self._path, _MIGRATIONS)
-        except StoreError as error:
-            raise _about_run_dir(error) from None
+        self._db = open_store(self._path, _MIGRATIONS, _FOLDER_SETTING)
 
     def close(self) -> None:
         with self._lock:
@@ -83,8 +80,4 @@ class RunStore:
             try:
                 return self._db.execute(statement, values).fetchall()
             except sqlite3.Error as error:
-                raise _about_run_dir(store_error(self._path, error)) from None
-
-
-def _about_run_dir(error: StoreError) -> StoreError:
-    return StoreError(str(error).replace("GLEE_HOME", '"run_dir"'))
+                raise store_error(self._path, error, _FOLDER_SETTING) from None
