@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from glee_mcp.games import Json
@@ -27,9 +27,10 @@ _THINKING_TAGS = (
 """Patterns for the start and the end of each kind of thinking block."""
 _OPENS, _CLOSES = ("|".join(patterns) for patterns in zip(*_THINKING_TAGS, strict=True))
 _OBJECT_START = re.compile(r"""\{(?=\s*(?:["']|\w+\s*:|//))""")
+_QUOTED_TAG = rf"""(?P<quote>["'`])(?:{_OPENS}|{_CLOSES})+(?P=quote)"""
+_NAMED_TAG = rf"(?<= )(?:{_OPENS})(?:(?:[ .…]*| and )(?:{_CLOSES}))? tags?\b"
 _LANDMARK = re.compile(
-    rf"""(?P<quote>["'`])(?:{_OPENS}|{_CLOSES})+(?P=quote)|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})"""
-    rf"|(?P<object>{_OBJECT_START.pattern})",
+    rf"{_QUOTED_TAG}|{_NAMED_TAG}|(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|(?P<object>{_OBJECT_START.pattern})",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(
@@ -42,7 +43,8 @@ def strip_thinking(text: str) -> str:
     """`text` without its thinking blocks, and without blank space around the rest.
 
     A block that is never closed runs to the end. A closing tag alone ends a block that the chat template opened.
-    A tag inside a JSON object, or in quotes of its own as in code, is part of the answer.
+    A tag is part of the answer inside a JSON object, in quotes of its own as in code, and where a prompt that the
+    model wrote speaks of "<think> tags".
     """
     kept: list[str] = []
     start = at = unclosed = 0
@@ -73,6 +75,11 @@ def json_objects(text: str) -> Iterator[Json]:
         found.append(tokens)
     while found and (parsed := _parsed(found.pop())) is not None:
         yield parsed
+
+
+def last_object(text: str, keys: Collection[str]) -> Json:
+    """The first of `json_objects` that has one of `keys`; empty if none has."""
+    return next((found for found in json_objects(text) if any(key in found for key in keys)), {})
 
 
 def _tokens_of_object(text: str, start: int) -> tuple[list[str], int]:

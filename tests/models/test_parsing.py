@@ -35,6 +35,7 @@ def test_only_its_own_tag_ends_a_block():
         '{"message": "You wrote </think> and then <think> to me."}',
         'def answer(text):\n    return text.split("</think>")[-1]',
         "Write `<thinking>` first.",
+        "Plan inside <thinking> tags, or in <think>...</think> tags. Then answer.",
     ],
 )
 def test_a_quoted_tag_is_part_of_the_answer(answer):
