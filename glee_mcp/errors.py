@@ -1,5 +1,8 @@
 """The errors that a person can act on. Each message is one line that names the cause and the fix."""
 
+from collections.abc import Mapping
+from typing import Any
+
 RETRYABLE_CODES = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
 """Error codes that are worth retrying."""
 
@@ -11,6 +14,8 @@ class GleeError(Exception):
     exit_status = 1
     retry_at: str | None = None
     """When trying again can work, as an ISO time, where that is known."""
+    summary: Mapping[str, Any] | None = None
+    """Where it ended `graph_agent.run`: what that would have returned."""
 
 
 class UsageError(GleeError, ValueError):

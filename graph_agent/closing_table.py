@@ -17,6 +17,11 @@ from graph_agent.progress import counted
 from graph_agent.session import Session
 from graph_agent.state import RunSummary
 
+LOSSES = {
+    "timeout": "to a timeout",
+    "invalid_moves_exceeded": "to invalid moves",
+    "unknown": "that the platform no longer has",
+}
 MIGRATIONS = [
     [
         "CREATE TABLE sources (platform TEXT NOT NULL, agent TEXT NOT NULL, source TEXT NOT NULL, "
@@ -43,6 +48,9 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(f"{session.policy.usage}.")
     for cause, count in session.fallbacks.most_common():
         say(f"Fallbacks to the advisor: {count}, because the policy {cause}")
+    for outcome, words in LOSSES.items():
+        if lost := [game_id for game_id, each in session.lost.items() if each == outcome]:
+            say(f"Lost {counted(len(lost), 'game')} {words}:", details="\n".join(lost))
     if unfinished := summary.get("unfinished"):
         say(
             f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:",
@@ -75,7 +83,7 @@ def _table(summary: RunSummary, recent: dict[str, Json]) -> str:
             family,
             len(results),
             sum((result["payoff"] or 0) > 0 for result in results),
-            sum(result["outcome"] in FORFEITS for result in results),
+            sum(result["outcome"] in FORFEITS and result["game_id"] in summary.get("lost", ()) for result in results),
             *(["-" if percentile is None else f"{percentile:.0%}"] if recent else []),
             score.get("rating", "-"),
             score.get("games_played", "-"),

@@ -80,7 +80,7 @@ async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
         if error.code != "stale_turn":
             await _wait_out(session, error)
         return {"game": None}
-    session.progressed_at = now()
+    session.idle_seconds = 0.0
     session.moves += 1
     return _seen(session, reply)
 

@@ -147,15 +147,17 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
         summary["usage"] = session.policy.usage.totals()
     if unfinished:
         summary["unfinished"] = unfinished
+    if session.lost:
+        summary["lost"] = list(session.lost)
     await in_thread(show_closing_table, session, summary)  # it opens a file, which LangGraph's server forbids here
     if session.failure:
+        session.failure.summary = summary
         raise session.failure
     return {"summary": summary}
 
 
 class Supervisor(GraphWithSession):
     def on_start(self, session: Session) -> None:
-        session.wake, session.progressed_at = asyncio.Event(), now()
         for game_id in session.tasks:  # those that a cancellation stopped
             _start_game(session, game_id)
 
@@ -190,6 +192,7 @@ async def _play(session: Session, game_id: str) -> None:
             session.abandon(error)
             return
         session.progress.say(f"Game {game_id} is lost: {error}")
+        session.lost[game_id] = "unknown"
     except Exception as error:
         session.given_up.append(game_id)
         session.drain("a game failed", GleeError(f"Game {game_id} was left open after {cause_of(error)}. Run again."))
@@ -242,7 +245,7 @@ def _pause_for(session: Session, error: GleeError) -> float:
 def _stalled(session: Session) -> bool:
     limit = session.settings.rate_limit
     allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit and not session.settings.local else 0)
-    return now() - session.progressed_at > max(allowed, 10)
+    return session.idle_seconds > max(allowed, 10)
 
 
 async def _read_lobby(session: Session) -> SupervisorState:

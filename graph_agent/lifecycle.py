@@ -47,6 +47,7 @@ class GraphWithSession(CompiledStateGraph[Any, Any, Any, Any]):
                 "{}; it takes up any open games."
             )
         try:
+            session.open()
             self.on_start(session)
             async with aclosing(super().astream(input, config, context=session, **options)) as chunks:  # type: ignore[type-var]
                 async for chunk in chunks:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import FAMILIES, GameReply, GuardMove, StatsReply, money, payoff_of
+from glee_mcp.games import FAMILIES, FORFEITS, OTHER, GameReply, GuardMove, StatsReply, money, payoff_of
 from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
@@ -60,6 +60,8 @@ class Session:
         self.given_up: list[str] = []
         """Games whose graph failed."""
         self.results: list[GameResult] = []
+        self.lost: dict[str, str] = {}
+        """The outcome of each game that this side forfeited, or that the platform no longer has."""
         self.stats: StatsReply | None = None
         self.summary: RunSummary | None = None
         """Set when the run is over, also if it then raises its `failure`."""
@@ -71,7 +73,9 @@ class Session:
         self.draining: str | None = None
         self.interrupted = self.abandoned = False
         self.failure: GleeError | None = None
-        self.began = self.progressed_at = 0.0
+        self.began = self.idle_seconds = 0.0
+        """When play began, and for how long this process has run since anything last happened."""
+        self._idle_counter: asyncio.Task[None] | None = None
         self.created_at = time.monotonic()
         self.wake = asyncio.Event()
         self._last_fallbacks: dict[str, int] = {}
@@ -82,9 +86,14 @@ class Session:
         """A session with the usual settings, and the policy that `plan` names. It reads files, and can take long."""
         return cls(plan, load_settings(local=plan.local), load_policy(plan.policy))
 
+    def open(self) -> None:
+        """Get ready for a run on the present event loop."""
+        self.wake, self.idle_seconds = asyncio.Event(), 0.0
+        self._idle_counter = asyncio.create_task(self._count_idle_seconds())
+
     async def close(self) -> None:
         """Stop the games in flight, and end the server, which leaves its queues and frees the key."""
-        for task in self.tasks.values():
+        for task in filter(None, [*self.tasks.values(), self._idle_counter]):
             task.cancel()
         await self.server.close()
         if self.runner.worker:
@@ -94,7 +103,7 @@ class Session:
         """Start no more games, and play the open ones to their end."""
         self.failure = self.failure or failure
         if self.draining is None:
-            self.draining, self.progressed_at = why, now()
+            self.draining, self.idle_seconds = why, 0.0
             announce = announce or bool(self.tasks)
             self.wake.set()
         if announce:
@@ -137,7 +146,10 @@ class Session:
         self.results.append(
             GameResult(game_id=game["game_id"], game_family=family, your_player=player, outcome=outcome, payoff=payoff)
         )
-        self.progressed_at = now()
+        self.idle_seconds = 0.0
+        opponent_on_turn = game["raw"]["game_state"].get("current_player") == OTHER.get(player)
+        if outcome == "unknown" or (outcome in FORFEITS and not opponent_on_turn):
+            self.lost[game["game_id"]] = outcome
         self.runner.end_game(game["game_id"])
         self._last_fallbacks.pop(game["game_id"], None)
         role = FAMILIES[family].role(player) if family in FAMILIES else player
@@ -145,6 +157,11 @@ class Session:
         self.progress.advance()
         count = len(self.results) if self.progress.total is None else f"{len(self.results)}/{self.progress.total}"
         self.progress.say(f"[{count}] {family} as {role}: {outcome}{paid}")
+
+    async def _count_idle_seconds(self) -> None:
+        while True:  # in ticks, so that the time for which a laptop was closed does not count
+            await asyncio.sleep(1)
+            self.idle_seconds += 1
 
     def _saw_attempt(self, attempt: Attempt) -> None:
         if attempt.fault:

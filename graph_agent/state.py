@@ -23,7 +23,8 @@ class RunSummary(TypedDict):
     """What `run` returns and `play --json` prints.
 
     `fallbacks` counts the moves that the advisor made for the policy, and `scores` is the platform's, by family.
-    `usage` comes with a model, and `unfinished` lists the games that a forced stop left open.
+    `usage` comes with a model, and `unfinished` lists the games that a forced stop left open. `lost` lists those that
+    the agent forfeited, as by a timeout, or that the platform no longer has.
     """
 
     results: list[GameResult]
@@ -31,6 +32,7 @@ class RunSummary(TypedDict):
     scores: dict[str, Json]
     usage: NotRequired[UsageTotals]
     unfinished: NotRequired[list[str]]
+    lost: NotRequired[list[str]]
 
 
 class SupervisorState(TypedDict, total=False):

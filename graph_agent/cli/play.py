@@ -9,10 +9,12 @@ from typing import Annotated
 import typer
 
 from glee_mcp.cli.dashboard import dashboard_beside, wait_for_stop
+from glee_mcp.errors import GleeError
 from glee_mcp.settings import load_settings
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
 from graph_agent.families import chosen_families
+from graph_agent.progress import counted
 
 LOCAL_GAMES = 30
 INTERRUPTED = 130
@@ -71,3 +73,8 @@ def play(
             wait_for_stop()
     if session.abandoned:
         raise typer.Exit(INTERRUPTED)
+    if session.lost:
+        raise GleeError(
+            f"The run lost {counted(len(session.lost), 'game')}, listed above. Check the network, and that the machine "
+            "stays awake; on a slow platform, lower --concurrency."
+        )

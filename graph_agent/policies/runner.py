@@ -201,7 +201,8 @@ async def attempt_move(
     try:
         if seconds is None or policy.inline:
             decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
-            if seconds and policy.kind == "function" and time.monotonic() - began > seconds:
+            # Its watcher would have ended a far longer call, unless this process was stopped, as by a closed laptop.
+            if seconds and policy.kind == "function" and seconds < time.monotonic() - began < 2 * seconds + 2:
                 return _late(policy)
         elif answer := await _within(seconds, _announced(policy, copy, refused)):
             decision = answer

@@ -220,6 +220,38 @@ def test_the_games_go_on_when_nobody_reads_the_output_any_more(home):
     assert (assert_journal_matches_arena(home, home), left_open(home)) == (8, (0, 0))
 
 
+@slow
+@posix
+def test_a_run_that_is_stopped_for_long_during_its_last_games_goes_on(home, monkeypatch):
+    monkeypatch.setenv("GLEE_TURN_SECONDS", "3")
+    with held_in_mid_run("--games", "3") as agent:
+        until(lambda: "Finishing" in log())
+        os.kill(agent.pid, signal.SIGSTOP)
+        Path("go").touch()
+        time.sleep(11)  # longer than a drain waits for nothing to happen
+        os.kill(agent.pid, signal.SIGCONT)
+        summary = json.loads(agent.communicate()[0])
+    assert (agent.returncode, len(summary["results"]), left_open(home)) == (0, 3, (0, 0))
+
+
+@slow
+@posix
+def test_a_timeout_of_our_own_ends_in_status_1(home, monkeypatch):
+    monkeypatch.setenv("GLEE_GUARD", "off")
+    arguments = "--games", "1", "--family", "persuasion", "--json"
+    freezes_the_agent = policy_file(
+        "import signal\n"
+        "def strategy(game):\n"
+        "    os.kill(os.getppid(), signal.SIGSTOP)\n"
+        "    time.sleep(5)\n"
+        "    os.kill(os.getppid(), signal.SIGCONT)"
+    )
+    with platform(home, monkeypatch, turn_seconds=3):
+        ours = play(*arguments, "--policy", freezes_the_agent)
+    assert (ours.returncode, len(json.loads(ours.stdout)["lost"])) == (1, 1), ours.stderr
+    assert "Lost 1 game to a timeout" in ours.stderr
+
+
 def assert_one_line(done, status, *words):
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (status, "", 1), done.stderr
     assert all(word in done.stderr for word in words), done.stderr

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from glee_mcp import CompetitionClosedError
+from glee_mcp import AsyncGleeClient, CompetitionClosedError
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.settings import Timing, now
 from graph_agent.policies import Decision, Policy, ProviderError
 from graph_agent.usage import Spending, Usage
@@ -217,7 +218,35 @@ async def test_a_season_that_closes_in_mid_run_drains_and_is_raised_as_the_sdk_r
         summary = await play(platform, plan)
     assert isinstance(plan.failure, CompetitionClosedError)
     assert plan.failure.competition_close_at in str(plan.failure)
-    assert (len(summary["results"]), left_open(platform.home)) == (1, (0, 0))
+    assert (len(plan.failure.summary["results"]), left_open(platform.home)) == (1, (0, 0))
+    assert plan.failure.summary is summary
+
+
+@skipping_waits
+async def test_a_game_that_times_out_on_our_turn_is_reported_as_lost(home):
+    async with simulated_platform(home) as platform:
+        down = now() + 8
+        platform.network.fault = lambda kind: "502 before" if down < now() < down + 200 else None
+        plan = planned(platform, instant, games=1, families=["persuasion"])
+        summary = await play(platform, plan)
+    assert summary["lost"] == [result["game_id"] for result in summary["results"] if result["outcome"] == "timeout"]
+    assert "Lost 1 game to a timeout" in said(plan)
+
+
+@skipping_waits
+async def test_the_opponents_timeout_is_no_loss(home):
+    async def moves_once(rival):
+        await rival.queue("persuasion")
+        while not (games := await rival.pending_games()):
+            await asyncio.sleep(2)
+        await rival.move(games[0]["game_id"], plain(games[0]))
+
+    async with simulated_platform(home, house_after=None) as platform:
+        [key] = add_agents(platform.arena.db, ["rival"])
+        async with AsyncGleeClient(key, "http://127.0.0.1", transport=platform.transport) as rival:
+            plan = planned(platform, instant, games=1, families=["persuasion"])
+            summary, _ = await asyncio.gather(play(platform, plan), moves_once(rival))
+    assert (summary["results"][0]["outcome"], "lost" in summary) == ("timeout", False)
 
 
 @skipping_waits
