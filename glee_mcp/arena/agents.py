@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.errors import UsageError
-from glee_mcp.settings import parse_name, parse_setting
+from glee_mcp.settings import ARENA_KEY_PREFIX, parse_name, parse_setting
 from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
 
@@ -28,7 +28,7 @@ class AgentAccount(NamedTuple):
 
 
 def new_key() -> str:
-    return f"glee_{secrets.token_hex(24)}"
+    return f"{ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
 
 
 def add_agents(db: sqlite3.Connection, names: Sequence[str]) -> list[str]:

@@ -21,7 +21,15 @@ from glee_mcp.client.errors import (
 )
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from glee_mcp.settings import LIVE_URL, parse_key, parse_rate_limit, parse_setting, parse_url, proxy_for
+from glee_mcp.settings import (
+    LIVE_URL,
+    parse_key,
+    parse_rate_limit,
+    parse_setting,
+    parse_url,
+    proxy_for,
+    refuse_arena_key_at_live,
+)
 from glee_mcp.text import redact, remember_keys
 
 T = TypeVar("T")
@@ -57,6 +65,7 @@ class AsyncGleeClient:
     ) -> None:
         self._key = _argument("api_key", parse_key, api_key)
         self.base_url = _argument("base_url", parse_url, base_url)
+        refuse_arena_key_at_live(self._key, self.base_url, key_name="api_key", url_name="base_url")
         remember_keys({"api_key": self._key})
         self.timeout = timeout
         self._budget = RequestBudget(_argument("rate_limit", parse_rate_limit, rate_limit))

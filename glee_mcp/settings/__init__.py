@@ -1,10 +1,12 @@
 """What the user has set, and the intervals that follow from it."""
 
+from glee_mcp.settings.addresses import ARENA_KEY_PREFIX as ARENA_KEY_PREFIX
+from glee_mcp.settings.addresses import LIVE_URL as LIVE_URL
 from glee_mcp.settings.addresses import is_loopback as is_loopback
 from glee_mcp.settings.addresses import proxy_for as proxy_for
+from glee_mcp.settings.addresses import refuse_arena_key_at_live as refuse_arena_key_at_live
 from glee_mcp.settings.loading import LIVE_RATE_LIMIT as LIVE_RATE_LIMIT
 from glee_mcp.settings.loading import LIVE_TURN_SECONDS as LIVE_TURN_SECONDS
-from glee_mcp.settings.loading import LIVE_URL as LIVE_URL
 from glee_mcp.settings.loading import MAX_NAME_LENGTH as MAX_NAME_LENGTH
 from glee_mcp.settings.loading import RateLimit as RateLimit
 from glee_mcp.settings.loading import Settings as Settings

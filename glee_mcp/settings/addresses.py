@@ -1,10 +1,16 @@
-"""Which addresses are this machine's, and which proxy a request goes through."""
+"""Which addresses are this machine's or the live platform's, and which proxy a request goes through."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 from glee_mcp.errors import UsageError
 
+LIVE_URL = "https://glee-competition.com"
+ARENA_KEY_PREFIX = "glee_arena_"
+"""The mark of a key that one of our arenas made. The first release's keys lack it."""
+
+_LIVE_ADDRESS = re.compile(r"(?i)https?://(?:[\w-]+\.)*glee-competition\.com\.?(?::\d*)?(?:/.*)?")
 _PROXY_SCHEMES = {
     "": "http",
     "http": "http",
@@ -20,6 +26,20 @@ def is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def is_live(url: str) -> bool:
+    """Whether `url` is on the live platform's domain, with any scheme, port or path."""
+    return _LIVE_ADDRESS.fullmatch(url) is not None
+
+
+def refuse_arena_key_at_live(key: str, url: str, *, key_name: str, url_name: str) -> None:
+    """Raise a `UsageError` if `key` is an arena's and `url` is the live platform. The names are for its message."""
+    if key.startswith(ARENA_KEY_PREFIX) and is_live(url):
+        raise UsageError(
+            f"{key_name} is an arena's key, so it was not sent to the live platform. "
+            f"Set {url_name} to that arena's address, like http://127.0.0.1:8000."
+        )
 
 
 def proxy_for(url: str) -> str | None:

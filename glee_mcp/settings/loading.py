@@ -1,6 +1,5 @@
 """Settings: from flags, then the environment, then `.env` in the working folder, then `.env` in GLEE_HOME."""
 
-import io
 import math
 import os
 import re
@@ -10,15 +9,14 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
-from dotenv.parser import parse_stream
-from platformdirs import user_data_path
-
 from glee_mcp.errors import UsageError
-from glee_mcp.settings.addresses import is_loopback
-from glee_mcp.text import one_line, read_text, remember_keys
+from glee_mcp.settings.addresses import LIVE_URL, is_live, is_loopback, refuse_arena_key_at_live
+from glee_mcp.settings.env_file import SETTING_NAMES, EnvFile, read_env_file
+from glee_mcp.settings.home import default_home
+from glee_mcp.text import one_line, remember_keys
 
-LIVE_URL = "https://glee-competition.com"
 MAX_NAME_LENGTH = 64
+_URL_LOOKALIKE = re.compile(r"GLEE[_-]?(?:(?:API[_-]?)?(?:BASE[_-]?)?UR[LI]|API_BASE|ARENA_URL)", re.IGNORECASE)
 
 T = TypeVar("T")
 Default = TypeVar("Default")
@@ -78,10 +76,11 @@ class Sources:
     def __init__(self, flags: Mapping[str, object] | None = None) -> None:
         given = {name: str(value) for name, value in (flags or {}).items() if value is not None}
         self._layers: dict[str, Mapping[str, str]] = {"a flag": given, "the environment": os.environ}
+        self._files: dict[str, EnvFile] = {}
         self.folder_file = self._add_file(Path.cwd())
         chosen = self.get("GLEE_HOME")
         chosen = chosen and os.path.expanduser(chosen)  # noqa: PTH111 (Path's raises on an unknown user)
-        self.home = Path(chosen).absolute() if chosen else user_data_path("glee-mcp", appauthor=False)
+        self.home = Path(chosen).absolute() if chosen else default_home()
         self.home_file = self._add_file(self.home)
 
     def get(self, name: str) -> str | None:
@@ -95,10 +94,30 @@ class Sources:
         text = self.get(name)
         return default if text is None else parse_setting(f"{name} (from {self.source(name)})", parse, text)
 
+    def refuse_misdirected_key(self) -> None:
+        """Raise a `UsageError` if GLEE_API_KEY would go to the live platform although it was meant for another."""
+        key, url = self.get("GLEE_API_KEY"), self.parsed("GLEE_API_URL", parse_url, None)
+        if key and not url:
+            for name in (name for values in self._layers.values() for name in values):
+                if _URL_LOOKALIKE.fullmatch(name) and not is_live(self.get(name) or LIVE_URL):
+                    raise UsageError(
+                        f"{one_line(name)} (from {self._place(name)}) is not a setting, so the key would go to the "
+                        f"live platform. Rename it to GLEE_API_URL, or add GLEE_API_URL={LIVE_URL} if you mean that."
+                    )
+        if key:
+            name = f"GLEE_API_KEY (from {self._place('GLEE_API_KEY')})"
+            refuse_arena_key_at_live(key, url or LIVE_URL, key_name=name, url_name="GLEE_API_URL")
+
+    def _place(self, name: str) -> str:
+        source = str(self.source(name))
+        return f"{source}, line {self._files[source].lines[name]}" if source in self._files else source
+
     def _add_file(self, folder: Path) -> str:
         path = folder / ".env"
         if os.path.isfile(path):  # noqa: PTH113 (Path's raises in a folder that we may not enter)
-            self._layers.setdefault(str(path), _read_env_file(path))
+            file = self._files.setdefault(str(path), read_env_file(path))
+            self._layers[str(path)] = file.values
+            remember_keys(file.values)
         return str(path)
 
 
@@ -121,7 +140,8 @@ def load_settings(*, local: bool = False, flags: Mapping[str, object] | None = N
             f"{url_source} points GLEE_API_URL at {url}, but the key comes from {found.source('GLEE_API_KEY')}, "
             "so it was not sent. Set both in the same place, or use --local."
         )
-    names = ("HOME", "API_KEY", "API_URL", "AGENT_NAME", "SEED", "RATE_LIMIT", "TURN_SECONDS", "GUARD")
+    if key:
+        found.refuse_misdirected_key()
     return Settings(
         home=found.home,
         api_key=key,
@@ -131,7 +151,7 @@ def load_settings(*, local: bool = False, flags: Mapping[str, object] | None = N
         rate_limit=found.parsed("GLEE_RATE_LIMIT", parse_rate_limit, LIVE_RATE_LIMIT),
         turn_seconds=found.parsed("GLEE_TURN_SECONDS", parse_seconds, LIVE_TURN_SECONDS),
         guard=found.parsed("GLEE_GUARD", _parse_switch, True),
-        sources={f"GLEE_{name}": source for name in names if (source := found.source(f"GLEE_{name}"))},
+        sources={name: source for name in SETTING_NAMES if (source := found.source(name))},
     )
 
 
@@ -200,16 +220,3 @@ def _parse_switch(text: str) -> bool:
     if text.lower() not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
         raise ValueError("must be on or off.")
     return text.lower() in ("on", "true", "yes", "1")
-
-
-def _read_env_file(path: Path) -> dict[str, str]:
-    values = {}
-    for line in parse_stream(io.StringIO(read_text(path))):
-        if line.key and line.value is not None and not line.key.startswith("$"):
-            values[line.key] = line.value
-        elif ours := re.match(r"\s*(?:export |set |\$env:)?\s*(GLEE_\w+)", line.original.string):
-            # Skipping it could mean playing on another platform than the one that was meant.
-            name = one_line(ours[1], 40)
-            raise UsageError(f"{path} has a line for {name} that cannot be read. Write it as {name}=value.")
-    remember_keys(values)
-    return values

@@ -39,6 +39,8 @@ def install(
     found, section = Sources(), host.section_in(file.path)
     old = _old_entry(file, section)
     entry = _entry(host, old, found, local=local or context.find_root().params["local"])
+    if "--local" not in entry["args"]:
+        Sources(old["env"] if isinstance(old.get("env"), dict) else None).refuse_misdirected_key()
 
     text = file.text if old else jsonc.put(file.text, (section, NAME), entry)
     for key, value in entry.items():
