@@ -13,7 +13,7 @@ from graph_agent.graph import graph
 from graph_agent.policies import PolicySpec, load_policy
 from graph_agent.session import Session
 from graph_agent.state import RunSummary
-from graph_agent.threads import in_thread, run_blocking
+from graph_agent.threads import run_blocking
 
 
 def run(
@@ -66,7 +66,7 @@ async def arun(
     Cancelling it finishes the open games first; cancelling it again does not.
     """
     plan = Context("", game_families or [], max_games, max_time, concurrency, requeue, local)
-    session = await in_thread(lambda: _session(plan, strategy, poll_interval, seed, own_loop=True))
+    session = _session(plan, strategy, poll_interval, seed, own_loop=True)
     playing = asyncio.create_task(_play(session))
     cancelled = None
     while not playing.done():

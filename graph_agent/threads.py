@@ -1,7 +1,6 @@
 """The bridges between blocking and async code. Every thread is a daemon, so that a hung call holds up no exit."""
 
 import asyncio
-import contextvars
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
@@ -14,7 +13,7 @@ _background_lock = threading.Lock()
 
 
 def start_thread(function: Callable[..., T], *arguments: object) -> Future[T]:
-    """Call a function on a new thread, with the caller's context variables."""
+    """Call a function on a new thread. It inherits no context, or LangGraph would take a user's graph for our subgraph."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -24,7 +23,7 @@ def start_thread(function: Callable[..., T], *arguments: object) -> Future[T]:
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=contextvars.copy_context().run, args=[call], name="glee", daemon=True).start()
+    threading.Thread(target=call, name="glee", daemon=True).start()
     return outcome
 
 
@@ -72,7 +71,7 @@ def background_loop(replacing: asyncio.AbstractEventLoop | None = None) -> async
     with _background_lock:
         if _background is None or _background is replacing:
             _background = asyncio.new_event_loop()
-            contextvars.Context().run(start_thread, _background.run_forever)
+            start_thread(_background.run_forever)
         return _background
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import operator
 import os
 import signal
 import socket
@@ -11,6 +12,7 @@ import threading
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 
@@ -112,6 +114,21 @@ async def test_run_works_inside_a_running_loop_and_a_blocking_function_stalls_no
 
     summary = graph_agent.run(strategy, ["bargaining"], max_games=4, concurrency=2)
     assert (summary["results"][-1]["game_id"], summary["fallbacks"]) == (first[0], 0)
+
+
+@slow
+def test_a_strategy_that_is_a_graph_keeps_its_own_checkpoints():
+    from langgraph.checkpoint.memory import InMemorySaver
+    from langgraph.graph import START, StateGraph
+
+    builder = StateGraph(Annotated[int, operator.add]).add_node("count", lambda turns: 1).add_edge(START, "count")
+    counter = builder.compile(checkpointer=InMemorySaver())
+
+    def strategy(game):
+        assert counter.invoke(0, {"configurable": {"thread_id": game["game_id"]}}) == game["game_state"]["round"]
+        return strategies.plain(game)
+
+    assert graph_agent.run(strategy, ["persuasion"], max_games=1)["fallbacks"] == 0
 
 
 @slow

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
+from contextvars import copy_context
 from functools import partial
 from typing import NamedTuple
 
@@ -106,4 +107,5 @@ async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Seque
         for place, policy in policies.items()
     }
     player = LineupPlayer(plan, runners)
-    await in_thread(run_inline, play())  # with no event loop on its thread, a function may call `asyncio.run`
+    # With no event loop on its thread, a function may call `asyncio.run`. The context holds where reports go.
+    await in_thread(copy_context().run, run_inline, play())
