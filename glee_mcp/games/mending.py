@@ -14,6 +14,7 @@ from glee_mcp.games.types import Action, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.wording import figure, money
 
 ACTION_KEYS = tuple(Action.__annotations__)
+_AMOUNT_KEYS = frozenset(ACTION_KEYS) - {"decision", "message"}
 
 # Commas only as thousands separators, so that "1,5" and "1.200,50" are refused and not guessed at.
 _WRITTEN_NUMBER = re.compile(
@@ -70,6 +71,18 @@ def unwrap(action: object, notes: list[str]) -> Json:
     return {str(key): value for key, value in action.items() if value is not None}
 
 
+def is_blank(game: GameView, action: Json) -> bool:
+    """Whether `action` holds no move: nothing but the zeros with which some hosts fill every amount."""
+    menu = menu_of(game)
+    zeros = {key for key, value in action.items() if _is_zero_amount(key, value)}
+    taken = {amount.name for amount in menu.amounts} if menu else zeros
+    return not action or (zeros == action.keys() and bool(zeros - taken))
+
+
+def _is_zero_amount(key: str, value: object) -> bool:
+    return key in _AMOUNT_KEYS and not isinstance(value, bool) and value in (0, "0", "0.0")
+
+
 def _if_flawless(menu: Menu, action: object) -> Action | None:
     """The move, if there is nothing to mend in it. Nearly all of a program's are so; this is their fast path."""
     try:
@@ -92,6 +105,8 @@ class _Mender:
         self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
         # Hosts send an unset option as "". Where a message is all there is to a move, an empty one is silence.
         self.given = {key: value for key, value in given.items() if not isinstance(value, str) or value.strip()}
+        if not drop_extras:
+            self._drop_filled_in_zeros()
         if menu.message == "required" and "message" in given and (drop_extras or not self.given):
             self.given["message"] = given["message"]
 
@@ -115,6 +130,21 @@ class _Mender:
                 self._drop(key, move)
         return move
 
+    def _drop_filled_in_zeros(self) -> None:
+        """Hosts also send an unset amount as 0, which it is taken for wherever the turn has no such amount."""
+        zeros = [key for key, value in self.given.items() if _is_zero_amount(key, value)]
+        unset = [key for key in zeros if all(amount.name != key for amount in self.menu.amounts)]
+        if not unset:
+            return
+        self.given = {key: value for key, value in self.given.items() if key not in unset}
+        self.notes.append(f"Left out {', '.join(unset)}: this turn takes no such amount, so 0 means unset.")
+        for amount in self.menu.amounts:
+            if amount.only_with and amount.name in zeros:
+                if "decision" not in self.given:
+                    raise IllegalMove("This turn needs a decision")
+                if amount.optional and self._meant(self.given["decision"]) == amount.only_with:
+                    raise IllegalMove(f"Among other zeros, {amount.name} 0 may be unset or a counteroffer")
+
     def _refuse_unknown_keys(self) -> None:
         for key in self.given:
             if key not in ACTION_KEYS:
@@ -131,12 +161,16 @@ class _Mender:
                     self.notes.append(f"Read {amount.name} alone as {amount.only_with} with that counteroffer.")
                     return amount.only_with
             raise IllegalMove("This turn needs a decision")
-        spellings = {decision.lower(): decision for decision in self.menu.decisions} | dict(self.menu.synonyms)
-        meant = spellings.get(re.sub(r"[\s_'.!-]", "", said.lower())) if isinstance(said, str) else None
+        meant = self._meant(said)
         if meant is None:
             raise IllegalMove(f"{_shown(said)} is no decision of this turn")
         self.notes.append(f"Read decision {_shown(said)} as '{meant}'.")
         return meant
+
+    def _meant(self, said: object) -> str | None:
+        """The decision that `said` is a spelling of, if any."""
+        spellings = {decision.lower(): decision for decision in self.menu.decisions} | dict(self.menu.synonyms)
+        return spellings.get(re.sub(r"[\s_'.!-]", "", said.lower())) if isinstance(said, str) else None
 
     def _number(self, name: str) -> float:
         value = self.given[name]
@@ -185,6 +219,8 @@ class _Mender:
         """Why an extra key makes the move ambiguous; None if it can safely be left out."""
         view = self.game["game_state"]
         decision = move.get("decision", "").lower()
+        if _is_zero_amount(key, self.given[key]):
+            return None
         if key == "decision":
             names_the_turn = str(self.given[key]).lower() in ("offer", "propose", self.menu.type)
             turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"

@@ -124,7 +124,7 @@ class GleeServer(MCPServer[None]):
             _meta=board_meta(spec.name),
             annotations=ToolAnnotations(
                 read_only_hint=spec.read_only,
-                destructive_hint=False,
+                destructive_hint=spec.destructive,
                 idempotent_hint=spec.idempotent,
                 open_world_hint=not self._glee.local,
             ),

@@ -46,6 +46,8 @@ class ToolSpec:
     arguments: type[args.Arguments]
     reply: type
     read_only: bool = False
+    destructive: bool = False
+    """Whether it can do more than add: give up a place in a queue, or end a game."""
     idempotent: bool = True
 
 
@@ -87,6 +89,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             + (" Ask the person for the move unless they told you to play by yourself." if settings.local else ""),
             args.MoveArguments,
             GameReply,
+            destructive=True,
         ),
         ToolSpec(
             "advise",
@@ -103,6 +106,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "The advisor plays this game to its end. Use it only when asked to hand the game over.",
             args.GameArguments,
             GameReply,
+            destructive=True,
         ),
         ToolSpec(
             "stats",
@@ -126,5 +130,6 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "Stop waiting for a game, in one family or all. Games that have begun go on.",
             args.FamilyArguments[family],
             LobbyReply,
+            destructive=True,
         ),
     ]

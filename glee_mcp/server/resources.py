@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
 from mcp.server.mcpserver.resources import TextResource
-from mcp.types import Completion, CompletionArgument
+from mcp.types import INVALID_PARAMS, Completion, CompletionArgument, PromptReference, ResourceTemplateReference
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES
 from glee_mcp.server.catalogue import families
 from glee_mcp.settings import Settings
+from glee_mcp.text import one_line
 
 if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
 
+GAME_TEMPLATE = "glee://games/{game_id}"
 SCORING = """\
 A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
 configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5). So a sure small gain can \
@@ -41,7 +44,7 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
             info = await player().ask_if_possible(player().connection.arena_info)
             return json.dumps(info["opponents"] if info else {})
 
-    @server.resource("glee://games/{game_id}", title="A game", mime_type="application/json")
+    @server.resource(GAME_TEMPLATE, title="A game", mime_type="application/json")
     async def game(game_id: str) -> str:
         """One of your games with its whole history, and who chose each of your moves."""
         from glee_mcp.player.review import ensure_review
@@ -55,12 +58,29 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
             return json.dumps({**render_game(player(), tracked, full=True), "your_moves": moves})
 
     @server.completion()  # type: ignore[no-untyped-call, untyped-decorator]
-    async def complete(reference: object, argument: CompletionArgument, context: object) -> Completion | None:
+    async def complete(
+        reference: PromptReference | ResourceTemplateReference, argument: CompletionArgument, context: object
+    ) -> Completion | None:
+        if argument.name not in await _arguments_of(server, reference):
+            return None
         if argument.name == "game_family":
             return Completion(values=[name for name in families(settings) if name.startswith(argument.value.lower())])
-        if argument.name == "game_id":
-            return Completion(values=player().tracker.journal.game_ids(argument.value, 50))
-        return None
+        return Completion(values=player().tracker.journal.game_ids(argument.value, 50))
+
+
+async def _arguments_of(server: MCPServer[None], reference: PromptReference | ResourceTemplateReference) -> list[str]:
+    """The argument names of a prompt or a resource. One that does not exist is refused."""
+    if isinstance(reference, PromptReference):
+        prompts = await server.list_prompts()
+        name, known = reference.name, {each.name: [arg.name for arg in each.arguments or ()] for each in prompts}
+    else:
+        resources = await server.list_resources()
+        name, known = reference.uri, {GAME_TEMPLATE: ["game_id"], **{str(each.uri): [] for each in resources}}
+    if name not in known:
+        raise MCPError(
+            INVALID_PARAMS, f"There is no '{one_line(name, 60)}' to complete. There are: {', '.join(known)}."
+        )
+    return known[name]
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from glee_mcp.games import (
     StatsReply,
     mend,
 )
-from glee_mcp.games.mending import ACTION_KEYS, unwrap
+from glee_mcp.games.mending import ACTION_KEYS, is_blank, unwrap
 from glee_mcp.games.replies import PastGame
 from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
@@ -79,7 +79,7 @@ async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta
         raise StaleTurnError(f"{why}, so there is no move to advise on. game_state tells how the game stands.")
     action = {key: value for key, value in _move_arguments(given).items() if value != ""}
     try:
-        proposed = mend(game.payload, action, allow_loss=True).action if action else None
+        proposed = None if is_blank(game.payload, action) else mend(game.payload, action, allow_loss=True).action
     except IllegalMove as refusal:
         raise IllegalMoveError(refusal) from None
     advice = advisor.advise(game.payload, proposed)

@@ -13,6 +13,8 @@ ANSWER = match_of("bargaining", [{"alice_gain": 60, "bob_gain": 40}], money_to_d
 BUYER = {"player_2_value": 120, "messages_allowed": True}
 HAGGLE = match_of("negotiation", [{"product_price": 110}], max_rounds=10, **BUYER).pending("g")
 LAST = match_of("negotiation", [{"product_price": 130}], max_rounds=1, **BUYER).pending("g")
+SPLIT = match_of("ultimatum", [{"my_share": 60}]).pending("g")
+ZEROS = dict.fromkeys(("alice_gain", "bob_gain", "product_price", "my_share", "bid"), 0)
 PITCH = match_of("persuasion", seller_message_type="text").pending("g")
 
 
@@ -31,6 +33,14 @@ PITCH = match_of("persuasion", seller_message_type="text").pending("g")
         (OFFER, {"alice_gain": 7000, "bob_gain": 2999.9999999}, {"alice_gain": 7000, "bob_gain": 3000}),
         (OFFER, {"alice_gain": 1, "bob_gain": 9999, "message": "hi"}, {"alice_gain": 1, "bob_gain": 9999}),
         (ANSWER, {"type": "decision", "fields": {"decision": "accept"}}, {"decision": "accept"}),
+        (ANSWER, ZEROS | {"decision": "accept"}, {"decision": "accept"}),
+        (ANSWER, ZEROS | {"decision": "reject", "bid": "0", "my_share": 0.0}, {"decision": "reject"}),
+        (HAGGLE, ZEROS | {"decision": "AcceptOffer"}, {"decision": "AcceptOffer"}),
+        (HAGGLE, ZEROS | {"decision": "RejectOffer"}, {"decision": "RejectOffer", "product_price": 0}),
+        (HAGGLE, ZEROS | {"product_price": 90}, {"decision": "RejectOffer", "product_price": 90}),
+        (OFFER, ZEROS | {"decision": "", "alice_gain": 10_000}, {"alice_gain": 10_000, "bob_gain": 0}),
+        (PITCH, ZEROS | {"message": "Buy"}, {"message": "Buy"}),
+        (SPLIT, ZEROS | {"decision": "walkaway"}, {"decision": "walkaway"}),
     ],
 )
 def test_what_has_one_meaning_is_mended_with_a_note(game, said, meant):
@@ -54,6 +64,11 @@ def test_what_has_one_meaning_is_mended_with_a_note(game, said, meant):
         (OFFER, {"type": "offer", "fields": OFFER["valid_actions"]["fields"]}, "must be a number"),
         (ANSWER, {"decision": "reject", "alice_gain": 40, "bob_gain": 60}, "two moves"),
         (ANSWER, {"decision": "accept", "alice_gain": 40}, "as it stands"),
+        (OFFER, ZEROS | {"alice_gain": 6000}, "sum to 6000"),
+        (ANSWER, ZEROS | {"decision": "reject", "bob_gain": 100}, "two moves"),
+        (ANSWER, {"decision": "accept", "alice_gain": False}, "must be a number"),
+        (HAGGLE, ZEROS, "needs a decision"),
+        (SPLIT, ZEROS | {"decision": "Reject"}, "my_share 0 may be unset or a counteroffer"),
         (ANSWER, "accept", "object of arguments"),
         (HAGGLE, {"decision": "RejectOffer"}, "must include 'product_price'"),
         (HAGGLE, {"decision": "accept", "product_price": 100}, "as it stands"),

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager, closing
 
 import pytest
 from mcp import Client, MCPError
+from mcp.types import INVALID_PARAMS
 
 from glee_mcp import create_server
 from glee_mcp.cli.running import new_app, run_app
 from glee_mcp.errors import GleeError
-from glee_mcp.games import PLATFORM_FAMILIES
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES
 from glee_mcp.journal.writer import Journal
 from tests.agent.strategies import plain
 from tests.player.faults import assert_journal_matches_arena, journal_rows
@@ -132,6 +133,19 @@ async def test_advice_is_ready_to_pass_to_move_and_weighs_a_proposal():
         assert "notes" not in await host.move(**advice["move"])
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+async def test_a_host_that_fills_every_argument_gets_advice_and_plays(family):
+    blank = {"decision": "", "message": "", "alice_gain": 0, "bob_gain": 0, "product_price": 0, "my_share": 0, "bid": 0}
+    async with chat() as host:
+        game = await host.start(family)
+        advice = await host.advise(game_id=game["game_id"], **blank)
+        assert "proposed" not in advice
+        filled = blank | advice["move"]
+        weighed = await host.advise(**{key: value for key, value in filled.items() if key != "round"})
+        assert weighed["proposed"]["move"].items() <= advice["move"].items()
+        assert "0 means unset" in (await host.move(**filled))["notes"][0]
+
+
 async def test_autoplay_finishes_a_game_and_the_journal_says_who_chose_each_move(home):
     async with chat() as host:
         game = await host.start("persuasion", role="buyer")
@@ -228,6 +242,27 @@ async def test_prompts_resources_and_completion():
         assert json.loads(read.contents[0].text)["summary"] == game["summary"]
         with pytest.raises(MCPError, match="no game"):
             await client.read_resource("glee://games/nothing")
+
+
+async def test_only_what_exists_is_completed():
+    async with chat() as host:
+        complete, family = host.client.complete, {"name": "game_family", "value": "b"}
+        assert (await complete({"type": "ref/prompt", "name": "coach_me"}, family)).completion.values == ["bargaining"]
+        for other in (
+            {"type": "ref/prompt", "name": "review_last_game"},
+            {"type": "ref/resource", "uri": "glee://scoring"},
+        ):
+            assert (await complete(other, family)).completion.values == []
+        for unknown in ({"type": "ref/prompt", "name": "nothing"}, {"type": "ref/resource", "uri": "glee://{nothing}"}):
+            with pytest.raises(MCPError, match="nothing") as raised:
+                await complete(unknown, family)
+            assert raised.value.code == INVALID_PARAMS
+
+
+async def test_a_tool_that_can_end_a_game_or_a_wait_is_marked_destructive():
+    async with chat() as host:
+        tools = (await host.client.list_tools()).tools
+    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["move", "autoplay", "leave_queue"]
 
 
 @skipping_waits
