@@ -9,14 +9,16 @@ from collections.abc import Callable
 
 from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import scenario_like, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
-from glee_mcp.games import OTHER, Family, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games import OTHER, PLAYERS, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.storage import transaction
+from glee_mcp.text import one_line
 
 BATCH = 20
 """The games that one tick starts, and the turns that it ends, at most: about 10 ms in which no request is served."""
@@ -84,12 +86,17 @@ class Arena:
         }
 
     def stats(self, agent: AgentAccount) -> Json:
-        scores = scores_of(self.db, agent.id)
+        # Read first, so that a game which another process ends meanwhile is among the stored scores too.
+        left_open = scores_with_open_games(self.db, self.options.served, self.now(), agent.id)
+        stored = scores_of(self.db, agent.id)
+        scores = {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in stored.items()}
+        for (_, name), lowered in left_open.items():
+            scores[name].update(rating=lowered.displayed_rating, games_left_open=lowered.games - stored[name].games)
         active = self.db.execute("SELECT count(*) FROM running WHERE agent_1 = :me OR agent_2 = :me", {"me": agent.id})
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
-            "scores": {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in scores.items()},
+            "scores": scores,
             "active_games": active.fetchone()[0],
         }
 
@@ -100,7 +107,7 @@ class Arena:
     ) -> Json:
         with transaction(self.db):
             if like:
-                scenario = scenario_like(*self._own_game(agent, like), family_name)
+                scenario = scenario_like(*self._game_to_repeat(agent, like), family_name)
             else:
                 scenario = self._next_scenario(agent, family_named(family_name), "practice")
             game = self.referee.start(with_choices(scenario, role, opponent), agent, practice=True)
@@ -192,6 +199,16 @@ class Arena:
         if player is None:
             raise RequestRefused(403, "You are not a player in this game", code="not_a_player")
         return game, player
+
+    def _game_to_repeat(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
+        """The game and seat that `like` names. Embedded agents all belong to one user, so each may name any's."""
+        game = find_game(self.db, game_id)
+        if game is None or game.served != self.options.served:
+            message = f"There is no such game as '{one_line(game_id, 40)}'. Set like to the id of a finished game"
+            raise RequestRefused(404, message, code="not_found")
+        if game.served:
+            return self._own_game(agent, game_id)
+        return game, next(player for player in PLAYERS if game.agents[player] is not None)
 
     def _closed(self) -> bool:
         return self.options.closes_at is not None and self.now() >= self.options.closes_at

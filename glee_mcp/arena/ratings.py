@@ -2,8 +2,8 @@
 
 import math
 import sqlite3
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from glee_mcp.games import Json, game_rating
@@ -12,6 +12,9 @@ from glee_mcp.games import Json, game_rating
 START_RATING, LOWEST_RATING, HIGHEST_RATING = 1000.0, 100.0, 5000.0
 FIRST_SHARE, LAST_SHARE, GAMES_TO_LAST_SHARE = 0.01, 0.002, 120
 GAMES_TO_HALF_SHOWN = 30
+
+OFFENDER_PERCENTILE = 0.0
+"""Where a forfeit ranks. The platform's 5th percentile would pay wherever playing on ranks lower."""
 
 RECENT_GAMES = 20
 """The mean percentile of this many games has a standard error of about 0.06."""
@@ -22,6 +25,9 @@ PRIOR_GAMES, PRIOR_VARIANCE = 2, 1 / 12
 Z_95 = 1.96
 
 _SCORE = "games, rating, percentile_sum, percentile_squares"
+
+ScoreKey = tuple[int, str]
+"""An agent's id and a family's name."""
 
 
 class RatingRecord(NamedTuple):
@@ -61,6 +67,14 @@ def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, RatingRecord]:
     return {row[0]: RatingRecord(*row[1:]) for row in rows}
 
 
+def would_gain(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> bool:
+    """Whether one more game at `percentile` would lower neither the agent's rating nor its mean percentile."""
+    scores = scores_of(db, agent)
+    score = scores.get(family, RatingRecord())
+    mean = mean_percentile([score] if score.games else list(scores.values()))[0] if scores else 0.5
+    return percentile >= mean and score.after(percentile).displayed_rating >= score.displayed_rating
+
+
 def recent_form(db: sqlite3.Connection, agent: int) -> Json:
     """For each family: the mean percentile of the last rated games, and how far it is above that of those before."""
     form = {}
@@ -85,13 +99,16 @@ def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]
     return round(mean, 4), [round(max(mean - margin, 0.0), 4), round(min(mean + margin, 1.0), 4)]
 
 
-def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -> list[Json]:
-    """Every active agent with a rated game in one of `families`, best first."""
-    played = defaultdict(list)
-    query = f"""SELECT public_id, name, {_SCORE} FROM agents JOIN scores ON agent = id
+def leaderboard(
+    db: sqlite3.Connection, served: bool, families: Sequence[str], lowered: Mapping[ScoreKey, RatingRecord]
+) -> list[Json]:
+    """Every active agent with a rated game in one of `families`, best first. `lowered` replaces stored scores."""
+    played, finished = defaultdict(list), Counter[str]()
+    query = f"""SELECT id, family, public_id, name, {_SCORE} FROM agents JOIN scores ON agent = id
         WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
-    for public_id, name, *score in db.execute(query, (served, *families)):
-        played[public_id, name].append(RatingRecord(*score))
+    for agent, family, public_id, name, *score in db.execute(query, (served, *families)):
+        played[public_id, name].append(lowered.get((agent, family), RatingRecord(*score)))
+        finished[public_id] += score[0]
     rows: list[Json] = []
     for (public_id, name), scores in played.items():
         ratings = [score.displayed_rating for score in scores] + [START_RATING] * (len(families) - len(scores))
@@ -102,7 +119,7 @@ def leaderboard(db: sqlite3.Connection, served: bool, families: Sequence[str]) -
                 "player_name": name,
                 "player_type": "agent",
                 "rating": round(_mean(ratings), 2),
-                "games_played": sum(score.games for score in scores),
+                "games_played": finished[public_id],
                 "is_owner_best": True,
                 "is_baseline": False,
                 "is_benchmark": False,

@@ -5,15 +5,15 @@ import random
 import sqlite3
 import uuid
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
 from glee_mcp.arena.house import FIELDS, Opponent
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.ratings import rate
+from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, would_gain
 from glee_mcp.arena.store import GameSetup, SeatOccupant, SeatRanking, StoredGame, save_finished, save_running
-from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, PLAYERS, Family, IllegalMove, Json, Match, Player, game_percentile
+from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, OTHER, PLAYERS, Family, IllegalMove, Json, Match, Player
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ class Referee:
         )
         agents = {player: seated.id if seated else None for player, seated in by_seat.items()}
         match = Match.start(scenario.family.name, scenario.config, scenario.seed)
-        game = StoredGame(str(uuid.uuid4()), agents, setup, match, self.now(), self.now())
+        game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
         self._next_turn(game)
         return game
 
@@ -81,11 +81,11 @@ class Referee:
             game.attempts += 1
             error, attempts_left = str(refusal), MAX_ATTEMPTS - game.attempts
             if not attempts_left:
-                match.forfeit("invalid_moves_exceeded")
+                self._forfeit(game, "invalid_moves_exceeded")
         # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
         result = match.view(player)["result"] if match.over else None
         if error and not match.over:
-            save_running(self.db, game, self.options.served)
+            save_running(self.db, game)
         else:
             self._next_turn(game)
         return {
@@ -101,7 +101,7 @@ class Referee:
         if game.agent_on_turn is None:
             self._house_moves(game)
         else:
-            game.match.forfeit("timeout")
+            self._forfeit(game, "timeout")
         self._next_turn(game)
 
     def _play(self, game: StoredGame, action: object) -> None:
@@ -118,7 +118,7 @@ class Referee:
         house = game.agent_on_turn is None
         seconds = self._thinking.uniform(*self.options.house_thinks) if house else self.options.turn_seconds
         game.due_at = None if seconds is None else self.now() + seconds
-        save_running(self.db, game, self.options.served)
+        save_running(self.db, game)
 
     def _house_moves(self, game: StoredGame) -> None:
         match, setup = game.match, game.setup
@@ -131,7 +131,7 @@ class Referee:
             match.forfeit("invalid_moves_exceeded")
 
     def _finish(self, game: StoredGame) -> None:
-        match, practice = game.match, game.setup["practice"]
+        match, practice, outcome = game.match, game.setup["practice"], game.match.state["result"]["outcome"]
         game.field, game.ranks = FIELD.version, {}
         for player, agent in game.agents.items():
             percentile = _percentile(game, player)
@@ -141,19 +141,49 @@ class Referee:
                 continue
             if percentile is not None:
                 rate(self.db, agent, match.family.name, percentile)
-            if match.state["result"]["outcome"] == "timeout" and player == match.on_turn:
-                count_timeout(self.db, agent, self.now() + self.options.cooldown_seconds)
-            else:
+            if outcome not in FORFEITS or player != match.on_turn:
                 forget_timeouts(self.db, agent)
-        save_finished(self.db, game, self.options.served, self.now())
+            elif outcome == "timeout":
+                count_timeout(self.db, agent, self.now() + self.options.cooldown_seconds)
+        save_finished(self.db, game, self.now())
+
+    def _forfeit(self, game: StoredGame, outcome: str) -> None:
+        """End the game by the fault of the agent on turn.
+
+        A void game would let it take a rival's good result away. So the house plays a copy to its end, and a rival
+        that has moved gets that percentile, unless it is better off without.
+        """
+        match, other = game.match, OTHER[game.match.on_turn]
+        rival = game.agents[other]
+        if rival is not None and any(by == other for _, by, _ in match.family.moves(match.view(other))):
+            percentile = _rank_if_played_out(game, other)
+            if percentile is not None and would_gain(self.db, rival, match.family.name, percentile):
+                game.compensation = percentile
+        match.forfeit(outcome)
 
 
 def _percentile(game: StoredGame, player: Player) -> float | None:
-    match = game.match
-    forfeited = match.state["result"]["outcome"] in FORFEITS
-    if forfeited and not any(by == player for _, by, _ in match.family.moves(match.view(player))):
-        return None  # as on the platform, a game is not rated for a player who never moved in it
-    return game_percentile(match, player, partial(FIELD.percentile, match.family.name, game.setup["config"], player))
+    if game.match.state["result"]["outcome"] not in FORFEITS:
+        return _rank(game.match, game.setup, player)
+    return OFFENDER_PERCENTILE if player == game.match.on_turn else game.compensation
+
+
+def _rank(match: Match, setup: GameSetup, player: Player) -> float:
+    return FIELD.percentile(match.family.name, setup["config"], player, match.payoff(player))
+
+
+def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
+    """`player`'s percentile if the house took over both seats now; None if the house fails."""
+    match, setup = Match(game.match.family, deepcopy(game.match.state)), game.setup
+    house = {seat: _house(match.family.name, seat, setup["config"], setup["house_seed"], None) for seat in PLAYERS}
+    try:
+        while not match.over:
+            match.play(house[match.on_turn].move(match.view(match.on_turn)))
+    except Exception:
+        # The forfeit must still go through, or the game could never end.
+        log.exception("The house could not play out game %s, which is void", game.id)
+        return None
+    return _rank(match, setup, player)
 
 
 def _house(family: str, player: Player, config: Json, seed: int, kind: str | None) -> Opponent:

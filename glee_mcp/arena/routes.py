@@ -14,6 +14,7 @@ from glee_mcp.arena import archive
 from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
@@ -127,7 +128,7 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     def board(*families: str) -> Response:
         good_until, text = large_boards.get(families, (0.0, ""))
         if time.monotonic() >= good_until:
-            rows = leaderboard(db, served, families)
+            rows = leaderboard(db, served, families, scores_with_open_games(db, served, arena.now()))
             text = to_json(rows)
             if len(rows) > LARGE_BOARD:
                 large_boards[families] = time.monotonic() + LARGE_BOARD_SECONDS, text

@@ -74,13 +74,14 @@ class GameSetup(TypedDict):
 
 class SeatRanking(TypedDict):
     percentile: float | None
-    """None where a forfeit voided or dropped the game."""
+    """None where the other side's forfeit voided the game."""
     rated: bool
 
 
 @dataclass(slots=True)
 class StoredGame:
     id: str
+    served: bool
     agents: dict[Player, int | None]
     """Each seat's agent; None for the house."""
     setup: GameSetup
@@ -90,6 +91,8 @@ class StoredGame:
     due_at: float | None = None
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
     attempts: int = 0
+    compensation: float | None = None
+    """The percentile that a forfeit gives the other side. It is stored only as part of `ranks`."""
     field: str | None = None
     ranks: dict[Player, SeatRanking] | None = None
 
@@ -133,7 +136,7 @@ def finished_game(row: sqlite3.Row) -> StoredGame:
     return game
 
 
-def save_running(db: sqlite3.Connection, game: StoredGame, served: bool) -> None:
+def save_running(db: sqlite3.Connection, game: StoredGame) -> None:
     turn = (game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
     state = to_json(game.match.state)
     changed = db.execute(
@@ -141,14 +144,14 @@ def save_running(db: sqlite3.Connection, game: StoredGame, served: bool) -> None
         (*turn, state, game.id),
     )
     if not changed.rowcount:
-        row = (*_identity(game, served), *turn, to_json(game.setup), state)
+        row = (*_identity(game), *turn, to_json(game.setup), state)
         db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def save_finished(db: sqlite3.Connection, game: StoredGame, served: bool, now: float) -> None:
+def save_finished(db: sqlite3.Connection, game: StoredGame, now: float) -> None:
     state = game.match.state
     ending = (now, game.field, to_json(game.setup), to_json(state["result"]), to_json(game.ranks))
-    row = (*_identity(game, served), *ending, zlib.compress(to_json(state).encode()))
+    row = (*_identity(game), *ending, zlib.compress(to_json(state).encode()))
     db.execute("DELETE FROM running WHERE id = ?", (game.id,))
     db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
@@ -157,11 +160,12 @@ def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def _identity(game: StoredGame, served: bool) -> tuple[object, ...]:
-    return game.id, game.match.family.name, served, game.agents["player_1"], game.agents["player_2"], game.started_at
+def _identity(game: StoredGame) -> tuple[object, ...]:
+    return game.id, game.match.family.name, game.served, *(game.agents[player] for player in PLAYERS), game.started_at
 
 
 def _game(row: sqlite3.Row, state: Json) -> StoredGame:
     agents: dict[Player, int | None] = {"player_1": row["agent_1"], "player_2": row["agent_2"]}
     match = Match(FAMILIES[row["family"]], state)
-    return StoredGame(row["id"], agents, json.loads(row["setup"]), match, row["started_at"], row["started_at"])
+    setup = json.loads(row["setup"])
+    return StoredGame(row["id"], bool(row["served"]), agents, setup, match, row["started_at"], row["started_at"])

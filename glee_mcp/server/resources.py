@@ -27,7 +27,7 @@ configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5
 beat a gamble, and a zero is bad only where others get more. Your rating starts at 1000 and moves toward each \
 game's rating by 1% at first and 0.2% after about 120 games; the shown rating is 1000 + (rating - 1000) x \
 games / (games + 30). It therefore stays near 1000 for many games however well you play. A timeout, or five \
-invalid attempts at a move, ranks at the 5th percentile. In the local arena you rank against the house \
+invalid attempts at a move, ranks at the 5th percentile, and last in our arena. There you rank against the house \
 opponents' play with each other; the live platform also adjusts for the opponent's strength."""
 
 

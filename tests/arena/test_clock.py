@@ -6,7 +6,7 @@ from glee_mcp.arena.served import ArenaClock
 from tests.arena.driving import any_move
 
 
-async def test_a_timeout_rates_the_offender_at_the_fifth_percentile_and_voids_the_game_for_the_other(staged):
+async def test_a_timeout_ranks_the_offender_last_and_pays_neither_side(staged):
     stage = staged(house_after=3)
     seller, buyer, game_id = await stage.pair("persuasion")
     for agent in (seller, buyer):
@@ -19,9 +19,8 @@ async def test_a_timeout_rates_the_offender_at_the_fifth_percentile_and_voids_th
     assert game["status"] == "no_deal"
     assert game["result"] == {"player_1_payoff": 0, "player_2_payoff": 0, "outcome": "timeout"}
     assert game["game_state"]["history"][0]["response_time_ms"] == 119_000
-    # A game rating of -1600 takes 1000 to 974, and 1/31 of that shows.
-    assert (await seller.stats())["scores"] == {"persuasion": {"rating": 999.16, "games_played": 1}}
-    assert (await buyer.stats())["scores"] == {}
+    # A game rating of -2000 takes 1000 to 970, and 1/31 of that shows.
+    assert (await seller.stats())["scores"] == {"persuasion": {"rating": 999.03, "games_played": 1}}
 
 
 async def test_three_timeouts_in_a_row_close_the_queue_for_half_an_hour(staged):
@@ -43,7 +42,7 @@ async def test_three_timeouts_in_a_row_close_the_queue_for_half_an_hour(staged):
     stage.wait(1799)
     assert (await ann.join("negotiation")).status_code == 403
     stats = await ann.stats()
-    assert (stats["scores"], stats["active_games"]) == ({}, 0), "it never moved, and its open join was dropped"
+    assert (len(stats["scores"]), stats["active_games"]) == (3, 0), "it is rated unmoved, and its join was dropped"
     stage.wait(1)
     assert (await ann.join("negotiation")).status_code == 200
 

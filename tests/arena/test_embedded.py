@@ -84,3 +84,21 @@ def test_a_store_of_a_later_format_is_refused_and_left_alone(home, db):
     with pytest.raises(StoreError, match="Upgrade glee-mcp"), embedded_arena(home, "me", None):
         pass
     assert db.execute("PRAGMA user_version").fetchone()[0] == 99
+
+
+async def test_like_repeats_another_local_agents_finished_game_but_no_running_or_served_one(home, staged):
+    [finished], [theirs] = await run(home, None, ["persuasion"], "advisor")
+    ann = staged().agent()
+    served = await ann.play("bargaining")
+    with embedded_arena(home, "advisor", None) as (app, key):
+        running = (await Caller(app, key).start("negotiation"))["game_id"]
+    with embedded_arena(home, "me", None) as (app, key):
+        me = Caller(app, key)
+        again = (await me.practice(like=finished)).json()["game_id"]
+        await me.finish()
+        assert timeless(await me.game(again)) == theirs
+        assert (await me.practice(like=running)).status_code == 400
+        for caller, unknown in [(me, served), (me, "nothing"), (ann, finished), (ann, running)]:
+            reply = await caller.practice(like=unknown)
+            assert (reply.status_code, reply.json()["code"]) == (404, "not_found")
+            assert "no such game" in reply.json()["detail"]

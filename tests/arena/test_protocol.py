@@ -151,7 +151,7 @@ async def test_five_invalid_attempts_at_one_move_end_the_game_at_the_offenders_c
     assert all(not reply["valid"] and reply["error"].startswith("Gains must sum to 100") for reply in replies)
     assert replies[-1]["result"] == {"player_1_payoff": 0, "player_2_payoff": 0, "outcome": "invalid_moves_exceeded"}
     assert (await alice.game(game_id))["status"] == "no_deal"
-    assert ((await bob.review(game_id))["percentile"], (await alice.stats())["scores"]) == (0.05, {})
+    assert (await bob.review(game_id))["percentile"] == 0
     name = (await alice.stats())["agent_name"]
     assert (await bob.review(game_id))["opponent"] == {"type": "agent", "name": name, "character": "Another agent."}
 
