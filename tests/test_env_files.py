@@ -62,6 +62,16 @@ def test_a_url_appended_in_another_encoding_is_not_lost_when_the_key_is_elsewher
         load_settings(flags={"GLEE_API_KEY": OLD_KEY})
 
 
+@pytest.mark.parametrize(("name", "encoding"), [("ÅÄÖ", "cp1252"), ("Иван", "cp1251"), ("さくら", "cp932")])
+@pytest.mark.parametrize("padding", ["", " "])
+def test_no_setting_vanishes_from_a_short_file_whose_encoding_is_mistaken(name, encoding, padding):
+    Path(".env").write_bytes(f"GLEE_SEED=7\n#{padding}{name}\n".encode(encoding))
+    try:
+        assert load_settings().seed == 7
+    except UsageError as error:
+        assert "UTF-8" in str(error)
+
+
 def test_a_misnamed_url_in_the_environment_is_an_error_only_where_the_key_would_go_astray(monkeypatch):
     monkeypatch.setenv("GLEE_BASE_URL", URL)
     assert load_settings().local

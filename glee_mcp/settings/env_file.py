@@ -33,8 +33,7 @@ class EnvFile(NamedTuple):
 
 def read_env_file(path: Path) -> EnvFile:
     """The file's variables. Skipping a line of ours could mean playing on the wrong platform, so that is an error."""
-    _refuse_mixed_encodings(path)
-    bindings = list(parse_stream(io.StringIO(_QUOTED_LINE.sub(_with_literal_backslashes, read_text(path)))))
+    bindings = list(parse_stream(io.StringIO(_QUOTED_LINE.sub(_with_literal_backslashes, _read_whole(path)))))
     found = EnvFile({}, {})
     for binding in bindings:
         if binding.key and binding.value is not None and not binding.key.startswith("$"):
@@ -72,17 +71,21 @@ def _refuse_lost_setting(path: Path, binding: Binding, values: dict[str, str]) -
         )
 
 
-def _refuse_mixed_encodings(path: Path) -> None:
-    """Windows PowerShell's `>>` appends UTF-16 to any file, and no one encoding reads both parts."""
+def _read_whole(path: Path) -> str:
+    """The file's text, if no line of ours is lost in decoding it."""
+    raw = b""
     with suppress(OSError):  # `read_text` names the cause
         raw = path.read_bytes()
-        starts = raw.find(b"GLEE_"), raw.find(b"\0")  # UTF-16 has NULs between the letters
-        if min(starts) >= 0:
-            line = raw.count(b"\n", 0, max(starts)) + 1
-            raise UsageError(
-                f"{path}, line {line}: this line is in another encoding than those before it, as after PowerShell's "
-                ">>. Type it again in an editor, and save the file as UTF-8."
-            )
+    narrow, wide = raw.find(b"GLEE_"), raw.find(b"\0")  # UTF-16 has NULs between the letters
+    if narrow < 0 or wide < 0:
+        text = read_text(path)
+        if narrow < 0 or "GLEE_" in text:
+            return text
+    line = raw.count(b"\n", 0, max(narrow, wide)) + 1
+    raise UsageError(
+        f"{path}, line {line}: the file's encoding is unknown, or changes here, as after PowerShell's >>. "
+        "Type that line again in an editor, and save the file as UTF-8."
+    )
 
 
 def _visible(text: str) -> str:
