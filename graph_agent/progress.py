@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from glee_mcp.text import one_line, redact
 
@@ -31,6 +31,8 @@ def to_stderr(line: str) -> None:
 class Progress:
     """Lines of news, and a status: a bar inside `with` on a terminal or in a notebook, else a line now and then."""
 
+    _with_bars: ClassVar[set["Progress"]] = set()
+
     def __init__(self, write: Callable[[str], None] | None = to_stderr, *, with_status: bool = True) -> None:
         self.write = write or (lambda line: None)
         self._with_status = with_status
@@ -51,13 +53,22 @@ class Progress:
             self._bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
             self._bar.add_task("Starting", total=None)
             self._bar.start()
+            self._with_bars.add(self)
         return self
 
     def __exit__(self, *error: object) -> None:
-        bar, self._bar = self._bar, None
+        with self._lock:
+            bar, self._bar = self._bar, None
+        self._with_bars.discard(self)
         if bar:
             with suppress(OSError):
                 bar.stop()
+
+    @classmethod
+    def remove_bars(cls) -> None:
+        """Go on with plain lines, since another process prints or prompts on the same terminal."""
+        for progress in cls._with_bars.copy():
+            progress.__exit__()
 
     def say(self, news: str, *, once: Hashable = None, details: str = "") -> None:
         """Show one line, and the lines of `details` under it. `once` names a topic that is told only the first time."""

@@ -13,7 +13,7 @@ _background_lock = threading.Lock()
 
 
 def start_thread(function: Callable[..., T], *arguments: object) -> Future[T]:
-    """Call a function on a new thread. It inherits no context, or LangGraph would take a user's graph for our subgraph."""
+    """Call a function on a new thread, with no context: LangGraph would take a user's graph for our subgraph."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 

@@ -51,6 +51,8 @@ class Checkpoint:
     def __init__(self, path: Path, plan: Plan) -> None:
         self.path, self._scenarios = path, plan.scenarios
         self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
+        self.note = ""
+        """What to tell, after an interruption, of an earlier run that waits too."""
         self._spent: Sequence[object] = []
         with self._storing():
             path.parent.mkdir(parents=True, exist_ok=True)

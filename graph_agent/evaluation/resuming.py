@@ -3,10 +3,11 @@
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
+from typing import NamedTuple
 
 from graph_agent.evaluation.checkpoint import Checkpoint, CheckpointInUse, RunPolicies
 from graph_agent.evaluation.plan import Plan
@@ -14,35 +15,64 @@ from graph_agent.policies import Policy
 from graph_agent.progress import Progress, counted
 
 
+class _InterruptedRun(NamedTuple):
+    path: Path
+    games: int
+    policies: RunPolicies | None
+
+    def __str__(self) -> str:
+        waits = "waits" if self.games == 1 else "wait"
+        return f"{counted(self.games, 'finished game')} of an interrupted run {waits} in {self.path}"
+
+
 def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: bool, progress: Progress) -> Checkpoint:
     """Policies that their settings describe fully resume unasked. With a user's code, only the user knows."""
     descriptions = [policy.describe() for policy in policies]
     told_apart_by = [text or policy.source for text, policy in zip(descriptions, policies, strict=True)]
     ours = RunPolicies(_digest(told_apart_by), all(descriptions))
-    folder, stem, news = home / "eval", _digest(astuple(plan)), ""
-    for path in sorted(folder.glob(f"{stem}*.sqlite"), key=lambda path: path.stem, reverse=True):  # the latest first
+    folder, stem = home / "eval", _digest(astuple(plan))
+    waiting = list(_interrupted_runs(folder, stem, plan))
+    ours_waiting = [run for run in waiting if run.policies in (ours, None)]  # the first format does not say
+    if ours_waiting and (resume or (ours.described and ours_waiting[0].policies)):
+        latest, *earlier = ours_waiting
+        with suppress(CheckpointInUse):
+            checkpoint = Checkpoint(latest.path, plan)
+            progress.say(f"Resuming: {latest.games:,} of {plan.games_in(plan.scenarios):,} games are played.")
+            return _claimed(checkpoint, ours, earlier, progress)
+    if ours_waiting:
+        progress.say(
+            f"{ours_waiting[0]}. This run starts afresh. If the policies and their data are unchanged, stop it and add "
+            "--resume. To drop those games, delete the file."
+        )
+    elif waiting:
+        progress.say(f"Starting over: {waiting[0]}, but its policies had other settings or files.")
+    elif resume:
+        progress.say("No interrupted run has these options and policies, so there is nothing to resume.")
+    return _claimed(Checkpoint(folder / f"{stem}-{time.time_ns()}.sqlite", plan), ours, ours_waiting, None)
+
+
+def _interrupted_runs(folder: Path, stem: str, plan: Plan) -> Iterator[_InterruptedRun]:
+    """The latest first."""
+    for path in sorted(folder.glob(f"{stem}*.sqlite"), key=lambda path: path.stem, reverse=True):
         with suppress(CheckpointInUse):  # the same run is going on elsewhere
             found = Checkpoint(path, plan)
             games = plan.games_in(found.count())
-            same = found.policies in (ours, None)  # the first format does not say
-            if games and same and (resume or found.resumes_unasked):
-                found.claim(ours)
-                progress.say(f"Resuming: {games:,} of {plan.games_in(plan.scenarios):,} games are played.")
-                return found
             found.close(keep=True)
-            waiting = f"{counted(games, 'finished game')} of an interrupted run {'waits' if games == 1 else 'wait'}"
-            if games and same:
-                news = (
-                    f"{waiting} in {path}. This run starts afresh. If the policies and their data are unchanged, stop "
-                    "it and add --resume, which takes the latest interrupted run's games. Delete the file to drop them."
-                )
-                break
             if games:
-                news = news or f"Starting over: {waiting} in {path}, but its policies had other settings or files."
-    if news or resume:
-        progress.say(news or "No interrupted run has these options and policies, so there is nothing to resume.")
-    checkpoint = Checkpoint(folder / f"{stem}-{time.time_ns()}.sqlite", plan)
+                yield _InterruptedRun(path, games, found.policies)
+
+
+def _claimed(
+    checkpoint: Checkpoint, ours: RunPolicies, earlier: list[_InterruptedRun], progress: Progress | None
+) -> Checkpoint:
     checkpoint.claim(ours)
+    if earlier:
+        checkpoint.note = (
+            f"--resume takes the latest run. To take the {counted(earlier[0].games, 'game')} of the one before, first "
+            f"delete {checkpoint.path}"
+        )
+        if progress:
+            progress.say(checkpoint.note)
     return checkpoint
 
 

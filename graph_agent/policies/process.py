@@ -17,8 +17,9 @@ from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PendingGame
 from glee_mcp.text import known_keys
 from graph_agent.policies.base import Decision, Policy
-from graph_agent.policies.process_main import PolicyFacts, check_policy, decide, loaded_policy
-from graph_agent.policies.workers import Call, Host, Job, Worker
+from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, check_policy, decide, loaded_policy
+from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
+from graph_agent.progress import Progress
 from graph_agent.threads import start_thread
 from graph_agent.usage import Spending, Usage
 
@@ -75,7 +76,7 @@ class _BatchingPipe(io.FileIO):
         return super().readinto(buffer)
 
 
-class ProcessHost(Host):
+class ProcessHost(WorkerHost):
     """One child process. Making it blocks until the policy is loaded there, or raises why it is not."""
 
     def __init__(self, policy: ProcessPolicy) -> None:
@@ -146,7 +147,9 @@ class ProcessHost(Host):
         with self._inbox:
             while message := self._receive():
                 self._inbox.raw.streaming = len(message) == 2 and message[1] is not None
-                if len(message) == 2:
+                if message == NEEDS_TERMINAL:
+                    Progress.remove_bars()
+                elif len(message) == 2:
                     self.deliver_event(*message)
                 else:
                     self._policy._usages[self._process.pid] = message[3]

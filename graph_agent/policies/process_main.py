@@ -7,9 +7,10 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO, NamedTuple, NoReturn, TextIO
+from typing import Any, BinaryIO, ClassVar, NamedTuple, NoReturn, TextIO
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import PendingGame
@@ -20,6 +21,8 @@ from graph_agent.policies.user_code import import_policy
 from graph_agent.policies.workers import Job, run_job
 from graph_agent.threads import background_loop, start_thread
 from graph_agent.usage import Spending
+
+NEEDS_TERMINAL = "terminal"
 
 _policy: Policy
 
@@ -49,6 +52,8 @@ async def check_policy(policy: Policy, spending: Spending) -> None:
 class _Output:
     """A standard stream on which a `print` does not raise when nobody reads any more, as after Ctrl+C ends a `tee`."""
 
+    on_first_use: ClassVar[list[Callable[[], None]]] = []
+
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
@@ -56,9 +61,15 @@ class _Output:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
+        self.flush()
         with suppress(OSError):
             self._stream.write(text)
         return len(text)
+
+    def flush(self) -> None:
+        """The stream is unbuffered. `input` calls this before it writes its prompt."""
+        with suppress(IndexError):
+            self.on_first_use.pop()()
 
 
 def main() -> None:
@@ -76,6 +87,10 @@ def main() -> None:
         with sending:
             outbox.write(packed)
             outbox.flush()
+
+    def ask_for_the_terminal() -> None:
+        send(NEEDS_TERMINAL)
+        time.sleep(0.2)  # for the parent to take its progress bar away
 
     def answer(number: int, result: Callable[[], object]) -> None:
         try:
@@ -97,6 +112,8 @@ def main() -> None:
         send(error)
         return
     send(PolicyFacts(_policy.name, _policy.kind, _policy.source, _policy.may_lose, _policy.repairs))
+    if os.isatty(2):
+        _Output.on_first_use.append(ask_for_the_terminal)
     with suppress(EOFError):
         while message := pickle.load(inbox):
             start(*message)

@@ -219,7 +219,9 @@ async def attempt_move(
         fault = Fault("illegal", redact(refusal.problem), refusal.advice)
     except Exception as error:  # a policy can return any object, and reading one can run its code
         fault = Fault("illegal", f"The move cannot be read ({cause_of(error)}).")
-    if reason and not isinstance(action, dict):  # a model's reply held no move, and its policy has said why
+    if callable(action):
+        fault = Fault("illegal", "It returned a function.", "If it is a factory, call it, as in file.py:make().")
+    elif reason and not isinstance(action, dict):  # a model's reply held no move, and its policy has said why
         fault = Fault("illegal", redact(reason))
     return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
 

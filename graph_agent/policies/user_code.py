@@ -22,7 +22,7 @@ from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import FunctionPolicy
 
 
-class CodeName(NamedTuple):
+class ImportName(NamedTuple):
     """The parts of `source:attribute(call)`."""
 
     source: str
@@ -39,11 +39,11 @@ class _SdkLoopStarted(BaseException):
     """Not an Exception, so that the file's own `except Exception: retry` cannot swallow it."""
 
 
-def parse_name(spec: str) -> CodeName:
+def parse_name(spec: str) -> ImportName:
     if spec.endswith(".py"):
-        return CodeName(spec, "strategy", "")
+        return ImportName(spec, "strategy", "")
     if parts := re.fullmatch(r"(.+?):([^\W\d][\w.]*)(\(.*\))?", spec, re.DOTALL):
-        return CodeName(parts[1], parts[2], parts[3] or "")
+        return ImportName(parts[1], parts[2], parts[3] or "")
     raise UsageError(
         f"'{one_line(spec, 80)}' is no policy. Use advisor, random, file.py, file.py:function, module:function, "
         "llm:PROVIDER/MODEL or a .toml file."
@@ -94,6 +94,8 @@ def import_policy(spec: str) -> Policy:
             raise UsageError(
                 f"There is no module '{source}' here. Run from its folder, or name its file: path/to/file.py:{name}"
             ) from None
+        if error.__traceback__ and error.__traceback__.tb_next is None:  # the factory refused its arguments
+            raise UsageError(f"The policy {spec} failed to load: {one_line(error)}. Check its arguments.") from None
         fix = f"Mend that, or install what it needs, so that {source} imports{' and the call works' if call else ''}."
         if getattr(error, "name", None) == "glee_sdk" or "GLEE_API_KEY" in str(error):
             fix = 'A policy needs no glee-sdk client: move that code under `if __name__ == "__main__":`.'

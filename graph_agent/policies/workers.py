@@ -50,7 +50,7 @@ class Call:
     events: deque[object] = field(default_factory=deque)
 
 
-class Host(ABC):
+class WorkerHost(ABC):
     """One life of a worker: a thread or a process. Other threads deliver its messages."""
 
     def __init__(self) -> None:
@@ -95,7 +95,7 @@ class Host(ABC):
     def _send(self, call: Call, job: Job[Any], arguments: tuple[object, ...]) -> None: ...
 
 
-class ThreadHost(Host):
+class ThreadHost(WorkerHost):
     """The background event loop of this process. A call that hangs here cannot be ended, only left behind."""
 
     def __init__(self) -> None:
@@ -130,10 +130,10 @@ class ThreadHost(Host):
 class Worker:
     """Sends jobs to a host, and replaces one that has died, frozen or has a hung call."""
 
-    def __init__(self, start: Callable[[], Host] = ThreadHost, first: Host | None = None) -> None:
+    def __init__(self, start: Callable[[], WorkerHost] = ThreadHost, first: WorkerHost | None = None) -> None:
         self._start, self._current = start, first
         self._hosts = {first} if first else set()
-        self._homes: dict[str, Host] = {}
+        self._homes: dict[str, WorkerHost] = {}
         """Each open game's host, which holds what the policy remembers of it."""
         self._turnstile = asyncio.Lock()
 
@@ -195,7 +195,9 @@ class Worker:
             host.stop(gently=host is self._current)
         self._current, self._hosts, self._homes, self._turnstile = None, set(), {}, asyncio.Lock()
 
-    async def _submit(self, job: Job[Any], arguments: tuple[object, ...], game_id: str | None) -> tuple[Host, Call]:
+    async def _submit(
+        self, job: Job[Any], arguments: tuple[object, ...], game_id: str | None
+    ) -> tuple[WorkerHost, Call]:
         host = self._homes.get(game_id or "", self._current)
         while not (host and (call := host.submit(job, arguments))):
             if self._current is None or not self._current.alive:
@@ -207,7 +209,7 @@ class Worker:
         return host, call
 
     async def _result(
-        self, host: Host, call: Call, seconds: float | None, on_event: Callable[[Any], None] | None
+        self, host: WorkerHost, call: Call, seconds: float | None, on_event: Callable[[Any], None] | None
     ) -> Any:
         result, silence = asyncio.wrap_future(call.result), 0.0
         heard = at_start = host.messages

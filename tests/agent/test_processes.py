@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -213,6 +214,26 @@ def test_the_process_does_not_outlive_a_parent_that_is_killed(start, fault, monk
         until(lambda: list(Path().glob("*.pid")))
         run.send_signal(signal.SIGKILL)
     assert_ended()
+
+
+@slow
+@posix
+def test_a_policy_can_print_and_prompt_on_the_terminal_without_the_bar_over_it():
+    import pty
+
+    write("asks.py", "def strategy(game):\n    return {'alice_gain': input('Your offer? '), 'decision': 'accept'}")
+    ours, theirs = pty.openpty()
+    arguments = [*COMMAND, "asks.py", "--games", "1", "--family", "bargaining"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(arguments, env=os.environ | {"TERM": "xterm"}, **streams) as run:
+        shown = b""
+        while b"Your offer? " not in shown:
+            shown += os.read(ours, 4096)
+        redrawn = select.select([ours], [], [], 0.6)[0]
+        run.kill()
+    os.close(ours)
+    os.close(theirs)
+    assert shown.endswith(b"Your offer? ") and not redrawn
 
 
 @slow

@@ -37,6 +37,7 @@ async def exits_async(game):
     [
         (lambda game: {"decision": "maybe"}, "illegal_moves", "invalid_moves_exceeded", "A legal move now has"),
         (lambda game: None, "illegal_moves", "invalid_moves_exceeded", "not None"),
+        (lambda share: halves, "illegal_moves", "invalid_moves_exceeded", "If it is a factory, call it"),
         (raises, "exceptions", "timeout", "KeyError: 'no such key' (test_faults.py, line"),
         (raises_async, "exceptions", "timeout", "KeyError: 'no such key' (test_faults.py, line"),
         (lambda game: sys.exit(3), "exceptions", "timeout", "SystemExit: 3"),

@@ -78,11 +78,12 @@ def test_a_users_code_is_never_mixed_unasked_and_the_waiting_games_survive(inter
     assert games_played() == 10
 
 
-def test_resume_takes_the_latest_interrupted_run(interrupted, monkeypatch):
+def test_resume_takes_the_latest_interrupted_run_and_says_how_to_get_the_one_before(interrupted, monkeypatch, capsys):
     monkeypatch.setenv("SHARE_bargaining", "0.9")
     interrupt("agent.py", after=4)
     resumed = evaluate("agent.py", **RUN, resume=True)
     assert games_played() == 16
+    assert "To take the 10 games of the one before, first delete" in capsys.readouterr().err
     assert resumed == evaluate("agent.py", **RUN)
 
 

@@ -30,7 +30,7 @@ BATCH_SECONDS = 0.5
 FIRST_BATCH, BATCH_GROWTH = 8, 4
 
 
-class CannotSpread(Exception):
+class CannotUseJobs(Exception):
     """The run has to play in the calling process. The text says why."""
 
 
@@ -110,13 +110,13 @@ def _packed(entrant: Entrant) -> str | bytes:
     import cloudpickle
 
     if entrant.policy.kind == "model":  # its spending is counted in this process
-        raise CannotSpread(f"{entrant.name} is a model.")
+        raise CannotUseJobs(f"{entrant.name} is a model.")
     if entrant.spec:
         return CommandLineName(entrant.spec)  # a job outlives its run, so a module that it imported could be stale
     if isinstance(entrant.policy, FunctionPolicy):
         with suppress(Exception):  # pickling runs the object's own code, which can raise anything
             return bytes(cloudpickle.dumps(entrant.policy))
-    raise CannotSpread(f"{entrant.name} cannot be sent to a job (give it as file.py:function).")
+    raise CannotUseJobs(f"{entrant.name} cannot be sent to a job (give it as file.py:function).")
 
 
 def _follow_parent() -> None:
@@ -151,7 +151,7 @@ def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
             ]
         except Exception as error:
             cause = error if isinstance(error, GleeError) else cause_of(error)
-            raise CannotSpread(f"a job cannot load a policy: {cause}") from None
+            raise CannotUseJobs(f"a job cannot load a policy: {cause}") from None
         _job.run_id, _job.progress = run.run_id, _ForwardedProgress()
         _job.loop = getattr(_job, "loop", None) or asyncio.new_event_loop()
         _job.runner = LocalRunner(run.plan, policies, run.concurrency, _job.progress)

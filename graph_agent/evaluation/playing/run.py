@@ -8,9 +8,9 @@ from glee_mcp.errors import GleeError
 from graph_agent.evaluation.checkpoint import Checkpoint
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan, ScenarioResult
-from graph_agent.evaluation.playing.jobs import CannotSpread, job_count, spread
+from graph_agent.evaluation.playing.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.playing.local_runner import LocalRunner
-from graph_agent.progress import Progress
+from graph_agent.progress import Progress, counted
 from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending, Usage
 
@@ -39,13 +39,13 @@ class CheckpointedRun:
     def play(self, jobs: int | None, concurrency: int | None) -> str | None:
         """Returns why the run stopped short, if a spending limit stopped it."""
         again = "the same command" if self.checkpoint.resumes_unasked else "the same command with --resume"
-        kept = f"The finished games are kept, and {again} goes on from there."
+        kept = f"The finished games are kept, and {again} goes on from there. {self.checkpoint.note}"
         try:
             try:
                 if job_count(jobs) > 1:
                     missing = self.checkpoint.missing()
                     spread(self.plan, self.entrants, missing, jobs, concurrency, self._save, self.progress)
-            except CannotSpread as why:
+            except CannotUseJobs as why:
                 self.progress.say(f"Playing in this process alone: {why}")
             if self._done < self.plan.scenarios:
                 run_blocking(self._play_here(concurrency))
@@ -53,7 +53,8 @@ class CheckpointedRun:
             error.args = (f"{str(error).rstrip('.')}. {kept}",) if self._done else error.args
             raise
         except KeyboardInterrupt:
-            self.progress.say(f"Interrupted after {self.plan.games_in(self.checkpoint.count()):,} games. {kept}")
+            games = self.plan.games_in(self.checkpoint.count())
+            self.progress.say(f"Interrupted after {counted(games, 'game')}. {kept if games else ''}")
             raise
         if self._done == self.plan.scenarios:
             return None

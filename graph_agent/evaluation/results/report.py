@@ -22,14 +22,14 @@ WIDEST_MARGIN = 2000
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     low: int
     high: int
     step: int
     reference: int
 
     @classmethod
-    def around(cls, figures: Iterable[Rating | Difference | None], reference: int) -> "Axis":
+    def around(cls, figures: Iterable[Rating | Difference | None], reference: int) -> "ChartAxis":
         points: list[float] = [reference - 50, reference + 50]
         for each in figures:
             if each and (value := phrases.value_of(each)) is not None:
@@ -77,9 +77,9 @@ def render(summary: EvalSummary) -> str:
     return page.lstrip()
 
 
-def _rating_axis(charts: Iterable[Mapping[str, Sequence[Rating | None]]]) -> Axis:
-    return Axis.around((each for chart in charts for row in chart.values() for each in row), FIELD_RATING)
+def _rating_axis(charts: Iterable[Mapping[str, Sequence[Rating | None]]]) -> ChartAxis:
+    return ChartAxis.around((each for chart in charts for row in chart.values() for each in row), FIELD_RATING)
 
 
-def _difference_axis(comparisons: list[Comparison]) -> Axis:
-    return Axis.around((part for each in comparisons for part in (each, *each["families"].values())), 0)
+def _difference_axis(comparisons: list[Comparison]) -> ChartAxis:
+    return ChartAxis.around((part for each in comparisons for part in (each, *each["families"].values())), 0)

@@ -60,7 +60,7 @@ class RunningMean:
 
 
 @dataclass(slots=True)
-class CrossSums:
+class CovarianceSums:
     """How two means move together over the scenarios that they share."""
 
     total_total: float = 0.0

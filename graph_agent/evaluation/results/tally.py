@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from glee_mcp.games import FAMILIES, measures_for
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
-from graph_agent.evaluation.results.statistics import CrossSums, RunningMean
+from graph_agent.evaluation.results.statistics import CovarianceSums, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
 
 MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
@@ -93,7 +93,7 @@ class PairedMeans:
 
     first: RunningMean = field(default_factory=RunningMean)
     second: RunningMean = field(default_factory=RunningMean)
-    cross: CrossSums = field(default_factory=CrossSums)
+    cross: CovarianceSums = field(default_factory=CovarianceSums)
 
     def add(self, first: tuple[float, int], second: tuple[float, int]) -> None:
         for mean, (total, games) in ((self.first, first), (self.second, second)):
