@@ -20,6 +20,7 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 USER_SETTINGS = ("GLEE_", "OPENAI_", "OPENROUTER_", "ANTHROPIC_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
+USER_SETTINGS += ("GEMINI_", "GOOGLE_", "AZURE_", "AWS_")
 # The first two change how a child process starts and buffers; the rest would change where its output goes.
 USER_SWITCHES = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "FORCE_COLOR", "TTY_COMPATIBLE")
 
@@ -30,6 +31,9 @@ def home(tmp_path, monkeypatch):
         if name.startswith(USER_SETTINGS) or name in USER_SWITCHES:
             monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        monkeypatch.setenv(name, str(tmp_path / "no-aws-file"))
     monkeypatch.setenv("GLEE_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"

@@ -1,31 +1,28 @@
 """One model behind one method, with its retries, its errors and its bill."""
 
 import asyncio
-import json
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
-
-from pydantic import BaseModel
+from typing import Any
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
-from glee_mcp.text import one_line, redact, remember_keys
+from glee_mcp.text import remember_keys
 from graph_agent.errors import ProviderError, cause_of
-from graph_agent.models.failures import RequestFailure, diagnose
-from graph_agent.models.integrations import call_options, chat_model
-from graph_agent.models.prices import cost_of
-from graph_agent.models.spec import Endpoint, ModelSpec, find_endpoint
+from graph_agent.models.failures import RequestFailure, shown
+from graph_agent.models.integrations import ProviderClient
+from graph_agent.models.prices import Tokens, billed_cost, cost_of, tokens_of
+from graph_agent.models.replies import Reply, Response, classify
+from graph_agent.models.runnables import call_runnable
+from graph_agent.models.spec import ModelSpec, find_endpoint
 from graph_agent.threads import in_thread
 from graph_agent.usage import Spending, Usage
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
 
 log = logging.getLogger(__name__)
 
@@ -36,22 +33,8 @@ CHARACTERS_PER_TOKEN = 4
 """OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
 _PROBE = {"title": "ready", "type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]}
-_CUT_OFF = {"finish_reason": "length", "stop_reason": "max_tokens", "done_reason": "length"}
-"""How OpenAI, Anthropic and Ollama say that a reply ran into its token limit."""
+_UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
 _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
-
-
-@dataclass(frozen=True, slots=True)
-class Reply:
-    """What came of one question to a model."""
-
-    text: str
-    """The answer without its thinking. Empty unless `kind` is "answer"."""
-    usage: Usage
-    kind: Literal["answer", "unfinished", "refusal"] = "answer"
-    """An unfinished reply ran into a token limit. A refusal is the provider's, such as its content filter's."""
-    detail: str = ""
-    """The provider's words on why it is no answer."""
 
 
 class RequestFailed(ProviderError):
@@ -85,20 +68,20 @@ class Chat:
         self._takes_schemas = True
         self._took_a_schema = False
         """After that, a refusal is about one request, such as a long one, and not about schemas."""
-        self._warned_of_length = False
-        self._connection: tuple[BaseChatModel, Endpoint] | None = None
+        self._warnings: set[str] = set()
+        self._provider: ProviderClient | None = None
 
     def __str__(self) -> str:
         return str(self.spec) if self.runnable is None else "The runnable"
 
     def __getstate__(self) -> Json:
-        return {**vars(self), "_connection": None}
+        return {**vars(self), "_provider": None}
 
     async def ask(self, system: str, user: str, schema: Json | None = None) -> Reply:
-        """The model's answer, held to a flat `schema` if the model can be. Failures raise `ProviderError`."""
+        """The model's reply, held to a flat `schema` if the model can be. Failures raise `ProviderError`."""
         # On a thread, since the providers' async clients are bound to the first event loop that uses them,
         # and since an answer that comes after its turn was given up is still billed and must be counted.
-        if self.runnable is None and self._connection is None:
+        if self.runnable is None and self._provider is None:
             await in_thread(self._connect)
         question = _Request(system, user, schema)
         try:
@@ -125,18 +108,13 @@ class Chat:
         """Before a run, find a wrong key, name or address, a model that gives nothing usable, and a void cost limit.
 
         `system`, `user` and `schema` are a request like the run's own, and `is_usable` says whether an answer's text
-        would do. After `CHECK_TRIES` replies of which none does, `ProviderError` gives the cause. A provider that is
-        only busy passes with a warning, and a `runnable` is not asked.
+        would do. After `CHECK_TRIES` replies of which none does, `ProviderError` gives the cause. A busy provider is
+        waited for, as in a run. A `runnable` is not asked.
         """
         if self.runnable is None:
-            self._connection = None  # the key may have been put right since the last run
-            try:
-                await self._expect_usable(system, user, schema, is_usable)
-            except RequestFailed as error:
-                if error.failure is None or error.failure.kind not in ("busy", "silent"):
-                    raise
-                log.warning("%s Starting all the same.", error)
-        if spending.max_cost is not None and self.usage.cost is None and self._cost(1, 1) is None:
+            self._provider = None  # the key may have been put right since the last run
+            await self._expect_usable(system, user, schema, is_usable)
+        if spending.max_cost is not None and self.usage.cost is None and self._cost(Tokens(1, 1)) is None:
             raise UsageError(
                 f"{self} has no known price, so --max-cost could never stop it. "
                 "Use --token-budget, or give the player an input_price and an output_price."
@@ -145,136 +123,140 @@ class Chat:
     async def _expect_usable(
         self, system: str, user: str, schema: Json | None, is_usable: Callable[[str], bool]
     ) -> None:
-        for _ in range(CHECK_TRIES):
-            reply = await self.ask(system, user, schema)
+        retry, outages, tries = RetryPolicy.for_outage(self.spec.timeout), 0, 0
+        while tries < CHECK_TRIES:
+            try:
+                reply = await self.ask(system, user, schema)
+            except RequestFailed as error:
+                kind = error.failure and error.failure.kind
+                outages += 1
+                tries += kind == "silent"  # a local server may still be loading the model
+                if kind not in ("busy", "silent") or outages > retry.retries or tries == CHECK_TRIES:
+                    raise
+                self._warn_once(f"{error} Waiting for it before the first game.")
+                await asyncio.sleep(retry.pause(outages))
+                continue
             if reply.kind == "answer" and is_usable(reply.text):
                 return
-        last = reply.detail or f"'{one_line(redact(reply.text), 200)}'"
-        raise ProviderError(f"{self} gave nothing usable in {CHECK_TRIES} tries. Its last reply: {last}")
+            tries += 1
+        cause = {
+            "unfinished": f"was cut off ({reply.detail}). Raise max_tokens, or lower reasoning_effort.",
+            "refusal": f"was withheld by the provider ({reply.detail}). Check its content filter, and the prompt.",
+            "answer": f"was '{shown(reply.text)}'. Check the system prompt, or choose an abler model."
+            if reply.text
+            else "was empty, or all thinking. Check the server's chat template and reasoning settings.",
+        }[reply.kind]
+        raise ProviderError(f"{self} gave nothing usable in {CHECK_TRIES} tries. Its last reply {cause}")
 
-    def _connect(self) -> "tuple[BaseChatModel, Endpoint]":
+    def _connect(self) -> ProviderClient:
         with _BUILDING:
-            if self._connection is None:
+            if self._provider is None:
                 endpoint = find_endpoint(self.spec)
-                remember_keys({"api_key": endpoint.key})
-                self._connection = chat_model(self.spec, endpoint), endpoint
-            return self._connection
+                remember_keys({"api_key": endpoint.key, **(endpoint.aws_credentials or {})})
+                self._provider = ProviderClient(self.spec, endpoint)
+            return self._provider
 
     def _answer(self, question: _Request) -> Reply:
+        if failure := self._past_window(_estimate(question.system + question.user)):
+            raise self._error(failure, question)
+        outcome = self._ask_provider(question) if self.runnable is None else self._ask_runnable(question)
+        if isinstance(outcome, RequestFailure):
+            raise self._error(outcome, question)
+        if outcome.kind == "unfinished":
+            self._warn_once(f"A reply of {self} was cut off at its token limit. Raise max_tokens; thinking counts too.")
+        return replace(outcome, usage=question.usage)
+
+    def _ask_provider(self, question: _Request) -> Reply | RequestFailure:
         deadline, failures = time.monotonic() + self.spec.timeout, 0
         retry = RetryPolicy(min(FIRST_PAUSE, self.spec.timeout / 100), self.spec.timeout, RETRIES)
         schema = question.schema if self._takes_schemas else None
         while True:
-            asked_with = self.spec
+            client, pause = self._connect(), 0.0
             self._count(question, Usage(calls=1))
-            try:
-                reply = self._ask_provider(question, schema) if self.runnable is None else self._ask_runnable(question)
-            except Exception as error:
-                failure = diagnose(error)
-                if self.runnable is not None and failure.kind == "garbled":  # most likely a bug in the user's code
-                    failure = replace(failure, detail=cause_of(error))
-            else:
-                if schema is not None:
-                    self._took_a_schema |= schema is not _PROBE  # which is simpler than any turn's
-                elif question.schema is not None and self._takes_schemas and not self._took_a_schema:
-                    self._takes_schemas = False
-                    log.warning("%s takes no output schema, so its replies are read as text.", self)
-                return reply
-            pause = 0.0
-            if self.runnable is not None:
-                raise self._error(failure, question)  # its retries are its own business
-            if asked_with.temperature is not None and "temperature" in failure.detail.lower():
-                self._drop_temperature(failure)
-            elif schema is not None and failure.may_be_the_schema:
+            response = client.send(question.system, question.user, schema)
+            outcome = classify(response)
+            self._bill(question, [response])
+            if isinstance(outcome, Reply):
+                # Under a schema, LM Studio and vLLM can put a thinking model's whole answer in `reasoning_content`.
+                if schema is None or self._took_a_schema or outcome.text or outcome.kind != "answer":
+                    self._learn_of_schemas(question.schema, schema, outcome)
+                    return self._past_window(tokens_of(response).input) or outcome
+                schema = None
+            elif self._adapt(client, outcome):
+                pass
+            elif schema is not None and outcome.may_be_the_schema:
                 schema = None
             else:
                 failures += 1
-                pause = max(failure.retry_after, retry.pause(failures))
-                if not failure.retryable or failures > retry.retries:
-                    raise self._error(failure, question)
+                pause = max(outcome.retry_after, retry.pause(failures))
+                if not outcome.retryable or failures > retry.retries:
+                    return outcome
             if time.monotonic() + pause >= deadline or question.abandoned.wait(pause):
-                raise self._error(failure, question)
+                return outcome
 
-    def _drop_temperature(self, failure: RequestFailure) -> None:
-        with _BUILDING:
-            if self.spec.temperature is not None and self._connection:
-                log.warning("%s refuses the temperature (%s), so it plays at its own.", self, failure.detail)
-                self.spec, endpoint = replace(self.spec, temperature=None), self._connection[1]
-                self._connection = chat_model(self.spec, endpoint), endpoint
+    def _ask_runnable(self, question: _Request) -> Reply | RequestFailure:
+        """One call: a runnable's retries are its own business."""
+        self._count(question, Usage(calls=1))
+        response, model_calls = call_runnable(self.runnable, question.system, question.user)
+        self._bill(question, [*model_calls, response] if response.error else model_calls or [response])
+        outcome = classify(response)
+        if isinstance(outcome, RequestFailure) and outcome.kind == "garbled" and response.error:
+            return replace(outcome, detail=cause_of(response.error))  # most likely a bug in the user's code
+        return outcome
 
-    def _ask_provider(self, question: _Request, schema: Json | None) -> Reply:
-        model, _ = self._connect()
-        messages = [("system", question.system)] if question.system else []
-        try:
-            reply = model.invoke([*messages, ("user", question.user)], **call_options(self.spec.provider, schema))
-        except Exception as error:
-            # OpenAI's client raises where a structured reply is cut short or filtered. That is the model's
-            # answer, and no failure of the provider.
-            if not type(error).__name__.endswith(("FinishReasonError", "RefusalError")):
-                raise
-            cut = getattr(error, "completion", None)
-            text = str(cut.choices[0].message.content or "") if cut else ""
-            used = cut and cut.usage
-            tokens = {"input_tokens": used.prompt_tokens, "output_tokens": used.completion_tokens} if used else {}
-            self._bill(question, text, tokens)
-            if type(error).__name__.startswith("Length"):
-                return self._unfinished(question)
-            return Reply("", question.usage, "refusal", "content_filter")
-        billed = (reply.response_metadata.get("token_usage") or {}).get("cost")  # OpenRouter's own figure
-        self._bill(question, reply.text, dict(reply.usage_metadata or {}), billed)
-        if any(reply.response_metadata.get(key) == value for key, value in _CUT_OFF.items()):
-            return self._unfinished(question)
-        return Reply(str(reply.text), question.usage)
+    def _learn_of_schemas(self, wanted: Json | None, sent: Json | None, reply: Reply) -> None:
+        if reply.text and sent is not None:
+            self._took_a_schema |= sent is not _PROBE  # which is simpler than any turn's
+        elif reply.text and wanted is not None and not self._took_a_schema:
+            self._takes_schemas = False
+            self._warn_once(f"{self} takes no output schema, so its replies are read as text.")
 
-    def _unfinished(self, question: _Request) -> Reply:
-        with _COUNTING:
-            warned, self._warned_of_length = self._warned_of_length, True
-        if not warned:
-            log.warning("A reply of %s was cut off at its token limit. Raise max_tokens; thinking counts too.", self)
-        return Reply("", question.usage, "unfinished", "cut off at its token limit")
-
-    def _ask_runnable(self, question: _Request) -> Reply:
-        from langchain_core.callbacks import UsageMetadataCallbackHandler
-        from langchain_core.language_models import BaseLanguageModel
-        from langchain_core.messages import BaseMessage
-        from langchain_core.runnables import RunnableBinding, RunnableConfig, RunnableLambda
-        from langchain_core.runnables.base import coerce_to_runnable
-
-        runnable = self.runnable
-        if not callable(runnable) and hasattr(runnable, "invoke") and not hasattr(runnable, "with_config"):
-            runnable = runnable.invoke
-        runnable = coerce_to_runnable(runnable)
-        meter = UsageMetadataCallbackHandler()
-        config = RunnableConfig(callbacks=[meter])
-        given: Any = {"system": question.system, "user": question.user}
-        if isinstance(runnable.bound if isinstance(runnable, RunnableBinding) else runnable, BaseLanguageModel):
-            given = [(role, text) for role, text in given.items() if text]  # a model takes messages, and no dict
-        if isinstance(runnable, RunnableLambda) and not hasattr(runnable, "func"):
-            output = asyncio.run(runnable.ainvoke(given, config))
+    def _adapt(self, client: ProviderClient, failure: RequestFailure) -> bool:
+        """Change the client, if the failure names a field that can be left out or renamed. Whether it is changed."""
+        spec, limit_field = client.spec, client.limit_field
+        if spec.temperature is not None and "temperature" in failure.detail.lower():
+            self._warn_once(f"{self} refuses the temperature ({failure.detail}), so it plays at its own.")
+            spec = replace(spec, temperature=None)
+        elif not client.limit_was_renamed and limit_field in failure.detail and _UNKNOWN_FIELD.search(failure.detail):
+            limit_field = "max_completion_tokens" if limit_field == "max_tokens" else "max_tokens"
         else:
-            output = runnable.invoke(given, config)
-        metered: list[Any] = list(meter.usage_metadata.values()) or [getattr(output, "usage_metadata", None) or {}]
-        if isinstance(output, BaseMessage):
-            output = output.text
-        elif isinstance(output, BaseModel):
-            output = output.model_dump()
-        text = str(output) if isinstance(output, str) else json.dumps(output, default=str)
-        names = ("input_tokens", "output_tokens")
-        self._bill(question, text, {name: sum(each.get(name, 0) for each in metered) for name in names})
-        return Reply(text, question.usage)
+            return False
+        with _BUILDING:
+            if self._provider is client:
+                self._provider = ProviderClient(spec, client.endpoint, limit_field)
+        return True
 
-    def _bill(self, question: _Request, text: str, tokens: Json, billed: object = None) -> None:
-        read = tokens.get("input_tokens") or math.ceil(len(question.system + question.user) / CHARACTERS_PER_TOKEN)
-        written = tokens.get("output_tokens") or math.ceil(len(text) / CHARACTERS_PER_TOKEN)
-        cost = self._cost(read, written, (tokens.get("input_token_details") or {}).get("cache_read") or 0)
-        if isinstance(billed, int | float) and 0 <= billed < math.inf and self.spec.input_price is None:
-            cost = float(billed)
-        self._count(question, Usage(0, read, written, cost))
+    def _past_window(self, tokens: int) -> RequestFailure | None:
+        window = self.spec.context_window
+        if window is None or tokens < window:
+            return None
+        return RequestFailure("too_long", f"about {tokens:,} tokens, with a context_window of {window:,}")
 
-    def _cost(self, read: int, written: int, cached: int = 0) -> float | None:
+    def _warn_once(self, warning: str) -> None:
+        with _COUNTING:
+            if warning not in self._warnings:
+                self._warnings.add(warning)
+                log.warning("%s", warning)
+
+    def _bill(self, question: _Request, responses: list[Response]) -> None:
+        for response in responses:
+            tokens, fields = tokens_of(response), response.fields()
+            text = response.message.text if response.message else fields.get("content")
+            if text is not None:
+                written = f"{text}{fields.get('reasoning_content') or fields.get('reasoning') or ''}"
+                read = tokens.input or _estimate(question.system + question.user)
+                tokens = tokens._replace(input=read, output=tokens.output or _estimate(written))
+            cost = billed_cost(response) if self.spec.input_price is None and self.runnable is None else None
+            if cost is None and any(tokens):
+                cost = self._cost(tokens, str(fields.get("model") or fields.get("modelVersion") or ""))
+            self._count(question, Usage(0, tokens.input, tokens.output, cost))
+
+    def _cost(self, tokens: Tokens, served_by: str = "") -> float | None:
         if self.runnable is not None and self.spec.input_price is None:
             return None
-        return cost_of(self.spec, read, written, url=self._connection[1].url if self._connection else "", cached=cached)
+        return cost_of(
+            self.spec, tokens, url=self._provider.endpoint.url if self._provider else "", served_by=served_by
+        )
 
     def _count(self, question: _Request, usage: Usage) -> None:
         with _COUNTING:
@@ -284,18 +266,27 @@ class Chat:
     def _error(self, failure: RequestFailure, question: _Request) -> RequestFailed:
         if failure.kind == "silent":
             cause = f"{self} gave no answer in {self.spec.timeout:g} s."
-        elif self._connection is None:
+        elif self._provider is None:
             cause = f"{self} failed: {failure.detail}."
         else:
-            endpoint = self._connection[1]
+            endpoint = self._provider.endpoint
+            route = (
+                "the proxy (HTTPS_PROXY, HTTP_PROXY or ALL_PROXY)" if self._provider.transport.proxy else "the server"
+            )
             what, fix = {
                 "key": ("refused the key", endpoint.key_advice),
+                "access": ("denied access", f"Check that the account may use this model. {endpoint.key_advice}"),
                 "missing": ("was not found", "Check the model's name, and the address (most end in /v1)."),
-                "request": ("refused the request", "Check the model's name and settings."),
-                "quota": ("is out of credit", "Add credit at the provider."),
+                "request": ("refused the request", "Change the setting that it names."),
+                "too_long": ("cannot take so long a prompt", "Shorten it, or give the model a larger context window."),
+                "quota": ("is out of credit", "Add credit at the provider, or raise its spending limit."),
                 "busy": ("is failing", "Try again later."),
-                "unreachable": ("cannot be reached", "Check the address, and that the server runs."),
+                "unreachable": ("cannot be reached", f"Check the address, and that {route} runs."),
                 "garbled": ("sent something that is no reply", "Check the address and the provider."),
             }[failure.kind]
             cause = f"{self} at {endpoint.url} {what} ({failure.detail}). {fix}"
         return RequestFailed(cause, question.usage, failure)
+
+
+def _estimate(text: str) -> int:
+    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)

@@ -1,15 +1,33 @@
-"""What a failed request means, whichever provider's client raised it."""
+"""What an error from a model's server means, whichever provider sent it."""
 
+import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from glee_mcp.text import one_line, redact
 
-Kind = Literal["key", "missing", "request", "quota", "busy", "silent", "unreachable", "garbled"]
+Kind = Literal[
+    "key", "access", "missing", "request", "too_long", "blocked", "quota", "busy", "silent", "unreachable", "garbled"
+]
 
-_ABOUT_SCHEMAS = re.compile(r"response_format|schema|grammar|structured.output|output_config", re.IGNORECASE)
+_ABOUT_SCHEMAS = re.compile(r"response_?format|schema|grammar|structured.output|output_?config", re.IGNORECASE)
+_PHRASES: dict[Kind, str] = {
+    "quota": r"insufficient_quota|credit balance|(insufficient|no|any|available) (credit|balance|funds)|billing_error"
+    r"|billing.hard.limit|usage limits|spending limit|(budget|key) limit exceeded|budget has been exceeded",
+    "blocked": r"content.?(filter|policy|management policy|exists risk)|ResponsibleAIPolicy|\bflagged\b|\brefusal\b"
+    r"|data_inspection_failed|request blocked|blocked by\b.*guardrail",
+    "key": r"api_key_invalid|api key (not valid|expired)|(incorrect|invalid) api key|security token|signature we calc",
+    "too_long": r"context.?(length|window|size|limit)|(prompt|input) is too long|input token count.*exceeds",
+    "missing": r"not a valid model|model identifier is invalid|invalid model\b|model not exist|model_not_found",
+}
+"""Causes that providers send under one status, mostly 400 or 403, and tell apart only by a code or in words."""
+_WORDS = ("error", "message", "Message", "detail", "loc", "msg", "metadata", "raw", "reasons")
+"""Where the bodies of errors keep their words. Other keys may echo the prompt."""
+_CODES = (*_WORDS, "code", "type", "error_type", "innererror", "details", "reason")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,42 +50,70 @@ class RequestFailure:
         return self.kind == "request" or bool(_ABOUT_SCHEMAS.search(self.detail))
 
 
-def diagnose(error: BaseException) -> RequestFailure:
-    status = next((code for each in _causes(error) if isinstance(code := getattr(each, "status_code", None), int)), 0)
-    names = " ".join(kind.__name__ for each in _causes(error) for kind in type(each).__mro__)
-    words = redact(_words(error))
-    detail = one_line(f"{status} {words}" if status > 0 else words or type(error).__name__, 200).rstrip(".")
-    if status in (401, 403):
-        return RequestFailure("key", detail)
-    if status == 402 or (status == 429 and "insufficient_quota" in f"{error} {getattr(error, 'body', '')}"):
-        return RequestFailure("quota", detail)
-    if status in (404, 405):
-        return RequestFailure("missing", detail)
-    if status in (408, 409, 429) or status >= 500:
-        return RequestFailure("busy", detail, _retry_after(error))
-    if status >= 400:
-        return RequestFailure("request", detail)
-    if "Connect" in names and ("ConnectTimeout" in names or "Timeout" not in names):
+def diagnose_body(status: int, body: object, headers: Mapping[str, str]) -> RequestFailure:
+    """The meaning of an error that a server sent. `status` is 0 for one that came inside an HTTP 200 without any."""
+    words = ": ".join(dict.fromkeys(_texts(body, _WORDS))) or str(body or "")
+    codes = f"{words} {' '.join(_texts(body, _CODES))}"
+    named = next((kind for kind, phrases in _PHRASES.items() if re.search(phrases, codes, re.IGNORECASE)), None)
+    wait = _retry_after(headers, body)
+    kind: Kind
+    if status == 402:
+        kind = "busy" if "retry-after" in headers else "quota"  # OpenRouter, while earlier requests are unsettled
+    elif named and (status in (0, 400, 403, 413, 422) or named == "quota"):
+        kind = named
+    elif 400 <= status < 500 and status not in (408, 409, 424, 429):
+        kinds: dict[int, Kind] = {401: "key", 403: "access", 404: "missing", 405: "missing", 413: "too_long"}
+        kind = kinds.get(status, "request")
+    else:
+        kind = "busy"
+    return RequestFailure(kind, shown(f"{status or ''} {words}"), wait)
+
+
+def diagnose_exception(error: BaseException) -> RequestFailure:
+    """The meaning of an exception that came with no error from a server."""
+    names = " ".join(kind.__name__ for each in causes(error) for kind in type(each).__mro__)
+    detail = shown(str(error) or type(error).__name__)
+    if "a content filter being triggered" in detail:  # all that LangChain's Azure model keeps of the reply
+        return RequestFailure("blocked", detail)
+    if re.search("Connect|Proxy", names) and ("ConnectTimeout" in names or "Timeout" not in names):
         return RequestFailure("unreachable", detail)
     return RequestFailure("silent" if "Timeout" in names else "garbled", detail)
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def shown(words: str) -> str:
+    """A provider's words, on one line and without any key."""
+    return one_line(redact(words), 300).rstrip(".")
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """An exception, and each one that it was raised from."""
     while error is not None:
         yield error
         error = error.__cause__
 
 
-def _words(error: BaseException) -> str:
-    body = getattr(error, "body", None) or getattr(error, "error", None)
-    while isinstance(body, dict):
-        body = body.get("error") or body.get("message")
-    return body if isinstance(body, str) else str(error)
-
-
-def _retry_after(error: BaseException) -> float:
-    headers = getattr(getattr(error, "response", None), "headers", {})
+def decoded(text: str) -> object:
+    """The JSON value of a body, or else its text."""
     try:
-        return max(0, float(headers.get("retry-after", 0)))
-    except ValueError:
-        return 0
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _texts(value: object, keys: tuple[str, ...]) -> Iterator[str]:
+    if isinstance(value, str) and isinstance(inner := decoded(value), dict | list):  # a gateway quotes its upstream
+        value = inner
+    if isinstance(value, str):
+        yield value.rstrip(".")
+    elif isinstance(value, dict | list):
+        for each in value if isinstance(value, list) else map(value.get, keys):
+            yield from _texts(each, keys)
+
+
+def _retry_after(headers: Mapping[str, str], body: object) -> float:
+    """Seconds, from the header or from Google's `RetryInfo`."""
+    for text in (headers.get("retry-after", ""), *_texts(body, ("error", "details", "retryDelay"))):
+        with suppress(ValueError):
+            if 0 <= (seconds := float(text.removesuffix("s"))) < math.inf:
+                return seconds
+    return 0

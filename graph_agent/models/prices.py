@@ -1,23 +1,82 @@
-"""What a call costs: as the user says, or by the list that `genai-prices` ships. Nothing is fetched."""
+"""What a request used and costs: as the user says, or by the list that `genai-prices` ships. Nothing is fetched."""
 
+import math
 from contextlib import suppress
+from typing import NamedTuple
 
-from graph_agent.models.spec import ModelSpec
+from glee_mcp.games import Json
+from graph_agent.models.replies import Response, as_dict
+from graph_agent.models.spec import PROVIDERS, ModelSpec
 
 
-def cost_of(spec: ModelSpec, input_tokens: int, output_tokens: int, *, url: str = "", cached: int = 0) -> float | None:
-    """US dollars, or None if the price is unknown. `cached` is the part of the input read from a prompt cache."""
+class Tokens(NamedTuple):
+    """The tokens of one request. Thinking is part of `output`, and the three cache counts are parts of `input`."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    """The part of `cache_write` that is kept for an hour, at a higher price."""
+
+
+def tokens_of(response: Response) -> Tokens:
+    """The tokens that a provider reported: by LangChain's names, or by the provider's where LangChain has none."""
+    usage = _usage(response) | (getattr(response.message, "usage_metadata", None) or {})
+    for details in [value for value in usage.values() if isinstance(value, dict)]:
+        usage = details | usage
+
+    def count(*names: str) -> int:
+        return next((round(number) for name in names if (number := _amount(usage.get(name)))), 0)
+
+    read = count("input_tokens", "prompt_tokens", "promptTokenCount")
+    written = count("output_tokens", "completion_tokens", "candidatesTokenCount")
+    thinking = count("reasoning", "reasoning_tokens", "thoughtsTokenCount")
+    cached = count("cache_read", "cached_tokens", "prompt_cache_hit_tokens", "cachedContentTokenCount")
+    for_an_hour = count("ephemeral_1h_input_tokens")
+    stored = count("ephemeral_5m_input_tokens") + for_an_hour
+    stored = stored or count("cache_creation", "cache_write_tokens", "cache_creation_input_tokens")
+    # Some servers leave the cache out of the prompt's count, and some leave thinking out of all but the total.
+    read += cached + stored if cached + stored > read else 0
+    written += thinking if thinking > written else 0
+    unlisted = count("total_tokens", "totalTokenCount") - read if read else 0
+    return Tokens(read, max(written, unlisted), cached, stored, for_an_hour)
+
+
+def billed_cost(response: Response) -> float | None:
+    """US dollars, where the reply states them, as OpenRouter's does."""
+    usage = _usage(response)
+    cost = _amount(usage.get("cost"))
+    if cost is not None and usage.get("is_byok"):  # then `cost` is only OpenRouter's fee
+        cost += _amount(as_dict(usage.get("cost_details")).get("upstream_inference_cost")) or 0
+    return cost
+
+
+def cost_of(spec: ModelSpec, tokens: Tokens, *, url: str = "", served_by: str = "") -> float | None:
+    """US dollars, or None if the price is unknown. `served_by` is the model that the reply names."""
     if spec.input_price is not None and spec.output_price is not None:
-        return (input_tokens * spec.input_price + output_tokens * spec.output_price) / 1e6
+        return (tokens.input * spec.input_price + tokens.output * spec.output_price) / 1e6
     try:
         from genai_prices import Usage, calc_price
     except ImportError:
         return None
-    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=min(cached, input_tokens))
+    usage = Usage(**{f"{name}_tokens": count for name, count in tokens._asdict().items()})
+    # Azure is asked by a deployment's name, and Google serves some names with a newer model.
+    model = served_by if served_by and spec.provider in ("azure", "gemini") else spec.model
     if url:
         with suppress(LookupError, ValueError):
-            return float(calc_price(usage, spec.model, provider_api_url=url).total_price)
+            return float(calc_price(usage, model, provider_api_url=url).total_price)
     # An unlisted server that answers to a listed name is taken for a proxy in front of that provider.
     with suppress(LookupError, ValueError):
-        return float(calc_price(usage, spec.model, provider_id=spec.provider).total_price)
+        listed_as = PROVIDERS[spec.provider].price_list or spec.provider
+        return float(calc_price(usage, model, provider_id=listed_as).total_price)
     return None
+
+
+def _usage(response: Response) -> Json:
+    fields = response.fields()
+    return as_dict(fields.get("usage") or fields.get("usageMetadata") or fields.get("token_usage"))
+
+
+def _amount(value: object) -> float | None:
+    return value if isinstance(value, int | float) and 0 <= value < math.inf else None

@@ -35,17 +35,32 @@ class Request(dict):
     headers = None
 
     @property
+    def protocol(self):
+        ends = {"/messages": "anthropic", "/api/chat": "ollama", ":generateContent": "gemini", "/converse": "bedrock"}
+        return next((name for end, name in ends.items() if self.path.endswith(end)), "openai")
+
+    @property
+    def has_schema(self):
+        keys = {"response_format", "format", "responseJsonSchema", "outputConfig"}
+        return bool(keys & {*self, *self.get("output_config", ()), *self.get("generationConfig", ())})
+
+    @property
     def system(self):
-        return self.get("system") or next((m["content"] for m in self["messages"] if m["role"] == "system"), "")
+        given = self.get("system") or self.get("systemInstruction", {}).get("parts")
+        return _text(given or next((m["content"] for m in self.get("messages", ()) if m["role"] == "system"), ""))
 
     @property
     def user(self):
-        return self["messages"][-1]["content"]
+        return _text(self["contents"][-1]["parts"] if "contents" in self else self["messages"][-1]["content"])
 
     @property
     def is_probe(self):
         """Whether this is the small request with which a policy checks its model before any game."""
         return '{"ready": true}' in self.user
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(block["text"] for block in content)
 
 
 @dataclass
@@ -55,21 +70,41 @@ class Served:
 
 
 def completion(request, text, finish_reason="stop", **usage):
-    """The body of a reply, in the protocol that the request's path belongs to."""
-    if request.path.endswith("/messages"):
+    """The body of a reply, in the protocol that the request's path belongs to.
+
+    `finish_reason` is in that protocol's words, but "stop" serves for all.
+    """
+    stop_reason = "end_turn" if finish_reason == "stop" else finish_reason
+    if request.protocol == "gemini":
+        content = {"role": "model", "parts": [{"text": text}]}
+        counts = {"promptTokenCount": PROMPT_TOKENS, "candidatesTokenCount": COMPLETION_TOKENS}
+        return {
+            "candidates": [{"content": content, "finishReason": finish_reason.upper()}],
+            "modelVersion": request.path.rpartition("/")[2].partition(":")[0],
+            "usageMetadata": {**counts, "totalTokenCount": PROMPT_TOKENS + COMPLETION_TOKENS, **usage},
+        }
+    if request.protocol == "bedrock":
+        counts = {"inputTokens": PROMPT_TOKENS, "outputTokens": COMPLETION_TOKENS}
+        return {
+            "output": {"message": {"role": "assistant", "content": [{"text": text}]}},
+            "stopReason": stop_reason,
+            "usage": {**counts, "totalTokens": PROMPT_TOKENS + COMPLETION_TOKENS, **usage},
+            "metrics": {"latencyMs": 1},
+        }
+    if request.protocol == "anthropic":
         return {
             "id": "msg_1",
             "type": "message",
             "role": "assistant",
             "model": request["model"],
             "content": [{"type": "text", "text": text}],
-            "stop_reason": "end_turn",
-            "usage": {"input_tokens": PROMPT_TOKENS, "output_tokens": COMPLETION_TOKENS},
+            "stop_reason": stop_reason,
+            "usage": {"input_tokens": PROMPT_TOKENS, "output_tokens": COMPLETION_TOKENS, **usage},
         }
     message = {"role": "assistant", "content": text}
-    if request.path.endswith("/api/chat"):
-        counts = {"prompt_eval_count": PROMPT_TOKENS, "eval_count": COMPLETION_TOKENS}
-        return {"model": request["model"], "message": message, "done": True, "done_reason": "stop", **counts}
+    if request.protocol == "ollama":
+        counts = {"prompt_eval_count": PROMPT_TOKENS, "eval_count": COMPLETION_TOKENS, **usage}
+        return {"model": request["model"], "message": message, "done": True, "done_reason": finish_reason, **counts}
     counts = {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS}
     return {
         "id": "chatcmpl-1",
@@ -85,7 +120,7 @@ def completion(request, text, finish_reason="stop", **usage):
 def scripted_model(reply):
     """Serve `reply(request)`: the model's text, a dict to send as its text, an `Http` or `SILENCE`.
 
-    It speaks OpenAI's, Anthropic's or Ollama's protocol, by the path that it is asked on.
+    It speaks each provider's protocol, by the path that it is asked on.
     """
     closing = threading.Event()
 

@@ -39,7 +39,7 @@ def test_an_agent_has_its_documented_defaults_and_needs_no_key_to_be_built():
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"provider": "gemini"}, {"temperature": 3}, {"runnable": "gpt"}, {"system_prompt": 1}, {"message_length": 0}],
+    [{"provider": "bard"}, {"temperature": 3}, {"runnable": "gpt"}, {"system_prompt": 1}, {"message_length": 0}],
 )
 def test_a_wrong_parameter_is_named(wrong):
     with pytest.raises(UsageError, match=next(iter(wrong))):

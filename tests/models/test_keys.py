@@ -59,3 +59,39 @@ def test_a_key_goes_where_the_user_paired_it_and_to_this_machine(monkeypatch):
 def test_ollamas_host_is_read_as_ollama_reads_it(host, url, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", host)
     assert found(provider="ollama") == (url, None)
+
+
+def test_gemini_takes_either_of_googles_variables(monkeypatch):
+    monkeypatch.setenv("GOOGLE_API_KEY", "real")
+    assert found(provider="gemini") == ("https://generativelanguage.googleapis.com", "real")
+    assert found(provider="gemini", base_url=ELSEWHERE)[1] is None
+
+
+def test_azures_key_goes_only_to_the_resource_that_it_is_paired_with(monkeypatch):
+    mine, theirs = "https://mine.openai.azure.com", "https://theirs.openai.azure.com"
+    with pytest.raises(UsageError, match="Set AZURE_OPENAI_ENDPOINT"):
+        found(provider="azure")
+    dotenv(f"AZURE_OPENAI_ENDPOINT={theirs}")
+    with pytest.raises(UsageError, match="Set AZURE_OPENAI_API_KEY"):
+        found(provider="azure")
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "real")
+    assert found(provider="azure") == (theirs, None)
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", f"{mine}/openai/v1/")
+    assert found(provider="azure") == (mine, "real")
+    assert found(provider="azure", base_url=theirs) == (theirs, None)
+
+
+def test_aws_credentials_sign_only_for_bedrock_itself(monkeypatch):
+    for region in ("", "models.example/", "s3-us-west-2"):
+        monkeypatch.setenv("AWS_REGION", region)
+        with pytest.raises(UsageError, match="Set AWS_REGION"):
+            found(provider="bedrock")
+    monkeypatch.setenv("AWS_REGION", "eu-west-1")
+    monkeypatch.setenv("AWS_PROFILE", "work")
+    own = find_endpoint(ModelSpec("bedrock"))
+    assert own.url == "https://bedrock-runtime.eu-west-1.amazonaws.com"
+    assert own.aws_credentials == {"profile_name": "work"}
+    dotenv(f"AWS_ENDPOINT_URL={ELSEWHERE}")
+    assert find_endpoint(ModelSpec("bedrock")).aws_credentials is None
+    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "real")
+    assert found(provider="bedrock") == ("https://models.example", None)

@@ -67,7 +67,7 @@ def test_options_override_the_file():
         ("max_tokens = 1.5", "max_tokens must be a whole number"),
         ('hybrid = "no"', "hybrid must be true or false"),
         ('version = 2\nnew = "key"', "upgrade"),
-        ('provider = "gemini"', "no provider 'gemini'"),
+        ('provider = "bard"', "no provider 'bard'"),
         ('base_url = "localhost:8080"', "base_url is not a plain http(s) address"),
         ("input_price = 1", "input_price and output_price go together"),
         ('api_key_env = "GLEE_API_KEY"', "api_key_env must be"),

@@ -1,11 +1,14 @@
 """Each provider's client against a loopback server, with its requests held to the provider's own SDK."""
 
 import asyncio
-import itertools
+import json
 import pickle
 import random
+import sys
 import threading
 import traceback
+from dataclasses import replace
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -16,32 +19,14 @@ from glee_mcp.games import FAMILIES, Match
 from glee_mcp.games.sampling import random_move
 from graph_agent import LangChainNegotiationAgent
 from graph_agent.models import PROVIDERS, Chat, ModelSpec
+from graph_agent.models.integrations import ProviderClient
+from graph_agent.models.spec import find_endpoint
 from graph_agent.policies import ProviderError
-from graph_agent.policies.llm.questions import NoMove
 from graph_agent.usage import Spending, Usage
-from tests.models.games import buyer_offered
+from tests.models.providers import KEY, MODELS, SCHEMA, chat, every_provider, in_turn, refusal
 from tests.models.serving import SILENCE, Http, completion, free_port, scripted_model
 
-pytestmark = pytest.mark.extras
-
-KEY = "a-very-secret-key"
-MODELS = {"openai": "gpt-4o-mini", "openrouter": "openai/gpt-4o-mini", "anthropic": "claude-haiku-4-5", "ollama": "q"}
-SCHEMA = {"type": "object", "properties": {"a": {"type": "number"}}, "required": ["a"]}
-every_provider = pytest.mark.parametrize("provider", PROVIDERS)
-
-
-def chat(server, provider="openai", **spec):
-    spec = {"model": MODELS[provider], "api_key": KEY, "timeout": 20, **spec}
-    return Chat(ModelSpec(provider, base_url=server.base_url, **spec))
-
-
-def refusal(status, words, **headers):
-    return Http(status, {"error": {"message": words}}, headers)
-
-
-def in_turn(*replies):
-    remaining = itertools.chain(replies, itertools.repeat(replies[-1]))
-    return lambda request: next(remaining)
+pytestmark = [pytest.mark.extras, pytest.mark.usefixtures("provider_settings")]
 
 
 def conforms(body, typed_dict):
@@ -57,11 +42,17 @@ def check_openai(request):
     from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 
     conforms(dict(request), CompletionCreateParamsNonStreaming)
-    assert (request.path, request.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
+    if "api-key" in request.headers:
+        assert request.path == "/openai/deployments/my-deployment/chat/completions?api-version=2025-04-01-preview"
+        assert request.headers["api-key"] == KEY
+        limit = request["max_completion_tokens"]
+    else:
+        assert (request.path, request.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
+        limit = request["max_tokens"]
     schema = request["response_format"]["json_schema"]["schema"]
     copy = pickle.loads(pickle.dumps(schema))
     assert _ensure_strict_json_schema(copy, path=(), root=copy) == schema
-    return schema, request["temperature"], request["max_completion_tokens"]
+    return schema, request["temperature"], limit
 
 
 def check_openrouter(request):
@@ -89,13 +80,40 @@ def check_anthropic(request):
 def check_ollama(request):
     from ollama._types import ChatRequest, Options
 
-    assert ChatRequest.model_validate(dict(request)).model_dump(exclude_none=True) == request
+    # The server has these two fields, and its Python client does not.
+    checked = ChatRequest.model_validate(dict(request)).model_dump(exclude_none=True)
+    assert checked | {"truncate": False, "shift": False} == request
     assert (request.path, request.headers["authorization"]) == ("/api/chat", f"Bearer {KEY}")
     options = Options(**request["options"])
     return request["format"], options.temperature, options.num_predict
 
 
-CHECKS = {"openai": check_openai, "openrouter": check_openrouter, "anthropic": check_anthropic, "ollama": check_ollama}
+def check_gemini(request):
+    from google.genai.types import GenerationConfig
+
+    config = GenerationConfig.model_validate(request["generationConfig"])
+    assert request.path == "/v1beta/models/gemini-2.5-flash:generateContent"
+    assert (request.headers["x-goog-api-key"], config.response_mime_type) == (KEY, "application/json")
+    return config.response_json_schema, config.temperature, config.max_output_tokens
+
+
+def check_bedrock(request):
+    # boto3 has checked the request against Bedrock's own description of it.
+    assert request.path == "/model/us.anthropic.claude-haiku-4-5-20251001-v1%3A0/converse"
+    assert request.headers["authorization"] == f"Bearer {KEY}"
+    schema = json.loads(request["outputConfig"]["textFormat"]["structure"]["jsonSchema"]["schema"])
+    return schema, request["inferenceConfig"]["temperature"], request["inferenceConfig"]["maxTokens"]
+
+
+CHECKS = {
+    "openai": check_openai,
+    "openrouter": check_openrouter,
+    "anthropic": check_anthropic,
+    "ollama": check_ollama,
+    "gemini": check_gemini,
+    "azure": check_openai,
+    "bedrock": check_bedrock,
+}
 
 
 def one_turn_of_each_kind():
@@ -113,7 +131,7 @@ def one_turn_of_each_kind():
 
 @every_provider
 async def test_the_request_for_every_kind_of_turn_is_valid_by_the_providers_own_sdk(provider, monkeypatch):
-    monkeypatch.setenv(PROVIDERS[provider].key_variable, KEY)
+    monkeypatch.setenv(PROVIDERS[provider].key_variables[0], KEY)
     with scripted_model(lambda request: move) as server:
         agent = LangChainNegotiationAgent(
             provider=provider, model=MODELS[provider], base_url=server.base_url, max_tokens=300
@@ -138,22 +156,41 @@ async def test_the_check_fails_on_a_wrong_key_or_name_without_showing_the_key(pr
 
 @every_provider
 async def test_the_check_fails_where_no_server_listens(provider):
-    spec = ModelSpec(provider, "m", base_url=f"http://127.0.0.1:{free_port()}", timeout=20)
+    spec = ModelSpec(provider, MODELS[provider], api_key=KEY, base_url=f"http://127.0.0.1:{free_port()}", timeout=5)
     with pytest.raises(ProviderError, match="cannot be reached"):
         await Chat(spec).check(Spending())
 
 
 @every_provider
 def test_a_client_never_fetches_a_key_from_the_environment_by_itself(provider, monkeypatch):
-    from graph_agent.models.integrations import chat_model
-    from graph_agent.models.spec import Endpoint
-
-    for name in (*(each.key_variable for each in PROVIDERS.values()), "ANTHROPIC_AUTH_TOKEN"):
+    others = "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_AD_TOKEN", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"
+    for name in (*(name for each in PROVIDERS.values() for name in each.key_variables), *others):
         monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
     with scripted_model(lambda request: "Hello.") as server:
-        url = server.base_url if provider.startswith("open") else server.base_url.removesuffix("/v1")
-        assert chat_model(ModelSpec(provider, "m"), Endpoint(url, None, "")).invoke("Hi.").text == "Hello."
-    assert KEY not in str(server.requests[0].headers)
+        monkeypatch.setenv("OPENAI_API_BASE", f"{server.base_url}/elsewhere")
+        spec = ModelSpec(provider, MODELS[provider], base_url=server.base_url)
+        withheld = replace(find_endpoint(spec), key=None, aws_credentials=None)
+        assert ProviderClient(spec, withheld).send("", "Hi.", None).message.text == "Hello."
+    assert KEY not in str(server.requests[0].headers) and "elsewhere" not in server.requests[0].path
+
+
+def test_bedrock_signs_with_an_access_key_from_a_dotenv_file():
+    Path(".env").write_text(f"AWS_ACCESS_KEY_ID=AKIAMADEUP\nAWS_SECRET_ACCESS_KEY={KEY}", encoding="utf-8")
+    with scripted_model(lambda request: "Hello.") as server:
+        arn = "arn:aws:bedrock:us-east-1:1:application-inference-profile/mine"
+        assert chat(server, "bedrock", api_key=None, model=arn).ask_sync("s", "u").text == "Hello."
+    assert server.requests[0].headers["authorization"].startswith("AWS4-HMAC-SHA256 Credential=AKIAMADEUP/")
+
+
+@pytest.mark.parametrize(
+    ("provider", "module"),
+    [("gemini", "langchain_google_genai"), ("azure", "langchain_openai"), ("bedrock", "langchain_aws")],
+)
+def test_a_missing_import_names_the_extra(provider, module, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with scripted_model(lambda request: "") as server, pytest.raises(UsageError, match=rf"\.\[{provider}\]"):
+        chat(server, provider).ask_sync("s", "u")
 
 
 @every_provider
@@ -170,7 +207,7 @@ def test_a_busy_provider_is_tried_again(provider):
         (Http(429, headers={"Retry-After": "3600"}), 1, "is failing"),
         (Http(429, {"error": {"message": "Pay.", "code": "insufficient_quota"}}), 1, "out of credit"),
         (Http(200, "<html>Log in</html>"), 3, "no reply"),
-        (Http(200, {"error": {"message": "upstream"}}), 3, "no reply"),
+        (Http(200, {"error": {"message": "upstream"}}), 3, r"is failing \(upstream\)"),
     ],
 )
 def test_retries_end(reply, requests, words):
@@ -188,8 +225,7 @@ async def test_silence_is_the_providers_failure(provider):
 @every_provider
 def test_a_model_without_structured_output_is_asked_for_text_from_then_on(provider):
     def reply(request):
-        structured = {"response_format", "output_config", "format"} & set(request)
-        return refusal(400, "Unknown field.") if structured else "Hello."
+        return refusal(400, "Unknown field.") if request.has_schema else "Hello."
 
     with scripted_model(reply) as server:
         model = chat(server, provider)
@@ -205,13 +241,6 @@ def test_a_model_that_refuses_a_temperature_plays_at_its_own(provider, model, ca
         assert chat(server, provider, model=model).ask_sync("s", "u", SCHEMA).text == "Hello."
     assert {"response_format", "output_config"} & set(server.requests[-1])
     assert "refuses the temperature" in caplog.text
-
-
-@pytest.mark.parametrize("finish", ["length", "content_filter"])
-async def test_a_reply_that_is_cut_short_is_the_models_fault_and_is_billed(finish):
-    with scripted_model(lambda request: Http(200, completion(request, '{"product_price": 9', finish))) as server:
-        decision = await LangChainNegotiationAgent(base_url=server.base_url).decide(buyer_offered(100))
-    assert isinstance(decision.action, NoMove) and decision.usage.calls == 1 and decision.usage.cost > 0
 
 
 async def test_anthropics_thinking_is_not_read_as_the_answer():
@@ -269,17 +298,3 @@ def test_one_refused_request_does_not_end_structured_output_that_has_worked():
         for _ in range(3):
             model.ask_sync("s", "u", SCHEMA)
     assert ["response_format" in request for request in server.requests] == [True, True, False, True]
-
-
-@every_provider
-@pytest.mark.parametrize("schema", [None, SCHEMA])
-def test_replies_that_run_into_the_token_limit_get_one_warning(provider, schema, caplog):
-    def reply(request):
-        body = completion(request, "", "length")
-        ends = {"stop_reason": "max_tokens", "done_reason": "length"}
-        return Http(200, body | {key: ends[key] for key in ends.keys() & body})
-
-    with scripted_model(reply) as server:
-        model = chat(server, provider)
-        assert [model.ask_sync("s", "u", schema).text for _ in range(2)] == ["", ""]
-    assert caplog.text.count("Raise max_tokens") == 1

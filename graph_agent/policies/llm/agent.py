@@ -37,7 +37,8 @@ class LangChainNegotiationAgent(Policy):
     Args:
         agent_id: Its name in results and in the local arena.
         system_prompt: How to play: a text, or the name of a built-in prompt.
-        provider: `openai` (also for any compatible server), `openrouter`, `anthropic` or `ollama`.
+        provider: `openai` (also for any compatible server), `openrouter`, `anthropic`, `ollama`, `gemini`,
+            `azure` or `bedrock`.
         model: The model's name at that provider.
         temperature: The sampling temperature; None leaves the model's own.
         api_key: The provider's key, if not the one in the settings.

@@ -97,7 +97,7 @@ class CallRecorder:
             except GleeError as error:
                 said = redact(f"The {request.role}'s model: {error}")
                 kind = error.failure.kind if isinstance(error, RequestFailed) and error.failure else None
-                if kind == "request" and request.role == "critic":
+                if kind in ("request", "too_long") and request.role == "critic":
                     said += ' If the episode is too long for it, lower "max_episode_chars".'
                 failures += 1
                 if kind != "busy" or failures > retry.retries:
