@@ -14,6 +14,7 @@ from glee_mcp.games import FORFEITS, Json
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
 from graph_agent.progress import counted
+from graph_agent.replies import no_move_warning
 from graph_agent.session import Session
 from graph_agent.state import RunSummary
 
@@ -33,6 +34,8 @@ MIGRATIONS = [
 
 def show_closing_table(session: Session, summary: RunSummary) -> None:
     say, stats = session.progress.say, session.stats
+    if warning := no_move_warning(session.policy.name, summary.get("replies")):
+        say(warning)
     if summary["results"]:
         agent = stats.get("agent_name", session.agent_name) if stats else session.agent_name
         say(

@@ -24,6 +24,7 @@ from graph_agent.errors import cause_of
 from graph_agent.game_graph import FATAL_CODES, game_graph
 from graph_agent.lifecycle import GraphWithSession
 from graph_agent.progress import counted
+from graph_agent.replies import reply_counts
 from graph_agent.session import Session
 from graph_agent.state import RunSummary, SupervisorState
 from graph_agent.threads import in_thread
@@ -145,6 +146,8 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
     summary = session.summary = RunSummary(results=session.results, fallbacks=session.fallbacks.total(), scores=scores)
     if session.policy.usage.calls:
         summary["usage"] = session.policy.usage.totals()
+    if session.replies:
+        summary["replies"] = reply_counts(session.replies)
     if unfinished:
         summary["unfinished"] = unfinished
     if session.lost:

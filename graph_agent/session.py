@@ -15,6 +15,7 @@ from graph_agent.policies import Policy, load_policy, worker_for
 from graph_agent.policies.runner import Attempt, PolicyRunner
 from graph_agent.policies.workers import Worker
 from graph_agent.progress import Progress, counted
+from graph_agent.replies import ReplyOutcome
 from graph_agent.state import GameResult, RunSummary
 from graph_agent.threads import in_thread
 from graph_agent.usage import Spending
@@ -68,6 +69,7 @@ class Session:
         self.moves = self.outages_in_a_row = 0
         self.fallbacks: Counter[str] = Counter()
         """By cause, in words that follow "the policy"."""
+        self.replies: Counter[ReplyOutcome] = Counter()
         self.suspended: str | None = None
         """Why the policy is no longer asked, if it is not."""
         self.draining: str | None = None
@@ -164,6 +166,8 @@ class Session:
             self.idle_seconds += 1
 
     def _saw_attempt(self, attempt: Attempt) -> None:
+        if attempt.reply:
+            self.replies[attempt.reply] += 1
         if attempt.fault:
             attempt.fault.show_traceback(self.policy.name, self.progress)
 

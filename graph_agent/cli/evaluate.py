@@ -74,6 +74,10 @@ def evaluate(
                 resume=resume,
             )
             if as_json:
+                from graph_agent.evaluation.results.phrases import no_move_warnings
+
+                for warning in no_move_warnings(summary):
+                    print(warning, file=sys.stderr)
                 print(json.dumps(summary, allow_nan=False), file=stdout)
             else:
                 from graph_agent.evaluation.results.terminal import show

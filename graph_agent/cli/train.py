@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -35,6 +36,8 @@ def train(
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
+        for warning in result.warnings() if as_json else ():
+            print(warning, file=sys.stderr)
         print(json.dumps(result.as_json()) if as_json else result, file=stdout)
         if not as_json:
             for name in trainer.env.export(result.policies):

@@ -28,6 +28,7 @@ MIGRATIONS = [
         "DROP TABLE sources",
         "CREATE TABLE policies (digest TEXT NOT NULL, described INTEGER NOT NULL)",
     ],
+    [],  # a game's row gains `replies` at its end, and one without them is still read
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""

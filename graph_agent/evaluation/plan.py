@@ -9,6 +9,7 @@ from typing import NamedTuple
 from glee_mcp.games import Player
 from graph_agent.evaluation.replays import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from graph_agent.replies import ReplyOutcome
 
 Lineup = tuple[int, ...]
 """Who plays a game, by their places in the plan: one policy against the field, or player_1 and player_2."""
@@ -82,6 +83,8 @@ class GameRow(NamedTuple):
     own_gain: float
     replay: Replay | None
     """Only for a game that may be among the policy's worst."""
+    replies: Sequence[ReplyOutcome] = ()
+    """What came of each of a model's replies. A checkpoint before format 3 did not keep it."""
 
 
 class ScenarioResult(NamedTuple):

@@ -40,7 +40,7 @@ _CONSTANTS = {"true": "True", "false": "False", "null": "None", "True": "True", 
 
 
 def strip_thinking(text: str) -> str:
-    """`text` without its thinking blocks, and without blank space around the rest.
+    """`text` without its thinking blocks or blank lines around the rest, whose first line keeps its indentation.
 
     A block that is never closed runs to the end. A closing tag alone ends a block that the chat template opened.
     A tag is part of the answer inside a JSON object, in quotes of its own as in code, and where a prompt that the
@@ -61,7 +61,8 @@ def strip_thinking(text: str) -> str:
             tokens, after = _tokens_of_object(text, mark.start())
             at = after if tokens else at
             unclosed += not tokens
-    return "".join([*kept, text[start:]]).strip()
+    rest = "".join([*kept, text[start:].lstrip(" ") if start and not "".join(kept) else text[start:]]).rstrip()
+    return re.sub(r"\A\s*\n", "", rest)
 
 
 def json_objects(text: str) -> Iterator[Json]:

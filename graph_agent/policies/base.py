@@ -6,10 +6,21 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glee_mcp.games import PendingGame
+from graph_agent.replies import ReplyOutcome
 from graph_agent.usage import Spending, Usage
 
 PolicyKind = Literal["built_in", "function", "async", "model"]
 """The advisor or `random`; a user's plain function; a user's async code; a language model."""
+
+
+@dataclass(frozen=True, slots=True)
+class NoMove:
+    """The action of a model's reply that holds none. The decision's reason says why."""
+
+    outcome: ReplyOutcome = "no_move"
+
+    def __repr__(self) -> str:
+        return "a reply without the JSON asked for"
 
 
 class Decision(NamedTuple):

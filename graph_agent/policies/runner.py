@@ -12,10 +12,11 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, PendingGame, mend
 from glee_mcp.text import redact
 from graph_agent.errors import PolicyError, ProviderError, cause_of, traceback_of
-from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
 from graph_agent.policies.workers import Worker, WorkerLost, report
+from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
 from graph_agent.usage import Usage
 
@@ -66,6 +67,13 @@ class Attempt(NamedTuple):
     decision: Decision
     fault: Fault | None = None
     seconds: float = 0.0
+
+    @property
+    def reply(self) -> ReplyOutcome | None:
+        """What came of the model's reply; None if no model replied."""
+        if isinstance(self.decision.action, NoMove):
+            return self.decision.action.outcome
+        return "move" if self.decision.usage and (self.fault is None or self.fault.kind == "illegal") else None
 
     @classmethod
     def failed(cls, fault: Fault, usage: Usage | None = None) -> "Attempt":
@@ -221,7 +229,7 @@ async def attempt_move(
         fault = Fault("illegal", f"The move cannot be read ({cause_of(error)}).")
     if callable(action):
         fault = Fault("illegal", "It returned a function.", "If it is a factory, call it, as in file.py:make().")
-    elif reason and not isinstance(action, dict):  # a model's reply held no move, and its policy has said why
+    elif reason and isinstance(action, NoMove):
         fault = Fault("illegal", redact(reason))
     return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
 

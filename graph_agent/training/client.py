@@ -1,6 +1,5 @@
 """The model client of environments and the trainer. During a run, the run intercepts each of its calls."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -59,7 +58,7 @@ class LLMClient:
         return self._chat.usage
 
     def chat(self, system: str, user: str, *, schema: Json | None = None) -> str:
-        """Return the text of the model's reply.
+        """Return the model's answer without its thinking; empty if the reply was cut off or the provider refused.
 
         Args:
             system: The system prompt.
@@ -73,7 +72,7 @@ class LLMClient:
         return map_in_threads(lambda request: self.chat(*request), requests, len(requests))
 
     def ask(self, system: str, user: str, schema: Json | None = None) -> Reply:
-        """Like `chat`, but return the reply with its usage."""
+        """Like `chat`, but return the reply with its usage and its kind."""
         if handler := _handler.get() or next(iter(_active_handlers[-1:]), None):
             return handler(self._chat, ModelRequest(self.role, system, user, schema))
         return self._chat.ask_sync(system, user, schema)
@@ -110,13 +109,3 @@ def object_schema(title: str, properties: Json) -> Json:
     """The JSON schema of an object that has all of `properties` and no others."""
     schema = {"title": title, "type": "object", "properties": properties}
     return schema | {"required": list(properties), "additionalProperties": False}
-
-
-def extract_json(reply: str) -> Json:
-    """The object in a reply, with or without words or a code fence around it; empty if there is none."""
-    reply = reply.rpartition("</think>")[2]
-    try:
-        found: Json = json.JSONDecoder(strict=False).raw_decode(reply, reply.index("{"))[0]
-    except (ValueError, RecursionError):
-        return {}
-    return found

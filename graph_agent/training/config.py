@@ -68,6 +68,10 @@ class LLMConfig(_Settings):
     timeout: float = Field(default=ModelSpec.timeout, description="Seconds for one answer, with its retries.")
     input_price: float | None = Field(default=None, description="US dollars for a million input tokens.")
     output_price: float | None = Field(default=None, description="US dollars for a million output tokens.")
+    reasoning_effort: str | None = Field(default=None, description="How hard a thinking model thinks, such as `low`.")
+    context_window: int | None = Field(default=None, description="The tokens of one request and its reply, at most.")
+    request_fields: dict[str, Any] | None = Field(default=None, description="Further fields of each request's body.")
+    reason_first: bool = Field(default=False, description="Whether a `glee` actor reasons in private before a move.")
 
     @classmethod
     def from_preset(cls, name: str, **settings: Any) -> Self:
@@ -82,7 +86,7 @@ class LLMConfig(_Settings):
     def spec(self) -> ModelSpec:
         key = self.api_key.get_secret_value() if self.api_key else None
         remember_keys({"api_key": key})
-        return ModelSpec(**self.model_dump(exclude={"api_key"}), api_key=key)
+        return ModelSpec(**self.model_dump(exclude={"api_key", "reason_first"}), api_key=key)
 
     @model_validator(mode="before")
     @classmethod

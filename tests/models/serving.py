@@ -14,6 +14,8 @@ from pathlib import Path
 
 import httpx
 
+from graph_agent.policies.llm.agent import CHECK_GAME
+
 PROMPT_TOKENS, COMPLETION_TOKENS = 100, 20
 SILENCE = object()
 """A reply that never comes."""
@@ -55,8 +57,8 @@ class Request(dict):
 
     @property
     def is_probe(self):
-        """Whether this is the small request with which a policy checks its model before any game."""
-        return '{"ready": true}' in self.user
+        """Whether this is the request with which a model is checked before a run."""
+        return '{"ready": true}' in self.user or f"${CHECK_GAME['money_to_divide']:,}" in self.user
 
 
 def _text(content):

@@ -25,6 +25,12 @@ def test_thinking_is_removed_whoever_opened_it_and_also_if_it_never_ends(opens, 
     assert strip_thinking(f"Port Ellen {opens}{thought}") == "Port Ellen"
 
 
+def test_code_keeps_the_indentation_of_its_first_line():
+    assert strip_thinking("    a = 1\n    return a\n") == "    a = 1\n    return a"
+    assert strip_thinking("\n<think>Hm.</think>\n\n    a = 1\n    return a") == "    a = 1\n    return a"
+    assert strip_thinking("<think>Hm.</think> Yes") == "Yes"
+
+
 def test_only_its_own_tag_ends_a_block():
     assert strip_thinking('<think><reason>It is cheap.</reason> {"decision": "AcceptOffer"}') == ""
 

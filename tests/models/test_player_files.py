@@ -78,6 +78,10 @@ def test_options_override_the_file():
         ('[system_prompts]\nmodel = "a"', "system_prompts.model is no family"),
         ('system_prompts.bargaining.seller = "Be firm."', "system_prompts.bargaining.seller is no role"),
         ("system_prompts.bargaining = 1", "system_prompts.bargaining must hold text"),
+        ('reasoning_effort = "hard"', "reasoning_effort must be one of"),
+        ("reason_first = 1", "reason_first must be true or false"),
+        ("request_fields.when = 2026-01-01", "request_fields must be a table of JSON values"),
+        ("[request_fields]\ntop_p = 0.9\nhybrid = true", "Move it above [request_fields]"),
         ("\n", "is empty"),
         ("# nothing", "sets nothing"),
         ("#" * 1_000_001, "larger than"),
@@ -109,3 +113,9 @@ async def test_without_the_extra_the_error_names_the_install_command(monkeypatch
 def test_the_example_players_load():
     names = [load_policy(str(path)).name for path in sorted(EXAMPLES.glob("players/*.toml"))]
     assert names == ["firm", "local-hybrid"]
+
+
+def test_each_setting_of_thinking_and_of_the_request_tells_players_apart():
+    lines = ["", 'reasoning_effort = "low"', "context_window = 9000", "reason_first = true"]
+    lines += ["request_fields.top_p = 0.9", "request_fields.provider = { sort = 'price' }"]
+    assert len({load(f'provider = "ollama"\n{line}').describe() for line in lines}) == len(lines)

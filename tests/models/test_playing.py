@@ -88,6 +88,8 @@ def test_every_fault_of_a_model_ends_in_a_counted_fallback_and_harms_no_game(tmp
     script, turns = iter([*faults, "fine", *faults]), {}
 
     def reply(request):
+        if request.is_probe:
+            return sensible(request)
         # One fault a turn, for its retries and its repair too.
         turn = request.user.partition("\n\nYour ")[0]
         if "- alice_gain" in turn:
@@ -95,7 +97,7 @@ def test_every_fault_of_a_model_ends_in_a_counted_fallback_and_harms_no_game(tmp
             return {"alice_gain": 1, "bob_gain": 1}
         if "Rules: Bargaining" in turn:
             return {"decision": "reject" if re.search(r"Round 1\b", turn.partition("Now: ")[2]) else "accept"}
-        if not request.is_probe and turn not in turns:
+        if turn not in turns:
             turns[turn] = next(script, "fine")
         return faults.get(turns.get(turn)) or sensible(request)
 

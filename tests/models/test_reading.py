@@ -6,7 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glee_mcp.games import FAMILIES
-from graph_agent.policies.llm.questions import MoveQuestion, NoMove
+from graph_agent.models import Reply
+from graph_agent.models.parsing import strip_thinking
+from graph_agent.policies.base import NoMove
+from graph_agent.policies.llm.questions import MoveQuestion
+from graph_agent.usage import Usage
 from tests.models.games import buyer_offered, first_turn
 
 COUNTER = {"decision": "RejectOffer", "product_price": 90, "message": "It's {90}."}
@@ -15,8 +19,8 @@ TEXT = json.dumps(COUNTER)
 ACCEPT = '{"decision": "AcceptOffer"}'
 
 
-def read(reply):
-    return MoveQuestion(buyer_offered(110), 400).read(reply).action
+def read(reply, game=None):
+    return MoveQuestion(game or buyer_offered(110), 400).read(Reply(strip_thinking(reply), Usage())).action
 
 
 @pytest.mark.parametrize(
@@ -60,7 +64,7 @@ def test_a_move_is_read_as_models_write_it(reply):
 )
 def test_a_bid_that_cannot_be_read_is_not_taken_for_chat(reply, move):
     game = first_turn("first-price-auction", FAMILIES["first-price-auction"].draw(random.Random(1)))
-    action = MoveQuestion(game, 400).read(json.dumps(reply)).action
+    action = read(json.dumps(reply), game)
     assert action == move if move else isinstance(action, NoMove)
 
 

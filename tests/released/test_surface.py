@@ -4,15 +4,26 @@ import json
 
 from tests.released.running import Installed, stored
 
+MODEL_SETTINGS = {"reasoning_effort": None, "context_window": None, "request_fields": None, "reason_first": False}
 ADDED = {
     "glee_mcp > Action",
     "glee_mcp > PendingGame",
     "graph_agent > EvalSummary",
     "graph_agent > RunSummary",
+    *(f"graph_agent > LangChainNegotiationAgent > __init__ > parameters > {name}" for name in MODEL_SETTINGS),
+    *(f"graph_agent.training > LLMConfig > {name}" for name in MODEL_SETTINGS),
+    "graph_agent.training > TrainingResult > __init__ > parameters > replies",
+    "graph_agent.training > TrainingResult > warnings",
     "graph_agent > evaluate > parameters > resume",
     "glee-agent > eval > --resume",
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
+
+
+def _without_added_settings(value):
+    """A default `LLMConfig` is recorded as its repr, which lists the added fields too."""
+    added = "".join(f", {name}={default}" for name, default in MODEL_SETTINGS.items())
+    return value.replace(added, "") if isinstance(value, str) else value
 
 
 def differences(released, now, path=()):
@@ -20,7 +31,7 @@ def differences(released, now, path=()):
     if isinstance(released, dict) and isinstance(now, dict):
         for key in released.keys() | now.keys():
             yield from differences(released.get(key), now.get(key), (*path, key))
-    elif released != now:
+    elif released != _without_added_settings(now):
         yield " > ".join(path), released, now
 
 

@@ -1,8 +1,10 @@
 from collections import namedtuple
+from dataclasses import replace
 
 import pytest
 
 from graph_agent.models import Chat, Reply
+from graph_agent.models.parsing import strip_thinking
 from graph_agent.training import registry
 from graph_agent.usage import Usage
 
@@ -25,7 +27,8 @@ def model(monkeypatch):
         def ask_sync(self, system, user, schema=None):
             calls.append(Call(self.spec.model, system, user))
             cost = None if self.spec.input_price is None else 0.01
-            return Reply(script(self.spec.model, system, user), Usage(1, 100, 20, cost))
+            said, usage = script(self.spec.model, system, user), Usage(1, 100, 20, cost)
+            return replace(said, usage=usage) if isinstance(said, Reply) else Reply(strip_thinking(said), usage)
 
         monkeypatch.setattr(Chat, "ask_sync", ask_sync)
         return calls

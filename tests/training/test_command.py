@@ -149,5 +149,8 @@ def test_the_real_model_runs_an_iteration_on_glee_and_on_language():
     for result in (on_glee, on_language):
         assert (result.status, len(result.history), result.test.held_out) == ("finished", 2, True)
         assert all(result.usage[role].output_tokens > 0 for role in ("actor", "critic"))
-    assert on_glee.history[1]["rewrites"] or on_language.history[1]["rewrites"]
+    # It rambles past the token limit, and a rewrite that was cut off must not become a prompt.
+    rewriting = [result for result in (on_glee, on_language) if "optimizer" in result.replies]
+    assert rewriting
+    assert all(each.history[1]["rewrites"] or each.replies["optimizer"]["unfinished"] for each in rewriting)
     assert load_policy(str(on_glee.run_dir / "policy.toml")).model == "smollm2"

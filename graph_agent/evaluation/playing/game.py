@@ -12,6 +12,7 @@ from graph_agent.evaluation.plan import GameFault
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.policies import FunctionPolicy, Strategy
 from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
+from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
 
 
@@ -25,6 +26,7 @@ class Seat:
     seed: int | None = None
     """For the global random generators, until its first move has used it."""
     faults: list[GameFault] = field(default_factory=list)
+    replies: list[ReplyOutcome] = field(default_factory=list)
 
 
 class SimulatedGame:
@@ -55,7 +57,10 @@ class SimulatedGame:
             view, fresh_copy = turns[seat.player]
             attempts = await seat.runner.take_turn(view, fresh_copy, seed=seat.seed, made=made)
             seat.seed = None
-            for decision, fault, _ in attempts:
+            for attempt in attempts:
+                decision, fault, _ = attempt
+                if decision.usage and attempt.reply:
+                    seat.replies.append(attempt.reply)
                 if fault:
                     seat.faults.append(GameFault(fault.kind, match.state["round"], one_line(fault)))
                 else:

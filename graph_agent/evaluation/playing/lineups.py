@@ -52,6 +52,7 @@ class LineupPlayer:
                 *measures,
                 payoff / scale,
                 replay_of(match, seat.player, game.opponent) if keep else None,
+                seat.replies,
             )
             rows.append(row)
         return rows

@@ -5,6 +5,7 @@ from typing import cast
 from glee_mcp.games import Json
 from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, PolicyRating, Rating
 from graph_agent.progress import counted
+from graph_agent.replies import no_move_warning
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
 FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout"}
@@ -57,6 +58,11 @@ def left_out(policy: PolicyRating) -> list[str]:
         if figures["void"]:
             notes.append(f"the opponent's forfeit voids {games(figures['void'])} of {family}")
     return notes
+
+
+def no_move_warnings(summary: EvalSummary) -> list[str]:
+    """To stand before any rating: one for each model of which most replies held no move."""
+    return [note for each in summary["policies"] if (note := no_move_warning(each["name"], each["replies"]))]
 
 
 def forfeits(summary: EvalSummary) -> list[str]:

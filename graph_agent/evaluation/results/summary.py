@@ -1,5 +1,6 @@
 """A run's result as plain JSON: what `evaluate` returns, `--json` prints, and the tables and the report show."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from glee_mcp.arena.house import game_rating
@@ -20,6 +21,7 @@ from graph_agent.evaluation.results.types import (
     WorstGame,
 )
 from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.replies import ReplyOutcome, reply_counts
 from graph_agent.usage import Usage
 
 FORMAT = 1
@@ -65,6 +67,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         for family, record in records.items()
         for each in record.causes.values()
     ]
+    replies = sum((record.replies for record in records.values()), Counter[ReplyOutcome]())
     return {
         "name": name,
         **_rating(overall, sum(record.percentile.games for record in records.values())),
@@ -73,6 +76,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         "faults": sorted(faults, key=lambda fault: -fault["count"])[:LISTED_CAUSES],
         "worst_games": [_worst_game(*game) for record in records.values() for game in record.worst.items()],
         "usage": usage.totals(),
+        "replies": reply_counts(replies),
     }
 
 

@@ -10,6 +10,7 @@ from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.statistics import CovarianceSums, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.replies import ReplyOutcome
 
 MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
 SITUATION = "situation"
@@ -39,6 +40,7 @@ class FamilyTally:
     counts: Counter[str] = field(default_factory=Counter)
     sums: dict[str, float] = field(default_factory=lambda: dict.fromkeys(MEASURES, 0.0))
     undefined: Counter[str] = field(default_factory=Counter)
+    replies: Counter[ReplyOutcome] = field(default_factory=Counter)
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
 
@@ -73,6 +75,8 @@ class FamilyTally:
     def _count(self, scenario: Scenario, row: GameRow) -> None:
         self.counts["played"] += 1
         self.counts["forfeits"] += row.forfeited
+        for outcome in row.replies:
+            self.replies[outcome] += 1
         for name, value in zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True):
             if value is None:
                 self.undefined[name] += 1

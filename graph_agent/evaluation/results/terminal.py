@@ -25,6 +25,7 @@ def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     console = Console(file=file, width=None if file.isatty() else PIPE_WIDTH, highlight=False)
     policies = summary["policies"]
     names, families = [policy["name"] for policy in policies], list(policies[0]["families"])
+    _warnings(console, summary)
     for family in families:
         rows = [
             [dimension if place == 0 else "", label, *(with_margin(each) if each else "-" for each in figures)]
@@ -38,6 +39,7 @@ def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
             _replay(console, policy["name"], game)
     parts: list[Mapping[str, Rating]] = [_with_overall(policy["families"], policy) for policy in policies]
     ratings = [[name, *map(with_margin, part.values())] for name, part in zip(names, parts, strict=True)]
+    _warnings(console, summary)  # again, since the first may have scrolled away
     _table(console, "House rating, with its 95% interval", ["policy", *parts[0]], ratings)
     if len(policies) > 2 and summary["round_robin"]:
         _comparisons(console, "Head to head", summary["head_to_head"])
@@ -50,6 +52,12 @@ def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
         _line(console, f"Stopped early: {summary['stopped']}. Every policy played the same games.")
     _line(console, phrases.setting(summary))
     _line(console, phrases.CAVEAT)
+
+
+def _warnings(console: Console, summary: EvalSummary) -> None:
+    for warning in phrases.no_move_warnings(summary):
+        _line(console, warning, style="bold")
+        console.print()
 
 
 def _policy(console: Console, policy: PolicyRating) -> None:

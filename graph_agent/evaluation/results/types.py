@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
 from graph_agent.evaluation.replays import Replay
+from graph_agent.replies import ReplyCounts
 from graph_agent.usage import UsageTotals
 
 
@@ -68,6 +69,7 @@ class PolicyRating(Rating):
     faults: list[FaultTotal]
     worst_games: list[WorstGame]
     usage: UsageTotals
+    replies: ReplyCounts
 
 
 class Difference(Uncertainty):

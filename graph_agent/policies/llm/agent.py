@@ -3,17 +3,18 @@
 import copy
 import json
 import logging
+from collections.abc import Mapping
 from typing import Any, cast
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, PendingGame
+from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, Json, Match, PendingGame
 from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
 from graph_agent.models import Chat, ModelSpec
 from graph_agent.models.spec import check_range, find_endpoint
-from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy
-from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, NoMove
+from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
 from graph_agent.policies.llm.system_prompts import PromptTable, check_table, prompt_for, prompt_texts
 from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.runner import PolicyRunner, fallback_cause, stand_in
@@ -27,6 +28,15 @@ ANSWER_SHARE = 0.5
 """Of the turn's clock, for one answer. Silence must show as the provider's failure before a caller gives up."""
 STRATEGY_SHARE = 0.6
 """Of the turn's clock, for a whole move under `glee-sdk`, where the turn may have waited for a free worker."""
+CHECK_GAME = {
+    "money_to_divide": 7_300,
+    "delta_1": 0.9,
+    "delta_2": 0.9,
+    "horizon_known": False,
+    "complete_information": True,
+    "messages_allowed": True,
+}
+"""The bargaining game whose first turn the start-up check asks for. Its move has amounts and a message."""
 
 
 class LangChainNegotiationAgent(Policy):
@@ -52,6 +62,10 @@ class LangChainNegotiationAgent(Policy):
         timeout: Seconds for one answer, with its retries. Default: half of `GLEE_TURN_SECONDS`.
         input_price: US dollars a million tokens read, where the price list lacks the model.
         output_price: US dollars a million tokens written.
+        reasoning_effort: How hard a thinking model thinks, such as `low` or `high`; None leaves it to the provider.
+        context_window: The tokens that the model can read and write in one request.
+        request_fields: Further fields of each request's body, as the provider spells them.
+        reason_first: Whether the model writes private reasoning before its move. It is kept as the move's reason.
     """
 
     kind = "model"
@@ -75,6 +89,10 @@ class LangChainNegotiationAgent(Policy):
         timeout: float | None = None,
         input_price: float | None = None,
         output_price: float | None = None,
+        reasoning_effort: str | None = None,
+        context_window: int | None = None,
+        request_fields: Mapping[str, object] | None = None,
+        reason_first: bool = False,
     ) -> None:
         if not isinstance(agent_id, str) or not agent_id.strip() or not agent_id.isprintable():
             raise UsageError("agent_id must be a name of printable characters.")
@@ -82,13 +100,15 @@ class LangChainNegotiationAgent(Policy):
             raise UsageError("system_prompt must be text. Prompts by family and role go in system_prompts.")
         if runnable is not None and not callable(runnable) and not hasattr(runnable, "invoke"):
             raise UsageError('runnable must be a LangChain runnable or a function, taking {"system", "user"}.')
+        if not isinstance(reason_first, bool):
+            raise UsageError("reason_first must be True or False.")
         check_table(system_prompts or {})
         check_range("message_length", message_length, 1, MAX_MESSAGE_LENGTH, whole=True)
         self.name = self.agent_id = agent_id
         self.system_prompt = SYSTEM_PROMPT_GENERIC if system_prompt is None else system_prompt
         self.system_prompts = system_prompts or {}
         self.provider, self.model, self.temperature, self.base_url = provider, model, temperature, base_url
-        self.hybrid, self.message_length = hybrid, message_length
+        self.hybrid, self.message_length, self.reason_first = hybrid, message_length, reason_first
         self.fallbacks = 0
         """The turns on which the advisor moved while this was called as a plain strategy."""
         self._turn_seconds = Sources().parsed("GLEE_TURN_SECONDS", parse_seconds, LIVE_TURN_SECONDS)
@@ -103,6 +123,9 @@ class LangChainNegotiationAgent(Policy):
             timeout=ANSWER_SHARE * self._turn_seconds if timeout is None else timeout,
             input_price=input_price,
             output_price=output_price,
+            reasoning_effort=reasoning_effort,
+            context_window=context_window,
+            request_fields=request_fields,
         )
         self._chat = Chat(spec, runnable)
 
@@ -114,11 +137,12 @@ class LangChainNegotiationAgent(Policy):
         return self._chat.usage
 
     async def check(self, spending: Spending) -> None:
-        await self._chat.check(spending)
+        game = Match.start("bargaining", CHECK_GAME, 0).pending("check")
+        await self._chat.check(spending, *self._request(self._question(game)))
 
     async def decide(self, game: PendingGame) -> Decision:
         question = self._question(game)
-        return question.settled() or await self._ask(game, question, "")
+        return question.settled() or await self._ask(question)
 
     async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision:
         if isinstance(refused.action, NoMove):
@@ -126,7 +150,7 @@ class LangChainNegotiationAgent(Policy):
         else:
             move = one_line(json.dumps(refused.action, default=str))
             refusal = f"Your move {move} was refused. {reason}"
-        return await self._ask(game, self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
+        return await self._ask(self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
 
     def describe(self) -> str | None:
         if self._chat.runnable is not None or type(self) is not LangChainNegotiationAgent:
@@ -134,7 +158,9 @@ class LangChainNegotiationAgent(Policy):
         spec = self._chat.spec
         model = spec.provider, spec.model, self.temperature, spec.max_tokens, find_endpoint(spec).url
         prompts = prompt_texts(self.system_prompt, self.system_prompts)
-        return json.dumps([*model, prompts, self.message_length, self.hybrid and AdvisorPolicy().describe()])
+        advisor = self.hybrid and AdvisorPolicy().describe()
+        thinking = spec.reasoning_effort, spec.context_window, spec.request_fields, self.reason_first
+        return json.dumps([*model, prompts, self.message_length, advisor, *thinking], sort_keys=True)
 
     def __call__(self, game: PendingGame) -> Action:
         """A legal move for `game` that takes no loss, in time: the model's, or after a failed repair the advisor's."""
@@ -151,9 +177,13 @@ class LangChainNegotiationAgent(Policy):
         return await stand_in(game, fallback_cause(fault))
 
     def _question(self, game: PendingGame) -> MoveQuestion:
-        return (ChoiceQuestion if self.hybrid else MoveQuestion)(game, self.message_length)
+        kind = ChoiceQuestion if self.hybrid else MoveQuestion
+        return kind(game, self.message_length, reason_first=self.reason_first)
 
-    async def _ask(self, game: PendingGame, question: MoveQuestion, refusal: str) -> Decision:
-        system = prompt_for(game, self.system_prompt, self.system_prompts)
-        reply = await self._chat.ask(system, f"{describe_turn(game)}\n\n{question.words()}{refusal}", question.schema())
-        return question.read(reply.text)._replace(usage=reply.usage)
+    def _request(self, question: MoveQuestion, refusal: str = "") -> tuple[str, str, Json | None]:
+        """The system prompt, the user's message and the schema."""
+        system = prompt_for(question.game, self.system_prompt, self.system_prompts)
+        return system, f"{describe_turn(question.game)}\n\n{question.words()}{refusal}", question.schema()
+
+    async def _ask(self, question: MoveQuestion, refusal: str = "") -> Decision:
+        return question.read(await self._chat.ask(*self._request(question, refusal)))

@@ -35,8 +35,10 @@ _TEXT, _NUMBER = ((str,), "text in quotes"), ((int, float), "a number without qu
 _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     **dict.fromkeys(("agent_id", "provider", "model", "system_prompt", "base_url", "api_key", "api_key_env"), _TEXT),
     **dict.fromkeys(("temperature", "max_tokens", "message_length", "timeout"), _NUMBER),
-    **dict.fromkeys(("input_price", "output_price"), _NUMBER),
-    "hybrid": ((bool,), "true or false, without quotes"),
+    **dict.fromkeys(("input_price", "output_price", "context_window"), _NUMBER),
+    **dict.fromkeys(("hybrid", "reason_first"), ((bool,), "true or false, without quotes")),
+    "reasoning_effort": _TEXT,
+    "request_fields": ((dict,), "a table, like { top_p = 0.9 }"),
     "system_prompts": ((dict,), "a table of families"),
 }
 
@@ -111,6 +113,10 @@ def _check_keys(parameters: Json) -> None:
         if type(value) not in types:
             raise UsageError(f"{key} must be {words}.")
     check_table(parameters.get("system_prompts", {}))
+    for key, value in parameters.get("request_fields", {}).items():
+        # In TOML every key below a table's heading belongs to the table. OpenRouter has a `provider` table of its own.
+        if key in _KEYS and type(value) in _KEYS[key][0]:
+            raise UsageError(f"{key} is a key of the player, not a request field. Move it above [request_fields].")
 
 
 def _resolved(prompt: Any, key: str, folder: Path) -> Any:

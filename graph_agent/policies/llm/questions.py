@@ -7,28 +7,32 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Action, IllegalMove, Json, PendingGame, expects, mend, menu_of, money
 from glee_mcp.text import one_line
 from graph_agent.errors import PolicyError
+from graph_agent.models import Reply
 from graph_agent.models.parsing import strip_thinking
-from graph_agent.policies.base import Decision
+from graph_agent.policies.base import Decision, NoMove
 from graph_agent.policies.llm.deadlock import held_move
 from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer
 from graph_agent.policies.llm.turn_prompt import ask_for_move, describe_move, message_rule, quoted
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
+CUT_OFF = "The reply was cut off at its token limit, before the answer was complete."
+_REASONING = "first think the move through here. It is private: the opponent never sees it"
+_READING = "what you make of the opponent, in one private sentence"
 _REASON_KEYS = ("reading", "reasoning", "reason", "thought", "thoughts", "thinking")
 _TELLTALE_LENGTH = 24
 """Characters from which a sentence in a message was copied from the private words, and is no stock phrase."""
-
-
-class NoMove:
-    """The action of a reply that holds none. A refusal quotes it, so it says what happened."""
-
-    def __repr__(self) -> str:
-        return "a reply without the JSON asked for"
+_REASON_LENGTH = 1000
+"""The characters of a move's reason that the journal keeps."""
 
 
 class MoveQuestion:
-    def __init__(self, game: PendingGame, message_length: int) -> None:
+    """Asks for a whole move. With `reason_first`, the answer opens with the model's private reasoning."""
+
+    by = "model"
+
+    def __init__(self, game: PendingGame, message_length: int, *, reason_first: bool = False) -> None:
         self.game, self.menu, self.message_length = game, menu_of(game), message_length
+        self.reason_first = reason_first
 
     def settled(self) -> Decision | None:
         """The move, where it takes no model call."""
@@ -36,7 +40,7 @@ class MoveQuestion:
         return Decision(held, "model", "A deadlock: the last move again, without asking the model.") if held else None
 
     def words(self) -> str:
-        return ask_for_move(self.game, self.message_length)
+        return ask_for_move(self.game, self.message_length, {"reasoning": _REASONING} if self.reason_first else {})
 
     def schema(self) -> Json | None:
         if self.menu is None:
@@ -45,12 +49,21 @@ class MoveQuestion:
         if self.menu.message != "off":
             schema["properties"]["message"] = _message_schema(self.message_length)
             schema["required"] = [*dict.fromkeys([*schema["required"], "message"])]
+        if self.reason_first:
+            schema["properties"] = _reasoning_property() | schema["properties"]
+            schema["required"] = ["reasoning", *schema["required"]]
         return schema
 
-    def read(self, reply: str) -> Decision:
+    def read(self, reply: Reply) -> Decision:
         """A decision whose action is `NoMove` if the reply holds no move. Prose is never taken for a message."""
+        if reply.kind == "answer":
+            return self._read_answer(reply.text)._replace(usage=reply.usage)
+        why = CUT_OFF if reply.kind == "unfinished" else f"The provider refused to reply ({reply.detail})."
+        return Decision(NoMove(reply.kind), self.by, why, reply.usage)
+
+    def _read_answer(self, text: str) -> Decision:
         keys = list(expects(self.game))
-        answer = read_answer(reply, [*keys, "action"])
+        answer = read_answer(text, [*keys, "action"])
         if answer is None:
             return Decision(NoMove(), "model", NO_ANSWER)
         move = as_move(answer, self.menu, keys)
@@ -59,17 +72,30 @@ class MoveQuestion:
             # Where the amount is optional, the rest would be a legal move, and not the one that was meant.
             return Decision(NoMove(), "model", f"That action needs {' and '.join(amounts)}.")
         if isinstance(move.get("message"), str):
-            move["message"] = _fit_to_send(move["message"], _reasons(answer))
+            move["message"] = self._fit_to_send(move["message"], _reasons(answer))
         return Decision(move, "model", _reason(answer))
+
+    def _fit_to_send(self, message: str, private: Iterable[str]) -> str:
+        """A message without thinking blocks, and without any sentence of the private words."""
+        message = strip_thinking(message)
+        for words in map(str.strip, private):
+            for sentence in re.split(r"(?<=[.!?])\s+|\s*\n\s*", words):
+                # Reasoning that was asked for holds the player's value, which a short sentence can give away.
+                is_telling = self.reason_first and " " in sentence and (sentence == words or re.search(r"\d", sentence))
+                if is_telling or len(sentence) >= _TELLTALE_LENGTH:
+                    message = message.replace(sentence, "").replace(sentence.rstrip(".!?"), "")
+        return message.strip()
 
 
 class ChoiceQuestion(MoveQuestion):
     """The numbers are the advisor's, so the model can pick a worse move but not a wrong one."""
 
-    def __init__(self, game: PendingGame, message_length: int) -> None:
+    by = "hybrid"
+
+    def __init__(self, game: PendingGame, message_length: int, *, reason_first: bool = False) -> None:
         from glee_mcp.advisor import advise
 
-        super().__init__(game, message_length)
+        super().__init__(game, message_length, reason_first=reason_first)
         try:
             self.advice = advise(game)
         except UsageError as error:
@@ -96,7 +122,7 @@ class ChoiceQuestion(MoveQuestion):
         lines += [
             "Take candidate 1 unless what the opponent says and does gives you a reason for another.",
             "Answer with one JSON object with these keys:",
-            "- reading: what you make of the opponent, in one private sentence",
+            f"- reasoning: {_REASONING}" if self.reason_first else f"- reading: {_READING}",
             f"- choice: a candidate's number, 1 to {len(self.options)}",
         ]
         if self.speaks:
@@ -104,16 +130,17 @@ class ChoiceQuestion(MoveQuestion):
         return "\n".join(lines)
 
     def schema(self) -> Json:
+        reading = {"reading": {"type": "string", "maxLength": self.message_length}}
         properties: Json = {
-            "reading": {"type": "string", "maxLength": self.message_length},
+            **(_reasoning_property() if self.reason_first else reading),
             "choice": {"type": "integer", "enum": list(range(1, len(self.options) + 1))},
         }
         if self.speaks:
             properties["message"] = _message_schema(self.message_length)
         return {"title": "choice", "type": "object", "properties": properties, "required": list(properties)}
 
-    def read(self, reply: str) -> Decision:
-        answer = read_answer(reply, ["choice"])
+    def _read_answer(self, text: str) -> Decision:
+        answer = read_answer(text, ["choice"])
         if answer is None:
             return Decision(NoMove(), "hybrid", NO_ANSWER)
         numbered = {str(number): option for number, option in enumerate(self.options, 1)}
@@ -122,9 +149,13 @@ class ChoiceQuestion(MoveQuestion):
             return Decision(NoMove(), "hybrid", f"'choice' must be a number from 1 to {len(self.options)}.")
         move, said = option["move"].copy(), answer.get("message")
         private = [*_reasons(answer), self.advice["why"], self.advice["beliefs"]]
-        if self.speaks and isinstance(said, str) and (said := _fit_to_send(said, private)):
+        if self.speaks and isinstance(said, str) and (said := self._fit_to_send(said, private)):
             move["message"] = said
         return Decision(move, "hybrid", _reason(answer))
+
+
+def _reasoning_property() -> Json:
+    return {"reasoning": {"type": "string", "description": _REASONING}}
 
 
 def _message_schema(length: int) -> Json:
@@ -133,20 +164,11 @@ def _message_schema(length: int) -> Json:
 
 def _reason(answer: Json) -> str | None:
     """The model's private reasons, for the journal."""
-    return next(map(one_line, _reasons(answer)), None)
+    return next((one_line(reason, _REASON_LENGTH) for reason in _reasons(answer)), None)
 
 
 def _reasons(answer: Json) -> list[str]:
     return [str(answer[key]) for key in _REASON_KEYS if answer.get(key)]
-
-
-def _fit_to_send(message: str, private: Iterable[str]) -> str:
-    """A message without thinking blocks, and without any sentence of the private words."""
-    message = strip_thinking(message)
-    for sentence in (each for words in private for each in re.split(r"(?<=[.!?])\s+", words.strip())):
-        if len(sentence) >= _TELLTALE_LENGTH:
-            message = message.replace(sentence, "").replace(sentence.rstrip(".!?"), "")
-    return message.strip()
 
 
 def _is_safe(game: PendingGame, move: Action) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from glee_mcp.games import Json, Menu
-from graph_agent.models.parsing import json_objects, strip_thinking
+from graph_agent.models.parsing import json_objects
 
 _WRAPPERS = ("payload", "fields", "move", "action", "arguments", "parameters")
 _NO_DECISION = re.compile(r"(submit|make|place|send)?_?((?P<amount>offer|propos\w+|bid)|message(_only)?|chat)", re.I)
@@ -13,7 +13,7 @@ _NO_DECISION = re.compile(r"(submit|make|place|send)?_?((?P<amount>offer|propos\
 
 def read_answer(text: str, keys: Collection[str]) -> Json | None:
     """The last object that has one of `keys`, flat and with its keys in lower case."""
-    answers = map(_flat, json_objects(strip_thinking(text)))
+    answers = map(_flat, json_objects(text))
     return next((answer for answer in answers if any(key in answer for key in keys)), None)
 
 

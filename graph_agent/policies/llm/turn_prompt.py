@@ -38,8 +38,8 @@ def describe_turn(game: PendingGame) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
-def ask_for_move(game: PendingGame, message_length: int) -> str:
-    keys = expects(game)
+def ask_for_move(game: PendingGame, message_length: int, first_keys: Mapping[str, str]) -> str:
+    keys = {**first_keys, **expects(game)}
     if (menu := menu_of(game)) and menu.message != "off":
         keys["message"] = f"{menu.message}; {message_rule(message_length)}"
     return "Answer with one JSON object with these keys:\n" + "\n".join(f"- {key}: {keys[key]}" for key in keys)

@@ -77,6 +77,7 @@ class GleeConfig(BaseConfig):
 
 class GleeEnvironment(TurnEnvironment):
     config_class = GleeConfig
+    can_reason_first = True
     description = (
         "One agent plays an economic game against a programmed opponent. Each turn's message brings the rules, the "
         "situation and the form of the answer, so a policy says only how to play. The reward, from 0 to 1, is the "
@@ -114,7 +115,7 @@ class GleeEnvironment(TurnEnvironment):
         self.require_policies(policies, task)
         [agent] = self.agents_in(task)
         chat = _RecordedChat(self.llm_client)
-        player = _TraineePlayer(chat, policies[agent], hybrid=self.config.hybrid)
+        player = _TraineePlayer(chat, policies[agent], self.config)
         steps: list[Json] = []
 
         def record(attempt: Attempt) -> None:
@@ -127,6 +128,8 @@ class GleeEnvironment(TurnEnvironment):
                 steps.append(step | {"output": chat.said, "advisor_move": advice["move"], "advisor_why": advice["why"]})
                 if attempt.fault:
                     steps[-1]["refused"] = str(attempt.fault)
+                if attempt.reply != "move":
+                    steps[-1]["no_move"] = True
             chat.said = None
 
         game = _new_game(task, PolicyRunner(player, on_attempt=record))
@@ -148,7 +151,9 @@ class GleeEnvironment(TurnEnvironment):
             table.setdefault(family, {})[role] = text
         untrained = policies == self.initial_policies() | self.config.policies
         model = self.config.get_actor_llm()
-        unwanted = {"api_key"} | ({"timeout"} - model.model_fields_set)
+        unwanted = (
+            {"api_key"} | ({"timeout"} - model.model_fields_set) | (set() if model.reason_first else {"reason_first"})
+        )
         player = {
             "version": PLAYER_FILE_VERSION,
             "agent_id": "untrained" if untrained else f"trained-{zlib.crc32(ascii(policies).encode()):08x}",
@@ -157,7 +162,10 @@ class GleeEnvironment(TurnEnvironment):
             "system_prompt": BY_FAMILY,
             "system_prompts": table,
         }
-        return files | {POLICY_FILE: tomli_w.dumps(player, multiline_strings=True)}
+        try:
+            return files | {POLICY_FILE: tomli_w.dumps(player, multiline_strings=True)}
+        except TypeError:
+            raise UsageError('"request_fields" holds a null, which a player file cannot. Take it out.') from None
 
 
 class _RecordedChat(Chat):
@@ -178,8 +186,8 @@ class _RecordedChat(Chat):
 class _TraineePlayer(LangChainNegotiationAgent):
     """The player that `play` and `eval` use, with its calls on the run's bill."""
 
-    def __init__(self, chat: Chat, prompt: str, *, hybrid: bool) -> None:
-        super().__init__(system_prompt=prompt, hybrid=hybrid)
+    def __init__(self, chat: Chat, prompt: str, config: GleeConfig) -> None:
+        super().__init__(system_prompt=prompt, hybrid=config.hybrid, reason_first=config.get_actor_llm().reason_first)
         self._chat = chat
 
 

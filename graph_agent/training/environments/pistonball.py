@@ -87,7 +87,7 @@ class _PistonballEpisode(Episode):
         self.moves[agent] = move or "stay"
         if not self.waiting():
             self._advance()
-        return {} if move else {"problem": "The reply names no move, so the piston stayed."}
+        return {} if move else {"problem": "The reply names no move, so the piston stayed.", "no_move": True}
 
     def outcome(self) -> Json:
         game = self.game

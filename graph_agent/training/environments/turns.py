@@ -4,11 +4,12 @@ import random
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import one_line
+from graph_agent.models.parsing import strip_thinking
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import BaseConfig
 from graph_agent.training.environment import BaseEnvironment, Trajectory
@@ -29,7 +30,7 @@ class Episode(ABC):
 
     @abstractmethod
     def act(self, agent: str, reply: Any) -> Json:
-        """Take a waiting agent's reply, and return what the critic should know of this step."""
+        """Take a waiting agent's reply, and return what the critic should know of this step, such as `no_move`."""
 
     @abstractmethod
     def outcome(self) -> Json:
@@ -43,9 +44,12 @@ class TurnEnvironment(BaseEnvironment):
     """An environment that plays the `Episode` that `begin` returns, with a model or by hand."""
 
     thread_safe = True
+    can_reason_first: ClassVar[bool] = False
 
     def __init__(self, config: BaseConfig) -> None:
         super().__init__(config)
+        if config.get_actor_llm().reason_first and not self.can_reason_first:
+            raise UsageError('"reason_first" is for the glee environment. Here, ask for reasoning in the policies.')
         self.seed = config.seed
         self.llm_client = LLMClient(config.get_actor_llm())
         self._by_hand: Episode | None = None
@@ -81,7 +85,7 @@ class TurnEnvironment(BaseEnvironment):
         if agent_id not in episode.waiting():
             raise UsageError(f"It is not {one_line(agent_id, 40)}'s turn. Act for: {', '.join(episode.waiting())}.")
         before = episode.reward
-        info = episode.act(agent_id, action)
+        info = episode.act(agent_id, strip_thinking(action) if isinstance(action, str) else action)
         done = not episode.waiting()
         return episode.observations(), episode.reward - before, done, info | (episode.outcome() if done else {})
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from glee_mcp.games import Json
-from graph_agent.training.client import LLMClient, extract_json, object_schema
+from graph_agent.models.parsing import last_object
+from graph_agent.training.client import LLMClient, object_schema
 from graph_agent.training.environment import Trajectory
 from graph_agent.training.run.results import Verdict
 
@@ -36,7 +37,10 @@ class Critic:
         self._client, self._paradigm, self._description, self._max_chars = client, paradigm, description, max_chars
 
     def judge(self, episode: Trajectory, policies: dict[str, str], rewards: Sequence[float]) -> dict[str, Verdict]:
-        """Return the verdicts by agent, or under `TEAM`. The whole batch's `rewards` show the critic the scale."""
+        """Return the verdicts by agent, or under `TEAM`; none if the reply was empty, cut off or refused.
+
+        The whole batch's `rewards` show the critic the scale.
+        """
         names = list(policies) if self._paradigm == "central_credit" else [TEAM]
         schema = object_schema("verdicts", {name: object_schema("verdict", _FIELDS) for name in names})
         by_text: dict[str, list[str]] = {}
@@ -52,7 +56,9 @@ class Critic:
             f"{_line(opening)}\n{transcript(episode, self._max_chars)}",
             schema=schema,
         )
-        found = extract_json(reply)
+        if not reply:
+            return {}
+        found = last_object(reply, [*names, "verdict"] if len(names) == 1 else names)
         if len(names) == 1 and "verdict" in found:
             found = {names[0]: found}
         if not found.keys() & set(names):

@@ -42,6 +42,8 @@ class EpisodeRunner:
         else:
             with self._recorder.scope(phase, key):
                 trajectory = checked_trajectory(self._env, self._collect(policies, named))
+            if without_move := sum(bool(step.get("no_move") and step["output"]) for step in trajectory.steps):
+                self._store.put("no_move", key, without_move)
             self._store.put("episode", key, vars(trajectory))
         self._progress.advance()
         return trajectory

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import csv_cell
-from graph_agent.training.config import BaseConfig
+from graph_agent.training.config import BaseConfig, LLMConfig
 from graph_agent.training.run.results import Iteration, best_policies
 from graph_agent.training.run.store import FILE_NAME, RunStore
 
@@ -63,14 +63,14 @@ def without_keys(config: BaseConfig) -> Json:
 
 
 def changed_setting(stored: Json, now: Json) -> str | None:
-    """The first key that makes `now` another experiment. A key that a later release added is not one."""
+    """The first key that makes `now` another experiment. A model's key that `stored` lacks had its default."""
     # A failing critic can be replaced without paying for the episodes again; but it may also be the judge.
     judges = stored.get("task_type") == "writing" and not stored.get("judge_llm")
     free = _MAY_CHANGE | set(_REPLACEABLE_MODELS[judges:])
     for key in sorted(stored.keys() & now.keys() - free):
         old, new = stored[key], now[key]
         if key.endswith("llm") and isinstance(old, dict) and isinstance(new, dict):
-            if inner := changed_setting(old, new):
+            if inner := changed_setting(LLMConfig(model="unset").model_dump(mode="json") | old, new):
                 return f"{key}.{inner}"
         elif old != new:
             return key

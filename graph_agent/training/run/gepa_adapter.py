@@ -94,7 +94,9 @@ class GepaAdapter:
             record["episodes"] = map_in_threads(review, pairs, run.config.concurrency)
         record["train_before"] = fmean(played.scores)
         if any(v["verdict"] == "unclear" for episode in record["episodes"] for v in episode["verdicts"].values()):
-            run.progress.say('A reply of the critic held no verdict, and counts as advice. Check its "max_tokens".')
+            run.progress.say("A reply of the critic held no verdict, and counts as advice.")
+        if not all(episode["verdicts"] for episode in record["episodes"]):
+            run.progress.say('A reply of the critic was empty, cut off or refused. Check its "max_tokens".')
         advised: dict[str, list[Mapping[str, object]]] = {}
         for episode in record["episodes"]:
             for name, verdict in episode["verdicts"].items():

@@ -26,13 +26,15 @@ class Optimiser:
         self._client, self._description = client, description
 
     def merge(self, name: str, verdicts: Sequence[Mapping[str, object]]) -> str:
+        """Return the advice in a few points, or as it was given if the reply is empty, cut off or refused."""
+        unmerged = "\n".join(dict.fromkeys(str(verdict["advice"] or verdict["reason"]) for verdict in verdicts))
         if len(verdicts) == 1:
-            return str(verdicts[0]["advice"] or verdicts[0]["reason"])
+            return unmerged
         said = [("verdict", json.dumps(verdict, ensure_ascii=False)) for verdict in verdicts]
-        return self._ask(_MERGE, said, f"The merged advice for {name}:")
+        return self._ask(_MERGE, said, f"The merged advice for {name}:") or unmerged
 
     def rewrite(self, agent: str, policy: str, advice: str, failed: Sequence[str]) -> str | None:
-        """Return the new policy; None if the reply is empty, far too long or the same as before."""
+        """Return the new policy; None if the reply is empty, cut off, refused, far too long or the same as before."""
         parts = [*(("failed_rewrite", text) for text in failed), ("policy", policy), ("advice", advice)]
         text = self._ask(_REWRITE, parts, f"The new policy of {agent}:")
         if wrapped := re.fullmatch(r"(?:[^\n]*:\s*)?(?:```[\w-]*\n(.*)```|<(\w*policy)>(.*)</\2>)", text, re.DOTALL):
@@ -43,5 +45,5 @@ class Optimiser:
         # Not as JSON, which a model answers with JSON. No part can close its own tag.
         parts = [("environment", self._description), *parts]
         tagged = [f"<{tag}>\n{text.replace(f'</{tag}>', f'[/{tag}]')}\n</{tag}>" for tag, text in parts if text]
-        reply = self._client.chat(system, "\n".join([*tagged, closing])).rpartition("</think>")[2]
+        reply = self._client.chat(system, "\n".join([*tagged, closing]))
         return reply.encode(errors="replace").decode().strip()  # half a surrogate pair fits in no file

@@ -10,12 +10,15 @@ from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact
 from graph_agent.errors import ProviderError
 from graph_agent.models import Chat, Reply
-from graph_agent.models.chat import RequestFailed
+from graph_agent.models.chat import CHECK_TRIES, RequestFailed
 from graph_agent.progress import Progress
 from graph_agent.training.client import ModelRequest, intercept_calls
 from graph_agent.training.config import BaseConfig
 from graph_agent.training.run.store import RunStore, fingerprint
 from graph_agent.usage import Spending, Usage
+
+PROBE = "probe"
+"""The phase of the calls that only check a model."""
 
 
 class StopRun(BaseException):
@@ -52,6 +55,7 @@ class CallRecorder:
         self._store, self.config, self.stopping, self._progress = store, config, stopping, progress
         self._lock = threading.Lock()
         self._in_flight = 0
+        self._actor_has_answered = store.has_answered("actor")
         self.spent = sum(store.usage().values(), Usage())
         self.reserve = Usage()
         """The part of the budget that is set aside for the final test."""
@@ -73,7 +77,7 @@ class CallRecorder:
                 key = f"{digest}/{asked[digest]}"
             try:
                 with stop_run_on_error():
-                    return self._store.reply(key) or self._ask(chat, request, key, phase)
+                    return self._stored(chat, request, key) or self._ask_checked(chat, request, key, phase)
             except StopRun as stop:
                 stops.append(stop)
                 raise
@@ -88,11 +92,31 @@ class CallRecorder:
         if stops:  # it ended only a plugin's own thread, so what the plugin did next is no true result
             raise stops[0]
 
-    def _ask(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
+    def _stored(self, chat: Chat, request: ModelRequest, key: str) -> Reply | None:
+        """An actor's reply stands, whatever it was. Another role that gave no answer is asked again."""
+        reply = self._store.reply(key, chat.spec.max_tokens)
+        return reply if reply and (reply.text or request.role == "actor") else None
+
+    def _ask_checked(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
+        """The actor's first real request is its start-up check: nothing is scored until it has given an answer."""
+        for _ in range(CHECK_TRIES):
+            is_check = phase == PROBE or (request.role == "actor" and not self._actor_has_answered)
+            reply = self._ask(chat, request, key, phase, is_check)
+            if reply.text and request.role == "actor":
+                self._actor_has_answered = True
+            if reply.text or not is_check:
+                return reply
+        fix = 'Raise its "max_tokens"; thinking counts too.' if reply.kind == "unfinished" else "Try another model."
+        raise ProviderError(
+            f"The {request.role}'s model {chat} gave nothing usable in {CHECK_TRIES} tries "
+            f"({redact(reply.detail) or 'its replies were empty'}). {fix}"
+        )
+
+    def _ask(self, chat: Chat, request: ModelRequest, key: str, phase: str, is_check: bool) -> Reply:
         retry, failures = RetryPolicy.for_outage(chat.spec.timeout), 0
         while True:
             try:
-                reply = self._send(chat, request, key, phase)
+                reply = self._send(chat, request, key, phase, is_check)
                 break
             except GleeError as error:
                 said = redact(f"The {request.role}'s model: {error}")
@@ -112,12 +136,12 @@ class CallRecorder:
         self._progress.show_status(str(self.spent))
         return reply
 
-    def _send(self, chat: Chat, request: ModelRequest, key: str, phase: str) -> Reply:
+    def _send(self, chat: Chat, request: ModelRequest, key: str, phase: str, is_check: bool) -> Reply:
         self._check_budget()
-        text, usage = None, Usage()
+        kept, usage = None, Usage()
         try:
             reply = chat.ask_sync(request.system, request.user, request.schema)
-            text, usage = reply.text, reply.usage
+            kept, usage = reply if reply.text or not is_check else None, reply.usage
             return reply
         except ProviderError as error:
             usage = error.usage or usage
@@ -126,7 +150,7 @@ class CallRecorder:
             with self._lock:
                 self._in_flight -= 1
                 self.spent += usage
-            self._store.add_call(key, phase, request.role, text, usage)
+            self._store.add_call(key, phase, request.role, kept, usage)
 
     def _check_budget(self) -> None:
         self._check_stop()

@@ -1,15 +1,18 @@
 """The types of a run's history and result."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Literal
 
 from typing_extensions import TypedDict
 
-from graph_agent.training.run.store import FORMAT
+from graph_agent.replies import ReplyCounts, no_move_warning
 from graph_agent.usage import Usage
+
+FORMAT = 1
+"""Of `result.json`."""
 
 Status = Literal["finished", "budget", "interrupted"]
 
@@ -109,6 +112,7 @@ class TrainingResult:
         history: A record of each iteration.
         usage: Calls, tokens and cost by role, over every start of the run.
         run_dir: The run's folder.
+        replies: By role, how many replies there were, and how many held no move or answer.
     """
 
     status: Status
@@ -117,6 +121,7 @@ class TrainingResult:
     history: list[Iteration]
     usage: dict[str, Usage]
     run_dir: Path
+    replies: dict[str, ReplyCounts] = field(default_factory=dict)
 
     def as_json(self) -> dict[str, object]:
         """Return what `train --json` prints."""
@@ -127,9 +132,15 @@ class TrainingResult:
             "kept": sum(record["outcome"] == "kept" for record in self.history),
             "test": self.test and asdict(self.test),
             "usage": {role: asdict(usage) for role, usage in self._usage_with_total().items()},
+            "replies": self.replies,
             "policies": self.policies,
             "run_dir": str(self.run_dir),
         }
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each role of which most replies held no move or answer."""
+        found = (no_move_warning(f"the {role}", counts, "move or answer") for role, counts in self.replies.items())
+        return list(filter(None, found))
 
     def __str__(self) -> str:
         facts = self.as_json()
@@ -139,6 +150,7 @@ class TrainingResult:
             "interrupted": "Interrupted (run again to resume)",
         }[self.status]
         lines = [f"{ending}. Iterations: {facts['iterations']}. Rewrites kept: {facts['kept']}."]
+        lines += self.warnings()
         lines.append(str(self.test or "The test tasks are not played yet, so there is no result to report."))
         lines += [f"  {role}: {usage}" for role, usage in self._usage_with_total().items()]
         return "\n".join([*lines, f"The run is in {self.run_dir}"])

@@ -2,13 +2,18 @@
 
 import hashlib
 import json
+import math
 import sqlite3
 import threading
+from collections import Counter, defaultdict
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 from glee_mcp.storage import open_store, store_error
 from graph_agent.models import Reply
+from graph_agent.models.parsing import strip_thinking
+from graph_agent.replies import ReplyOutcome
 from graph_agent.usage import Usage
 
 FILE_NAME = "run.db"
@@ -25,8 +30,13 @@ _MIGRATIONS = (
         )""",
         "CREATE INDEX calls_by_key ON calls (key)",
     ),
+    (
+        # A reply's `kind` and `detail` are `Reply`'s. They are NULL in one from format 1, which may also hold thinking.
+        # The records gain the kind `no_move`: how many answers of an episode had text but no move.
+        "ALTER TABLE calls ADD COLUMN kind TEXT",
+        "ALTER TABLE calls ADD COLUMN detail TEXT",
+    ),
 )
-FORMAT = len(_MIGRATIONS)
 
 
 def fingerprint(*parts: object) -> str:
@@ -59,15 +69,38 @@ class RunStore:
         replies = "SELECT 1 FROM calls WHERE reply IS NOT NULL AND phase != 'probe'"
         return bool(self._run(f"{replies} UNION ALL SELECT 1 FROM records WHERE kind = 'episode' LIMIT 1"))
 
-    def reply(self, key: str) -> Reply | None:
-        columns = "reply, calls, input_tokens, output_tokens, cost"
-        rows = self._run(f"SELECT {columns} FROM calls WHERE key = ? AND reply IS NOT NULL", key)
-        return Reply(json.loads(rows[0][0]), Usage(*rows[0][1:])) if rows else None
+    def has_answered(self, role: str) -> bool:
+        """Whether the model of `role` has given an answer that is not empty."""
+        return bool(self._run("""SELECT 1 FROM calls WHERE role = ? AND reply != '""' LIMIT 1""", role))
 
-    def add_call(self, key: str, phase: str, role: str, text: str | None, usage: Usage) -> None:
-        reply = None if text is None else json.dumps(text)
-        counts = (usage.calls, usage.input_tokens, usage.output_tokens, usage.cost)
-        self._run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", key, phase, role, reply, *counts)
+    def reply(self, key: str, max_tokens: int | None) -> Reply | None:
+        """The latest stored reply. One from format 1 is left out if it may have been a failure or cut off."""
+        columns = "reply, kind, detail, calls, input_tokens, output_tokens, cost"
+        rows = self._run(f"SELECT {columns} FROM calls WHERE key = ? AND reply IS NOT NULL ORDER BY rowid DESC", key)
+        if not rows:
+            return None
+        stored, kind, detail, *counts = rows[0]
+        text, usage = json.loads(stored), Usage(*counts)
+        if kind:
+            return Reply(text, usage, kind, detail)
+        text = strip_thinking(text)
+        return Reply(text, usage) if text and usage.output_tokens < (max_tokens or math.inf) else None
+
+    def add_call(self, key: str, phase: str, role: str, reply: Reply | None, usage: Usage) -> None:
+        text, kind, detail = (json.dumps(reply.text), reply.kind, reply.detail) if reply else (None, None, None)
+        row = (key, phase, role, text, *astuple(usage), kind, detail)
+        self._run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+
+    def reply_outcomes(self) -> dict[str, Counter[ReplyOutcome]]:
+        """What came of each role's replies, over every start of the run."""
+        outcome = """CASE WHEN kind != 'answer' THEN kind WHEN reply = '""' THEN 'no_move' ELSE 'move' END"""
+        replies = "calls WHERE reply IS NOT NULL AND phase != 'probe'"
+        found: dict[str, Counter[ReplyOutcome]] = defaultdict(Counter)
+        for role, name, count in self._run(f"SELECT role, {outcome}, COUNT(*) FROM {replies} GROUP BY 1, 2"):
+            found[role][name] = count
+        if without_move := sum(self.all("no_move")):
+            found["actor"].update({"move": -without_move, "no_move": without_move})
+        return found
 
     def usage(self, phase: str | None = None) -> dict[str, Usage]:
         """The usage by role, over every start of the run."""

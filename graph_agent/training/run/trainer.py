@@ -15,6 +15,7 @@ from glee_mcp.games import Json
 from glee_mcp.text import one_line
 from graph_agent.models.chat import CHARACTERS_PER_TOKEN
 from graph_agent.progress import Progress, to_stderr
+from graph_agent.replies import reply_counts
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import BaseConfig, as_config, given_settings
 from graph_agent.training.config_file import load_config
@@ -24,7 +25,7 @@ from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.registry import config_of, make_env
 from graph_agent.training.run import folder
 from graph_agent.training.run.episodes import EpisodeRunner
-from graph_agent.training.run.recorder import CallRecorder, OverBudget, RunFailed, RunInterrupted
+from graph_agent.training.run.recorder import PROBE, CallRecorder, OverBudget, RunFailed, RunInterrupted
 from graph_agent.training.run.results import Iteration, Status, TrainingResult, best_policies, blank_iteration, compare
 from graph_agent.training.run.store import RunStore, fingerprint
 from graph_agent.training.run.tasks import SETS, NamedTask, is_held_out, set_sizes, split
@@ -142,7 +143,9 @@ class TrainingRun:
             status = "budget"
         except RunInterrupted:
             status = "interrupted"
-        result = TrainingResult(status, self.best_policies(), test, self.history, self.store.usage(), self.folder)
+        usage = self.store.usage()
+        replies = {role: reply_counts(outcomes) for role, outcomes in self.store.reply_outcomes().items()}
+        result = TrainingResult(status, self.best_policies(), test, self.history, usage, self.folder, replies)
         folder.write_json(self.folder / "result.json", result.as_json())
         return result
 
@@ -176,12 +179,12 @@ class TrainingRun:
             self.progress.say(f"That is all {sum(counts)} distinct tasks that the environment gave.")
 
     def _check_models(self) -> None:
-        """Find a wrong key or name for the critic or the optimiser before the episodes are paid for."""
+        """Find a critic or an optimiser that gives no answer before the episodes are paid for."""
         tried = [self.config.get_actor_llm()]
         for role, model in (("critic", self.config.get_critic_llm()), ("optimizer", self.config.get_optimizer_llm())):
             if model not in tried:
                 tried.append(model)
-                with self.recorder.scope("probe", fingerprint(model.provider, model.model)):
+                with self.recorder.scope(PROBE, fingerprint(model.provider, model.model)):
                     LLMClient(model, role).chat("You answer in JSON.", 'Answer {"ready": true}')
 
     def reserve_test_budget(self, policies: dict[str, str]) -> None:

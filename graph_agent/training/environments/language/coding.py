@@ -22,6 +22,7 @@ from graph_agent.training.environments.language.tasks import TaskSchema, TaskTyp
 
 START_SECONDS = 30.0
 """Room for Python to start on a busy machine. The child keeps the limit on the code itself."""
+_FUTURE_IMPORT = re.compile(r"^[ \t]*(from __future__ import (?:\([^)]*\)|.*))", re.MULTILINE)
 
 
 class _CodingTask(TaskSchema):
@@ -51,6 +52,8 @@ class Coding(TaskType[_CodingTask]):
 
     def score(self, task: _CodingTask, reply: str) -> tuple[float, Json]:
         program = f"{_solution(task, reply)}\n\n{task.test}\n\ncheck({task.entry_point})\n"
+        # Python takes these imports only at the top, and the task's opening comes before the reply.
+        program = "\n".join([*_FUTURE_IMPORT.findall(program), _FUTURE_IMPORT.sub("", program)])
         result = _run(program, self.seconds)
         return float(result == "passed"), {"tests": result}
 

@@ -92,10 +92,12 @@ class _LanguageEpisode(Episode):
         return "\n\n".join([self.kind.task_text(self.task), *earlier, *closing])
 
     def act(self, agent: str, reply: Any) -> Json:
+        text = str(reply)
         if agent == self.agents[-1]:
-            self.reward, self.marks = self.kind.score(self.task, str(reply))
-        self.replies.append(str(reply))
-        return {}
+            reward, self.marks = self.kind.score(self.task, text)
+            self.reward = reward if text.strip() else 0.0  # HotPotQA's rule would match nothing with the answer "A"
+        self.replies.append(text)
+        return {} if text.strip() else {"problem": "The reply was empty, cut off or refused.", "no_move": True}
 
     def outcome(self) -> Json:
         return self.marks

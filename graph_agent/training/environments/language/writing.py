@@ -6,7 +6,8 @@ from pydantic import AliasChoices, Field, field_validator
 
 from glee_mcp.games import Json
 from graph_agent.errors import ProviderError
-from graph_agent.training.client import LLMClient, extract_json, object_schema
+from graph_agent.models.parsing import last_object
+from graph_agent.training.client import LLMClient, object_schema
 from graph_agent.training.config import LLMConfig
 from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
@@ -49,11 +50,14 @@ class Writing(TaskType[_WritingTask]):
         schema = object_schema("marks", {key: {"type": "integer", "enum": list(MARKS)} for key in criteria})
         request = json.dumps({"brief": task.prompt, "criteria": criteria, "piece": reply}, ensure_ascii=False)
         for _ in range(JUDGE_TRIES):
-            given = extract_json(self.judge.chat(JUDGE, request, schema=schema))
+            verdict = self.judge.ask(JUDGE, request, schema)
+            given = last_object(verdict.text, criteria)
             marks = [given.get(key) for key in criteria]
             if all(mark in MARKS and mark is not True for mark in marks):
                 mean = sum(given[key] for key in criteria) / len(criteria)
                 reward = (mean - MARKS[0]) / (MARKS[-1] - MARKS[0])
                 return reward, {"marks_out_of_5": dict(zip(criteria.values(), marks, strict=True))}
         # A score of 0 would blame the writers for the judge's fault.
-        raise ProviderError(f'The judge gave no marks in {JUDGE_TRIES} tries. Set "judge_llm" to an abler model.')
+        why = f" ({verdict.detail})" if verdict.detail else ""
+        fix = 'Raise its "max_tokens"' if verdict.kind == "unfinished" else 'Set "judge_llm" to an abler model'
+        raise ProviderError(f"The judge gave no marks in {JUDGE_TRIES} tries{why}. {fix}.")

@@ -67,11 +67,12 @@ class _OvercookedEpisode(Episode):
         return "\n".join(lines)
 
     def act(self, agent: str, reply: Any) -> Json:
-        problem = self.kitchen.choose(self.cooks[agent], chosen_word(reply, SKILLS))
+        skill = chosen_word(reply, SKILLS)
+        problem = self.kitchen.choose(self.cooks[agent], skill)
         while not self.waiting() and self.kitchen.time < self.horizon:
             self.kitchen.advance()
         self.reward = float(SOUP_REWARD * self.kitchen.soups)
-        return {"problem": problem} if problem else {}
+        return ({"problem": problem} if problem else {}) | ({} if skill else {"no_move": True})
 
     def outcome(self) -> Json:
         return {"soups_delivered": self.kitchen.soups, "steps": self.kitchen.time}
