@@ -29,8 +29,8 @@ _PROVIDER_OF_NAME = {r"gpt-|chatgpt-|o\d": "openai", "claude-": "anthropic"}
 
 def _absolute_path(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder") or Path.cwd()
-    if "\0" in str(path):
-        raise ValueError("must be a path")
+    if re.search(r"[\0-\x1f]", str(path)):
+        raise ValueError("must be a path, with no control character. In JSON, write / or \\\\ between its folders")
     return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (Path's raises on an unknown user)
 
 

@@ -27,6 +27,10 @@ def parse_json(text: str, path: Path, line_number: int | None = None) -> Any:
             found[key] = value
         return found
 
+    if not text.strip():
+        raise UsageError(f"{place} is empty. Check that it is the right file, and saved.")
+    if text.lstrip().startswith("```"):
+        raise UsageError(f"{place} starts with a Markdown fence. Delete the lines with ```.")
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:

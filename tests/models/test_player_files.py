@@ -82,6 +82,8 @@ def test_options_override_the_file():
         ("reason_first = 1", "reason_first must be true or false"),
         ("request_fields.when = 2026-01-01", "request_fields must be a table of JSON values"),
         ("[request_fields]\ntop_p = 0.9\nhybrid = true", "Move it above [request_fields]"),
+        (r'system_prompt = "my prompts\neutral.txt"', "looks like a path"),
+        (r'{\rtf1\ansi model = "a"}', "is not plain text"),
         ("\n", "is empty"),
         ("# nothing", "sets nothing"),
         ("#" * 1_000_001, "larger than"),

@@ -52,6 +52,8 @@ def test_playing_out_of_turn_is_refused():
         ("river snails", "Answer: small river snails", 0, 0.8),
         ("yes", "Answer: yes indeed", 0, 0),
         (1921, "1921", 1, 1),
+        (1921.0, "1921", 1, 1),
+        ("Zoe\u0308", "Zo\xeb", 1, 1),
         ("slate", "", 0, 0),
     ],
 )
@@ -66,13 +68,14 @@ def test_questions_are_scored_as_hotpotqa_scores_them(right, reply, exact, f1):
     [
         ("t.jsonl", f"\r\n{json.dumps(HOTPOT)}\r\n\r\n".encode("utf-16")),
         ("t.json", json.dumps([HOTPOT], indent=1).encode()),
+        ("t.jsonl", json.dumps({f"{key.title()} ": value for key, value in HOTPOT.items()}).encode()),
         ("t.jsonl.gz", gzip.compress(json.dumps(HOTPOT).encode(), mtime=0)),
         (
             "t.jsonl",
             json.dumps(HOTPOT | {"context": {"title": ["Mill"], "sentences": [["It is", " in Torvale."]]}}).encode(),
         ),
     ],
-    ids=["utf-16", "array", "gzip", "hugging face"],
+    ids=["utf-16", "array", "headings as keys", "gzip", "hugging face"],
 )
 def test_task_files_are_read_as_they_are_published(name, content):
     Path(name).write_bytes(content)
@@ -87,6 +90,7 @@ def test_task_files_are_read_as_they_are_published(name, content):
         ('{"question": "?"}', 'line 3 is no qa task: "answer" is missing'),
         ('{"question": " ", "answer": "a"}', 'line 3 .*"question" must not be blank'),
         ('{"question": "?", "answer": "a", "context": [3]}', 'line 3 .*"context.0"'),
+        ("```", "line 3 starts with a Markdown fence"),
         ('"text"', "line 3 is not a JSON object"),
     ],
 )

@@ -14,6 +14,7 @@ A player file is TOML. Its keys are the parameters of `LangChainNegotiationAgent
 
 import difflib
 import os
+import re
 import tomllib
 from dataclasses import asdict
 from pathlib import Path
@@ -89,7 +90,7 @@ def _from_file(path: Path) -> Json:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(
             f'{path} is not valid TOML: {one_line(error)}. Write each line as key = "text" or key = 0.4, '
-            "with straight quotes."
+            "with straight quotes, no no-break space, and no ``` fence around the file."
         ) from None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
@@ -122,6 +123,8 @@ def _check_keys(parameters: Json) -> None:
 def _resolved(prompt: Any, key: str, folder: Path) -> Any:
     if isinstance(prompt, dict):
         return {name: _resolved(entry, f"{key}.{name}", folder) for name, entry in prompt.items()}
+    if re.fullmatch(r".*\w(\n\S+)+", prompt) and prompt.lower().endswith(PROMPT_SUFFIXES):
+        raise UsageError(f"{key} looks like a path in which \\n became a line break. Write it with / in place of \\.")
     if "\n" in prompt and prompt.strip():
         return prompt
     if name := built_in(prompt):

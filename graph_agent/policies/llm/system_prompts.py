@@ -63,4 +63,6 @@ def read_user_file(path: Path) -> str:
     text = read_text(path)
     if not text.strip():
         raise UsageError(f"{path} is empty. Check that it is the right file, and saved.")
+    if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
+        raise UsageError(f"{path} is not plain text. Save it as plain text in UTF-8, and not as a formatted document.")
     return text

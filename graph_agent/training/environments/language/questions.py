@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections import Counter
 
 from pydantic import AliasChoices, Field, field_validator
@@ -50,7 +51,7 @@ class QuestionAnswering(TaskType[_QuestionTask]):
 
 
 def _normalised(text: str) -> str:
-    bare = text.lower().translate(str.maketrans("", "", string.punctuation))
+    bare = unicodedata.normalize("NFC", text).lower().translate(str.maketrans("", "", string.punctuation))
     return " ".join(re.sub(r"\b(a|an|the)\b", " ", bare).split())
 
 

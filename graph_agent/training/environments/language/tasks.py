@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, ClassVar, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
@@ -29,6 +29,15 @@ class TaskSchema(BaseModel):
     """A line of a task file. Published sets carry more keys than we read, so other keys are dropped."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, task: Json) -> Json:
+        """A spreadsheet's "Context" must not be dropped as another key, nor its 1921.0 be scored as "19210"."""
+        keys = {key.strip().lower(): value for key, value in task.items()} | task
+        return {
+            key: int(value) if type(value) is float and value.is_integer() else value for key, value in keys.items()
+        }
 
 
 T = TypeVar("T", bound=TaskSchema)
