@@ -20,7 +20,7 @@ from graph_agent.progress import Progress
 from graph_agent.session import Session
 from tests.agent.strategies import plain
 from tests.arena.serving import served_arena
-from tests.player.faults import Network, assert_journal_matches_arena, left_open
+from tests.player.faults import Network, assert_journal_matches_arena, assert_results_match_arena, left_open
 
 
 class Tally(list):
@@ -61,12 +61,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--faults", type=float, default=0.1)
+    parser.add_argument("--long-faults", type=float, default=0.03, help="their share of the faults")
     parser.add_argument("--turn-seconds", type=float, default=10)
     parser.add_argument("--family", action="append")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     logging.getLogger("uvicorn.error").disabled = True  # it reports each dropped connection
-    network = Network(delay=options.turn_seconds / 40).at_random(options.faults, options.seed)
+    network = Network(delay=options.turn_seconds / 40).at_random(options.faults, options.seed, options.long_faults)
     network.log = Tally()
 
     async def strategy(game):
@@ -75,13 +76,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         home, arena_home = Path(folder, "home"), Path(folder, "arena")
         with served_arena(arena_home, turn_seconds=options.turn_seconds, seed=options.seed, wrap=network) as arena:
-            settings = Settings(
-                home, arena.add_agent("soaked"), arena.url, rate_limit=None, turn_seconds=options.turn_seconds
-            )
+            settings = Settings(home, arena.add_agent("soaked"), arena.url)
             plan = Context(families=options.family or [], games=options.games, concurrency=16)
             session = Session(plan, settings, load_policy(strategy), progress=Milestones({2000, options.games}))
             summary = play_blocking(session)
         games = assert_journal_matches_arena(home, arena_home)
+        assert_results_match_arena(summary["results"], arena_home)
+        print(f"Faults: {', '.join(f'{count} {fault}' for fault, count in network.met.most_common())}")
         print(
             f"{len(summary['results'])} results of {games} games, none forfeited, each move in the journal once; "
             f"{network.log.requests} requests, {network.log.invalid} invalid or repeated moves, "

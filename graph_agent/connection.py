@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, RequestParamsMeta, TextContent, Tool
 
 from glee_mcp.client import error_for
 from glee_mcp.errors import GleeError, StoreError, UsageError
-from glee_mcp.games import GuardMove, Json
+from glee_mcp.games import Json
 from glee_mcp.settings import Settings
 
 T = TypeVar("T")
@@ -73,10 +73,8 @@ def server_log() -> TextIO:
 class Connection:
     """One client for all the graphs' nodes. If the server dies, another is started."""
 
-    def __init__(
-        self, parameters: StdioServerParameters, on_guard_move: Callable[[GuardMove], None] = lambda move: None
-    ) -> None:
-        self._parameters, self._on_guard_move = parameters, on_guard_move
+    def __init__(self, parameters: StdioServerParameters, on_meta: Callable[[Json], None] = lambda meta: None) -> None:
+        self._parameters, self._on_meta = parameters, on_meta
         self._client: asyncio.Future[Client] | None = None
         self._holder: asyncio.Task[None] | None = None
         self._release = asyncio.Event()
@@ -96,8 +94,7 @@ class Connection:
             lambda client: client.call_tool(tool, arguments, CALL_SECONDS, meta=cast(RequestParamsMeta, meta)),
             repeatable=tool != "queue",
         )
-        for move in (result.meta or {}).get("glee/guard", ()):
-            self._on_guard_move(move)
+        self._on_meta(result.meta or {})
         if result.is_error:
             raise _error(result)
         return result.structured_content

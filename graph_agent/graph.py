@@ -15,7 +15,7 @@ from langgraph.runtime import Runtime
 
 from glee_mcp.client import seconds_until
 from glee_mcp.errors import RETRYABLE_CODES, GleeError
-from glee_mcp.games import Json, LobbyReply
+from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply
 from glee_mcp.settings import now
 from graph_agent.closing_table import show_closing_table
 from graph_agent.connection import NoAnswerError
@@ -32,6 +32,8 @@ from graph_agent.threads import in_thread
 NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
 SOON_TURNS = 60
 """A season that opens within this many turn lengths (2 hours) is waited for."""
+QUIET_TURNS = 0.25
+"""After this many turn lengths in which nothing happened, the run says what it is waiting for."""
 STALL_TURNS = 3
 """A drain in which nothing happens for this many turn lengths is over: an opponent can take two in a row."""
 
@@ -54,7 +56,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Session]) -> Supervis
         session.abandon(error)
     if (capacity := session.timing.capacity) and capacity < plan.concurrency:
         session.progress.say(
-            f"The rate limit of {session.settings.rate_limit} serves {capacity} games at once in time, "
+            f"The rate limit of {session.timing.rate_limit} serves {capacity} games at once in time, "
             f"so that is the limit, not concurrency {plan.concurrency}."
         )
     if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
@@ -63,7 +65,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Session]) -> Supervis
     for note in lobby.get("notes", ()):  # the games of an earlier run that ended without it
         session.progress.say(note)
     session.began = now()
-    starts = session.server.starts
+    starts = session.first_server = session.server.starts
     return {"lobby": lobby, "closed_until": 0.0, "servers": starts, "confirmed_idle": not starts}
 
 
@@ -73,12 +75,19 @@ async def start_games(state: SupervisorState, runtime: Runtime[Session]) -> Supe
     _adopt(session, lobby)
     note = f"{len(session.tasks)} open, {len(lobby['queued']) + lobby['unseen']} queued. Ctrl+C finishes them"
     session.progress.show_status(note, log=False)
-    if session.started.total() >= _wanted(plan):
+    if unreadable := lobby.get("unreadable"):
+        failure = GleeError(next(iter(unreadable.values())))
+        failure.code = "bad_reply"
+        session.drain("a game cannot be read", failure)
+    elif session.started.total() >= _wanted(plan):
         session.drain("all the games that were asked for have started")
     elif plan.max_time is not None and now() - session.began >= plan.max_time:
         session.drain("the time is up")
+    if session.idle_seconds >= session.timing.turn * QUIET_TURNS and (awaited := _awaited(lobby)):
+        session.warn(f"Waiting for {awaited}.")
     if session.draining and _stalled(session):
-        session.abandon(GleeError("The platform has not answered for too long. Run again to finish the open games."))
+        waited = f"Waited too long for {_awaited(lobby) or 'the platform'}"
+        session.abandon(GleeError(f"{waited}. Run again to finish the open games."))
     return {"started": dict(session.started)}
 
 
@@ -90,7 +99,7 @@ async def next_step(state: SupervisorState, runtime: Runtime[Session]) -> Litera
         return "leave"
     if not session.draining:
         return "join" if _family_to_join(state, runtime.context) else "wait"
-    if session.tasks or lobby["unseen"]:
+    if _playable(session, lobby) or _still_to_show(lobby):
         return "wait"
     return "close" if state["confirmed_idle"] else "leave"
 
@@ -110,13 +119,15 @@ async def join(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorS
 async def leave(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Leave every queue, and have the platform count the open games."""
     session = runtime.context
-    idle = not session.tasks
+    idle = not _playable(session, state["lobby"])
     try:
         lobby = await _call(session, "leave_queue")
     except GleeError as error:
         await _sleep(session, _pause_for(session, error))
         return await _read_lobby(session)
-    nothing_open = not (_open_games(lobby).keys() - session.given_up or lobby["unseen"])
+    nothing_open = not (
+        _open_games(lobby).keys() - session.given_up - set(lobby.get("unreadable", ())) or _still_to_show(lobby)
+    )
     confirmed_idle = bool(session.draining) and idle and nothing_open
     return {"lobby": lobby, "servers": session.server.starts, "confirmed_idle": confirmed_idle}
 
@@ -132,7 +143,7 @@ async def wait(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorS
 async def close(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
     """Sum the run up, and raise what ended it, if anything did."""
     session = runtime.context
-    unfinished = [*session.tasks, *session.given_up]
+    unfinished = list(dict.fromkeys([*session.tasks, *session.given_up, *state["lobby"].get("unreadable", ())]))
     for task in session.tasks.values():
         task.cancel()
     with suppress(GleeError):
@@ -174,12 +185,27 @@ class Supervisor(GraphWithSession):
 
 
 def _adopt(session: Session, lobby: LobbyReply) -> None:
+    """Start playing each game that is new or shows again, and count this run's own."""
+    inherited = _inherited(session, lobby)["games"]
     for game_id, family in _open_games(lobby).items():
         if game_id not in session.seen:
             session.seen.add(game_id)
             _start_game(session, game_id)
-            session.started[family] += not session.inheriting
-    session.inheriting = session.inheriting and lobby["unseen"] > 0
+            if game_id in inherited:
+                session.inherited[game_id] = family
+            else:
+                session.started[family] += 1
+        elif session.lost.get(game_id) == LOST_OUTCOME and game_id not in session.tasks:
+            session.found_again(game_id)
+            _start_game(session, game_id)
+    if session.server.starts == session.first_server:
+        for game_id in session.inherited.keys() - inherited:  # it has turned out to come of our own join
+            session.started[session.inherited.pop(game_id)] += 1
+
+
+def _inherited(session: Session, lobby: LobbyReply) -> Inherited:
+    told = lobby.get("inherited") if session.server.starts == session.first_server else None
+    return told or Inherited(games=[], unseen=0)
 
 
 def _start_game(session: Session, game_id: str) -> None:
@@ -195,7 +221,7 @@ async def _play(session: Session, game_id: str) -> None:
             session.abandon(error)
             return
         session.progress.say(f"Game {game_id} is lost: {error}")
-        session.lost[game_id] = "unknown"
+        session.lost[game_id] = LOST_OUTCOME
     except Exception as error:
         session.given_up.append(game_id)
         session.drain("a game failed", GleeError(f"Game {game_id} was left open after {cause_of(error)}. Run again."))
@@ -208,18 +234,39 @@ def _open_games(lobby: LobbyReply) -> dict[str, str]:
     return {game["game_id"]: game["game_family"] for game in lobby["games"]} | dict.fromkeys(lobby["waiting"], "")
 
 
+def _playable(session: Session, lobby: LobbyReply) -> set[str]:
+    """The ids of the games in flight that can be read."""
+    return session.tasks.keys() - lobby.get("unreadable", {}).keys()
+
+
+def _still_to_show(lobby: LobbyReply) -> bool:
+    """Whether a game may yet show. An unreadable one is among the unseen until it has been read once."""
+    return lobby["unseen"] > len(lobby.get("unreadable", {}).keys() - _open_games(lobby).keys())
+
+
+def _awaited(lobby: LobbyReply) -> str:
+    """What the run is waiting for, in words; empty if for nothing but its own moves."""
+    parts = [
+        lobby["waiting"] and f"a turn in {counted(len(lobby['waiting']), 'game')}",
+        lobby["queued"] and f"a game to begin in {', '.join(lobby['queued'])}",
+        lobby["unseen"] and f"{counted(lobby['unseen'], 'game')} that the platform counts as open but has not shown",
+    ]
+    return " and ".join(str(part) for part in parts if part)
+
+
 def _wanted(plan: Context) -> float:
     return min(float("inf") if plan.games is None else plan.games, float("inf") if plan.requeue else len(plan.families))
 
 
 def _family_to_join(state: SupervisorState, session: Session) -> str | None:
-    """The family with the fewest games so far, if a slot is free. A join holds its slot from the start."""
+    """The family with the fewest games so far, if a slot is free. A join or an unseen game holds a slot too."""
     plan, lobby, started = session.plan, state["lobby"], session.started
-    coming = len(lobby["queued"])
+    coming = len(lobby["queued"]) + lobby["unseen"]
+    own = started.total() + coming - _inherited(session, lobby)["unseen"]
     slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
-    if lobby["unseen"] or now() < state["closed_until"]:  # an unseen game would be taken for the new join's
+    if now() < state["closed_until"] or len(session.tasks) + coming >= slots or own >= _wanted(plan):
         return None
-    if len(session.tasks) + coming >= slots or started.total() + coming >= _wanted(plan):
+    if not plan.requeue and own > started.total() + len(lobby["queued"]):  # an unseen game's family is not told
         return None
     free = [
         family for family in plan.families if family not in lobby["queued"] and (plan.requeue or not started[family])
@@ -246,8 +293,8 @@ def _pause_for(session: Session, error: GleeError) -> float:
 
 
 def _stalled(session: Session) -> bool:
-    limit = session.settings.rate_limit
-    allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit and not session.settings.local else 0)
+    limit = session.timing.rate_limit
+    allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit else 0)
     return session.idle_seconds > max(allowed, 10)
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import FAMILIES, FORFEITS, OTHER, GameReply, GuardMove, StatsReply, money, payoff_of
+from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, OTHER, GameReply, Json, StatsReply, money, payoff_of
 from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
@@ -51,13 +51,15 @@ class Session:
         self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
         parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags)
-        self.server = Connection(parameters, self._guard_moved)
+        self.server = Connection(parameters, self._saw_meta)
         self.tasks: dict[str, asyncio.Task[None]] = {}
         """The games in flight, by id."""
         self.seen: set[str] = set()
         self.started = Counter(dict.fromkeys(plan.families, 0))
-        self.inheriting = True
-        """True until every game that an earlier run left open has shown."""
+        self.inherited: dict[str, str] = {}
+        """The family of each game that an earlier run left open, by its id. They are not among those `started`."""
+        self.first_server = 0
+        """The number of the server that began the run. A later one takes this run's own games for inherited."""
         self.given_up: list[str] = []
         """Games whose graph failed."""
         self.results: list[GameResult] = []
@@ -150,7 +152,7 @@ class Session:
         )
         self.idle_seconds = 0.0
         opponent_on_turn = game["raw"]["game_state"].get("current_player") == OTHER.get(player)
-        if outcome == "unknown" or (outcome in FORFEITS and not opponent_on_turn):
+        if outcome == LOST_OUTCOME or (outcome in FORFEITS and not opponent_on_turn):
             self.lost[game["game_id"]] = outcome
         self.runner.end_game(game["game_id"])
         self._last_fallbacks.pop(game["game_id"], None)
@@ -159,6 +161,14 @@ class Session:
         self.progress.advance()
         count = len(self.results) if self.progress.total is None else f"{len(self.results)}/{self.progress.total}"
         self.progress.say(f"[{count}] {family} as {role}: {outcome}{paid}")
+
+    def found_again(self, game_id: str) -> None:
+        """Take back the end of a game that the platform no longer had, and now shows again."""
+        del self.lost[game_id]
+        kept = [result for result in self.results if result["game_id"] != game_id]
+        self.progress.advance(len(kept) - len(self.results))
+        self.results[:] = kept
+        self.progress.say(f"The platform has game {game_id} after all, so it goes on.")
 
     async def _count_idle_seconds(self) -> None:
         while True:  # in ticks, so that the time for which a laptop was closed does not count
@@ -171,5 +181,9 @@ class Session:
         if attempt.fault:
             attempt.fault.show_traceback(self.policy.name, self.progress)
 
-    def _guard_moved(self, move: GuardMove) -> None:
-        self.fell_back(move["game_id"], move["round"], GUARD_CAUSE)
+    def _saw_meta(self, meta: Json) -> None:
+        if limits := meta.get("glee/limits"):
+            self.timing.adopt(limits, self.settings)
+            self.runner.seconds = self.timing.turn
+        for move in meta.get("glee/guard", ()):
+            self.fell_back(move["game_id"], move["round"], GUARD_CAUSE)

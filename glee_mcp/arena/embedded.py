@@ -4,8 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NoReturn
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 
 from glee_mcp.arena.agents import embedded_agent, new_key
 from glee_mcp.arena.options import ArenaOptions
@@ -25,4 +26,11 @@ def embedded_arena(home: Path, agent_name: str, seed: int | None) -> Iterator[tu
             agents = {key: embedded_agent(db, agent_name)}
         except sqlite3.Error as error:
             raise store_error(home / FILE_NAME, error) from None
-        yield create_app(Arena(db, options), agents.get), key
+        app = create_app(Arena(db, options), agents.get)
+
+        @app.exception_handler(sqlite3.DatabaseError)
+        async def store_failed(request: Request, error: sqlite3.DatabaseError) -> NoReturn:
+            """The store is the caller's own, so it gets the `StoreError` and not a 503 to wait out."""
+            raise store_error(home / FILE_NAME, error) from None
+
+        yield app, key

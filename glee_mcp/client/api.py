@@ -2,15 +2,19 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Mapping
+from contextlib import aclosing
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
 from socksio import SOCKSError
 
+from glee_mcp.client.bodies import ACCEPTED_ENCODING, read_body
 from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.client.errors import (
+    ForeignReplyError,
     GleeAPIError,
     NotFoundError,
     UncertainError,
@@ -36,6 +40,8 @@ T = TypeVar("T")
 Shape = TypeVar("Shape", list[Json], Json)
 
 RATE_LIMIT_TRIES = 5
+_ABOUT_A_GAME = re.compile(r"/games/ID|/practice$")
+"""The routes on which the platform's own 404 says that there is no such game."""
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError, SOCKSError)
 
 
@@ -69,8 +75,10 @@ class AsyncGleeClient:
         remember_keys({"api_key": self._key})
         self.timeout = timeout
         self._budget = RequestBudget(_argument("rate_limit", parse_rate_limit, rate_limit))
+        self._known_routes: set[str] = set()
+        """The routes on which the platform has answered."""
         self._http = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {self._key}"},
+            headers={"Authorization": f"Bearer {self._key}", "Accept-Encoding": ACCEPTED_ENCODING},
             timeout=timeout,
             transport=transport or httpx.AsyncHTTPTransport(proxy=proxy_for(self.base_url)),
         )
@@ -101,9 +109,9 @@ class AsyncGleeClient:
         """
         query = f"?game_family={quote(family, safe='')}" if family else ""
         try:
-            return await self._request(dict, "DELETE", f"/api/agent/queue{query}", Priority.LEAVE)
+            return await self._optional_request("DELETE", f"/api/agent/queue{query}", Priority.LEAVE)
         except GleeAPIError as error:
-            if error.status_code in (404, 501):
+            if error.status_code == 501 or (error.status_code == 404 and isinstance(error, WrongAddressError)):
                 return {}
             raise
 
@@ -144,9 +152,9 @@ class AsyncGleeClient:
     async def _game_state(self, game_id: str, priority: Priority = Priority.READ, deadline: float = 0.0) -> Json:
         return await self._request(dict, "GET", f"/api/agent/games/{_in_path(game_id)}", priority, deadline)
 
-    async def _move(self, game_id: str, action: Mapping[str, Any], deadline: float = 0.0) -> Json:
+    async def _move(self, game_id: str, action: Mapping[str, Any], deadline: float = 0.0, **turn: object) -> Json:
         path = f"/api/agent/games/{_in_path(game_id)}/move"
-        return await self._request(dict, "POST", path, Priority.MOVE, deadline, {"action": action})
+        return await self._request(dict, "POST", path, Priority.MOVE, deadline, {"action": action, **turn})
 
     async def _request(
         self,
@@ -161,45 +169,76 @@ class AsyncGleeClient:
             request = self._http.build_request(method, self.base_url + path, json=body)
         except (TypeError, ValueError) as error:
             raise UsageError(f"That cannot be sent as JSON ({error}). Use plain text and finite numbers.") from None
-        for attempt in range(RATE_LIMIT_TRIES):
+        tries = 0
+        while True:
             async with self._budget.slot(priority, deadline):
-                response = await self._send(request)
-                asked = seconds_until(response.headers.get("Retry-After"))
-                if response.status_code == 429:
-                    self._budget.hold(max(asked or 0, (self._budget.interval or 0.01) * 2**attempt))
-                    continue
-                if asked and response.status_code == 503:
-                    self._budget.hold(asked)
-            break
-        return self._read(response, shape)
+                response, content = await self._send(request)
+                status, asked = response.status_code, seconds_until(response.headers.get("Retry-After")) or 0.0
+                if status == 429:
+                    self._hold(status, max(asked, (self._budget.interval or 0.01) * 2**tries))
+                elif status == 503 and asked:
+                    self._hold(status, asked)
+                tries += 1
+                if status != 429 or tries == RATE_LIMIT_TRIES:
+                    return self._read(response, content, shape)
 
-    async def _send(self, request: httpx.Request) -> httpx.Response:
+    async def _optional_request(self, method: str, path: str, priority: Priority = Priority.READ) -> Json:
+        """A request to a route that a platform may lack, and then a `WrongAddressError`.
+
+        An error page with status 404 is how some servers say so, and also what a proxy shows in an outage.
+        It is believed only if it comes both before and after an answer of the platform's.
+        """
+        for believed in (False, True):
+            try:
+                return await self._request(dict, method, path, priority)
+            except ForeignReplyError as error:
+                if error.status_code != 404 or _route(method, path) in self._known_routes:
+                    raise
+            if not believed:
+                await self._request(dict, "GET", "/api/agent/stats", priority)
+        raise WrongAddressError(404, f"{self.base_url} has no {path}")
+
+    def _hold(self, status: int, seconds: float) -> None:
+        """Send nothing for the time that a reply with this status asks for."""
+        self._budget.hold(seconds)
+
+    async def _send(self, request: httpx.Request) -> tuple[httpx.Response, bytes]:
         try:
             # httpx's own timeout is for each read, so a reply that trickles would never trip it.
             async with asyncio.timeout(self.timeout * 1.5):
-                return await self._http.send(request)
+                async with aclosing(await self._http.send(request, stream=True)) as response:
+                    return response, await read_body(response)
         except _NOT_SENT as error:
             raise UnreachableError(0, f"Cannot reach {self.base_url} ({self._cause(error)})") from None
         except (httpx.HTTPError, TimeoutError) as error:
             raise UncertainError(0, f"No reply came from {self.base_url} ({self._cause(error)})") from None
 
-    def _read(self, response: httpx.Response, shape: type[Shape]) -> Shape:
-        status, path = response.status_code, response.url.path
-        if status == 204:
+    def _read(self, response: httpx.Response, content: bytes, shape: type[Shape]) -> Shape:
+        if response.status_code == 204:
             return shape()
         try:
-            body = json.loads(response.content if response.is_success else redact(response.text))
+            body = json.loads(content if response.is_success else redact(content.decode(errors="replace")))
         except (ValueError, RecursionError):
             body = None
-        if response.is_success:
-            if not isinstance(body, shape):
-                raise UncertainError(status, f"The reply from {self.base_url} is not the platform's JSON")
-            return body
-        if response.is_redirect or (status in (404, 405) and "/games/" not in path.removesuffix("/games/pending")):
+        if not response.is_success or not isinstance(body, shape):
+            raise self._error(response, body if isinstance(body, dict) else {})
+        self._known_routes.add(_route(response.request.method, response.url.raw_path.decode()))
+        return body
+
+    def _error(self, response: httpx.Response, body: Json) -> GleeAPIError:
+        """What a failed reply means. Once the platform has answered, a reply that is not its own is an outage."""
+        status, path, detail = response.status_code, response.url.path, body.get("detail")
+        route = _route(response.request.method, response.url.raw_path.decode())
+        no_route = status in (404, 405) and not (detail and _ABOUT_A_GAME.search(route))
+        foreign = self._known_routes and (not detail or (no_route and route in self._known_routes))
+        if response.is_success or (foreign and status != 429 and status < 500):
+            return ForeignReplyError(
+                status, f"The reply from {self.base_url} (HTTP {status}) is not the platform's JSON"
+            )
+        if response.is_redirect or no_route:
             there = f"redirects to {response.headers.get('Location')}" if response.is_redirect else f"has no {path}"
-            raise WrongAddressError(status, redact(f"{self.base_url} {there}"))
-        detail = body.get("detail") if isinstance(body, dict) else None
-        raise error_for(status, detail or response.reason_phrase)
+            return WrongAddressError(status, redact(f"{self.base_url} {there}"), detail=detail)
+        return error_for(status, detail or response.reason_phrase, body.get("code"))
 
     def _cause(self, error: Exception) -> str:
         return redact(str(error) or type(error).__name__)
@@ -209,6 +248,12 @@ def _argument(name: str, parse: Callable[[str], T], given: object) -> T:
     if not given:
         raise UsageError(f"{name} is missing.")
     return parse_setting(name, parse, str(given))
+
+
+def _route(method: str, path: str) -> str:
+    """A request's method and path, without the address's own prefix, a game's id or a query."""
+    path = re.sub(r"/games/(?!pending$)[^/]+", "/games/ID", path.partition("?")[0])
+    return f"{method} {path.rpartition('/api/')[2]}"
 
 
 def _in_path(game_id: str) -> str:

@@ -26,8 +26,6 @@ class RequestBudget:
 
     def __init__(self, limit: RateLimit | None) -> None:
         self.limit = limit
-        self.interval = limit.seconds / limit.requests if limit else 0.0
-        """The seconds that one request is worth."""
         self.paced_until = 0.0
         """When the requests so far would be over, had each waited its `interval`."""
         self._free_at: deque[float] = deque()
@@ -36,6 +34,18 @@ class RequestBudget:
         self._waiting: list[tuple[Priority, float, int, asyncio.Future[None]]] = []
         self._order = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def interval(self) -> float:
+        """The seconds that one request is worth."""
+        return self.limit.seconds / self.limit.requests if self.limit else 0.0
+
+    def change_limit(self, limit: RateLimit | None) -> None:
+        """Keep to `limit` from now on. Another limit than before starts with an empty window."""
+        if limit != self.limit:
+            self.limit, self.paced_until = limit, 0.0
+            self._free_at.clear()
+            self._grant()
 
     @asynccontextmanager
     async def slot(self, priority: Priority, deadline: float = 0.0) -> AsyncIterator[None]:

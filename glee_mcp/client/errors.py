@@ -46,6 +46,12 @@ class NotYourTurnError(BadRequestError):
     code = "not_your_turn"
 
 
+class WrongRoundError(NotYourTurnError):
+    """Our arena's refusal of a move that names another turn than the open one."""
+
+    code = "wrong_round"
+
+
 class GameNotActiveError(BadRequestError):
     code = "game_not_active"
 
@@ -162,6 +168,17 @@ class ServerError(UncertainError):
     explanation = "The platform is failing (HTTP {status}). Try again shortly."
 
 
+class ForeignReplyError(UncertainError):
+    """Something else answered in the platform's place, such as a proxy with an error page."""
+
+
+class BadReplyError(UncertainError):
+    """A reply is too large or has a field that cannot be read. The request may have taken effect all the same."""
+
+    code = "bad_reply"
+    explanation = "The platform's reply cannot be read: {message}. Check GLEE_API_URL, or upgrade glee-mcp."
+
+
 _BY_WORDS = (
     (400, "not your turn", NotYourTurnError),
     (400, "not active", GameNotActiveError),
@@ -171,8 +188,8 @@ _BY_WORDS = (
     (403, "player", NotAPlayerError),
 )
 """The live platform sends these refusals as text alone."""
-_CODED = (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, *(error for *_, error in _BY_WORDS))
-_BY_CODE = {error.code: error for error in _CODED}
+_CODED = (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, WrongRoundError)
+_BY_CODE = {error.code: error for error in (*_CODED, *(error for *_, error in _BY_WORDS))}
 _BY_STATUS = {
     400: BadRequestError,
     401: AuthenticationError,
@@ -183,9 +200,12 @@ _BY_STATUS = {
 }
 
 
-def error_for(status: int, detail: Any) -> GleeAPIError:
-    """The error for a reply's status and its body's `detail`: by its code, else by its words, else by the status."""
-    code, message = None, str(detail)
+def error_for(status: int, detail: Any, code: object = None) -> GleeAPIError:
+    """The error for a reply's status and its body's `detail`: by its code, else by its words, else by the status.
+
+    `code` is the one that our arena sends beside a `detail` that is text.
+    """
+    code, message = code if isinstance(code, str) and code in _BY_CODE else None, str(detail)
     if isinstance(detail, dict):
         code = detail["code"] if isinstance(detail.get("code"), str) else None
         message = str(detail.get("message") or detail)

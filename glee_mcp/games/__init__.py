@@ -11,10 +11,12 @@ from glee_mcp.games.menu import Amount as Amount
 from glee_mcp.games.menu import Menu as Menu
 from glee_mcp.games.registry import FAMILIES as FAMILIES
 from glee_mcp.games.registry import PLATFORM_FAMILIES as PLATFORM_FAMILIES
+from glee_mcp.games.replies import LOST_OUTCOME as LOST_OUTCOME
 from glee_mcp.games.replies import AdviceReply as AdviceReply
 from glee_mcp.games.replies import GameReply as GameReply
 from glee_mcp.games.replies import GameStatus as GameStatus
 from glee_mcp.games.replies import GuardMove as GuardMove
+from glee_mcp.games.replies import Inherited as Inherited
 from glee_mcp.games.replies import LobbyReply as LobbyReply
 from glee_mcp.games.replies import PastGamesReply as PastGamesReply
 from glee_mcp.games.replies import StatsReply as StatsReply

@@ -7,6 +7,8 @@ from typing_extensions import TypedDict
 from glee_mcp.games.types import Json
 
 GameStatus = Literal["your_turn", "waiting", "finished"]
+LOST_OUTCOME = "unknown"
+"""The outcome of a game that the platform no longer has. Such a game is open again if it shows again."""
 
 
 class GameReply(TypedDict):
@@ -28,11 +30,19 @@ class GameReply(TypedDict):
     raw: NotRequired[Json]
 
 
+class Inherited(TypedDict):
+    """What was open before the server joined any queue: the ids of those that have shown, and how many are `unseen`."""
+
+    games: list[str]
+    unseen: int
+
+
 class LobbyReply(TypedDict):
     """Everything that is open: the reply of `queue`, `pending_games` and `leave_queue`.
 
     `games` need a move, `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
-    counts games that may have begun without showing yet.
+    counts games that may have begun without showing yet. `unreadable` has the error of each game whose payload stays
+    unreadable, by its id. Only an agent's server tells what it has `inherited`.
     """
 
     platform: str
@@ -40,6 +50,8 @@ class LobbyReply(TypedDict):
     waiting: list[str]
     queued: list[str]
     unseen: int
+    unreadable: NotRequired[dict[str, str]]
+    inherited: NotRequired[Inherited]
     notes: NotRequired[list[str]]
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glee_mcp.games import Action, GameRead, Json
+from glee_mcp.games import LOST_OUTCOME, Action, GameRead, Json
 from glee_mcp.games.turn import payoff_of, round_of
 from glee_mcp.storage import open_store, store_error
 from glee_mcp.text import compact_json
@@ -98,15 +98,30 @@ class Journal:
                 (row["id"], round_of(game), time.time(), len(view.get("history") or ()), compact_json(changes)),
             )
 
-    def moved(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> None:
-        """Record a move before it is sent, so that a killed process loses no move that landed."""
-        by, reason, usage = attribution
-        columns = (time.time(), compact_json(action), by, reason, compact_json(usage) if usage else None)
-        self._set_move(game_id, round_number, columns)
+    def moving(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> float | None:
+        """Record a move before it is sent, so that a killed process loses no move that landed.
 
-    def not_moved(self, game_id: str, round_number: int) -> None:
-        """Take back the record of a move that did not land."""
-        self._set_move(game_id, round_number, (None,) * 5)
+        It returns the record's time, or None if the turn has a record already: another process may be playing it.
+        """
+        columns = _move_columns(action, attribution)
+        return columns[0] if self._set_move(game_id, round_number, columns, "action IS NULL") else None
+
+    def moved(self, game_id: str, round_number: int, action: Action, attribution: Attribution) -> None:
+        """Record a move that landed, in place of any other."""
+        self._set_move(game_id, round_number, _move_columns(action, attribution))
+
+    def not_moved(self, game_id: str, round_number: int, recorded_at: float | None = None) -> None:
+        """Take back the record of a move that did not land: the one that `moving` made at `recorded_at`, or any."""
+        self._set_move(game_id, round_number, (None,) * 5, "moved_at = coalesce(?, moved_at)", recorded_at)
+
+    def found_again(self, game_id: str) -> None:
+        """Open a game again, if it was taken for lost."""
+        with self._writing():
+            self._db.execute(
+                "UPDATE games SET finished_at = NULL, outcome = NULL, payoff = NULL, result = NULL "
+                "WHERE seat = ? AND game_id = ? AND outcome = ?",
+                (self._seat, game_id, LOST_OUTCOME),
+            )
 
     def finished(self, game: GameRead, result: Json) -> None:
         with self._writing():
@@ -182,13 +197,18 @@ class Journal:
         ).fetchall()[0]
         return row
 
-    def _set_move(self, game_id: str, round_number: int, columns: tuple[object, ...]) -> None:
+    def _set_move(
+        self, game_id: str, round_number: int, columns: tuple[object, ...], only_if: str = "TRUE", *values: object
+    ) -> bool:
+        """Write a turn's move where the SQL `only_if` holds with `values`. True if it was written."""
         with self._writing():
-            self._db.execute(
+            updated = self._db.execute(
                 "UPDATE turns SET moved_at = ?, action = ?, chosen_by = ?, reason = ?, usage = ? "
-                f"WHERE game = {_GAME} AND round = ?",
-                (*columns, self._seat, game_id, round_number),
+                f"WHERE game = {_GAME} AND round = ? AND {only_if}",
+                (*columns, self._seat, game_id, round_number, *values),
             )
+            return updated.rowcount > 0
+        return False
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -200,6 +220,11 @@ class Journal:
             if not self._failing:
                 logger.warning("The journal %s is missing entries: %s. Play goes on.", self._path, error)
             self._failing = True
+
+
+def _move_columns(action: Action, attribution: Attribution) -> tuple[float, str, str, str | None, str | None]:
+    by, reason, usage = attribution
+    return time.time(), compact_json(action), by, reason, compact_json(usage) if usage else None
 
 
 def _game_of(row: sqlite3.Row) -> GameRead:

@@ -1,6 +1,5 @@
 """The errors that the player raises itself. The client's are in `glee_mcp.client.errors`."""
 
-from glee_mcp.client.errors import UncertainError
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import IllegalMove
 
@@ -43,10 +42,3 @@ class BusyError(GleeError):
     """The platform has not answered within the time that one call may take."""
 
     code = "busy"
-
-
-class BadReplyError(UncertainError):
-    """A reply has a field that cannot be read. The request may have taken effect all the same."""
-
-    code = "bad_reply"
-    explanation = "The platform's reply cannot be read: {message}. Check GLEE_API_URL, or upgrade glee-mcp."

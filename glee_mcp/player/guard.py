@@ -24,7 +24,7 @@ class Guard:
         *,
         on: bool,
     ) -> None:
-        self._tracker, self._timing, self._on = tracker, timing, on and timing.has_clock
+        self._tracker, self._timing, self._on = tracker, timing, on
         self._seconds_left, self._start_move = seconds_left, start_move
         self._unreported: list[GuardMove] = []
 
@@ -47,7 +47,7 @@ class Guard:
                         self._tracker.notify()
                 elif game.autoplay:
                     self._move(game, "advisor")
-                elif self._on:
+                elif self._on and self._timing.has_clock:
                     wait = (self._seconds_left(game) or 0.0) - self._timing.guard
                     if wait <= 1e-6:
                         self._move(game, "guard")

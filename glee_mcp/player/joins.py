@@ -1,6 +1,6 @@
 """Keeping count of joins on a platform that never says that one was matched."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 
@@ -14,6 +14,12 @@ class Join:
     """The game that came of it, once that shows."""
     lost: bool = False
     """Whether the reply to it was lost."""
+    unseen_since: float | None = None
+    """When a count of the open games first failed to rule its game out."""
+    overdue: bool = False
+    """Whether its game should have shown long ago. It still explains the platform's count, but is not waited for."""
+    contested_by: "Join | None" = None
+    """An unseen game that was given a new game which may be this join's. Leaving the queue tells which."""
 
 
 @dataclass
@@ -25,28 +31,41 @@ class JoinTracker:
     """Games that may have begun without showing yet. The family is "" where it is not known."""
     counted_at: float | None = None
     """When the platform's count of open games was read; None if `unseen` has grown since."""
+    inherited: set[str] = field(default_factory=set)
+    """The ids of the games that began without a join of ours."""
     _unexplained: int = 0
     """How many of the platform's last count are not known to be games of ours."""
     _unconfirmed: set[str] = field(default_factory=set)
     """The known games that have not been seen open since that count."""
 
-    def __len__(self) -> int:
-        return len(self.open) + len(self.unseen)
+    def __iter__(self) -> Iterator[Join]:
+        """The joins whose games are waited for."""
+        return iter([*self.open.values(), *self.expected])
 
-    def __contains__(self, join: Join) -> bool:
-        return self.open.get(join.family) is join or join in self.unseen
+    def __len__(self) -> int:
+        return len(self.open) + len(self.expected)
+
+    @property
+    def expected(self) -> list[Join]:
+        """The unseen games that are not overdue."""
+        return [join for join in self.unseen if not join.overdue]
 
     def awaited(self, family: str) -> Join | None:
-        """The join whose game may still show. With a second one open, nobody could tell whose a new game is."""
-        return self.open.get(family) or next((join for join in self.unseen if join.family == family), None)
+        """A join in this family whose game may still show."""
+        return next((join for join in self if join.family == family), None)
 
     def settle(self, game_id: str, family: str) -> Join | None:
         """Account for a new game, and give the join that it came from, if any."""
         # An unseen game is settled before an open join: a wrong guess then forgets no queue entry.
-        join = next((each for kind in (family, "") for each in self.unseen if each.family == kind), None)
+        candidates = (each for each in self.unseen if each.family in (family, ""))
+        join = min(candidates, key=lambda each: (each.overdue, not each.family), default=None)
         if join:
             self.unseen.remove(join)
             self._unexplained -= 1
+            if not join.family:
+                self.inherited.add(game_id)
+            if family in self.open:
+                self.open[family].contested_by = join
         else:
             join = self.open.pop(family, None)
         if join:
@@ -57,9 +76,15 @@ class JoinTracker:
         """Account for `DELETE /queue`. If it removed nothing, the join may have been matched."""
         if self.open.get(join.family) is join:
             del self.open[join.family]
-            if not removed:
+            if removed:
+                return
+            if other := join.contested_by:  # the game was this join's, and the other is as unseen as before
+                join.game_id, other.game_id = other.game_id, None
+                self.inherited.discard(join.game_id or "")
+                self.unseen.insert(0, other)
+            else:
                 self.unseen.append(join)
-                self.counted_at = None
+            self.counted_at = None
 
     def count(self, active: int, known: Iterable[str], at: float, *, at_least: int) -> None:
         """Take the platform's count of open games, of which `at_least` are certainly none that we know or await.
@@ -70,6 +95,13 @@ class JoinTracker:
         self.unseen += [Join("", at) for _ in range(at_least - len(self.unseen))]
         self.counted_at, self._unexplained, self._unconfirmed = at, active, set(known)
         self._drop_impossible()
+
+    def mark_overdue(self, at: float, after: float) -> int:
+        """Stop waiting for the games that counts have shown as unseen for `after` seconds, and say how many."""
+        for join in (expected := self.expected):
+            join.unseen_since = join.unseen_since or at
+            join.overdue = at - join.unseen_since >= after
+        return sum(join.overdue for join in expected)
 
     def confirm(self, game_id: str, at: float) -> None:
         """Note that a known game was open at `at`."""

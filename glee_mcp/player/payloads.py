@@ -8,11 +8,21 @@ from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any, NotRequired, TypeVar, cast
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, OnErrorOmit, TypeAdapter, ValidationError, with_config
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    OnErrorOmit,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 from typing_extensions import TypedDict
 
+from glee_mcp.client.errors import BadReplyError
 from glee_mcp.games import Json
-from glee_mcp.player.errors import BadReplyError
+from glee_mcp.settings import parse_rate_limit
 from glee_mcp.text import one_line, redact
 
 Reply = TypeVar("Reply")
@@ -119,10 +129,18 @@ class Opponent(_Lenient):
     type: NotRequired[str]
 
 
+def _checked_rate_limit(text: str) -> str:
+    parse_rate_limit(text)
+    return text
+
+
 class ArenaInfo(_Lenient):
-    """What our arena offers for practice: the house opponents by family and role."""
+    """Our arena's house opponents by family and role, and the terms that the first release's arena does not tell."""
 
     opponents: dict[str, dict[str, list[Opponent]]]
+    turn_seconds: NotRequired[OnErrorOmit[Annotated[float, Field(gt=0, allow_inf_nan=False)] | None]]
+    rate_limit: NotRequired[OnErrorOmit[Annotated[str, AfterValidator(_checked_rate_limit)]]]
+    checks_round: NotRequired[OnErrorOmit[bool]]
 
 
 class Review(_Lenient, total=False):

@@ -9,12 +9,19 @@ from typing import Any, TypeVar
 
 import httpx
 
-from glee_mcp.client.errors import BadRequestError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
-from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.client.errors import (
+    BadReplyError,
+    BadRequestError,
+    GleeAPIError,
+    NotAPlayerError,
+    NotFoundError,
+    TransientError,
+)
+from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Action, IllegalMove, Json, LosingMove, mend
 from glee_mcp.journal.writer import Attribution, Journal
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BadReplyError, BudgetFullError, BusyError, IllegalMoveError, StaleTurnError
+from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError, UnknownGameError
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
@@ -59,6 +66,7 @@ class PlatformPlayer:
             self.connection = PlatformConnection(settings, self.timing, transport)
             undo.pop_all()
         self.tracker = GameTracker(journal, self.timing)
+        self.connection.next_due, self.connection.on_limits = self.tracker.next_due, self.tracker.shorten_deadlines
         self.poller = Poller(self.connection, self.tracker, self.timing)
         self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_move, on=settings.guard)
         self._queues = QueueManager(self.connection, self.tracker, self.timing)
@@ -66,6 +74,8 @@ class PlatformPlayer:
         self._lock = KeyLock(settings, unattended=unattended)
         self._locked_at = 0.0
         self._callers = 0
+        self._store_failure: StoreError | None = None
+        """The embedded arena's, in a task that no caller waits for."""
         self._catching_up: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         self.spawn(self.poller.follow(lambda: self._lock.held))
@@ -80,12 +90,14 @@ class PlatformPlayer:
 
     async def queue(self, family: str, wait: float) -> TrackedGame | None:
         """Join unless a join is open, and wait for the game that comes of it."""
-        give_up = now() + wait
+        give_up, joins = now() + wait, self.tracker.joins
         with self._holding_key():
             await self._catch_up()
             while True:
-                join = self.tracker.joins.awaited(family) or await self._join(family, give_up)
-                await self._until(lambda: join not in self.tracker.joins, give_up - now())  # noqa: B023 (awaited here)
+                # A chat that calls again means the same game. An agent counts its unseen games, and means another.
+                awaited = joins.open.get(family) if self.unattended else joins.awaited(family)
+                join = awaited or await self._join(family, give_up)
+                await self._until(lambda: join not in joins, give_up - now())  # noqa: B023 (awaited here)
                 # A join whose reply was lost can turn out never to have landed, and is then made again.
                 if join.game_id or not join.lost or now() >= give_up:
                     return self.tracker.find(join.game_id or "")
@@ -97,7 +109,10 @@ class PlatformPlayer:
             self._require_capacity()
             try:
                 game_id = await self._within_limit(self.connection.start_practice(request))
-            except (BadRequestError, NotFoundError, NotAPlayerError) as refusal:
+            except NotFoundError:
+                like = one_line(request.get("like"), 60)
+                raise UnknownGameError(f"There is no such game as '{like}'. past_games lists yours.") from None
+            except (BadRequestError, NotAPlayerError) as refusal:
                 raise UsageError(one_line(refusal.message, 900)) from None
             if game_id is None:
                 raise UsageError("Only our arena has practice games. Leave out role, opponent and like.")
@@ -130,7 +145,7 @@ class PlatformPlayer:
         if game is None:
             return await self._read(game_id)
         if game.status == "finished":
-            return await self._read(game_id) if whole and "status" not in game.payload else game
+            return await self._read(game_id) if game.lost or (whole and "status" not in game.payload) else game
         return game if game.sending or self._is_current(game) else await self._read(game_id)
 
     async def wait_for_turn(self, game: TrackedGame, wait: float) -> None:
@@ -178,9 +193,12 @@ class PlatformPlayer:
             await self._catch_up()
             game = await self.game(game_id)
             game.playing = game.autoplay = True
-            game.advised_round = None
+            game.advised_round = self._store_failure = None
             self.tracker.notify()
             await self._until(lambda: game.status == "finished" or not game.autoplay, wait)
+            if not game.autoplay and self._store_failure:
+                self.tracker.mark_game_reported(game)
+                raise self._store_failure
             return game
 
     async def stats(self) -> Stats:
@@ -204,7 +222,10 @@ class PlatformPlayer:
 
         def done(task: "asyncio.Task[T]") -> None:
             self._tasks.discard(task)
-            if not task.cancelled() and (error := task.exception()) and not isinstance(error, GleeError):
+            error = None if task.cancelled() else task.exception()
+            if isinstance(error, StoreError):
+                self._store_failure = error
+            elif error and not isinstance(error, GleeError):
                 logger.error("A task of the player failed", exc_info=error)
 
         task = asyncio.create_task(work)
@@ -241,20 +262,25 @@ class PlatformPlayer:
 
     def _release_if_idle(self) -> None:
         busy = self._callers or self.tracker.joins.open or any(game.playing for game in self.tracker.games.values())
-        joined = any(join.family for join in self.tracker.joins.unseen)
+        joined = any(join.family for join in self.tracker.joins.expected)
         if self._lock.held and not (busy or joined or self.unattended):
             self._lock.release()
 
     async def _housekeeping(self) -> None:
-        """Let go of the key when nothing is open, and renew a join that has waited too long."""
+        """Let go of the key when nothing is open, and renew a join that is contested or has waited too long."""
+
+        def due(join: Join) -> float:
+            return 0.0 if join.contested_by else join.since + self.timing.stale_join
+
         while True:
             self._release_if_idle()
-            joins = self.tracker.joins.open.values()
-            oldest = min(joins, key=lambda join: join.since, default=None)
-            wait = oldest.since + self.timing.stale_join - now() if oldest else None
-            if oldest and wait is not None and wait <= 0:
-                with suppress(GleeError):
-                    await self._queues.rejoin(oldest)
+            first = min(self.tracker.joins.open.values(), key=due, default=None)
+            wait = due(first) - now() if first else None
+            if first and wait is not None and wait <= 0:
+                try:
+                    await self._queues.rejoin(first)
+                except GleeError:
+                    await asyncio.sleep(self.timing.retry.longest_pause)
                 wait = self.timing.shortest_gap
             await self.tracker.change(wait)
 
@@ -272,11 +298,14 @@ class PlatformPlayer:
         tracker, retried = self.tracker, self.connection.retried
         for payload in tracker.journal.open_games():
             tracker.resume(payload)
+        await self.connection.probe_if_unknown()
         await retried(self.poller.poll)
+        await self.connection.probe_if_unknown()  # only now can an error page be told from a wrong address
         for game in [game for game in tracker.games.values() if game.status == "waiting"]:
             with suppress(BadReplyError):  # one unreadable game must not hold up the others
                 await retried(partial(self.poller.read, game.id))
         await retried(self.poller.count)
+        tracker.joins.inherited = set(tracker.games)
 
     def _is_current(self, game: TrackedGame) -> bool:
         """Whether nobody else can have moved since we last heard of the game."""
@@ -286,7 +315,7 @@ class PlatformPlayer:
         capacity = self.timing.capacity
         if capacity is not None and self.tracker.load >= capacity:
             raise BudgetFullError(
-                f"The rate limit of {self.settings.rate_limit} serves {capacity} games at once in time, "
+                f"The rate limit of {self.timing.rate_limit} serves {capacity} games at once in time, "
                 "and that many are open or queued. Finish one first."
             )
 
@@ -302,9 +331,8 @@ class PlatformPlayer:
         return join
 
     def _start_move(self, game: TrackedGame, move: Action, attribution: Attribution) -> "asyncio.Task[None]":
-        self.tracker.journal.moved(game.id, game.round, move, attribution)
         game.status, game.playing = "waiting", True
-        game.sending = self.spawn(self._sender.deliver(game, move))
+        game.sending = self.spawn(self._sender.deliver(game, move, attribution))
         return game.sending
 
     async def _await_delivery(self, game: TrackedGame, sending: "asyncio.Task[None]", give_up: float) -> None:
@@ -358,6 +386,5 @@ class PlatformPlayer:
             async with asyncio.timeout(ANSWER_SECONDS):
                 return await (asyncio.shield(work) if keep_going else work)
         except TimeoutError:
-            raise BusyError(
-                f"{self.settings.platform} has not answered yet: it is slow, down or at its rate limit. Try again."
-            ) from None
+            why = self.connection.asked_to_wait or "It is slow, down or at its rate limit."
+            raise BusyError(f"{self.settings.platform} has not answered yet. {why} Try again.") from None

@@ -1,15 +1,18 @@
 """Polling the platform: which request to send next, and when."""
 
 import logging
+import math
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
-from glee_mcp.client.errors import NotAPlayerError, NotFoundError, TransientError
+from glee_mcp.client.errors import BadReplyError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
 from glee_mcp.errors import GleeError
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BadReplyError, UnknownGameError
+from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
+from glee_mcp.player.unreadable import UnreadableGames
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
@@ -36,16 +39,16 @@ class Poller:
         self._patience: dict[str, float] = {}
         self.failure: GleeError | None = None
         """Why the last poll failed, if it did."""
-        self.unreadable: str | None = None
-        """Why the last list of pending games had one that is left out, if it did."""
+        self.unreadable = UnreadableGames(timing)
 
     async def poll(self) -> None:
         """Read the games that wait for our move."""
         pending, errors = await self._connection.read_pending()
-        unreadable = f"A game that needs a move is left out. {errors[0]}" if errors else None
-        if unreadable and unreadable != self.unreadable:
-            logger.warning(unreadable)
-        self.unreadable = unreadable
+        not_shown = self._tracker.games.keys() - {game["game_id"] for game in pending}
+        for game_id in self.unreadable.errors.keys() - errors.keys() - not_shown:
+            self.unreadable.remove(game_id)
+        for game_id, error in errors.items():
+            self.unreadable.add(game_id, error)
         self._polled_at = self._connection.sent_at
         self._tracker.saw_poll(pending, self._connection.sent_at)
 
@@ -53,17 +56,20 @@ class Poller:
         """Read one game."""
         try:
             read = await self._connection.read_game(game_id)
-        except BadReplyError:
+        except BadReplyError as error:
             if game := self._tracker.games.get(game_id):
+                self.unreadable.add(game_id, error)
                 game.read_at, game.reads = now(), game.reads + 1  # or its reads would crowd out every other poll
             raise
         except (NotFoundError, NotAPlayerError):
-            if game := self._tracker.games.get(game_id):
-                self._tracker.finish(game, {"outcome": "unknown"})  # the platform has lost it
+            if game := self._tracker.find(game_id):
+                game.read_at = now()
+                self._tracker.saw_missing(game)
                 return game
             raise UnknownGameError(
                 f"You have no game '{one_line(game_id, 60)}' here. pending_games and past_games list yours."
             ) from None
+        self.unreadable.remove(game_id)
         return self._tracker.saw_read(read, self._connection.sent_at)
 
     async def count(self) -> None:
@@ -75,9 +81,13 @@ class Poller:
         tracker.journal.saw_stats(stats)
         # A game or a join that came up meanwhile may be in the count or not, so that count is of no use.
         undisturbed = all(join in unseen for join in tracker.joins.unseen) and set(tracker.games) <= set(known)
-        if undisturbed and (active := stats.get("active_games", 0)) is not None:
+        if undisturbed:
+            active = stats.get("active_games", 0)
+            active = len(known) + len(unseen) if active is None else active  # null rules nothing in or out
             load = max(load, len(tracker.games) + len(tracker.joins.open))
             tracker.joins.count(active, known, self._connection.sent_at, at_least=active - load)
+            if overdue := tracker.joins.mark_overdue(now(), self._timing.longest_unseen):
+                logger.warning("No longer waiting for %d of the platform's open games, which never showed.", overdue)
             tracker.notify()
 
     async def follow(self, wanted: Callable[[], bool]) -> None:
@@ -116,11 +126,14 @@ class Poller:
                 awaited.append(game)
                 if game.last_seen_waiting_at is not None and game.last_seen_waiting_at > self._read_due(game):
                     yield 0.0, partial(self._ask_whether_ended, game)
-        if tracker.joins.unseen:
-            counted_at = tracker.joins.counted_at
-            yield (0.0 if counted_at is None else counted_at + timing.recount), self.count
+        if tracker.joins.unseen and tracker.joins.counted_at is None:
+            yield 0.0, self.count
+        elif tracker.joins.expected:
+            yield (tracker.joins.counted_at or 0.0) + timing.recount, self.count
+        if tracker.load and self._connection.probe_due < math.inf:
+            yield self._connection.probe_due, self._probe
         since = [game.waiting_since for game in awaited]
-        since += [join.since for join in (*tracker.joins.open.values(), *tracker.joins.unseen)]
+        since += [join.since for join in tracker.joins]
         if len(since) == 1 and awaited and awaited[0].can_end:
             yield self._next_poll_at(since), partial(self._read_alone, awaited[0])
         elif since:
@@ -153,6 +166,10 @@ class Poller:
         if not game.can_end:
             return game.waiting_since + timing.turn / 4
         return game.waiting_since + self._patience.get(game.family, min(5 * timing.request, timing.turn / 4))
+
+    async def _probe(self) -> None:
+        with suppress(GleeAPIError):  # play does without the answer
+            await self._connection.probe()
 
     async def _read_alone(self, game: TrackedGame) -> None:
         """With one game to wait for, a read tells all that a poll would, and the end too."""

@@ -4,7 +4,8 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 
-from glee_mcp.client.errors import GleeAPIError, TransientError, UncertainError, seconds_until
+from glee_mcp.client.errors import TransientError, UncertainError, seconds_until
+from glee_mcp.errors import GleeError
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.joins import Join
 from glee_mcp.player.tracker import GameTracker
@@ -18,7 +19,7 @@ class QueueManager:
         self._connection, self._tracker, self._timing = connection, tracker, timing
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._leaving: set[Join] = set()
-        self._refusal: GleeAPIError | None = None
+        self._refusal: GleeError | None = None
 
     def refuse_if_closed(self) -> None:
         """Raise the platform's last refusal again until its `retry_at`; without one, once if no caller got it."""
@@ -42,10 +43,10 @@ class QueueManager:
             await self._post(join)
 
     async def rejoin(self, join: Join) -> None:
-        """Leave and join again, for an entry that the platform seems to have forgotten."""
+        """Leave and join again, for an entry that the platform seems to have forgotten, or that is contested."""
         async with self._locks[join.family]:
             if self._is_open(join) and await self._still_queued(join):
-                join.since = now()
+                join.since, join.contested_by = now(), None
                 await self._post(join)
 
     async def leave(self, family: str | None) -> None:
@@ -84,7 +85,7 @@ class QueueManager:
                     return
             except TransientError:
                 continue  # it never took effect
-            except GleeAPIError as refusal:
+            except GleeError as refusal:
                 self._drop(join)
                 self._refusal = refusal
                 raise

@@ -1,7 +1,9 @@
 """Getting one move onto the platform exactly once."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from glee_mcp.client.budget import Priority
 from glee_mcp.client.errors import (
@@ -14,12 +16,15 @@ from glee_mcp.client.errors import (
 from glee_mcp.games import Action, GameRead, IllegalMove, mend
 from glee_mcp.games.mending import unwrap
 from glee_mcp.games.turn import menu_of, own_move, round_of
+from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
 from glee_mcp.player.tracked_game import TrackedGame, status_of
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
+
+T = TypeVar("T")
 
 MAX_SENDS = 6
 """A move that fails to land this often may be what the platform chokes on, so the turn is handed back."""
@@ -31,15 +36,18 @@ class MoveSender:
     def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
         self._connection, self._tracker, self._timing = connection, tracker, timing
 
-    async def deliver(self, game: TrackedGame, move: Action) -> None:
+    async def deliver(self, game: TrackedGame, move: Action, attribution: Attribution) -> None:
         """Send the move of a game whose `sending` is this task. If it is not played, the turn is ours again."""
-        turn = game.payload
+        turn, journal = game.payload, self._tracker.journal
+        recorded_at = journal.moving(game.id, round_of(turn), move, attribution)
         try:
-            await self._send(game, turn, move)
+            if await self._send(game, turn, move) and recorded_at is None:
+                journal.moved(game.id, round_of(turn), move, attribution)
         except Exception:
             if game.sending is not None and game.status == "waiting":
                 game.status = "your_turn"
-            self._tracker.journal.not_moved(game.id, round_of(turn))
+            if recorded_at is not None:
+                journal.not_moved(game.id, round_of(turn), recorded_at)
             raise
         finally:
             if game.sending is asyncio.current_task():
@@ -57,11 +65,12 @@ class MoveSender:
         # The platform's record leaves out what nobody read, such as the message of an acceptance.
         return meant == recorded or (turn is not None and meant == turn.action and _agrees(recorded, turn.action))
 
-    async def _send(self, game: TrackedGame, turn: GameRead, move: Action) -> None:
+    async def _send(self, game: TrackedGame, turn: GameRead, move: Action) -> bool:
+        """Get the move played. False if somebody else has played the same one."""
         unanswered = 0
         while True:
             try:
-                reply = await self._connection.send_move(game.id, move, game.deadline)
+                reply = await self._unless_lost(game, partial(self._connection.send_move, turn, move, game.deadline))
                 break
             except (UncertainError, NotYourTurnError, GameNotActiveError) as error:
                 sent_at, lost = self._connection.sent_at, isinstance(error, UncertainError)
@@ -69,30 +78,44 @@ class MoveSender:
                     await asyncio.sleep(self._timing.settling)
                 if await self._turn_is_over(game, turn, sent_at):
                     recorded = own_move(game.payload, round_of(turn))
-                    if (recorded is not None and _agrees(recorded, move)) or (lost and menu_of(turn) is None):
-                        return
+                    agrees = recorded is not None and _agrees(recorded, move)
+                    if (lost or unanswered) and (agrees or menu_of(turn) is None):
+                        return True
+                    if recorded and agrees and recorded.get("message") in (None, move.get("message")):
+                        game.notes.append(
+                            f"This move was already made in round {round_of(turn)}, so it was played once."
+                        )
+                        return False
                     raise StaleTurnError("That turn was over before the move arrived. Read the game again.") from None
                 unanswered += 1
                 if unanswered >= MAX_SENDS or not lost:
                     raise
             except TransientError:
                 continue  # it never took effect
-            except NotFoundError:
-                self._tracker.finish(game, {"outcome": "unknown"})
-                raise StaleTurnError("The platform no longer has that game.") from None
         if reply.get("valid") is not False:
             self._tracker.saw_move(game, move, reply, self._connection.sent_at)
-            return
+            return True
         if reply.get("game_over"):
             self._tracker.finish(game, reply.get("result") or {"outcome": "invalid_moves_exceeded"})
         game.stale_before = 0.0  # our picture of the turn may be wrong, so the next move reads it first
         why = f"{one_line(reply.get('error'))} ({reply.get('attempts_left')} attempts left)"
         raise IllegalMoveError(IllegalMove(f"The platform refused the move: {why}."))
 
+    async def _unless_lost(self, game: TrackedGame, request: Callable[[], Awaitable[T]]) -> T:
+        """The answer to a request about a game. While the platform has no such game, it is sent again."""
+        while True:
+            try:
+                return await request()
+            except NotFoundError:
+                self._tracker.saw_missing(game)
+            if game.status == "finished":
+                raise StaleTurnError("The platform no longer has that game.")
+            await asyncio.sleep(self._timing.settling)
+
     async def _turn_is_over(self, game: TrackedGame, turn: GameRead, sent_at: float) -> bool:
         """Read the game, as urgently as a move. If the turn has changed, pass the read on to the tracker."""
         ask = partial(self._connection.read_game, game.id, Priority.MOVE, game.deadline)
-        read = await self._connection.retried(ask, forever=True)
+        read = await self._unless_lost(game, partial(self._connection.retried, ask, forever=True))
         before, after = turn["game_state"], read["game_state"]
         if status_of(read) == "your_turn" and all(before.get(key) == after.get(key) for key in ("round", "phase")):
             return False

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from glee_mcp.games import GameRead, GameStatus, Json
+from glee_mcp.games import LOST_OUTCOME, GameRead, GameStatus, Json
 from glee_mcp.games.turn import round_of
 from glee_mcp.player.payloads import Review
 
@@ -34,6 +34,8 @@ class TrackedGame:
     deadline: float = 0.0
     sending: "asyncio.Task[None] | None" = None
     """The move under way. Nobody else, the guard included, moves meanwhile."""
+    missing_since: float | None = None
+    """Since when the platform has said that it has no such game."""
 
     waiting_since: float = 0.0
     can_end: bool = True
@@ -53,6 +55,11 @@ class TrackedGame:
     @property
     def round(self) -> int:
         return round_of(self.payload)
+
+    @property
+    def lost(self) -> bool:
+        """Whether it is finished only because the platform no longer had it."""
+        return self.result is not None and self.result.get("outcome") == LOST_OUTCOME
 
     def start_waiting(self, since: float) -> None:
         """Begin a wait for the opponent, during which the game may end."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
-from glee_mcp.games import FAMILIES, FORFEITS, Action, GameRead, GameStatus, GameView, Json
+from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, Action, GameRead, GameStatus, GameView, Json
 from glee_mcp.games.turn import WHOLE_TURN, as_pending, family_of, menu_of, own_move, round_of
 from glee_mcp.journal.writer import Journal
 from glee_mcp.player.joins import JoinTracker
@@ -39,6 +39,23 @@ class GameTracker:
 
     def find(self, game_id: str) -> TrackedGame | None:
         return self.games.get(game_id) or self._finished.get(game_id)
+
+    def next_due(self) -> float:
+        """The earliest time at which a turn could time out, counting turns that may have begun since the last poll."""
+        turn = self._timing.turn
+        dues = [max(join.since, self.polled_at or 0.0) + turn for join in self.joins]
+        for game in self.games.values():
+            ours = game.status == "your_turn" or game.sending
+            dues.append(game.deadline if ours else (game.last_seen_waiting_at or now()) + turn)
+        return min(dues) if dues and self._timing.has_clock else now() + turn
+
+    def shorten_deadlines(self) -> None:
+        """Fit the open turns to a clock that has turned out to be shorter than was assumed."""
+        for game in self.games.values():
+            began = game.last_seen_waiting_at
+            by_clock = now() + self._timing.unknown_age_left if began is None else began + self._timing.turn
+            game.deadline = min(game.deadline, by_clock)
+        self.notify()
 
     def mark_game_reported(self, game: TrackedGame) -> None:
         """Note that the model was shown a game's notes, and its end if it is over."""
@@ -90,7 +107,7 @@ class GameTracker:
     def saw_move(self, game: TrackedGame, move: Action, reply: MoveReply, sent_at: float) -> None:
         """Take the reply to a valid move."""
         self.joins.confirm(game.id, sent_at)
-        game.stale_before, game.last_seen_waiting_at = now(), sent_at
+        game.stale_before, game.last_seen_waiting_at, game.missing_since = now(), sent_at, None
         game.start_waiting(now())
         if reply.get("game_over"):
             if (result := reply.get("result")) is not None:
@@ -101,6 +118,13 @@ class GameTracker:
             if family.menu(view) and (after := family.next_own_turn(view, move)):
                 kept = {key: game.payload.get(key) for key in ("game_id", "game_family", "your_player", "opponent")}
                 self._take_turn(game, cast(GameView, kept | {"game_state": after}))
+
+    def saw_missing(self, game: TrackedGame) -> None:
+        """Take the platform's word that it has no such game. One that it has shown is lost only if that lasts."""
+        game.missing_since = game.missing_since or now()
+        lasts = now() - game.missing_since >= self._timing.longest_missing
+        if game.id in self.games and (lasts or not game.stale_before):
+            self.finish(game, {"outcome": LOST_OUTCOME})
 
     def finish(self, game: TrackedGame, result: Json) -> None:
         if game.id in self.games:
@@ -122,6 +146,9 @@ class GameTracker:
 
     def _saw(self, payload: GameRead, status: GameStatus, asked_at: float) -> TrackedGame:
         game = self.find(payload["game_id"]) or self._start_tracking(payload, status)
+        game.missing_since = None
+        if game.lost and status != "finished":
+            self._reopen(game)
         if status == "finished":
             game.payload = payload
             self.finish(game, payload.get("result") or {"outcome": payload.get("status")})
@@ -142,14 +169,23 @@ class GameTracker:
         if status == "finished":
             return game
         self.games[game.id] = game
+        self.journal.found_again(game.id)
         join = self.joins.settle(game.id, game.family)
         # With an unknown family it was counted, not joined: it began before us, at an unknown time.
-        game.playing = bool(join and join.family)
+        game.playing = bool(join and join.family) or game.family in self.joins.open  # then it may be that join's
         earliest = join.since if join and join.family else None
         game.last_seen_waiting_at = max((at for at in (earliest, self.polled_at) if at is not None), default=None)
         if status == "waiting":
             self.journal.saw_game(payload)
         return game
+
+    def _reopen(self, game: TrackedGame) -> None:
+        self.games[game.id] = self._finished.pop(game.id)
+        self.unreported_endings.pop(game.id, None)
+        game.status, game.result, game.review, game.reviewing = "waiting", None, None, None
+        game.notes.append("The platform has this game after all, so it goes on.")
+        self.joins.counted_at = None  # it may have been counted as an unseen game
+        self.journal.found_again(game.id)
 
     def _wait(self, game: TrackedGame, asked_at: float) -> None:
         if game.status == "your_turn":

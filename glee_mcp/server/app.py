@@ -109,7 +109,8 @@ class GleeServer(MCPServer[None]):
             if progress:
                 progress.cancel()
         guard_moves = self._player.guard.take_moves() if self._player and not from_board else []
-        notes, result_meta = render_guard_notes(guard_moves), {"glee/guard": guard_moves} if guard_moves else {}
+        told = {"glee/guard": guard_moves, "glee/limits": self._player and self._player.connection.limits}
+        notes, result_meta = render_guard_notes(guard_moves), {key: value for key, value in told.items() if value}
         if isinstance(outcome, GleeError):
             return _failure(outcome, notes, result_meta)
         return _success(outcome, notes, result_meta)

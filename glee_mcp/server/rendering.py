@@ -30,7 +30,7 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
             reply["summary"] = (
                 "The advisor is playing this game to its end. Call autoplay again to wait for the result."
             )
-        notes += [str(player.poller.failure)] if player.poller.failure else []
+        notes += _outage_notes(player)
     if notes:
         reply["notes"] = notes
     if full:
@@ -55,14 +55,17 @@ def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | Non
         "games": [render_game(player, game, full=full) for game in games if game.status == "your_turn"],
         "waiting": [game.id for game in games if game.status != "your_turn"],
         "queued": list(tracker.joins.open),
-        "unseen": len(tracker.joins.unseen),
+        "unseen": len(tracker.joins.expected),
     }
     ended = list(tracker.unreported_endings.values())[-ENDING_NOTES:]
     notes = [f"Game {game.id} is over. {_ending(game)}" for game in ended]
-    if player.poller.failure and tracker.load:
-        notes.append(str(player.poller.failure))
-    if player.poller.unreadable:
-        notes.append(player.poller.unreadable)
+    notes += _outage_notes(player) if tracker.load else []
+    notes += list(player.poller.unreadable.errors.values())[:ENDING_NOTES]
+    if unreadable := player.poller.unreadable.lasting:
+        lobby["unreadable"] = dict(unreadable)
+    unseen_inherited = sum(not join.family for join in tracker.joins.expected)
+    if player.unattended and (tracker.joins.inherited or unseen_inherited):
+        lobby["inherited"] = {"games": sorted(tracker.joins.inherited), "unseen": unseen_inherited}
     if notes:
         lobby["notes"] = notes
     return lobby
@@ -78,6 +81,11 @@ def render_guard_notes(moves: list[GuardMove]) -> list[str]:
         + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
         for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
     ]
+
+
+def _outage_notes(player: PlatformPlayer) -> list[str]:
+    outage = player.connection.asked_to_wait or player.poller.failure
+    return [str(outage)] if outage else []
 
 
 def _raw(game: TrackedGame) -> Json:

@@ -2,6 +2,7 @@
 
 from glee_mcp.settings.addresses import ARENA_KEY_PREFIX as ARENA_KEY_PREFIX
 from glee_mcp.settings.addresses import LIVE_URL as LIVE_URL
+from glee_mcp.settings.addresses import is_live as is_live
 from glee_mcp.settings.addresses import is_loopback as is_loopback
 from glee_mcp.settings.addresses import proxy_for as proxy_for
 from glee_mcp.settings.addresses import refuse_arena_key_at_live as refuse_arena_key_at_live
@@ -18,6 +19,7 @@ from glee_mcp.settings.loading import parse_rate_limit as parse_rate_limit
 from glee_mcp.settings.loading import parse_seconds as parse_seconds
 from glee_mcp.settings.loading import parse_setting as parse_setting
 from glee_mcp.settings.loading import parse_url as parse_url
+from glee_mcp.settings.timing import ArenaLimits as ArenaLimits
 from glee_mcp.settings.timing import RetryPolicy as RetryPolicy
 from glee_mcp.settings.timing import Timing as Timing
 from glee_mcp.settings.timing import now as now

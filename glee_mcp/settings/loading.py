@@ -55,6 +55,10 @@ class Settings:
     def platform(self) -> str:
         return "local" if self.local else self.api_url
 
+    def is_chosen(self, name: str) -> bool:
+        """Whether the field `name` was set by the user, even if to its default."""
+        return f"GLEE_{name.upper()}" in self.sources or getattr(self, name) != getattr(Settings, name)
+
     def as_environment(self) -> dict[str, str]:
         """The variables that give a child process these settings (with `--local` where `local`)."""
         values = {
@@ -63,8 +67,8 @@ class Settings:
             "GLEE_API_URL": None if self.local else self.api_url,
             "GLEE_AGENT_NAME": self.agent_name,
             "GLEE_SEED": self.seed,
-            "GLEE_RATE_LIMIT": self.rate_limit or "off",
-            "GLEE_TURN_SECONDS": self.turn_seconds,
+            "GLEE_RATE_LIMIT": (self.rate_limit or "off") if self.is_chosen("rate_limit") else None,
+            "GLEE_TURN_SECONDS": self.turn_seconds if self.is_chosen("turn_seconds") else None,
             "GLEE_GUARD": "on" if self.guard else "off",
         }
         return {name: str(value) for name, value in values.items() if value is not None}

@@ -7,7 +7,9 @@ import asyncio
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from glee_mcp.settings.loading import Settings
+from typing_extensions import TypedDict
+
+from glee_mcp.settings.loading import RateLimit, Settings, parse_rate_limit
 
 
 def now() -> float:
@@ -32,21 +34,42 @@ class RetryPolicy(NamedTuple):
         return min(self.first_pause * 2.0 ** min(failures - 1, 30), self.longest_pause)
 
 
-@dataclass(frozen=True)
+class ArenaLimits(TypedDict):
+    """Our arena's turn clock (None without one) and its rate limit, written as in the settings."""
+
+    turn_seconds: float | None
+    rate_limit: str
+
+
+@dataclass
 class Timing:
-    """The intervals for one platform's limits."""
+    """The intervals for one platform's limits. Whoever shares one sees them change when it `adopt`s an arena's."""
 
     turn: float
     has_clock: bool
-    request: float
-    """The seconds that one request is worth; 0 with no rate limit."""
+    rate_limit: RateLimit | None
     poll_interval: float | None = None
 
     @classmethod
     def of(cls, settings: Settings, poll_interval: float | None = None) -> "Timing":
         limit = None if settings.local else settings.rate_limit
-        request = limit.seconds / limit.requests if limit else 0.0
-        return cls(settings.turn_seconds, not settings.local, request, poll_interval)
+        return cls(settings.turn_seconds, not settings.local, limit, poll_interval)
+
+    def adopt(self, limits: ArenaLimits, settings: Settings) -> None:
+        """Take an arena's limits, except where the user has set a stricter one. No setting adds a clock."""
+        clock = limits["turn_seconds"]
+        self.has_clock, self.turn = clock is not None, clock or settings.turn_seconds
+        if settings.is_chosen("turn_seconds"):
+            self.turn = min(self.turn, settings.turn_seconds)
+        rates = parse_rate_limit(limits["rate_limit"]), settings.is_chosen("rate_limit") and settings.rate_limit
+        self.rate_limit = min(
+            (rate for rate in rates if rate), key=lambda rate: rate.requests / rate.seconds, default=None
+        )
+
+    @property
+    def request(self) -> float:
+        """The seconds that one request is worth; 0 with no rate limit."""
+        return self.rate_limit.seconds / self.rate_limit.requests if self.rate_limit else 0.0
 
     @property
     def capacity(self) -> int | None:
@@ -106,6 +129,16 @@ class Timing:
     @property
     def recount(self) -> float:
         """Between two counts of the open games while one may be unseen (15 s)."""
+        return self.turn / 8
+
+    @property
+    def longest_unseen(self) -> float:
+        """How long a game that has not shown is waited for (4.5 min). An opponent can take two turns in a row."""
+        return self.turn * 2.25
+
+    @property
+    def longest_missing(self) -> float:
+        """A game that the platform has denied having for this long is taken for lost (15 s)."""
         return self.turn / 8
 
     @property

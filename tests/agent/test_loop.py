@@ -12,7 +12,7 @@ from graph_agent.policies import Decision, Policy, ProviderError
 from graph_agent.usage import Spending, Usage
 from tests.agent.simulated import planned, play
 from tests.agent.strategies import plain
-from tests.player.faults import assert_journal_matches_arena, journal_rows, left_open
+from tests.player.faults import assert_journal_matches_arena, assert_results_match_arena, journal_rows, left_open
 from tests.player.simulated import simulated_platform, skipping_waits
 
 QUICK = {"families": ["bargaining"]}
@@ -49,6 +49,7 @@ async def test_a_soak_with_one_request_in_ten_failing_loses_nothing(home, games,
         platform.network.at_random(0.1, seed)
         summary = await play(platform, planned(platform, instant, games=games, concurrency=8))
     assert len(summary["results"]) == assert_journal_matches_arena(home, platform.home) == games
+    assert_results_match_arena(summary["results"], platform.home)
     assert all(request.valid and request.status != 400 for request in platform.network.log)
     assert (summary["fallbacks"], left_open(platform.home)) == (0, (0, 0))
 

@@ -1,12 +1,14 @@
 import asyncio
+import gzip
 import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
+import httpx
 import pytest
 
 from glee_mcp import AsyncGleeClient, CompetitionClosedError, CompetitionNotOpenError, GleeAPIError, strategy
-from glee_mcp.client import errors
+from glee_mcp.client import bodies, errors
 from glee_mcp.client.budget import Priority, RequestBudget
 from glee_mcp.settings import RateLimit, now
 from tests.arena.serving import served_arena
@@ -58,6 +60,7 @@ async def test_every_endpoint_works_over_real_http(home):
         (403, {"code": "agent_deactivated", "message": "This player is off"}, errors.AgentDeactivatedError),
         (403, {"code": "agent_cooldown", "message": "Later", "retry_at": "2026-08-20T10:30:00Z"}, errors.CooldownError),
         (403, {"code": "something_new", "message": "New {0}"}, GleeAPIError),
+        (400, {"code": "wrong_round", "message": "Another turn"}, errors.WrongRoundError),
         (503, "Down", errors.ServerError),
     ],
 )
@@ -141,6 +144,34 @@ async def test_an_old_server_and_an_echoed_key_do_no_harm(home):
         with pytest.raises(errors.AuthenticationError) as raised:
             await client.stats()
         assert key not in f"{raised.value} {raised.value!r} {raised.value.detail}"
+
+
+def client_that_gets(chunks, headers):
+    async def stream():
+        for chunk in chunks:
+            yield chunk
+
+    transport = httpx.MockTransport(lambda request: httpx.Response(200, headers=headers, content=stream()))
+    return AsyncGleeClient("glee_key", "http://127.0.0.1", transport=transport)
+
+
+async def test_a_huge_reply_is_refused_at_the_limit_and_not_read_further():
+    megabytes = iter([b" " * 1_000_000] * 300)
+    async with client_that_gets(megabytes, {}) as client:
+        with pytest.raises(errors.BadReplyError, match="limit of 32 MB"):
+            await client.stats()
+    assert len(list(megabytes)) == 300 - 33
+
+
+async def test_the_limit_holds_for_what_a_compressed_reply_unpacks_to(monkeypatch):
+    monkeypatch.setattr(bodies, "MAX_REPLY_BYTES", 10_000)
+    async with client_that_gets([gzip.compress(b"{}".ljust(10_000))], {"content-encoding": "gzip"}) as client:
+        assert await client.stats() == {}
+    # Its broken checksum would be noticed only by unpacking all of it.
+    packed = gzip.compress(b"{}".ljust(1_000_000))[:-8] + b"checksum"
+    async with client_that_gets([packed], {"content-encoding": "gzip"}) as client:
+        with pytest.raises(errors.BadReplyError, match="larger than the limit"):
+            await client.stats()
 
 
 async def test_a_closed_port_and_a_dropped_connection_are_told_apart(home):

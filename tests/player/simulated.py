@@ -68,8 +68,8 @@ class Platform:
         return server
 
     @asynccontextmanager
-    async def host(self, **settings):
-        async with Client(self.server(**settings)) as client:
+    async def host(self, server=None, **settings):
+        async with Client(server or self.server(**settings)) as client:
             yield Host(client)
 
 

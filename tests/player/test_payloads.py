@@ -17,27 +17,12 @@ OUTAGE = ["502 before"] * 5
 """One try and all its retries."""
 
 
-def rewrite_replies(platform, change):
-    """Pass each object in the arena's replies through `change`."""
-    app = platform.network.app
-
-    async def rewriting(scope, receive, send):
-        async def sending(message):
-            if message.get("body"):
-                message = message | {"body": json.dumps(json.loads(message["body"], object_hook=change)).encode()}
-            await send(message)
-
-        await app(scope, receive, sending)
-
-    platform.network.app = rewriting
-
-
 @pytest.mark.parametrize("written", [str, float])
 @pytest.mark.parametrize("family", ["bargaining", "negotiation", "persuasion"])
 @skipping_waits
 async def test_a_round_that_is_no_int_is_read_as_meant(home, family, written):
     async with simulated_platform(home) as platform, platform.host() as host:
-        rewrite_replies(platform, lambda each: each | {"round": written(each["round"])} if "round" in each else each)
+        platform.network.rewrite(lambda each: each | {"round": written(each["round"])} if "round" in each else each)
         game = await host.start(family)
         assert game["round"] == 1 and "does not know" not in game["summary"]
         await host.finish(game, plain)
@@ -60,7 +45,7 @@ async def test_a_null_score_and_a_numeric_id_are_read_as_meant_and_the_public_cl
 async def test_a_result_as_text_ends_the_game(home, text):
     async with simulated_platform(home) as platform, platform.host() as host:
         game = await host.start(**BOB)
-        rewrite_replies(platform, lambda each: each | {"result": text} if each.get("result") else each)
+        platform.network.rewrite(lambda each: each | {"result": text} if each.get("result") else each)
         assert (await host.play(game, decision="accept"))["result"] == {"outcome": "settled"}
 
 
@@ -77,7 +62,7 @@ async def test_a_reply_that_cannot_be_read_names_its_field(home):
 async def test_a_move_whose_reply_cannot_be_read_is_played_once(home):
     async with simulated_platform(home) as platform, platform.host() as host:
         game = await host.start(**BOB)
-        rewrite_replies(platform, lambda each: each | {"valid": "perhaps"} if "valid" in each else each)
+        platform.network.rewrite(lambda each: each | {"valid": "perhaps"} if "valid" in each else each)
         assert (await host.play(game, decision="accept"))["status"] == "finished"
         assert platform.network.count("move") == 1
 
@@ -91,7 +76,7 @@ async def test_one_unreadable_game_is_named_and_holds_up_no_other(home, caplog):
     async with simulated_platform(home) as platform:
         async with platform.host() as first:
             bad, good = await first.start(**BOB), await first.start("persuasion", role="buyer")
-        rewrite_replies(platform, spoil)
+        platform.network.rewrite(spoil)
         async with platform.host() as host:
             lobby = await host.pending_games(full=True)
             assert [game["game_id"] for game in lobby["games"]] == [good["game_id"]]
@@ -153,6 +138,6 @@ async def test_a_review_names_only_a_house_opponent(home, opponent, named):
         return each
 
     async with simulated_platform(home) as platform, platform.host() as host:
-        rewrite_replies(platform, change)
+        platform.network.rewrite(change)
         summary = (await host.play(await host.start(**BOB), decision="accept"))["summary"]
         assert "percentile" in summary and ("You met" in summary) is named

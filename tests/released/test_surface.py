@@ -6,6 +6,11 @@ from tests.released.running import Installed, stored
 
 MODEL_SETTINGS = {"reasoning_effort": None, "context_window": None, "request_fields": None, "reason_first": False}
 ADDED = {
+    *(
+        f"replies > {tool} > {key}"
+        for tool in ("queue", "pending_games", "leave_queue")
+        for key in ("inherited", "unreadable")
+    ),
     "glee_mcp > Action",
     "glee_mcp > PendingGame",
     "graph_agent > EvalSummary",

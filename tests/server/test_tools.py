@@ -1,5 +1,6 @@
 """The tools in the embedded arena, through a real MCP client."""
 
+import asyncio
 import json
 import sqlite3
 from contextlib import asynccontextmanager, closing
@@ -9,6 +10,8 @@ from mcp import Client, MCPError
 from mcp.types import INVALID_PARAMS
 
 from glee_mcp import create_server
+from glee_mcp.arena import embedded
+from glee_mcp.arena.store import open_arena_store
 from glee_mcp.cli.running import new_app, run_app
 from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES
@@ -103,6 +106,7 @@ async def test_the_sdks_form_works_without_a_round(form):
         ("past_games", {"limit": 1.5}, "a whole number from 1 to 100, not 1.5"),
         ("pending_games", {"full": 1}, "true or false, not 1"),
         ("pending_games", {"wait_seconds": "NaN"}, "a number from 0 to 25"),
+        ("queue", {"game_family": "bargaining", "like": "nothing"}, "no such game as 'nothing'"),
         ("game_state", {"game_id": 7}, "no game '7'"),
         ("move", {"game_id": "g", "decision": "accept"}, "needs round"),
         ("move", {"game_id": "g", "round": True}, "whole number, not true"),
@@ -123,6 +127,64 @@ async def test_a_game_waits_for_tomorrow_and_two_chats_cannot_play_one_turn_twic
         await first.play(game, decision="yes")
         assert (await refusal(second.play(game, decision="no"))).code == "stale_turn"
         assert (await second.play(game, decision="yes"))["round"] == 2
+
+
+@pytest.mark.parametrize("decisions", [("yes", "yes"), ("yes", "no")])
+@pytest.mark.parametrize("overtaken", [False, True])
+async def test_two_servers_that_send_one_rounds_move_at_once_play_it_once(home, decisions, overtaken):
+    servers, sending, landed = [create_server(), create_server()], asyncio.Barrier(2), asyncio.Event()
+
+    def hold_until_both_send(connection, wins):
+        send = connection.send_move
+
+        async def held(*arguments):
+            await sending.wait()
+            if not wins:
+                await landed.wait()
+            reply = await send(*arguments)
+            landed.set()
+            return reply
+
+        connection.send_move = held
+
+    async with Client(servers[0]) as first, Client(servers[1]) as second:
+        hosts, winner = [Host(first), Host(second)], int(overtaken)
+        game = await hosts[0].start("persuasion", role="buyer")
+        await hosts[1].pending_games()
+        moves = []
+        for place, (server, host) in enumerate(zip(servers, hosts, strict=True)):
+            hold_until_both_send(server.player().connection, place == winner)
+            moves.append(host.play(game, decision=decisions[place], _meta={"glee/move": {"by": f"chat {place}"}}))
+        loser = (await asyncio.gather(*moves, return_exceptions=True))[1 - winner]
+        assert (await hosts[0].game_state(game_id=game["game_id"]))["round"] == 2
+    assert "already made" in loser["notes"][0] if decisions[0] == decisions[1] else loser.code == "stale_turn"
+    recorded = journal_rows(
+        home, "SELECT json_extract(action, '$.decision'), chosen_by FROM turns WHERE action IS NOT NULL"
+    )
+    assert recorded == [(decisions[winner], f"chat {winner}")]
+
+
+@pytest.mark.parametrize("tool", ["queue", "move", "autoplay"])
+async def test_a_full_disk_is_the_stores_error_and_play_goes_on_once_there_is_room(home, tool, monkeypatch):
+    stores = []
+    monkeypatch.setattr(embedded, "open_arena_store", lambda home: stores.append(open_arena_store(home)) or stores[0])
+    async with chat() as host:
+        game = await host.start("persuasion", role="buyer")
+        call = {
+            "queue": lambda: host.queue(game_family="bargaining"),
+            "move": lambda: host.play(game, decision="no"),
+            "autoplay": lambda: host.autoplay(game_id=game["game_id"]),
+        }[tool]
+        # Each write to a game then needs new pages, and the file may have none.
+        stores[0].execute("CREATE TABLE ballast (bytes BLOB)")
+        for write in ("INSERT", "UPDATE"):
+            grow = "INSERT INTO ballast VALUES (zeroblob(20000))"
+            stores[0].execute(f"CREATE TRIGGER grow_{write} AFTER {write} ON running BEGIN {grow}; END")
+        stores[0].execute("PRAGMA max_page_count = 1")
+        refused = await refusal(call())
+        assert refused.code == "store" and "arena.db: database or disk is full" in str(refused)
+        stores[0].execute("PRAGMA max_page_count = 1000000")
+        assert "notes" not in await call()
 
 
 async def test_advice_is_ready_to_pass_to_move_and_weighs_a_proposal():
