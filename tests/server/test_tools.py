@@ -17,6 +17,7 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES
 from glee_mcp.journal.writer import Journal
 from tests.agent.strategies import plain
+from tests.arena.driving import timeless
 from tests.player.faults import assert_journal_matches_arena, journal_rows
 from tests.player.simulated import Host, Refused, simulated_platform, skipping_waits
 
@@ -262,6 +263,19 @@ async def test_a_practice_game_is_unrated_reviewed_and_can_be_tried_again():
         assert (await host.stats())["scores"] == {}
         again = await host.start("bargaining", like=game["game_id"])
         assert again["raw"]["game_state"] == game["raw"]["game_state"]
+
+
+async def test_like_takes_another_local_agents_game_and_names_an_unknown_one(monkeypatch):
+    async with chat() as host:
+        game = await host.start("bargaining")
+        await host.finish(game, plain)
+    monkeypatch.setenv("GLEE_AGENT_NAME", "another")
+    monkeypatch.setenv("GLEE_SEED", "2")
+    async with chat() as host:
+        with pytest.raises(Refused, match="no such game"):
+            await host.start("bargaining", like="00000000-0000-4000-8000-000000000000")
+        again = await host.start("bargaining", like=game["game_id"])
+        assert timeless(again["raw"]["game_state"]) == timeless(game["raw"]["game_state"])
 
 
 async def test_the_journal_gives_back_every_turn_as_it_was_seen(home):
