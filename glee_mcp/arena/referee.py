@@ -7,13 +7,25 @@ import uuid
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
 from glee_mcp.arena.house import FIELDS, Opponent
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, would_gain
 from glee_mcp.arena.store import GameSetup, SeatOccupant, SeatRanking, StoredGame, save_finished, save_running
-from glee_mcp.games import FORFEITS, MAX_ATTEMPTS, OTHER, PLAYERS, Family, IllegalMove, Json, Match, Player
+from glee_mcp.games import (
+    FORFEITS,
+    MAX_ATTEMPTS,
+    OTHER,
+    PLAYERS,
+    Family,
+    IllegalMove,
+    Json,
+    Match,
+    Player,
+    game_percentile,
+)
 
 log = logging.getLogger(__name__)
 
@@ -163,13 +175,12 @@ class Referee:
 
 
 def _percentile(game: StoredGame, player: Player) -> float | None:
-    if game.match.state["result"]["outcome"] not in FORFEITS:
-        return _rank(game.match, game.setup, player)
-    return OFFENDER_PERCENTILE if player == game.match.on_turn else game.compensation
+    rank = _ranking(game, player)
+    return game_percentile(game.match, player, rank, offender=OFFENDER_PERCENTILE, innocent=game.compensation)
 
 
-def _rank(match: Match, setup: GameSetup, player: Player) -> float:
-    return FIELD.percentile(match.family.name, setup["config"], player, match.payoff(player))
+def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
+    return partial(FIELD.percentile, game.match.family.name, game.setup["config"], player)
 
 
 def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
@@ -183,7 +194,7 @@ def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
         # The forfeit must still go through, or the game could never end.
         log.exception("The house could not play out game %s, which is void", game.id)
         return None
-    return _rank(match, setup, player)
+    return _ranking(game, player)(match.payoff(player))
 
 
 def _house(family: str, player: Player, config: Json, seed: int, kind: str | None) -> Opponent:

@@ -9,11 +9,18 @@ FORFEIT_PERCENTILE = 0.05
 """Where the platform ranks a player who timed out or made too many invalid moves."""
 
 
-def game_percentile(match: Match, player: Player, rank: Callable[[float], float]) -> float | None:
-    """`rank` of `player`'s payoff in `match`. A forfeiter gets a fixed percentile, and its opponent None."""
+def game_percentile(
+    match: Match,
+    player: Player,
+    rank: Callable[[float], float],
+    *,
+    offender: float = FORFEIT_PERCENTILE,
+    innocent: float | None = None,
+) -> float | None:
+    """`rank` of the player's payoff. After a forfeit, that of the `offender` or the `innocent`; None voids the game."""
     if match.state["result"]["outcome"] not in FORFEITS:
         return rank(match.payoff(player))
-    return FORFEIT_PERCENTILE if player == match.on_turn else None
+    return offender if player == match.on_turn else innocent
 
 
 def game_rating(percentile: float) -> float:
