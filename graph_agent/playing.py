@@ -2,11 +2,9 @@
 
 import asyncio
 import signal
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from glee_mcp.errors import UsageError
+from glee_mcp.processes import on_stop_signals
 from glee_mcp.settings import load_settings
 from graph_agent.context import Context
 from graph_agent.graph import graph
@@ -90,7 +88,7 @@ def play_blocking(session: Session) -> RunSummary:
             why = "Ctrl+C (again to stop at once)" if number == signal.SIGINT else "asked to stop"
             loop.call_soon_threadsafe(session.interrupt, why, number == signal.SIGINT)
 
-    with _signals(on_signal):
+    with on_stop_signals(on_signal):
         return run_blocking(_play(session), loop)
 
 
@@ -105,18 +103,3 @@ async def _play(session: Session) -> RunSummary:
     with session.progress:
         summary: RunSummary = (await graph.ainvoke({}, context=session))["summary"]
     return summary
-
-
-@contextmanager
-def _signals(handle: Callable[[int], None]) -> Iterator[None]:
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup means play on
-        numbers.append(signal.SIGHUP)
-    if threading.current_thread() is not threading.main_thread():
-        numbers = []
-    before = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -32,6 +32,13 @@ async def in_thread(function: Callable[..., T], *arguments: object) -> T:
     return await asyncio.wrap_future(start_thread(function, *arguments))
 
 
+def result_of(outcome: Future[T]) -> T:
+    """`outcome.result()` in short waits, since on Windows no signal's handler runs during a wait."""
+    while not wait([outcome], 0.1).done:
+        pass
+    return outcome.result()
+
+
 def run_blocking(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
     """Run a coroutine to its end from blocking code. Ctrl+C cancels it, and waits for its cleanup.
 
@@ -41,14 +48,12 @@ def run_blocking(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop |
     task = loop.create_task(work)
     outcome: Future[T] = start_thread(_run_and_close, loop, task)
     try:
-        while not wait([outcome], 0.1).done:  # an endless wait would keep Windows from delivering Ctrl+C
-            pass
+        return result_of(outcome)
     except KeyboardInterrupt:
         if not loop.is_closed():
             loop.call_soon_threadsafe(task.cancel)
         wait([outcome])
         raise
-    return outcome.result()
 
 
 def run_inline(work: Coroutine[Any, Any, T]) -> T:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -40,8 +41,8 @@ T = TypeVar("T")
 
 ANSWER_SECONDS = 20.0
 """The longest that a call waits for the platform to answer. What was begun goes on without the caller."""
-CLOSING_SECONDS = 3.7
-"""A host that leaves sends its stdio server SIGTERM after 2 seconds, and SIGKILL after 4."""
+CLOSING_SECONDS = 1.5 if sys.platform == "win32" else 3.7
+"""A host that leaves kills its stdio server after 4 seconds, with SIGTERM after 2. On Windows it kills it after 2."""
 
 
 class PlatformPlayer:

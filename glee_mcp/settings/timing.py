@@ -4,6 +4,8 @@ The seconds in the comments are those at the live limits.
 """
 
 import asyncio
+import sys
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +16,11 @@ from glee_mcp.settings.loading import RateLimit, Settings, parse_rate_limit
 
 def now() -> float:
     """The running event loop's clock, which tests can simulate."""
-    return asyncio.get_running_loop().time()
+    loop = asyncio.get_running_loop()
+    if sys.platform == "win32" and isinstance(loop, asyncio.ProactorEventLoop):
+        # Its clock moves in steps of 16 ms, in which a poll from before a move would pass for one from after it.
+        return time.perf_counter()
+    return loop.time()
 
 
 class RetryPolicy(NamedTuple):

@@ -3,10 +3,11 @@
 import json
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
+from glee_mcp.processes import on_stop_signals
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
 
@@ -51,39 +52,41 @@ def evaluate(
     from graph_agent.evaluation.evaluating import evaluate
     from graph_agent.policies import CommandLineName
 
-    # As for Ctrl+C: the finished games are stored, and the workers end.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with reserved_stdout() as stdout:
-            summary = evaluate(
-                [CommandLineName(name) for name in policies],
-                games=games,
-                families=families,
-                field=field,
-                round_robin=round_robin,
-                seed=seed,
-                jobs=jobs,
-                concurrency=concurrency,
-                csv=csv,
-                report=report,
-                base_url=base_url,
-                temperature=temperature,
-                system_prompt=system_prompt,
-                max_cost=max_cost,
-                token_budget=token_budget,
-                resume=resume,
-            )
-            if as_json:
-                from graph_agent.evaluation.results.phrases import no_move_warnings
+    with on_stop_signals(_interrupt), reserved_stdout() as stdout:
+        summary = evaluate(
+            [CommandLineName(name) for name in policies],
+            games=games,
+            families=families,
+            field=field,
+            round_robin=round_robin,
+            seed=seed,
+            jobs=jobs,
+            concurrency=concurrency,
+            csv=csv,
+            report=report,
+            base_url=base_url,
+            temperature=temperature,
+            system_prompt=system_prompt,
+            max_cost=max_cost,
+            token_budget=token_budget,
+            resume=resume,
+        )
+        if as_json:
+            from graph_agent.evaluation.results.phrases import no_move_warnings
 
-                for warning in no_move_warnings(summary):
-                    print(warning, file=sys.stderr)
-                print(json.dumps(summary, allow_nan=False), file=stdout)
-            else:
-                from graph_agent.evaluation.results.terminal import show
+            for warning in no_move_warnings(summary):
+                print(warning, file=sys.stderr)
+            print(json.dumps(summary, allow_nan=False), file=stdout)
+        else:
+            from graph_agent.evaluation.results.terminal import show
 
-                show(summary, stdout, replays=replays)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+            show(summary, stdout, replays=replays)
     for path in filter(None, (csv, report)):
         print(f"Wrote {path}", file=sys.stderr)
+
+
+def _interrupt(signal_number: int) -> NoReturn:
+    """Stop as at Ctrl+C: the finished games are stored, and the workers end."""
+    if signal_number != signal.SIGINT:  # a supervisor or a closing shell can deliver its one signal twice
+        signal.signal(signal_number, signal.SIG_IGN)
+    raise KeyboardInterrupt

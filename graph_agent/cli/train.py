@@ -4,11 +4,13 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from glee_mcp.processes import on_stop_signals
 from graph_agent.cli.options import AsJson
 from graph_agent.cli.stdout import reserved_stdout
 
@@ -24,18 +26,15 @@ def train(
         settings = load_config(config)
         trainer = Trainer(make_env(settings.env or "", settings))
 
-        def stop(*_: object) -> None:
+        def stop(signal_number: int) -> None:
             signal.signal(signal.SIGINT, lambda *_: os._exit(128 + signal.SIGINT))  # as a shell reports Ctrl+C
             trainer.stop()
-            # Not `print`, which the signal may have interrupted.
-            os.write(2, b"Stopping when the calls in flight are stored. Ctrl+C again stops at once.\n")
+            with suppress(OSError):  # the terminal may have closed
+                # Not `print`, which the signal may have interrupted.
+                os.write(2, b"Stopping when the calls in flight are stored. Ctrl+C again stops at once.\n")
 
-        before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-        try:
+        with on_stop_signals(stop):
             result = trainer.train()
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
         for warning in result.warnings() if as_json else ():
             print(warning, file=sys.stderr)
         print(json.dumps(result.as_json()) if as_json else result, file=stdout)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -48,7 +49,10 @@ def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: 
         progress.say(f"Starting over: {waiting[0]}, but its policies had other settings or files.")
     elif resume:
         progress.say("No interrupted run has these options and policies, so there is nothing to resume.")
-    return _claimed(Checkpoint(folder / f"{stem}-{time.time_ns()}.sqlite", plan), ours, ours_waiting, None)
+    # The time alone is not unique: on Windows it moves in steps of 16 ms.
+    return _claimed(
+        Checkpoint(folder / f"{stem}-{time.time_ns()}-{secrets.token_hex(2)}.sqlite", plan), ours, ours_waiting, None
+    )
 
 
 def _interrupted_runs(folder: Path, stem: str, plan: Plan) -> Iterator[_InterruptedRun]:

@@ -13,6 +13,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+from glee_mcp import processes
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PendingGame
 from glee_mcp.text import known_keys
@@ -90,6 +91,8 @@ class ProcessHost(WorkerHost):
         finally:
             for descriptor in (child_reads, child_writes, child_watches):
                 os.close(descriptor)
+        if sys.platform == "win32":
+            self._job_object = processes.JobObject(self._process.pid)
         self._inbox, self._outbox = io.BufferedReader(_BatchingPipe(we_read), 1 << 16), SimpleQueue[bytes | None]()
         self._pipe = os.fdopen(we_write, "wb")
         start_thread(self._write_queued)  # a frozen child reads nothing, and must not block the caller
@@ -173,7 +176,7 @@ class ProcessHost(WorkerHost):
     def _kill(self) -> None:
         with suppress(OSError):
             if sys.platform == "win32":
-                self._process.kill()
+                self._job_object.kill()
             else:
                 os.killpg(self._process.pid, signal.SIGKILL)
 
@@ -181,7 +184,8 @@ class ProcessHost(WorkerHost):
 def _spawn(spec: str, folder: str, ends: list[int]) -> "subprocess.Popen[bytes]":
     """Start the child with our standard streams, in a process group of its own, which Ctrl+C does not reach.
 
-    `ends` are its ends of the pipes. The last one only closes when we are gone, and the child then ends itself.
+    `ends` are its ends of the pipes. The last one only closes when we are gone, and the child then ends itself;
+    on Windows a job object does that.
     """
     options: dict[str, Any] = {"pass_fds": ends, "start_new_session": True}
     if sys.platform == "win32":
@@ -190,7 +194,13 @@ def _spawn(spec: str, folder: str, ends: list[int]) -> "subprocess.Popen[bytes]"
         ends = [msvcrt.get_osfhandle(end) for end in ends]
         for handle in ends:
             os.set_handle_inheritable(handle, True)
-        options = {"close_fds": False, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        options = {
+            # Only these: a child that held another's pipe would hide that one's crash.
+            "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": ends}),
+            "stdout": sys.__stdout__,
+            "stderr": sys.__stderr__,
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP,
+        }
     command = [sys.executable, "-u", "-X", "faulthandler", "-c", _START, spec, *map(str, ends), *map(str, sys.path)]
     process = subprocess.Popen(command, cwd=folder, **options)
     if sys.platform == "linux":  # there the kernel can do it, also while C code keeps Python from running

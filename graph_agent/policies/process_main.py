@@ -14,6 +14,7 @@ from typing import Any, BinaryIO, ClassVar, NamedTuple, NoReturn, TextIO
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import PendingGame
+from glee_mcp.processes import ignore_terminal_signals
 from glee_mcp.text import known_keys
 from graph_agent.errors import cause_of
 from graph_agent.policies.base import Decision, Policy, PolicyKind
@@ -75,7 +76,10 @@ class _Output:
 def main() -> None:
     global _policy
     spec, inbox, outbox = sys.argv[1], _opened(sys.argv[2], "rb"), _opened(sys.argv[3], "wb")
-    start_thread(_end_with_parent, _opened(sys.argv[4], "rb"))
+    if sys.platform == "win32":  # where the parent's job object ends this process
+        ignore_terminal_signals()  # Ctrl+Break reaches every process group
+    else:
+        start_thread(_end_with_parent, _opened(sys.argv[4], "rb"))
     sys.argv, sending = [spec], threading.Lock()
     for name in ("stdout", "stderr"):
         if stream := getattr(sys, name):

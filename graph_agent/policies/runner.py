@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, PendingGame, mend
+from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.errors import PolicyError, ProviderError, cause_of, traceback_of
 from graph_agent.policies.base import Decision, NoMove, Policy
@@ -115,7 +116,7 @@ class PolicyRunner:
         Args:
             game: What a move is judged by. The policy never gets it.
             fresh_copy: Makes the pending game for one call, which the policy may change.
-            deadline: When the whole turn ends, on the event loop's clock.
+            deadline: When the whole turn ends, on the clock of `glee_mcp.settings.now`.
             seed: For the global random generators, before the first call.
             made: Attempts that were made earlier. They are used up before the policy is asked.
         """
@@ -148,7 +149,7 @@ class PolicyRunner:
     ) -> Attempt:
         """One attempt, kept to the deadline even while its worker is starting or frozen."""
         policy, worker, game_id = self.policy, self.worker, copy.get("game_id", "")
-        seconds = self.seconds if deadline is None else max(deadline - asyncio.get_running_loop().time(), 0.001)
+        seconds = self.seconds if deadline is None else max(deadline - now(), 0.001)
 
         async def in_worker(worker: Worker) -> Attempt:
             arguments = policy, game, copy, refused, seconds, seed

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from glee_mcp.games import Json
 from graph_agent.models import Chat, Reply
+from graph_agent.threads import result_of
 from graph_agent.training.config import LLMConfig
 from graph_agent.usage import Usage
 
@@ -97,7 +98,7 @@ def map_in_threads(
 
     pool = ThreadPoolExecutor(concurrency, thread_name_prefix="glee-train")
     try:
-        return [job.result() for job in [pool.submit(copy_context().run, guarded, item) for item in items]]
+        return [result_of(job) for job in [pool.submit(copy_context().run, guarded, item) for item in items]]
     except KeyboardInterrupt:
         on_ctrl_c()
         raise

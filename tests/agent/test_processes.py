@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -71,7 +70,11 @@ def faulty_policy(fault, monkeypatch):
 
 
 def is_running(pid):
-    """Linux only. A zombie has ended, whoever is yet to reap it."""
+    """On Linux and Windows. A zombie has ended, whoever is yet to reap it."""
+    if sys.platform == "win32":
+        import win32process
+
+        return int(pid) in win32process.EnumProcesses()
     try:
         return Path(f"/proc/{pid}/stat").read_text(encoding="utf-8").rpartition(") ")[2][0] != "Z"
     except OSError:
@@ -203,8 +206,7 @@ def test_a_model_player_in_a_file_is_repaired_and_billed():
     assert (policy["name"], policy["usage"]["calls"]) == ("wordy", 2 * illegal) and illegal >= 6
 
 
-@posix
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.skipif(sys.platform == "darwin", reason="reads /proc")
 @pytest.mark.parametrize("start", [pytest.param([*PLAY, "--policy"], marks=slow), COMMAND])
 @pytest.mark.parametrize("fault", ["regex", pytest.param("async executor", marks=slow)])
 def test_the_process_does_not_outlive_a_parent_that_is_killed(start, fault, monkeypatch):
@@ -212,7 +214,7 @@ def test_the_process_does_not_outlive_a_parent_that_is_killed(start, fault, monk
     monkeypatch.setenv("GLEE_TURN_SECONDS", "1000")
     with subprocess.Popen([*start, policy]) as run:
         until(lambda: list(Path().glob("*.pid")))
-        run.send_signal(signal.SIGKILL)
+        run.kill()
     assert_ended()
 
 

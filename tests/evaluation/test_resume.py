@@ -145,7 +145,10 @@ def strategy(game):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("stop", "jobs"), [(signal.SIGKILL, "2"), (signal.SIGTERM, "1"), (signal.SIGINT, "1")] if os.name == "posix" else []
+    ("stop", "jobs"),
+    [(signal.SIGKILL, "2"), (signal.SIGTERM, "1"), (signal.SIGINT, "1"), (signal.SIGHUP, "2")]
+    if os.name == "posix"
+    else [(signal.SIGTERM, "2")],  # which kills there
 )
 def test_a_command_that_is_stopped_resumes_at_any_number_of_jobs(stop, jobs):
     write("slow.py", SLOW)

@@ -1,4 +1,4 @@
-"""A host closes stdin, sends SIGTERM after 2 seconds and SIGKILL after 4; a person presses Ctrl+C."""
+"""A host closes stdin, sends SIGTERM after 2 seconds and SIGKILL after 4 (on Windows it kills after 2)."""
 
 import asyncio
 import signal
@@ -13,7 +13,7 @@ from glee_mcp.arena.store import open_arena_store
 from tests.arena.serving import served_arena
 from tests.hosts.hosting import HELLO, PATIENCE, bare, eventually, on_stdio, over_http, posix
 
-pytestmark = [pytest.mark.slow, posix]
+pytestmark = pytest.mark.slow
 
 GRACE_SECONDS = 2
 
@@ -63,7 +63,7 @@ def begin_queue(server, family):
     server.begin("tools/call", {"name": "queue", "arguments": {"game_family": family, "wait_seconds": 25}})
 
 
-@pytest.mark.parametrize("how", ["stdin", "SIGTERM", "SIGINT"])
+@pytest.mark.parametrize("how", ["stdin", *(pytest.param(name, marks=posix) for name in ("SIGTERM", "SIGINT"))])
 def test_a_stdio_server_leaves_its_own_queues_in_time_even_while_a_call_waits(platform, how):
     with on_stdio(platform.env) as server:
         server.call("queue", game_family="bargaining", wait_seconds=0)
@@ -84,6 +84,7 @@ def test_the_second_copy_that_a_host_starts_leaves_the_first_ones_queue_alone(pl
         assert platform.queued() == {"bargaining", "persuasion"}
 
 
+@posix
 def test_a_join_that_is_under_way_is_left_too_and_a_second_signal_does_not_cut_that_short(platform):
     with on_stdio(platform.env) as server:
         platform.stalls = "POST"
@@ -100,7 +101,7 @@ def test_a_platform_that_hangs_does_not_keep_the_server_alive(platform):
     with on_stdio(platform.env) as server:
         server.call("queue", game_family="bargaining", wait_seconds=0)
         platform.stalls = "DELETE"
-        stop(server, "SIGTERM")
+        stop(server, "stdin")
         assert server.process.wait(PATIENCE / 4) == 0
         assert "Could not leave the queue of bargaining" in server.log
 
@@ -116,6 +117,7 @@ def test_a_host_that_dies_with_both_pipes_still_gets_its_queues_left(platform):
         assert platform.queued() == {"persuasion"} and "Traceback" not in server.log
 
 
+@posix
 @pytest.mark.parametrize("how", ["SIGTERM", "SIGINT", "SIGHUP"])
 async def test_an_http_server_outlives_a_session_and_leaves_its_own_queues_with_streams_open(platform, how):
     with over_http(platform.env) as server:

@@ -3,7 +3,6 @@ import json
 import shutil
 import signal
 import sqlite3
-import sys
 import threading
 from contextlib import closing
 from pathlib import Path
@@ -182,7 +181,6 @@ def test_rewards_above_one_still_train_and_a_plugins_own_threads_are_billed(mode
     assert (result.test.before, result.test.after, total(result)["calls"]) == (25, 26, len(calls))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It signals one thread")
 def test_ctrl_c_in_python_does_not_wait_for_whole_episodes(model):
     trainer, first = (
         Trainer(make_env("overcooked", {"concurrency": 2, "run_dir": "run"})),
@@ -193,7 +191,7 @@ def test_ctrl_c_in_python_does_not_wait_for_whole_episodes(model):
     def interrupting(*_):
         both.wait()
         if first.acquire(blocking=False):
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         assert trainer._stopping.wait(60)
         return "wait"
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from glee_mcp import processes
 from glee_mcp.errors import GleeError
 from glee_mcp.settings import Sources
 from graph_agent.errors import cause_of
@@ -90,7 +90,9 @@ def spread(
         while batch := list(islice(positions, size)):
             yield delayed(_play_batch)(run, batch)
 
-    parallel = Parallel(n_jobs=jobs, return_as="generator_unordered", batch_size=1, initializer=_follow_parent)
+    parallel = Parallel(
+        n_jobs=jobs, return_as="generator_unordered", batch_size=1, initializer=_follow_parent, initargs=(os.getpid(),)
+    )
     played = parallel(batches())
     try:
         for batch in played:
@@ -119,14 +121,12 @@ def _packed(entrant: Entrant) -> str | bytes:
     raise CannotUseJobs(f"{entrant.name} cannot be sent to a job (give it as file.py:function).")
 
 
-def _follow_parent() -> None:
+def _follow_parent(caller: int) -> None:
     """In a local job: leave Ctrl+C to the parent, which ends its jobs, and end with it if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = os.getppid()
+    processes.ignore_terminal_signals()
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(BATCH_SECONDS)
+        processes.wait_for_parent(caller)
         os._exit(1)
 
     start_thread(watch)

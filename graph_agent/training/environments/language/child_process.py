@@ -21,5 +21,5 @@ def start_script(name: str, stdout: int, cwd: str | None = None) -> subprocess.P
         env=kept | {"PYTHONUSERBASE": site.getuserbase(), "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
         # Out of reach of Ctrl+C, which would otherwise be scored, and stored, as a wrong answer.
         start_new_session=sys.platform != "win32",
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a console of its own, which Ctrl+Break misses too
     )

@@ -1,0 +1,95 @@
+"""What stops a process on each system, and how a child process ends with its parent."""
+
+import functools
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+if sys.platform == "win32":
+    _TERMINAL_CLOSED = signal.SIGBREAK  # which Ctrl+Break sends too
+else:
+    _TERMINAL_CLOSED = signal.SIGHUP
+
+
+@contextmanager
+def on_stop_signals(handle: Callable[[int], object]) -> Iterator[None]:
+    """Within the block, call `handle` with the signal's number at Ctrl+C, Ctrl+Break, SIGTERM or a closing terminal.
+
+    Only the main thread can receive signals, so on another this does nothing.
+    """
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(_TERMINAL_CLOSED) != signal.SIG_IGN:  # as `nohup` asks a process to outlive its terminal
+        numbers.append(_TERMINAL_CLOSED)
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []
+    before = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
+    _outlast_closing_console()
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def ignore_terminal_signals() -> None:
+    """In a child that shares its parent's terminal: leave Ctrl+C, Ctrl+Break and SIGHUP to the parent."""
+    for number in (signal.SIGINT, _TERMINAL_CLOSED):
+        signal.signal(number, signal.SIG_IGN)
+
+
+@functools.cache  # never undone, since removing a console handler waits for one that is running
+def _outlast_closing_console() -> None:
+    """Windows ends a process as soon as its handler of a closing console returns, or else after 5 seconds."""
+    if sys.platform == "win32":
+        import win32api
+        import win32con
+
+        def hold(event: int) -> bool:
+            if event == win32con.CTRL_CLOSE_EVENT and signal.getsignal(signal.SIGBREAK) != signal.SIG_DFL:
+                signal.raise_signal(signal.SIGBREAK)
+                threading.Event().wait()
+            return False
+
+        win32api.SetConsoleCtrlHandler(hold, True)
+
+
+if sys.platform == "win32":
+
+    class JobObject:
+        """A process and all that it starts from now on. Windows ends them with this process, if `kill` has not."""
+
+        def __init__(self, pid: int) -> None:
+            import win32api
+            import win32con
+            import win32job
+
+            self._job = win32job.CreateJobObject(None, "")
+            limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
+            limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+            win32job.SetInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation, limits)
+            process = win32api.OpenProcess(win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE, False, pid)
+            win32job.AssignProcessToJobObject(self._job, process)
+
+        def kill(self) -> None:
+            import win32job
+
+            win32job.TerminateJobObject(self._job, 1)
+
+
+def wait_for_parent(pid: int) -> None:
+    """Return when the parent has ended. Only Windows needs its `pid`, since `getppid` never changes there."""
+    if sys.platform == "win32":
+        import win32api
+        import win32con
+        import win32event
+
+        with suppress(win32api.error):  # it has ended already
+            win32event.WaitForSingleObject(win32api.OpenProcess(win32con.SYNCHRONIZE, False, pid), win32event.INFINITE)
+    else:
+        parent = os.getppid()
+        while os.getppid() == parent:
+            time.sleep(0.5)
