@@ -11,6 +11,7 @@ ADDED = {
         for tool in ("queue", "pending_games", "leave_queue")
         for key in ("inherited", "unreadable")
     ),
+    *(f"glee_mcp > {name} > summary" for name in ("GleeAPIError", "CompetitionClosedError", "CompetitionNotOpenError")),
     "glee_mcp > Action",
     "glee_mcp > PendingGame",
     "graph_agent > EvalSummary",
