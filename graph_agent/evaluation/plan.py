@@ -54,8 +54,12 @@ class Plan:
         return combinations(range(len(self.names)), 2)
 
 
+PROVIDER_REFUSAL = "provider_refusal"
+"""The outcome of a game that could not go on because a model's provider kept refusing. It is void for both sides."""
+
+
 class GameFault(NamedTuple):
-    """A failed attempt at a move. `kind` is `illegal`, `exception` or `timeout`."""
+    """A failed attempt at a move. `kind` is `illegal`, `exception`, `timeout`, or the provider's `refusal`."""
 
     kind: str
     round: int
@@ -74,7 +78,7 @@ class GameRow(NamedTuple):
     payoff: float
     opponent_payoff: float
     percentile: float | None
-    """None where the opponent's forfeit made the game void."""
+    """None where the opponent's forfeit or a provider's refusal made the game void."""
     forfeited: bool
     faults: Sequence[tuple[str, int, str]]
     deal_rate: float

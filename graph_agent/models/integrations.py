@@ -106,6 +106,7 @@ class ProviderClient:
         spec, endpoint = self.spec, self.endpoint
         arguments: Json = self._hosted() | {
             "openai_proxy": None,
+            "http_socket_options": (),  # or LangChain warns that they hide the proxy
             "reasoning_effort": None if spec.provider == "openrouter" else spec.reasoning_effort,
             # LangChain picks the Responses API by the model's name, and only OpenAI itself is sure to have it.
             "use_responses_api": None if _is_openai(endpoint) else False,

@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 RUSHED_SHARE = 0.05
 """A call that gets less than this share of the usual time is not to blame for being late."""
+MAX_REFUSALS = 3
+"""By the provider, in one turn. A filter may pass another reply, but never a prompt that it objects to."""
 CLOCK_STEPS = 20
 """Time is counted in this many waits. Another call that blocks the event loop then costs a call one step at most."""
 
@@ -37,9 +39,9 @@ _traced: WeakKeyDictionary[Policy, set[type]] = WeakKeyDictionary()
 
 
 class Fault(NamedTuple):
-    """Why an attempt gave no legal move. An `outage` is no fault of the policy's play, and is never scored."""
+    """Why an attempt gave no legal move. An `outage` or a provider's `refusal` is no fault of the policy's play."""
 
-    kind: Literal["illegal", "exception", "timeout", "outage"]
+    kind: Literal["illegal", "exception", "timeout", "outage", "refusal"]
     cause: str
     advice: str = ""
     """For an illegal move: what would be legal."""
@@ -121,7 +123,7 @@ class PolicyRunner:
             made: Attempts that were made earlier. They are used up before the policy is asked.
         """
         attempts: list[Attempt] = []
-        refused, outages = None, 0
+        refused, outages, refusals = None, 0, 0
         while True:
             if made:
                 attempt = made.popleft()
@@ -134,7 +136,12 @@ class PolicyRunner:
                 await self._wait_out(fault.error or ProviderError(fault.cause), outages)
                 continue
             attempts.append(attempt)
-            if fault is None or fault.kind == "timeout" or len(attempts) == self.attempts:
+            if fault and fault.kind == "refusal" and not self.has_stand_in:
+                refusals += 1
+                if refusals < MAX_REFUSALS:
+                    continue
+                return attempts
+            if fault is None or fault.kind == "timeout" or len(attempts) - refusals == self.attempts:
                 return attempts
             refused = attempt if fault.kind == "illegal" and self.policy.repairs else None
             if self.has_stand_in and refused is None:
@@ -231,7 +238,7 @@ async def attempt_move(
     if callable(action):
         fault = Fault("illegal", "It returned a function.", "If it is a factory, call it, as in file.py:make().")
     elif reason and isinstance(action, NoMove):
-        fault = Fault("illegal", redact(reason))
+        fault = Fault("refusal" if action.outcome == "refusal" else "illegal", redact(reason))
     return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
 
 
@@ -243,8 +250,8 @@ async def stand_in(game: PendingGame, cause: str, usage: Usage | None = None) ->
 
 def fallback_cause(fault: Fault) -> str:
     """A fault in words that follow "the policy"."""
-    opening = {"illegal": "made an illegal move: ", "outage": "could not be asked: "}.get(fault.kind, "")
-    return opening + fault.cause
+    opening = {"illegal": "made an illegal move: ", "outage": "could not be asked: ", "refusal": "got no reply: "}
+    return opening.get(fault.kind, "") + fault.cause
 
 
 def usage_of(attempts: list[Attempt]) -> Usage | None:

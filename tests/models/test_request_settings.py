@@ -113,7 +113,7 @@ def test_a_prompt_that_fills_the_window_by_the_servers_own_count_is_no_answer():
 
 @every_provider
 @pytest.mark.parametrize("scheme", ["http", "socks5", "socks"])
-def test_a_model_on_this_machine_is_never_asked_through_a_proxy(provider, scheme, monkeypatch):
+def test_a_model_on_this_machine_is_never_asked_through_a_proxy(provider, scheme, monkeypatch, caplog):
     with scripted_model(lambda request: "Proxy.") as proxy, scripted_model(lambda request: "Model.") as server:
         address = proxy.base_url.removesuffix("/v1").replace("http", scheme)
         for name in ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "OPENAI_PROXY", "ANTHROPIC_PROXY"):
@@ -122,6 +122,7 @@ def test_a_model_on_this_machine_is_never_asked_through_a_proxy(provider, scheme
         monkeypatch.delenv("NO_PROXY")
         monkeypatch.delenv("no_proxy", raising=False)
         assert chat(server, provider).ask_sync("s", "u").text == "Model."
+    assert not caplog.text
 
 
 @every_provider

@@ -80,6 +80,11 @@ class SimulatedGame:
             match.play(self.opponent.move(match.view(player)))
         return None
 
+    def ended_by_refusal(self) -> bool:
+        """Whether the forfeit that ended the game was forced by a model's provider."""
+        seats = self.seats.values()
+        return any(self.forfeited_by(seat.player) and seat.faults[-1].kind == "refusal" for seat in seats)
+
     def forfeited_by(self, player: Player) -> bool:
         return self.match.state["result"]["outcome"] in FORFEITS and self.match.on_turn == player
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import OTHER, PLAYERS, measures_for
-from graph_agent.evaluation.plan import GameRow, Lineup, Plan
+from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Lineup, Plan
 from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.replays import WorstGames, replay_of
 from graph_agent.evaluation.scenarios import Scenario
@@ -33,8 +33,9 @@ class LineupPlayer:
         await game.play(made)
         match, family, rows = game.match, measures_for(scenario.family), []
         measures, scale = family.measures(match.state), family.scale(scenario.config)
+        void = game.ended_by_refusal()
         for policy, rival, seat in zip(lineup, lineup[::-1], game.seats.values(), strict=True):
-            percentile, payoff = game.percentile(seat.player), match.payoff(seat.player)
+            percentile, payoff = None if void else game.percentile(seat.player), match.payoff(seat.player)
             worst = self._worst[policy, scenario.family]
             keep = percentile is not None and worst.offer(percentile, position, seat.game_id, None)
             row = GameRow(
@@ -42,12 +43,12 @@ class LineupPlayer:
                 seat.game_id,
                 seat.player,
                 game.opponent.name if game.opponent else self._plan.names[rival],
-                match.state["result"]["outcome"],
+                PROVIDER_REFUSAL if void else match.state["result"]["outcome"],
                 match.state["round"],
                 payoff,
                 match.payoff(OTHER[seat.player]),
                 percentile,
-                game.forfeited_by(seat.player),
+                game.forfeited_by(seat.player) and not void,
                 seat.faults,
                 *measures,
                 payoff / scale,

@@ -8,7 +8,7 @@ from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
-FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout"}
+FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout", "refusal": "provider's refusal"}
 WIDEST_MARGIN = 4000
 """Rating points: half of the whole scale. A wider margin only says that the games are few, so their number stands."""
 
@@ -55,8 +55,10 @@ def left_out(policy: PolicyRating) -> list[str]:
         for name, count in figures["undefined"].items():
             if count and figures.get(name) is not None:
                 notes.append(f"{family} {name} is undefined in {games(count)}")
-        if figures["void"]:
-            notes.append(f"the opponent's forfeit voids {games(figures['void'])} of {family}")
+        if forfeited := figures["void"] - figures["void_by_refusal"]:
+            notes.append(f"the opponent's forfeit voids {games(forfeited)} of {family}")
+        if figures["void_by_refusal"]:
+            notes.append(f"a provider's refusal voids {games(figures['void_by_refusal'])} of {family}")
     return notes
 
 

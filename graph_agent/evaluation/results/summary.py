@@ -104,6 +104,7 @@ def _family(record: FamilyTally) -> FamilyRating:
         "timeouts": record.counts["timeout"],
         "forfeits": record.counts["forfeits"],
         "void": record.counts["void"],
+        "void_by_refusal": record.counts["void_by_refusal"],
         "breakdown": breakdown,
     }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from glee_mcp.games import FAMILIES, measures_for
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.statistics import CovarianceSums, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
@@ -73,11 +73,13 @@ class FamilyTally:
         return total, rated
 
     def _count(self, scenario: Scenario, row: GameRow) -> None:
-        self.counts["played"] += 1
+        void = row.outcome == PROVIDER_REFUSAL
+        self.counts["void_by_refusal" if void else "played"] += 1
         self.counts["forfeits"] += row.forfeited
         for outcome in row.replies:
             self.replies[outcome] += 1
-        for name, value in zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True):
+        measures = zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True)
+        for name, value in () if void else measures:
             if value is None:
                 self.undefined[name] += 1
             else:

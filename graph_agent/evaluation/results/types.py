@@ -33,6 +33,7 @@ class FamilyRating(Rating):
     timeouts: int
     forfeits: int
     void: int
+    void_by_refusal: int
     breakdown: dict[str, dict[str, Rating]]
 
 
