@@ -21,12 +21,14 @@ def run_app(app: typer.Typer, name: str) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a cp1252 console cannot print every name
-    sys.excepthook = lambda *error: sys.stderr.write(redact("".join(traceback.format_exception(*error))))
     try:
         app(prog_name=name)
     except GleeError as error:
         say(f"{name}: {one_line(redact(str(error)), 1000)}")
         sys.exit(error.exit_status)
+    except Exception:
+        print(redact(traceback.format_exc()), end="", file=sys.stderr)
+        sys.exit(1)
 
 
 def say(line: str) -> None:
