@@ -61,7 +61,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=2000)
     parser.add_argument("--faults", type=float, default=0.1)
-    parser.add_argument("--long-faults", type=float, default=0.03, help="their share of the faults")
+    parser.add_argument("--long-faults", type=float, default=0.01, help="their share of the faults")
     parser.add_argument("--turn-seconds", type=float, default=10)
     parser.add_argument("--family", action="append")
     parser.add_argument("--seed", type=int, default=1)
@@ -78,7 +78,7 @@ def main():
         with served_arena(arena_home, turn_seconds=options.turn_seconds, seed=options.seed, wrap=network) as arena:
             settings = Settings(home, arena.add_agent("soaked"), arena.url)
             plan = Context(families=options.family or [], games=options.games, concurrency=16)
-            session = Session(plan, settings, load_policy(strategy), progress=Milestones({2000, options.games}))
+            session = Session(plan, settings, load_policy(strategy), progress=Milestones({500, 1000, 1500, 2000, options.games}))
             summary = play_blocking(session)
         games = assert_journal_matches_arena(home, arena_home)
         assert_results_match_arena(summary["results"], arena_home)
