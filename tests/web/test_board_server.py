@@ -50,7 +50,7 @@ async def test_on_a_platform_the_board_spends_no_request_takes_no_note_and_may_n
 
         return counting
 
-    with served_arena(tmp_path / "arena", wrap=counted) as arena:
+    with served_arena(tmp_path / "arena", turn_seconds=120, wrap=counted) as arena:
         monkeypatch.setenv("GLEE_API_URL", arena.url)
         monkeypatch.setenv("GLEE_API_KEY", arena.add_agent("ann"))
         server = create_server()
