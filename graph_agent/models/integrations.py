@@ -145,7 +145,7 @@ class ProviderClient:
         spec, effort = self.spec, self.spec.reasoning_effort
         by_budget = effort == "none" or "gemini-2." in spec.model
         thinking: Json = {"thinking_budget": GEMINI_BUDGETS[effort]} if effort and by_budget else {}
-        model: BaseChatModel = ChatGoogleGenerativeAI(
+        return ChatGoogleGenerativeAI(
             **(thinking or {"thinking_level": effort}),
             model=spec.model,
             temperature=None,
@@ -158,7 +158,6 @@ class ProviderClient:
             use_interactions_api=False,
             client_args={"transport": self.transport},
         )
-        return model
 
     def _bedrock(self) -> "BaseChatModel":
         from langchain_aws import ChatBedrockConverse
