@@ -48,6 +48,7 @@ class Call:
     number: int
     result: Future[Any] = field(default_factory=Future)
     events: deque[object] = field(default_factory=deque)
+    has_reported: bool = False
 
 
 class WorkerHost(ABC):
@@ -72,8 +73,10 @@ class WorkerHost(ABC):
 
     def deliver_event(self, number: int, event: object) -> None:
         self.messages += 1
-        if event is not None and (call := self.calls.get(number)):
-            call.events.append(event)
+        if call := self.calls.get(number):
+            call.has_reported = True
+            if event is not None:
+                call.events.append(event)
 
     def deliver_result(self, number: int, result: object, error: BaseException | None) -> None:
         self.messages += 1
@@ -212,11 +215,11 @@ class Worker:
         self, host: WorkerHost, call: Call, seconds: float | None, on_event: Callable[[Any], None] | None
     ) -> Any:
         result, silence = asyncio.wrap_future(call.result), 0.0
-        heard = at_start = host.messages
+        heard = host.messages
         try:
             while not result.done():
                 await asyncio.wait([result], timeout=TICK_SECONDS)
-                starting = on_event and host.messages == at_start and not call.events
+                starting = on_event and not call.has_reported
                 # Counted in ticks, so that the time for which this process was stopped is no silence of the host's.
                 silence = silence + TICK_SECONDS if host.messages == heard and not starting else 0.0
                 heard = host.messages
