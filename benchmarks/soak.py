@@ -78,7 +78,8 @@ def main():
         with served_arena(arena_home, turn_seconds=options.turn_seconds, seed=options.seed, wrap=network) as arena:
             settings = Settings(home, arena.add_agent("soaked"), arena.url)
             plan = Context(families=options.family or [], games=options.games, concurrency=16)
-            session = Session(plan, settings, load_policy(strategy), progress=Milestones({500, 1000, 1500, 2000, options.games}))
+            milestones = Milestones({500, 1000, 1500, 2000, options.games})
+            session = Session(plan, settings, load_policy(strategy), progress=milestones)
             summary = play_blocking(session)
         games = assert_journal_matches_arena(home, arena_home)
         assert_results_match_arena(summary["results"], arena_home)

@@ -15,6 +15,7 @@ BOB = {"family": "bargaining", "role": "bob"}
 NO_GAME = (404, {}, {"detail": "Game not found"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [HTML_404, (403, {}, "<h1>Are you human?</h1>"), (302, {"location": "/login"}, ""), (404, {}, {"detail": "No"})],
@@ -74,6 +75,7 @@ async def test_a_wrong_address_is_told_at_once(home, call):
         assert refusal.value.code == "wrong_address" and now() - began < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("restarted", [False, True])
 @skipping_waits
 async def test_a_game_that_was_taken_for_lost_and_shows_again_is_played(home, restarted):
@@ -91,6 +93,7 @@ async def test_a_game_that_was_taken_for_lost_and_shows_again_is_played(home, re
     assert assert_journal_matches_arena(home, platform.home) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["long 503", "long 429"])
 @skipping_waits
 async def test_a_long_retry_after_is_told_and_tried_again_before_the_turn_is_due(home, fault, caplog):
@@ -117,6 +120,7 @@ async def test_a_retry_after_that_no_turn_suffers_from_is_kept(home):
     assert played - refused == pytest.approx(45)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arena", "chosen", "turn", "limit"),
     [
