@@ -54,6 +54,7 @@ async def test_a_soak_with_one_request_in_ten_failing_loses_nothing(home, games,
     assert (summary["fallbacks"], left_open(platform.home)) == (0, (0, 0))
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_a_slow_game_holds_up_no_other(home):
     slow = []
@@ -95,7 +96,7 @@ async def baffles(game):
     [
         (baffles, "OSError: not today"),
         (raises, "KeyError: 'no such key' (test_loop.py, line"),
-        (hangs, "did not answer in time"),
+        pytest.param(hangs, "did not answer in time", marks=pytest.mark.slow),
         (babbles, "'I accept'"),
     ],
 )
@@ -196,6 +197,7 @@ async def test_without_requeue_each_family_is_played_once(home):
     assert sorted(result["game_family"] for result in summary["results"]) == ["bargaining", "negotiation"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["agent_cooldown", "competition_not_open"])
 @skipping_waits
 async def test_a_cooldown_or_a_season_about_to_open_is_waited_out_in_place(home, code, monkeypatch):
@@ -212,6 +214,7 @@ async def test_a_cooldown_or_a_season_about_to_open_is_waited_out_in_place(home,
     assert until in said(plan)
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_a_season_that_closes_in_mid_run_drains_and_is_raised_as_the_sdk_raises_it(home):
     async with simulated_platform(home, closes_at=now() + 5) as platform:
@@ -234,6 +237,7 @@ async def test_a_game_that_times_out_on_our_turn_is_reported_as_lost(home):
     assert "Lost 1 game to a timeout" in said(plan)
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_the_opponents_timeout_is_no_loss(home):
     async def moves_once(rival):
@@ -250,6 +254,7 @@ async def test_the_opponents_timeout_is_no_loss(home):
     assert (summary["results"][0]["outcome"], "lost" in summary) == ("timeout", False)
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_a_drain_ends_even_if_the_platform_never_comes_back(home):
     async with simulated_platform(home) as platform:

@@ -160,6 +160,7 @@ def test_two_agents_with_helpers_of_the_same_name_each_rate_as_alone():
     assert bargaining(both, 0) != bargaining(both, 1) and "helpers" not in sys.modules
 
 
+@pytest.mark.slow
 def test_two_agents_in_a_round_robin_draw_from_generators_of_their_own():
     draws = "import random\ndef strategy(game):\n    [random.random() for _ in range({})]\n    return {{{}}}"
     write("erratic.py", draws.format(0, "'alice_gain': random.uniform(0, 100), 'decision': 'reject'"))
@@ -170,6 +171,7 @@ def test_two_agents_in_a_round_robin_draw_from_generators_of_their_own():
     assert ratings[0] == ratings[1] and ratings[0]["own_gain"] > 0
 
 
+@pytest.mark.slow
 def test_a_module_gets_a_process_on_the_command_line_and_none_from_python():
     write("where.py", "import os\nopen(f'{os.getpid()}.{os.getppid()}.pid', 'w').close()" + HALVES.format(share=0.5))
     evaluate("where:strategy", **FEW)
@@ -193,6 +195,7 @@ def test_a_factory_takes_literal_arguments():
     assert bargaining(summary) == bargaining(summary, 1)
 
 
+@pytest.mark.slow
 def test_a_model_player_in_a_file_is_repaired_and_billed():
     write(
         "mine.py",

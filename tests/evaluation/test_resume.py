@@ -78,6 +78,7 @@ def test_a_users_code_is_never_mixed_unasked_and_the_waiting_games_survive(inter
     assert games_played() == 10
 
 
+@pytest.mark.slow
 def test_resume_takes_the_latest_interrupted_run_and_says_how_to_get_the_one_before(interrupted, monkeypatch, capsys):
     monkeypatch.setenv("SHARE_bargaining", "0.9")
     interrupt("agent.py", after=4)
@@ -92,6 +93,7 @@ def test_resume_does_not_take_the_games_of_another_file_of_the_same_name(interru
     assert games_played() == 20 and "other settings or files" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", [{"seed": 1}, {"field": "holdout"}, {"games": 21}])
 def test_another_run_neither_uses_nor_spoils_the_checkpoint(interrupted, other):
     evaluate("agent.py", **RUN | other, resume=True)

@@ -48,6 +48,7 @@ def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
     assert scores["persuasion"]["games_played"] == 2
 
 
+@pytest.mark.slow
 def test_the_served_agents_key_works_and_finishes_its_open_game(ours):
     with ours.arena() as client:
         replies = {"served_turn": next_turn(client), "served_stats": client.get("/api/agent/stats").json()}

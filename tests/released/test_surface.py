@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.released.running import Installed, stored
 
 MODEL_SETTINGS = {"reasoning_effort": None, "context_window": None, "request_fields": None, "reason_first": False}
@@ -41,6 +43,7 @@ def differences(released, now, path=()):
         yield " > ".join(path), released, now
 
 
+@pytest.mark.slow
 def test_the_surface_is_the_releases_with_the_listed_additions(tmp_path):
     found = list(differences(json.loads(stored("surface.json")), Installed(tmp_path).surface()))
     changed = {path: f"was {released}, is {now}" for path, released, now in found if released is not None}
