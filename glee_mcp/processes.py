@@ -27,7 +27,7 @@ def on_stop_signals(handle: Callable[[int], object]) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         numbers = []
     before = {number: signal.signal(number, lambda number, _: handle(number)) for number in numbers}
-    _outlast_closing_console()
+    _handle_console_events()
     try:
         yield
     finally:
@@ -39,22 +39,27 @@ def ignore_terminal_signals() -> None:
     """In a child that shares its parent's terminal: leave Ctrl+C, Ctrl+Break and SIGHUP to the parent."""
     for number in (signal.SIGINT, _TERMINAL_CLOSED):
         signal.signal(number, signal.SIG_IGN)
+    _handle_console_events()
 
 
 @functools.cache  # never undone, since removing a console handler waits for one that is running
-def _outlast_closing_console() -> None:
-    """Windows ends a process as soon as its handler of a closing console returns, or else after 5 seconds."""
+def _handle_console_events() -> None:
+    """On Windows, make SIGBREAK of Ctrl+Break and of a closing console, and give its handler time to act."""
     if sys.platform == "win32":
         import win32api
         import win32con
 
-        def hold(event: int) -> bool:
-            if event == win32con.CTRL_CLOSE_EVENT and signal.getsignal(signal.SIGBREAK) != signal.SIG_DFL:
+        def handle(event: int) -> bool:
+            handler = signal.getsignal(signal.SIGBREAK)
+            if event not in (win32con.CTRL_BREAK_EVENT, win32con.CTRL_CLOSE_EVENT) or handler == signal.SIG_DFL:
+                return False
+            if callable(handler):
                 signal.raise_signal(signal.SIGBREAK)
-                threading.Event().wait()
-            return False
+                if event == win32con.CTRL_CLOSE_EVENT:
+                    threading.Event().wait()  # Windows ends the process when this returns, or else after 5 seconds
+            return True
 
-        win32api.SetConsoleCtrlHandler(hold, True)
+        win32api.SetConsoleCtrlHandler(handle, True)
 
 
 if sys.platform == "win32":
