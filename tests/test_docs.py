@@ -78,7 +78,7 @@ def test_the_example_of_run_plays_three_games():
 def test_the_sdks_example_plays_in_a_served_arena(home):
     with served_arena(home) as arena:
         example = examples("host-an-arena.md")[0].replace("http://127.0.0.1:8000", arena.url)
-        example = example.replace("glee_...", key := arena.add_agent("ann"))
+        example = example.replace("glee_arena_...", key := arena.add_agent("ann"))
         names = {}
         exec(example.replace("max_games=10", "max_games=2, poll_interval=0.01"), names)
         scores = names["GleeClient"](key, base_url=arena.url).stats()["scores"]
