@@ -1,4 +1,4 @@
-"""Each family's rules, views, wording, scoring and measures. Pure and seeded; it imports nothing else of ours."""
+"""Each family's rules, views, wording, scoring and measures. Pure and seeded."""
 
 from glee_mcp.games.family import Family as Family
 from glee_mcp.games.match import FORFEITS as FORFEITS
@@ -23,6 +23,11 @@ from glee_mcp.games.replies import StatsReply as StatsReply
 from glee_mcp.games.sampling import random_move as random_move
 from glee_mcp.games.scoring import game_percentile as game_percentile
 from glee_mcp.games.scoring import game_rating as game_rating
+from glee_mcp.games.settings import SETTING_KEYS as SETTING_KEYS
+from glee_mcp.games.settings import GameSettings as GameSettings
+from glee_mcp.games.settings import GivenSettings as GivenSettings
+from glee_mcp.games.settings import describe_settings as describe_settings
+from glee_mcp.games.settings import settings_of as settings_of
 from glee_mcp.games.turn import ending as ending
 from glee_mcp.games.turn import expects as expects
 from glee_mcp.games.turn import family_of as family_of
