@@ -23,6 +23,16 @@ def evaluate(
     ],
     games: Annotated[int | None, typer.Option(help="Games for each family. Default: 1000; with a model, 50.")] = None,
     families: options.Families = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Fix a game setting; repeatable. KEY=A,B plays each deal under both."
+        ),
+    ] = None,
+    role: Annotated[str | None, typer.Option(help="The policies' seat, such as seller. Default: both.")] = None,
+    opponent: Annotated[
+        str | None, typer.Option(help="One of the field's types, or a policy. Default: drawn from the field.")
+    ] = None,
     field: Annotated[str, typer.Option(help="house, or holdout: opponents that nothing is tuned on.")] = "house",
     round_robin: Annotated[
         bool, typer.Option("--round-robin", help="Play the policies against each other, --games for each pair.")
@@ -70,6 +80,9 @@ def evaluate(
             max_cost=max_cost,
             token_budget=token_budget,
             resume=resume,
+            settings=settings,
+            role=role,
+            opponent=None if opponent is None else CommandLineName(opponent),
         )
         if as_json:
             from graph_agent.evaluation.results.phrases import no_move_warnings

@@ -29,6 +29,7 @@ MIGRATIONS = [
         "CREATE TABLE policies (digest TEXT NOT NULL, described INTEGER NOT NULL)",
     ],
     [],  # a game's row gains `replies` at its end, and one without them is still read
+    [],  # a scenario and a game's row gain further fields in the same way
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""

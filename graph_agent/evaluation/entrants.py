@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
 from graph_agent.policies import ModelOptions, Policy, PolicySpec, load_policy
 from graph_agent.usage import Usage
@@ -25,8 +24,6 @@ class Entrant(NamedTuple):
 
 @contextmanager
 def loaded_entrants(specs: Sequence[PolicySpec], model: ModelOptions) -> Iterator[list[Entrant]]:
-    if not specs:
-        raise UsageError("Name at least one policy, such as advisor or my_agent.py.")
     with ExitStack() as loaded:
         policies = []
         for spec in specs:

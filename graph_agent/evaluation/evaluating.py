@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
+from glee_mcp.games import GameSettings, GivenSettings
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
 from graph_agent.evaluation.entrants import loaded_entrants
@@ -16,6 +17,7 @@ from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary
 from graph_agent.evaluation.resuming import open_checkpoint
+from graph_agent.evaluation.seating import is_opponent_kind, playable_families
 from graph_agent.families import chosen_families
 from graph_agent.policies import ModelOptions, PolicySpec
 from graph_agent.progress import Progress
@@ -45,6 +47,9 @@ def evaluate(
     token_budget: int | None = None,
     progress: bool = True,
     resume: bool = False,
+    settings: GivenSettings = None,
+    role: str | None = None,
+    opponent: PolicySpec | None = None,
 ) -> EvalSummary:
     """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
@@ -67,12 +72,21 @@ def evaluate(
         token_budget: Start no game after the models have used this many tokens.
         progress: Show a bar, or a line now and then, on stderr.
         resume: Take the games of the latest interrupted run, on your word that your code and its data are unchanged.
+        settings: What is not to be drawn, such as `{"delta_1": 0.8}`. A list plays each deal under each value.
+        role: The policies' seat, such as `seller` or `player_1`. Default: both in turn.
+        opponent: The name of one of the field's types, or a policy. Default: drawn from the field.
     """
-    settings = load_settings(local=True)
-    chosen = tuple(chosen_families(families))
+    environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
     if field not in FIELDS:
         raise UsageError(f"There is no field '{one_line(field, 40)}'. Choose from: {', '.join(FIELDS)}.")
+    if round_robin and (role is not None or opponent is not None):
+        raise UsageError("--round-robin plays both seats against every rival. Leave out --role and --opponent.")
+    role = None if role is None else str(role).strip().lower()
+    kind = str(opponent).strip().lower() if is_opponent_kind(opponent) else None
+    rival = [opponent] if opponent is not None and kind is None else []
+    chosen = tuple(playable_families(chosen_families(families), bool(families), FIELDS[field], role, kind))
+    game_settings = GameSettings.checked(settings, chosen, several=True)
     csv_path, report_path = checked_output("--csv", csv), checked_output("--report", report)
     if csv_path and csv_path == report_path:
         raise UsageError("--csv and --report name the same file. Give each its own.")
@@ -81,11 +95,13 @@ def evaluate(
         for given in policies
         for spec in (given if isinstance(given, Sequence) and not isinstance(given, str) else [given])
     ]
+    if not specs:
+        raise UsageError("Name at least one policy, such as advisor or my_agent.py.")
     if round_robin and len(specs) < 2:
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
 
-    with loaded_entrants(specs, model) as entrants:
+    with loaded_entrants(specs + rival, model) as entrants:
         loaded = [entrant.policy for entrant in entrants]
         for policy in loaded:
             run_blocking(policy.check(spending))
@@ -97,13 +113,19 @@ def evaluate(
             field=field,
             field_version=FIELDS[field].version,
             round_robin=bool(round_robin),
-            seed=(settings.seed or 0) if seed is None else seed,
-            turn_seconds=settings.turn_seconds,
+            seed=(environment.seed or 0) if seed is None else seed,
+            turn_seconds=environment.turn_seconds,
+            settings=game_settings,
+            role=role,
+            opponent_kind=kind,
+            has_rival=bool(rival),
         )
         news = Progress(with_status=progress)
+        if any(values[1:] for values in game_settings.values.values()):
+            news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {game_settings.in_words()}.")
         if not with_model and (model != ModelOptions() or spending != Spending()):
             news.say("No policy here is a model player, so the model's options and limits do nothing.")
-        checkpoint, unfinished = open_checkpoint(settings.home, plan, loaded, resume, news), True
+        checkpoint, unfinished = open_checkpoint(environment.home, plan, loaded, resume, news), True
         try:
             tally = Tally(plan)
             run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next)

@@ -1,23 +1,31 @@
 """What a run plays, and what is kept of each game."""
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from glee_mcp.games import Player
+from glee_mcp.arena.house import FIELDS
+from glee_mcp.games import GameSettings, Player
 from graph_agent.evaluation.replays import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from graph_agent.evaluation.seating import seats_for
 from graph_agent.replies import ReplyOutcome
 
-Lineup = tuple[int, ...]
-"""Who plays a game, by their places in the plan: one policy against the field, or player_1 and player_2."""
+
+class Lineup(NamedTuple):
+    """One game of a scenario: who plays, by their places in the plan, and under which of its conditions."""
+
+    policies: tuple[int, ...]
+    """One policy against the field; a policy and the run's rival; or in a round robin, player_1 and player_2."""
+    condition: int = 0
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Which games a run plays. A checkpoint is named by a digest of these fields, in this order."""
+    """Which games a run plays."""
 
     names: tuple[str, ...]
     """One for each policy, all different. Everything else knows a policy by its place here."""
@@ -28,30 +36,61 @@ class Plan:
     round_robin: bool
     seed: int
     turn_seconds: float
+    settings: GameSettings = dataclasses.field(default_factory=GameSettings)
+    role: str | None = None
+    opponent_kind: str | None = None
+    has_rival: bool = False
+    """Whether the last of `names` is not under test, but is the opponent of all the others."""
+
+    def identity(self) -> list[object]:
+        """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
+        first = [self.names, self.families, self.games, self.field, self.field_version, self.round_robin, self.seed]
+        later = [str(self.settings), self.role, self.opponent_kind, self.has_rival]
+        return [*first, self.turn_seconds, *(later if any(later) else ())]
+
+    @property
+    def tested(self) -> range:
+        """The places of the policies that are under test."""
+        return range(len(self.names) - self.has_rival)
 
     @cached_property
-    def lineups(self) -> Sequence[Lineup]:
-        """Who plays in each game of a scenario."""
-        policies = range(len(self.names))
+    def lineups(self) -> Mapping[str, Sequence[Lineup]]:
+        """By family, the games of one scenario."""
         if self.round_robin:
-            return [lineup for pair in combinations(policies, 2) for lineup in (pair, pair[::-1])]
-        return [(policy,) for policy in policies]
+            players: list[tuple[int, ...]] = [seated for pair in self.pairs() for seated in (pair, pair[::-1])]
+        else:
+            players = [(policy, len(self.tested)) if self.has_rival else (policy,) for policy in self.tested]
+        conditions = {family: range(len(self.settings.conditions(family))) for family in self.families}
+        return {
+            family: [Lineup(policies, condition) for condition in conditions[family] for policies in players]
+            for family in self.families
+        }
+
+    @cached_property
+    def _seats(self) -> Mapping[str, Sequence[Player]]:
+        house = FIELDS[self.field]
+        return {family: seats_for(family, house, self.role, self.opponent_kind) for family in self.families}
 
     @property
     def scenarios(self) -> int:
         """In a round robin each pair plays a scenario twice, with the seats swapped."""
         return len(self.families) * ((self.games + 1) // 2 if self.round_robin else self.games)
 
-    def scenario(self, position: int) -> Scenario:
+    def family_at(self, position: int) -> str:
         """The families take turns, so that a run that stops early has played them all."""
-        number, family = divmod(position, len(self.families))
-        return draw_scenario(self.seed, self.families[family], number)
+        return self.families[position % len(self.families)]
+
+    def scenario(self, position: int) -> Scenario:
+        family, number = self.family_at(position), position // len(self.families)
+        return draw_scenario(self.seed, family, number, self.settings, self._seats[family], self.opponent_kind)
 
     def games_in(self, scenarios: int) -> int:
-        return scenarios * len(self.lineups)
+        """In the first so many."""
+        rounds, more = divmod(scenarios, len(self.families))
+        return sum(len(games) * (rounds + (place < more)) for place, games in enumerate(self.lineups.values()))
 
     def pairs(self) -> Iterator[tuple[int, int]]:
-        return combinations(range(len(self.names)), 2)
+        return combinations(self.tested, 2)
 
 
 PROVIDER_REFUSAL = "provider_refusal"
@@ -89,6 +128,9 @@ class GameRow(NamedTuple):
     """Only for a game that may be among the policy's worst."""
     replies: Sequence[ReplyOutcome] = ()
     """What came of each of a model's replies. A checkpoint before format 3 did not keep it."""
+    condition: int = 0
+    match_id: str = ""
+    """Shared by both sides of a game. A checkpoint before format 4 did not keep it."""
 
 
 class ScenarioResult(NamedTuple):

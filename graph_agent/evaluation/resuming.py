@@ -6,7 +6,6 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +30,7 @@ def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: 
     descriptions = [policy.describe() for policy in policies]
     told_apart_by = [text or policy.source for text, policy in zip(descriptions, policies, strict=True)]
     ours = RunPolicies(_digest(told_apart_by), all(descriptions))
-    folder, stem = home / "eval", _digest(astuple(plan))
+    folder, stem = home / "eval", _digest(plan.identity())
     waiting = list(_interrupted_runs(folder, stem, plan))
     ours_waiting = [run for run in waiting if run.policies in (ours, None)]  # the first format does not say
     if ours_waiting and (resume or (ours.described and ours_waiting[0].policies)):

@@ -39,7 +39,9 @@ class SimulatedGame:
         self.opponent: Opponent | None = None
         if len(seats) == 1:
             player = OTHER[seats[0].player]
-            self.opponent = house.opponent(scenario.family, player, scenario.config, scenario.opponent_seed)
+            self.opponent = house.opponent(
+                scenario.family, player, scenario.config, scenario.opponent_seed, scenario.opponent_kind
+            )
 
     async def play(self, made: deque[Attempt] | None = None) -> None:
         """Play to the end, starting with the attempts that were `made` elsewhere. Only an outage leaves it open."""

@@ -29,12 +29,15 @@ class LineupPlayer:
         self, position: int, scenario: Scenario, lineup: Lineup, made: deque[Attempt] | None = None
     ) -> list[GameRow]:
         """A row for each policy of the lineup."""
-        game = SimulatedGame(scenario, self._house, *self._seats(scenario, lineup))
+        scenario = scenario.under(lineup.condition)
+        seats = self._seats(scenario, lineup.policies)
+        game = SimulatedGame(scenario, self._house, *seats)
         await game.play(made)
         match, family, rows = game.match, measures_for(scenario.family), []
         measures, scale = family.measures(match.state), family.scale(scenario.config)
+        match_id = f"{scenario.family}-{scenario.number}-{seats[0].game_id[-12:]}"
         void = game.ended_by_refusal()
-        for policy, rival, seat in zip(lineup, lineup[::-1], game.seats.values(), strict=True):
+        for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], seats, strict=True):
             percentile, payoff = None if void else game.percentile(seat.player), match.payoff(seat.player)
             worst = self._worst[policy, scenario.family]
             keep = percentile is not None and worst.offer(percentile, position, seat.game_id, None)
@@ -54,17 +57,24 @@ class LineupPlayer:
                 payoff / scale,
                 replay_of(match, seat.player, game.opponent) if keep else None,
                 seat.replies,
+                lineup.condition,
+                match_id,
             )
             rows.append(row)
         return rows
 
-    def _seats(self, scenario: Scenario, lineup: Lineup) -> list[Seat]:
-        names = [self._plan.names[policy] for policy in lineup]
+    def _seats(self, scenario: Scenario, policies: Sequence[int]) -> list[Seat]:
+        names = [self._plan.names[policy] for policy in policies]
+        players = PLAYERS if self._plan.round_robin else (scenario.player, OTHER[scenario.player])
+        # A policy may key its memory on the id, so no two conditions share one.
+        condition = [repr(scenario.config)] if self._plan.settings else []
         seats = [
             Seat(
-                player, scenario.game_id("\n".join([player, *names]) if names[1:] else names[0]), self._runners[policy]
+                player,
+                scenario.game_id("\n".join([player] * len(names[1:]) + names + condition)),
+                self._runners[policy],
             )
-            for player, policy in zip(PLAYERS if names[1:] else [scenario.player], lineup, strict=True)
+            for player, policy in zip(players, policies, strict=False)
         ]
         # Each process's generators are seeded once a game, and no two alike.
         drawing = [seat for seat in seats if seat.runner.policy.kind in ("function", "async")]

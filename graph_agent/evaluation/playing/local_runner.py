@@ -47,12 +47,13 @@ class LocalRunner:
             for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
         }
         self._player = LineupPlayer(plan, runners)
-        self._in_place: dict[Worker, list[Lineup]] = defaultdict(list)
-        """The lineups that each worker plays whole; empty if games overlap."""
+        self._in_place: dict[Worker, dict[str, list[Lineup]]] = defaultdict(partial(defaultdict, list))
+        """The lineups that each worker plays whole, by family; empty if games overlap."""
         if kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"}):
-            for lineup in plan.lineups:
-                worker = None if plan.round_robin else self._workers[lineup[0]]
-                self._in_place[worker or self._here].append(lineup)
+            for family, lineups in plan.lineups.items():
+                for lineup in lineups:
+                    worker = None if lineup.policies[1:] else self._workers[lineup.policies[0]]
+                    self._in_place[worker or self._here][family].append(lineup)
 
     async def play(self, positions: Iterator[int], admit: Callable[[], bool] = lambda: True) -> None:
         """Play until the positions run out, or `admit` lets no scenario start with none in play."""
@@ -71,8 +72,9 @@ class LocalRunner:
 
         async def play(position: int) -> None:
             scenario, rows = self.plan.scenario(position), []
-            for lineup in self.plan.lineups:
-                alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup)
+            for lineup in self.plan.lineups[scenario.family]:
+                kinds = (self.policies[place].kind for place in lineup.policies)
+                alone = self._one_at_a_time and "function" in kinds
                 async with functions_turn if alone else nullcontext():
                     rows += await self._player.play(position, scenario, lineup)
             self.in_play -= 1
@@ -93,8 +95,11 @@ class LocalRunner:
 
     async def _play_in(self, worker: Worker, chunk: list[int], rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
         """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
-        games = deque((position, lineup) for position in chunk for lineup in self._in_place[worker])
-        policies = {place: self.policies[place] for lineup in self._in_place[worker] for place in lineup}
+        lineups = self._in_place[worker]
+        games = deque((position, lineup) for position in chunk for lineup in lineups[self.plan.family_at(position)])
+        policies = {
+            place: self.policies[place] for lineup in lineups[self.plan.families[0]] for place in lineup.policies
+        }
         reported: list[ReportedAttempt] = []
 
         def on_event(event: FinishedGame | ReportedAttempt) -> None:
@@ -120,9 +125,10 @@ class LocalRunner:
                     on_event(FinishedGame(scenario, await self._player.play(position, scenario, lineup, made)))
 
     def _collect(self, position: int, scenario: Scenario, rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
-        if len(rows[position]) == len(self.plan.lineups):
+        lineups = self.plan.lineups[scenario.family]
+        if len(rows[position]) == len(lineups):
             played = rows.pop(position)
-            ordered = [row for lineup in self.plan.lineups for row in played[lineup]]
+            ordered = [row for lineup in lineups for row in played[lineup]]
             self.finished.append(ScenarioResult(position, scenario, ordered))
 
     def _saw_attempt(self, place: int, attempt: Attempt) -> None:

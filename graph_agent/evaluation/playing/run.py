@@ -107,9 +107,10 @@ class CheckpointedRun:
 
     def _save(self, results: list[ScenarioResult]) -> None:
         self.checkpoint.save(results, self.usage())
+        before = self.plan.games_in(self._done)
         self._done += len(results)
         self._on_saved(results)
-        self.progress.advance(self.plan.games_in(len(results)))
+        self.progress.advance(self.plan.games_in(self._done) - before)
         self.progress.show_status()
         for row in (row for result in results for row in result.rows if row.forfeited):
             name = self.plan.names[row.policy]

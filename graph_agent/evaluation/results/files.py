@@ -53,7 +53,8 @@ def write_csv(path: Path, plan: Plan, results: Iterable[ScenarioResult]) -> None
         writer.writeheader()
         for result in results:
             for row in result.rows:
-                writer.writerow({name: csv_cell(value) for name, value in _cells(plan, result.scenario, row).items()})
+                cells = _cells(plan, result.scenario.under(row.condition), row)
+                writer.writerow({name: csv_cell(value) for name, value in cells.items()})
 
 
 def _cells(plan: Plan, scenario: Scenario, row: GameRow) -> Json:
@@ -67,7 +68,7 @@ def _cells(plan: Plan, scenario: Scenario, row: GameRow) -> Json:
         "field": plan.field,
         "field_version": plan.field_version,
         "role": FAMILIES[scenario.family].role(row.player),
-        "opponent_seed": None if plan.round_robin else scenario.opponent_seed,
+        "opponent_seed": None if plan.round_robin or plan.has_rival else scenario.opponent_seed,
         "chance_seed": scenario.chance_seed,
         "config": json.dumps(scenario.config),
         "house_rating": None if row.percentile is None else round(game_rating(row.percentile), 1),

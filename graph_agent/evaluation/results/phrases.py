@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from glee_mcp.games import Json
+from glee_mcp.games import GameSettings, Json
 from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, PolicyRating, Rating
 from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
@@ -15,8 +15,11 @@ WIDEST_MARGIN = 4000
 
 def setting(summary: EvalSummary) -> str:
     field = f"the {summary['field']} field (version {summary['field_version']})"
-    where = f"Round robin, ranked within {field}" if summary["round_robin"] else f"Against {field}"
-    return f"{where}, seed {summary['seed']}."
+    against = f"Against {summary['opponent']}, ranked within {field}" if summary["opponent"] else f"Against {field}"
+    parts = [f"Round robin, ranked within {field}" if summary["round_robin"] else against]
+    parts += [f"as {summary['role']}"] if summary["role"] else []
+    parts += [f"with {GameSettings(summary['settings']).in_words()}"] if summary["settings"] else []
+    return f"{', '.join(parts)}, seed {summary['seed']}."
 
 
 def value_of(figures: Rating | Difference) -> float | None:

@@ -43,14 +43,19 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "round_robin": plan.round_robin,
         "seed": plan.seed,
         "games": plan.games,
+        "settings": {key: list(values) for key, values in plan.settings.values.items()},
+        "role": plan.role,
+        "opponent": plan.names[-1] if plan.has_rival else plan.opponent_kind,
         "stopped": stopped,
-        "policies": policies,
+        "policies": policies[: len(plan.tested)],
         "comparisons": [
             _comparison(plan, pair, paired_means, len(tally.paired_means))
             for pair, paired_means in tally.paired_means.items()
         ],
         "usage": sum(usage, Usage()).totals(),
     }
+    if plan.has_rival:
+        summary["rival"] = policies[-1]
     if plan.round_robin:
         met = tally.head_to_head
         summary["head_to_head"] = [

@@ -44,7 +44,7 @@ class FamilyTally:
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
 
-    def add(self, result: ScenarioResult, rows: list[GameRow], situation: dict[str, str]) -> tuple[float, int]:
+    def add(self, result: ScenarioResult, rows: list[GameRow], situations: list[dict[str, str]]) -> tuple[float, int]:
         """Count the policy's games of one scenario. Returns the sum and the number of their percentiles."""
         total, rated = 0.0, 0
         scores: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -55,7 +55,10 @@ class FamilyTally:
                 continue
             total, rated = total + row.percentile, rated + 1
             role = FAMILIES[result.scenario.family].role(row.player)
-            labels = situation | measures_for(result.scenario.family).own_situation(result.scenario.config, row.player)
+            scenario = result.scenario.under(row.condition)
+            labels = situations[row.condition] | measures_for(scenario.family).own_situation(
+                scenario.config, row.player
+            )
             for cell in (
                 ("role", role),
                 *labels.items(),
@@ -65,7 +68,7 @@ class FamilyTally:
             ):
                 scores[cell].append(row.percentile)
             if row.replay:
-                self.worst.offer(row.percentile, result.position, row.game_id, (result.scenario, row))
+                self.worst.offer(row.percentile, result.position, row.game_id, (scenario, row))
         for cell, values in scores.items():
             self.breakdown[cell].add(sum(values), len(values))
         if rated:
@@ -128,11 +131,12 @@ class Tally:
     def add(self, result: ScenarioResult) -> None:
         self.next_position = result.position + 1
         family = result.scenario.family
-        situation = measures_for(family).situation(result.scenario.config)
+        configs = result.scenario.conditions or [result.scenario.config]
+        situations = [measures_for(family).situation(config) for config in configs]
         rows: list[list[GameRow]] = [[] for _ in self.records]
         for row in result.rows:
             rows[row.policy].append(row)
-        scores = [records[family].add(result, own, situation) for records, own in zip(self.records, rows, strict=True)]
+        scores = [records[family].add(result, own, situations) for records, own in zip(self.records, rows, strict=True)]
         for (first, second), paired_means in self.paired_means.items():
             paired_means[family].add(scores[first], scores[second])
             if self.plan.round_robin:

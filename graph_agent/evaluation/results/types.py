@@ -94,8 +94,13 @@ class EvalSummary(TypedDict):
     round_robin: bool
     seed: int
     games: int
+    settings: dict[str, list[bool | int | float | str]]
+    role: str | None
+    opponent: str | None
     stopped: str | None
     policies: list[PolicyRating]
     comparisons: list[Comparison]
     usage: UsageTotals
     head_to_head: NotRequired[list[Comparison]]
+    rival: NotRequired[PolicyRating]
+    """The policy that was given as the opponent."""
