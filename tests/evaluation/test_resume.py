@@ -115,7 +115,7 @@ def test_the_advisor_resumes_by_itself_unless_it_has_changed(monkeypatch, capsys
 def test_a_checkpoint_of_a_newer_format_is_refused_and_kept(interrupted, home):
     (path,) = (home / "eval").glob("*.sqlite")
     with closing(sqlite3.connect(path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (3,)
+        assert db.execute("PRAGMA user_version").fetchone() == (4,)
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="format 99"):
         evaluate("agent.py:strategy", **RUN)
