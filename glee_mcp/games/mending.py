@@ -35,7 +35,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     """The legal move that `action` can only mean in a pending game, and what was changed to get there.
 
     Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
-    move does not take are left out, as the platform would ignore them.
+    move does not take are left out, perhaps with no note, as the platform would ignore them.
     """
     family = None if allow_loss else family_of(game, ("menu", "payoff"))  # None if no loss is to be refused
     menu = family.menu(game["game_state"]) if family else menu_of(game)
@@ -44,7 +44,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
         if menu is None:
             given = cast(Action, unwrap(action, notes))
             return Mended(given, [*notes, "Sent unchecked: this version does not know the turn."])
-        move = _if_flawless(menu, action)
+        move = _if_flawless(menu, action, drop_extras)
         move = move or menu.check(_Mender(game, menu, unwrap(action, notes), notes, drop_extras).move())
     except IllegalMove as refusal:
         legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
@@ -83,14 +83,15 @@ def _is_zero_amount(key: str, value: object) -> bool:
     return key in _AMOUNT_KEYS and not isinstance(value, bool) and value in (0, "0", "0.0")
 
 
-def _if_flawless(menu: Menu, action: object) -> Action | None:
+def _if_flawless(menu: Menu, action: object, drop_extras: bool) -> Action | None:
     """The move, if there is nothing to mend in it. Nearly all of a program's are so; this is their fast path."""
     try:
         move = menu.check(action)
     except IllegalMove:
         return None
     adds_up = menu.total is None or sum(cast(Json, move)[amount.name] for amount in menu.amounts) == menu.total
-    return move if move == action and adds_up and move.get("message", "none").strip() else None
+    is_whole = move == action or (drop_extras and move.items() <= cast(Json, action).items())
+    return move if is_whole and adds_up and move.get("message", "none").strip() else None
 
 
 def _shown(value: object) -> str:
