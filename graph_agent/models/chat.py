@@ -13,7 +13,8 @@ from typing import Any
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
-from glee_mcp.text import remember_keys
+from glee_mcp.text import redact, remember_keys
+from graph_agent.calls import ChatMessage, ModelCall, current_calls
 from graph_agent.errors import ProviderError, cause_of
 from graph_agent.models.failures import RequestFailure, shown
 from graph_agent.models.integrations import ProviderClient
@@ -51,6 +52,7 @@ class _Request:
     user: str
     schema: Json | None
     usage: Usage = field(default_factory=Usage)
+    calls: list[ModelCall] = field(default_factory=current_calls)
     abandoned: threading.Event = field(default_factory=threading.Event)
 
 
@@ -172,10 +174,10 @@ class Chat:
         schema = question.schema if self._takes_schemas else None
         while True:
             client, pause = self._connect(), 0.0
-            self._count(question, Usage(calls=1))
+            call = self._begin_call(question, schema)
             response = client.send(question.system, question.user, schema)
             outcome = classify(response)
-            self._bill(question, [response])
+            _end_call(call, response, outcome, self._bill(question, [response]))
             if isinstance(outcome, Reply):
                 # Under a schema, LM Studio and vLLM can put a thinking model's whole answer in `reasoning_content`.
                 if schema is None or self._took_a_schema or outcome.text or outcome.kind != "answer":
@@ -196,13 +198,31 @@ class Chat:
 
     def _ask_runnable(self, question: _Request) -> Reply | RequestFailure:
         """One call: a runnable's retries are its own business."""
-        self._count(question, Usage(calls=1))
+        call = self._begin_call(question, None)
         response, model_calls = call_runnable(self.runnable, question.system, question.user)
-        self._bill(question, [*model_calls, response] if response.error else model_calls or [response])
+        usage = self._bill(question, [*model_calls, response] if response.error else model_calls or [response])
         outcome = classify(response)
         if isinstance(outcome, RequestFailure) and outcome.kind == "garbled" and response.error:
-            return replace(outcome, detail=cause_of(response.error))  # most likely a bug in the user's code
+            outcome = replace(outcome, detail=cause_of(response.error))  # most likely a bug in the user's code
+        _end_call(call, response, outcome, usage)
         return outcome
+
+    def _begin_call(self, question: _Request, schema: Json | None) -> ModelCall:
+        """Count and record a request before it is sent, since it may be given up before it ends."""
+        self._count(question, Usage(calls=1))
+        system = [ChatMessage(role="system", content=redact(question.system))] if question.system else []
+        call = ModelCall(
+            model=str(self.spec) if self.runnable is None else "runnable",
+            messages=[*system, ChatMessage(role="user", content=redact(question.user))],
+            schema=schema,
+            reply="",
+            thinking="",
+            kind="failure",
+            detail="no answer in time",
+            usage=Usage(calls=1).totals(),
+        )
+        question.calls.append(call)
+        return call
 
     def _learn_of_schemas(self, wanted: Json | None, sent: Json | None, reply: Reply) -> None:
         if reply.text and sent is not None:
@@ -238,18 +258,21 @@ class Chat:
                 self._warnings.add(warning)
                 log.warning("%s", warning)
 
-    def _bill(self, question: _Request, responses: list[Response]) -> None:
+    def _bill(self, question: _Request, responses: list[Response]) -> Usage:
+        """Count the tokens and the cost of these responses, and return them."""
+        usage = Usage()
         for response in responses:
             tokens, fields = tokens_of(response), response.fields()
-            text = response.message.text if response.message else fields.get("content")
-            if text is not None:
-                written = f"{text}{fields.get('reasoning_content') or fields.get('reasoning') or ''}"
+            if (text := response.text()) is not None:
+                written = text + response.thinking()
                 read = tokens.input or _estimate(question.system + question.user)
                 tokens = tokens._replace(input=read, output=tokens.output or _estimate(written))
             cost = billed_cost(response) if self.spec.input_price is None and self.runnable is None else None
             if cost is None and any(tokens):
                 cost = self._cost(tokens, str(fields.get("model") or fields.get("modelVersion") or ""))
-            self._count(question, Usage(0, tokens.input, tokens.output, cost))
+            usage += Usage(0, tokens.input, tokens.output, cost)
+        self._count(question, usage)
+        return usage
 
     def _cost(self, tokens: Tokens, served_by: str = "") -> float | None:
         if self.runnable is not None and self.spec.input_price is None:
@@ -286,6 +309,18 @@ class Chat:
             }[failure.kind]
             cause = f"{self} at {endpoint.url} {what} ({failure.detail}). {fix}"
         return RequestFailed(cause, question.usage, failure)
+
+
+def _end_call(call: ModelCall, response: Response, outcome: Reply | RequestFailure, billed: Usage) -> None:
+    call.update(
+        {
+            "reply": redact(response.text() or ""),
+            "thinking": redact(response.thinking()),
+            "kind": outcome.kind if isinstance(outcome, Reply) else "failure",
+            "detail": outcome.detail,
+            "usage": (Usage(calls=1) + billed).totals(),
+        }
+    )
 
 
 def _estimate(text: str) -> int:

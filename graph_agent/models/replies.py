@@ -78,6 +78,21 @@ class Response:
                 self.status, self.body = status, str(each)
             self.message = getattr(each, "raw_message", self.message)
 
+    def text(self) -> str | None:
+        """The model's text, with any thinking block in it; None if the response has no place for one."""
+        text = self.message.text if self.message else self.fields().get("content")
+        return text if isinstance(text, str) else None
+
+    def thinking(self) -> str:
+        """The thinking that the provider sent apart from the text."""
+        fields = self.fields()
+        given = fields.get("reasoning_content") or fields.get("reasoning")
+        given = given or as_dict(fields.get("message")).get("thinking")  # Ollama
+        if isinstance(given, str):
+            return given
+        blocks = self.message.content_blocks if self.message else []
+        return "\n".join(str(block.get("reasoning", "")) for block in blocks if block["type"] == "reasoning")
+
     def fields(self) -> Json:
         """The keys of the message's metadata, the body and its first choice, in one flat dict."""
         body, message = as_dict(self.body), self.message

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glee_mcp.games import PendingGame
+from graph_agent.calls import ModelCall
 from graph_agent.replies import ReplyOutcome
 from graph_agent.usage import Spending, Usage
 
@@ -32,6 +33,15 @@ class Decision(NamedTuple):
     """Who chose, for the journal: `advisor`, `random`, `policy` (a user's function), `model`, `hybrid`, `fallback`."""
     reason: str | None = None
     usage: Usage | None = None
+    calls: tuple[ModelCall, ...] = ()
+    """Each request that a model policy made for it, the failed ones too. The runner fills this in."""
+    shortcut: Literal["deadlock", "only_candidate"] | None = None
+    """Why a model policy moved without asking its model, if it did."""
+
+    @property
+    def chosen_by(self) -> str:
+        """`by`, or the `shortcut` that chose in the model's place."""
+        return self.shortcut or self.by
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, PendingGame, mend
 from glee_mcp.settings import now
 from glee_mcp.text import redact
+from graph_agent.calls import collected_calls
 from graph_agent.errors import PolicyError, ProviderError, cause_of, traceback_of
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
@@ -112,6 +113,7 @@ class PolicyRunner:
         deadline: float | None = None,
         seed: int | None = None,
         made: deque[Attempt] | None = None,
+        log: list[Attempt] | None = None,
     ) -> list[Attempt]:
         """The attempts at one move. The turn has a legal move if the last one has no fault.
 
@@ -121,6 +123,7 @@ class PolicyRunner:
             deadline: When the whole turn ends, on the clock of `glee_mcp.settings.now`.
             seed: For the global random generators, before the first call.
             made: Attempts that were made earlier. They are used up before the policy is asked.
+            log: Gets each new attempt as it ends, also one that met an outage, which is never returned or is raised.
         """
         attempts: list[Attempt] = []
         refused, outages, refusals = None, 0, 0
@@ -130,6 +133,8 @@ class PolicyRunner:
             else:
                 attempt = await self._attempt(game, fresh_copy(), refused, deadline, seed)
                 self.on_attempt(attempt)
+                if log is not None:
+                    log.append(attempt)
             fault, seed = attempt.fault, None
             if fault and fault.kind == "outage" and not self.has_stand_in:
                 outages += 1
@@ -177,7 +182,7 @@ class PolicyRunner:
         else:  # shielded, so that a hung call is still found and ended
             attempt = await _within(seconds, asyncio.shield(in_worker(worker))) or _late(policy)
         if attempt.fault in (TIMEOUT, SILENT_MODEL) and (seconds or 0) < RUSHED_SHARE * (self.seconds or 0):
-            return Attempt.failed(Fault("timeout", "had no time: the turn was nearly due when it came."))
+            return attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
         return attempt
 
     async def _wait_out(self, error: GleeError, outages: int) -> None:
@@ -211,6 +216,17 @@ async def attempt_move(
     policy: Policy, game: GameView, copy: PendingGame, refused: Attempt | None, seconds: float | None, seed: int | None
 ) -> Attempt:
     """Call a policy once and mend its answer. This runs where the policy's code is, and its time runs out here."""
+    if policy.kind != "model":
+        return await _call_and_mend(policy, game, copy, refused, seconds, seed)
+    with collected_calls() as calls:
+        attempt = await _call_and_mend(policy, game, copy, refused, seconds, seed)
+    # Copies, since a request that was given up still ends.
+    return attempt._replace(decision=attempt.decision._replace(calls=tuple(call.copy() for call in calls)))
+
+
+async def _call_and_mend(
+    policy: Policy, game: GameView, copy: PendingGame, refused: Attempt | None, seconds: float | None, seed: int | None
+) -> Attempt:
     if seed is not None:
         seed_generators(seed)
     began = time.monotonic()
@@ -227,10 +243,10 @@ async def attempt_move(
     except Exception as error:
         raised = error.__cause__ if isinstance(error, FunctionRaised) and error.__cause__ else error
         return Attempt.failed(_fault_of(raised, policy), raised.usage if isinstance(raised, PolicyError) else None)
-    action, by, reason, usage = decision
+    action, by, reason, usage, _, shortcut = decision
     try:
         move = mend(game, action, allow_loss=policy.may_lose, drop_extras=True).action
-        return Attempt(Decision(move, by, reason, usage), None, time.monotonic() - began)
+        return Attempt(Decision(move, by, reason, usage, (), shortcut), None, time.monotonic() - began)
     except IllegalMove as refusal:
         fault = Fault("illegal", redact(refusal.problem), refusal.advice)
     except Exception as error:  # a policy can return any object, and reading one can run its code

@@ -8,12 +8,25 @@ from typing import NamedTuple, cast
 from glee_mcp.arena.house import FIELDS, Field, Opponent
 from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, Player, game_percentile
 from glee_mcp.text import one_line
+from graph_agent.calls import ModelCall
 from graph_agent.evaluation.plan import GameFault
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.policies import FunctionPolicy, Strategy
 from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
 from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
+
+
+class SeatCall(ModelCall):
+    """A model call, with its place in a game."""
+
+    move: int
+    """Which of the seat's moves it was for, from 1."""
+    round: int
+    attempt: int
+    """Which attempt at that move, from 1. The calls that met an outage have the number of the one that followed."""
+    refusal: str | None
+    """Why the referee refused the reply or its move, if it did."""
 
 
 @dataclass(slots=True)
@@ -27,6 +40,27 @@ class Seat:
     """For the global random generators, until its first move has used it."""
     faults: list[GameFault] = field(default_factory=list)
     replies: list[ReplyOutcome] = field(default_factory=list)
+    chosen_by: list[str] = field(default_factory=list)
+    """For each of its moves in order, `Decision.chosen_by`."""
+    calls: list[SeatCall] = field(default_factory=list)
+    """Its model's calls, also those of a turn that an outage ended."""
+
+    def keep_calls(self, round_number: int, attempts: list[Attempt]) -> None:
+        """Add the calls of the turn that it is on."""
+        move, number = len(self.chosen_by) + 1, 1
+        for decision, fault, _ in attempts:
+            refusal = one_line(fault, 1000) if fault and fault.kind == "illegal" else None
+            self.calls += [
+                SeatCall(
+                    **call,
+                    move=move,
+                    round=round_number,
+                    attempt=number,
+                    refusal=refusal if call is decision.calls[-1] else None,
+                )
+                for call in decision.calls
+            ]
+            number += not (fault and fault.kind == "outage")
 
 
 class SimulatedGame:
@@ -57,7 +91,12 @@ class SimulatedGame:
         }
         while seat := self.play_house_moves():
             view, fresh_copy = turns[seat.player]
-            attempts = await seat.runner.take_turn(view, fresh_copy, seed=seat.seed, made=made)
+            log: list[Attempt] | None = [] if seat.runner.policy.kind == "model" else None
+            try:
+                attempts = await seat.runner.take_turn(view, fresh_copy, seed=seat.seed, made=made, log=log)
+            finally:
+                if log:
+                    seat.keep_calls(match.state["round"], log)
             seat.seed = None
             for attempt in attempts:
                 decision, fault, _ = attempt
@@ -66,6 +105,7 @@ class SimulatedGame:
                 if fault:
                     seat.faults.append(GameFault(fault.kind, match.state["round"], one_line(fault)))
                 else:
+                    seat.chosen_by.append(decision.chosen_by)
                     match.family.apply(match.state, cast(Action, decision.action), 0)  # the runner has checked it
             if fault:  # on the platform a strategy that keeps raising sends nothing, and its clock runs out
                 match.forfeit("invalid_moves_exceeded" if fault.kind == "illegal" else "timeout")

@@ -37,7 +37,8 @@ class MoveQuestion:
     def settled(self) -> Decision | None:
         """The move, where it takes no model call."""
         held = held_move(self.game)
-        return Decision(held, "model", "A deadlock: the last move again, without asking the model.") if held else None
+        reason = "A deadlock: the last move again, without asking the model."
+        return Decision(held, "model", reason, shortcut="deadlock") if held else None
 
     def words(self) -> str:
         return ask_for_move(self.game, self.message_length, {"reasoning": _REASONING} if self.reason_first else {})
@@ -106,9 +107,10 @@ class ChoiceQuestion(MoveQuestion):
 
     def settled(self) -> Decision | None:
         if held_move(self.game):
-            return Decision(self.advice["move"], "hybrid", "A deadlock: the first candidate, without asking the model.")
+            reason = "A deadlock: the first candidate, without asking the model."
+            return Decision(self.advice["move"], "hybrid", reason, shortcut="deadlock")
         if len(self.options) == 1 and not self.speaks:
-            return Decision(self.advice["move"], "hybrid", "The only candidate.")
+            return Decision(self.advice["move"], "hybrid", "The only candidate.", shortcut="only_candidate")
         return None
 
     def words(self) -> str:
