@@ -9,17 +9,21 @@ from typing import NamedTuple, cast
 
 from glee_mcp.games.family import is_last_round
 from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
-from glee_mcp.games.turn import family_of, menu_of
+from glee_mcp.games.private_values import TOP
+from glee_mcp.games.turn import family_of, menu_of, round_of
 from glee_mcp.games.types import Action, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.wording import figure, money
 
 ACTION_KEYS = tuple(Action.__annotations__)
 _AMOUNT_KEYS = frozenset(ACTION_KEYS) - {"decision", "message"}
+COUNTER_WORDS = ("reject", "rejectoffer", "counter", "counteroffer", "offer", "propose")
+"""The decisions, as plain words, that a player may give with the amounts of a counteroffer."""
 
 # Commas only as thousands separators, so that "1,5" and "1.200,50" are refused and not guessed at.
 _WRITTEN_NUMBER = re.compile(
     r"\$?\s*([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII
 )
+_PERCENTAGE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*%", re.ASCII)
 _DUST_SHARE, _DUST_MONEY = 1e-6, 0.005
 """A sum that misses by less than both a millionth of the pot and half a cent was meant to be right."""
 
@@ -74,13 +78,18 @@ def unwrap(action: object, notes: list[str]) -> Json:
 def is_blank(game: GameView, action: Json) -> bool:
     """Whether `action` holds no move: nothing but the zeros with which some hosts fill every amount."""
     menu = menu_of(game)
-    zeros = {key for key, value in action.items() if _is_zero_amount(key, value)}
+    zeros = {key for key, value in action.items() if is_zero_amount(key, value)}
     taken = {amount.name for amount in menu.amounts} if menu else zeros
     return not action or (zeros == action.keys() and bool(zeros - taken))
 
 
-def _is_zero_amount(key: str, value: object) -> bool:
+def is_zero_amount(key: str, value: object) -> bool:
     return key in _AMOUNT_KEYS and not isinstance(value, bool) and value in (0, "0", "0.0")
+
+
+def plain_word(said: object) -> str:
+    """A decision in lower case, without spaces and punctuation."""
+    return re.sub(r"[\s_'.!-]", "", str(said).lower())
 
 
 def _if_flawless(menu: Menu, action: object, drop_extras: bool) -> Action | None:
@@ -133,7 +142,7 @@ class _Mender:
 
     def _drop_filled_in_zeros(self) -> None:
         """Hosts also send an unset amount as 0, which it is taken for wherever the turn has no such amount."""
-        zeros = [key for key, value in self.given.items() if _is_zero_amount(key, value)]
+        zeros = [key for key, value in self.given.items() if is_zero_amount(key, value)]
         unset = [key for key in zeros if all(amount.name != key for amount in self.menu.amounts)]
         if not unset:
             return
@@ -171,13 +180,18 @@ class _Mender:
     def _meant(self, said: object) -> str | None:
         """The decision that `said` is a spelling of, if any."""
         spellings = {decision.lower(): decision for decision in self.menu.decisions} | dict(self.menu.synonyms)
-        return spellings.get(re.sub(r"[\s_'.!-]", "", said.lower())) if isinstance(said, str) else None
+        return spellings.get(plain_word(said)) if isinstance(said, str) else None
 
     def _number(self, name: str) -> float:
         value = self.given[name]
-        if isinstance(value, str) and len(value) < 50 and (match := _WRITTEN_NUMBER.fullmatch(value.strip())):
+        text = value.strip() if isinstance(value, str) and len(value) < 50 else ""
+        if match := _PERCENTAGE.fullmatch(text):
+            number = round(float(match[1]) * self._whole(name) / 100, 8)
+        elif match := _WRITTEN_NUMBER.fullmatch(text):
             number = checked_number(name, float(match[1].replace(",", "")))
-            self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
+        if match:
+            if text != figure(number):
+                self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
             return number
         if not isinstance(value, int | float | str):
             with suppress(TypeError, ValueError):
@@ -186,6 +200,14 @@ class _Mender:
             return checked_number(name, value)
         except IllegalMove as refusal:
             raise IllegalMove(f"{refusal}, not {_shown(value)}") from None
+
+    def _whole(self, name: str) -> float:
+        """What a percentage in the amount `name` is a part of."""
+        pot = self.game["game_state"].get("money_to_divide")
+        whole = {"alice_gain": pot, "bob_gain": pot, "my_share": TOP}.get(name)
+        if not isinstance(whole, int | float):
+            raise IllegalMove(f"'{name}' must be an amount of money, not a percentage")
+        return whole
 
     def _complete_sum(self, move: Json, total: float) -> None:
         kept, rest = (amount.name for amount in self.menu.amounts)
@@ -220,10 +242,12 @@ class _Mender:
         """Why an extra key makes the move ambiguous; None if it can safely be left out."""
         view = self.game["game_state"]
         decision = move.get("decision", "").lower()
-        if _is_zero_amount(key, self.given[key]):
+        if is_zero_amount(key, self.given[key]):
             return None
         if key == "decision":
             names_the_turn = str(self.given[key]).lower() in ("offer", "propose", self.menu.type)
+            if self.menu.type == "offer" and round_of(self.game) > 1:  # the offer that follows one's own rejection
+                names_the_turn |= plain_word(self.given[key]) in COUNTER_WORDS
             turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"
             return None if names_the_turn or not self.menu.amounts else f"This turn is {turn}, not a decision"
         if decision.startswith("accept"):

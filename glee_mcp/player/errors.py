@@ -42,3 +42,8 @@ class BusyError(GleeError):
     """The platform has not answered within the time that one call may take."""
 
     code = "busy"
+
+
+def with_notes(error: BaseException) -> str:
+    """An error's message, and the notes that were added to it on its way up."""
+    return " ".join([str(error), *getattr(error, "__notes__", ())])

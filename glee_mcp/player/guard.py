@@ -20,12 +20,12 @@ class Guard:
         tracker: GameTracker,
         timing: Timing,
         seconds_left: Callable[[TrackedGame], float | None],
-        start_move: Callable[[TrackedGame, Action, Attribution], object],
+        start_moves: Callable[[TrackedGame, list[Action], Attribution], object],
         *,
         on: bool,
     ) -> None:
         self._tracker, self._timing, self._on = tracker, timing, on
-        self._seconds_left, self._start_move = seconds_left, start_move
+        self._seconds_left, self._start_moves = seconds_left, start_moves
         self._unreported: list[GuardMove] = []
 
     def take_moves(self) -> list[GuardMove]:
@@ -69,4 +69,4 @@ class Guard:
             return
         if by == "guard":
             self._unreported.append({"game_id": game.id, "round": game.round})
-        self._start_move(game, move, Attribution(by, advice["why"]))
+        self._start_moves(game, [move], Attribution(by, advice["why"]))

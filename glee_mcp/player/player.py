@@ -19,13 +19,14 @@ from glee_mcp.client.errors import (
     TransientError,
 )
 from glee_mcp.errors import GleeError, StoreError, UsageError
-from glee_mcp.games import Action, IllegalMove, Json, LosingMove, mend
+from glee_mcp.games import Action, Json
 from glee_mcp.journal.writer import Attribution, Journal
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BudgetFullError, BusyError, IllegalMoveError, StaleTurnError, UnknownGameError
+from glee_mcp.player.errors import BudgetFullError, BusyError, UnknownGameError, with_notes
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
+from glee_mcp.player.move_plan import plan_move
 from glee_mcp.player.payloads import Stats
 from glee_mcp.player.poller import Poller
 from glee_mcp.player.queues import QueueManager
@@ -69,7 +70,7 @@ class PlatformPlayer:
         self.tracker = GameTracker(journal, self.timing)
         self.connection.next_due, self.connection.on_limits = self.tracker.next_due, self.tracker.shorten_deadlines
         self.poller = Poller(self.connection, self.tracker, self.timing)
-        self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_move, on=settings.guard)
+        self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_moves, on=settings.guard)
         self._queues = QueueManager(self.connection, self.tracker, self.timing)
         self._sender = MoveSender(self.connection, self.tracker, self.timing)
         self._lock = KeyLock(settings, unattended=unattended)
@@ -171,20 +172,10 @@ class PlatformPlayer:
             game = await self.game(game_id)
             if game.status == "waiting" and not game.sending and (round_number is None or round_number > game.round):
                 game = await self._read(game_id)  # the caller may know of a turn that no poll has brought yet
-            if game.status == "your_turn" and round_number in (None, game.round):
-                try:
-                    move, notes = mend(game.payload, action, allow_loss=allow_loss)
-                except LosingMove as refusal:
-                    advice = "Choose another move, or set allow_loss if the loss is meant."
-                    raise IllegalMoveError(refusal, f"{refusal.problem} {advice} Nothing was sent.") from None
-                except IllegalMove as refusal:
-                    raise IllegalMoveError(refusal, f"{refusal} Nothing was sent.") from None
-                await self._await_delivery(game, self._start_move(game, move, attribution), give_up)
-                game.notes += notes
-            elif round_number is not None and self._sender.repeats(game, round_number, action):
-                game.notes.append(f"This move was already made in round {round_number}, so nothing was sent.")
-            else:
-                raise StaleTurnError(self._why_stale(game, round_number))
+            moves, notes = plan_move(game, self.tracker.journal, round_number, action, allow_loss=allow_loss)
+            if moves:
+                await self._await_delivery(game, self._start_moves(game, moves, attribution), give_up)
+            game.notes += notes
             await self.wait_for_turn(game, give_up - now())
             return game
 
@@ -331,17 +322,18 @@ class PlatformPlayer:
             task.result()
         return join
 
-    def _start_move(self, game: TrackedGame, move: Action, attribution: Attribution) -> "asyncio.Task[None]":
-        game.status, game.playing = "waiting", True
-        game.sending = self.spawn(self._sender.deliver(game, move, attribution))
+    def _start_moves(self, game: TrackedGame, moves: list[Action], attribution: Attribution) -> "asyncio.Task[None]":
+        """Start sending a move, or the two of a counteroffer."""
+        game.status, game.playing, game.next_move = "waiting", True, moves[1] if moves[1:] else None
+        game.sending = self.spawn(self._sender.deliver(game, moves[0], attribution))
         return game.sending
 
     async def _await_delivery(self, game: TrackedGame, sending: "asyncio.Task[None]", give_up: float) -> None:
         """Wait for the platform's answer to a move, which goes on by itself if the caller cannot wait."""
 
         def tell_later(task: "asyncio.Task[None]") -> None:
-            if not task.cancelled() and task.exception():
-                game.notes.append(f"Your last move was not played. {task.exception()}")
+            if not task.cancelled() and (error := task.exception()):
+                game.notes.append(f"Your last move was not played. {with_notes(error)}")
 
         try:
             await asyncio.wait([sending], timeout=self._seconds_to_wait(give_up))
@@ -352,17 +344,6 @@ class PlatformPlayer:
             sending.result()
         else:
             game.notes.append("The platform has not confirmed the move yet. It will be played once; do not change it.")
-
-    def _why_stale(self, game: TrackedGame, round_number: int | None) -> str:
-        if game.status == "finished":
-            now_true = "The game is over; game_state has its result."
-        elif game.status == "waiting":
-            now_true = "It is not your turn; game_state with wait_seconds waits for it."
-        else:
-            now_true = f"Your turn now is round {game.round}; read it with game_state."
-        played = self.tracker.journal.turns(game.id).get(round_number or 0)
-        before = f"Round {round_number} already has another move (by {played.by}). " if played and played.action else ""
-        return f"{before}{now_true} Nothing was sent."
 
     def _seconds_to_wait(self, give_up: float) -> float:
         return max(give_up - now(), min(max(self.timing.turn / 24, 1.0), ANSWER_SECONDS))

@@ -13,8 +13,8 @@ from glee_mcp.client.errors import (
     TransientError,
     UncertainError,
 )
-from glee_mcp.games import Action, GameRead, IllegalMove, mend
-from glee_mcp.games.mending import unwrap
+from glee_mcp.errors import GleeError
+from glee_mcp.games import Action, GameRead, IllegalMove
 from glee_mcp.games.turn import menu_of, own_move, round_of
 from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.connection import PlatformConnection
@@ -37,7 +37,27 @@ class MoveSender:
         self._connection, self._tracker, self._timing = connection, tracker, timing
 
     async def deliver(self, game: TrackedGame, move: Action, attribution: Attribution) -> None:
-        """Send the move of a game whose `sending` is this task. If it is not played, the turn is ours again."""
+        """Send the move of a game whose `sending` is this task, and then its `next_move`, if it has one.
+
+        If a move is not played, its turn is ours again.
+        """
+        offer, round_number = game.next_move, game.round
+        await self._deliver_one(game, move, attribution)
+        if offer is None:
+            return
+        try:
+            if game.status != "your_turn" or game.round != round_number + 1:
+                raise StaleTurnError("The game went on before the offer could be sent. Read it again.")
+            # Nothing is awaited between the two moves, so the guard and other callers never see the turn between them.
+            game.status, game.sending = "waiting", asyncio.current_task()
+            await self._deliver_one(game, offer, attribution)
+        except GleeError as error:
+            error.add_note("The rejection was played, but not the offer.")
+            if game.status == "your_turn" and game.round == round_number + 1:
+                error.add_note("Repeat the call to send only the offer.")
+            raise
+
+    async def _deliver_one(self, game: TrackedGame, move: Action, attribution: Attribution) -> None:
         turn, journal = game.payload, self._tracker.journal
         recorded_at = journal.moving(game.id, round_of(turn), move, attribution)
         try:
@@ -54,17 +74,6 @@ class MoveSender:
                 game.sending = None
             self._tracker.notify()
 
-    def repeats(self, game: TrackedGame, round_number: int, action: object) -> bool:
-        """Whether `action` is the move that was already made in that round."""
-        turn = self._tracker.journal.turns(game.id).get(round_number)
-        recorded = own_move(game.payload, round_number)
-        try:
-            meant = mend(turn.game, action, allow_loss=True, drop_extras=True).action if turn else unwrap(action, [])
-        except IllegalMove:
-            return False
-        # The platform's record leaves out what nobody read, such as the message of an acceptance.
-        return meant == recorded or (turn is not None and meant == turn.action and _agrees(recorded, turn.action))
-
     async def _send(self, game: TrackedGame, turn: GameRead, move: Action) -> bool:
         """Get the move played. False if somebody else has played the same one."""
         unanswered = 0
@@ -78,7 +87,7 @@ class MoveSender:
                     await asyncio.sleep(self._timing.settling)
                 if await self._turn_is_over(game, turn, sent_at):
                     recorded = own_move(game.payload, round_of(turn))
-                    agrees = recorded is not None and _agrees(recorded, move)
+                    agrees = recorded is not None and agrees_with_record(move, recorded)
                     if (lost or unanswered) and (agrees or menu_of(turn) is None):
                         return True
                     if recorded and agrees and recorded.get("message") in (None, move.get("message")):
@@ -125,6 +134,6 @@ class MoveSender:
         return True
 
 
-def _agrees(recorded: Action | None, move: Action | None) -> bool:
+def agrees_with_record(move: Action | None, recorded: Action | None) -> bool:
     """Whether the platform's record of a move, where there is one, is part of `move`."""
     return all(move and move.get(key) == value for key, value in (recorded or {}).items() if key != "message")

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from glee_mcp.games import LOST_OUTCOME, GameRead, GameStatus, Json
+from glee_mcp.games import LOST_OUTCOME, Action, GameRead, GameStatus, Json
 from glee_mcp.games.turn import round_of
 from glee_mcp.player.payloads import Review
 
@@ -34,6 +34,8 @@ class TrackedGame:
     deadline: float = 0.0
     sending: "asyncio.Task[None] | None" = None
     """The move under way. Nobody else, the guard included, moves meanwhile."""
+    next_move: Action | None = None
+    """The offer that `sending` goes on to make, if it began with the rejection of a counteroffer."""
     missing_since: float | None = None
     """Since when the platform has said that it has no such game."""
 

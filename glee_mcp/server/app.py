@@ -145,14 +145,14 @@ class GleeServer(MCPServer[None]):
 def _failure(error: GleeError, notes: list[str], meta: Json) -> CallToolResult:
     """An error as text for a model, and as `_meta` for a program."""
     from glee_mcp.client import GleeAPIError
-    from glee_mcp.player.errors import IllegalMoveError
+    from glee_mcp.player.errors import IllegalMoveError, with_notes
 
     meta = {"glee/error": {"code": error.code, "retry_at": error.retry_at}, **meta}
     if isinstance(error, GleeAPIError):
         meta["glee/platform"] = {"status_code": error.status_code, "message": error.message, "detail": error.detail}
     if isinstance(error, IllegalMoveError):
         meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
-    text = " ".join([str(error), *notes])
+    text = " ".join([with_notes(error), *notes])
     return CallToolResult(content=[TextContent(text=_encodable(text))], is_error=True, _meta=meta)
 
 

@@ -47,6 +47,8 @@ Wait = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS, description="Default 20
 # The parts of a move are taken as given, since only the game can check them.
 MoveText = Annotated[object, WithJsonSchema({"type": "string"})]
 MoveNumber = Annotated[object, WithJsonSchema({"type": "number"})]
+MoveShare = MoveText
+"""An amount or a percentage. Hosts hold a model to the schema, and only its text type has room for "60%"."""
 
 
 class Arguments(BaseModel):
@@ -101,10 +103,10 @@ class GameStateArguments(GameArguments):
 class MoveArguments(GameArguments):
     round: Annotated[int, _AS_NUMBER] | None = Field(description="The `round` of the turn that you answer.")
     decision: MoveText = Field(None, description="One of those in `expects`.")
-    alice_gain: MoveNumber = Field(None, description="Bargaining offer: Alice's part.")
-    bob_gain: MoveNumber = Field(None, description="Bargaining offer: Bob's part.")
+    alice_gain: MoveShare = Field(None, description='Bargaining: Alice\'s part, as "6000" or "60%".')
+    bob_gain: MoveShare = Field(None, description="Bargaining: Bob's part. One of the two is enough.")
     product_price: MoveNumber = Field(None, description="Negotiation: your offer or counteroffer.")
-    my_share: MoveNumber = Field(None, description="Ultimatum: the part that you keep.")
+    my_share: MoveShare = Field(None, description='Ultimatum: the part that you keep, as "60" or "60%".')
     bid: MoveNumber = Field(None, description="Auction: your sealed bid.")
     message: MoveText = Field(None, description="What the opponent reads.")
     allow_loss: Flag = Field(False, description="Permit a deal at a loss.")
@@ -121,10 +123,10 @@ class MoveArguments(GameArguments):
 
 class AdviseArguments(GameArguments):
     decision: MoveText = None
-    alice_gain: MoveNumber = None
-    bob_gain: MoveNumber = None
+    alice_gain: MoveShare = None
+    bob_gain: MoveShare = None
     product_price: MoveNumber = None
-    my_share: MoveNumber = None
+    my_share: MoveShare = None
     bid: MoveNumber = None
     message: MoveText = None
 

@@ -83,9 +83,9 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
         ToolSpec(
             "move",
             "Make a move",
-            "Play your turn with game_id, round and only the arguments in the turn's `expects`. Returns your next "
-            "turn or the result. It is checked before it is sent, and repeating it is safe. In bargaining, reject "
-            "first and make your offer in the next call."
+            "Play your turn with game_id, round and the arguments in the turn's `expects`. Returns your next turn or "
+            "the result. It is checked before it is sent, and repeating it is safe. To answer a bargaining offer with "
+            "your own, give decision=reject and a gain in one call."
             + (" Ask the person for the move unless they told you to play by yourself." if settings.local else ""),
             args.MoveArguments,
             GameReply,

@@ -28,6 +28,10 @@ PITCH = match_of("persuasion", seller_message_type="text").pending("g")
         (ANSWER, {"decision": "REJECT"}, {"decision": "reject"}),
         (LAST, {"decision": "RejectOffer", "product_price": 100}, {"decision": "RejectOffer"}),
         (OFFER, {"alice_gain": "$1,200", "bob_gain": 8800}, {"alice_gain": 1200, "bob_gain": 8800}),
+        (OFFER, {"bob_gain": "60%"}, {"alice_gain": 4000, "bob_gain": 6000}),
+        (OFFER, {"alice_gain": "33.3 %", "bob_gain": "66.7%"}, {"alice_gain": 3330, "bob_gain": 6670}),
+        (ANSWER, {"decision": "accept", "bob_gain": "40%"}, {"decision": "accept"}),
+        (SPLIT, {"my_share": "99.5%"}, {"decision": "reject", "my_share": 99.5}),
         (OFFER, {"bob_gain": 0}, {"alice_gain": 10_000, "bob_gain": 0}),
         (OFFER, {"bob_gain": Fraction(1, 2)}, {"alice_gain": 9999.5, "bob_gain": 0.5}),
         (OFFER, {"alice_gain": 7000, "bob_gain": 2999.9999999}, {"alice_gain": 7000, "bob_gain": 3000}),
@@ -57,7 +61,11 @@ def test_what_has_one_meaning_is_mended_with_a_note(game, said, meant):
         (OFFER, {"alice_gain": "NaN"}, "must be a number"),
         (OFFER, {"alice_gain": True}, "not true"),
         (OFFER, {"alice_gain": "1,5"}, "must be a number"),
-        (OFFER, {"alice_gain": "60%"}, "must be a number"),
+        (OFFER, {"alice_gain": "101%"}, "more than the whole"),
+        (OFFER, {"alice_gain": "-5%"}, "must be a number"),
+        (OFFER, {"alice_gain": "60%", "bob_gain": "50%"}, "sum to 11000"),
+        (OFFER, {"decision": "reject", "alice_gain": 60}, "an offer, not a decision"),
+        (HAGGLE, {"product_price": "60%"}, "not a percentage"),
         (OFFER, {"alice_gain": 10_001}, "more than the whole"),
         (OFFER, {"alice_gian": 5000}, "meant 'alice_gain'"),
         (OFFER, {"decision": "accept"}, "an offer, not a decision"),
@@ -101,7 +109,7 @@ def test_mended_gains_sum_exactly(gain):
     assert action["alice_gain"] == pytest.approx(gain, abs=1e-9)
 
 
-WORDS = ["accept", "Reject", "RejectOffer", "walkaway", "yes", "NO", "buy", "", "$1,200", "50", "1e999", "offer"]
+WORDS = ["accept", "Reject", "RejectOffer", "walkaway", "yes", "NO", "buy", "", "$1,200", "50", "1e999", "offer", "7%"]
 VALUES = st.one_of(
     st.sampled_from(WORDS), st.integers(0, 100), st.floats(), st.booleans(), st.none(), st.text(max_size=5)
 )

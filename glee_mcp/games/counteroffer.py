@@ -1,0 +1,49 @@
+"""A bargaining counteroffer. A player means one move by it, and the platform takes two: a rejection, then an offer."""
+
+from typing import NamedTuple, cast
+
+from glee_mcp.games.mending import COUNTER_WORDS, is_zero_amount, mend, plain_word, unwrap
+from glee_mcp.games.turn import family_of
+from glee_mcp.games.types import Action, GameView, IllegalMove
+
+REJECTION: Action = {"decision": "reject"}
+_GAINS = ("alice_gain", "bob_gain")
+
+
+class Counteroffer(NamedTuple):
+    """The legal offer that follows the rejection, the turn that it is made in, and what was mended in it."""
+
+    offer: Action
+    turn: GameView
+    notes: list[str]
+
+
+def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = False) -> Counteroffer | None:
+    """The counteroffer that `action` means in a pending game; None if it is any other move.
+
+    Gains alone mean one too, unless `needs_decision`. One that cannot be played whole raises `IllegalMove`.
+    """
+    view, notes = game["game_state"], list[str]()
+    if game["game_family"] != "bargaining" or view.get("phase") != "decision":
+        return None
+    try:
+        given = unwrap(action, notes)
+    except IllegalMove:
+        return None  # `mend` words the refusal
+    decision = plain_word(given.pop("decision", ""))
+    has_gains = any(str(given.get(key, "")).strip() and not is_zero_amount(key, given[key]) for key in _GAINS)
+    rejects = decision in COUNTER_WORDS or not (decision or needs_decision)
+    if not (has_gains and rejects and (family := family_of(game, ("menu", "payoff", "words", "moves")))):
+        return None
+    if (after := family.next_own_turn(view, REJECTION)) is None:
+        raise IllegalMove(
+            "This is the last round, so there can be no counteroffer.",
+            "Accept the offer, or reject it without gains, which ends the game with $0 for both.",
+        )
+    turn = cast(GameView, {**game, "game_state": after})
+    offer, mended = mend(turn, given, allow_loss=True)
+    if not decision:
+        if all(offer.get(key) == family.accepted_amounts(view)[key] for key in _GAINS):
+            raise IllegalMove("Those are the gains that you were offered.", "Set decision to accept or reject.")
+        notes.append("Read the gains alone as a rejection with that counteroffer.")
+    return Counteroffer(offer, turn, notes + mended)
