@@ -33,6 +33,7 @@ def evaluate(
     opponent: Annotated[
         str | None, typer.Option(help="One of the field's types, or a policy. Default: drawn from the field.")
     ] = None,
+    by: options.By = None,
     field: Annotated[str, typer.Option(help="house, or holdout: opponents that nothing is tuned on.")] = "house",
     round_robin: Annotated[
         bool, typer.Option("--round-robin", help="Play the policies against each other, --games for each pair.")
@@ -82,6 +83,7 @@ def evaluate(
             resume=resume,
             settings=settings,
             role=role,
+            by=by,
             opponent=None if opponent is None else CommandLineName(opponent),
         )
         if as_json:

@@ -14,3 +14,7 @@ Temperature = Annotated[float | None, typer.Option(min=0, help="With a model: it
 SystemPrompt = Annotated[str | None, typer.Option(help="With a model: a built-in prompt's name, or a file.")]
 MaxCost = Annotated[float | None, typer.Option(min=0, help="With a model: stop after this many US dollars.")]
 TokenBudget = Annotated[int | None, typer.Option(min=0, help="With a model: stop after this many tokens.")]
+By = Annotated[
+    list[str] | None,
+    typer.Option("--by", metavar="KEY[,KEY]", help="Split every measure by game settings, role, opponent or family."),
+]

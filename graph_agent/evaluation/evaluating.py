@@ -13,6 +13,7 @@ from graph_agent.evaluation.entrants import loaded_entrants
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun
 from graph_agent.evaluation.results.files import checked_output, write_csv, writing
+from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary
@@ -50,6 +51,7 @@ def evaluate(
     settings: GivenSettings = None,
     role: str | None = None,
     opponent: PolicySpec | None = None,
+    by: GivenKeys = None,
 ) -> EvalSummary:
     """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
@@ -75,6 +77,7 @@ def evaluate(
         settings: What is not to be drawn, such as `{"delta_1": 0.8}`. A list plays each deal under each value.
         role: The policies' seat, such as `seller` or `player_1`. Default: both in turn.
         opponent: The name of one of the field's types, or a policy. Default: drawn from the field.
+        by: Settings, `role`, `opponent` or `family`, to split every measure by. Default: settings with several values.
     """
     environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
@@ -87,6 +90,7 @@ def evaluate(
     rival = [opponent] if opponent is not None and kind is None else []
     chosen = tuple(playable_families(chosen_families(families), bool(families), FIELDS[field], role, kind))
     game_settings = GameSettings.checked(settings, chosen, several=True)
+    check_keys(by := split_keys(by), chosen)
     csv_path, report_path = checked_output("--csv", csv), checked_output("--report", report)
     if csv_path and csv_path == report_path:
         raise UsageError("--csv and --report name the same file. Give each its own.")
@@ -127,7 +131,7 @@ def evaluate(
             news.say("No policy here is a model player, so the model's options and limits do nothing.")
         checkpoint, unfinished = open_checkpoint(environment.home, plan, loaded, resume, news), True
         try:
-            tally = Tally(plan)
+            tally = Tally(plan, by)
             run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next)
             with news:
                 stopped = run.play(jobs, concurrency)

@@ -95,6 +95,8 @@ class Installed:
 
 def _digest_replays(part):
     if "worst_games" in part:
+        for game in part["worst_games"]:
+            game.pop("match_id", None)  # the first release has none
         part["worst_games"] = hashlib.sha256(json.dumps(part["worst_games"], sort_keys=True).encode()).hexdigest()[:16]
     return part
 

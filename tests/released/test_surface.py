@@ -24,8 +24,8 @@ ADDED = {
     "graph_agent.training > TrainingResult > warnings",
     "graph_agent > evaluate > parameters > resume",
     "glee-agent > eval > --resume",
-    *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
-    *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
+    *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent", "by")),
+    *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent", "by")),
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
 RETYPED = {

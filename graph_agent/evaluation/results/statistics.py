@@ -11,6 +11,9 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 CONFIDENCE = 0.95
+FEWEST_SCENARIOS = 20
+"""For a verdict, or an interval of no width. With fewer, most paired differences are 0, and it comes out too narrow."""
+FEWEST_FOR_INTERVAL = 5
 _DUST = 1e-12
 """The share of a sum of squares that is rounding error."""
 
@@ -26,6 +29,13 @@ class Estimate(NamedTuple):
         if self.stderr is None:
             return None
         return self.stderr * t_quantile(1 - (1 - CONFIDENCE) / 2 / comparisons, self.scenarios - 1)
+
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval, unless the scenarios are too few to show their spread."""
+        margin = self.margin()
+        if margin is None or not shows_spread(self.scenarios, margin):
+            return None
+        return self.value - margin, self.value + margin
 
 
 @dataclass(slots=True)
@@ -82,6 +92,22 @@ class CovarianceSums:
         spread = first.spread() + second.spread() - 2 * shared / (first.games * second.games)
         scenarios = min(first.scenarios, second.scenarios)
         return Estimate(one - two, _stderr(spread, first.noise() + second.noise(), scenarios), scenarios)
+
+
+def shows_spread(scenarios: int, margin: float) -> bool:
+    """Whether a margin deserves to be shown. A few scenarios can agree by chance."""
+    return scenarios >= (FEWEST_FOR_INTERVAL if margin else FEWEST_SCENARIOS)
+
+
+def wilson_interval(share: Estimate) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of games, which also holds near 0 and 1.
+
+    Where a scenario has several games, they count as the number of independent ones that would give the same error.
+    """
+    spread, z = share.value * (1 - share.value), NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    count = max(spread / share.stderr**2, share.scenarios) if share.stderr else share.scenarios
+    centre, margin = count * share.value + z * z / 2, z * math.sqrt(count * spread + z * z / 4)
+    return (centre - margin) / (count + z * z), (centre + margin) / (count + z * z)
 
 
 def average(estimates: list[Estimate | None]) -> Estimate | None:

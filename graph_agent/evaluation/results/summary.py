@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import comb
 
 from glee_mcp.arena.house import game_rating
 from glee_mcp.games import FAMILIES
-from graph_agent.evaluation.plan import GameRow, Plan
-from graph_agent.evaluation.results.statistics import Estimate, average
-from graph_agent.evaluation.results.tally import SITUATION, FamilyTally, PairedMeans, Tally
+from graph_agent.evaluation.plan import GameRow
+from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, Estimate, average
+from graph_agent.evaluation.results.tally import SITUATION, FamilyTally, PairTally, Tally
 from graph_agent.evaluation.results.types import (
     Comparison,
     CostlySituation,
@@ -27,8 +28,6 @@ from graph_agent.usage import Usage
 FORMAT = 1
 POINTS = game_rating(1) - game_rating(0)
 """Rating points between the lowest percentile and the highest."""
-FEWEST_SCENARIOS = 20
-"""For a verdict. With fewer, most paired differences are 0, and the interval comes out too narrow."""
 COSTLIEST = 5
 LISTED_CAUSES = 10
 
@@ -48,19 +47,16 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "opponent": plan.names[-1] if plan.has_rival else plan.opponent_kind,
         "stopped": stopped,
         "policies": policies[: len(plan.tested)],
-        "comparisons": [
-            _comparison(plan, pair, paired_means, len(tally.paired_means))
-            for pair, paired_means in tally.paired_means.items()
-        ],
+        "comparisons": [_comparison(tally, *pair) for pair in plan.pairs()],
+        "by_keys": tally.groups.keys,
+        "by": tally.groups.group_records(),
+        "effects": tally.groups.effect_records(),
         "usage": sum(usage, Usage()).totals(),
     }
     if plan.has_rival:
         summary["rival"] = policies[-1]
     if plan.round_robin:
-        met = tally.head_to_head
-        summary["head_to_head"] = [
-            _comparison(plan, pair, paired_means, len(met)) for pair, paired_means in met.items()
-        ]
+        summary["head_to_head"] = [_comparison(tally, *pair, head_to_head=True) for pair in plan.pairs()]
     return summary
 
 
@@ -116,7 +112,7 @@ def _family(record: FamilyTally) -> FamilyRating:
 
 def _rating(estimate: Estimate | None, games: int) -> Rating:
     points, uncertainty = _in_points(estimate, game_rating(0))
-    return {"rating": points, **uncertainty, "games": games}
+    return {"rating": points, **uncertainty, "games": games, "deals": estimate.scenarios if estimate else 0}
 
 
 def _in_points(estimate: Estimate | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
@@ -155,6 +151,7 @@ def _worst_game(scenario: Scenario, row: GameRow) -> WorstGame:
         "family": scenario.family,
         "game": scenario.number,
         "game_id": row.game_id,
+        "match_id": row.match_id,
         "role": FAMILIES[scenario.family].role(row.player),
         "opponent": row.opponent,
         "config": scenario.config,
@@ -165,29 +162,56 @@ def _worst_game(scenario: Scenario, row: GameRow) -> WorstGame:
     }
 
 
-def _comparison(plan: Plan, pair: tuple[int, int], paired_means: dict[str, PairedMeans], pairs: int) -> Comparison:
-    names = plan.names[pair[0]], plan.names[pair[1]]
-    estimates = {
-        family: paired.cross.difference(paired.first, paired.second) for family, paired in paired_means.items()
-    }
+def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = False) -> Comparison:
+    """Game by game on the games that both played. In a family with none, each one's own games count, unpaired."""
+    plan, tallies = tally.plan, tally.head_to_head if head_to_head else tally.pairs
+    names, pairs = (plan.names[first], plan.names[second]), comb(len(plan.tested), 2)
+    estimates: dict[str, Estimate | None] = {}
+    deals: dict[str, int] = {}
+    for family in plan.families:
+        pair = tallies.get((first, second, family)) or PairTally()
+        deals[family] = pair.deals
+        if pair.deals or head_to_head:
+            estimates[family] = (pair.shared if pair.deals else pair.apart).difference()
+        else:
+            own = (tally.records[policy][family].percentile for policy in (first, second))
+            estimates[family] = pair.apart.cross.difference(*own)
+    # In merged runs, one of the two may not have entered a family that others played.
+    counted = [
+        family
+        for family in plan.families
+        if all(tally.records[policy][family].counts for policy in (first, second))
+        or not any(records[family].counts for records in tally.records)
+    ]
+    overall = average([estimates[family] for family in counted])
     return {
         "first": names[0],
         "second": names[1],
-        **_difference(names, average(list(estimates.values())), pairs),
-        "families": {family: _difference(names, estimate, pairs) for family, estimate in estimates.items()},
+        **_difference(names, overall, pairs, [deals[family] for family in counted]),
+        "families": {family: _difference(names, estimates[family], pairs, [deals[family]]) for family in estimates},
     }
 
 
-def _difference(names: tuple[str, str], estimate: Estimate | None, pairs: int) -> Difference:
-    """The first policy's house rating less the second's."""
-    better = None
-    margin = estimate.margin(pairs) if estimate else None
-    if estimate is None or margin is None or estimate.scenarios < FEWEST_SCENARIOS:
+def _difference(names: tuple[str, str], estimate: Estimate | None, pairs: int, deals: list[int]) -> Difference:
+    """The first policy's house rating less the second's. `deals` has those that they shared in each family."""
+    paired, better = bool(deals) and all(deals), None
+    margin = estimate.margin(pairs) if estimate and estimate.scenarios >= FEWEST_SCENARIOS else None
+    if estimate is None or margin is None:
         verdict = "too few rated games to tell"
-    elif abs(estimate.value) > margin + 1e-9:
-        better = names[estimate.value < 0]
-        verdict = f"{better} is better"
     else:
-        verdict = "no clear difference" if margin else "the same in every game"
+        better = names[estimate.value < 0] if abs(estimate.value) > margin + 1e-9 else None
+        verdict = f"{better} is better" if better else "no clear difference"
+        if not paired:
+            verdict += " (unpaired)"
+        elif not better and not margin:
+            verdict = "the same in every game"
     points, uncertainty = _in_points(estimate, comparisons=pairs)
-    return {"difference": points, **uncertainty, "better": better, "verdict": verdict}
+    return {
+        "difference": points,
+        **uncertainty,
+        "better": better,
+        "verdict": verdict,
+        "judged": margin is not None,
+        "paired": paired,
+        "deals": sum(deals),
+    }

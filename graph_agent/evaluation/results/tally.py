@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
 
 from glee_mcp.games import FAMILIES, measures_for
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
-from graph_agent.evaluation.results.statistics import CovarianceSums, RunningMean
+from graph_agent.evaluation.results.groups import GivenKeys, GroupTally
+from graph_agent.evaluation.results.statistics import CovarianceSums, Estimate, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.replies import ReplyOutcome
 
@@ -44,8 +47,8 @@ class FamilyTally:
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
 
-    def add(self, result: ScenarioResult, rows: list[GameRow], situations: list[dict[str, str]]) -> tuple[float, int]:
-        """Count the policy's games of one scenario. Returns the sum and the number of their percentiles."""
+    def add(self, result: ScenarioResult, rows: list[GameRow], situations: list[dict[str, str]]) -> None:
+        """Count the policy's games of one scenario."""
         total, rated = 0.0, 0
         scores: dict[tuple[str, str], list[float]] = defaultdict(list)
         for row in rows:
@@ -73,7 +76,6 @@ class FamilyTally:
             self.breakdown[cell].add(sum(values), len(values))
         if rated:
             self.percentile.add(total, rated)
-        return total, rated
 
     def _count(self, scenario: Scenario, row: GameRow) -> None:
         void = row.outcome == PROVIDER_REFUSAL
@@ -110,16 +112,48 @@ class PairedMeans:
                 mean.add(total, games)
         self.cross.add(*first, *second)
 
+    def difference(self) -> Estimate | None:
+        return self.cross.difference(self.first, self.second)
+
+
+class _Side(NamedTuple):
+    """Some of one policy's games in one scenario."""
+
+    rows: list[GameRow]
+    places: frozenset[Hashable]
+    """Where it sat in them. Two policies have played the same game if they sat in the same place."""
+    score: tuple[float, int]
+    """The sum and the number of the percentiles."""
+
+
+@dataclass
+class PairTally:
+    """Two policies in one family, over the scenarios in which both have games."""
+
+    deals: int = 0
+    """The scenarios in which they played a same game."""
+    shared: PairedMeans = field(default_factory=PairedMeans)
+    apart: PairedMeans = field(default_factory=PairedMeans)
+    """Over the other scenarios, such as single matches between the two."""
+
+
+PairTallies = dict[tuple[int, int, str], PairTally]
+"""By the two policies' places and the family."""
+
 
 class Tally:
-    """The running sums of a whole run."""
+    """The running sums of a whole run. A result may have rows for only some policies, seats and conditions.
 
-    def __init__(self, plan: Plan) -> None:
+    `by` names the keys to group by. A key that no game turns out to have is refused by `summarise`.
+    """
+
+    def __init__(self, plan: Plan, by: GivenKeys = None) -> None:
         self.plan = plan
         self.records = [{family: FamilyTally() for family in plan.families} for _ in plan.names]
-        self.paired_means = {pair: {family: PairedMeans() for family in plan.families} for pair in plan.pairs()}
-        self.head_to_head = {pair: {family: PairedMeans() for family in plan.families} for pair in plan.pairs()}
+        self.pairs: PairTallies = defaultdict(PairTally)
+        self.head_to_head: PairTallies = defaultdict(PairTally)
         """In a round robin, over only the games that the two played against each other."""
+        self.groups = GroupTally(plan, by)
         self.next_position = 0
 
     def add_if_next(self, results: Iterable[ScenarioResult]) -> None:
@@ -133,17 +167,40 @@ class Tally:
         family = result.scenario.family
         configs = result.scenario.conditions or [result.scenario.config]
         situations = [measures_for(family).situation(config) for config in configs]
-        rows: list[list[GameRow]] = [[] for _ in self.records]
+        rows: dict[int, list[GameRow]] = defaultdict(list)
         for row in result.rows:
             rows[row.policy].append(row)
-        scores = [records[family].add(result, own, situations) for records, own in zip(self.records, rows, strict=True)]
-        for (first, second), paired_means in self.paired_means.items():
-            paired_means[family].add(scores[first], scores[second])
-            if self.plan.round_robin:
-                met = _against(rows[first], self.plan.names[second]), _against(rows[second], self.plan.names[first])
-                self.head_to_head[first, second][family].add(*met)
+        for policy, own in rows.items():
+            self.records[policy][family].add(result, own, situations)
+        self.groups.add(result)
+        if len(rows) > 1:
+            self._compare(family, {policy: rows[policy] for policy in sorted(rows) if policy in self.plan.tested})
 
+    def _compare(self, family: str, rows: dict[int, list[GameRow]]) -> None:
+        sides = {policy: self._side(own) for policy, own in rows.items()}
+        against: dict[tuple[int, str], list[GameRow]] = defaultdict(list)
+        for row in (row for own in rows.values() for row in own) if self.plan.round_robin else ():
+            against[row.policy, row.opponent].append(row)
+        for first, second in combinations(sides, 2):
+            self._add_pair(self.pairs[first, second, family], sides[first], sides[second])
+            if met := against.get((first, self.plan.names[second])):
+                answered = against[second, self.plan.names[first]]
+                self._add_pair(self.head_to_head[first, second, family], self._side(met), self._side(answered))
 
-def _against(rows: list[GameRow], opponent: str) -> tuple[float, int]:
-    percentiles = [row.percentile for row in rows if row.opponent == opponent and row.percentile is not None]
-    return sum(percentiles), len(percentiles)
+    def _add_pair(self, pair: PairTally, first: _Side, second: _Side) -> None:
+        if first.places != second.places:
+            shared = first.places & second.places
+            if not shared:
+                pair.apart.add(first.score, second.score)
+                return
+            first, second = (self._side([r for r in side.rows if self._place(r) in shared]) for side in (first, second))
+        pair.deals += 1
+        pair.shared.add(first.score, second.score)
+
+    def _side(self, rows: list[GameRow]) -> _Side:
+        percentiles = [row.percentile for row in rows if row.percentile is not None]
+        return _Side(rows, frozenset(map(self._place, rows)), (sum(percentiles), len(percentiles)))
+
+    def _place(self, row: GameRow) -> Hashable:
+        """In a round robin, two policies cannot have the same rivals: each has the other."""
+        return row.condition, row.player, self.plan.round_robin or row.opponent

@@ -20,6 +20,7 @@ class Rating(Uncertainty):
 
     rating: float | None
     games: int
+    deals: int
 
 
 class FamilyRating(Rating):
@@ -55,6 +56,7 @@ class WorstGame(Replay):
     family: str
     game: int
     game_id: str
+    match_id: str
     role: str
     opponent: str
     config: Json
@@ -77,6 +79,11 @@ class Difference(Uncertainty):
     difference: float | None
     better: str | None
     verdict: str
+    judged: bool
+    """Whether there were enough rated games for a verdict."""
+    paired: bool
+    deals: int
+    """Those that both played."""
 
 
 class Comparison(Difference):
@@ -100,6 +107,11 @@ class EvalSummary(TypedDict):
     stopped: str | None
     policies: list[PolicyRating]
     comparisons: list[Comparison]
+    by_keys: list[str]
+    by: list[Json]
+    """A flat record for each policy, family and combination of the keys' values."""
+    effects: list[Json]
+    """A flat record for each paired effect of a setting's value."""
     usage: UsageTotals
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]
