@@ -49,6 +49,9 @@ def evaluate(
     report: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
     ] = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Keep every match, move and model call in this new folder.")
+    ] = None,
     replays: Annotated[bool, typer.Option("--replays", help="Print each policy's worst games, move by move.")] = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="Take an interrupted run's games, if your code and its data are unchanged.")
@@ -81,6 +84,7 @@ def evaluate(
             max_cost=max_cost,
             token_budget=token_budget,
             resume=resume,
+            out=out,
             settings=settings,
             role=role,
             by=by,
@@ -96,7 +100,7 @@ def evaluate(
             from graph_agent.evaluation.results.terminal import show
 
             show(summary, stdout, replays=replays)
-    for path in filter(None, (csv, report)):
+    for path in filter(None, (csv, report, out)):
         print(f"Wrote {path}", file=sys.stderr)
 
 

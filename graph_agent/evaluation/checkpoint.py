@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError
-from glee_mcp.storage import open_store, store_error, transaction
+from glee_mcp.storage import HOME, open_store, store_error, transaction
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.usage import Usage
@@ -48,10 +48,10 @@ class CheckpointInUse(Exception):
 
 
 class Checkpoint:
-    """One run's file under GLEE_HOME/eval. A run that finishes deletes its own."""
+    """One run's file under GLEE_HOME/eval or in its run folder. A run that finishes deletes its own."""
 
-    def __init__(self, path: Path, plan: Plan) -> None:
-        self.path, self._scenarios = path, plan.scenarios
+    def __init__(self, path: Path, plan: Plan, folder_setting: str = HOME) -> None:
+        self.path, self._scenarios, self._folder_setting = path, plan.scenarios, folder_setting
         self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
         self.note = ""
         """What to tell, after an interruption, of an earlier run that waits too."""
@@ -63,7 +63,7 @@ class Checkpoint:
             except Timeout:
                 raise CheckpointInUse from None
         try:
-            self._db = open_store(path, MIGRATIONS)
+            self._db = open_store(path, MIGRATIONS, folder_setting)
         except StoreError:
             self._lock.release()
             raise
@@ -108,6 +108,10 @@ class Checkpoint:
         with self._storing():
             return int(self._db.execute("SELECT COUNT(*) FROM deals").fetchone()[0])
 
+    def has(self, position: int) -> bool:
+        with self._storing():
+            return bool(self._db.execute("SELECT 1 FROM deals WHERE position = ?", [position]).fetchone())
+
     def missing(self) -> Iterator[int]:
         """The positions still to play. Scenarios finish out of order, so a few can lie among the stored ones."""
         gaps: list[int] = []
@@ -126,8 +130,9 @@ class Checkpoint:
                 yield ScenarioResult(position, Scenario(*scenario), [GameRow(*row) for row in rows])
 
     def close(self, *, keep: bool) -> None:
+        """Without a game there is nothing to `keep`, except that a run folder accounts for all its calls."""
         with suppress(StoreError):
-            keep = keep and self.count() > 0
+            keep = keep and (self.count() > 0 or (self._folder_setting != HOME and self._has_usage()))
         self._db.close()
         with suppress(OSError):
             if not keep:
@@ -137,12 +142,16 @@ class Checkpoint:
             if not keep:
                 self.path.with_suffix(".lock").unlink()
 
+    def _has_usage(self) -> bool:
+        with self._storing():
+            return bool(self._db.execute("SELECT 1 FROM usage").fetchone())
+
     @contextmanager
     def _storing(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
-            raise store_error(self.path, error) from None
+            raise store_error(self.path, error, self._folder_setting) from None
         except KeyboardInterrupt:  # it can land just after a BEGIN, and the last games are still to be saved
             if hasattr(self, "_db"):
                 self._db.rollback()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from glee_mcp.text import one_line
+from glee_mcp.text import one_line, redact
 from graph_agent.policies import ModelOptions, Policy, PolicySpec, load_policy
 from graph_agent.usage import Usage
 
@@ -30,7 +30,7 @@ def loaded_entrants(specs: Sequence[PolicySpec], model: ModelOptions) -> Iterato
             policies.append(load_policy(spec, model))
             loaded.callback(policies[-1].close)
         given = [spec if isinstance(spec, str) else None for spec in specs]
-        names = _distinct([one_line(policy.name, MAX_NAME_LENGTH) or "policy" for policy in policies], given)
+        names = _distinct([one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies], given)
         yield [Entrant(*each, each[1].usage) for each in zip(names, policies, given, strict=True)]
 
 
@@ -40,7 +40,7 @@ def _distinct(names: list[str], specs: list[str | None]) -> list[str]:
     typed = Counter(name for name, _ in set(zip(names, specs, strict=True)))
     distinct: list[str] = []
     for name, spec in zip(names, specs, strict=True):
-        base = one_line(spec) if spec and typed[name] > 1 else name
+        base = one_line(redact(spec)) if spec and typed[name] > 1 else name
         chosen, copy = base, 1
         while chosen in distinct:
             copy += 1

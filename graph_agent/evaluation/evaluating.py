@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
@@ -12,12 +13,15 @@ from glee_mcp.text import one_line
 from graph_agent.evaluation.entrants import loaded_entrants
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun
-from graph_agent.evaluation.results.files import checked_output, write_csv, writing
+from graph_agent.evaluation.results.files import checked_output, writing
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary
-from graph_agent.evaluation.resuming import open_checkpoint
+from graph_agent.evaluation.resuming import check_folder, open_checkpoint, open_in_folder
+from graph_agent.evaluation.run_folder.games_file import write_csv
+from graph_agent.evaluation.run_folder.manifest import refuse_run_file
+from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.evaluation.seating import is_opponent_kind, playable_families
 from graph_agent.families import chosen_families
 from graph_agent.policies import ModelOptions, PolicySpec
@@ -52,6 +56,7 @@ def evaluate(
     role: str | None = None,
     opponent: PolicySpec | None = None,
     by: GivenKeys = None,
+    out: str | os.PathLike[str] | None = None,
 ) -> EvalSummary:
     """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
@@ -78,6 +83,7 @@ def evaluate(
         role: The policies' seat, such as `seller` or `player_1`. Default: both in turn.
         opponent: The name of one of the field's types, or a policy. Default: drawn from the field.
         by: Settings, `role`, `opponent` or `family`, to split every measure by. Default: settings with several values.
+        out: A new or empty folder, to keep every match, move and model call in. An interrupted run resumes there.
     """
     environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
@@ -91,7 +97,11 @@ def evaluate(
     chosen = tuple(playable_families(chosen_families(families), bool(families), FIELDS[field], role, kind))
     game_settings = GameSettings.checked(settings, chosen, several=True)
     check_keys(by := split_keys(by), chosen)
-    csv_path, report_path = checked_output("--csv", csv), checked_output("--report", report)
+    folder = None if out is None else RunWriter(out, by)
+    out_path = folder.path if folder else None
+    csv_path, report_path = checked_output("--csv", csv, out_path), checked_output("--report", report, out_path)
+    refuse_run_file("--csv", csv_path, out_path)
+    refuse_run_file("--report", report_path, out_path)
     if csv_path and csv_path == report_path:
         raise UsageError("--csv and --report name the same file. Give each its own.")
     specs = [
@@ -105,10 +115,8 @@ def evaluate(
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
 
-    with loaded_entrants(specs + rival, model) as entrants:
+    with folder or nullcontext(), loaded_entrants(specs + rival, model) as entrants:
         loaded = [entrant.policy for entrant in entrants]
-        for policy in loaded:
-            run_blocking(policy.check(spending))
         with_model = any(policy.kind == "model" for policy in loaded)
         plan = Plan(
             names=tuple(entrant.name for entrant in entrants),
@@ -123,16 +131,25 @@ def evaluate(
             role=role,
             opponent_kind=kind,
             has_rival=bool(rival),
+            keeps_moves=folder is not None,
         )
+        if folder:
+            check_folder(folder, plan, loaded, resume)
+        for policy in loaded:
+            run_blocking(policy.check(spending))
         news = Progress(with_status=progress)
         if any(values[1:] for values in game_settings.values.values()):
             news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {game_settings.in_words()}.")
         if not with_model and (model != ModelOptions() or spending != Spending()):
             news.say("No policy here is a model player, so the model's options and limits do nothing.")
-        checkpoint, unfinished = open_checkpoint(environment.home, plan, loaded, resume, news), True
+        if folder:
+            checkpoint = open_in_folder(folder, plan, entrants, news)
+        else:
+            checkpoint = open_checkpoint(environment.home, plan, loaded, resume, news)
+        unfinished = True
         try:
             tally = Tally(plan, by)
-            run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next)
+            run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next, folder)
             with news:
                 stopped = run.play(jobs, concurrency)
             for result in checkpoint.results(tally.next_position):
@@ -146,6 +163,9 @@ def evaluate(
                 page = render(summary)
                 with writing(report_path) as file:
                     file.write(page)
+            if folder:
+                folder.add(checkpoint.results(folder.next_position))
+                folder.finish(summary)
             unfinished = stopped is not None
         finally:
             checkpoint.close(keep=unfinished)

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import GameSettings, Player
+from glee_mcp.games import Action, GameSettings, Player
 from graph_agent.evaluation.replays import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.evaluation.seating import seats_for
@@ -41,6 +41,10 @@ class Plan:
     opponent_kind: str | None = None
     has_rival: bool = False
     """Whether the last of `names` is not under test, but is the opponent of all the others."""
+    keeps_moves: bool = False
+    """Whether the rows carry their matches' moves, for a run folder."""
+    dataset: str | None = None
+    """Names the source of games that were imported. Each is a scenario of its own, with no seeds and no pairing."""
 
     def identity(self) -> list[object]:
         """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
@@ -80,6 +84,9 @@ class Plan:
         """The families take turns, so that a run that stops early has played them all."""
         return self.families[position % len(self.families)]
 
+    def position_of(self, family: str, number: int) -> int:
+        return number * len(self.families) + self.families.index(family)
+
     def scenario(self, position: int) -> Scenario:
         family, number = self.family_at(position), position // len(self.families)
         return draw_scenario(self.seed, family, number, self.settings, self._seats[family], self.opponent_kind)
@@ -103,6 +110,25 @@ class GameFault(NamedTuple):
     kind: str
     round: int
     cause: str
+
+
+class Move(NamedTuple):
+    """A move of either side, or a failed attempt at one. It is carried as a plain tuple, which pickles fastest."""
+
+    round: int
+    player: Player
+    chosen_by: str
+    """`house`, or a policy's `Decision.chosen_by`."""
+    action: Action
+    """Empty for a failed attempt."""
+    quality: str | None = None
+    """In persuasion, that of the round's unit: `high` or `low`."""
+    fault: str | None = None
+    """For a failed attempt, its `GameFault.kind`."""
+    cause: str | None = None
+
+
+MoveTuple = tuple[int, Player, str, Action, str | None, str | None, str | None]
 
 
 class GameRow(NamedTuple):
@@ -131,6 +157,8 @@ class GameRow(NamedTuple):
     condition: int = 0
     match_id: str = ""
     """Shared by both sides of a game. A checkpoint before format 4 did not keep it."""
+    moves: Sequence[MoveTuple] = ()
+    """Both sides' `Move`s, on the first row of a match, if the plan `keeps_moves`."""
 
 
 class ScenarioResult(NamedTuple):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 import time
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graph_agent.evaluation.checkpoint import Checkpoint, CheckpointInUse, RunPolicies
+from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.run_folder.calls_file import mark_cut_off
+from graph_agent.evaluation.run_folder.manifest import CHECKPOINT, PolicyRecord
+from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.policies import Policy
 from graph_agent.progress import Progress, counted
 
@@ -52,6 +57,54 @@ def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: 
     return _claimed(
         Checkpoint(folder / f"{stem}-{time.time_ns()}-{secrets.token_hex(2)}.sqlite", plan), ours, ours_waiting, None
     )
+
+
+def check_folder(folder: RunWriter, plan: Plan, policies: Sequence[Policy], resume: bool) -> None:
+    """Refuse a folder with games that this run may not take up, by the rules of `open_checkpoint`."""
+    checkpoint = Checkpoint(folder.path / CHECKPOINT, plan, "--out")
+    try:
+        games, theirs = plan.games_in(checkpoint.count()), checkpoint.policies
+    finally:
+        checkpoint.close(keep=True)
+    if not (games or checkpoint.path.exists() or folder.has_calls() or folder.has_games()):
+        folder.interrupted = None
+        return
+    folder.refuse_other_plan(plan)
+    ours = _folder_policies(policies)
+    if folder.interrupted is None or (folder.has_games() and not games):
+        raise folder.taken(f"an unfinished run that has lost its run.json or its {CHECKPOINT}. Put the file back")
+    if theirs not in (ours, None):
+        raise folder.taken("an unfinished run whose policies had other settings or files. Repeat its command")
+    if games and not (resume or ours.described):
+        raise folder.taken(
+            f"{counted(games, 'finished game')} of an interrupted run. If the policies and their data are unchanged, "
+            "add --resume"
+        )
+
+
+def open_in_folder(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], progress: Progress) -> Checkpoint:
+    """The checkpoint of a folder that `check_folder` has passed. The flat files are made anew from it."""
+    checkpoint = Checkpoint(folder.path / CHECKPOINT, plan, "--out")
+    try:
+        checkpoint.claim(_folder_policies([entrant.policy for entrant in entrants]))
+        if games := plan.games_in(checkpoint.count()):
+            progress.say(f"Resuming: {games:,} of {plan.games_in(plan.scenarios):,} games are played.")
+        folder.begin(plan, [PolicyRecord.of(entrant.policy, entrant.spec) for entrant in entrants])
+        folder.add_in_order(checkpoint.results())
+        with folder.writing():
+            mark_cut_off(folder.path, lambda call: checkpoint.has(plan.position_of(call["family"], call["game"])))
+    except BaseException:
+        checkpoint.close(keep=True)
+        raise
+    return checkpoint
+
+
+def _folder_policies(policies: Sequence[Policy]) -> RunPolicies:
+    """A file under the working folder counts by its relative path, so that a whole project can be moved."""
+    descriptions, here = [policy.describe() for policy in policies], f"{Path.cwd().resolve()}{os.sep}"
+    files = [policy.source and policy.source.removeprefix(here) for policy in policies]
+    told_apart_by = [text or file for text, file in zip(descriptions, files, strict=True)]
+    return RunPolicies(_digest(told_apart_by), all(descriptions))
 
 
 def _interrupted_runs(folder: Path, stem: str, plan: Plan) -> Iterator[_InterruptedRun]:

@@ -26,6 +26,10 @@ ADDED = {
     "glee-agent > eval > --resume",
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent", "by")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent", "by")),
+    "graph_agent > evaluate > parameters > out",
+    "glee-agent > eval > --out",
+    *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
+    *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
 RETYPED = {

@@ -1,18 +1,19 @@
 """One game of policies against the field or each other, refereed and scored as the platform would."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, cast
 
 from glee_mcp.arena.house import FIELDS, Field, Opponent
 from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, Player, game_percentile
-from glee_mcp.text import one_line
+from glee_mcp.text import one_line, redact
 from graph_agent.calls import ModelCall
-from graph_agent.evaluation.plan import GameFault
+from graph_agent.evaluation.plan import GameFault, MoveTuple
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.policies import FunctionPolicy, Strategy
-from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner
+from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
 from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
 
@@ -44,6 +45,8 @@ class Seat:
     """For each of its moves in order, `Decision.chosen_by`."""
     calls: list[SeatCall] = field(default_factory=list)
     """Its model's calls, also those of a turn that an outage ended."""
+    on_calls: Callable[[list[SeatCall]], None] | None = None
+    """Takes each turn's calls at its end, in the place of `calls`."""
 
     def keep_calls(self, round_number: int, attempts: list[Attempt]) -> None:
         """Add the calls of the turn that it is on."""
@@ -61,6 +64,9 @@ class Seat:
                 for call in decision.calls
             ]
             number += not (fault and fault.kind == "outage")
+        if self.on_calls:
+            self.on_calls(self.calls)
+            self.calls = []
 
 
 class SimulatedGame:
@@ -70,6 +76,8 @@ class SimulatedGame:
         self.scenario, self.field = scenario, house
         self.seats = {seat.player: seat for seat in seats}
         self.match = Match.start(scenario.family, scenario.config, scenario.chance_seed)
+        self.moves: list[MoveTuple] | None = None
+        """Set it to a list to have every move and failed attempt added."""
         self.opponent: Opponent | None = None
         if len(seats) == 1:
             player = OTHER[seats[0].player]
@@ -102,6 +110,9 @@ class SimulatedGame:
                 decision, fault, _ = attempt
                 if decision.usage and attempt.reply:
                     seat.replies.append(attempt.reply)
+                if self.moves is not None:
+                    action = cast(Action, {} if fault else decision.action)
+                    self.moves.append(self._as_kept(action, decision.chosen_by, fault))
                 if fault:
                     seat.faults.append(GameFault(fault.kind, match.state["round"], one_line(fault)))
                 else:
@@ -119,8 +130,26 @@ class SimulatedGame:
             player = state["current_player"]
             if self.opponent is None or player in self.seats:
                 return self.seats[player]
-            match.play(self.opponent.move(match.view(player)))
+            at, quality = state["round"], state.get("current_quality")
+            action = match.play(self.opponent.move(match.view(player)))
+            if self.moves is not None:
+                self.moves.append((at, player, "house", action, quality, None, None))
         return None
+
+    def _as_kept(self, action: Action, chosen_by: str, fault: Fault | None) -> MoveTuple:
+        state, failure = self.match.state, (fault.kind, one_line(fault)) if fault else (None, None)
+        return state["round"], state["current_player"], chosen_by, action, state.get("current_quality"), *failure
+
+    def moves_without_keys(self) -> list[MoveTuple]:
+        """`moves`, with any key in a policy's message hidden."""
+        moves = self.moves or []
+        said = "\n".join([move[3].get("message", "") for move in moves if move[2] != "house"])
+        if not said.strip() or redact(said) == said:  # one call for the game, since a call costs more than a move
+            return moves
+        return [
+            (*move[:3], {**move[3], "message": redact(move[3]["message"])}, *move[4:]) if "message" in move[3] else move
+            for move in moves
+        ]
 
     def ended_by_refusal(self) -> bool:
         """Whether the forfeit that ended the game was forced by a model's provider."""

@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import OTHER, PLAYERS, measures_for
+from glee_mcp.games import OTHER, PLAYERS, Json, measures_for
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Lineup, Plan
-from graph_agent.evaluation.playing.game import Seat, SimulatedGame
+from graph_agent.evaluation.playing.game import Seat, SeatCall, SimulatedGame
 from graph_agent.evaluation.replays import WorstGames, replay_of
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.policies import Policy, worker_for
@@ -24,18 +24,38 @@ class LineupPlayer:
     def __init__(self, plan: Plan, runners: Mapping[int, PolicyRunner]) -> None:
         self._plan, self._runners, self._house = plan, runners, FIELDS[plan.field]
         self._worst: dict[tuple[int, str], WorstGames[None]] = defaultdict(WorstGames)
+        self.calls: list[Json] = []
+        """If the plan `keeps_moves`, the model calls that nobody has taken from here yet."""
+
+    def start(self, scenario: Scenario, lineup: Lineup) -> SimulatedGame:
+        """The lineup's game, before its first move."""
+        scenario = scenario.under(lineup.condition)
+        game = SimulatedGame(scenario, self._house, *self._seats(scenario, lineup.policies))
+        if self._plan.keeps_moves:
+            game.moves = []
+            for policy, seat in zip(lineup.policies, game.seats.values(), strict=True):
+                if seat.runner.policy.kind == "model":
+                    labels = {"match_id": _match_id(game), "policy": self._plan.names[policy], "player": seat.player}
+                    labels_of_game = {"family": scenario.family, "game": scenario.number}
+                    seat.on_calls = partial(self._keep_calls, labels | labels_of_game)
+        return game
+
+    def _keep_calls(self, labels: Json, calls: list[SeatCall]) -> None:
+        for call in calls:
+            line: Json = {**labels, **call, **call["usage"], "cut_off_from": None}
+            del line["usage"], line["calls"]
+            self.calls.append(line)
 
     async def play(
         self, position: int, scenario: Scenario, lineup: Lineup, made: deque[Attempt] | None = None
     ) -> list[GameRow]:
         """A row for each policy of the lineup."""
-        scenario = scenario.under(lineup.condition)
-        seats = self._seats(scenario, lineup.policies)
-        game = SimulatedGame(scenario, self._house, *seats)
+        game = self.start(scenario, lineup)
         await game.play(made)
+        scenario, seats = game.scenario, list(game.seats.values())
         match, family, rows = game.match, measures_for(scenario.family), []
         measures, scale = family.measures(match.state), family.scale(scenario.config)
-        match_id = f"{scenario.family}-{scenario.number}-{seats[0].game_id[-12:]}"
+        match_id = _match_id(game)
         void = game.ended_by_refusal()
         for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], seats, strict=True):
             percentile, payoff = None if void else game.percentile(seat.player), match.payoff(seat.player)
@@ -59,6 +79,7 @@ class LineupPlayer:
                 seat.replies,
                 lineup.condition,
                 match_id,
+                moves=game.moves_without_keys() if game.moves and not rows else (),
             )
             rows.append(row)
         return rows
@@ -82,6 +103,10 @@ class LineupPlayer:
             if seat is drawing[0] or seat.runner.worker is not drawing[0].runner.worker:
                 seat.seed = int(source.game_id[:8], 16)
         return seats
+
+
+def _match_id(game: SimulatedGame) -> str:
+    return f"{game.scenario.family}-{game.scenario.number}-{next(iter(game.seats.values())).game_id[-12:]}"
 
 
 ReportedAttempt = tuple[int, Fault | None, float, object]

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
 from graph_agent.evaluation.playing.lineups import FinishedGame, LineupPlayer, ReportedAttempt, play_in_place
@@ -66,6 +67,11 @@ class LocalRunner:
                     await _all([self._play_in(worker, chunk, rows) for worker in self._in_place])
         finally:
             self._here.close()
+
+    def take_calls(self) -> list[Json]:
+        """The model calls since the last time, also those of games that are still in play."""
+        calls, self._player.calls = self._player.calls, []
+        return calls
 
     async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
         functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()

@@ -10,6 +10,7 @@ from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.playing.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.playing.local_runner import LocalRunner
+from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.progress import Progress, counted
 from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending, Usage
@@ -28,7 +29,9 @@ class CheckpointedRun:
         checkpoint: Checkpoint,
         progress: Progress,
         on_saved: Callable[[list[ScenarioResult]], None],
+        folder: RunWriter | None = None,
     ) -> None:
+        self._folder = folder
         self.plan, self.entrants, self.spending = plan, entrants, spending
         self.checkpoint, self.progress, self._on_saved = checkpoint, progress, on_saved
         self._done = self._resumed = checkpoint.count()
@@ -79,14 +82,19 @@ class CheckpointedRun:
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=SAVE_SECONDS)
-                results, runner.finished = runner.finished, []
-                self._save(results)
+                self._save_from(runner)
                 self._project_cost(runner.in_play)
             playing.result()
         finally:
             playing.cancel()
             await asyncio.wait([playing])
-            self._save(runner.finished)
+            self._save_from(runner)
+
+    def _save_from(self, runner: LocalRunner) -> None:
+        results, runner.finished = runner.finished, []
+        if self._folder:  # first, so that no stored game lacks its calls
+            self._folder.add_calls(runner.take_calls())
+        self._save(results)
 
     def _admit(self, runner: LocalRunner) -> bool:
         """A started scenario is played out, so they overlap only while the limit leaves room for them all."""
@@ -110,6 +118,9 @@ class CheckpointedRun:
         before = self.plan.games_in(self._done)
         self._done += len(results)
         self._on_saved(results)
+        if self._folder and results:
+            self._folder.add_in_order(results)
+            self._folder.add_in_order(self.checkpoint.results(self._folder.next_position))
         self.progress.advance(self.plan.games_in(self._done) - before)
         self.progress.show_status()
         for row in (row for result in results for row in result.rows if row.forfeited):

@@ -1,0 +1,35 @@
+"""The rows of `moves.csv`: one for each move of either side, and one for each failed attempt at a move."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from glee_mcp.games import FAMILIES, Action
+from glee_mcp.text import csv_cell
+from graph_agent.evaluation.plan import ScenarioResult
+
+AMOUNTS = tuple(key for key, kind in Action.__annotations__.items() if kind is float)
+COLUMNS = (
+    *("match_id", "step", "round", "player", "role", "chosen_by", "decision", *AMOUNTS, "message"),
+    *("quality", "fault", "cause", "message_json"),
+)
+_UNREADABLE = re.compile("[\0\ud800-\udfff]")
+"""pandas ends a text at a NUL, and UTF-8 has no surrogates."""
+
+
+def move_cells(result: ScenarioResult) -> Iterator[tuple[object, ...]]:
+    """Each move's `COLUMNS`."""
+    role = FAMILIES[result.scenario.family].role
+    for row in result.rows:
+        match_id = csv_cell(row.match_id)
+        for step, (at, player, chosen_by, action, quality, fault, cause) in enumerate(row.moves, 1):
+            shown = exact = None
+            if (message := action.get("message")) is not None:
+                shown = csv_cell(_UNREADABLE.sub("\ufffd", message))
+                exact = None if shown and shown == message else json.dumps(message)
+            decision = action.get("decision")
+            yield (
+                *(match_id, step, at, player, role(player), chosen_by, decision and csv_cell(decision)),
+                *map(action.get, AMOUNTS),
+                *(shown, quality, fault, cause and csv_cell(cause), exact),
+            )
