@@ -88,11 +88,11 @@ class Connection:
     async def call(self, tool: str, arguments: Json | None = None, meta: Json | None = None) -> Any:
         """A tool's reply, or its refusal as a `GleeError` with the server's `code`.
 
-        Every tool but `queue` is safe to repeat, and is repeated on a new server.
+        Every call but `queue`, and `autoplay` for some `rounds`, is safe to repeat, and is repeated on a new server.
         """
         result = await self._request(
             lambda client: client.call_tool(tool, arguments, CALL_SECONDS, meta=cast(RequestParamsMeta, meta)),
-            repeatable=tool != "queue",
+            repeatable=tool != "queue" and not (arguments or {}).get("rounds"),
         )
         self._on_meta(result.meta or {})
         if result.is_error:
@@ -121,7 +121,7 @@ class Connection:
                 if self._failed_starts >= FAILED_STARTS:
                     raise ServerLostError(f"The MCP server keeps dying ({error}). Try: glee-mcp doctor") from None
                 if not repeatable:
-                    raise NoAnswerError("The MCP server died during a join.") from None
+                    raise NoAnswerError("The MCP server died during a call that is not safe to repeat.") from None
                 continue
             self._failed_starts = 0
             return result

@@ -16,6 +16,7 @@ from glee_mcp.games.replies import AdviceReply as AdviceReply
 from glee_mcp.games.replies import GameReply as GameReply
 from glee_mcp.games.replies import GameStatus as GameStatus
 from glee_mcp.games.replies import GuardMove as GuardMove
+from glee_mcp.games.replies import HelpReply as HelpReply
 from glee_mcp.games.replies import Inherited as Inherited
 from glee_mcp.games.replies import LobbyReply as LobbyReply
 from glee_mcp.games.replies import PastGamesReply as PastGamesReply

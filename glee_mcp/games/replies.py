@@ -42,7 +42,8 @@ class LobbyReply(TypedDict):
 
     `games` need a move, `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
     counts games that may have begun without showing yet. `unreadable` has the error of each game whose payload stays
-    unreadable, by its id. Only an agent's server tells what it has `inherited`.
+    unreadable, by its id. Only an agent's server tells what it has `inherited`. `more` counts the open games that
+    come after those shown, which were left out to keep a chat's reply short.
     """
 
     platform: str
@@ -50,6 +51,7 @@ class LobbyReply(TypedDict):
     waiting: list[str]
     queued: list[str]
     unseen: int
+    more: NotRequired[int]
     unreadable: NotRequired[dict[str, str]]
     inherited: NotRequired[Inherited]
     notes: NotRequired[list[str]]
@@ -104,6 +106,15 @@ class PastGamesReply(TypedDict):
     """The reply of `past_games`, newest first."""
 
     games: list[PastGame]
+    notes: NotRequired[list[str]]
+
+
+class HelpReply(TypedDict):
+    """The reply of `help`. A row of `leaderboard` has `rank`, `rating`, `games` and `name`, its owner's text."""
+
+    topic: str
+    text: str
+    leaderboard: NotRequired[list[Json]]
     notes: NotRequired[list[str]]
 
 

@@ -1,10 +1,11 @@
-"""The advisor moving by itself: just before a turn times out, and in games handed to it."""
+"""Moving with no caller: just before a turn times out, and in games on autoplay."""
 
 import logging
 from collections.abc import Callable
 
-from glee_mcp.games import Action, GuardMove, mend
+from glee_mcp.games import Action, GuardMove, LosingMove
 from glee_mcp.journal.writer import Attribution
+from glee_mcp.player.autoplay import Autoplay, advised_move
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing
@@ -13,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 class Guard:
-    """Lets the advisor move when a turn is about to time out, and on every turn of a game on autoplay."""
+    """Lets the advisor move when a turn is about to time out, and makes the moves of a game on autoplay."""
 
     def __init__(
         self,
@@ -26,11 +27,11 @@ class Guard:
     ) -> None:
         self._tracker, self._timing, self._on = tracker, timing, on
         self._seconds_left, self._start_moves = seconds_left, start_moves
-        self._unreported: list[GuardMove] = []
+        self.unreported: list[GuardMove] = []
 
     def take_moves(self) -> list[GuardMove]:
         """The moves made against the clock that have not been reported yet. Each is returned once."""
-        moves, self._unreported = self._unreported, []
+        moves, self.unreported = self.unreported, []
         return moves
 
     async def watch(self) -> None:
@@ -40,33 +41,46 @@ class Guard:
             for game in list(self._tracker.games.values()):
                 if game.status != "your_turn" or not game.playing or game.sending:
                     continue
-                if game.advised_round == game.round:
-                    if game.autoplay:  # its move did not get through, so the game goes back to the host
-                        game.autoplay, game.advised_round = False, None
-                        game.notes.append("The advisor could not play this turn, so autoplay has stopped.")
-                        self._tracker.notify()
-                elif game.autoplay:
-                    self._move(game, "advisor")
-                elif self._on and self._timing.has_clock:
+                if autoplay := game.running_autoplay:
+                    self._autoplay(game, autoplay)
+                if (
+                    self._on
+                    and self._timing.has_clock
+                    and game.status == "your_turn"
+                    and game.advised_round != game.round
+                ):
                     wait = (self._seconds_left(game) or 0.0) - self._timing.guard
                     if wait <= 1e-6:
-                        self._move(game, "guard")
+                        self._move_in_time(game)
                     # The budget's wait is part of the time left, and can grow with no change in the tracker.
                     waits.append(min(max(wait, 0.0), self._timing.longest_gap))
-                if game.status == "your_turn" and game.autoplay:
-                    waits.append(0.0)
             await self._tracker.change(min(waits, default=None))
 
-    def _move(self, game: TrackedGame, by: str) -> None:
-        from glee_mcp.advisor import advise
-
+    def _move_in_time(self, game: TrackedGame) -> None:
         game.advised_round = game.round
         try:
-            advice = advise(game.payload)
-            move = mend(game.payload, advice["move"]).action
+            move, attribution = advised_move(game.payload, "guard")
         except Exception as error:
             logger.warning("The advisor has no move in game %s: %s", game.id, error)
             return
-        if by == "guard":
-            self._unreported.append({"game_id": game.id, "round": game.round})
-        self._start_moves(game, [move], Attribution(by, advice["why"]))
+        self.unreported.append({"game_id": game.id, "round": game.round})
+        self._start_moves(game, [move], attribution)
+
+    def _autoplay(self, game: TrackedGame, autoplay: Autoplay) -> None:
+        """Start the turn's move, or hand the game back to the host."""
+        failed = f"{autoplay.chooser} could not play this turn, so autoplay has stopped."
+        if autoplay.moves.pop(game.round, None) is not None:  # its move did not get through
+            game.notes.append(failed)
+        elif not autoplay.is_done(game.round):
+            try:
+                move, attribution = autoplay.choose(game.payload)
+            except LosingMove as refusal:
+                game.notes += [failed, refusal.problem]
+            except Exception as error:
+                logger.warning("Autoplay has no move in game %s: %s", game.id, error)
+                game.notes.append(failed)
+            else:
+                self._start_moves(game, [move], attribution)
+                return
+        autoplay.stopped = True
+        self._tracker.notify()

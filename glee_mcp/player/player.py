@@ -21,6 +21,7 @@ from glee_mcp.client.errors import (
 from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Action, Json
 from glee_mcp.journal.writer import Attribution, Journal
+from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import BudgetFullError, BusyError, UnknownGameError, with_notes
 from glee_mcp.player.guard import Guard
@@ -179,16 +180,20 @@ class PlatformPlayer:
             await self.wait_for_turn(game, give_up - now())
             return game
 
-    async def autoplay(self, game_id: str, wait: float) -> TrackedGame:
-        """Hand a game to the advisor, and wait for its end."""
+    async def autoplay(self, game_id: str, style: str, rounds: int | None, wait: float) -> TrackedGame:
+        """Hand a game to the advisor or a rule, and wait until that stops.
+
+        A call that is repeated before a reply has told what was played only waits, so no round is played unasked.
+        """
         with self._holding_key():
             await self._catch_up()
             game = await self.game(game_id)
-            game.playing = game.autoplay = True
-            game.advised_round = self._store_failure = None
-            self.tracker.notify()
-            await self._until(lambda: game.status == "finished" or not game.autoplay, wait)
-            if not game.autoplay and self._store_failure:
+            asked = Autoplay.of(game.payload, style, rounds)
+            if not (game.autoplay and game.autoplay.asks_the_same(asked)):
+                game.playing, game.autoplay, self._store_failure = True, asked, None
+                self.tracker.notify()
+            await self._until(lambda: not game.running_autoplay, wait)
+            if self._store_failure and game.status != "finished" and not game.running_autoplay:
                 self.tracker.mark_game_reported(game)
                 raise self._store_failure
             return game

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from glee_mcp.games import LOST_OUTCOME, Action, GameRead, GameStatus, Json
 from glee_mcp.games.turn import round_of
+from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.payloads import Review
 
 
@@ -21,9 +22,10 @@ class TrackedGame:
     reviewing: "asyncio.Task[None] | None" = None
     playing: bool = False
     """Whether this process joined it or moved in it, and so must see it to its end."""
-    autoplay: bool = False
+    autoplay: Autoplay | None = None
+    """Kept after it has stopped, until a reply has told what it played."""
     advised_round: int | None = None
-    """The last round in which the advisor was asked to move by itself."""
+    """The last round in which the guard asked the advisor to move."""
     notes: list[str] = field(default_factory=list)
     """What the model has not been told yet."""
 
@@ -62,6 +64,10 @@ class TrackedGame:
     def lost(self) -> bool:
         """Whether it is finished only because the platform no longer had it."""
         return self.result is not None and self.result.get("outcome") == LOST_OUTCOME
+
+    @property
+    def running_autoplay(self) -> Autoplay | None:
+        return self.autoplay if self.autoplay and not self.autoplay.stopped and self.status != "finished" else None
 
     def start_waiting(self, since: float) -> None:
         """Begin a wait for the opponent, during which the game may end."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import cast
 
@@ -60,14 +60,14 @@ class GameTracker:
     def mark_game_reported(self, game: TrackedGame) -> None:
         """Note that the model was shown a game's notes, and its end if it is over."""
         game.notes.clear()
+        game.autoplay = game.running_autoplay
         self.unreported_endings.pop(game.id, None)
 
-    def mark_lobby_reported(self) -> None:
-        """Note that the model was shown every ending, and the notes of each game that needs a move."""
+    def mark_lobby_reported(self, shown: Iterable[str]) -> None:
+        """Note that the model was shown every ending, and the open games whose ids are in `shown`."""
         self.unreported_endings.clear()
-        for game in self.games.values():
-            if game.status == "your_turn":
-                game.notes.clear()
+        for game_id in shown:
+            self.mark_game_reported(self.games[game_id])
 
     def notify(self) -> None:
         self._changed.set()

@@ -7,7 +7,7 @@ number and a misspelt name are refused, which the MCP library's own check would 
 import difflib
 import json
 from collections.abc import Mapping
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
 
@@ -44,6 +44,7 @@ Text = Annotated[str, BeforeValidator(_text)]
 Flag = Annotated[bool, BeforeValidator(lambda value: {"true": True, "false": False}.get(str(value).lower()))]
 Full = Annotated[Flag, Field(description="Add `raw`, with the whole history.")]
 Wait = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS, description="Default 20."), _AS_NUMBER]
+Count = Annotated[int, _AS_NUMBER]
 # The parts of a move are taken as given, since only the game can check them.
 MoveText = Annotated[object, WithJsonSchema({"type": "string"})]
 MoveNumber = Annotated[object, WithJsonSchema({"type": "number"})]
@@ -87,6 +88,7 @@ class QueueArguments(Arguments, Generic[FamilyName]):
 
 
 class PendingGamesArguments(Arguments):
+    offset: Count = Field(0, description="Games to skip, in a list with `more`.")
     wait_seconds: Wait = 20
     full: Full = False
 
@@ -129,6 +131,15 @@ class AdviseArguments(GameArguments):
     my_share: MoveShare = None
     bid: MoveNumber = None
     message: MoveText = None
+
+
+class AutoplayArguments(GameArguments):
+    style: Annotated[Literal["advisor", "follow", "always", "never", "honest"], _AS_CHOICE] = Field(
+        "advisor",
+        description="Default advisor. A persuasion buyer: follow (buy what the seller recommends), always or never "
+        "buy. A seller: honest, or always recommend.",
+    )
+    rounds: Count = Field(0, description="Stop after this many rounds. Default: play to the end.")
 
 
 class FamilyArguments(Arguments, Generic[FamilyName]):

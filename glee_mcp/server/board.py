@@ -66,7 +66,7 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
     board = {
         "story": describe_game(game.payload, game.result, own_moves),
         "controls": controls(game.payload) if game.status == "your_turn" else None,
-        "may_move": player.settings.local and not game.autoplay,
+        "may_move": player.settings.local and not game.running_autoplay,
         "local": player.settings.local,
         "seconds_left": player.seconds_left(game),
         "review": review_in_words(game.review or {}),

@@ -102,11 +102,13 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
         ),
         ToolSpec(
             "autoplay",
-            "Let the advisor finish",
-            "The advisor plays this game to its end. Use it only when asked to hand the game over.",
-            args.GameArguments,
+            "Hand the game over",
+            "Let the advisor, or the person's simple rule such as 'buy whenever he recommends it', play this game's "
+            "turns, and tell what happened. Use it only when asked to.",
+            args.AutoplayArguments,
             GameReply,
             destructive=True,
+            idempotent=False,
         ),
         ToolSpec(
             "stats",

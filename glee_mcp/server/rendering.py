@@ -3,6 +3,8 @@
 Nothing here changes any state. A tool that has shown notes to the model marks them as reported itself.
 """
 
+import json
+
 from glee_mcp.games import GameReply, GuardMove, Json, LobbyReply, ending, expects, opponent_message, situation
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import review_in_words
@@ -10,11 +12,16 @@ from glee_mcp.player.tracked_game import TrackedGame
 
 ENDING_NOTES, GUARD_NOTES = 5, 10
 """The most games that one reply has such a note on."""
+UNREADABLE_SHOWN = 3
+LOBBY_CHARACTERS = 3850
+"""The room for a chat's lobby. With the note on the games that are left out, the reply stays under 4,000."""
 
 
 def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> GameReply:
     """One game, with its unreported notes. `full` adds the payload as `raw`."""
     reply, notes = render_brief(game), list(game.notes)
+    if game.autoplay and not game.running_autoplay and (report := game.autoplay.report(game.payload)):
+        notes.insert(0, report)
     if game.status == "your_turn":
         if (said := opponent_message(game.payload)) is not None:
             reply["opponent_message"] = said
@@ -26,10 +33,8 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
         reply["result"] = game.result or {}
     else:
         reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
-        if game.autoplay:
-            reply["summary"] = (
-                "The advisor is playing this game to its end. Call autoplay again to wait for the result."
-            )
+        if autoplay := game.running_autoplay:
+            reply["summary"] = f"{autoplay.chooser} is playing. Repeat the autoplay call to wait for the result."
         notes += _outage_notes(player)
     if notes:
         reply["notes"] = notes
@@ -46,14 +51,38 @@ def render_brief(game: TrackedGame) -> GameReply:
     return GameReply(game_id=game.id, game_family=game.family, status=game.status, round=game.round, summary=summary)
 
 
-def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | None) -> LobbyReply:
-    """All that is open, with `first` leading and then the most urgent, and notes on games that ended unreported."""
+def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | None, offset: int = 0) -> LobbyReply:
+    """What is open, and notes on games that ended unreported.
+
+    The games are in order: `first`, those that need a move, by urgency, and the others. They begin at `offset`, and a
+    chat gets as many as fit in one reply. An agent, or a caller that asks for `full`, gets them all.
+    """
+    tracker, is_chat = player.tracker, not (full or player.unattended)
+    games = sorted(
+        tracker.games.values(), key=lambda game: (game is not first, game.status != "your_turn", game.deadline)
+    )
+    lobby = _lobby_without_games(player, UNREADABLE_SHOWN if is_chat else None)
+    room = LOBBY_CHARACTERS - len(json.dumps([lobby, render_guard_notes(player.guard.unreported)]))
+    for place, game in enumerate(games[offset:], offset):
+        shown = render_game(player, game, full=full) if game.status == "your_turn" else game.id
+        if is_chat and (room := room - len(json.dumps([shown]))) < 0 and place > offset:
+            lobby["more"] = len(games) - place
+            call = "pending_games" if first else f"pending_games with offset={place}"
+            lobby["notes"] = [*lobby.get("notes", ()), f"{len(games)} games are open. For the others, call {call}."]
+            break
+        if isinstance(shown, str):
+            lobby["waiting"].append(shown)
+        else:
+            lobby["games"].append(shown)
+    return lobby
+
+
+def _lobby_without_games(player: PlatformPlayer, most_unreadable: int | None) -> LobbyReply:
     tracker = player.tracker
-    games = sorted(tracker.games.values(), key=lambda game: (game is not first, game.deadline))
     lobby: LobbyReply = {
         "platform": player.settings.platform,
-        "games": [render_game(player, game, full=full) for game in games if game.status == "your_turn"],
-        "waiting": [game.id for game in games if game.status != "your_turn"],
+        "games": [],
+        "waiting": [],
         "queued": list(tracker.joins.open),
         "unseen": len(tracker.joins.expected),
     }
@@ -62,7 +91,7 @@ def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | Non
     notes += _outage_notes(player) if tracker.load else []
     notes += list(player.poller.unreadable.errors.values())[:ENDING_NOTES]
     if unreadable := player.poller.unreadable.lasting:
-        lobby["unreadable"] = dict(unreadable)
+        lobby["unreadable"] = dict(list(unreadable.items())[:most_unreadable])
     unseen_inherited = sum(not join.family for join in tracker.joins.expected)
     if player.unattended and (tracker.joins.inherited or unseen_inherited):
         lobby["inherited"] = {"games": sorted(tracker.joins.inherited), "unseen": unseen_inherited}

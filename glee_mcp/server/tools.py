@@ -41,8 +41,8 @@ async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: M
 
 
 async def pending_games(player: PlatformPlayer, given: args.PendingGamesArguments, meta: Meta) -> LobbyReply:
-    await player.wait_for_any_turn(given.wait_seconds)
-    return _report_lobby(player, full=given.full)
+    await player.wait_for_any_turn(0 if given.offset else given.wait_seconds)
+    return _report_lobby(player, full=given.full, offset=given.offset)
 
 
 async def game_state(player: PlatformPlayer, given: args.GameStateArguments, meta: Meta) -> GameReply:
@@ -86,8 +86,9 @@ async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta
     return cast(AdviceReply, {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}})
 
 
-async def autoplay(player: PlatformPlayer, given: args.GameArguments, meta: Meta) -> GameReply:
-    return await _report_game(player, await player.autoplay(given.game_id, args.MAX_WAIT_SECONDS), full=False)
+async def autoplay(player: PlatformPlayer, given: args.AutoplayArguments, meta: Meta) -> GameReply:
+    game = await player.autoplay(given.game_id, given.style, given.rounds or None, args.MAX_WAIT_SECONDS)
+    return await _report_game(player, game, full=False)
 
 
 async def stats(player: PlatformPlayer, given: args.Arguments, meta: Meta) -> StatsReply:
@@ -131,10 +132,12 @@ async def _report_game(player: PlatformPlayer, game: TrackedGame, *, full: bool)
     return reply
 
 
-def _report_lobby(player: PlatformPlayer, *, full: bool = False, first: TrackedGame | None = None) -> LobbyReply:
+def _report_lobby(
+    player: PlatformPlayer, *, full: bool = False, first: TrackedGame | None = None, offset: int = 0
+) -> LobbyReply:
     """Render the lobby for the model, which is then not told its notes again."""
-    reply = render_lobby(player, full=full, first=first)
-    player.tracker.mark_lobby_reported()
+    reply = render_lobby(player, full=full, first=first, offset=offset)
+    player.tracker.mark_lobby_reported(game["game_id"] for game in reply["games"])
     return reply
 
 

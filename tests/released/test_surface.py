@@ -14,6 +14,9 @@ ADDED = {
         for key in ("inherited", "unreadable")
     ),
     *(f"glee_mcp > {name} > summary" for name in ("GleeAPIError", "CompetitionClosedError", "CompetitionNotOpenError")),
+    *(f"replies > {tool} > more" for tool in ("queue", "pending_games", "leave_queue")),
+    "tools > pending_games > offset",
+    *(f"tools > autoplay > {name}" for name in ("style", "rounds")),
     "glee_mcp > Action",
     "glee_mcp > PendingGame",
     "graph_agent > EvalSummary",

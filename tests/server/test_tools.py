@@ -185,7 +185,7 @@ async def test_a_full_disk_is_the_stores_error_and_play_goes_on_once_there_is_ro
         refused = await refusal(call())
         assert refused.code == "store" and "arena.db: database or disk is full" in str(refused)
         stores[0].execute("PRAGMA max_page_count = 1000000")
-        assert "notes" not in await call()
+        assert not any("could not" in note for note in (await call()).get("notes", ()))
 
 
 async def test_advice_is_ready_to_pass_to_move_and_weighs_a_proposal():

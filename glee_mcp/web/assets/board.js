@@ -43,14 +43,24 @@ class Board {
   }
 
   /** The result of the call that opened the board. A host may send later ones too. */
-  onToolResult(result) {
+  async onToolResult(result) {
     try {
       const reply = replyOf(result);
       if (reply.game_id) this.open(reply.game_id, reply);
-      else if (reply.queued) this.pickGame(reply);
+      else if (reply.queued) this.pickGame(reply.more ? await this.wholeLobby(reply) : reply);
     } catch (error) {
       if (!this.gameId) this.say(error.message);
     }
+  }
+
+  /** A lobby that was cut short for the model, with the games that it left out, newest first. */
+  async wholeLobby(short) {
+    const whole = await this.host.callTool("pending_games", { board: true }).catch(() => null);
+    if (!whole) return short;
+    // A join that was still queued may have got its game since, which is then the newest.
+    const shown = short.queued.includes(this.input.game_family?.toLowerCase()) ? [] : short.games;
+    const others = whole.games.filter((game) => !shown.some((each) => each.game_id === game.game_id));
+    return { ...whole, games: [...shown, ...others.reverse()] };
   }
 
   /** Find this board's game in a lobby: a new game is first, and one that is still queued is waited for. */
