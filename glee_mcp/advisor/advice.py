@@ -5,6 +5,7 @@ from typing import NotRequired, TypedDict, cast
 
 from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.advisor.registry import ADVISORS
+from glee_mcp.advisor.wording import Explainer, explainer_of
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLAYERS, Action, GameView, IllegalMove, Json, Menu
 from glee_mcp.games.wording import listed
@@ -28,6 +29,7 @@ class Advice(Option):
     beliefs: str
     alternatives: list[Option]
     proposed: NotRequired[Option]
+    verdict: NotRequired[str]
 
 
 def strategy(game: GameView | Json) -> Action:
@@ -40,23 +42,29 @@ def advise(game: GameView | Json, proposed: Action | Json | None = None) -> Advi
 
     Args:
         game: A game on your turn: a `PendingGame`, or any dict with its game_family, your_player and game_state.
-        proposed: A legal move of your own, to weigh beside the advisor's.
+        proposed: A legal move of your own, to weigh beside the advisor's. It gets a `verdict` in words.
     """
     analysis, menu = _analyse(game)
-    alternatives = [_option(analysis, move) for move in analysis.alternatives()]
-    reasons = {"why": analysis.why(), "beliefs": analysis.beliefs(), "alternatives": alternatives}
-    advice = cast(Advice, {**_option(analysis, analysis.move), **reasons})
+    explainer = explainer_of(analysis)
+    alternatives = [_option(explainer, move) for move in explainer.alternatives]
+    reasons = {"why": explainer.why(), "beliefs": explainer.beliefs(), "alternatives": alternatives}
+    advice = cast(Advice, {**_option(explainer, analysis.move), **reasons})
     if proposed is not None:
         try:
             move = menu.check(proposed)
         except IllegalMove as error:
             raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out()}.") from None
-        advice["proposed"] = _option(analysis, move)
+        advice["proposed"], advice["verdict"] = _option(explainer, move), explainer.verdict(move)
     return advice
 
 
-def _option(analysis: TurnAnalysis, move: Action) -> Option:
-    payoff, chance = analysis.outlook(move)
+def explain(game: GameView | Json) -> Explainer[TurnAnalysis]:
+    """The advisor's analysis of `game` with its wording, for a caller that needs only a part of `advise`."""
+    return explainer_of(_analyse(game)[0])
+
+
+def _option(explainer: Explainer[TurnAnalysis], move: Action) -> Option:
+    payoff, chance = explainer.outlook(move)
     option: Option = {"move": move, "expected_payoff": round(payoff, 2) + 0.0}
     if chance is not None:
         option["chance"] = round(chance, 3)

@@ -17,7 +17,10 @@ class MoveOutlook(NamedTuple):
 
 
 class TurnAnalysis(ABC):
-    """The advisor's analysis of one turn. `strategy` reads only `move`, so the rest is worked out on demand."""
+    """The advisor's analysis of one turn. `strategy` reads only `move`, so the rest is worked out on demand.
+
+    It gives figures only. `advisor.wording` turns them into sentences.
+    """
 
     move: Action
 
@@ -28,17 +31,3 @@ class TurnAnalysis(ABC):
     @abstractmethod
     def alternatives(self) -> Sequence[Action]:
         """A few other moves worth knowing about, the best first."""
-
-    @abstractmethod
-    def why(self) -> str:
-        """Two or three short sentences, with none of the opponent's text."""
-
-    @abstractmethod
-    def beliefs(self) -> str:
-        """What the opponent seems to be like, with none of its text."""
-
-
-def a_chance(chance: float) -> str:
-    if 0.01 <= chance <= 0.99:
-        return f"a chance of about {chance:.0%}"
-    return "a chance of under 1%" if chance < 0.5 else "a chance of over 99%"

@@ -6,7 +6,6 @@ from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.auction import has_bid
 from glee_mcp.games.private_values import TOP, cents
-from glee_mcp.games.wording import money
 
 SHADES = {0.25: 0.12, 0.5: 0.38, 0.7: 0.35, 0.9: 0.15}
 """The chance of each part of its value that the opponent bids. A prior: the equilibrium's half, with most of the
@@ -36,19 +35,6 @@ class AuctionAnalysis(TurnAnalysis):
     def alternatives(self) -> Sequence[Action]:
         bids = {cents(self.value * part) for part in (0.35, 0.6, 0.75)} - {self.bid}
         return [self._move(bid) for bid in sorted(bids, key=self._worth_of, reverse=True)]
-
-    def why(self) -> str:
-        return (
-            f"A bid of {money(self.bid)} wins about {chance_to_win(self.bid):.0%} of the time, and then pays you "
-            f"{money(self.value - self.bid)}. A higher one wins more often, but not enough to make up for its price."
-        )
-
-    def beliefs(self) -> str:
-        mean = sum(shade * chance for shade, chance in SHADES.items())
-        return (
-            f"The opponent's value is as likely to be anything from $0 to {money(TOP)}, and it bids about {mean:.0%} "
-            "of that on average. Its talk binds it to nothing, and is not counted."
-        )
 
     def _worth_of(self, bid: float) -> float:
         return chance_to_win(bid) * (self.value - bid)

@@ -72,18 +72,10 @@ class BargainingAnalysis(HagglingAnalysis):
         gain = move.get("alice_gain") if self.me == "player_1" else move.get("bob_gain")
         return None if gain is None else gain / self.position.unit
 
-    def offer_in_words(self, ask: float) -> str:
-        return f"for {money(rounded(ask * self.view['money_to_divide'], self.position.unit))} ({ask:.0%} of the pot)"
-
-    def beliefs(self) -> str:
-        if DELTA[OTHER[self.me]] in self.view:
-            return self.opponent_in_words()
+    def delta_chances(self) -> dict[float, float]:
+        """The chance of each delta on the grid, for an opponent whose own is hidden."""
         ((case, guesses),) = self.belief
-        chances = [
-            sum(guess.weight * case.opponents.kinds[guess.kind]["deltas"][index] for guess in guesses)
-            for index in range(len(DELTAS))
-        ]
-        rates = ", ".join(
-            f"{1 - delta:.0%} ({chance:.0%} likely)" for delta, chance in zip(DELTAS, chances, strict=True)
-        )
-        return f"{self.opponent_in_words()} Its hidden inflation rate: {rates}."
+        return {
+            delta: sum(guess.weight * case.opponents.kinds[guess.kind]["deltas"][index] for guess in guesses)
+            for index, delta in enumerate(DELTAS)
+        }

@@ -128,25 +128,14 @@ class NegotiationAnalysis(HagglingAnalysis):
         price = move.get("product_price")
         return None if price is None else self.sign * (price - self.value) / self.position.unit
 
-    def offer_in_words(self, ask: float) -> str:
-        return f"for a price of {money(self._price(ask))}"
-
-    def beliefs(self) -> str:
-        if self.surplus is not None:
-            if self.surplus <= 0:
-                return "Both values are known, and no price pays you both."
-            return f"There is {money(self.surplus)} to share. {self.opponent_in_words()}"
-        chances = [(sum(guess.weight for guess in guesses), case.pie) for case, guesses in self.belief]
-        values = ", ".join(
-            f"{money(rounded(self.value + self.sign * pie * self.position.unit, self.position.unit))} ({chance:.0%})"
-            for chance, pie in sorted(chances, reverse=True)[:4]
-            if chance >= 0.02
-        )
-        room = sum(chance for chance, pie in chances if pie > 0)
-        return (
-            f"The opponent's hidden value is probably near {values}, so the chance that a deal can pay you both is "
-            f"about {room:.0%}. {self.opponent_in_words()}"
-        )
+    def value_chances(self) -> list[tuple[float, float]]:
+        """Each value that the opponent may have, with its chance, the likeliest first."""
+        unit = self.position.unit
+        chances = [
+            (rounded(self.value + self.sign * case.pie * unit, unit), sum(guess.weight for guess in guesses))
+            for case, guesses in self.belief
+        ]
+        return sorted(chances, key=lambda pair: -pair[1])
 
 
 def _case(prior: float, clock: RoundClock, visible: bool, pie: float, strength: int) -> HiddenValueCase:

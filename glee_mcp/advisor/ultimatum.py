@@ -9,7 +9,6 @@ from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.ultimatum import gain, offers
-from glee_mcp.games.wording import money
 
 
 class DemandSchedule(NamedTuple):
@@ -127,32 +126,19 @@ class UltimatumAnalysis(TurnAnalysis):
             moves.append({"decision": "reject"})
         return sorted((move for move in moves if move != self.move), key=lambda move: -self.outlook(move).payoff)
 
-    def why(self) -> str:
-        offered = self.offered
-        if self.move.get("decision") == "accept":
-            rest = "a rejection ends the game with $0"
-            if self.rounds:
-                rest = f"playing on is worth about {money(self.waiting)}"
-            return f"Accepting pays you {money(offered or 0)}, and {rest}."
-        if self.ask is None:
-            return "The offer does not beat your reservation value, and no deal pays $0."
-        words = ""
-        if offered is not None:
-            words = f"Accepting would {'pay' if offered >= 0 else 'lose'} you {money(abs(offered))}. "
-        words += f"Keeping {money(self.ask)} pays {money(self.ask - self.value)} if it is taken"
-        if self.rounds[0] == self.end:
-            return f"{words}. It is the last offer, and this one best weighs the gain against the risk of a no."
-        last = "you have" if self.ours_is_last else "the opponent has"
-        return f"{words}, and playing on is worth about {money(self.waiting)}. Waiting is free; {last} the last offer."
-
-    def beliefs(self) -> str:
-        below = [sum(sums) for sums in zip(*(each.mass for each in self.types), strict=True)]
+    def value_range(self) -> tuple[float, float]:
+        """The range that holds the opponent's reservation value with a chance of 80%."""
+        below = self._mass_below()
         low, high = (_STEP * next(at for at, mass in enumerate(below) if mass >= part - 1e-9) for part in (0.1, 0.9))
-        return (
-            f"The opponent's reservation value is probably (80%) between {money(low)} and {money(high)}, going by its "
-            f"moves and not its words. The chance that any split pays you both is "
-            f"{_up_to(below, TOP - self.value):.0%}."
-        )
+        return low, high
+
+    @property
+    def hope(self) -> float:
+        """The chance that some split pays both players."""
+        return _up_to(self._mass_below(), TOP - self.value)
+
+    def _mass_below(self) -> list[float]:
+        return [sum(sums) for sums in zip(*(each.mass for each in self.types), strict=True)]
 
     def _types(self, me: Player) -> list[_ScheduleBelief]:
         weights = [_weights(self.view, me, schedule) for schedule in SCHEDULES]

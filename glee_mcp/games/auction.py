@@ -11,9 +11,9 @@ from glee_mcp.games.wording import horizon, money
 
 RULES = """\
 First-price auction. Two bidders want one item. Each has a private value for it, drawn evenly from 0 to 100. In \
-each of up to 10 rounds bidder_1 (player_1) moves and then bidder_2 (player_2). A move is a message, a bid from 0 \
+each round the first bidder (player_1) moves and then the second (player_2). A move is a message, a bid from 0 \
 to 100, or both. You bid once, and have no more turns after that. The opponent learns that you have bid, but not \
-how much. Whoever has not bid by round 10 must bid then. When both have bid, the higher bid wins, and a tie is a \
+how much. Whoever has not bid by the last round must bid then. When both have bid, the higher bid wins, and a tie is a \
 coin flip. The winner pays its own bid and gets its value minus that bid, so a bid above your value risks a loss. \
 The loser gets nothing and pays nothing. Messages bind nobody."""
 
@@ -94,9 +94,9 @@ class FirstPriceAuction(PrivateValuesFamily):
 
     def situation(self, view: Json, me: Player) -> str:
         words = (
-            f"You are {self.role(me)} in one sealed first-price auction. {horizon(view)} The item is worth "
-            f"{money(view[f'{me}_value'])} to you, so a winning bid below that gains. The opponent's value is hidden, "
-            f"and anywhere from $0 to {money(TOP)}."
+            f"You are one of two bidders. The higher secret bid wins, and the winner pays it. {horizon(view)} The "
+            f"item is worth {money(view[f'{me}_value'])} to you, so you gain by winning with less. Its worth to the "
+            f"opponent is hidden: $0 to {money(TOP)}."
         )
         for row in view["history"]:
             if row["sealed_bid"] and row["player"] == me:
@@ -104,7 +104,7 @@ class FirstPriceAuction(PrivateValuesFamily):
         if view["current_player"] != me or view["phase"] == "completed":
             return words
         if has_bid(view, OTHER[me]):
-            return words + " The opponent has made its sealed bid, so talk can change nothing. Bid now."
+            return words + " The opponent has made its bid, so talk can change nothing. Bid now."
         if is_last_round(view):
             return words + " This is the last round: you must bid now."
         return (

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from itertools import product
 
-from glee_mcp.games.family import Family, finish, horizon_fields, is_last_round, with_message
+from glee_mcp.games.family import Family, finish, horizon_fields, with_message
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.types import OTHER, Action, Json, Player
-from glee_mcp.games.wording import horizon, money
+from glee_mcp.games.wording import horizon, is_final_round, money
 
 DELTAS = (0.8, 0.9, 0.95, 1.0)
 POTS = (100, 10_000, 1_000_000)
@@ -62,7 +62,8 @@ def discounted(view: Json, player: Player, gain: float) -> float:
     return float(round(gain * view[DELTA[player]] ** (view["round"] - 1), 2))
 
 
-def _inflation(delta: float) -> str:
+def inflation(delta: float) -> str:
+    """What a delta loses in a round, in words."""
     return "nothing" if delta == 1 else f"{(1 - delta) * 100:.3g}%"
 
 
@@ -119,7 +120,7 @@ class Bargaining(Family):
         if state["complete_information"]:
             return ""
         other = OTHER[player]
-        return f"{self.role(other).title()}'s money lost {_inflation(state[DELTA[other]])} a round."
+        return f"{self.role(other).title()}'s money lost {inflation(state[DELTA[other]])} a round."
 
     def menu(self, view: Json) -> Menu | None:
         if view["phase"] == "offer":
@@ -131,22 +132,23 @@ class Bargaining(Family):
         theirs = view.get(DELTA[OTHER[me]])
         words = (
             f"You are {self.role(me).title()}, splitting {money(view['money_to_divide'])} with {other}. "
-            f"{horizon(view)} Your money loses {_inflation(view[DELTA[me]])} a round to inflation; "
-            + (f"{other}'s rate is hidden." if theirs is None else f"{other}'s loses {_inflation(theirs)}.")
+            f"{horizon(view)} Your money loses {inflation(view[DELTA[me]])} a round to inflation; "
+            + (f"{other}'s rate is hidden." if theirs is None else f"{other}'s loses {inflation(theirs)}.")
         )
         if view["current_player"] != me or view["phase"] == "completed":
             return words
-        last = is_last_round(view)
+        last = is_final_round(view)
         if view["phase"] == "offer":
             if view["history"]:
                 words += f" You rejected {money(view['history'][-1]['offer'][f'{me}_gain'])}."
             return words + " Propose a split." + (f" If {other} rejects it, both get $0." if last else "")
         offer = view["last_offer"]
+        paid = discounted(view, me, offer[f"{me}_gain"])
         return (
             f"{words} {other} offers you {money(offer[f'{me}_gain'])} and keeps "
-            f"{money(offer[f'{OTHER[me]}_gain'])}. Accepting pays you "
-            f"{money(discounted(view, me, offer[f'{me}_gain']))}. "
-            + ("Rejecting ends the game with $0." if last else "If you reject, you propose next; walkaway pays $0.")
+            f"{money(offer[f'{OTHER[me]}_gain'])}. Accepting pays you {money(paid)}"
+            + (" after inflation. " if view["round"] > 1 and view[DELTA[me]] < 1 else ". ")
+            + ("If you reject, both get $0." if last else "If you reject, you propose next. Walking away pays $0.")
         )
 
     def opponent_message(self, view: Json, me: Player) -> str | None:

@@ -55,7 +55,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
         raise IllegalMove(f"{refusal}.", legal) from None
     payoff = family.payoff_if_closed(game["game_state"], game["your_player"], move) if family else None
     if payoff is not None and payoff < 0:
-        loss = f"That deal would lose you {money(-payoff)}, and no deal pays $0."
+        loss = f"That deal would lose you {money(-payoff)}. Without a deal you get $0."
         if "bid" in move:
             loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
         raise LosingMove(loss, "Choose another move.")

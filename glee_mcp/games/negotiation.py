@@ -7,7 +7,7 @@ from glee_mcp.games.family import Family, finish, horizon_fields, is_last_round,
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.types import OTHER, Action, Json, Player
-from glee_mcp.games.wording import horizon, money
+from glee_mcp.games.wording import horizon, is_final_round, money
 
 SCALES = (100, 10_000, 1_000_000)
 VALUES = (0.8, 1.0, 1.2, 1.5)
@@ -139,23 +139,24 @@ class Negotiation(Family):
             f"{other} is {'hidden' if theirs is None else money(theirs)}."
         )
         if not view["history"]:
-            words += " No deal pays $0." + (" There may be no price that suits both." if theirs is None else "")
+            words += " Without a deal you get $0."
+            words += " There may be no price that suits both." if theirs is None else ""
         if view["current_player"] != me or view["phase"] == "completed":
             return words
-        last = is_last_round(view)
+        last = is_final_round(view)
         if view["phase"] == "offer":
             return words + " Name your price." + (" It is the only offer of the game." if last else "")
         if view["history"]:
-            words += f" You named {money(view['history'][-1]['offer']['price'])}."
+            words += f" Your last offer was {money(view['history'][-1]['offer']['price'])}."
         price = view["last_offer"]["price"]
         gain = profit(view, me, price)
-        words += f" The {other} names {money(price)}. Accepting "
+        words += f" The {other} {'offers to pay' if me == 'player_1' else 'asks'} {money(price)}. Accepting "
         words += f"pays you {money(gain)}." if gain >= 0 else f"LOSES you {money(-gain)}."
         if last:
-            return words + " Rejecting ends the game with $0."
+            return words + " If you reject, both get $0."
         if view["round"] + 1 == view.get("max_rounds"):
             return words + " A counteroffer would be the last offer of the game."
-        return words
+        return words + " Accept, name another price, or walk away."
 
     def opponent_message(self, view: Json, me: Player) -> str | None:
         offer = view.get("last_offer")

@@ -7,7 +7,7 @@ from itertools import product
 from glee_mcp.games.family import Family, finish
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.types import Action, Json, Player
-from glee_mcp.games.wording import money
+from glee_mcp.games.wording import money, percent
 
 PRICES = (100, 10_000, 1_000_000)
 CHANCES = (1 / 3, 0.5, 0.8)
@@ -61,7 +61,7 @@ def _high_and_low(history: list[Json], *, bought: bool) -> tuple[int, int]:
 @lru_cache(maxsize=256)
 def _stakes(me: Player, price: float, p: float | None, v: float | None, u: float | None) -> str:
     """The part of a turn's words that is the same in every round. What is hidden is None."""
-    chance = "The share of high quality is hidden" if p is None else f"{p:.0%} of units are high quality"
+    chance = "The share of high quality is hidden" if p is None else f"{percent(p)} of units are high quality"
     words = f"one unit a round at {money(price)}. {chance}. "
     if v is None or u is None:
         return words + "You see each unit's quality; what it is worth to the buyer is hidden."
@@ -202,6 +202,9 @@ class Persuasion(Family):
         if me == "player_2" and move.get("decision") == "yes":
             return float(max(view["v"], view["u"]) - view["product_price"])
         return None
+
+    def ending(self, me: Player, result: Json) -> str | None:
+        return "The last round is over." if result.get("outcome") == "completed" else None
 
     def reply_can_end(self, view: Json, me: Player) -> bool:
         return me == "player_1" and bool(view["round"] >= view["total_rounds"])

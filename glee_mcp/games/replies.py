@@ -87,6 +87,7 @@ class AdviceReply(TypedDict):
     expected_payoff: NotRequired[float]
     alternatives: NotRequired[list[WeighedMove]]
     proposed: NotRequired[WeighedMove]
+    verdict: NotRequired[str]
     notes: NotRequired[list[str]]
 
 

@@ -125,8 +125,8 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         "agreement": f"Deal in round {result.get('agreed_round')}.",
         "no_deal": "The rounds ran out with no deal.",
         "walked_away": f"{walker} walked away.",
-        "timeout": "A turn timed out.",
-        "invalid_moves_exceeded": "A player made too many invalid moves.",
+        "timeout": "The game ended because a player ran out of time.",
+        "invalid_moves_exceeded": "The game ended because a player made too many invalid moves.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
     if family_name in FAMILIES and me in PLAYERS and has_shape(family_name, me, result, ("result",)):
@@ -134,5 +134,8 @@ def ending(family_name: str, me: Player, result: Json) -> str:
     mine, theirs = payoff_of(result, me), payoff_of(result, OTHER.get(me, me))
     if mine is None or theirs is None:
         return words
-    role = f" ({FAMILIES[family_name].role(me)})" if family_name in FAMILIES else ""
-    return f"{words} You{role} got {money(mine)} and the opponent {money(theirs)}."
+    return f"{words} You {_got(mine)} and the opponent {_got(theirs)}."
+
+
+def _got(payoff: float) -> str:
+    return f"lost {money(-payoff)}" if payoff < 0 else f"got {money(payoff)}"

@@ -11,13 +11,13 @@ from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
 RULES = """\
-Ultimatum. Two players split $100 in up to 10 rounds. The proposer (player_1) makes the offers of odd rounds and \
+Ultimatum. Two players split $100 in limited rounds. The proposer (player_1) makes the offers of odd rounds and \
 the responder (player_2) those of even ones. An offer names my_share, the part that its maker keeps, and may carry \
 a message. The other player answers accept, walkaway, or reject with a my_share of its own as the counteroffer, \
 which begins the next round. After a reject without my_share, the counteroffer is a move of its own. Each player \
 has a private reservation value, drawn evenly from 0 to 100, so there may be no split that suits both. A deal pays \
 your share minus your reservation value, so a share below it is a loss. Waiting costs nothing. Walking away, or a \
-rejection in round 10, pays both nothing. Messages bind nobody."""
+rejection in the last round, pays both nothing. Messages bind nobody."""
 
 _MESSAGE = {"message": "string (optional message to opponent)"}
 
@@ -114,11 +114,12 @@ class Ultimatum(PrivateValuesFamily):
 
     def situation(self, view: Json, me: Player) -> str:
         words = (
-            f"You are the {self.role(me)}, splitting {money(TOP)}. {horizon(view)} Your reservation value is "
-            f"{money(view[f'{me}_value'])}, so you gain from any share above that. The opponent's is hidden."
+            f"You are the {self.role(me)}, splitting {money(TOP)}. {horizon(view)} You break even at a share of "
+            f"{money(view[f'{me}_value'])} (your reservation value), and gain what you get above that. "
+            "The opponent's is hidden."
         )
         if not view["history"]:
-            words += " You take turns offering. A deal pays your share minus that value, and no deal pays $0."
+            words += " You take turns offering. Without a deal you get $0."
         if view["current_player"] != me or view["phase"] == "completed":
             return words
         last = is_last_round(view)
@@ -133,7 +134,7 @@ class Ultimatum(PrivateValuesFamily):
             + (f" Accepting pays you {money(paid)}." if paid >= 0 else f" Accepting LOSES you {money(-paid)}.")
         )
         if last:
-            return words + " Rejecting ends the game with $0."
+            return words + " If you reject, both get $0."
         words += " To counter, reject with the share that you would keep."
         return words + (" That would be the last offer of the game." if view["round"] + 1 == view["max_rounds"] else "")
 

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from glee_mcp.games.types import Json
+from glee_mcp.games.types import ROUND_CAP, Json
+
+LATE_ROUND = 90
+"""From this round on, a game with no announced limit warns that it may be cut off early."""
 
 
 def figure(number: float) -> str:
@@ -19,12 +22,42 @@ def money(amount: float) -> str:
     return f"-${digits}" if amount < 0 and digits != "0" else f"${digits}"
 
 
-def listed(words: Sequence[str], last: str) -> str:
-    *most, final = [f"'{word}'" for word in words]
+def about(amount: float, beside: float | None = None) -> str:
+    """An estimate in money: to three digits, or to as many as keep it on its own side of the amount `beside`."""
+    for digits in range(3, 16):
+        short = float(f"{amount:.{digits}g}")
+        if beside is None or (short > beside, short < beside) == (amount > beside, amount < beside):
+            break
+    return money(short)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def percent(part: float) -> str:
+    """A part from 0 to 1, which is never rounded to none or all."""
+    if 0 < part < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    *most, final = words
     return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def listed(words: Sequence[str], last: str) -> str:
+    return joined([f"'{word}'" for word in words], last)
 
 
 def horizon(view: Json) -> str:
     if "max_rounds" in view:
         return f"Round {view['round']} of {view['max_rounds']}."
-    return f"Round {view['round']}; no limit is announced, but play is cut off soon after round 95."
+    sooner = " (the live platform may stop a few rounds sooner)" if view["round"] >= LATE_ROUND else ""
+    return f"Round {view['round']} of at most {ROUND_CAP}{sooner}."
+
+
+def is_final_round(view: Json) -> bool:
+    """Whether no round can follow this one, in a game with or without an announced limit."""
+    return bool(view["round"] >= view.get("max_rounds", ROUND_CAP))

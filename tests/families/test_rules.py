@@ -80,7 +80,7 @@ def test_a_deal_pays_each_share_minus_its_reservation_value():
     match = after(ULTIMATUM, {"my_share": 70}, {"decision": "reject", "my_share": 55.5}, {"decision": "accept"})
     assert (match.payoff("player_1"), match.payoff("player_2")) == (14.5, 15.5)
     assert ending(ULTIMATUM, "player_1", match.state["result"]) == (
-        "Deal in round 2, with a share of $44.50 for you. You (proposer) got $14.50 and the opponent $15.50."
+        "Deal in round 2, with a share of $44.50 for you. You got $14.50 and the opponent got $15.50."
     )
     assert match.family.reveal(match.state, "player_1").endswith("was $40, so there was $30 to share.")
 

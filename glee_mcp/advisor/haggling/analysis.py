@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Offers, infer
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.advisor.haggling.plan import OfferPlan
 from glee_mcp.games import Action
-from glee_mcp.games.wording import money
 
 FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 """No game is left before this round, unless the chance that a deal can pay both is below this."""
@@ -57,10 +56,6 @@ class HagglingAnalysis(TurnAnalysis):
     def ask_in(self, move: Action) -> float | None:
         """Our gain in the offer that `move` makes, if it makes one."""
 
-    @abstractmethod
-    def offer_in_words(self, ask: float) -> str:
-        """An offer of ours, in words."""
-
     @cached_property
     def plan(self) -> OfferPlan:
         position = self.position
@@ -74,6 +69,11 @@ class HagglingAnalysis(TurnAnalysis):
     @property
     def last_chance(self) -> bool:
         return self.position.answering and self.position.round >= self.position.clock.end
+
+    @property
+    def hope(self) -> float:
+        """The chance that some deal pays both players."""
+        return sum(guess.weight for case, guesses in self.belief if case.pie > 0 for guess in guesses)
 
     def _choose(self) -> Action:
         position, gain = self.position, self.on_table
@@ -93,8 +93,7 @@ class HagglingAnalysis(TurnAnalysis):
 
     def _has_seen_enough(self) -> bool:
         """The plan does not count what the next offers will reveal, so early on it would leave too readily."""
-        hope = sum(guess.weight for case, guesses in self.belief if case.pie > 0 for guess in guesses)
-        return hope < FAINT_HOPE or self.position.round >= PROBING_ROUNDS
+        return self.hope < FAINT_HOPE or self.position.round >= PROBING_ROUNDS
 
     def outlook(self, move: Action) -> MoveOutlook:
         position, decision = self.position, move.get("decision")
@@ -121,45 +120,8 @@ class HagglingAnalysis(TurnAnalysis):
             moves += [self.offer(ask) for _, ask in sorted([ranked[0], *filter(None, sides)], reverse=True)]
         return [move for index, move in enumerate(moves) if move != self.move and move not in moves[:index]]
 
-    def why(self) -> str:
-        position = self.position
-        offer = money(abs(self.on_table) * self.discount * position.unit) if position.answering else ""
-        accepting = f"Accepting would {'pay' if self.on_table >= 0 else 'lose'} you {offer}"
-        if self.move == self.leave:
-            reason = (
-                "No round is left" if self.last_chance else "A price that pays you both is too unlikely to wait for"
-            )
-            return f"{accepting}. {reason}, so end it at $0."
-        if self.move == self.accept and (self.last_chance or not position.ladder):
-            reason = "The game may end here" if self.last_chance else "No offer of yours could get more"
-            return f"Accepting pays you {offer}. {reason}, and no deal pays $0."
-        chance, gain = self.plan.forecast(self.best_ask, self.belief)
-        expected = money(rounded(gain * position.unit, position.unit))
-        if self.move == self.accept:
-            verdict = "which is no better" if gain <= self.on_table * self.discount else "too little more for its risk"
-            return f"Accepting pays you {offer} for certain. Going on would bring about {expected}, {verdict}."
-        asking = f"{self.offer_in_words(self.best_ask)}, with {a_chance(chance)} that it is accepted"
-        if position.answering:
-            return f"{accepting}, and going on should bring about {expected}. Ask {asking}. {self._then()}"
-        return f"Ask {asking}. {self._then()}"
-
-    def _then(self) -> str:
-        """What the plan does if its first offer is refused."""
-        asks, clock = self.plan.asks(self.best_ask), self.position.clock
-        (start, first), (end, last) = asks[0], asks[-1]
-        if start == clock.horizon:
-            return "It is the last word: the opponent takes it or gets nothing."
-        if end == clock.horizon:
-            return f"If it is refused you can afford to wait: the last word, in round {end}, is yours."
-        if start + 1 == clock.horizon:
-            return "The opponent has the last word, so this is your last chance to set the terms."
-        if len(asks) == 1:
-            return "If it is refused, take a counteroffer that pays, since more rounds would cost more than they bring."
-        if self.position.delta < 1:
-            return f"Each round costs you {1 - self.position.delta:.0%}, so do not hold out for long."
-        return f"Waiting is free, so if it is refused {'come down slowly' if last < first else 'hold your ground'}."
-
-    def opponent_in_words(self) -> str:
+    def opponents_limit(self) -> float:
+        """The least gain, in money, that the opponent probably accepts now."""
         position = self.position
         guesses = [(case, guess) for case, guesses in self.belief for guess in guesses]
         now = position.clock.fitted_round(min(position.round + position.answering, position.clock.end))
@@ -169,15 +131,7 @@ class HagglingAnalysis(TurnAnalysis):
             # The median of a logistic limit, given that it lies above what was refused.
             above = profile.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
             limit += guess.weight * (profile.limit * guess.level**COUPLING + above)
-        if len(position.offered) < 2:
-            seen = "It has shown little of its temper yet"
-        else:
-            moved = (position.offered[-1][1] - position.offered[0][1]) * position.unit
-            seen = f"It has conceded {money(moved)} so far" if moved >= 0.005 else "It has not conceded so far"
-        if position.round + position.answering >= position.clock.end:
-            return f"{seen}; at the very end most opponents take any gain."
-        least = money(rounded(limit * position.unit, position.unit))
-        return f"{seen}, and would probably settle for a gain of about {least} now."
+        return limit * position.unit
 
 
 def rounded(amount: float, unit: float) -> float:

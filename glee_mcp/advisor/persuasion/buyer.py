@@ -11,12 +11,11 @@ from functools import cached_property, lru_cache
 from operator import mul
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES, STEADY_TYPES, infer_seller
 from glee_mcp.games import Action, Json
-from glee_mcp.games.wording import money
 
 LOSSES = (-8, -4, -3, -2, -1.001, -1, -0.999, -0.5, -0.001, 0)
 """Where a rank curve is stored below zero, in bad purchases. Many payoffs tie at one bad purchase, and at none."""
@@ -178,38 +177,13 @@ class BuyerAnalysis(TurnAnalysis):
             return MoveOutlook((buying if buys else passing) * (view["product_price"] - view["u"]))
         p, left = self.belief.p, view["total_rounds"] - view["round"]
         later = left * max(p * view["v"] + (1 - p) * view["u"] - view["product_price"], 0)
-        return MoveOutlook(self._earned() + buys * self.margin + later)
+        return MoveOutlook(self.earned() + buys * self.margin + later)
 
-    def _earned(self) -> float:
+    def earned(self) -> float:
+        """The buyer's payoff so far."""
         view = self.view
         worths = [view["v" if row["quality"] == "high" else "u"] for row in view["history"] if row["bought"]]
         return float(sum(worths) - len(worths) * view["product_price"])
 
     def alternatives(self) -> Sequence[Action]:
         return [{"decision": "no" if self.move["decision"] == "yes" else "yes"}]
-
-    def why(self) -> str:
-        buys, good = self.move["decision"] == "yes", self.belief.good
-        if not self.table:
-            return f"At this price a unit is expected to pay you {money(self.margin)}. {'Buy' if buys else 'Pass'}."
-        needed = 1 / (1 + self.table.odds)
-        facts = f"This unit is good with {a_chance(good)}, and you break even at {needed:.0%}."
-        if buys == (self.margin > 0):
-            return f"{facts} {'Buy it' if buys else 'Pass'}."
-        if buys and self.view["round"] < self.view["total_rounds"] and self._earned() == 0:
-            return f"{facts} Buy it all the same: it tests this seller, and may put you ahead."
-        if buys:
-            return f"{facts} Buy it all the same: a good unit would lift your rank more than a bad one would lower it."
-        if self._earned() > 0:
-            return f"{facts} Pass all the same: you are {money(self._earned())} ahead, and a bad unit risks that rank."
-        return f"{facts} Pass all the same: the edge is thin, and a loss would rank below all who buy nothing."
-
-    def beliefs(self) -> str:
-        pitch = self.belief.pitch
-        meaning = "a recommendation" if pitch > 0.8 else "a warning" if pitch < 0.2 else "neither a clear yes nor a no"
-        warnings, heard = sum(self.belief.warnings), len(self.belief.warnings)
-        record = f" It has warned you in {warnings} of {heard} rounds." if heard else ""
-        return (
-            f"This message reads as {meaning}. The seller probably recommends about {self.belief.lies:.0%} "
-            f"of its bad units.{record}"
-        )

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis, a_chance
+from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_messages import is_pitch
@@ -33,6 +33,11 @@ REGAIN = 0.05
 """The chance that one more warning wins a buyer who is out."""
 NEGLIGIBLE = 0.02
 """A hidden value with less of the belief than this is not planned for."""
+
+
+def recommends(move: Action) -> bool:
+    """Whether a seller's move reads as a recommendation."""
+    return is_pitch(move.get("decision") or move["message"])
 
 
 def balance(good: int, bad: int, odds: float) -> int:
@@ -216,7 +221,7 @@ class SellerAnalysis(TurnAnalysis):
         return sum(buyer.weight * buyer.follows for buyer in self.buyers)
 
     def outlook(self, move: Action) -> MoveOutlook:
-        pitch = is_pitch(move.get("decision") or move["message"])
+        pitch = recommends(move)
         payoff = self._weigh(pitch)[1] * self.view["product_price"]
         if pitch:
             return MoveOutlook(payoff, self.follows)
@@ -226,29 +231,3 @@ class SellerAnalysis(TurnAnalysis):
 
     def alternatives(self) -> Sequence[Action]:
         return [self._say(not self.pitches)]
-
-    def why(self) -> str:
-        left, chance = self.view["total_rounds"] - self.view["round"], a_chance(self.follows)
-        if self.good:
-            return f"This unit is good, so recommending it costs no trust. It sells with {chance}."
-        if not self.pitches and self.follows < 0.3:
-            return "This unit is bad, and the buyer is hardly listening. An honest warning is the way to win it over."
-        if not self.pitches:
-            rounds = f"{left} round{'s' * (left != 1)}"
-            return (
-                f"This unit is bad, and selling it could lose the buyer with {rounds} left. Warn, and keep its trust."
-            )
-        reason = "little is left to keep its trust for" if left < 3 else "the sale is worth the risk to its trust"
-        return f"This unit is bad, but recommend it: {reason}. It sells with {chance}."
-
-    def beliefs(self) -> str:
-        record, price = self.buyers[0].record, self.view["product_price"]
-        words = f"The buyer follows a recommendation now with {a_chance(self.follows)}."
-        if record.refusals:
-            words += " It passed on your last recommendation, and most who do that stay away."
-        elif record.bad:
-            words += f" It has bought {record.good} good and {record.bad} bad."
-        if "v" not in self.view and price:
-            markup = sum(buyer.weight * (buyer.record.odds + 1) for buyer in self.buyers)
-            words += f" A good unit is probably worth about {markup:.1f} times the price to it."
-        return words
