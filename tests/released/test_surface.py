@@ -8,6 +8,7 @@ from tests.released.running import Installed, stored
 
 MODEL_SETTINGS = {"reasoning_effort": None, "context_window": None, "request_fields": None, "reason_first": False}
 ADDED = {
+    "replies > advise > verdict",
     *(
         f"replies > {tool} > {key}"
         for tool in ("queue", "pending_games", "leave_queue")
