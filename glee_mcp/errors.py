@@ -5,6 +5,8 @@ from typing import Any
 
 RETRYABLE_CODES = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
 """Error codes that are worth retrying."""
+FAMILY_NOT_DEALT = "family_not_dealt"
+"""The code with which an arena refuses a family that its host has left out."""
 
 
 class GleeError(Exception):

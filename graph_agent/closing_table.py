@@ -2,7 +2,9 @@
 
 import sqlite3
 import time
+from collections.abc import Collection
 from contextlib import closing
+from statistics import fmean
 
 from rich import box
 from rich.console import Console
@@ -41,8 +43,9 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(
             f"Agent '{agent}', {'in the local arena' if session.settings.local else f'on {session.settings.platform}'}:"
         )
-        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}))
-        if others := _other_sources(session, agent):
+        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}, session.practice))
+        is_rated = any(result["game_family"] not in session.practice for result in summary["results"])
+        if is_rated and (others := _other_sources(session, agent)):
             fix = "Set GLEE_AGENT_NAME" if session.settings.local else "Use another key"
             say(f"This record is continued from {', '.join(others)}, so its rating mixes them. {fix} to start another.")
         played = f"{counted(len(summary['results']), 'game')}, {counted(session.moves, 'move')}"
@@ -74,20 +77,25 @@ def _other_sources(session: Session, agent: str) -> list[str]:
         return []
 
 
-def _table(summary: RunSummary, recent: dict[str, Json]) -> str:
+def _table(summary: RunSummary, recent: dict[str, Json], practice: Collection[str]) -> str:
+    """A family in `practice` shows the mean percentile of this run, since its games are in no record."""
+    ranked = bool(recent or practice)
     table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
-    for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if recent else []), "Rating", "Rated"):
+    for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if ranked else []), "Rating", "Rated"):
         table.add_column(heading, justify="right")
     for family in sorted({result["game_family"] for result in summary["results"]}):
         results = [result for result in summary["results"] if result["game_family"] == family]
         score = summary["scores"].get(family) or {}
         percentile = (recent.get(family) or {}).get("recent_mean_percentile")
+        if family in practice:
+            percentiles = [result["percentile"] for result in results if "percentile" in result]
+            score, percentile = {"rating": "practice"}, fmean(percentiles) if percentiles else None
         cells = [
             family,
             len(results),
             sum((result["payoff"] or 0) > 0 for result in results),
             sum(result["outcome"] in FORFEITS and result["game_id"] in summary.get("lost", ()) for result in results),
-            *(["-" if percentile is None else f"{percentile:.0%}"] if recent else []),
+            *(["-" if percentile is None else f"{percentile:.0%}"] if ranked else []),
             score.get("rating", "-"),
             score.get("games_played", "-"),
         ]

@@ -13,8 +13,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
-from glee_mcp.client import seconds_until
-from glee_mcp.errors import RETRYABLE_CODES, GleeError
+from glee_mcp.client import GleeAPIError, seconds_until
+from glee_mcp.errors import FAMILY_NOT_DEALT, RETRYABLE_CODES, GleeError
 from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply
 from glee_mcp.settings import now
 from graph_agent.closing_table import show_closing_table
@@ -61,6 +61,8 @@ async def connect(state: SupervisorState, runtime: Runtime[Session]) -> Supervis
         )
     if inherited := len(lobby["games"]) + len(lobby["waiting"]) + lobby["unseen"]:
         session.progress.say(f"First finishing {counted(inherited, 'game')} that an earlier run left open.")
+    for family, settings in session.practice.items():
+        session.progress.say(f"Games of {family} are unrated practice, with {settings}.")
     session.progress.begin("Games", None if plan.games is None else plan.games + inherited)
     for note in lobby.get("notes", ()):  # the games of an earlier run that ended without it
         session.progress.say(note)
@@ -79,7 +81,7 @@ async def start_games(state: SupervisorState, runtime: Runtime[Session]) -> Supe
         failure = GleeError(next(iter(unreadable.values())))
         failure.code = "bad_reply"
         session.drain("a game cannot be read", failure)
-    elif session.started.total() >= _wanted(plan):
+    elif session.started.total() >= _wanted(session):
         session.drain("all the games that were asked for have started")
     elif plan.max_time is not None and now() - session.began >= plan.max_time:
         session.drain("the time is up")
@@ -109,10 +111,11 @@ async def join(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorS
     if family is None or session.draining:
         return {}
     try:
-        waiting = 5 if session.settings.local else 0
-        return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting})}
+        practice = {"settings": session.practice[family]} if family in session.practice else {}
+        waiting = 5 if session.settings.local or practice else 0
+        return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting, **practice})}
     except GleeError as error:
-        pause = _pause_for(session, error)
+        pause = 0.0 if _drop_family(session, error) else _pause_for(session, error)
         return {**await _read_lobby(session), "closed_until": now() + pause}
 
 
@@ -254,8 +257,20 @@ def _awaited(lobby: LobbyReply) -> str:
     return " and ".join(str(part) for part in parts if part)
 
 
-def _wanted(plan: Context) -> float:
-    return min(float("inf") if plan.games is None else plan.games, float("inf") if plan.requeue else len(plan.families))
+def _wanted(session: Session) -> float:
+    games, once_each = session.plan.games, not session.plan.requeue
+    return min(float("inf") if games is None else games, len(session.families) if once_each else float("inf"))
+
+
+def _drop_family(session: Session, error: GleeError) -> bool:
+    """If `error` says that the arena does not deal a family, go on without it. False if there is no other to play."""
+    if not isinstance(error, GleeAPIError) or error.code != FAMILY_NOT_DEALT:
+        return False
+    family = error.detail["game_family"]
+    session.families = [each for each in session.families if each != family]
+    if session.families:
+        session.progress.say(f"This arena deals no {family} games, so they are left out.")
+    return bool(session.families)
 
 
 def _family_to_join(state: SupervisorState, session: Session) -> str | None:
@@ -264,12 +279,12 @@ def _family_to_join(state: SupervisorState, session: Session) -> str | None:
     coming = len(lobby["queued"]) + lobby["unseen"]
     own = started.total() + coming - _inherited(session, lobby)["unseen"]
     slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
-    if now() < state["closed_until"] or len(session.tasks) + coming >= slots or own >= _wanted(plan):
+    if now() < state["closed_until"] or len(session.tasks) + coming >= slots or own >= _wanted(session):
         return None
     if not plan.requeue and own > started.total() + len(lobby["queued"]):  # an unseen game's family is not told
         return None
     free = [
-        family for family in plan.families if family not in lobby["queued"] and (plan.requeue or not started[family])
+        family for family in session.families if family not in lobby["queued"] and (plan.requeue or not started[family])
     ]
     return min(free, key=lambda family: started[family], default=None)
 

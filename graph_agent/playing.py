@@ -4,6 +4,7 @@ import asyncio
 import signal
 
 from glee_mcp.errors import UsageError
+from glee_mcp.games import GivenSettings
 from glee_mcp.processes import on_stop_signals
 from glee_mcp.settings import load_settings
 from graph_agent.context import Context
@@ -25,6 +26,7 @@ def run(
     *,
     local: bool = False,
     seed: int | None = None,
+    settings: GivenSettings = None,
 ) -> RunSummary:
     """Play until a limit is reached or Ctrl+C, finish the open games, and return what `play --json` prints.
 
@@ -42,8 +44,11 @@ def run(
         concurrency: The most games at once.
         local: Play in the local arena, whatever key is set.
         seed: Makes the local arena repeat.
+        settings: Game settings such as {"max_rounds": 6}, for our arena only. A family that has any of them plays
+            unrated practice games.
     """
     plan = Context("", game_families or [], max_games, max_time, concurrency, requeue, local)
+    plan.use_settings(settings)
     return play_blocking(_session(plan, strategy, poll_interval, seed, own_loop=False))
 
 
@@ -58,12 +63,14 @@ async def arun(
     *,
     local: bool = False,
     seed: int | None = None,
+    settings: GivenSettings = None,
 ) -> RunSummary:
     """`run`, with the same parameters, in your event loop. An async strategy runs there too, and must not block.
 
     Cancelling it finishes the open games first; cancelling it again does not.
     """
     plan = Context("", game_families or [], max_games, max_time, concurrency, requeue, local)
+    plan.use_settings(settings)
     session = _session(plan, strategy, poll_interval, seed, own_loop=True)
     playing = asyncio.create_task(_play(session))
     cancelled = None

@@ -5,9 +5,9 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from glee_mcp.errors import GleeError
+from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, OTHER, GameReply, Json, StatsReply, money, payoff_of
-from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, load_settings, now
+from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
 from graph_agent.context import Context
@@ -39,6 +39,11 @@ class Session:
 
     def __post_init__(self) -> None:
         plan, settings, policy, poll_interval = self.plan, self.settings, self.policy, self.poll_interval
+        self.practice = plan.practice_settings()
+        if self.practice and not settings.local and is_live(settings.api_url):
+            raise UsageError("The live platform takes no game settings. Leave them out, or play with --local.")
+        self.families = sorted(plan.families, key=lambda family: family not in self.practice)
+        """Those still to be joined. Practice is first, so that a platform without it refuses before any other join."""
         self.timing = Timing.of(settings)
         self.runner = PolicyRunner(
             policy,
@@ -150,6 +155,8 @@ class Session:
         self.results.append(
             GameResult(game_id=game["game_id"], game_family=family, your_player=player, outcome=outcome, payoff=payoff)
         )
+        if family in self.practice and "percentile" in game:
+            self.results[-1]["percentile"] = game["percentile"]
         self.idle_seconds = 0.0
         opponent_on_turn = game["raw"]["game_state"].get("current_player") == OTHER.get(player)
         if outcome == LOST_OUTCOME or (outcome in FORFEITS and not opponent_on_turn):

@@ -11,13 +11,14 @@ from graph_agent.usage import UsageTotals
 
 
 class GameResult(TypedDict):
-    """One finished game of a run."""
+    """One finished game of a run. One with game settings is in no rating, and has its own `percentile`."""
 
     game_id: str
     game_family: str
     your_player: Player
     outcome: str | None
     payoff: float | None
+    percentile: NotRequired[float]
 
 
 class RunSummary(TypedDict):

@@ -1,5 +1,8 @@
 """The arena's error replies."""
 
+from collections.abc import Sequence
+
+from glee_mcp.errors import FAMILY_NOT_DEALT
 from glee_mcp.games import FAMILIES, Family, Json
 from glee_mcp.text import one_line
 
@@ -14,8 +17,12 @@ class RequestRefused(Exception):
         self.body = {"detail": detail, **({"code": detail["code"]} if isinstance(detail, dict) else {}), **beside}
 
 
-def family_named(name: str | None) -> Family:
+def family_named(name: str | None, dealt: Sequence[str] = ()) -> Family:
+    """The family of this name, which must be one of `dealt` if there are any."""
     if name not in FAMILIES:
         wrong = "A game family is needed" if name is None else f"Unknown game family '{one_line(name, 40)}'"
-        raise RequestRefused(400, f"{wrong}. Choose from: {', '.join(FAMILIES)}")
+        raise RequestRefused(400, f"{wrong}. Choose from: {', '.join(dealt or FAMILIES)}")
+    if dealt and name not in dealt:
+        message = f"This arena deals no {name} games. Choose from: {', '.join(dealt)}"
+        raise RequestRefused(400, {"code": FAMILY_NOT_DEALT, "message": message, "game_family": name})
     return FAMILIES[name]

@@ -1,7 +1,8 @@
 """An arena's limits, clocks and season."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from glee_mcp.games import GameSettings
 from glee_mcp.settings import LIVE_RATE_LIMIT, LIVE_TURN_SECONDS, RateLimit
 
 HOUSE_AFTER_SECONDS = 3.0
@@ -25,3 +26,7 @@ class ArenaOptions:
     opens_at: float | None = None
     closes_at: float | None = None
     seed: int | None = None
+    families: tuple[str, ...] = ()
+    """The only families that it deals; with none, it deals all."""
+    settings: GameSettings = field(default_factory=GameSettings)
+    """They hold in every game that it draws."""

@@ -11,11 +11,11 @@ from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, coold
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
-from glee_mcp.arena.practice import scenario_like, with_choices
+from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
-from glee_mcp.games import OTHER, PLAYERS, Family, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
@@ -38,7 +38,7 @@ class Arena:
         self._require_open_season()
         with transaction(self.db):
             self._require_no_cooldown(agent)
-            family = family_named(family_name)
+            family = family_named(family_name, self.options.families)
             self._match_or_queue(agent, family)
         return {"status": "queued", "game_family": family.name}
 
@@ -92,7 +92,11 @@ class Arena:
         scores = {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in stored.items()}
         for (_, name), lowered in left_open.items():
             scores[name].update(rating=lowered.displayed_rating, games_left_open=lowered.games - stored[name].games)
-        active = self.db.execute("SELECT count(*) FROM running WHERE agent_1 = :me OR agent_2 = :me", {"me": agent.id})
+        active = self.db.execute(
+            "SELECT count(*) FROM running WHERE (agent_1 = :me OR agent_2 = :me) "
+            "AND (on_turn IS NOT NULL OR due_at IS NOT NULL)",  # the others are over, and wait for their ranks
+            {"me": agent.id},
+        )
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
@@ -102,26 +106,29 @@ class Arena:
 
     # Our own requests
 
-    def practice(
-        self, agent: AgentAccount, family_name: str | None, role: str | None, opponent: str | None, like: str | None
-    ) -> Json:
+    def practice(self, agent: AgentAccount, request: PracticeRequest) -> Json:
         with transaction(self.db):
-            if like:
-                scenario = scenario_like(*self._game_to_repeat(agent, like), family_name)
+            if request.like:
+                scenario = scenario_like(*self._game_to_repeat(agent, request.like), request)
             else:
-                scenario = self._next_scenario(agent, family_named(family_name), "practice")
-            game = self.referee.start(with_choices(scenario, role, opponent), agent, practice=True)
+                family = family_named(request.game_family, self.options.families)
+                rng = self._next_rng(agent, family, "practice")
+                scenario = scenario_to_order(family, request, self.options.settings, rng)
+            game = self.referee.start(with_choices(scenario, request.role, request.opponent), agent, practice=True)
         return {"game_id": game.id}
 
     def review(self, agent: AgentAccount, game_id: str) -> Json:
         game, player = self._own_game(agent, game_id)
-        if game.ranks is None:
+        if not game.match.over:
             raise RequestRefused(400, "Game is still active. Ask for its review when it is over")
+        if game.ranks is None:
+            raise RequestRefused(503, "The game is still being ranked. Ask again shortly", {"Retry-After": "1"})
         percentile, opponent = game.ranks[player]["percentile"], game.setup["seats"][OTHER[player]]
         return {
             "percentile": percentile,
             "game_rating": None if percentile is None else round(game_rating(percentile), 2),
             "rated": game.ranks[player]["rated"],
+            "practice": game.setup["practice"],
             "field": game.field,
             "config": game.setup["config"],
             "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
@@ -145,17 +152,31 @@ class Arena:
 
     def tick(self) -> bool:
         """Do a batch of what has fallen due, and say whether there was any."""
+        ranking = self._continue_ranking()
         if not self._due_turns() and not self._due_joins():
-            return False
+            return ranking
         with transaction(self.db):
             for row in self._due_turns():
                 self.referee.handle_deadline(running_game(row))
             for row in self._due_joins():
                 self.db.execute("DELETE FROM queue WHERE family = ? AND agent = ?", (row["family"], row["agent"]))
-                if not self._closed():
+                if not self._closed() and row["family"] in (self.options.families or FAMILIES):
                     agent = agent_with_id(self.db, row["agent"])
                     self.referee.start(self._next_scenario(agent, family_named(row["family"])), agent)
         return True
+
+    def _continue_ranking(self) -> bool:
+        """Play one game of self-play for the oldest unranked game, or finish it. False if there is none."""
+        for game_id, steps in self.referee.unranked.items():
+            for _ in steps:
+                return True
+            with transaction(self.db):
+                game = find_game(self.db, game_id)
+                if game and game.match.over and game.ranks is None:
+                    self.referee.finish(game)
+            del self.referee.unranked[game_id]
+            return True
+        return False
 
     def _due_turns(self) -> list[sqlite3.Row]:
         query = "SELECT * FROM running WHERE due_at <= ? ORDER BY due_at LIMIT ?"
@@ -182,14 +203,17 @@ class Arena:
         elif not waiting:
             self.db.execute("INSERT INTO queue VALUES (?, ?, ?)", (family.name, agent.id, self.now()))
 
-    def _next_scenario(self, agent: AgentAccount, family: Family, purpose: str = "rated") -> Scenario:
+    def _next_scenario(self, agent: AgentAccount, family: Family) -> Scenario:
+        return Scenario.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
+
+    def _next_rng(self, agent: AgentAccount, family: Family, purpose: str) -> random.Random:
         if self.options.seed is None:
-            return Scenario.drawn(family, random.Random())
+            return random.Random()
         self._games_drawn[agent.id, family.name, purpose] += 1
         nth = self._games_drawn[agent.id, family.name, purpose]
         # Embedded agents get the same games, for comparison. Served agents could tell each other what is hidden.
         who = agent.name if self.options.served else ""
-        return Scenario.drawn(family, random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}"))
+        return random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}")
 
     def _own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         game = find_game(self.db, game_id)

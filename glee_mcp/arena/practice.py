@@ -1,37 +1,74 @@
-"""Practice games: a chosen role, a chosen opponent, or an earlier game over again."""
+"""Practice games: a chosen role, opponent or settings, or an earlier game over again."""
 
+import random
 from dataclasses import replace
 
+from pydantic import BaseModel, Field
+
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.referee import FIELD, Scenario
 from glee_mcp.arena.store import StoredGame
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, Json, Player
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
 from glee_mcp.text import one_line
 
+REDRAWS = 100
+"""How often a person's game is drawn again for a deal to be possible. The settings may rule every deal out."""
 
-def practice_choices() -> Json:
+
+class PracticeRequest(BaseModel, title="Practice"):
+    game_family: str | None = Field(None, examples=list(FAMILIES))
+    role: str | None = None
+    opponent: str | None = None
+    settings: str | None = Field(None, max_length=1000, examples=["max_rounds=6, player_1_value=8000"])
+    like: str | None = None
+    person: bool = Field(False, description="Whether a person ordered the game, and so expects to be able to win.")
+
+
+def practice_choices(options: ArenaOptions) -> Json:
     """What can be practised. The opponents are listed under the role that they play."""
+    families = options.families or FAMILIES
     opponents = {
         name: {
-            family.role(player): [
+            FAMILIES[name].role(player): [
                 {"name": kind.name, "character": kind.character} for kind in FIELD.kinds(name, player)
             ]
             for player in PLAYERS
         }
-        for name, family in FAMILIES.items()
+        for name in families
     }
-    return {"families": list(FAMILIES), "field": FIELD.version, "opponents": opponents}
+    takes = list(PracticeRequest.model_fields)
+    return {"families": list(families), "field": FIELD.version, "opponents": opponents, "practice": takes}
 
 
-def scenario_like(game: StoredGame, seat: Player, family_name: str | None) -> Scenario:
+def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSettings, rng: random.Random) -> Scenario:
+    """A new draw, with the request's settings over the arena's `standing` ones."""
+    asked = _checked(request.settings, family).conditions(family.name)[0]
+    settings = _checked(standing.conditions(family.name)[0] | asked, family)
+    scenario = Scenario.drawn(family, rng, settings)
+    if not (request.person and asked):
+        return scenario
+    for _ in range(REDRAWS):
+        if not family.allows_deal(scenario.config):
+            scenario = Scenario.drawn(family, rng, settings)
+    # Whoever names one player's value means their own.
+    valued = [player for player in PLAYERS if f"{player}_value" in asked]
+    return replace(scenario, seat=valued[0]) if len(valued) == 1 else scenario
+
+
+def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> Scenario:
+    """The draws of `game`, with any settings of the request in place of its own."""
     family, setup = game.match.family, game.setup
     if not game.match.over:
         # A copy that is played to its end would reveal what the running game hides.
         raise RequestRefused(400, "That game is still active. Finish it, and then play one like it")
-    if family_name and family_named(family_name) is not family:
+    if request.game_family and family_named(request.game_family) is not family:
         raise RequestRefused(400, f"That is a {family.name} game. Set game_family to {family.name}, or leave out like")
-    seeds = setup["seed"], setup["house_seed"]
-    return Scenario(family, setup["config"], *seeds, seat, setup["disclosed"], setup["house_kind"])
+    config, seeds = setup["config"], (setup["seed"], setup["house_seed"])
+    if asked := _checked(request.settings, family).conditions(family.name)[0]:
+        [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
+    return Scenario(family, config, *seeds, seat, setup["disclosed"], setup["house_kind"])
 
 
 def with_choices(scenario: Scenario, role: str | None, opponent: str | None) -> Scenario:
@@ -47,6 +84,13 @@ def with_choices(scenario: Scenario, role: str | None, opponent: str | None) -> 
     where = f"for the role {family.role(seats[0])}" if role else f"in {family.name}"
     names = ", ".join(sorted({name for _, name in kinds}))
     raise RequestRefused(400, f"Unknown opponent '{one_line(opponent, 40)}' {where}. Choose from: {names}")
+
+
+def _checked(given: Json | str | None, family: Family) -> GameSettings:
+    try:
+        return GameSettings.checked(given, [family.name])
+    except UsageError as error:
+        raise RequestRefused(400, str(error)) from None
 
 
 def _seat(family: Family, role: str) -> Player:

@@ -4,8 +4,7 @@ import logging
 import random
 import sqlite3
 import uuid
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +12,7 @@ from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
 from glee_mcp.arena.house import FIELDS, Opponent
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, would_gain
+from glee_mcp.arena.rewinding import replayed
 from glee_mcp.arena.store import GameSetup, SeatOccupant, SeatRanking, StoredGame, save_finished, save_running
 from glee_mcp.games import (
     FORFEITS,
@@ -20,6 +20,7 @@ from glee_mcp.games import (
     OTHER,
     PLAYERS,
     Family,
+    GameSettings,
     IllegalMove,
     Json,
     Match,
@@ -46,15 +47,18 @@ class Scenario:
     house_kind: str | None = None
 
     @classmethod
-    def drawn(cls, family: Family, rng: random.Random) -> "Scenario":
+    def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "Scenario":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
-        return cls(family, family.draw(rng), *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
+        [config] = settings.draw(family.name, rng)
+        return cls(family, config, *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
 
 
 class Referee:
     def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float]) -> None:
         self.db, self.options, self.now = db, options, now
         self._thinking = random.Random(options.seed)
+        self.unranked: dict[str, Iterator[None]] = {}
+        """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
 
     def start(
         self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
@@ -93,7 +97,7 @@ class Referee:
             game.attempts += 1
             error, attempts_left = str(refusal), MAX_ATTEMPTS - game.attempts
             if not attempts_left:
-                self._forfeit(game, "invalid_moves_exceeded")
+                match.forfeit("invalid_moves_exceeded")
         # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
         result = match.view(player)["result"] if match.over else None
         if error and not match.over:
@@ -110,10 +114,12 @@ class Referee:
 
     def handle_deadline(self, game: StoredGame) -> None:
         """Let the house move, or time out the agent on turn."""
-        if game.agent_on_turn is None:
+        if game.match.over:
+            pass  # it was waiting for its rank when the arena stopped
+        elif game.agent_on_turn is None:
             self._house_moves(game)
         else:
-            self._forfeit(game, "timeout")
+            game.match.forfeit("timeout")
         self._next_turn(game)
 
     def _play(self, game: StoredGame, action: object) -> None:
@@ -125,7 +131,7 @@ class Referee:
         while not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
             self._house_moves(game)
         if game.match.over:
-            self._finish(game)
+            self._finish_or_defer(game)
             return
         house = game.agent_on_turn is None
         seconds = self._thinking.uniform(*self.options.house_thinks) if house else self.options.turn_seconds
@@ -142,11 +148,25 @@ class Referee:
             log.exception("The house could not move in game %s, which is void", game.id)
             match.forfeit("invalid_moves_exceeded")
 
-    def _finish(self, game: StoredGame) -> None:
+    def _finish_or_defer(self, game: StoredGame) -> None:
+        """Ranking off the grid takes up to a second, for which a served arena must not keep everyone waiting."""
+        match, config = game.match, game.setup["config"]
+        ranks_no_payoff = match.state["result"]["outcome"] in FORFEITS and None in game.agents.values()
+        if not game.served or ranks_no_payoff or FIELD.is_prepared(match.family.name, config):
+            self.finish(game)
+        else:
+            game.due_at = None
+            save_running(self.db, game)
+            self.unranked[game.id] = FIELD.prepare(match.family.name, config)
+
+    def finish(self, game: StoredGame) -> None:
+        """Rank and rate a game that is over, and move it to the finished ones."""
         match, practice, outcome = game.match, game.setup["practice"], game.match.state["result"]["outcome"]
         game.field, game.ranks = FIELD.version, {}
+        innocent = self._compensation(game) if outcome in FORFEITS else None
         for player, agent in game.agents.items():
-            percentile = _percentile(game, player)
+            rank = _ranking(game, player)
+            percentile = game_percentile(match, player, rank, offender=OFFENDER_PERCENTILE, innocent=innocent)
             rated = agent is not None and percentile is not None and not practice
             game.ranks[player] = SeatRanking(percentile=percentile, rated=rated)
             if agent is None or practice:
@@ -159,24 +179,19 @@ class Referee:
                 count_timeout(self.db, agent, self.now() + self.options.cooldown_seconds)
         save_finished(self.db, game, self.now())
 
-    def _forfeit(self, game: StoredGame, outcome: str) -> None:
-        """End the game by the fault of the agent on turn.
+    def _compensation(self, game: StoredGame) -> float | None:
+        """The percentile that an agent's forfeit gives its rival; None if the game is void for the rival.
 
-        A void game would let it take a rival's good result away. So the house plays a copy to its end, and a rival
-        that has moved gets that percentile, unless it is better off without.
+        A void game would let an agent take a rival's good result away. So the house plays a copy to its end, and a
+        rival that has moved gets that percentile, unless it is better off without.
         """
         match, other = game.match, OTHER[game.match.on_turn]
-        rival = game.agents[other]
-        if rival is not None and any(by == other for _, by, _ in match.family.moves(match.view(other))):
-            percentile = _rank_if_played_out(game, other)
-            if percentile is not None and would_gain(self.db, rival, match.family.name, percentile):
-                game.compensation = percentile
-        match.forfeit(outcome)
-
-
-def _percentile(game: StoredGame, player: Player) -> float | None:
-    rank = _ranking(game, player)
-    return game_percentile(game.match, player, rank, offender=OFFENDER_PERCENTILE, innocent=game.compensation)
+        rival, has_moved = game.agents[other], any(by == other for _, by, _ in match.family.moves(match.state))
+        if rival is None or game.agent_on_turn is None or not has_moved:
+            return None
+        percentile = _rank_if_played_out(game, other)
+        gains = percentile is not None and would_gain(self.db, rival, match.family.name, percentile)
+        return percentile if gains else None
 
 
 def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
@@ -184,8 +199,8 @@ def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
 
 
 def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
-    """`player`'s percentile if the house took over both seats now; None if the house fails."""
-    match, setup = Match(game.match.family, deepcopy(game.match.state)), game.setup
+    """`player`'s percentile if the house took over both seats after the last move; None if the house fails."""
+    match, setup = replayed(game), game.setup
     house = {seat: _house(match.family.name, seat, setup["config"], setup["house_seed"], None) for seat in PLAYERS}
     try:
         while not match.over:

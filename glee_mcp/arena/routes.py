@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import anyio
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator, Field
@@ -16,7 +17,7 @@ from glee_mcp.arena.agents import AgentAccount
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.practice import practice_choices
+from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
 from glee_mcp.arena.request_body import read_body
 from glee_mcp.arena.store import to_json
@@ -28,6 +29,8 @@ log = logging.getLogger(__name__)
 
 LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
 """A leaderboard of more rows is reused for this long. One of 500 takes 10 ms to make, and a whole class reloads it."""
+RANKING_SECONDS = 5.0
+"""The longest that a review waits for its game to be ranked."""
 
 BlankIsUnset = BeforeValidator(lambda given: given or None)
 
@@ -40,13 +43,6 @@ class MoveRequest(BaseModel, title="Move"):
     action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
     round: int | None = Field(None, strict=True, description="The round that the move is meant for.")
     phase: str | None = Field(None, description="The phase that the move is meant for.")
-
-
-class PracticeRequest(BaseModel, title="Practice"):
-    game_family: str | None = Field(None, examples=list(FAMILIES))
-    role: str | None = None
-    opponent: str | None = None
-    like: str | None = None
 
 
 def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> FastAPI:
@@ -109,12 +105,15 @@ def _add_own_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
     @app.post("/api/arena/practice", openapi_extra=_keyed_route_spec(PracticeRequest))
     async def practice(request: Request) -> Response:
         agent = access.authenticate_extra(request)
-        body = await read_body(request, PracticeRequest)
-        return _reply(arena.practice(agent, body.game_family, body.role, body.opponent, body.like))
+        return _reply(arena.practice(agent, await read_body(request, PracticeRequest)))
 
     @app.get("/api/arena/games/{game_id}/review", openapi_extra=_keyed_route_spec())
     async def review(request: Request, game_id: str) -> Response:
-        return _reply(arena.review(access.authenticate_extra(request), game_id))
+        agent = access.authenticate_extra(request)
+        with anyio.move_on_after(RANKING_SECONDS):
+            while game_id in arena.referee.unranked:
+                await anyio.sleep(0.02)
+        return _reply(arena.review(agent, game_id))
 
     @app.get("/api/arena/stats", openapi_extra=_keyed_route_spec())
     async def form(request: Request) -> Response:
@@ -142,14 +141,14 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     @app.get("/api/leaderboard/overall")
     async def overall_leaderboard(request: Request) -> Response:
         access.limit_public(request)
-        return board(*PLATFORM_FAMILIES)
+        return board(*arena.options.families or PLATFORM_FAMILIES)
 
     @app.get("/api/arena/info")
     async def info(request: Request) -> Response:
         access.limit_public(request)
         options = arena.options
         limits = {"turn_seconds": options.turn_seconds, "rate_limit": str(options.rate_limit or "off")}
-        return _reply({**practice_choices(), **limits, "checks_round": True})
+        return _reply({**practice_choices(options), **limits, "checks_round": True})
 
     @app.get("/api/arena/finished")
     async def finished_games(

@@ -91,8 +91,6 @@ class StoredGame:
     due_at: float | None = None
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
     attempts: int = 0
-    compensation: float | None = None
-    """The percentile that a forfeit gives the other side. It is stored only as part of `ranks`."""
     field: str | None = None
     ranks: dict[Player, SeatRanking] | None = None
 
@@ -137,7 +135,8 @@ def finished_game(row: sqlite3.Row) -> StoredGame:
 
 
 def save_running(db: sqlite3.Connection, game: StoredGame) -> None:
-    turn = (game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
+    """Store a game that has no ranks yet. One that is over has nobody on turn."""
+    turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
     state = to_json(game.match.state)
     changed = db.execute(
         "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",

@@ -40,12 +40,19 @@ def serve(
     seed: Annotated[int | None, _option("N", "Deal the same games in every run.")] = None,
     opens: Annotated[str | None, _option("TIME", "Start no rated game before this ISO time.")] = None,
     closes: Annotated[str | None, _option("TIME", "Start no rated game after this ISO time.")] = None,
+    family: Annotated[
+        list[str] | None,
+        _option("NAME", "Deal only this family; repeatable. Default: all, or with --set the usual three."),
+    ] = None,
+    set: Annotated[list[str] | None, _option("KEY=VALUE", "Fix a setting of every game; repeatable.")] = None,
     house_thinks: Annotated[str, _option("LOW-HIGH", "The seconds that the house takes a move.", hidden=True)] = "0",
 ) -> None:
     """Serve the platform's API, with the live limits, until Ctrl+C."""
     from glee_mcp.arena.options import ArenaOptions
+    from glee_mcp.games import GameSettings, chosen_families
 
     sources, live = Sources(), ArenaOptions()
+    families = chosen_families(family) if family or set else []
     options = ArenaOptions(
         rate_limit=_parse_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
         turn_seconds=_parse_flag("--turn-seconds", turn_seconds, _parse_turn_seconds, live.turn_seconds),
@@ -54,6 +61,8 @@ def serve(
         opens_at=_parse_flag("--opens", opens, _parse_time, None),
         closes_at=_parse_flag("--closes", closes, _parse_time, None),
         seed=seed,
+        families=tuple(families),
+        settings=GameSettings.checked(set, families),
     )
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
@@ -70,6 +79,8 @@ def serve(
         turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
         say(f"The arena is listening on {url_of(listener)}")
         say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
+        if families:
+            say(f"It deals {', '.join(families)}" + (f", with {options.settings}" if options.settings else ""))
         say("Make a key with: glee-mcp arena add-agent NAME")
         server.run([listener])
 

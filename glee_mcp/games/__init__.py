@@ -11,6 +11,7 @@ from glee_mcp.games.menu import Amount as Amount
 from glee_mcp.games.menu import Menu as Menu
 from glee_mcp.games.registry import FAMILIES as FAMILIES
 from glee_mcp.games.registry import PLATFORM_FAMILIES as PLATFORM_FAMILIES
+from glee_mcp.games.registry import chosen_families as chosen_families
 from glee_mcp.games.replies import LOST_OUTCOME as LOST_OUTCOME
 from glee_mcp.games.replies import AdviceReply as AdviceReply
 from glee_mcp.games.replies import GameReply as GameReply

@@ -32,6 +32,10 @@ class Family(ABC):
     def draw(self, rng: random.Random) -> Json:
         return dict(rng.choice(self.grid()))
 
+    def allows_deal(self, config: Json) -> bool:
+        """Whether the players' values leave room for a deal that pays both."""
+        return True
+
     @abstractmethod
     def start(self, config: Json, seed: int) -> Json:
         """The state before the first move. All chance in the game follows from `seed`."""

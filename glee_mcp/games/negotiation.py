@@ -75,6 +75,9 @@ class Negotiation(Family):
     rules = RULES
     configs = GRID
 
+    def allows_deal(self, config: Json) -> bool:
+        return bool(config["player_1_value"] < config["player_2_value"])
+
     def start(self, config: Json, seed: int) -> Json:
         return self.first_turn("offer") | {
             "player_1_role": "seller",

@@ -27,6 +27,7 @@ class GameReply(TypedDict):
     seconds_left: NotRequired[float]
     notes: NotRequired[list[str]]
     result: NotRequired[Json]
+    percentile: NotRequired[float]
     raw: NotRequired[Json]
 
 

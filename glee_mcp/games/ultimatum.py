@@ -64,6 +64,9 @@ class Ultimatum(PrivateValuesFamily):
     roles = ("proposer", "responder")
     rules = RULES
 
+    def allows_deal(self, config: Json) -> bool:
+        return bool(config["player_1_value"] + config["player_2_value"] < TOP)
+
     def start(self, config: Json, seed: int) -> Json:
         return self.first_turn("offer") | {**config, "last_offer": None, "history": []}
 

@@ -135,21 +135,18 @@ class PlatformConnection(AsyncGleeClient):
             await self.probe()
         return self._info
 
-    async def start_practice(self, request: Json) -> str | None:
-        """The id of a new practice game; None on any platform but our arena. It is not safe to repeat."""
-        if self._is_arena is None:
-            await self.retried(self.arena_info)
-        started = await self._arena_request(PracticeStart, "POST", "practice", request)
-        return started["game_id"] if started else None
+    async def start_practice(self, request: Json) -> PracticeStart:
+        """Start a practice game in our arena. It is not safe to repeat."""
+        return self._validated(PracticeStart, await self._request(dict, "POST", "/api/arena/practice", body=request))
 
     async def recent_form(self) -> dict[str, Json] | None:
         """The recent percentiles by family; None on any platform but our arena."""
-        form = await self._arena_request(RecentForm, "GET", "stats")
+        form = await self._arena_request(RecentForm, "stats")
         return form["families"] if form else None
 
     async def review(self, game_id: str) -> Review:
         """Our arena's review of a finished game; empty on any other platform."""
-        review = await self._arena_request(Review, "GET", f"games/{game_id}/review") or {}
+        review = await self._arena_request(Review, f"games/{game_id}/review") or {}
         if (opponent := review.get("opponent")) and "type" not in opponent and (info := await self.arena_info()):
             # The first release's arena gives no type, but it lists each house opponent with its character.
             listed = (kinds for roles in info["opponents"].values() for kinds in roles.values())
@@ -208,12 +205,12 @@ class PlatformConnection(AsyncGleeClient):
             self._http.timeout = self.timeout = self._timing.timeout
             self.on_limits()
 
-    async def _arena_request(self, shape: type[T], method: str, path: str, body: Json | None = None) -> T | None:
+    async def _arena_request(self, shape: type[T], path: str) -> T | None:
         if self._is_arena is None:
             await self.arena_info()
         if not self._is_arena:
             return None
-        return self._validated(shape, await self._request(dict, method, f"/api/arena/{path}", body=body))
+        return self._validated(shape, await self._request(dict, "GET", f"/api/arena/{path}"))
 
     def _validated(self, shape: type[T], reply: Json) -> T:
         try:

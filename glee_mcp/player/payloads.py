@@ -141,6 +141,8 @@ class ArenaInfo(_Lenient):
     turn_seconds: NotRequired[OnErrorOmit[Annotated[float, Field(gt=0, allow_inf_nan=False)] | None]]
     rate_limit: NotRequired[OnErrorOmit[Annotated[str, AfterValidator(_checked_rate_limit)]]]
     checks_round: NotRequired[OnErrorOmit[bool]]
+    practice: NotRequired[OnErrorOmit[list[str]]]
+    """The keys that a request for a practice game may have."""
 
 
 class Review(_Lenient, total=False):
@@ -148,6 +150,7 @@ class Review(_Lenient, total=False):
 
     percentile: float | None
     rated: bool
+    practice: bool
     opponent: Opponent | None
     revealed: str | None
     costliest_move: str

@@ -12,30 +12,27 @@ import httpx
 
 from glee_mcp.client.errors import (
     BadReplyError,
-    BadRequestError,
     GleeAPIError,
-    NotAPlayerError,
-    NotFoundError,
     TransientError,
 )
-from glee_mcp.errors import GleeError, StoreError, UsageError
+from glee_mcp.errors import GleeError, StoreError
 from glee_mcp.games import Action, Json
 from glee_mcp.journal.writer import Attribution, Journal
 from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BudgetFullError, BusyError, UnknownGameError, with_notes
+from glee_mcp.player.errors import BudgetFullError, BusyError, with_notes
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
 from glee_mcp.player.move_plan import plan_move
 from glee_mcp.player.payloads import Stats
 from glee_mcp.player.poller import Poller
+from glee_mcp.player.practice import start_practice
 from glee_mcp.player.queues import QueueManager
 from glee_mcp.player.sender import MoveSender
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Settings, Timing, now
-from glee_mcp.text import one_line
 
 logger = logging.getLogger(__name__)
 
@@ -110,17 +107,10 @@ class PlatformPlayer:
         with self._holding_key():
             await self._catch_up()
             self._require_capacity()
-            try:
-                game_id = await self._within_limit(self.connection.start_practice(request))
-            except NotFoundError:
-                like = one_line(request.get("like"), 60)
-                raise UnknownGameError(f"There is no such game as '{like}'. past_games lists yours.") from None
-            except (BadRequestError, NotAPlayerError) as refusal:
-                raise UsageError(one_line(refusal.message, 900)) from None
-            if game_id is None:
-                raise UsageError("Only our arena has practice games. Leave out role, opponent and like.")
-            game = await self._read(game_id)
-            game.playing = True
+            starting = start_practice(self.connection, self.poller, request, person=not self.unattended)
+            game = await self._read((await self._within_limit(starting))["game_id"])
+            game.playing = game.practice = True
+            game.notes.append("This is a practice game, which does not count toward your rating.")
             await self.wait_for_turn(game, wait)
             return game
 

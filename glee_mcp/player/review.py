@@ -22,7 +22,8 @@ async def ensure_review(player: PlatformPlayer, game: TrackedGame) -> None:
 
     Concurrent callers share one request. If that gets no answer, the next caller asks again.
     """
-    if game.status != "finished" or game.lost or (player.unattended and player.timing.request):
+    # The rank of a practice game is in no rating, so its review is the only place to learn it.
+    if game.status != "finished" or game.lost or (player.unattended and player.timing.request and not game.practice):
         return
     if game.reviewing is None or (game.reviewing.done() and game.review is None):
         game.reviewing = player.spawn(_fetch_review(player, game))

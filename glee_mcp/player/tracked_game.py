@@ -24,6 +24,8 @@ class TrackedGame:
     """Whether this process joined it or moved in it, and so must see it to its end."""
     autoplay: Autoplay | None = None
     """Kept after it has stopped, until a reply has told what it played."""
+    practice: bool = False
+    """Whether this process started it as a practice game."""
     advised_round: int | None = None
     """The last round in which the guard asked the advisor to move."""
     notes: list[str] = field(default_factory=list)

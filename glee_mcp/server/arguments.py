@@ -20,6 +20,11 @@ from glee_mcp.text import one_line
 MAX_TEXT_LENGTH = 200
 MAX_WAIT_SECONDS = 25
 """Claude Desktop drops a call after about a minute, even one that succeeded."""
+SETTINGS_HELP = (
+    'Practice: "key=value, ..."; the rest is drawn. Bargaining: money_to_divide, delta_1, delta_2 (0.9 loses 10% a '
+    "round). Negotiation: player_1_value (seller's), player_2_value (buyer's). Both: max_rounds, "
+    "complete_information. Persuasion: product_price, p, v, total_rounds."
+)
 
 
 def _text(value: object) -> str:
@@ -82,6 +87,7 @@ class QueueArguments(Arguments, Generic[FamilyName]):
     game_family: Annotated[FamilyName, _AS_CHOICE]
     role: Text | None = Field(None, description="Practice: alice or bob; seller or buyer.")
     opponent: Text | None = Field(None, description="Practice: a house opponent's name (glee://opponents).")
+    settings: Text | None = Field(None, description=SETTINGS_HELP)
     like: Text | None = Field(None, description="Practice: the id of a finished game to try again.")
     wait_seconds: Wait = 20
     full: Full = False

@@ -31,6 +31,8 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
     elif game.status == "finished":
         reply["summary"] = f"{reply['summary']} {review_in_words(game.review or {})}".strip()
         reply["result"] = game.result or {}
+        if (percentile := (game.review or {}).get("percentile")) is not None:
+            reply["percentile"] = round(percentile, 4)
     else:
         reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
         if autoplay := game.running_autoplay:

@@ -33,7 +33,7 @@ Meta = Mapping[str, Any]
 
 async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: Meta) -> LobbyReply:
     game: TrackedGame | None
-    if practice := given.model_dump(include={"role", "opponent", "like"}, exclude_none=True):
+    if practice := given.model_dump(include={"role", "opponent", "settings", "like"}, exclude_none=True):
         game = await player.practice({"game_family": given.game_family, **practice}, given.wait_seconds)
     else:
         game = await player.queue(given.game_family, given.wait_seconds)

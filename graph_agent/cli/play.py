@@ -34,6 +34,12 @@ def play(
     max_time: Annotated[float | None, typer.Option(min=0, help="Start no game after this many seconds.")] = None,
     concurrency: Annotated[int, typer.Option(min=1, help="The most games at once.")] = 4,
     family: options.Families = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="Fix a game setting, for unrated games in our arena; repeatable."
+        ),
+    ] = None,
     local: Annotated[bool, typer.Option("--local", help="Play in the local arena, whatever key is set.")] = False,
     seed: Annotated[int | None, typer.Option(help="Make the local arena repeat.")] = None,
     as_json: options.AsJson = False,
@@ -61,6 +67,7 @@ def play(
         from graph_agent.session import Session
 
         plan = Context(policy, families, games, max_time, concurrency, local=local)
+        plan.use_settings(fixed)
         session = Session(plan, settings, player, spending=Spending(max_cost, token_budget))
         try:
             play_blocking(session)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.settings import now
 from tests.agent.simulated import planned, play
 from tests.agent.test_loop import QUICK, instant, said
@@ -41,7 +42,8 @@ async def test_a_count_that_is_one_too_high_holds_one_slot_for_a_while_and_no_mo
 async def test_an_inherited_game_that_shows_late_is_not_taken_for_one_of_the_runs_own(home, house_after):
     async with simulated_platform(home, house_after=house_after, house_thinks=(5, 5)) as platform:
         platform.arena.practice(
-            agent_with_key(platform.arena.db, platform.settings.api_key), "bargaining", "bob", None, None
+            agent_with_key(platform.arena.db, platform.settings.api_key),
+            PracticeRequest(game_family="bargaining", role="bob"),
         )
         summary = await play(platform, planned(platform, instant, games=2, concurrency=3, **QUICK))
     assert len(summary["results"]) == assert_journal_matches_arena(home, platform.home) == 3

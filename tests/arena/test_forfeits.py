@@ -6,6 +6,7 @@ import pytest
 
 from glee_mcp.arena.agents import add_agents, agent_with_key, embedded_agent
 from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.store import find_game
 from glee_mcp.games import FAMILIES, MAX_ATTEMPTS, OTHER, PLATFORM_FAMILIES
@@ -96,7 +97,7 @@ async def test_a_game_left_open_counts_only_once_it_is_passed_over_and_until_it_
     def score():
         return stage.arena.stats(me)["scores"]["persuasion"]
 
-    stage.arena.practice(me, "persuasion", None, None, None)
+    stage.arena.practice(me, PracticeRequest(game_family="persuasion"))
     play_out(stage, start(stage, "persuasion", me))
     before, left = score(), start(stage, "persuasion", me)
     stage.wait(3600)

@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
@@ -13,6 +14,8 @@ from glee_mcp.games import PLAYERS, Json, Match, Player
 
 LAZY_POOL_GAMES = 200
 """The games in a pool that no table holds. A percentile from it has a standard error of at most 0.035."""
+LAZY_POOLS_KEPT = 1000
+"""How many such pools a field remembers, at up to 20 KB each. One that is played again comes out the same."""
 SHARE_SPREAD = 0.5
 """The standard deviation of the logarithm of the factor by which `Field.varied` changes a kind's share."""
 
@@ -29,7 +32,8 @@ class Field:
         self.version = version
         self.mixes = mixes
         self._frozen = frozen
-        self._pools: dict[str, dict[str, Sequence[PayoffPool]]] = {}
+        self._tables: dict[str, Mapping[str, Sequence[PayoffPool]]] = {}
+        self._lazy_pools: dict[tuple[str, str], Sequence[PayoffPool]] = {}
 
     def kinds(self, family: str, player: Player) -> Sequence[OpponentKind]:
         """The kinds of opponent that can sit as `player` in `family`."""
@@ -60,13 +64,27 @@ class Field:
         """The mid-rank of `payoff`, from 0 to 1, among the field's own payoffs as `player` in `family` and `config`."""
         pooling = self.mixes[family].pooling
         config = pooling.seen_by(config, player)
-        if family not in self._pools:
-            path = RankingTable.path(self.name, family)
-            self._pools[family] = dict(RankingTable.read(path).pools) if self._frozen else {}
-        pools, key = self._pools[family], pooling.key(config)
-        if key not in pools:
-            pools[key] = self.play_pools(family, config, LAZY_POOL_GAMES)
-        return pools[key][player != "player_1"].percentile(payoff, pooling.scale(config))
+        key = pooling.key(config)
+        pools = self._known_pools(family, key) or self._keep(
+            family, key, self.play_pools(family, config, LAZY_POOL_GAMES)
+        )
+        return pools[player != "player_1"].percentile(payoff, pooling.scale(config))
+
+    def is_prepared(self, family: str, config: Json) -> bool:
+        """Whether `percentile` can rank both seats of `family` in `config` without playing any game."""
+        pooling = self.mixes[family].pooling
+        return all(self._known_pools(family, pooling.key(pooling.seen_by(config, player))) for player in PLAYERS)
+
+    def prepare(self, family: str, config: Json) -> Iterator[None]:
+        """Play the pools that `percentile` lacks for `family` and `config`, with a pause after each game."""
+        pooling = self.mixes[family].pooling
+        for seen in (pooling.seen_by(config, player) for player in PLAYERS):
+            if not self._known_pools(family, pooling.key(seen)):
+                payoffs = []
+                for sample in islice(self._samples(family, seen), LAZY_POOL_GAMES):
+                    payoffs.append(sample)
+                    yield
+                self._keep(family, pooling.key(seen), _pools_of(payoffs))
 
     def varied(self, seed: int) -> "Field":
         """A copy with shares and traits perturbed by `seed`. It plays each pool on first use, and keeps it."""
@@ -84,10 +102,28 @@ class Field:
 
     def play_pools(self, family: str, config: Json, games: int) -> Sequence[PayoffPool]:
         """Both seats' pools for `family` and `config`, from `games` fresh games of self-play."""
+        return _pools_of(list(islice(self._samples(family, config), games)))
+
+    def _samples(self, family: str, config: Json) -> Iterator[list[float]]:
         pooling = self.mixes[family].pooling
         rng = random.Random(pooling.key(config))
-        payoffs = [pooling.sample(config, rng, partial(self.self_play, family)) for _ in range(games)]
-        return [PayoffPool.of(seat) for seat in zip(*payoffs, strict=True)]
+        while True:
+            yield pooling.sample(config, rng, partial(self.self_play, family))
+
+    def _known_pools(self, family: str, key: str) -> Sequence[PayoffPool] | None:
+        if family not in self._tables:
+            self._tables[family] = RankingTable.read(RankingTable.path(self.name, family)).pools if self._frozen else {}
+        return self._tables[family].get(key) or self._lazy_pools.get((family, key))
+
+    def _keep(self, family: str, key: str, pools: Sequence[PayoffPool]) -> Sequence[PayoffPool]:
+        self._lazy_pools[family, key] = pools
+        if len(self._lazy_pools) > LAZY_POOLS_KEPT:
+            del self._lazy_pools[next(iter(self._lazy_pools))]
+        return pools
+
+
+def _pools_of(payoffs: Sequence[Sequence[float]]) -> Sequence[PayoffPool]:
+    return [PayoffPool.of(seat) for seat in zip(*payoffs, strict=True)]
 
 
 def _varied(mix: OpponentMix, rng: random.Random) -> OpponentMix:

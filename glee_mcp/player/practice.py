@@ -1,0 +1,38 @@
+"""Starting a practice game in our arena."""
+
+from glee_mcp.client.errors import BadRequestError, NotAPlayerError, NotFoundError, UncertainError
+from glee_mcp.errors import FAMILY_NOT_DEALT, UsageError
+from glee_mcp.games import Json
+from glee_mcp.player.connection import PlatformConnection
+from glee_mcp.player.errors import UnknownGameError
+from glee_mcp.player.payloads import PracticeStart
+from glee_mcp.player.poller import Poller
+from glee_mcp.text import one_line
+
+FIRST_RELEASE_TAKES = ("game_family", "role", "opponent", "like")
+"""Its arena ignores any other key of the request, and would start an ordinary game."""
+
+
+async def start_practice(connection: PlatformConnection, poller: Poller, request: Json, person: bool) -> PracticeStart:
+    """Have the arena start the game that `request` asks for, or raise why it cannot. It is not safe to repeat."""
+    info = await connection.retried(connection.arena_info)
+    if info is None:
+        chosen = " and ".join(key for key in request if key != "game_family")
+        raise UsageError(f"Only our arena has practice games. Leave out {chosen}.")
+    if unknown := [key for key in request if key not in info.get("practice", FIRST_RELEASE_TAKES)]:
+        raise UsageError(
+            f"This arena is too old to take {' or '.join(unknown)}, so no game was started. "
+            "Ask its host to upgrade glee-mcp, or play in the local arena."
+        )
+    try:
+        return await connection.start_practice({**request, "person": person})
+    except NotFoundError:
+        like = one_line(request.get("like"), 60)
+        raise UnknownGameError(f"There is no such game as '{like}'. past_games lists yours.") from None
+    except (BadRequestError, NotAPlayerError) as refusal:
+        if refusal.code == FAMILY_NOT_DEALT:
+            raise
+        raise UsageError(one_line(refusal.message, 900)) from None
+    except UncertainError:
+        await connection.retried(poller.poll)  # the game may have begun, and no open join would bring it to light
+        raise
