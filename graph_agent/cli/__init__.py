@@ -3,6 +3,7 @@
 from glee_mcp.cli.running import new_app, run_app
 from graph_agent.cli.evaluate import evaluate
 from graph_agent.cli.play import play
+from graph_agent.cli.report import report
 from graph_agent.cli.train import train
 
 
@@ -10,5 +11,6 @@ def main() -> None:
     app = new_app("Play GLEE unattended, measure a policy, or train one.")
     app.command()(play)
     app.command("eval")(evaluate)
+    app.command()(report)
     app.command("train")(train)
     run_app(app, "glee-agent")

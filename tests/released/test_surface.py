@@ -38,6 +38,7 @@ ADDED = {
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent", "by")),
     "graph_agent > evaluate > parameters > out",
     "glee-agent > eval > --out",
+    "glee-agent > report",
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }

@@ -14,6 +14,11 @@ WIDEST_MARGIN = 4000
 
 
 def setting(summary: EvalSummary) -> str:
+    if "runs" in summary:
+        each = " ".join(
+            f"{run['folder']}, {counted(run['deals'], 'deal')}: {run['setting']}" for run in summary["runs"]
+        )
+        return f"The runs share {counted(summary['shared_deals'], 'deal')}, and only those are paired. {each}"
     field = f"the {summary['field']} field (version {summary['field_version']})"
     against = f"Against {summary['opponent']}, ranked within {field}" if summary["opponent"] else f"Against {field}"
     parts = [f"Round robin, ranked within {field}" if summary["round_robin"] else against]

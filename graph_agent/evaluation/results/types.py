@@ -92,6 +92,16 @@ class Comparison(Difference):
     families: dict[str, Difference]
 
 
+class MergedRun(TypedDict):
+    """One of several runs in a report."""
+
+    folder: str
+    policies: list[str]
+    deals: int
+    setting: str
+    stopped: str | None
+
+
 class EvalSummary(TypedDict):
     """The result of `evaluate`. docs/evaluation.md explains each key."""
 
@@ -116,3 +126,6 @@ class EvalSummary(TypedDict):
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]
     """The policy that was given as the opponent."""
+    runs: NotRequired[list[MergedRun]]
+    """In a report on several runs."""
+    shared_deals: NotRequired[int]

@@ -3,16 +3,24 @@
 import csv
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from glee_mcp.arena.house import game_rating
-from glee_mcp.games import FAMILIES, SETTING_KEYS, settings_of
+from glee_mcp.games import FAMILIES, PLAYERS, SETTING_KEYS, Json, settings_of
 from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.results.files import writing
+from graph_agent.evaluation.run_folder.records import Record, optional_number, whole
+from graph_agent.replies import ReplyOutcome
 
-NO_MOVE_COLUMNS = {"no_move": "replies_no_move", "unfinished": "replies_unfinished", "refusal": "replies_refused"}
+NO_MOVE_COLUMNS: dict[ReplyOutcome, str] = {
+    "no_move": "replies_no_move",
+    "unfinished": "replies_unfinished",
+    "refusal": "replies_refused",
+}
 COLUMNS = (
     *("policy", "family", "game", "seed", "field", "field_version", "game_id", "player", "role", "opponent"),
     *("opponent_seed", "chance_seed", "config", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
@@ -20,6 +28,22 @@ COLUMNS = (
     *("deal_rate", "efficiency", "fairness", "own_gain"),
     *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *SETTING_KEYS),
 )
+READ_COLUMNS = (
+    *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
+    *("opponent_payoff", "percentile", "forfeited", "deal_rate", "efficiency", "fairness", "own_gain", "match_id"),
+    *("condition", "faults", "replies", *NO_MOVE_COLUMNS.values()),
+)
+
+
+class KeptRow(NamedTuple):
+    """A row of `games.csv`, read back."""
+
+    number: int
+    """The column `row`, which counts from 1 in the order of writing."""
+    family: str
+    game: int
+    config: Json
+    row: GameRow
 
 
 def write_csv(path: Path, plan: Plan, results: Iterable[ScenarioResult]) -> None:
@@ -56,6 +80,44 @@ def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = (
 
 
 def checksum(row: GameRow) -> float:
-    """A number that an edit of the row's figures changes, and that a spreadsheet's nine digits leave all but alone."""
+    """A number that an edit of the row changes, and that a spreadsheet's nine digits leave all but alone."""
+    words = row.policy, row.player, csv_cell(row.opponent), csv_cell(row.match_id), row.outcome, row.condition
+    weight = 1 + zlib.crc32(ascii((words, bool(row.forfeited), len(row.faults))).encode()) / 2**32
     figures = row.payoff, row.percentile, row.deal_rate, row.efficiency, row.fairness, row.own_gain
-    return sum(map(math.atan, filter(None, figures)))  # bounded, so that no absurd payoff drowns the others
+    return weight * sum(map(math.atan, filter(None, figures)), 1.0)  # bounded: no absurd payoff drowns the others
+
+
+def row_parser(plan: Plan) -> Callable[[Record], KeptRow]:
+    """The inverse of `game_cells`. It raises `ValueError` or `LookupError` for a cell that it cannot read."""
+    places = {str(csv_cell(name)): place for place, name in enumerate(plan.names)}
+    families, players = {family: family for family in plan.families}, {str(player): player for player in PLAYERS}
+
+    def parse(record: Record) -> KeptRow:
+        replies = [outcome for outcome, name in NO_MOVE_COLUMNS.items() for _ in range(whole(record[name]))]
+        replies += ["move"] * (whole(record["replies"]) - len(replies))
+        opponent = record["opponent"]
+        row = GameRow(
+            policy=places[record["policy"]],
+            game_id=record["game_id"],
+            player=players[record["player"]],
+            opponent=plan.names[places[opponent]] if opponent in places else opponent,
+            outcome=record["outcome"],
+            rounds=whole(record["rounds"]),
+            payoff=float(record["payoff"]),
+            opponent_payoff=float(record["opponent_payoff"]),
+            percentile=optional_number(record["percentile"]),
+            forfeited=bool(whole(record["forfeited"])),
+            faults=[(kind, at, cause) for kind, at, cause in json.loads(record["faults"] or "[]")],
+            deal_rate=float(record["deal_rate"]),
+            efficiency=optional_number(record["efficiency"]),
+            fairness=optional_number(record["fairness"]),
+            own_gain=float(record["own_gain"]),
+            replay=None,
+            replies=replies,
+            condition=whole(record["condition"]),
+            match_id=record["match_id"],
+        )
+        config = dict(json.loads(record["config"]))
+        return KeptRow(whole(record["row"]), families[record["family"]], whole(record["game"]), config, row)
+
+    return parse

@@ -35,12 +35,12 @@ class PolicyRecord:
     spec: str | None
     """What loads it, if it was given by name."""
     fingerprint: str | None
-    """The SHA-256 of its settings or else of its file, if it has either."""
+    """The SHA-256 of its settings or else of the file that its `spec` names."""
     temperature: float | None = None
 
     @classmethod
     def of(cls, policy: Policy, spec: str | None) -> "PolicyRecord":
-        fingerprint = file_fingerprint(policy.source) if policy.source else None
+        fingerprint = file_fingerprint(policy.source) if spec and policy.source else None
         if settings := policy.describe():
             fingerprint = hashlib.sha256(settings.encode(errors="backslashreplace")).hexdigest()
         temperature = getattr(policy, "temperature", None) if settings else None

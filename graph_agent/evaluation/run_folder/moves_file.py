@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import cast
 
-from glee_mcp.games import FAMILIES, Action
+from glee_mcp.games import FAMILIES, PLAYERS, Action, Json
 from glee_mcp.text import csv_cell
-from graph_agent.evaluation.plan import ScenarioResult
+from graph_agent.evaluation.plan import Move, ScenarioResult
+from graph_agent.evaluation.run_folder.records import Record, whole
 
 AMOUNTS = tuple(key for key, kind in Action.__annotations__.items() if kind is float)
 COLUMNS = (
     *("match_id", "step", "round", "player", "role", "chosen_by", "decision", *AMOUNTS, "message"),
     *("quality", "fault", "cause", "message_json"),
 )
+READ_COLUMNS = tuple(name for name in COLUMNS if name != "role")
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
 """pandas ends a text at a NUL, and UTF-8 has no surrogates."""
 
@@ -33,3 +36,15 @@ def move_cells(result: ScenarioResult) -> Iterator[tuple[object, ...]]:
                 *map(action.get, AMOUNTS),
                 *(shown, quality, fault, cause and csv_cell(cause), exact),
             )
+
+
+def parse_move(record: Record) -> tuple[str, int, Move]:
+    """The match's id, the step and the move: the inverse of `move_cells`."""
+    action: Json = {"decision": record["decision"]} if record["decision"] else {}
+    action |= {key: float(record[key]) for key in AMOUNTS if record[key]}
+    if record["message"] or record["message_json"]:
+        action["message"] = str(json.loads(record["message_json"])) if record["message_json"] else record["message"]
+    player = PLAYERS[PLAYERS.index(record["player"])]
+    details = (record[name] or None for name in ("quality", "fault", "cause"))
+    move = Move(whole(record["round"]), player, record["chosen_by"], cast(Action, action), *details)
+    return record["match_id"], whole(record["step"]), move

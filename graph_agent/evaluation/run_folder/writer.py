@@ -88,7 +88,7 @@ class RunWriter:
         with self.writing():
             self._manifest.write(self.path)
             self._remove(REPORT)
-            self._write(GAMES, _as_csv([[*games_file.COLUMNS, *extra_keys]]), "w")
+            self._write(GAMES, _as_csv([[*games_file.COLUMNS, *extra_keys, "row"]]), "w")
             self._write(MOVES, _as_csv([moves_file.COLUMNS]), "w")
 
     def add(self, results: Iterable[ScenarioResult]) -> None:
@@ -97,6 +97,8 @@ class RunWriter:
         plan, results = self._manifest.plan, iter(results)
         while batch := list(islice(results, SCENARIOS_AT_ONCE)):
             games = [cells for result in batch for cells in games_file.game_cells(plan, result, self._extra_keys)]
+            for number, cells in enumerate(games, self._rows + 1):
+                cells.append(number)
             with self.writing():  # the moves first, so that every game in the files has them
                 self._write(MOVES, _as_csv(cells for result in batch for cells in moves_file.move_cells(result)))
                 self._write(GAMES, _as_csv(games))

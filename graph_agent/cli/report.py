@@ -1,0 +1,32 @@
+"""`glee-agent report`."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from graph_agent.cli import options
+
+
+def report(
+    folders: Annotated[list[str], typer.Argument(metavar="DIR...", help="Folders that eval --out or import wrote.")],
+    by: options.By = None,
+    as_json: options.AsJson = False,
+    report: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
+    ] = None,
+) -> None:
+    """Show the results of kept runs, and compare them game by game where their deals are the same."""
+    from graph_agent.evaluation import reporting
+    from graph_agent.evaluation.results.terminal import show
+
+    summary = reporting.report(folders, by, report)
+    if as_json:
+        if summary["stopped"]:
+            print(f"Warning: {summary['stopped']}.", file=sys.stderr)
+        print(json.dumps(summary, allow_nan=False))
+    else:
+        show(summary, sys.stdout)
+    if report:
+        print(f"Wrote {report}", file=sys.stderr)

@@ -1,0 +1,61 @@
+"""`report`: from run folders to a summary, with no game played."""
+
+from collections.abc import Sequence
+
+from graph_agent.evaluation.results import phrases
+from graph_agent.evaluation.results.files import checked_output, writing
+from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
+from graph_agent.evaluation.results.summary import summarise
+from graph_agent.evaluation.results.tally import Tally
+from graph_agent.evaluation.results.types import EvalSummary, MergedRun
+from graph_agent.evaluation.run_folder.manifest import refuse_run_file
+from graph_agent.evaluation.run_folder.merging import MergedRuns
+from graph_agent.evaluation.run_folder.reader import KeptRun
+from graph_agent.progress import Progress
+
+
+def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None) -> EvalSummary:
+    """The summary of one or several kept runs. With no keys in `by`, it is split as the runs were."""
+    runs = [KeptRun(folder) for folder in folders]
+    source = MergedRuns(runs) if runs[1:] else runs[0]
+    by = split_keys(by) or split_keys([key for run in runs for key in run.manifest.by])
+    if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
+        check_keys(by, source.plan.families)
+    page_path = checked_output("--report", page)
+    refuse_run_file("--report", page_path)
+    tally = Tally(source.plan, by)
+    for result in source.results():
+        tally.add(result)
+    summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
+    if isinstance(source, MergedRuns):
+        summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
+        summary["shared_deals"] = source.shared_deals
+        stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
+        summary["stopped"] = "; ".join(stops) or None
+    for run in runs:
+        if run.moves_error:
+            Progress().say(f"Some of the worst games are left out. {run.moves_error}")
+    if page_path:
+        from graph_agent.evaluation.results.report import render
+
+        html = render(summary)
+        with writing(page_path) as file:
+            file.write(html)
+    return summary
+
+
+def _why_unfinished(run: KeptRun) -> str | None:
+    if run.manifest.finished:
+        return None
+    plan, summary = run.plan, run.manifest.summary
+    games = (
+        f"{run.scenarios:,}"
+        if plan.dataset
+        else f"{plan.games_in(run.scenarios):,} of {plan.games_in(plan.scenarios):,}"
+    )
+    return f"the run is unfinished, with {games} games played" + (f", since {summary['stopped']}" if summary else "")
+
+
+def _described(run: KeptRun, label: str, names: list[str]) -> MergedRun:
+    setting = phrases.setting(summarise(Tally(run.plan), run.usage(), None))
+    return MergedRun(folder=label, policies=names, deals=run.scenarios, setting=setting, stopped=_why_unfinished(run))
