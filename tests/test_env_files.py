@@ -82,8 +82,19 @@ def test_a_misnamed_url_in_the_environment_is_an_error_only_where_the_key_would_
     assert load_settings(flags={"GLEE_API_URL": LIVE_URL}).api_url == LIVE_URL
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["GLEE_API_ULR", "GLEE_AP_URL", "GLE_API_URL", "GLEE_APII_URL", "GLEE_API_YRL", "GLEE__API_URL", "GLEE_API_HOST"],
+)
+def test_a_near_miss_of_the_url_setting_does_not_select_the_live_platform(name):
+    Path(".env").write_bytes(KEY_LINE + f"{name}={URL}".encode())
+    with pytest.raises(UsageError, match=f"{name} .* Rename it"):
+        load_settings()
+
+
 def test_the_names_of_a_users_own_agent_stay_allowed():
     own = [
+        *(f"GLEE_{name}={URL}" for name in ("LLM_URL", "UI_URL", "LLM_API_URL", "API_URL_OLD", "API_URL_2", "API_LOG")),
         *(f"GLEE_MODEL_URL={URL}", f"MY_GLEE_API_URL={URL}", f"GLEE_BASE_URL={LIVE_URL}/", f"# {URL_LINE}"),
         *('GLEE_PROMPT="Say \\"no\\".\nGLEE_STYLE=firm"', "GLEE_SEED=1 # or GLEE_SEED=2", "glee_seed=3", "my notes"),
     ]

@@ -1,5 +1,6 @@
 """Settings: from flags, then the environment, then `.env` in the working folder, then `.env` in GLEE_HOME."""
 
+import difflib
 import math
 import os
 import re
@@ -16,7 +17,7 @@ from glee_mcp.settings.home import default_home
 from glee_mcp.text import one_line, remember_keys
 
 MAX_NAME_LENGTH = 64
-_URL_LOOKALIKE = re.compile(r"GLEE[_-]?(?:(?:API[_-]?)?(?:BASE[_-]?)?UR[LI]|API_BASE|ARENA_URL)", re.IGNORECASE)
+_URL_SYNONYM = re.compile(r"GLEE(?:(?:API|ARENA|PLATFORM)?(?:BASE)?U(?:R[LI]|LR)|API(?:BASE|HOST|ENDPOINT|ADDRESS))")
 
 T = TypeVar("T")
 Default = TypeVar("Default")
@@ -103,7 +104,7 @@ class Sources:
         key, url = self.get("GLEE_API_KEY"), self.parsed("GLEE_API_URL", parse_url, None)
         if key and not url:
             for name in (name for values in self._layers.values() for name in values):
-                if _URL_LOOKALIKE.fullmatch(name) and not is_live(self.get(name) or LIVE_URL):
+                if _resembles_url_setting(name) and not is_live(self.get(name) or LIVE_URL):
                     raise UsageError(
                         f"{one_line(name)} (from {self._place(name)}) is not a setting, so the key would go to the "
                         f"live platform. Rename it to GLEE_API_URL, or add GLEE_API_URL={LIVE_URL} if you mean that."
@@ -224,3 +225,10 @@ def _parse_switch(text: str) -> bool:
     if text.lower() not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
         raise ValueError("must be on or off.")
     return text.lower() in ("on", "true", "yes", "1")
+
+
+def _resembles_url_setting(name: str) -> bool:
+    """Whether a name is another word for GLEE_API_URL, or is it with a letter lost, added, changed or moved."""
+    given, ours = re.sub(r"[\W_]", "", name.upper()), "GLEEAPIURL"
+    is_typo = given.isalpha() and abs(len(given) - len(ours)) <= 1 and difflib.get_close_matches(given, [ours], 1, 0.9)
+    return bool(is_typo or _URL_SYNONYM.fullmatch(given))
