@@ -24,6 +24,12 @@ class ProviderError(PolicyError):
     """The model's provider failed, which says nothing about how the model plays."""
 
     code = "provider"
+    is_permanent = False
+    """Whether waiting cannot help, as with a refused key or no credit."""
+
+
+class SpendingLimitReached(GleeError):
+    """A spending limit was reached while a failing provider went on billing. The text names the limit."""
 
 
 def cause_of(error: BaseException) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from glee_mcp.errors import GleeError
 from glee_mcp.processes import on_stop_signals
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
@@ -102,6 +103,9 @@ def evaluate(
             show(summary, stdout, replays=replays)
     for path in filter(None, (csv, report, out)):
         print(f"Wrote {path}", file=sys.stderr)
+    if not any(policy["games"] for policy in summary["policies"]):
+        why = f"{summary['stopped']}. Raise the limit" if summary["stopped"] else "all were void. The result says why"
+        raise GleeError(f"No game was rated: {why}.")
 
 
 def _interrupt(signal_number: int) -> NoReturn:

@@ -12,7 +12,7 @@ from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
 from graph_agent.evaluation.entrants import loaded_entrants
 from graph_agent.evaluation.plan import Plan
-from graph_agent.evaluation.playing.run import CheckpointedRun
+from graph_agent.evaluation.playing.run import CheckpointedRun, usage_in_errors
 from graph_agent.evaluation.results.files import checked_output, writing
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.summary import summarise
@@ -115,7 +115,7 @@ def evaluate(
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
 
-    with folder or nullcontext(), loaded_entrants(specs + rival, model) as entrants:
+    with folder or nullcontext(), loaded_entrants(specs + rival, model) as entrants, usage_in_errors(entrants):
         loaded = [entrant.policy for entrant in entrants]
         with_model = any(policy.kind == "model" for policy in loaded)
         plan = Plan(

@@ -41,7 +41,7 @@ _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
 class RequestFailed(ProviderError):
     def __init__(self, cause: str, usage: Usage | None = None, failure: RequestFailure | None = None) -> None:
         super().__init__(cause, usage)
-        self.failure = failure
+        self.failure, self.is_permanent = failure, bool(failure and failure.is_permanent)
 
 
 @dataclass
@@ -70,6 +70,7 @@ class Chat:
         self._takes_schemas = True
         self._took_a_schema = False
         """After that, a refusal is about one request, such as a long one, and not about schemas."""
+        self._reports_tokens = False
         self._warnings: set[str] = set()
         self._provider: ProviderClient | None = None
 
@@ -115,7 +116,7 @@ class Chat:
         """
         if self.runnable is None:
             self._provider = None  # the key may have been put right since the last run
-            await self._expect_usable(system, user, schema, is_usable)
+            await self._expect_usable(spending, system, user, schema, is_usable)
         if spending.max_cost is not None and self.usage.cost is None and self._cost(Tokens(1, 1)) is None:
             raise UsageError(
                 f"{self} has no known price, so --max-cost could never stop it. "
@@ -123,18 +124,21 @@ class Chat:
             )
 
     async def _expect_usable(
-        self, system: str, user: str, schema: Json | None, is_usable: Callable[[str], bool]
+        self, spending: Spending, system: str, user: str, schema: Json | None, is_usable: Callable[[str], bool]
     ) -> None:
         retry, outages, tries = RetryPolicy.for_outage(self.spec.timeout), 0, 0
+        failed = Usage()
         while tries < CHECK_TRIES:
             try:
                 reply = await self.ask(system, user, schema)
             except RequestFailed as error:
                 kind = error.failure and error.failure.kind
-                outages += 1
+                outages, failed = outages + 1, failed + (error.usage or Usage())
                 tries += kind == "silent"  # a local server may still be loading the model
                 if kind not in ("busy", "silent") or outages > retry.retries or tries == CHECK_TRIES:
                     raise
+                if failed.tokens and (reached := spending.reached(failed)):
+                    raise ProviderError(f"{error} Its failures are billed, and {reached}.") from None
                 self._warn_once(f"{error} Waiting for it before the first game.")
                 await asyncio.sleep(retry.pause(outages))
                 continue
@@ -176,10 +180,10 @@ class Chat:
             client, pause = self._connect(), 0.0
             call = self._begin_call(question, schema)
             response = client.send(question.system, question.user, schema)
-            outcome = classify(response)
+            outcome = self._classify(question, response)
             _end_call(call, response, outcome, self._bill(question, [response]))
             if isinstance(outcome, Reply):
-                # Under a schema, LM Studio and vLLM can put a thinking model's whole answer in `reasoning_content`.
+                # A schema can leave no room for an answer after the thinking.
                 if schema is None or self._took_a_schema or outcome.text or outcome.kind != "answer":
                     self._learn_of_schemas(question.schema, schema, outcome)
                     return self._past_window(tokens_of(response).input) or outcome
@@ -201,10 +205,21 @@ class Chat:
         call = self._begin_call(question, None)
         response, model_calls = call_runnable(self.runnable, question.system, question.user)
         usage = self._bill(question, [*model_calls, response] if response.error else model_calls or [response])
-        outcome = classify(response)
+        outcome = self._classify(question, response)
         if isinstance(outcome, RequestFailure) and outcome.kind == "garbled" and response.error:
             outcome = replace(outcome, detail=cause_of(response.error))  # most likely a bug in the user's code
         _end_call(call, response, outcome, usage)
+        return outcome
+
+    def _classify(self, question: _Request, response: Response) -> Reply | RequestFailure:
+        tokens, wants_json = tokens_of(response), question.schema is not None
+        if self.runnable is not None:
+            return classify(response, tokens.output, wants_json=wants_json)
+        outcome = classify(response, tokens.output, self.spec.max_tokens, wants_json=wants_json)
+        is_prose = wants_json and isinstance(outcome, Reply) and outcome.text and "{" not in outcome.text
+        if is_prose and self._reports_tokens and not any(tokens):  # no model wrote it; a cached answer would be JSON
+            return RequestFailure("busy", shown(response.text() or ""))
+        self._reports_tokens |= any(tokens)
         return outcome
 
     def _begin_call(self, question: _Request, schema: Json | None) -> ModelCall:
@@ -290,7 +305,7 @@ class Chat:
         if failure.kind == "silent":
             cause = f"{self} gave no answer in {self.spec.timeout:g} s."
         elif self._provider is None:
-            cause = f"{self} failed: {failure.detail}."
+            cause = f"{self} {'sent an empty reply' if failure.kind == 'empty' else 'failed'}: {failure.detail}."
         else:
             endpoint = self._provider.endpoint
             route = (
@@ -305,6 +320,7 @@ class Chat:
                 "quota": ("is out of credit", "Add credit at the provider, or raise its spending limit."),
                 "busy": ("is failing", "Try again later."),
                 "unreachable": ("cannot be reached", f"Check the address, and that {route} runs."),
+                "empty": ("sent an empty reply", "Check the server's chat template and reasoning settings."),
                 "garbled": ("sent something that is no reply", "Check the address and the provider."),
             }[failure.kind]
             cause = f"{self} at {endpoint.url} {what} ({failure.detail}). {fix}"

@@ -11,7 +11,18 @@ from typing import Literal
 from glee_mcp.text import one_line, redact
 
 Kind = Literal[
-    "key", "access", "missing", "request", "too_long", "blocked", "quota", "busy", "silent", "unreachable", "garbled"
+    "key",
+    "access",
+    "missing",
+    "request",
+    "too_long",
+    "blocked",
+    "quota",
+    "busy",
+    "silent",
+    "unreachable",
+    "garbled",
+    "empty",
 ]
 
 _ABOUT_SCHEMAS = re.compile(r"response_?format|schema|grammar|structured.output|output_?config", re.IGNORECASE)
@@ -42,12 +53,18 @@ class RequestFailure:
     @property
     def retryable(self) -> bool:
         """Whether the same request may work in a moment."""
-        return self.kind in ("busy", "silent", "unreachable", "garbled")
+        return self.kind in ("busy", "silent", "unreachable", "garbled", "empty")
+
+    @property
+    def is_permanent(self) -> bool:
+        """Whether no wait can mend it. A gateway in trouble also sends 400, 403 and 404, so those are not."""
+        return self.kind in ("key", "quota", "too_long")
 
     @property
     def may_be_the_schema(self) -> bool:
         # Servers refuse a schema with any status, and with a 400 in any words.
-        return self.kind == "request" or bool(_ABOUT_SCHEMAS.search(self.detail))
+        # Under one, LM Studio and vLLM can put a thinking model's whole answer in `reasoning_content`.
+        return self.kind in ("request", "empty") or bool(_ABOUT_SCHEMAS.search(self.detail))
 
 
 def diagnose_body(status: int, body: object, headers: Mapping[str, str]) -> RequestFailure:

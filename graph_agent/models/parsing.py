@@ -36,6 +36,7 @@ _LANDMARK = re.compile(
 _TOKEN = re.compile(
     r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|//[^\n]*|[A-Za-z_]\w*|[\d.]+(?:[eE][-+]?\d+)?|\S""", re.S
 )
+_MID_SENTENCE = re.compile(r"(?:[^\W_]|[,;:(\u2013\u2014])\Z")
 _CONSTANTS = {"true": "True", "false": "False", "null": "None", "True": "True", "False": "False", "None": "None"}
 
 
@@ -65,15 +66,23 @@ def strip_thinking(text: str) -> str:
     return re.sub(r"\A\s*\n", "", rest)
 
 
+def ends_in_thinking(text: str) -> bool:
+    """Whether a thinking block is still open at the end of `text`."""
+    return not strip_thinking(f"{text}\0").endswith("\0")
+
+
+def trails_off(text: str) -> bool:
+    """Whether a text that is without thinking stops inside a JSON object, or in mid-sentence after one."""
+    objects = _objects(text)
+    return bool(objects) and (not objects[-1] or bool(_MID_SENTENCE.search(text[-1:])))
+
+
 def json_objects(text: str) -> Iterator[Json]:
     """Each outermost JSON object in a text that is without thinking, the last one first.
 
     None comes from before a broken object: it may be a draft of that one, or a quotation.
     """
-    found, at = [], 0
-    while len(text) <= MAX_REPLY_LENGTH and (mark := _OBJECT_START.search(text, at)):
-        tokens, at = _tokens_of_object(text, mark.start())
-        found.append(tokens)
+    found = _objects(text)
     while found and (parsed := _parsed(found.pop())) is not None:
         yield parsed
 
@@ -81,6 +90,15 @@ def json_objects(text: str) -> Iterator[Json]:
 def last_object(text: str, keys: Collection[str]) -> Json:
     """The first of `json_objects` that has one of `keys`; empty if none has."""
     return next((found for found in json_objects(text) if any(key in found for key in keys)), {})
+
+
+def _objects(text: str) -> list[list[str]]:
+    """The tokens of each outermost object, in order."""
+    found, at = [], 0
+    while len(text) <= MAX_REPLY_LENGTH and (mark := _OBJECT_START.search(text, at)):
+        tokens, at = _tokens_of_object(text, mark.start())
+        found.append(tokens)
+    return found
 
 
 def _tokens_of_object(text: str, start: int) -> tuple[list[str], int]:

@@ -1,5 +1,6 @@
 """The one place that decides what a model's reply is: an answer, an unfinished answer, a refusal or a failure."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from glee_mcp.games import Json
 from graph_agent.models.failures import RequestFailure, causes, decoded, diagnose_body, diagnose_exception, shown
-from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.parsing import ends_in_thinking, strip_thinking, trails_off
 from graph_agent.usage import Usage
 
 if TYPE_CHECKING:
@@ -35,6 +36,9 @@ _FAILED = {
     *("schema_enforcement_failed", "malformed_model_output", "malformed_tool_use"),
     *("other", "malformed_response", "malformed_function_call", "unexpected_tool_call", "pup_limited_disabled"),
 }
+_NO_ENDING = ("", "null", "none", "unknown", "finish_reason_unspecified")
+_ERROR_TEXT = re.compile(r"\W*(?:\w+[ _-]){0,2}error\b", re.IGNORECASE)
+"""How a gateway's own error opens where it is sent as the model's text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +106,10 @@ class Response:
         return {**metadata, **as_dict(choice.get("message")), **body, **{k: v for k, v in choice.items() if v}}
 
 
-def classify(response: Response) -> Reply | RequestFailure:
-    """What a response is. The reply's usage is left empty."""
+def classify(
+    response: Response, output_tokens: int = 0, max_tokens: int | None = None, *, wants_json: bool = False
+) -> Reply | RequestFailure:
+    """What a response is, given the `output_tokens` that it reports. The reply's usage is left empty."""
     fields = response.fields()
     endings = _endings(fields)
     refusal = _refusal(response, fields) or _named(endings, _REFUSED)
@@ -120,7 +126,23 @@ def classify(response: Response) -> Reply | RequestFailure:
         return Reply("", Usage(), "unfinished", shown(unfinished))
     if response.error or response.message is None:
         return _unless_blocked(diagnose_exception(response.error or ValueError("no message")))
-    return Reply(strip_thinking(response.message.text), Usage())
+    written = response.message.text
+    text = strip_thinking(written)
+    if response.body is None and not response.message.response_metadata:  # a user's function wrote it, not a server
+        return Reply(text, Usage())
+    at_limit = max_tokens is not None and output_tokens >= max_tokens
+    breaks_off = (at_limit or not endings) and (
+        not text or ends_in_thinking(written) or (wants_json and trails_off(text))
+    )
+    if at_limit and (breaks_off or not endings):
+        return Reply("", Usage(), "unfinished", f"all of its {max_tokens:,} tokens are used")
+    if not written.strip():
+        return RequestFailure("empty", "thinking, but no answer" if response.thinking() else "no text")
+    if not output_tokens and _ERROR_TEXT.match(text):
+        return _unless_blocked(diagnose_body(0, text, response.headers))
+    if breaks_off and (text or ends_in_thinking(written)):
+        return Reply("", Usage(), "unfinished", "it breaks off, and the server gave no reason")
+    return Reply(text, Usage())
 
 
 def as_dict(value: object) -> Json:
@@ -130,7 +152,7 @@ def as_dict(value: object) -> Json:
 
 def _endings(fields: Json) -> list[str]:
     given = [as_dict(fields.get("incomplete_details")).get("reason"), *map(fields.get, _ENDING_KEYS)]
-    return [ending for ending in given if isinstance(ending, str)]
+    return [ending for ending in given if isinstance(ending, str) and ending.lower() not in _NO_ENDING]
 
 
 def _named(endings: list[str], names: set[str]) -> str | None:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, PendingGame, mend
+from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, LosingMove, PendingGame, mend
 from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.calls import collected_calls
-from graph_agent.errors import PolicyError, ProviderError, cause_of, traceback_of
+from graph_agent.errors import PolicyError, ProviderError, SpendingLimitReached, cause_of, traceback_of
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
@@ -39,6 +39,10 @@ _traced: WeakKeyDictionary[Policy, set[type]] = WeakKeyDictionary()
 """The kinds of exception whose traceback a policy has given. Making one costs more than a whole game."""
 
 
+Subkind = Literal["", "loss", "no_move", "unfinished"]
+"""What an `illegal` fault is, if it broke no rule: a model's losing move, reply with no move, or cut-off reply."""
+
+
 class Fault(NamedTuple):
     """Why an attempt gave no legal move. An `outage` or a provider's `refusal` is no fault of the policy's play."""
 
@@ -51,6 +55,15 @@ class Fault(NamedTuple):
     traceback: str = ""
     error: GleeError | None = None
     """For an outage: the error that caused it, if one did."""
+    subkind: Subkind = ""
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether it is an outage that is worth waiting out."""
+        error = self.error
+        return self.kind == "outage" and (
+            error is None or (isinstance(error, ProviderError) and not error.is_permanent)
+        )
 
     def __str__(self) -> str:
         return f"{self.cause} {self.advice}".rstrip()
@@ -61,8 +74,8 @@ class Fault(NamedTuple):
             progress.say(f"{name} {self.cause}", once=(name, self.exception), details=self.traceback)
 
 
-TIMEOUT = Fault("timeout", "did not answer in time (GLEE_TURN_SECONDS sets the limit).")
-SILENT_MODEL = Fault("outage", "The model gave no answer in time (GLEE_TURN_SECONDS sets the limit).")
+TIMEOUT = Fault("timeout", "did not answer in time.")
+SILENT_MODEL = Fault("outage", "The model gave no answer in time.")
 
 
 class Attempt(NamedTuple):
@@ -104,6 +117,8 @@ class PolicyRunner:
     worker: Worker | None = None
     """Where the policy's code runs, if not on the caller's event loop."""
     on_attempt: Callable[[Attempt], None] = lambda attempt: None
+    limit_reached: Callable[[], str | None] = lambda: None
+    """The spending limit that is reached, if any. Then a failure that was billed is not tried again."""
 
     async def take_turn(
         self,
@@ -129,16 +144,16 @@ class PolicyRunner:
         refused, outages, refusals = None, 0, 0
         while True:
             if made:
-                attempt = made.popleft()
+                attempt = self._with_limit_named(made.popleft())
             else:
-                attempt = await self._attempt(game, fresh_copy(), refused, deadline, seed)
+                attempt = self._with_limit_named(await self._attempt(game, fresh_copy(), refused, deadline, seed))
                 self.on_attempt(attempt)
                 if log is not None:
                     log.append(attempt)
             fault, seed = attempt.fault, None
             if fault and fault.kind == "outage" and not self.has_stand_in:
                 outages += 1
-                await self._wait_out(fault.error or ProviderError(fault.cause), outages)
+                await self._wait_out(fault, attempt.decision.usage, outages)
                 continue
             attempts.append(attempt)
             if fault and fault.kind == "refusal" and not self.has_stand_in:
@@ -185,9 +200,19 @@ class PolicyRunner:
             return attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
         return attempt
 
-    async def _wait_out(self, error: GleeError, outages: int) -> None:
-        if self.retry is None or not isinstance(error, ProviderError):
+    def _with_limit_named(self, attempt: Attempt) -> Attempt:
+        fault = attempt.fault
+        if fault is None or fault not in (TIMEOUT, SILENT_MODEL):
+            return attempt
+        limit = f"a turn has {self.seconds:g} s; GLEE_TURN_SECONDS sets that" if self.seconds else "the turn was due"
+        return attempt._replace(fault=fault._replace(cause=f"{fault.cause.rstrip('.')} ({limit})."))
+
+    async def _wait_out(self, fault: Fault, billed: Usage | None, outages: int) -> None:
+        error = fault.error or ProviderError(fault.cause)
+        if self.retry is None or not fault.may_pass:
             raise error
+        if billed and billed.tokens and (reached := self.limit_reached()):
+            raise SpendingLimitReached(reached)
         if outages > self.retry.retries:
             raise ProviderError(f"{self.policy.name} keeps failing: {error}")
         await asyncio.sleep(self.retry.pause(outages))
@@ -249,12 +274,16 @@ async def _call_and_mend(
         return Attempt(Decision(move, by, reason, usage, (), shortcut), None, time.monotonic() - began)
     except IllegalMove as refusal:
         fault = Fault("illegal", redact(refusal.problem), refusal.advice)
+        if isinstance(refusal, LosingMove):
+            fault = fault._replace(subkind="loss")
     except Exception as error:  # a policy can return any object, and reading one can run its code
         fault = Fault("illegal", f"The move cannot be read ({cause_of(error)}).")
     if callable(action):
         fault = Fault("illegal", "It returned a function.", "If it is a factory, call it, as in file.py:make().")
     elif reason and isinstance(action, NoMove):
-        fault = Fault("refusal" if action.outcome == "refusal" else "illegal", redact(reason))
+        subkind: Subkind = "unfinished" if action.outcome == "unfinished" else "no_move"
+        cause = redact(reason)
+        fault = Fault("refusal", cause) if action.outcome == "refusal" else Fault("illegal", cause, subkind=subkind)
     return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
 
 
@@ -267,7 +296,8 @@ async def stand_in(game: PendingGame, cause: str, usage: Usage | None = None) ->
 def fallback_cause(fault: Fault) -> str:
     """A fault in words that follow "the policy"."""
     opening = {"illegal": "made an illegal move: ", "outage": "could not be asked: ", "refusal": "got no reply: "}
-    return opening.get(fault.kind, "") + fault.cause
+    opening |= {"loss": "chose a losing move: ", "no_move": "gave no move: ", "unfinished": "gave no move: "}
+    return opening.get(fault.subkind or fault.kind, "") + fault.cause
 
 
 def usage_of(attempts: list[Attempt]) -> Usage | None:

@@ -168,7 +168,7 @@ def test_an_async_function_that_blocks_for_ever_does_not_hang_the_run(monkeypatc
         "ultimatum",
     )
     assert done.returncode == 0
-    assert "did not answer in time" in done.stderr
+    assert "did not answer in time (a turn has " in done.stderr
 
 
 @posix

@@ -29,7 +29,14 @@ SLOW_SECONDS, SLOW_CALLS = 0.01, 5
 class LocalRunner:
     """Plays scenarios into `finished`. With `concurrency` unset, a plain function has one game at a time."""
 
-    def __init__(self, plan: Plan, policies: Sequence[Policy], concurrency: int | None, progress: Progress) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        policies: Sequence[Policy],
+        concurrency: int | None,
+        progress: Progress,
+        limit_reached: Callable[[], str | None] = lambda: None,
+    ) -> None:
         self.plan, self.policies, self.progress = plan, policies, progress
         self.finished: list[ScenarioResult] = []
         self.in_play = 0
@@ -43,7 +50,12 @@ class LocalRunner:
         retry = RetryPolicy.for_outage(plan.turn_seconds)
         runners = {
             place: PolicyRunner(
-                policy, plan.turn_seconds, retry=retry, worker=worker, on_attempt=partial(self._saw_attempt, place)
+                policy,
+                plan.turn_seconds,
+                retry=retry,
+                worker=worker,
+                on_attempt=partial(self._saw_attempt, place),
+                limit_reached=limit_reached,
             )
             for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
         }
@@ -143,7 +155,7 @@ class LocalRunner:
     def _saw_call(self, place: int, fault: Fault | None, seconds: float) -> None:
         name, slow = self.plan.names[place], seconds > SLOW_SECONDS
         self._calls[place, slow] += 1
-        if fault and fault.kind == "outage":
+        if fault and fault.may_pass:
             self.progress.say(f"Trying again, unscored. {name}: {fault}", once=f"{name}: {fault}"[:60])
         elif fault:
             fault.show_traceback(name, self.progress)

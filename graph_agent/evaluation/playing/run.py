@@ -1,10 +1,12 @@
 """Playing a plan into its checkpoint: spending limits, progress, and the choice of where to play."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import astuple
 
 from glee_mcp.errors import GleeError
+from graph_agent.errors import SpendingLimitReached
 from graph_agent.evaluation.checkpoint import Checkpoint
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan, ScenarioResult
@@ -51,13 +53,15 @@ class CheckpointedRun:
             except CannotUseJobs as why:
                 self.progress.say(f"Playing in this process alone: {why}")
             if self._done < self.plan.scenarios:
-                run_blocking(self._play_here(concurrency))
+                with suppress(SpendingLimitReached):
+                    run_blocking(self._play_here(concurrency))
         except GleeError as error:
             error.args = (f"{str(error).rstrip('.')}. {kept}",) if self._done else error.args
             raise
         except KeyboardInterrupt:
             games = self.plan.games_in(self.checkpoint.count())
-            self.progress.say(f"Interrupted after {counted(games, 'game')}. {kept if games else ''}")
+            used = f"Used {self._spent()}. " if self._spent().calls else ""
+            self.progress.say(f"Interrupted after {counted(games, 'game')}. {used}{kept if games else ''}")
             raise
         if self._done == self.plan.scenarios:
             return None
@@ -77,7 +81,10 @@ class CheckpointedRun:
         return usage
 
     async def _play_here(self, concurrency: int | None) -> None:
-        runner = LocalRunner(self.plan, [entrant.policy for entrant in self.entrants], concurrency, self.progress)
+        policies = [entrant.policy for entrant in self.entrants]
+        runner = LocalRunner(
+            self.plan, policies, concurrency, self.progress, lambda: self.spending.reached(self._spent())
+        )
         playing = asyncio.create_task(runner.play(self.checkpoint.missing(), lambda: self._admit(runner)))
         try:
             while not playing.done():
@@ -129,6 +136,18 @@ class CheckpointedRun:
 
     def _spent(self) -> Usage:
         return sum(self.usage(), Usage())
+
+
+@contextmanager
+def usage_in_errors(entrants: Sequence[Entrant]) -> Iterator[None]:
+    """Add to an error that ends a run what its models have used since it was started, if that is any token."""
+    try:
+        yield
+    except GleeError as error:
+        used = {id(each.policy): each.policy.usage + _times(each.usage_at_start, -1) for each in entrants}
+        if (total := sum(used.values(), Usage())).tokens:
+            error.args = (f"{str(error).rstrip('. ')}. Used {total}.",)
+        raise
 
 
 def _times(usage: Usage, factor: float) -> Usage:

@@ -124,7 +124,7 @@ class CallRecorder:
                 if kind in ("request", "too_long") and request.role == "critic":
                     said += ' If the episode is too long for it, lower "max_episode_chars".'
                 failures += 1
-                if kind != "busy" or failures > retry.retries:
+                if not (kind == "busy" or (kind == "empty" and not is_check)) or failures > retry.retries:
                     raise type(error)(said) from None
             self._progress.say(f"{said} Waiting {retry.pause(failures):.0f} s.")
             self.stopping.wait(retry.pause(failures))
