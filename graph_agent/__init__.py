@@ -6,12 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from graph_agent.evaluation.evaluating import evaluate
     from graph_agent.evaluation.results.types import EvalSummary
+    from graph_agent.pettingzoo import pettingzoo_env
     from graph_agent.playing import arun, run
     from graph_agent.policies.llm import LangChainNegotiationAgent
     from graph_agent.state import RunSummary
     from graph_agent.tools import load_tools
 
-__all__ = ["EvalSummary", "LangChainNegotiationAgent", "RunSummary", "arun", "evaluate", "load_tools", "run"]
+__all__ = [
+    "EvalSummary",
+    "LangChainNegotiationAgent",
+    "RunSummary",
+    "arun",
+    "evaluate",
+    "load_tools",
+    "pettingzoo_env",
+    "run",
+]
 
 _HOMES = {
     "EvalSummary": "evaluation.results.types",
@@ -20,6 +30,7 @@ _HOMES = {
     "arun": "playing",
     "evaluate": "evaluation.evaluating",
     "load_tools": "tools",
+    "pettingzoo_env": "pettingzoo",
     "run": "playing",
 }
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 
-from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, GivenSettings
 from glee_mcp.settings import load_settings
@@ -22,7 +21,7 @@ from graph_agent.evaluation.resuming import check_folder, open_checkpoint, open_
 from graph_agent.evaluation.run_folder.games_file import write_csv
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from graph_agent.evaluation.seating import is_opponent_kind, playable_families
+from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families
 from graph_agent.families import chosen_families
 from graph_agent.policies import ModelOptions, PolicySpec
 from graph_agent.progress import Progress
@@ -87,14 +86,13 @@ def evaluate(
     """
     environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
-    if field not in FIELDS:
-        raise UsageError(f"There is no field '{one_line(field, 40)}'. Choose from: {', '.join(FIELDS)}.")
+    house = chosen_field(field)
     if round_robin and (role is not None or opponent is not None):
         raise UsageError("--round-robin plays both seats against every rival. Leave out --role and --opponent.")
     role = None if role is None else str(role).strip().lower()
     kind = str(opponent).strip().lower() if is_opponent_kind(opponent) else None
     rival = [opponent] if opponent is not None and kind is None else []
-    chosen = tuple(playable_families(chosen_families(families), bool(families), FIELDS[field], role, kind))
+    chosen = tuple(playable_families(chosen_families(families), bool(families), house, role, kind))
     game_settings = GameSettings.checked(settings, chosen, several=True)
     check_keys(by := split_keys(by), chosen)
     folder = None if out is None else RunWriter(out, by)
@@ -123,7 +121,7 @@ def evaluate(
             families=chosen,
             games=games or (MODEL_GAMES if with_model else GAMES),
             field=field,
-            field_version=FIELDS[field].version,
+            field_version=house.version,
             round_robin=bool(round_robin),
             seed=(environment.seed or 0) if seed is None else seed,
             turn_seconds=environment.turn_seconds,

@@ -8,6 +8,12 @@ from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Player
 from glee_mcp.text import one_line
 
 
+def chosen_field(name: str) -> Field:
+    if name not in FIELDS:
+        raise UsageError(f"There is no field '{one_line(name, 40)}'. Choose from: {', '.join(FIELDS)}.")
+    return FIELDS[name]
+
+
 def seats_for(family: str, field: Field, role: str | None, opponent_kind: str | None) -> list[Player]:
     """The seats that have this role, and across from which this kind of opponent can sit."""
     return [

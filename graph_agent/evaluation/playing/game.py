@@ -70,23 +70,23 @@ class Seat:
 
 
 class SimulatedGame:
-    """A game with no platform. `seats` holds one policy, which then meets the scenario's house opponent, or two."""
+    """A game with no platform. Policies take `seats`, the caller moves for `stepped`, and the house fills the rest."""
 
-    def __init__(self, scenario: Scenario, house: Field, *seats: Seat) -> None:
+    def __init__(self, scenario: Scenario, house: Field, *seats: Seat, stepped: tuple[Player, ...] = ()) -> None:
         self.scenario, self.field = scenario, house
         self.seats = {seat.player: seat for seat in seats}
         self.match = Match.start(scenario.family, scenario.config, scenario.chance_seed)
         self.moves: list[MoveTuple] | None = None
         """Set it to a list to have every move and failed attempt added."""
         self.opponent: Opponent | None = None
-        if len(seats) == 1:
-            player = OTHER[seats[0].player]
+        if len(taken := (*self.seats, *stepped)) == 1:
+            player = OTHER[taken[0]]
             self.opponent = house.opponent(
                 scenario.family, player, scenario.config, scenario.opponent_seed, scenario.opponent_kind
             )
 
     async def play(self, made: deque[Attempt] | None = None) -> None:
-        """Play to the end, starting with the attempts that were `made` elsewhere. Only an outage leaves it open."""
+        """Play to the end, a `stepped` player's turn or an outage, starting with the attempts `made` elsewhere."""
         match = self.match
         turns = {
             player: (
@@ -120,16 +120,16 @@ class SimulatedGame:
                     match.family.apply(match.state, cast(Action, decision.action), 0)  # the runner has checked it
             if fault:  # on the platform a strategy that keeps raising sends nothing, and its clock runs out
                 match.forfeit("invalid_moves_exceeded" if fault.kind == "illegal" else "timeout")
-        for seat in self.seats.values():
+        for seat in self.seats.values() if match.over else ():
             seat.runner.end_game(seat.game_id)
 
     def play_house_moves(self) -> Seat | None:
-        """Play on until a policy is on turn, and return its seat; None at the end of the game."""
+        """Play on until a policy is on turn, and return its seat; None at the end, or on a `stepped` player's turn."""
         match, state = self.match, self.match.state
         while "result" not in state:
             player = state["current_player"]
-            if self.opponent is None or player in self.seats:
-                return self.seats[player]
+            if self.opponent is None or player != self.opponent.player:
+                return self.seats.get(player)
             at, quality = state["round"], state.get("current_quality")
             action = match.play(self.opponent.move(match.view(player)))
             if self.moves is not None:

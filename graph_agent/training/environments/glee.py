@@ -18,7 +18,6 @@ from graph_agent.evaluation.replays import replay_of
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.families import chosen_families
 from graph_agent.models import Chat, Reply
-from graph_agent.policies import RandomPolicy
 from graph_agent.policies.llm import LangChainNegotiationAgent
 from graph_agent.policies.llm.player_files import PROMPT_SUFFIXES
 from graph_agent.policies.llm.system_prompts import BY_FAMILY
@@ -196,7 +195,7 @@ class _SteppedGame(Episode):
 
     def __init__(self, task: Json) -> None:
         self.agent = _agent(task["family"], task["role"])
-        self.game = _new_game(task, PolicyRunner(RandomPolicy()))  # its seat is never asked
+        self.game = _new_game(task, None)
         self._let_the_opponent_move()
 
     def waiting(self) -> list[str]:
@@ -218,7 +217,8 @@ class _SteppedGame(Episode):
         return _review(self.game)
 
     def _let_the_opponent_move(self) -> None:
-        if self.game.play_house_moves() is None:
+        self.game.play_house_moves()
+        if self.game.match.over:
             self.reward = _rank(self.game)
 
 
@@ -226,7 +226,7 @@ def _agent(family: str, role: str) -> str:
     return f"{family}_{role}"
 
 
-def _new_game(task: Json, runner: PolicyRunner) -> SimulatedGame:
+def _new_game(task: Json, runner: PolicyRunner | None) -> SimulatedGame:
     if task["field"] != FIELDS[FIELD].version:
         raise UsageError(
             f"The run began against house field {task['field']}, and this release has {FIELDS[FIELD].version}. "
@@ -234,6 +234,8 @@ def _new_game(task: Json, runner: PolicyRunner) -> SimulatedGame:
         )
     seat = PLAYERS[FAMILIES[task["family"]].roles.index(task["role"])]
     scenario = draw_scenario(task["seed"], task["family"], task["number"])._replace(player=seat)
+    if runner is None:
+        return SimulatedGame(scenario, FIELDS[FIELD], stepped=(seat,))
     return SimulatedGame(scenario, FIELDS[FIELD], Seat(seat, scenario.game_id("train"), runner))
 
 

@@ -1,0 +1,199 @@
+"""The environment: `eval`'s scenarios and referee, stepped from outside."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from functools import partial
+from numbers import Integral
+from typing import Any, ClassVar
+
+from pettingzoo import AECEnv
+
+from glee_mcp.arena.house import Field
+from glee_mcp.errors import UsageError
+from glee_mcp.games import (
+    MAX_ATTEMPTS,
+    MAX_MESSAGE_LENGTH,
+    OTHER,
+    PLAYERS,
+    GameSettings,
+    IllegalMove,
+    Json,
+    PendingGame,
+    Player,
+    ending,
+    game_rating,
+    mend,
+)
+from glee_mcp.text import one_line
+from graph_agent.evaluation.playing.game import Seat, SimulatedGame
+from graph_agent.evaluation.replays import in_words
+from graph_agent.evaluation.scenarios import draw_scenario
+from graph_agent.models import Reply
+from graph_agent.models.parsing import strip_thinking
+from graph_agent.pettingzoo.opponent import PolicyOpponent
+from graph_agent.pettingzoo.spaces import MoveSpace, Observation, UnicodeText
+from graph_agent.policies.base import NoMove
+from graph_agent.policies.llm.questions import MoveQuestion
+from graph_agent.policies.llm.turn_prompt import describe_turn
+from graph_agent.usage import Usage
+
+VOID_REWARD = 0.5
+"""For a game that the other side forfeited, which has no rank: the average one."""
+
+
+class GleeEnv(AECEnv):  # type: ignore[misc]
+    """Games of one family, whose agents are named by their seats. `pettingzoo_env` checks its arguments."""
+
+    metadata: ClassVar[Json] = {"name": "glee_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
+
+    def __init__(
+        self,
+        family: str,
+        settings: GameSettings,
+        house: Field,
+        *,
+        seats: Sequence[Player],
+        opponent_kind: str | None,
+        is_self_play: bool,
+        policy: PolicyOpponent | None,
+        render_mode: str | None,
+    ) -> None:
+        self.possible_agents, self.render_mode = list(seats), render_mode
+        self.observation_spaces = {agent: UnicodeText() for agent in seats}
+        self.action_spaces = {agent: MoveSpace(partial(self._pending, agent)) for agent in seats}
+        self._draw = partial(draw_scenario, family=family, settings=settings, seats=seats, opponent_kind=opponent_kind)
+        self._house, self._is_self_play, self._policy = house, is_self_play, policy
+        self._seed, self._next_game = secrets.randbits(48), 0
+        self.agents: list[Player] = []
+        self._refusals: list[str] = []
+        """Why each attempt at the present move was refused."""
+
+    def observation_space(self, agent: Player) -> UnicodeText:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: Player) -> MoveSpace:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal the next game. A `seed` starts again at its game 0; `options={"game": N}` goes to game N."""
+        number = (options or {}).get("game", self._next_game if seed is None else 0)
+        if not isinstance(seed, Integral | None) or not isinstance(number, Integral) or int(number) < 0:
+            raise UsageError('The seed must be a whole number, and the option "game" one of 0 or more.')
+        self._seed, self._next_game = self._seed if seed is None else int(seed), int(number) + 1
+        scenario = self._draw(self._seed, number=int(number))
+        for seat in self._game.seats.values() if self.agents else ():
+            seat.runner.end_game(seat.game_id)
+        self.agents = list(PLAYERS) if self._is_self_play else [scenario.player]
+        # A policy may key its memory on the id, so no two configurations share one.
+        self._ids = {player: scenario.game_id(f"{player}\n{scenario.config}") for player in PLAYERS}
+        other = OTHER[scenario.player]
+        seats = [Seat(other, self._ids[other], self._policy.runner)] if self._policy else []
+        self._game: SimulatedGame = SimulatedGame(scenario, self._house, *seats, stepped=tuple(self.agents))
+        self._refusals, self._printed = [], 0
+        self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
+        self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
+        self.agent_selection = self.agents[0]
+        self._advance()
+
+    def step(self, action: object) -> None:
+        """Try a move for the agent on turn: a reply that holds JSON, or a dict. A finished agent steps None."""
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        match, game = self._game.match, self._pending(self.agent_selection)
+        if game is None:
+            raise UsageError("An error stopped the opponent's move, so this game cannot go on. Call reset().")
+        try:
+            match.play(mend(game, _move_in(action, game), allow_loss=True, drop_extras=True).action)
+            self._refusals = []
+        except IllegalMove as refusal:
+            self._refusals.append(str(refusal))
+            if len(self._refusals) == MAX_ATTEMPTS:
+                match.forfeit("invalid_moves_exceeded")
+        self._advance()
+
+    def observe(self, agent: Player) -> Observation:
+        """The rules, the moves so far, the situation and the form of the answer, as `agent` may see them."""
+        if agent not in (self.possible_agents if self._is_self_play else [self._game.scenario.player]):
+            raise UsageError(f"{one_line(agent, 40)} is no agent of this game. Observe one of env.agents.")
+        match, view = self._game.match, self._game.match.view(agent)
+        if match.over:
+            return Observation(ending(match.family.name, agent, view["result"]))
+        if (game := self._pending(agent)) is None:
+            return Observation(f"Rules: {match.family.rules}\n\nNow: {match.family.situation(view, agent)} Wait.")
+        parts = [describe_turn(game), MoveQuestion(game, MAX_MESSAGE_LENGTH).words()]
+        if self._refusals:
+            left = MAX_ATTEMPTS - len(self._refusals)
+            parts.append(f"Your last reply was refused. {self._refusals[-1]} Attempts left: {left}.")
+        return Observation("\n\n".join(parts))
+
+    def render(self) -> str | None:
+        """Every move so far, as the referee sees it. In the mode `human`, the new lines are printed instead."""
+        match, scenario = self._game.match, self._game.scenario
+        lines = [f"{scenario.family}: {', '.join(f'{key}={value}' for key, value in scenario.config.items())}"]
+        for at, by, move in match.family.moves(match.state):
+            said = f'"{one_line(move["message"], MAX_MESSAGE_LENGTH)}"' if move.get("message") else ""
+            lines.append(f"Round {at}, {match.family.role(by)}: {' '.join(filter(None, [in_words(move), said]))}")
+        if match.over:
+            lines.append(ending(scenario.family, scenario.player, match.state["result"]))
+        if self.render_mode != "human":
+            return "\n".join(lines)
+        for line in lines[self._printed :]:
+            print(line)
+        self._printed = len(lines)
+        return None
+
+    def close(self) -> None:
+        """End the opponent's process, if it has one."""
+        if self._policy:
+            self._policy.close()
+
+    def _pending(self, agent: Player) -> PendingGame | None:
+        if agent not in self.agents or self._game.match.over or self._game.match.on_turn != agent:
+            return None
+        return self._game.match.pending(self._ids[agent])
+
+    def _advance(self) -> None:
+        """Let the opponent move, and then select the agent on turn or pay the rewards."""
+        game = self._game
+        if game.play_house_moves() and self._policy:
+            self._policy.play(game)
+        self.infos = {agent: self._info(agent) for agent in self.agents}
+        if game.match.over:
+            for agent, info in self.infos.items():
+                self.rewards[agent] = VOID_REWARD if info["percentile"] is None else info["percentile"]
+                self.terminations[agent] = True
+            self._accumulate_rewards()
+        else:
+            self.agent_selection = game.match.on_turn
+        if self.render_mode == "human":
+            self.render()
+
+    def _info(self, agent: Player) -> Json:
+        game, match = self._game, self._game.match
+        refusal = self._refusals[-1] if self._refusals and match.on_turn == agent else None
+        if not match.over:
+            left = MAX_ATTEMPTS - (len(self._refusals) if refusal else 0)
+            return {"game": self._pending(agent), "refusal": refusal, "attempts_left": left}
+        percentile, opponent = game.percentile(agent), game.opponent or self._policy
+        return {
+            "game": None,
+            "refusal": refusal,
+            "attempts_left": 0,
+            "game_state": match.view(agent),
+            "outcome": match.state["result"]["outcome"],
+            "payoff": match.payoff(agent),
+            "percentile": percentile,
+            "rating": None if percentile is None else game_rating(percentile),
+            "opponent": opponent.name if opponent else None,
+        }
+
+
+def _move_in(action: object, game: PendingGame) -> object:
+    """The move in a reply, found as in a model player's. Anything but text is the move itself."""
+    if not isinstance(action, str):
+        return action
+    decision = MoveQuestion(game, MAX_MESSAGE_LENGTH).read(Reply(strip_thinking(action), Usage()))
+    if isinstance(decision.action, NoMove):
+        raise IllegalMove(str(decision.reason))
+    return decision.action
