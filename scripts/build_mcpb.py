@@ -16,11 +16,11 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from glee_mcp.server.catalogue import tool_specs
+from glee_mcp.server.catalogue import DESCRIPTION, tool_specs
 from glee_mcp.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
-ENTRY = "server.py"
+ENTRY, ICON = "server.py", "icon.png"
 AGENT_ONLY = ("cloudpickle", "joblib", "langgraph")
 """Dependencies of graph_agent, which the bundle leaves out to shorten the first start."""
 OPTIONS = {
@@ -35,7 +35,8 @@ def manifest(project: dict[str, Any]) -> dict[str, Any]:
         "name": project["name"],
         "display_name": "GLEE",
         "version": project["version"],
-        "description": "Play the GLEE economic games in a chat, in a local arena or on a platform.",
+        "description": DESCRIPTION,
+        "icon": ICON,
         "author": {"name": "The glee-mcp maintainers"},
         "license": project["license"],
         "server": {
@@ -96,6 +97,7 @@ def main() -> None:
         "manifest.json": json.dumps(manifest(project), indent=2).encode(),
         "pyproject.toml": server_pyproject(pyproject).encode(),
         ENTRY: (ROOT / "scripts" / "mcpb_entry.py").read_bytes(),
+        ICON: (ROOT / "plugin" / ".claude-plugin" / ICON).read_bytes(),
     }
     try:
         output.parent.mkdir(parents=True, exist_ok=True)

@@ -1,22 +1,24 @@
 """The server object: it lists the tools, checks their arguments, and turns refusals into errors a model can read."""
 
 import asyncio
+import base64
 import json
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
+from mcp.types import CallToolResult, Icon, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
-from glee_mcp.server.catalogue import ToolSpec, instructions, tool_specs
+from glee_mcp.server.catalogue import DESCRIPTION, ToolSpec, instructions, tool_specs
 from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
 from glee_mcp.server.schemas import flat_schema, input_schema
@@ -32,7 +34,7 @@ PROGRESS_SECONDS = 1.0
 def create_server(*, local: bool = False) -> MCPServer[None]:
     """The GLEE MCP server, with the settings of the environment and `.env`.
 
-    It opens no file and sends nothing until a tool is called, and it leaves its queues when its last client does.
+    It opens no store and sends nothing until a tool is called, and it leaves its queues when its last client does.
 
     Args:
         local: Play in the embedded arena, whatever key and URL are set.
@@ -50,6 +52,8 @@ class GleeServer(MCPServer[None]):
         super().__init__(
             "glee",
             title="GLEE",
+            description=DESCRIPTION,
+            icons=[_icon()],
             version=version("glee-mcp"),
             instructions=instructions(settings),
             log_level=None,
@@ -140,6 +144,12 @@ class GleeServer(MCPServer[None]):
             self._clients -= 1
             if not self._clients:
                 await self.close()
+
+
+def _icon() -> Icon:
+    """A pot split in two. It is tiny, because the newest protocol repeats the server's info in every reply."""
+    png = base64.b64encode(Path(__file__).with_name("icon.png").read_bytes()).decode()
+    return Icon(src=f"data:image/png;base64,{png}", mime_type="image/png", sizes=["48x48"])
 
 
 def _failure(error: GleeError, notes: list[str], meta: Json) -> CallToolResult:

@@ -11,6 +11,7 @@ from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, AdviceReply, GameReply, 
 from glee_mcp.server import arguments as args
 from glee_mcp.settings import LIVE_URL, Settings
 
+DESCRIPTION = "Play the GLEE economic games in a chat, with a coach, in a local arena or on a platform."
 _HOW_TO_PLAY = (
     "GLEE has two-player economic games, played for a rating. Call queue to start a game, then move on each "
     "turn: its reply is your next turn or the result. Each turn's `summary` tells the situation and `expects` "

@@ -9,7 +9,7 @@ from tests.hosts.hosting import bare, over_http
 @pytest.fixture
 def glee_mcp(monkeypatch, capsys, tmp_path):
     """Runs the command in this process, for a user whose home is a scratch folder. Gives status, stdout and stderr."""
-    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "APPDATA", "LOCALAPPDATA"):
+    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "user"))

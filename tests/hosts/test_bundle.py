@@ -18,6 +18,7 @@ def test_the_bundle_is_valid_and_plays_once_unpacked(tmp_path):
         names = archive.namelist()
     assert {name.split("/")[0] for name in names} == {
         "glee_mcp",
+        "icon.png",
         "LICENSE",
         "manifest.json",
         "pyproject.toml",

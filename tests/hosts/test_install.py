@@ -2,7 +2,9 @@ import codecs
 import errno
 import json
 import os
+import re
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -46,6 +48,8 @@ def files_beside(path):
         ("claude-code", "mcpServers", "stdio"),
         ("cursor", "mcpServers", "stdio"),
         ("vscode", "servers", "stdio"),
+        ("gemini", "mcpServers", None),
+        ("windsurf", "mcpServers", None),
     ],
 )
 def test_each_host_gets_an_absolute_command_in_its_own_file_and_shape(glee_mcp, tmp_path, home, host, section, kind):
@@ -69,6 +73,11 @@ def test_each_host_gets_an_absolute_command_in_its_own_file_and_shape(glee_mcp, 
         ("win32", "cursor", {}, "user/.cursor/mcp.json"),
         ("darwin", "claude-code", {}, "user/.claude.json"),
         ("linux", "claude-code", {"CLAUDE_CONFIG_DIR": "work"}, "work/.claude.json"),
+        ("win32", "codex", {}, "user/.codex/config.toml"),
+        ("darwin", "codex", {"CODEX_HOME": "work"}, "work/config.toml"),
+        ("darwin", "gemini", {}, "user/.gemini/settings.json"),
+        ("win32", "gemini", {"GEMINI_CLI_HOME": "work"}, "work/.gemini/settings.json"),
+        ("win32", "windsurf", {}, "user/.codeium/windsurf/mcp_config.json"),
     ],
 )
 def test_the_usual_file_is_known_on_each_system(glee_mcp, monkeypatch, tmp_path, system, host, variables, expected):
@@ -92,6 +101,82 @@ def test_the_windows_store_build_is_looked_for_first(glee_mcp, monkeypatch, tmp_
             path.touch()
             found.append(HOSTS["claude-desktop"].config())
     assert found == [store, usual, store]
+
+
+@pytest.mark.parametrize(("system", "folder"), [("darwin", ".config"), ("win32", "AppData/Roaming")])
+def test_windsurfs_newer_folder_is_used_unless_only_the_older_has_a_file(
+    glee_mcp, monkeypatch, tmp_path, system, folder
+):
+    newer, older = (tmp_path / "user" / each / "mcp_config.json" for each in (f"{folder}/devin", ".codeium/windsurf"))
+    for path in (newer, older):
+        path.parent.mkdir(parents=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        found = [HOSTS["windsurf"].config()]
+        for path in (older, newer):
+            path.touch()
+            found.append(HOSTS["windsurf"].config())
+    assert found == [newer, older, newer]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        'model = "x"  # mine',
+        '# mine\n[mcp_servers.other]\ncommand = "npx"  # why\n\n# ok\n[projects."C:\\\\a b"]\nx = 1\n',
+        '[mcp_servers.a]\nurl = "u"\n[tui]\n[mcp_servers.b]\ncommand = \'C:\\b\'\n[mcp_servers.b.env]\nA = "é"\n',
+        'mcp_servers.other.command = "npx"  # dotted\nmodel = "x"\n\n[tui]\nx = 1\n',
+        'mcp_servers = { other = { command = "npx" } }  # inline\n',
+        '[mcp_servers]\nother = { command = "npx" }\n',
+    ],
+)
+def test_codexs_toml_keeps_its_comments_and_values_in_any_layout(install, config, home, text):
+    config.write_bytes(text.encode())
+    assert install("codex")[::2] == (0, "")
+    written, before = config.read_text(encoding="utf-8"), {"mcp_servers": {}} | tomllib.loads(text)
+    after = tomllib.loads(written)
+    assert after["mcp_servers"].pop("glee") == {
+        "command": sys.executable,
+        "args": ARGS,
+        "env": {"GLEE_HOME": str(home)},
+    }
+    assert after == before and re.findall("# .*", written) == re.findall("# .*", text)
+    assert "already set up" in install("codex")[1]
+
+
+def test_an_old_codex_entry_keeps_its_other_keys_and_a_dry_run_shows_toml(install, config):
+    config.write_bytes(
+        b'[mcp_servers.glee]\r\ncommand = "old"  # moved\r\nenabled = false\r\n[mcp_servers.glee.env]\r\nA = "1"\r\n'
+    )
+    ours = {"command": sys.executable, "args": ARGS}
+    assert tomllib.loads(install("codex", "--dry-run")[1].partition("\n")[2]) == {"mcp_servers": {"glee": ours}}
+    assert "switched off" in install("codex")[2]
+    written = config.read_bytes().decode()
+    assert tomllib.loads(written)["mcp_servers"]["glee"] == ours | {"enabled": False, "env": {"A": "1"}}
+    assert "# moved\r\n" in written
+
+
+@pytest.mark.parametrize(
+    ("host", "raw", "cause"),
+    [
+        ("codex", b'a = 1\nb = "C:\\Users"', "line 2"),
+        ("codex", b"[[mcp_servers]]\nname = 1", "not a table"),
+        ("codex", b'[mcp_servers.glee]\nurl = "u"', "Rename or remove"),
+        ("gemini-cli", b'{"mcpServers": {"glee": {"httpUrl": "u"}}}', "Rename or remove"),
+        ("windsurf", b'{"mcpServers": {"glee": {"serverUrl": "u"}}}', "Rename or remove"),
+    ],
+)
+def test_each_hosts_own_form_of_a_broken_file_or_a_url_is_left_untouched(install, config, host, raw, cause):
+    config.write_bytes(raw)
+    status, _, err = install(host)
+    assert status == 2 and cause in err and files_beside(config) == {config.name: raw}
+
+
+def test_gemini_keeps_comments_without_a_warning_and_loses_trailing_commas(install, config):
+    config.write_text('{"a": 1, // why\n}', encoding="utf-8")
+    assert install("gemini")[::2] == (0, "")
+    assert json.loads(config.read_text(encoding="utf-8").replace("// why", "", 1))["a"] == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])

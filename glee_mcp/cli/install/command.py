@@ -3,12 +3,13 @@
 import json
 import os
 import sys
+import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from glee_mcp.cli.install import jsonc
+from glee_mcp.cli.install import jsonc, toml
 from glee_mcp.cli.install.config_file import ConfigFile
 from glee_mcp.cli.install.hosts import HOSTS, Host
 from glee_mcp.errors import UsageError
@@ -30,30 +31,29 @@ def install(
     ] = False,
 ) -> None:
     """Add this server, as `glee`, to an MCP host. The rest of its config is kept, and a backup is made."""
-    host = HOSTS.get(name.strip().lower())
+    host = HOSTS.get(name.strip().lower().removesuffix("-cli"))
     if host is None:
         wrong = f"Unknown host '{one_line(name, 40)}'" if name else "Name a host"
         raise UsageError(f"{wrong}. Choose from: {', '.join(HOSTS)}.")
     # Path.expanduser raises on an unknown user.
     file = ConfigFile(host.config() if config is None else Path(os.path.expanduser(config)).absolute())  # noqa: PTH111
     found, section = Sources(), host.section_in(file.path)
-    old = _old_entry(file, section)
+    old = _old_entry(host, file, section)
     entry = _entry(host, old, found, local=local or context.find_root().params["local"])
     if "--local" not in entry["args"]:
         Sources(old["env"] if isinstance(old.get("env"), dict) else None).refuse_misdirected_key()
 
-    text = file.text if old else jsonc.put(file.text, (section, NAME), entry)
-    for key, value in entry.items():
-        if old and old.get(key) != value:
-            text = jsonc.put(text, (section, NAME, key), value)
-    if host.plain_json:
-        text = jsonc.without_trailing_commas(text)
-
+    text = _edited(host, file, section, old, entry)
     if file.holds(text):
         print(f"{NAME} is already set up in {file.path}. Nothing was changed.")
     elif dry_run:
         # Not a diff: the lines around ours may hold other servers' keys.
-        print(f"Would set this in {file.path}, and keep the rest:\n{json.dumps({section: {NAME: entry}}, indent=2)}")
+        alone = (
+            toml.put("", (section, NAME), entry)
+            if host.syntax == "toml"
+            else json.dumps({section: {NAME: entry}}, indent=2)
+        )
+        print(f"Would set this in {file.path}, and keep the rest:\n{alone.rstrip()}")
     else:
         backup = file.replace(text)
         print(f"{'Updated' if old else 'Added'} {NAME} in {file.path}")
@@ -64,26 +64,47 @@ def install(
         print(f"Note: {warning}", file=sys.stderr)
 
 
-def _old_entry(file: ConfigFile, section: str) -> dict[str, Any]:
+def _old_entry(host: Host, file: ConfigFile, section: str) -> dict[str, Any]:
     def refusal(what: str, fix: str) -> UsageError:
         return UsageError(f"{file.path} {what}, so it was left untouched. {fix} and run this again.")
 
+    is_toml = host.syntax == "toml"
     try:
-        document = jsonc.parse(file.text)
+        document = toml.parse(file.text) if is_toml else jsonc.parse(file.text)
+    except tomllib.TOMLDecodeError as error:
+        raise refusal(f"is not valid TOML ({one_line(error)})", "Mend that place") from None
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}"
         raise refusal(f"is not valid JSON ({where})", "Mend that place") from None
     except (ValueError, RecursionError):
-        raise refusal("is not JSON that can be read", "Mend it or move it aside") from None
+        raise refusal(f"is not {'TOML' if is_toml else 'JSON'} that can be read", "Mend it or move it aside") from None
     if not isinstance(document, dict):
         raise refusal("does not hold a JSON object", "Mend it or move it aside")
     servers = document.get(section) or {}
+    if is_toml and not isinstance(document.get(section, {}), dict):
+        raise refusal(f"has a {section} that is not a table", f"Write each server as [{section}.NAME]")
     if not isinstance(servers, dict):
         raise refusal(f'has a "{section}" that is not an object', f'Write it as "{section}": {{}}')
     entry = servers.get(NAME) or {}
-    if not isinstance(entry, dict) or "url" in entry:
+    if not isinstance(entry, dict) or entry.keys() & {"url", "httpUrl", "serverUrl"}:
         raise refusal(f'has a server "{NAME}" that is not a command', "Rename or remove that server")
     return entry
+
+
+def _edited(host: Host, file: ConfigFile, section: str, old: dict[str, Any], entry: dict[str, Any]) -> str:
+    """The file's text with our keys set, and all else as it was."""
+    put = toml.put if host.syntax == "toml" else jsonc.put
+    try:
+        text = file.text if old else put(file.text, (section, NAME), entry)
+        for key, value in entry.items():
+            if old and old.get(key) != value:
+                text = put(text, (section, NAME, key), value)
+    except ValueError:
+        raise UsageError(
+            f"{file.path} has a layout that cannot be edited safely, so it was left untouched. "
+            f"Write each server as [{section}.NAME] and run this again."
+        ) from None
+    return text if host.syntax in ("jsonc", "toml") else jsonc.without_trailing_commas(text)
 
 
 def _entry(host: Host, old: dict[str, Any], found: Sources, *, local: bool) -> dict[str, Any]:
@@ -101,7 +122,9 @@ def _entry(host: Host, old: dict[str, Any], found: Sources, *, local: bool) -> d
 
 def _warnings(host: Host, text: str, entry: dict[str, Any], found: Sources) -> list[str]:
     warnings = []
-    if host.plain_json and jsonc.has_comments(text):
+    if entry.get("enabled") is False or entry.get("disabled") is True:
+        warnings.append(f"The entry {NAME} is switched off, and stays so. Switch it on in {host.title}.")
+    if host.syntax == "json" and jsonc.has_comments(text):
         warnings.append(f"The file's comments are kept, but {host.title} reads only plain JSON. Remove them.")
     has_key = isinstance(entry.get("env"), dict) and entry["env"].get("GLEE_API_KEY")
     if found.source("GLEE_API_KEY") not in (None, found.home_file) and not has_key and "--local" not in entry["args"]:

@@ -61,7 +61,7 @@ class ConfigFile:
 
     def _read(self) -> bytes | None:
         if self.path.exists() and not self.path.is_file():
-            raise UsageError(f"{self.path} is not a file. Give --config the host's JSON file.")
+            raise UsageError(f"{self.path} is not a file. Give --config the host's config file.")
         try:
             return self.path.read_bytes()
         except FileNotFoundError:

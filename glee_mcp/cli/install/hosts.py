@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Host:
     section: str = "mcpServers"
     typed: bool = True
     """Whether an entry says `"type": "stdio"`."""
-    plain_json: bool = False
-    """Whether a comment or a trailing comma makes the host reject the whole file."""
+    syntax: Literal["jsonc", "json with comments", "json", "toml"] = "jsonc"
+    """What the host reads. Only "jsonc" has trailing commas, and a host rejects a whole file for one."""
 
     def section_in(self, path: Path) -> str:
         # VS Code also reads these two files, which it shares with other tools and which have their shape.
@@ -47,19 +48,27 @@ def _claude_desktop() -> Path:
     return next((file for file in files if file.exists()), files[0])
 
 
+def _windsurf() -> Path:
+    """Windsurf has been renamed Devin Desktop, whose newer versions keep the file in another folder."""
+    settings = _app_settings() if sys.platform == "win32" else _folder("XDG_CONFIG_HOME", ".config")
+    files = [folder / "mcp_config.json" for folder in (settings / "devin", Path.home() / ".codeium" / "windsurf")]
+    in_use = [file for file in files if file.exists()] or [file for file in files if file.parent.exists()]
+    return in_use[0] if in_use else files[-1]
+
+
 HOSTS = {
     "claude-desktop": Host(
         "Claude Desktop",
         _claude_desktop,
         "Quit Claude Desktop (closing its window is not enough) and open it again",
         typed=False,
-        plain_json=True,
+        syntax="json",
     ),
     "claude-code": Host(
         "Claude Code",
         lambda: _folder("CLAUDE_CONFIG_DIR") / ".claude.json",
         "Start a new Claude Code session",
-        plain_json=True,
+        syntax="json",
     ),
     "cursor": Host("Cursor", lambda: Path.home() / ".cursor" / "mcp.json", "Restart Cursor"),
     "vscode": Host(
@@ -68,4 +77,20 @@ HOSTS = {
         'In VS Code, run "MCP: List Servers" and start glee',
         section="servers",
     ),
+    "codex": Host(
+        "Codex",
+        lambda: _folder("CODEX_HOME", ".codex") / "config.toml",
+        "Start a new Codex session",
+        section="mcp_servers",
+        typed=False,
+        syntax="toml",
+    ),
+    "gemini": Host(
+        "Gemini CLI",
+        lambda: _folder("GEMINI_CLI_HOME") / ".gemini" / "settings.json",
+        "Start a new Gemini CLI session in a folder that it trusts",
+        typed=False,
+        syntax="json with comments",
+    ),
+    "windsurf": Host("Windsurf", _windsurf, "Restart Windsurf", typed=False, syntax="json"),
 }

@@ -1,0 +1,36 @@
+"""Editing TOML, leaving its comments and layout as they are. It has the two functions of `jsonc`."""
+
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+
+def parse(text: str) -> dict[str, Any]:
+    """The value of a document. Raises `tomllib.TOMLDecodeError`."""
+    return tomllib.loads(text)
+
+
+def put(text: str, path: Sequence[str], value: Any) -> str:
+    """The document with `value` at `path`. Raises `ValueError` if the edit would change anything else."""
+    import tomlkit
+
+    alone, document, expected = dict[str, Any](), tomlkit.parse(text), parse(text)
+    for table in (alone, document, expected):
+        _set(table, path, value)
+    # A new table is best at the end, where it parts no comment from its table. An old or inline one is edited in place.
+    for edited in (f"{text.rstrip()}\n\n{tomlkit.dumps(alone)}".lstrip("\n"), tomlkit.dumps(document)):
+        with suppress(tomllib.TOMLDecodeError):
+            if parse(edited) == expected:
+                return edited
+    raise ValueError("the edit changes another value")
+
+
+def _set(table: Any, path: Sequence[str], value: Any) -> None:
+    name, *inner = path
+    if inner and name in table:
+        _set(table[name], inner, value)
+    else:
+        for each in reversed(inner):
+            value = {each: value}
+        table[name] = value
