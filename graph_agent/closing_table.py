@@ -15,6 +15,7 @@ from glee_mcp.errors import StoreError
 from glee_mcp.games import FORFEITS, Json
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
+from graph_agent.move_counts import moves_in_words
 from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 from graph_agent.session import Session
@@ -52,6 +53,8 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(f"{played}, {time.monotonic() - session.created_at:.1f} s.")
     if session.policy.usage.calls:
         say(f"{session.policy.usage}.")
+    if (moves := summary.get("moves")) and moves["total"]:
+        say(moves_in_words(session.policy.name, moves))
     for cause, count in session.fallbacks.most_common():
         say(f"Fallbacks to the advisor: {count}, because the policy {cause}")
     for outcome, words in LOSSES.items():

@@ -82,6 +82,8 @@ async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
         return {"game": None}
     session.idle_seconds = 0.0
     session.moves += 1
+    if not fault:
+        session.chosen_by[decision.chosen_by] += 1
     return _seen(session, reply)
 
 

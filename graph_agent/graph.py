@@ -23,6 +23,7 @@ from graph_agent.context import Context
 from graph_agent.errors import cause_of
 from graph_agent.game_graph import FATAL_CODES, game_graph
 from graph_agent.lifecycle import GraphWithSession
+from graph_agent.move_counts import move_counts
 from graph_agent.progress import counted
 from graph_agent.replies import reply_counts
 from graph_agent.session import Session
@@ -162,6 +163,8 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
         summary["usage"] = session.policy.usage.totals()
     if session.replies:
         summary["replies"] = reply_counts(session.replies)
+    if session.policy.kind == "model":
+        summary["moves"] = move_counts(session.chosen_by, session.losses_refused)
     if unfinished:
         summary["unfinished"] = unfinished
     if session.lost:

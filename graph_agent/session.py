@@ -77,6 +77,9 @@ class Session:
         self.fallbacks: Counter[str] = Counter()
         """By cause, in words that follow "the policy"."""
         self.replies: Counter[ReplyOutcome] = Counter()
+        self.chosen_by: Counter[str] = Counter()
+        """This side's moves, by `Decision.chosen_by` or `guard`."""
+        self.losses_refused = 0
         self.suspended: str | None = None
         """Why the policy is no longer asked, if it is not."""
         self.draining: str | None = None
@@ -138,11 +141,12 @@ class Session:
             self._warned_at = {**dict(list(self._warned_at.items())[-CAUSES_KEPT:]), news: now()}
             self.progress.say(news)
 
-    def fell_back(self, game_id: str, round_number: int, cause: str) -> None:
+    def fell_back(self, game_id: str, round_number: int, cause: str, by: str = "fallback") -> None:
         """Count a move that the advisor made for the policy. One that the guard made at the same time counts once."""
         if self._last_fallbacks.get(game_id) == round_number:
             return
         self._last_fallbacks[game_id] = round_number
+        self.chosen_by[by] += 1
         if cause not in self.fallbacks and len(self.fallbacks) >= CAUSES_KEPT:
             cause = "failed in other ways"
         if cause not in self.fallbacks and not self.suspended:
@@ -186,6 +190,7 @@ class Session:
         if attempt.reply:
             self.replies[attempt.reply] += 1
         if attempt.fault:
+            self.losses_refused += attempt.fault.subkind == "loss"
             attempt.fault.show_traceback(self.policy.name, self.progress)
 
     def _saw_meta(self, meta: Json) -> None:
@@ -193,4 +198,4 @@ class Session:
             self.timing.adopt(limits, self.settings)
             self.runner.seconds = self.timing.turn
         for move in meta.get("glee/guard", ()):
-            self.fell_back(move["game_id"], move["round"], GUARD_CAUSE)
+            self.fell_back(move["game_id"], move["round"], GUARD_CAUSE, "guard")

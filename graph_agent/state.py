@@ -5,6 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from glee_mcp.games import GameReply, Json, LobbyReply, Player
+from graph_agent.move_counts import MoveCounts
 from graph_agent.policies.runner import Attempt
 from graph_agent.replies import ReplyCounts
 from graph_agent.usage import UsageTotals
@@ -25,8 +26,8 @@ class RunSummary(TypedDict):
     """What `run` returns and `play --json` prints.
 
     `fallbacks` counts the moves that the advisor made for the policy, and `scores` is the platform's, by family.
-    `usage` and `replies` come with a model, and `unfinished` lists the games that a forced stop left open. `lost` lists
-    those that the agent forfeited, as by a timeout, or that the platform no longer has.
+    `usage`, `replies` and `moves` come with a model, and `unfinished` lists the games that a forced stop left open.
+    `lost` lists those that the agent forfeited, as by a timeout, or that the platform no longer has.
     """
 
     results: list[GameResult]
@@ -34,6 +35,7 @@ class RunSummary(TypedDict):
     scores: dict[str, Json]
     usage: NotRequired[UsageTotals]
     replies: NotRequired[ReplyCounts]
+    moves: NotRequired[MoveCounts]
     unfinished: NotRequired[list[str]]
     lost: NotRequired[list[str]]
 

@@ -57,6 +57,9 @@ def evaluate(
     resume: Annotated[
         bool, typer.Option("--resume", help="Take an interrupted run's games, if your code and its data are unchanged.")
     ] = False,
+    unassisted: Annotated[
+        bool, typer.Option("--unassisted", help="With a model: allow losses, script no deadlock, and give no advice.")
+    ] = False,
     base_url: options.BaseUrl = None,
     temperature: options.Temperature = None,
     system_prompt: options.SystemPrompt = None,
@@ -88,6 +91,7 @@ def evaluate(
             out=out,
             settings=settings,
             role=role,
+            unassisted=unassisted,
             by=by,
             opponent=None if opponent is None else CommandLineName(opponent),
         )

@@ -56,6 +56,7 @@ def evaluate(
     opponent: PolicySpec | None = None,
     by: GivenKeys = None,
     out: str | os.PathLike[str] | None = None,
+    unassisted: bool = False,
 ) -> EvalSummary:
     """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
@@ -83,6 +84,7 @@ def evaluate(
         opponent: The name of one of the field's types, or a policy. Default: drawn from the field.
         by: Settings, `role`, `opponent` or `family`, to split every measure by. Default: settings with several values.
         out: A new or empty folder, to keep every match, move and model call in. An interrupted run resumes there.
+        unassisted: Measure a model without our help: it may take a loss, is asked for every move, and gets no advice.
     """
     environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
@@ -129,17 +131,24 @@ def evaluate(
             role=role,
             opponent_kind=kind,
             has_rival=bool(rival),
+            unassisted=bool(unassisted),
             keeps_moves=folder is not None,
         )
         if folder:
             check_folder(folder, plan, loaded, resume)
+        if unassisted and (helped := next((each for each in entrants if each.policy.assistance), None)):
+            raise UsageError(f"With --unassisted: {helped.name} {helped.policy.assistance}")
         for policy in loaded:
-            run_blocking(policy.check(spending))
+            run_blocking(policy.check_unassisted(spending) if unassisted else policy.check(spending))
         news = Progress(with_status=progress)
         if any(values[1:] for values in game_settings.values.values()):
             news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {game_settings.in_words()}.")
         if not with_model and (model != ModelOptions() or spending != Spending()):
             news.say("No policy here is a model player, so the model's options and limits do nothing.")
+        if unassisted and not with_model:
+            news.say(
+                "No policy here is a model player, so --unassisted only changes the turns that your code is given."
+            )
         if folder:
             checkpoint = open_in_folder(folder, plan, entrants, news)
         else:

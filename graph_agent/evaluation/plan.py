@@ -12,6 +12,7 @@ from glee_mcp.games import Action, GameSettings, Player
 from graph_agent.evaluation.replays import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.evaluation.seating import seats_for
+from graph_agent.move_counts import MoveCounts
 from graph_agent.replies import ReplyOutcome
 
 
@@ -41,6 +42,8 @@ class Plan:
     opponent_kind: str | None = None
     has_rival: bool = False
     """Whether the last of `names` is not under test, but is the opponent of all the others."""
+    unassisted: bool = False
+    """Whether the policies' turns are `as_unassisted`."""
     keeps_moves: bool = False
     """Whether the rows carry their matches' moves, for a run folder."""
     dataset: str | None = None
@@ -50,7 +53,7 @@ class Plan:
         """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
         first = [self.names, self.families, self.games, self.field, self.field_version, self.round_robin, self.seed]
         later = [str(self.settings), self.role, self.opponent_kind, self.has_rival]
-        return [*first, self.turn_seconds, *(later if any(later) else ())]
+        return [*first, self.turn_seconds, *(later if any(later) else ()), *["unassisted"] * self.unassisted]
 
     @property
     def tested(self) -> range:
@@ -159,6 +162,8 @@ class GameRow(NamedTuple):
     """Shared by both sides of a game. A checkpoint before format 4 did not keep it."""
     moves: Sequence[MoveTuple] = ()
     """Both sides' `Move`s, on the first row of a match, if the plan `keeps_moves`."""
+    move_counts: MoveCounts | None = None
+    """Only for a model player."""
 
 
 class ScenarioResult(NamedTuple):

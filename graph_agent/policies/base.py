@@ -66,6 +66,8 @@ class Policy(ABC):
     """Whether its moves may take a loss, as a user's function may and a model may not."""
     usage = Usage()
     """All its model calls so far, the failed and the cancelled turns' too."""
+    assistance: str | None = None
+    """Why it cannot play unassisted, and the fix, in words that follow its name."""
 
     @property
     def repairs(self) -> bool:
@@ -90,6 +92,10 @@ class Policy(ABC):
 
     async def check(self, spending: Spending) -> None:  # noqa: B027 (most policies have nothing to check)
         """Raise a `GleeError` before any game starts if the policy cannot play, or cannot keep to `spending`."""
+
+    async def check_unassisted(self, spending: Spending) -> None:
+        """`check`, for a run whose turns are `as_unassisted`."""
+        await self.check(spending)
 
     def describe(self) -> str | None:
         """Text that changes whenever its play does, and holds no key. None where a user's code has a say."""

@@ -42,7 +42,7 @@ class ProcessPolicy(Policy):
         self._usages: dict[int, Usage] = {}
         self._told: set[str] = set()
         host = ProcessHost(self)
-        self.name, self.kind, self.source, self.may_lose, self._repairs = host.facts
+        self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts
         self.worker = Worker(lambda: ProcessHost(self), host)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -61,6 +61,9 @@ class ProcessPolicy(Policy):
 
     async def check(self, spending: Spending) -> None:
         await self.worker.call(check_policy, self, spending)
+
+    async def check_unassisted(self, spending: Spending) -> None:
+        await self.worker.call(check_policy, self, spending, True)
 
     def close(self) -> None:
         self.worker.close()

@@ -36,6 +36,7 @@ class PolicyFacts(NamedTuple):
     source: str | None
     may_lose: bool
     repairs: bool
+    assistance: str | None
 
 
 def loaded_policy() -> Policy:
@@ -46,8 +47,8 @@ async def decide(policy: Policy, game: PendingGame) -> Decision:
     return await policy.decide(game)
 
 
-async def check_policy(policy: Policy, spending: Spending) -> None:
-    await policy.check(spending)
+async def check_policy(policy: Policy, spending: Spending, unassisted: bool = False) -> None:
+    await (policy.check_unassisted if unassisted else policy.check)(spending)
 
 
 class _Output:
@@ -115,7 +116,7 @@ def main() -> None:
     except GleeError as error:
         send(error)
         return
-    send(PolicyFacts(_policy.name, _policy.kind, _policy.source, _policy.may_lose, _policy.repairs))
+    send(PolicyFacts(_policy.name, _policy.kind, _policy.source, _policy.may_lose, _policy.repairs, _policy.assistance))
     if os.isatty(2):
         _Output.on_first_use.append(ask_for_the_terminal)
     with suppress(EOFError):

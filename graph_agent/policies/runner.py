@@ -17,6 +17,7 @@ from graph_agent.errors import PolicyError, ProviderError, SpendingLimitReached,
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
+from graph_agent.policies.unassisted import is_unassisted
 from graph_agent.policies.workers import Worker, WorkerLost, report
 from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
@@ -254,7 +255,7 @@ async def _call_and_mend(
 ) -> Attempt:
     if seed is not None:
         seed_generators(seed)
-    began = time.monotonic()
+    began, may_lose = time.monotonic(), policy.may_lose or is_unassisted(copy)
     try:
         if seconds is None or policy.inline:
             decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
@@ -270,7 +271,7 @@ async def _call_and_mend(
         return Attempt.failed(_fault_of(raised, policy), raised.usage if isinstance(raised, PolicyError) else None)
     action, by, reason, usage, _, shortcut = decision
     try:
-        move = mend(game, action, allow_loss=policy.may_lose, drop_extras=True).action
+        move = mend(game, action, allow_loss=may_lose, drop_extras=True).action
         return Attempt(Decision(move, by, reason, usage, (), shortcut), None, time.monotonic() - began)
     except IllegalMove as refusal:
         fault = Fault("illegal", redact(refusal.problem), refusal.advice)

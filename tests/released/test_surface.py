@@ -29,6 +29,8 @@ ADDED = {
     "graph_agent.training > TrainingResult > warnings",
     "graph_agent > evaluate > parameters > resume",
     "glee-agent > eval > --resume",
+    "glee-agent > eval > --unassisted",
+    "graph_agent > evaluate > parameters > unassisted",
     *(f"graph_agent > {name} > parameters > settings" for name in ("run", "arun")),
     "glee-agent > play > --set",
     "docs > graph context > settings",

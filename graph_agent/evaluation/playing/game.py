@@ -1,19 +1,21 @@
 """One game of policies against the field or each other, refereed and scored as the platform would."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, cast
 
 from glee_mcp.arena.house import FIELDS, Field, Opponent
-from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, Player, game_percentile
+from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, PendingGame, Player, game_percentile
 from glee_mcp.text import one_line, redact
 from graph_agent.calls import ModelCall
 from graph_agent.evaluation.plan import GameFault, MoveTuple
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from graph_agent.move_counts import MoveCounts, move_counts
 from graph_agent.policies import FunctionPolicy, Strategy
 from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
+from graph_agent.policies.unassisted import as_unassisted
 from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
 
@@ -47,6 +49,12 @@ class Seat:
     """Its model's calls, also those of a turn that an outage ended."""
     on_calls: Callable[[list[SeatCall]], None] | None = None
     """Takes each turn's calls at its end, in the place of `calls`."""
+    unassisted: bool = False
+    losses_refused: int = 0
+
+    def move_counts(self) -> MoveCounts | None:
+        is_model = self.runner.policy.kind == "model"
+        return move_counts(Counter(self.chosen_by), self.losses_refused) if is_model else None
 
     def keep_calls(self, round_number: int, attempts: list[Attempt]) -> None:
         """Add the calls of the turn that it is on."""
@@ -93,7 +101,7 @@ class SimulatedGame:
                 GameView(
                     game_id=seat.game_id, game_family=match.family.name, your_player=player, game_state=match.state
                 ),
-                partial(match.pending, seat.game_id),
+                partial(self._unassisted_turn if seat.unassisted else match.pending, seat.game_id),
             )
             for player, seat in self.seats.items()
         }
@@ -115,6 +123,7 @@ class SimulatedGame:
                     self.moves.append(self._as_kept(action, decision.chosen_by, fault))
                 if fault:
                     seat.faults.append(GameFault(fault.kind, match.state["round"], one_line(fault)))
+                    seat.losses_refused += fault.subkind == "loss"
                 else:
                     seat.chosen_by.append(decision.chosen_by)
                     match.family.apply(match.state, cast(Action, decision.action), 0)  # the runner has checked it
@@ -135,6 +144,9 @@ class SimulatedGame:
             if self.moves is not None:
                 self.moves.append((at, player, "house", action, quality, None, None))
         return None
+
+    def _unassisted_turn(self, game_id: str) -> PendingGame:
+        return as_unassisted(self.match.pending(game_id))
 
     def _as_kept(self, action: Action, chosen_by: str, fault: Fault | None) -> MoveTuple:
         state, failure = self.match.state, (fault.kind, one_line(fault)) if fault else (None, None)

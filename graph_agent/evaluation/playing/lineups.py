@@ -80,6 +80,7 @@ class LineupPlayer:
                 lineup.condition,
                 match_id,
                 moves=game.moves_without_keys() if game.moves and not rows else (),
+                move_counts=seat.move_counts(),
             )
             rows.append(row)
         return rows
@@ -94,6 +95,7 @@ class LineupPlayer:
                 player,
                 scenario.game_id("\n".join([player] * len(names[1:]) + names + condition)),
                 self._runners[policy],
+                unassisted=self._plan.unassisted and self._runners[policy].policy.kind != "built_in",
             )
             for player, policy in zip(players, policies, strict=False)
         ]

@@ -4,11 +4,13 @@ from typing import cast
 
 from glee_mcp.games import GameSettings, Json
 from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, PolicyRating, Rating
+from graph_agent.move_counts import moves_in_words
 from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
 FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout", "refusal": "provider's refusal"}
+SENT_BACK = {"no_move": "replies with no move", "unfinished": "cut-off replies", "loss": "losses refused"}
 WIDEST_MARGIN = 4000
 """Rating points: half of the whole scale. A wider margin only says that the games are few, so their number stands."""
 
@@ -24,6 +26,7 @@ def setting(summary: EvalSummary) -> str:
     parts = [f"Round robin, ranked within {field}" if summary["round_robin"] else against]
     parts += [f"as {summary['role']}"] if summary["role"] else []
     parts += [f"with {GameSettings(summary['settings']).in_words()}"] if summary["settings"] else []
+    parts += ["unassisted"] if summary["unassisted"] else []
     return f"{', '.join(parts)}, seed {summary['seed']}."
 
 
@@ -73,6 +76,29 @@ def left_out(policy: PolicyRating) -> list[str]:
 def no_move_warnings(summary: EvalSummary) -> list[str]:
     """To stand before any rating: one for each model of which most replies held no move."""
     return [note for each in summary["policies"] if (note := no_move_warning(each["name"], each["replies"]))]
+
+
+def model_moves(summary: EvalSummary) -> list[str]:
+    """To stand beside the ratings: for each model, how much of the play was not its own."""
+    policies = [*summary["policies"], *([summary["rival"]] if "rival" in summary else ())]
+    return [moves_in_words(each["name"], each["moves"]) for each in policies if "moves" in each]
+
+
+def fault_name(policy: PolicyRating, kind: str) -> str:
+    """A model's `illegal` fault can also be a loss or a reply with no move, which its cause tells."""
+    return "reply sent back" if kind == "illegal" and "moves" in policy else FAULTS[kind]
+
+
+def fault_counts(policy: PolicyRating) -> dict[str, list[int]]:
+    """For each kind of fault, its count in each family. Only what broke a rule is an illegal move here."""
+    families = policy["families"].values()
+    others = {name: [each.get("sent_back", {}).get(key, 0) for each in families] for key, name in SENT_BACK.items()}
+    return {
+        "illegal moves": [each["illegal_moves"] - sum(each.get("sent_back", {}).values()) for each in families],
+        **{name: counts for name, counts in others.items() if any(counts)},
+        "exceptions": [each["exceptions"] for each in families],
+        "forfeits": [each["forfeits"] for each in families],
+    }
 
 
 def forfeits(summary: EvalSummary) -> list[str]:

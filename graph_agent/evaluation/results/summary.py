@@ -22,6 +22,7 @@ from graph_agent.evaluation.results.types import (
     WorstGame,
 )
 from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.move_counts import summed
 from graph_agent.replies import ReplyOutcome, reply_counts
 from graph_agent.usage import Usage
 
@@ -44,6 +45,7 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "games": plan.games,
         "settings": {key: list(values) for key, values in plan.settings.values.items()},
         "role": plan.role,
+        "unassisted": plan.unassisted,
         "opponent": plan.names[-1] if plan.has_rival else plan.opponent_kind,
         "stopped": stopped,
         "policies": policies[: len(plan.tested)],
@@ -69,7 +71,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         for each in record.causes.values()
     ]
     replies = sum((record.replies for record in records.values()), Counter[ReplyOutcome]())
-    return {
+    policy: PolicyRating = {
         "name": name,
         **_rating(overall, sum(record.percentile.games for record in records.values())),
         "families": {family: _family(record) for family, record in records.items()},
@@ -79,6 +81,9 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         "usage": usage.totals(),
         "replies": reply_counts(replies),
     }
+    if moves := summed(record.moves for record in records.values()):
+        policy["moves"] = moves
+    return policy
 
 
 def _family(record: FamilyTally) -> FamilyRating:
@@ -93,7 +98,7 @@ def _family(record: FamilyTally) -> FamilyRating:
         games = record.counts["played"] - record.undefined[name]
         return round(record.sums[name] / games, 4) if games else None
 
-    return {
+    figures: FamilyRating = {
         **_rating(record.percentile.estimate(), record.percentile.games),
         "deal_rate": mean("deal_rate"),
         "efficiency": mean("efficiency"),
@@ -108,6 +113,10 @@ def _family(record: FamilyTally) -> FamilyRating:
         "void_by_refusal": record.counts["void_by_refusal"],
         "breakdown": breakdown,
     }
+    if record.moves:
+        replies, losses = record.replies, record.moves["losses_refused"]
+        figures["sent_back"] = {"no_move": replies["no_move"], "unfinished": replies["unfinished"], "loss": losses}
+    return figures
 
 
 def _rating(estimate: Estimate | None, games: int) -> Rating:

@@ -13,6 +13,7 @@ from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.groups import GivenKeys, GroupTally
 from graph_agent.evaluation.results.statistics import CovarianceSums, Estimate, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.move_counts import MoveCounts, summed
 from graph_agent.replies import ReplyOutcome
 
 MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
@@ -44,6 +45,7 @@ class FamilyTally:
     sums: dict[str, float] = field(default_factory=lambda: dict.fromkeys(MEASURES, 0.0))
     undefined: Counter[str] = field(default_factory=Counter)
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
+    moves: MoveCounts | None = None
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
 
@@ -81,6 +83,8 @@ class FamilyTally:
         void = row.outcome == PROVIDER_REFUSAL
         self.counts["void_by_refusal" if void else "played"] += 1
         self.counts["forfeits"] += row.forfeited
+        if row.move_counts:
+            self.moves = summed([self.moves, row.move_counts])
         for outcome in row.replies:
             self.replies[outcome] += 1
         measures = zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True)

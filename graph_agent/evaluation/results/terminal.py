@@ -36,7 +36,7 @@ def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     for policy in policies:
         _policy(console, policy)
         for game in policy["worst_games"] if replays else ():
-            _replay(console, policy["name"], game)
+            _replay(console, policy, game)
     parts: list[Mapping[str, Rating]] = [_with_overall(policy["families"], policy) for policy in policies]
     ratings = [[name, *map(with_margin, part.values())] for name, part in zip(names, parts, strict=True)]
     _warnings(console, summary)  # again, since the first may have scrolled away
@@ -46,6 +46,8 @@ def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     _comparisons(console, "Differences", summary["comparisons"])
     for note in phrases.forfeits(summary):
         _line(console, f"{note}, which lowers its rating. Its faults are listed above.", style="bold")
+    for note in phrases.model_moves(summary):
+        _line(console, note)
     if summary["usage"]["calls"]:
         _line(console, f"In all: {Usage(**summary['usage'])}.")
     if summary["stopped"]:
@@ -66,8 +68,8 @@ def _policy(console: Console, policy: PolicyRating) -> None:
     rows.append(["deal rate", *(share(each["deal_rate"]) for each in figures)])
     for key in ("efficiency", "fairness", "own_gain"):
         rows.append([key.replace("_", " "), *(measure(each[key]) for each in figures)])
-    for count in ("illegal_moves", "exceptions", "forfeits"):
-        rows.append([count.replace("_", " "), *(f"{each[count]:,}" for each in figures)])
+    for name, counts in phrases.fault_counts(policy).items():
+        rows.append([name, *(f"{count:,}" for count in counts)])
     _table(console, policy["name"], ["", *policy["families"]], rows, gap=False)
     if notes := phrases.left_out(policy):
         _line(console, f"Left out of a mean: {'; '.join(notes)}.", indent=1)
@@ -81,13 +83,13 @@ def _policy(console: Console, policy: PolicyRating) -> None:
     if policy["faults"]:
         _line(console, "Its faults:", indent=1)
     for fault in policy["faults"]:
-        what = f"{fault['count']:,} x {phrases.FAULTS[fault['kind']]} in {fault['family']}"
+        what = f"{fault['count']:,} x {phrases.fault_name(policy, fault['kind'])} in {fault['family']}"
         _line(console, f"{what}, first in game {fault['first_game']}: {fault['example']}", indent=3)
     console.print()
 
 
-def _replay(console: Console, name: str, game: WorstGame) -> None:
-    who = f"{name} as {game['role']} against {game['opponent']}"
+def _replay(console: Console, policy: PolicyRating, game: WorstGame) -> None:
+    who = f"{policy['name']} as {game['role']} against {game['opponent']}"
     _line(console, f"{game['family']} game {game['game']}: {who}, percentile {share(game['percentile'])}", style="bold")
     _line(console, phrases.configuration(game["config"]), indent=1)
     if game["character"]:
@@ -97,7 +99,11 @@ def _replay(console: Console, name: str, game: WorstGame) -> None:
         unit = f" ({step['quality']} quality)" if "quality" in step else ""
         _line(console, f"{step['round']}. {step['role']}{unit}: {in_words(step['move'])}{said}", indent=3)
     for fault in game["faults"]:
-        _line(console, f"{phrases.FAULTS[fault['kind']]} in round {fault['round']}: {fault['cause']}", indent=3)
+        _line(
+            console,
+            f"{phrases.fault_name(policy, fault['kind'])} in round {fault['round']}: {fault['cause']}",
+            indent=3,
+        )
     _line(console, f"{game['ending']} {game['hidden']}", indent=1)
     console.print()
 

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
 from graph_agent.evaluation.replays import Replay
+from graph_agent.move_counts import MoveCounts
 from graph_agent.replies import ReplyCounts
 from graph_agent.usage import UsageTotals
 
@@ -30,6 +31,9 @@ class FamilyRating(Rating):
     own_gain: float | None
     undefined: dict[str, int]
     illegal_moves: int
+    """Every attempt that the referee sent back, whatever `sent_back` says of it."""
+    sent_back: NotRequired[dict[str, int]]
+    """With a model, those that broke no rule: `no_move`, `unfinished` and `loss`."""
     exceptions: int
     timeouts: int
     forfeits: int
@@ -73,6 +77,7 @@ class PolicyRating(Rating):
     worst_games: list[WorstGame]
     usage: UsageTotals
     replies: ReplyCounts
+    moves: NotRequired[MoveCounts]
 
 
 class Difference(Uncertainty):
@@ -113,6 +118,7 @@ class EvalSummary(TypedDict):
     games: int
     settings: dict[str, list[bool | int | float | str]]
     role: str | None
+    unassisted: bool
     opponent: str | None
     stopped: str | None
     policies: list[PolicyRating]

@@ -14,6 +14,7 @@ from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.results.files import writing
 from graph_agent.evaluation.run_folder.records import Record, optional_number, whole
+from graph_agent.move_counts import MoveCounts, move_counts
 from graph_agent.replies import ReplyOutcome
 
 NO_MOVE_COLUMNS: dict[ReplyOutcome, str] = {
@@ -21,17 +22,25 @@ NO_MOVE_COLUMNS: dict[ReplyOutcome, str] = {
     "unfinished": "replies_unfinished",
     "refusal": "replies_refused",
 }
+MOVE_COLUMNS = {
+    "total": "moves",
+    "not_chosen": "moves_not_chosen",
+    "deadlock": "moves_deadlock",
+    "only_candidate": "moves_only_candidate",
+    "losses_refused": "losses_refused",
+}
+"""By the keys of `MoveCounts`. They are empty unless the policy is a model player."""
 COLUMNS = (
     *("policy", "family", "game", "seed", "field", "field_version", "game_id", "player", "role", "opponent"),
     *("opponent_seed", "chance_seed", "config", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
     *("house_rating", "forfeited", "illegal_moves", "exceptions", "cause"),
     *("deal_rate", "efficiency", "fairness", "own_gain"),
-    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *SETTING_KEYS),
+    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values(), *SETTING_KEYS),
 )
 READ_COLUMNS = (
     *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
     *("opponent_payoff", "percentile", "forfeited", "deal_rate", "efficiency", "fairness", "own_gain", "match_id"),
-    *("condition", "faults", "replies", *NO_MOVE_COLUMNS.values()),
+    *("condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
 )
 
 
@@ -75,6 +84,7 @@ def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = (
             *(row.deal_rate, row.efficiency, row.fairness, row.own_gain, csv_cell(row.match_id), row.condition),
             json.dumps(row.faults) if row.faults else None,
             *(len(row.replies), *map(row.replies.count, NO_MOVE_COLUMNS)),
+            *map((row.move_counts or {}).get, MOVE_COLUMNS),
             *(settings if seeded else map(csv_cell, settings)),
         ]
 
@@ -116,8 +126,14 @@ def row_parser(plan: Plan) -> Callable[[Record], KeptRow]:
             replies=replies,
             condition=whole(record["condition"]),
             match_id=record["match_id"],
+            move_counts=_move_counts(record) if record["moves"] else None,
         )
         config = dict(json.loads(record["config"]))
         return KeptRow(whole(record["row"]), families[record["family"]], whole(record["game"]), config, row)
 
     return parse
+
+
+def _move_counts(record: Record) -> MoveCounts:
+    total, not_chosen, deadlock, only_candidate, losses = (whole(record[name]) for name in MOVE_COLUMNS.values())
+    return move_counts({"model": total - not_chosen, "deadlock": deadlock, "only_candidate": only_candidate}, losses)

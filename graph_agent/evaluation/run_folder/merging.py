@@ -48,6 +48,7 @@ class MergedRuns:
             seed=plans[0].seed,
             turn_seconds=plans[0].turn_seconds,
             settings=GameSettings({key: list(given) for key, given in values.items()}),
+            unassisted=all(plan.unassisted for plan in plans),
             role=_common([plan.role for plan in plans]),
             opponent_kind=_common([plan.opponent_kind for plan in plans]),
         )

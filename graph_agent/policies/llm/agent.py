@@ -10,14 +10,16 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, Json, Match, PendingGame
 from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
+from graph_agent.errors import PolicyError, ProviderError
 from graph_agent.models import Chat, ModelSpec
 from graph_agent.models.spec import check_range, find_endpoint
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
-from graph_agent.policies.llm.system_prompts import PromptTable, check_table, prompt_for, prompt_texts
+from graph_agent.policies.llm.system_prompts import PromptTable, check_table, coaching_prompt, prompt_for, prompt_texts
 from graph_agent.policies.llm.turn_prompt import describe_turn
-from graph_agent.policies.runner import PolicyRunner, fallback_cause, stand_in
+from graph_agent.policies.runner import Fault, PolicyRunner, fallback_cause, stand_in
+from graph_agent.policies.unassisted import as_unassisted, is_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
 from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending, Usage
@@ -136,9 +138,18 @@ class LangChainNegotiationAgent(Policy):
     def usage(self) -> Usage:  # type: ignore[override]
         return self._chat.usage
 
+    @property
+    def assistance(self) -> str | None:  # type: ignore[override]
+        if self.hybrid:
+            return "is a hybrid, whose moves are the advisor's. Use llm: in place of hybrid:, or turn hybrid off."
+        name = coaching_prompt(self.system_prompt, self.system_prompts)
+        return name and f"has the built-in prompt '{name}', which coaches. Leave the prompt out, or give your own."
+
     async def check(self, spending: Spending) -> None:
-        game = Match.start("bargaining", CHECK_GAME, 0).pending("check")
-        await self._chat.check(spending, *self._request(self._question(game)))
+        await self._chat.check(spending, *self._request(self._question(_check_turn())))
+
+    async def check_unassisted(self, spending: Spending) -> None:
+        await self._chat.check(spending, *self._request(self._question(as_unassisted(_check_turn()))))
 
     async def decide(self, game: PendingGame) -> Decision:
         question = self._question(game)
@@ -167,16 +178,20 @@ class LangChainNegotiationAgent(Policy):
         return cast(Action, run_blocking(self._take_turn(game)).action)
 
     async def _take_turn(self, game: PendingGame) -> Decision:
-        runner = PolicyRunner(self, attempts=2, has_stand_in=True)
+        runner = PolicyRunner(self, attempts=1 if is_unassisted(game) else 2, has_stand_in=True)
         deadline = now() + STRATEGY_SHARE * self._turn_seconds
         decision, fault, _ = (await runner.take_turn(game, lambda: copy.deepcopy(game), deadline=deadline))[-1]
         if fault is None:
             return decision
+        if is_unassisted(game):  # inside a user's function, under `eval`
+            raise _as_error(fault)
         self.fallbacks += 1
         log.warning("The advisor moves for %s, which %s", self.name, one_line(fallback_cause(fault), 600))
         return await stand_in(game, fallback_cause(fault))
 
     def _question(self, game: PendingGame) -> MoveQuestion:
+        if is_unassisted(game) and self.assistance:
+            raise UsageError(f"With --unassisted: {self.name} {self.assistance}")
         kind = ChoiceQuestion if self.hybrid else MoveQuestion
         return kind(game, self.message_length, reason_first=self.reason_first)
 
@@ -187,3 +202,16 @@ class LangChainNegotiationAgent(Policy):
 
     async def _ask(self, question: MoveQuestion, refusal: str = "") -> Decision:
         return question.read(await self._chat.ask(*self._request(question, refusal)))
+
+
+def _check_turn() -> PendingGame:
+    return Match.start("bargaining", CHECK_GAME, 0).pending("check")
+
+
+def _as_error(fault: Fault) -> PolicyError:
+    """What lets the runner that called a user's function treat the fault as its own would."""
+    if fault.kind != "outage":
+        return PolicyError(fallback_cause(fault))
+    error = ProviderError(fault.cause)
+    error.is_permanent = not fault.may_pass
+    return error

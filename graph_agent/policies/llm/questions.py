@@ -13,6 +13,7 @@ from graph_agent.policies.base import Decision, NoMove
 from graph_agent.policies.llm.deadlock import held_move
 from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer
 from graph_agent.policies.llm.turn_prompt import ask_for_move, describe_move, message_rule, quoted
+from graph_agent.policies.unassisted import is_unassisted
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
 CUT_OFF = "The reply was cut off at its token limit, before the answer was complete."
@@ -36,7 +37,7 @@ class MoveQuestion:
 
     def settled(self) -> Decision | None:
         """The move, where it takes no model call."""
-        held = held_move(self.game)
+        held = None if is_unassisted(self.game) else held_move(self.game)
         reason = "A deadlock: the last move again, without asking the model."
         return Decision(held, "model", reason, shortcut="deadlock") if held else None
 
@@ -73,7 +74,7 @@ class MoveQuestion:
             # Where the amount is optional, the rest would be a legal move, and not the one that was meant.
             return Decision(NoMove(), "model", f"That action needs {' and '.join(amounts)}.")
         if isinstance(move.get("message"), str):
-            move["message"] = self._fit_to_send(move["message"], _reasons(answer))
+            move["message"] = self._fit_to_send(move["message"], [] if is_unassisted(self.game) else _reasons(answer))
         return Decision(move, "model", _reason(answer))
 
     def _fit_to_send(self, message: str, private: Iterable[str]) -> str:

@@ -7,19 +7,32 @@ from pathlib import Path
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLAYERS, PendingGame
 from glee_mcp.text import one_line, read_text
+from graph_agent.policies.unassisted import is_unassisted
 from graph_agent.prompts import BUILT_IN, FOR_FAMILY, SYSTEM_PROMPT_GENERIC
 
 BY_FAMILY = "by-family"
 NAMES = ", ".join([*BUILT_IN, BY_FAMILY])
 MAX_FILE_BYTES = 1_000_000
 """A quarter of a million tokens. A larger file is no prompt and no player."""
+UNASSISTED_PROMPT = (
+    "You play an economic game against one opponent, for the highest payoff of your own. "
+    "Answer with one JSON object, as the turn asks."
+)
+"""Stands for the default prompt in an unassisted turn."""
 
 PromptTable = Mapping[str, str | Mapping[str, str]]
 """By family, either one prompt or one for each role."""
 
 
 def prompt_for(game: PendingGame, default: str, table: PromptTable) -> str:
-    return _prompt(str(game.get("game_family")), game.get("your_player", ""), default, table)
+    prompt = _prompt(str(game.get("game_family")), game.get("your_player", ""), default, table)
+    return UNASSISTED_PROMPT if is_unassisted(game) and prompt.strip() == SYSTEM_PROMPT_GENERIC else prompt
+
+
+def coaching_prompt(default: str, table: PromptTable) -> str | None:
+    """The name of a built-in prompt that some seat would get, other than the default one."""
+    texts = {text.strip() for text in prompt_texts(default, table)} - {SYSTEM_PROMPT_GENERIC}
+    return next((name for name, text in BUILT_IN.items() if text in texts), None)
 
 
 def prompt_texts(default: str, table: PromptTable) -> list[str]:
