@@ -1,13 +1,12 @@
 """What is measured in each family: the situations that ratings are split by, and the GLEE paper's measures.
 
-The measures follow the analysis script of arXiv:2410.05254, except that each side's gain is its true payoff.
+The measures follow the analysis scripts of arXiv:2410.05254, except where the manual says otherwise.
 A forfeit counts as a game without trade.
 """
 
-import math
 from typing import NamedTuple
 
-from glee_mcp.games.negotiation import SCALES
+from glee_mcp.games.negotiation import scale_of
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.types import PLAYERS, Json, Player
 
@@ -60,11 +59,8 @@ class _BargainingMeasures(FamilyMeasures):
 
 
 class _NegotiationMeasures(FamilyMeasures):
-    _FARTHEST = 1e6
-    """Prices count as at most this many times the scale, since the square of a legal price can overflow."""
-
     def scale(self, config: Json) -> float:
-        return float(min(SCALES, key=lambda scale: abs(math.log(config["player_2_value"] / scale))))
+        return scale_of(config["player_2_value"])
 
     def measures(self, state: Json) -> Measures:
         seller, buyer, traded = state["player_1_value"], state["player_2_value"], _agreed(state)
@@ -72,7 +68,8 @@ class _NegotiationMeasures(FamilyMeasures):
         if not traded:
             return Measures(0, efficiency, 1)
         off_centre = (state["result"]["agreed_price"] - (seller + buyer) / 2) / self.scale(state)
-        return Measures(1, efficiency, 1 - 4 * min(off_centre, self._FARTHEST) ** 2)
+        # Clipped at 0, or one absurd price would decide a mean.
+        return Measures(1, efficiency, 1 - 4 * min(abs(off_centre), 0.5) ** 2)
 
 
 class _PersuasionMeasures(FamilyMeasures):

@@ -1,5 +1,6 @@
 """Negotiation: a seller and a buyer, each with a value for one product, take turns naming a price."""
 
+import math
 from functools import cache
 from itertools import product
 
@@ -62,6 +63,11 @@ GRID = [
     )
     if seller < buyer or not complete
 ]
+
+
+def scale_of(value: float) -> float:
+    """The scale of a negotiation: the power of ten nearest to a value. On the grid, both values give the same."""
+    return float(10 ** round(math.log10(value))) if value > 0 else 1.0
 
 
 def profit(view: Json, player: Player, price: float) -> float:

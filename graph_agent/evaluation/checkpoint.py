@@ -126,8 +126,9 @@ class Checkpoint:
         """In the plan's order, from position `start` on."""
         with self._storing():
             for position, text in self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start]):
-                scenario, rows = json.loads(text)
-                yield ScenarioResult(position, Scenario(*scenario), [GameRow(*row) for row in rows])
+                fields, rows = json.loads(text)
+                scenario = Scenario(*fields)
+                yield ScenarioResult(position, scenario, [_up_to_date(scenario.family, GameRow(*row)) for row in rows])
 
     def close(self, *, keep: bool) -> None:
         """Without a game there is nothing to `keep`, except that a run folder accounts for all its calls."""
@@ -156,3 +157,8 @@ class Checkpoint:
             if hasattr(self, "_db"):
                 self._db.rollback()
             raise
+
+
+def _up_to_date(family: str, row: GameRow) -> GameRow:
+    """The first release stored a negotiation's fairness unclipped."""
+    return row._replace(fairness=0.0) if family == "negotiation" and (row.fairness or 0) < 0 else row

@@ -54,8 +54,14 @@ def test_a_negotiation_is_efficient_when_they_trade_exactly_if_it_pays(seller, b
     assert sale(seller, buyer, 100, decision).efficiency == efficiency
 
 
-def test_an_absurd_price_still_gives_a_finite_fairness():
-    assert -1e13 < sale(80, 100, 1e308, "AcceptOffer").fairness < 0
+@pytest.mark.parametrize("price", [0, 141, 1e308])
+def test_a_negotiations_fairness_stops_at_zero(price):
+    assert sale(80, 100, price, "AcceptOffer").fairness == 0
+
+
+@pytest.mark.parametrize("scale", [10, 1000, 100_000, 100_000_000])
+def test_a_negotiation_off_the_grid_is_measured_as_its_likeness_on_it(scale):
+    assert sale(scale, 1.2 * scale, 0.8 * scale, "AcceptOffer").fairness == pytest.approx(0.64)
 
 
 def test_a_family_without_measures_of_its_own_gets_the_default():

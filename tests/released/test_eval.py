@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from glee_mcp.games import PLATFORM_FAMILIES
+from graph_agent.evaluation.checkpoint import Checkpoint
+from graph_agent.evaluation.plan import Plan
 from tests.released.running import DATA, EVALS, INTERRUPTED, Installed, restore, stored, without_new_keys
 
 MARK = 999
@@ -65,6 +68,17 @@ def test_resume_plays_only_the_games_that_a_checkpoint_lacks(name, ours):
     taken, _ = evaluate(ours, name, "--resume")
     assert taken == finished != set()
     assert not path.exists()
+
+
+def test_a_negative_fairness_in_the_releases_checkpoint_is_read_as_zero(ours):
+    path, _ = restore_checkpoint(ours, "advisor")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE deals SET outcome = json_set(outcome, '$[1][0][13]', -4.28) WHERE position = 4")
+    plan = Plan(("advisor",), PLATFORM_FAMILIES, 12, "house", "house-1", False, 7, 120)
+    checkpoint = Checkpoint(path, plan)
+    fairness = {result.position: result.rows[0].fairness for result in checkpoint.results()}
+    checkpoint.close(keep=False)
+    assert (fairness[4], fairness[7]) == (0, 0.963136)
 
 
 @pytest.mark.slow

@@ -4,12 +4,11 @@ Every opponent thinks in fractions of the game's scale and ignores the messages 
 differ only in those two ways go the same way, move for move, and share a pool.
 """
 
-import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from glee_mcp.games import PLAYERS, Json, Match, Player
+from glee_mcp.games import PLAYERS, Json, Match, Player, scale_of
 
 FINEST_SCALE = 1_000_000
 """Pools are played at the largest scale, where rounding to cents loses the least."""
@@ -39,11 +38,6 @@ class PoolingRule(ABC):
         played = self.config_to_play(config, rng)
         match = play(played, rng.getrandbits(63))
         return [match.payoff(player) / self.scale(played) for player in PLAYERS]
-
-
-def scale_of(value: float) -> float:
-    """The scale of a negotiation, which either player's value gives away."""
-    return float(10 ** round(math.log10(value))) if value > 0 else 1.0
 
 
 def _setting(config: Json) -> str:

@@ -2,8 +2,8 @@
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import NegotiationPooling, scale_of
-from glee_mcp.games import OTHER, Action, Json
+from glee_mcp.arena.house.pooling import NegotiationPooling
+from glee_mcp.games import OTHER, Action, Json, scale_of
 from glee_mcp.games.negotiation import VALUES
 
 
