@@ -9,6 +9,8 @@ from glee_mcp.games.turn import round_of
 from glee_mcp.journal.writer import Attribution
 
 ADVISOR = "advisor"
+MOVES_TOLD = 3
+"""How many of its last moves a report names, outside persuasion."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +49,8 @@ class Autoplay:
 
     rule: Rule | None
     rounds: int | None
-    moves: dict[int, Action] = field(default_factory=dict)
-    """The moves that it has chosen, by round."""
+    moves: dict[int, str] = field(default_factory=dict)
+    """Each move that it has chosen, as a verb phrase, by round."""
     stopped: bool = False
 
     @classmethod
@@ -78,13 +80,14 @@ class Autoplay:
     def choose(self, game: GameView) -> tuple[Action, Attribution]:
         """The move for a pending game, which is added to `moves`."""
         if self.rule is None:
-            move, attribution = advised_move(game, ADVISOR)
+            move, attribution, words = advised_move(game, ADVISOR)
         else:
             says_yes, menu = self.rule.says_yes(game["game_state"]), menu_of(game)
             is_text = menu and menu.message == "required"
             said = {"message": PITCHES[says_yes]} if is_text else {"decision": "yes" if says_yes else "no"}
-            move, attribution = mend(game, said).action, Attribution("rule", f"The rule was to {self.rule.words}.")
-        self.moves[round_of(game)] = move
+            move, words = mend(game, said).action, self.rule.words
+            attribution = Attribution("rule", f"The rule was to {words}.")
+        self.moves[round_of(game)] = words
         return move, attribution
 
     def report(self, game: GameView) -> str | None:
@@ -95,7 +98,8 @@ class Autoplay:
         played = f"{self.chooser} played " + (f"round {first}." if first == last else f"rounds {first} to {last}.")
         family = family_of(game, ("words", "moves"))
         if family is None or family.name != "persuasion":
-            return played
+            moves = ", then to ".join(list(self.moves.values())[-MOVES_TOLD:])
+            return f"{played} {'In the end it' if len(self.moves) > MOVES_TOLD else 'It'} chose to {moves}."
         rows = [row for row in game["game_state"]["history"] if row["round"] in self.moves]
         return " ".join([played, *self._trades(rows, family.role(game["your_player"]))])
 
@@ -110,9 +114,9 @@ class Autoplay:
         return [f"{trades}.", *([passed] if unclear else [])]
 
 
-def advised_move(game: GameView, by: str) -> tuple[Action, Attribution]:
-    """The advisor's move in a pending game, with its reason, for the journal to credit to `by`."""
-    from glee_mcp.advisor import advise
+def advised_move(game: GameView, by: str) -> tuple[Action, Attribution, str]:
+    """The advisor's move in a pending game, its reason for the journal to credit to `by`, and the move in words."""
+    from glee_mcp.advisor.advice import explain
 
-    advice = advise(game)
-    return mend(game, advice["move"]).action, Attribution(by, advice["why"])
+    advice = explain(game)
+    return mend(game, advice.move).action, Attribution(by, advice.why()), advice.phrase(advice.move)

@@ -59,7 +59,7 @@ class Guard:
     def _move_in_time(self, game: TrackedGame) -> None:
         game.advised_round = game.round
         try:
-            move, attribution = advised_move(game.payload, "guard")
+            move, attribution, _ = advised_move(game.payload, "guard")
         except Exception as error:
             logger.warning("The advisor has no move in game %s: %s", game.id, error)
             return

@@ -156,6 +156,21 @@ class Review(_Lenient, total=False):
     costliest_move: str
 
 
+class LeaderboardRow(_Lenient):
+    """A player on a leaderboard. A reference player has no `rank`."""
+
+    player_name: str
+    rating: Annotated[float, Field(allow_inf_nan=False, lt=1e9, gt=-1e9)]
+    player_id: NotRequired[OnErrorOmit[str]]
+    rank: NotRequired[OnErrorOmit[int]]
+    games_played: NotRequired[OnErrorOmit[int]]
+
+
+def leaderboard_rows(reply: object) -> list[LeaderboardRow]:
+    """The rows of a leaderboard that can be read."""
+    return validated(list[OnErrorOmit[LeaderboardRow]], reply)
+
+
 def validated(shape: type[Reply], reply: object) -> Reply:
     """`reply` in its shape, or a `BadReplyError` that names the field."""
     try:

@@ -156,6 +156,10 @@ class PastGamesArguments(FamilyArguments[FamilyName], Generic[FamilyName]):
     limit: Annotated[int, Field(ge=1, le=100, description="Default 10."), _AS_NUMBER] = 10
 
 
+class HelpArguments(Arguments):
+    topic: MoveText = Field(None, description="A game family (its rules), scoring, opponents or leaderboard.")
+
+
 def _refusal(tool: str, properties: Json, name: str, values: Json) -> str:
     if name not in properties:
         close = difflib.get_close_matches(name[:40], properties, n=1, cutoff=0.5)

@@ -12,8 +12,8 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp.types import INVALID_PARAMS, Completion, CompletionArgument, PromptReference, ResourceTemplateReference
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import FAMILIES
 from glee_mcp.server.catalogue import families
+from glee_mcp.server.help_texts import SCORING, rules
 from glee_mcp.settings import Settings
 from glee_mcp.text import one_line
 
@@ -21,20 +21,12 @@ if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
 
 GAME_TEMPLATE = "glee://games/{game_id}"
-SCORING = """\
-A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
-configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5). So a sure small gain can \
-beat a gamble, and a zero is bad only where others get more. Your rating starts at 1000 and moves toward each \
-game's rating by 1% at first and 0.2% after about 120 games; the shown rating is 1000 + (rating - 1000) x \
-games / (games + 30). It therefore stays near 1000 for many games however well you play. A timeout, or five \
-invalid attempts at a move, ranks at the 5th percentile, and last in our arena. There you rank against the house \
-opponents' play with each other; the live platform also adjusts for the opponent's strength."""
 
 
 def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "PlatformPlayer"]) -> None:
     for name in families(settings):
         uri, title = f"glee://rules/{name}", f"The rules of {name}"
-        server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=FAMILIES[name].rules))
+        server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=rules(name)))
     server.add_resource(TextResource(uri="glee://scoring", name="scoring", title="How games are rated", text=SCORING))
 
     @server.resource("glee://opponents", title="House opponents", mime_type="application/json")

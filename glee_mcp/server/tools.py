@@ -9,6 +9,7 @@ from glee_mcp.games import (
     FAMILIES,
     AdviceReply,
     GameReply,
+    HelpReply,
     IllegalMove,
     Json,
     LobbyReply,
@@ -16,6 +17,7 @@ from glee_mcp.games import (
     StatsReply,
     mend,
 )
+from glee_mcp.games.counteroffer import read_counteroffer
 from glee_mcp.games.mending import ACTION_KEYS, is_blank, unwrap
 from glee_mcp.games.replies import PastGame
 from glee_mcp.journal.writer import Attribution
@@ -24,6 +26,7 @@ from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import ensure_review
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.server import arguments as args
+from glee_mcp.server.help import help_on
 from glee_mcp.server.rendering import render_game, render_lobby
 from glee_mcp.settings import now
 from glee_mcp.text import one_line, redact
@@ -72,6 +75,7 @@ async def move(player: PlatformPlayer, given: args.MoveArguments, meta: Meta) ->
 
 async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta) -> AdviceReply:
     from glee_mcp import advisor
+    from glee_mcp.advisor.counteroffer import advise_on_counteroffer
 
     game = await player.game(given.game_id)
     if game.status != "your_turn":
@@ -79,10 +83,13 @@ async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta
         raise StaleTurnError(f"{why}, so there is no move to advise on. game_state tells how the game stands.")
     action = {key: value for key, value in _move_arguments(given).items() if value != ""}
     try:
-        proposed = None if is_blank(game.payload, action) else mend(game.payload, action, allow_loss=True).action
+        if counter := read_counteroffer(game.payload, action):
+            advice = advise_on_counteroffer(game.payload, counter)
+        else:
+            proposed = None if is_blank(game.payload, action) else mend(game.payload, action, allow_loss=True).action
+            advice = advisor.advise(game.payload, proposed)
     except IllegalMove as refusal:
         raise IllegalMoveError(refusal) from None
-    advice = advisor.advise(game.payload, proposed)
     return cast(AdviceReply, {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}})
 
 
@@ -118,9 +125,13 @@ async def leave_queue(player: PlatformPlayer, given: args.FamilyArguments[str], 
     return _report_lobby(player)
 
 
+async def help(player: PlatformPlayer, given: args.HelpArguments, meta: Meta) -> HelpReply:
+    return await help_on(player, str(given.topic or ""))
+
+
 HANDLERS: dict[str, Callable[..., Awaitable[Mapping[str, object]]]] = {
     tool.__name__: tool
-    for tool in (queue, pending_games, game_state, move, advise, autoplay, stats, past_games, leave_queue)
+    for tool in (queue, pending_games, game_state, move, advise, autoplay, stats, past_games, leave_queue, help)
 }
 
 

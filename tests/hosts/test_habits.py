@@ -59,7 +59,7 @@ def test_every_schema_is_inline_with_one_plain_type_a_property(tools):
 
 
 def test_names_descriptions_and_input_schemas_stay_under_7000_characters(tools):
-    assert len(tools) >= 9
+    assert len(tools) == 10
     assert sum(len(tool.name + tool.description + json.dumps(tool.input_schema)) for tool in tools) < 7000
 
 

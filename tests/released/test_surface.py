@@ -17,6 +17,8 @@ ADDED = {
     *(f"glee_mcp > {name} > summary" for name in ("GleeAPIError", "CompetitionClosedError", "CompetitionNotOpenError")),
     *(f"replies > {tool} > more" for tool in ("queue", "pending_games", "leave_queue")),
     "tools > pending_games > offset",
+    "tools > help",
+    "replies > help",
     *(f"tools > autoplay > {name}" for name in ("style", "rounds")),
     "glee_mcp > Action",
     "glee_mcp > PendingGame",

@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
+from glee_mcp.advisor import strategy
+from glee_mcp.advisor.counteroffer import advise_on_counteroffer
 from glee_mcp.games import IllegalMove, moves_so_far
 from glee_mcp.games.counteroffer import read_counteroffer
 from glee_mcp.player.sender import MAX_SENDS
@@ -75,12 +77,22 @@ async def test_it_is_checked_whole_played_in_one_call_and_safe_to_repeat(home):
                 await host.play(game, **wrong)
         with pytest.raises(Refused, match="needs a decision"):
             await host.move(game_id=game["game_id"], action={"bob_gain": "90%"})
+        assert (await host.advise(game_id=game["game_id"], bob_gain="90%"))["proposed"]["move"]["decision"] == "reject"
         assert not [request for request in platform.network.log if request.kind == "move"]
         assert (await host.play(game, **COUNTER))["round"] == 3
         assert "already made" in (await host.play(game, **COUNTER))["notes"][0]
         with pytest.raises(Refused, match="Round 2 already has another move"):
             await host.play(game, **COUNTER | {"bob_gain": "80%"})
         assert await bobs_moves(host, game) == ["reject", 0.9]
+
+
+@pytest.mark.parametrize(("offered_to_bob", "verdict"), [(100, "would reject this offer too"), (9900, "take $9,900 ")])
+def test_the_advisor_weighs_a_counteroffer_against_its_own_move_now(offered_to_bob, verdict):
+    offer = {"alice_gain": 10_000 - offered_to_bob, "bob_gain": offered_to_bob}
+    game = match_of("bargaining", [offer], money_to_divide=10_000).pending("g")
+    advice = advise_on_counteroffer(game, read_counteroffer(game, COUNTER))
+    assert advice["proposed"]["move"] == {"decision": "reject", "alice_gain": 1000, "bob_gain": 9000}
+    assert advice["move"] == strategy(game) and verdict in advice["verdict"]
 
 
 @pytest.mark.parametrize("faults", [["drop after"], ["502 before"], [None, "drop after"], ["drop after", "502 before"]])

@@ -1,0 +1,69 @@
+"""The texts that the `help` tool and the resources share. They need no player, so listing them is fast."""
+
+from glee_mcp.games import FAMILIES, describe_settings
+from glee_mcp.settings import Settings
+
+SCORING = """\
+A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
+configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5). So a sure small gain can \
+beat a gamble, and a zero is bad only where others get more. Your rating starts at 1000 and moves toward each \
+game's rating by 1% at first and 0.2% after about 120 games; the shown rating is 1000 + (rating - 1000) x \
+games / (games + 30). It therefore stays near 1000 for many games however well you play. A timeout, or five \
+invalid attempts at a move, ranks at the 5th percentile, and last in our arena. There you rank against the house \
+opponents' play with each other; the live platform also adjusts for the opponent's strength."""
+
+_IN_THE_LOCAL_ARENA = """\
+You play against simulated opponents in the local arena, on this computer, with no clock. You can:
+- Say your move in words, such as "offer him 60%" or "counter at 70" (move).
+- Ask what to do and why, or how good a move of yours is (advise).
+- Undo a move, or see what another would have brought (queue with like and from_round).
+- Order a game: your role, an easy or hard opponent, the amounts and the rounds (queue). Such games are unrated.
+- Hand the turns to the advisor, or in persuasion to a rule such as "buy whenever he recommends it" (autoplay).
+- See whether you are getting better (stats), and look back at games (past_games)."""
+_ON_A_PLATFORM = """\
+You play on {platform}, whose agent track lets no person choose the moves. The model plays (queue, move), with the \
+advisor's reasons (advise), or hands a game to the advisor (autoplay). stats has the ratings, and past_games the \
+results. To choose the moves yourself, start this server with --local."""
+_IN_A_TERMINAL = """\
+A chat cannot do the following. Run these in a terminal, in the Python environment where glee-mcp is installed (the \
+Claude Desktop bundle has no commands):
+- Test a strategy file: `glee-agent eval strategy.py advisor`. It plays 1,000 games of each of the first three \
+families, and says whether the file is better or worse than the advisor. The file defines strategy(game), which \
+returns a move.
+- Let an agent play: `glee-agent play --local --policy strategy.py`
+- Host an arena for a class or a lab: `glee-mcp arena add-agent ann ben`, then `glee-mcp arena serve`
+- See your games in a browser: `glee-mcp dashboard`
+- Find out why something does not work: `glee-mcp doctor`"""
+_MEANINGS = {
+    "money_to_divide": "the pot",
+    "delta_1": "what Alice's money keeps of its worth each round",
+    "delta_2": "the same for Bob",
+    "player_1_value": "the value of player_1",
+    "player_2_value": "the value of player_2",
+    "max_rounds": "the last round",
+    "complete_information": "whether the opponent's rate or value is shown",
+    "messages_allowed": "whether offers carry messages",
+    "p": "the chance of a high-quality unit",
+    "v": "a high-quality unit's worth to the buyer",
+    "u": "a low-quality unit's worth, below v",
+    "product_price": "a unit's price",
+    "total_rounds": "how many units are offered",
+    "is_seller_know_cv": "whether the seller sees v and u",
+    "is_buyer_know_p": "whether the buyer sees p",
+    "seller_message_type": "free text, or only yes and no",
+}
+
+
+def overview(settings: Settings, families: list[str]) -> str:
+    """What can be done in this chat, and where to go for the rest."""
+    games = f"GLEE has these two-player economic games: {', '.join(families)}."
+    here = _IN_THE_LOCAL_ARENA if settings.local else _ON_A_PLATFORM.format(platform=settings.platform)
+    topics = "help has more on these topics: each game's name, scoring, opponents, leaderboard."
+    return "\n\n".join([f"{games} {here}", _IN_A_TERMINAL, topics])
+
+
+def rules(family: str) -> str:
+    """A family's rules, and the settings that a practice game can choose."""
+    settings = [f"- {key}: {_MEANINGS[key]}; {allowed}" for key, allowed in describe_settings(family).items()]
+    lead = "In our arena, a practice game can choose these (queue's settings, as KEY=VALUE, ...):"
+    return "\n".join([FAMILIES[family].rules, "", lead, *settings])
