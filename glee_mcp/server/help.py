@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
+from glee_mcp.client import GleeAPIError
 from glee_mcp.games import HelpReply, Json
 from glee_mcp.games.wording import counted
 from glee_mcp.player.payloads import LeaderboardRow, Opponent, leaderboard_rows
@@ -65,7 +67,7 @@ async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     settings = player.settings
     where = "the local arena" if settings.local else settings.platform
     scope = f"in {family}" if family else "over bargaining, negotiation and persuasion"
-    given = await player.ask_if_possible(partial(player.connection.leaderboard, family))
+    given = await player.ask_if_possible(partial(_read_once, player, family))
     if not (rows := leaderboard_rows(given or [])):
         empty = f"Nobody in {where} has finished a rated game, so there is no leaderboard {scope} yet."
         missing = f"{where} gave no leaderboard: it has none, or did not answer. stats has your own ratings."
@@ -77,6 +79,13 @@ async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     if settings.local:
         text += " It has only the players of this computer. A rating starts at 1000 and moves slowly."
     return {"topic": "leaderboard", "text": text, "leaderboard": [_shown(rows[at], is_own[at]) for at in places]}
+
+
+async def _read_once(player: PlatformPlayer, family: str | None) -> list[Json] | None:
+    """A missing route can look like an outage, and the backoff of its retries would hold up the games' moves."""
+    with suppress(GleeAPIError):
+        return await player.connection.leaderboard(family)
+    return None
 
 
 def _shown(row: LeaderboardRow, is_own: bool) -> Json:
