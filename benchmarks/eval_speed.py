@@ -30,29 +30,33 @@ def trivial(game):
     return {"decision": "AcceptOffer" if side * (state["last_offer"]["price"] - value) >= 0 else "WalkAway"}
 
 
-def measure(family, games):
+def measure(family, games, out):
     from graph_agent import evaluate
 
     started = time.process_time()
-    evaluate(trivial, games=games, families=family, progress=False)
+    evaluate(trivial, games=games, families=family, progress=False, out=out or None)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(json.dumps([time.process_time() - started, peak]))
 
 
 def main(games):
-    print("| Family | Games | CPU seconds | Games a second | Peak memory, MB |\n|---|---|---|---|---|")
+    print("| Family | Games | CPU seconds | Games a second | Peak memory, MB | With --out | Its memory |")
+    print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as home:
         for family in PLATFORM_FAMILIES:
             fewer = games // 4 if family == "persuasion" else games
             for count in (fewer, 10 * fewer):
-                command = [sys.executable, __file__, family, str(count)]
-                output = subprocess.check_output(command, env={**os.environ, "GLEE_HOME": home})
-                seconds, peak = json.loads(output)
-                print(f"| {family} | {count:,} | {seconds:.2f} | {count / seconds:,.0f} | {peak:.0f} |", flush=True)
+                command, environment = [sys.executable, __file__, family, str(count)], os.environ | {"GLEE_HOME": home}
+                (seconds, peak), (keeping, its_peak) = (
+                    json.loads(subprocess.check_output([*command, out], env=environment))
+                    for out in ("", f"{home}/{family}-{count}")
+                )
+                plain = f"{seconds:.2f} | {count / seconds:,.0f} | {peak:.0f}"
+                print(f"| {family} | {count:,} | {plain} | {keeping / seconds - 1:+.0%} | {its_peak:.0f} |", flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 3:
-        measure(sys.argv[1], int(sys.argv[2]))
+    if len(sys.argv) == 4:
+        measure(sys.argv[1], int(sys.argv[2]), sys.argv[3])
     else:
         main(int(sys.argv[1]) if sys.argv[1:] else 4000)

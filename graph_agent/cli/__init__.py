@@ -3,6 +3,7 @@
 from glee_mcp.cli.running import new_app, run_app
 from graph_agent.cli.evaluate import evaluate
 from graph_agent.cli.play import play
+from graph_agent.cli.replay import replay
 from graph_agent.cli.report import report
 from graph_agent.cli.train import train
 
@@ -12,5 +13,6 @@ def main() -> None:
     app.command()(play)
     app.command("eval")(evaluate)
     app.command()(report)
+    app.command()(replay)
     app.command("train")(train)
     run_app(app, "glee-agent")

@@ -110,6 +110,9 @@ def evaluate(
     if not any(policy["games"] for policy in summary["policies"]):
         why = f"{summary['stopped']}. Raise the limit" if summary["stopped"] else "all were void. The result says why"
         raise GleeError(f"No game was rated: {why}.")
+    if out and (worst := min(summary["policies"][0]["worst_games"], key=lambda game: game["percentile"], default=None)):
+        command = f'glee-agent replay "{out}" {worst["match_id"]}'
+        print(f"To see one of the worst games: {command} (--policy POLICY plays it again)", file=sys.stderr)
 
 
 def _interrupt(signal_number: int) -> NoReturn:

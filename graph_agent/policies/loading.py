@@ -13,8 +13,11 @@ class CommandLineName(str):
     """A policy's name as it was typed in a command. There, `module:function` gets a process of its own too."""
 
 
-def load_policy(spec: PolicySpec, model: ModelOptions | None = None) -> Policy:
-    """The policy that a name stands for, or that a program hands over. The caller closes it."""
+def load_policy(spec: PolicySpec, model: ModelOptions | None = None, *, in_process: bool = False) -> Policy:
+    """The policy that a name stands for, or that a program hands over. The caller closes it.
+
+    With `in_process`, a file is imported here, and gets no process of its own.
+    """
     if not isinstance(spec, str):
         return as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
     if spec in ("advisor", "random"):
@@ -23,7 +26,7 @@ def load_policy(spec: PolicySpec, model: ModelOptions | None = None) -> Policy:
         from graph_agent.policies.llm import load_model_policy
 
         return load_model_policy(spec, model or ModelOptions())
-    if parse_name(spec).is_file or isinstance(spec, CommandLineName):
+    if not in_process and (parse_name(spec).is_file or isinstance(spec, CommandLineName)):
         return ProcessPolicy(spec)
     return import_policy(spec)
 

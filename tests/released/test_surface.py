@@ -44,6 +44,7 @@ ADDED = {
     "graph_agent > evaluate > parameters > out",
     "glee-agent > eval > --out",
     "glee-agent > report",
+    "glee-agent > replay",
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }

@@ -1,0 +1,91 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from glee_mcp.errors import UsageError
+from graph_agent import evaluate
+from graph_agent.evaluation.replaying import play_match, show_match
+from graph_agent.policies import ModelOptions
+from tests.evaluation.players import COMMAND, HALVES, csv_rows, halves, write
+
+DRAWING = """
+import random
+
+{prefix}def strategy(game):
+    if random.random() < 0.3:
+        raise ValueError("unlucky")
+    if game["phase"] == "offer":
+        return {{"alice_gain": random.random() * game["game_state"]["money_to_divide"]}}
+    return {{"decision": "accept" if random.random() < 0.3 else "reject"}}
+"""
+SAME = "No move differs"
+
+
+def ids():
+    return list(dict.fromkeys(row["match_id"] for row in csv_rows("run/games.csv")))
+
+
+def again(match_id, spec, role=None):
+    return "\n".join(play_match("run", match_id, role, spec, ModelOptions()))
+
+
+def test_a_match_is_shown_with_its_faults_and_what_was_hidden():
+    def rude(game):
+        return halves(game) | {"message": "\x1b[2J hello"} if game["phase"] == "offer" else {"decision": "maybe"}
+
+    settings = "complete_information=no, messages_allowed=yes"
+    evaluate(rude, games=12, families="bargaining", settings=settings, out="run")
+    first, second = ("\n".join(show_match("run", f"bargaining-{game}", None)) for game in (0, 1))
+    assert "rude as alice against" in first and "hello" in first and "\x1b" not in first
+    assert second.count("bob, illegal move") == 5 and "house rating -1600" in second and "Alice's money" in second
+    for wrong, words in (("bargaining", "fits several"), (ids()[7][:-1] + "z", f"such as {ids()[7]}")):
+        with pytest.raises(UsageError, match=words):
+            list(show_match("run", wrong, None))
+
+
+def test_the_first_move_that_differs_is_marked():
+    evaluate(halves, games=1, families="bargaining", out="run")
+    write("same.py", HALVES.format(share=0.5)), write("greedy.py", HALVES.format(share=0.9))
+    assert SAME in again(ids()[0], "same.py")
+    marked = [line for line in again(ids()[0], "greedy.py").splitlines() if line.startswith(">>")]
+    assert len(marked) == 2 and "alice_gain $90" in marked[0] and "It was: 1. alice: alice_gain $50" in marked[1]
+
+
+@pytest.mark.slow
+def test_a_policy_that_draws_repeats_itself_against_a_loaded_or_a_recorded_rival(capsys):
+    for name in ("one.py", "two.py"):
+        write(name, DRAWING.format(prefix=""))
+    evaluate("one.py", "two.py", games=4, families="bargaining", round_robin=True, out="run")
+    assert all(SAME in again(match_id, "two.py") for match_id in ids()[:2])
+    assert "one:strategy, loaded again" in capsys.readouterr().err
+    write("one.py", "raise SystemExit")
+    assert all(SAME in again(match_id, "two.py") for match_id in ids())
+    assert "recorded moves of one:strategy" in capsys.readouterr().err
+    with pytest.raises(UsageError, match="--role alice"):
+        again(ids()[0], "advisor")
+    assert "recorded moves answered another move" in again(ids()[1], "advisor", "alice")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prefix", ["", "async "])
+def test_pdb_stops_in_the_policy_for_longer_than_a_turn_and_quits(prefix, monkeypatch):
+    monkeypatch.setenv("GLEE_TURN_SECONDS", "1")
+    evaluate(halves, games=1, families="bargaining", out="run")
+    write(
+        "stops.py",
+        HALVES.format(share=0.5).replace("def ", f"{prefix}def ").replace("    if", "    breakpoint()\n    if"),
+    )
+    replay = [*COMMAND[:-1], "replay", "run", ids()[0], "--policy", "stops.py"]
+    typed = "import time, threading; time.sleep(1.2)\np game['game_id'], threading.current_thread().name\n" + "c\n" * 99
+    done = subprocess.run(replay, input=typed, capture_output=True, text=True, timeout=60)
+    assert f"('{csv_rows('run/games.csv')[0]['game_id']}', 'MainThread')" in done.stdout and SAME in done.stdout
+    left = subprocess.run(replay, input="q\ny\n", capture_output=True, text=True, timeout=60)
+    assert left.returncode != 0 and left.stdout.count("stops.py") == 1 and "Traceback" not in left.stderr
+
+
+def test_a_match_whose_moves_were_removed_is_refused():
+    evaluate(halves, games=1, families="bargaining", out="run")
+    Path("run/moves.csv").write_bytes(b"".join(Path("run/moves.csv").read_bytes().splitlines(keepends=True)[:-1]))
+    with pytest.raises(UsageError, match="do not lead to its result"):
+        list(show_match("run", ids()[0], None))
