@@ -90,6 +90,7 @@ def _summary(row: sqlite3.Row) -> Json:
         "players": players,
         "config": setup["config"],
         "result": result,
+        **({"rewound_from": setup["rewound_from"]} if "rewound_from" in setup else {}),
     }
 
 

@@ -9,6 +9,7 @@ from typing import NoReturn
 from fastapi import FastAPI, Request
 
 from glee_mcp.arena.agents import embedded_agent, new_key
+from glee_mcp.arena.levels import Strategy
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
@@ -17,9 +18,11 @@ from glee_mcp.storage import store_error
 
 
 @contextmanager
-def embedded_arena(home: Path, agent_name: str, seed: int | None) -> Iterator[tuple[FastAPI, str]]:
+def embedded_arena(
+    home: Path, agent_name: str, seed: int | None, hard: Strategy | None = None
+) -> Iterator[tuple[FastAPI, str]]:
     """An app for `httpx.ASGITransport`, and the agent's key, which lasts as long as the app and is never stored."""
-    options = ArenaOptions(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed)
+    options = ArenaOptions(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed, hard=hard)
     with closing(open_arena_store(home)) as db:
         key = new_key()
         try:

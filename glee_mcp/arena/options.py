@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from glee_mcp.arena.levels import Strategy
 from glee_mcp.games import GameSettings
 from glee_mcp.settings import LIVE_RATE_LIMIT, LIVE_TURN_SECONDS, RateLimit
 
@@ -30,3 +31,5 @@ class ArenaOptions:
     """The only families that it deals; with none, it deals all."""
     settings: GameSettings = field(default_factory=GameSettings)
     """They hold in every game that it draws."""
+    hard: Strategy | None = None
+    """The moves of the opponent `hard`. They come from outside, since the arena knows nothing of the advisor."""

@@ -14,8 +14,9 @@ from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
+from glee_mcp.arena.rewinding import earlier_turn
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
@@ -109,13 +110,13 @@ class Arena:
     def practice(self, agent: AgentAccount, request: PracticeRequest) -> Json:
         with transaction(self.db):
             if request.like:
-                scenario = scenario_like(*self._game_to_repeat(agent, request.like), request)
-            else:
-                family = family_named(request.game_family, self.options.families)
-                rng = self._next_rng(agent, family, "practice")
-                scenario = scenario_to_order(family, request, self.options.settings, rng)
-            game = self.referee.start(with_choices(scenario, request.role, request.opponent), agent, practice=True)
-        return {"game_id": game.id}
+                return self._repeat(agent, *self._game_to_repeat(agent, request.like), request)
+            family = family_named(request.game_family, self.options.families)
+            scenario = scenario_to_order(
+                family, request, self.options.settings, self._next_rng(agent, family, "practice")
+            )
+            scenario = with_choices(scenario, request.role, request.opponent, self.options.hard)
+            return {"game_id": self.referee.start(scenario, agent, practice=True).id}
 
     def review(self, agent: AgentAccount, game_id: str) -> Json:
         game, player = self._own_game(agent, game_id)
@@ -124,15 +125,18 @@ class Arena:
         if game.ranks is None:
             raise RequestRefused(503, "The game is still being ranked. Ask again shortly", {"Retry-After": "1"})
         percentile, opponent = game.ranks[player]["percentile"], game.setup["seats"][OTHER[player]]
+        undone = game.match.state["result"]["outcome"] == UNDONE
         return {
-            "percentile": percentile,
+            **game.ranks[player],
             "game_rating": None if percentile is None else round(game_rating(percentile), 2),
-            "rated": game.ranks[player]["rated"],
             "practice": game.setup["practice"],
+            "undone": undone,
+            "rewound_from": game.setup.get("rewound_from"),
             "field": game.field,
             "config": game.setup["config"],
             "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
-            "revealed": game.match.family.reveal(game.match.state, player),
+            # An undone game goes on in its copy, which this would spoil.
+            "revealed": "" if undone else game.match.family.reveal(game.match.state, player),
         }
 
     # The served arena's clock
@@ -223,6 +227,20 @@ class Arena:
         if player is None:
             raise RequestRefused(403, "You are not a player in this game", code="not_a_player")
         return game, player
+
+    def _repeat(self, agent: AgentAccount, game: StoredGame, seat: Player, request: PracticeRequest) -> Json:
+        """Start a copy of `game`, whose `seat` is the one to take. Going back in an open game closes that game."""
+        scenario = with_choices(scenario_like(game, seat, request), request.role, request.opponent, self.options.hard)
+        told: Json = {}
+        if request.from_round:
+            turn = earlier_turn(game, scenario.seat, request.from_round)
+            scenario.rewound = game.id, turn.match
+            told = {"played": turn.played if scenario.seat == seat else None, "undone": not game.match.over}
+        if not game.match.over:
+            if game.agents[seat] != agent.id:
+                raise RequestRefused(403, "That game is another agent's, and still active", code="not_a_player")
+            self.referee.undo(game, seat)
+        return {"game_id": self.referee.start(scenario, agent, practice=True).id, **told}
 
     def _game_to_repeat(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         """The game and seat that `like` names. Embedded agents all belong to one user, so each may name any's."""

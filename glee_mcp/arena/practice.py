@@ -1,4 +1,4 @@
-"""Practice games: a chosen role, opponent or settings, or an earlier game over again."""
+"""Practice games: a chosen role, opponent or settings, or an earlier game again, from any round."""
 
 import random
 from dataclasses import replace
@@ -6,8 +6,9 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.levels import FIELD, Strategy, describe_opponents, opponent_choices
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.referee import FIELD, Scenario
+from glee_mcp.arena.referee import Scenario, opponent_of
 from glee_mcp.arena.store import StoredGame
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
@@ -23,6 +24,7 @@ class PracticeRequest(BaseModel, title="Practice"):
     opponent: str | None = None
     settings: str | None = Field(None, max_length=1000, examples=["max_rounds=6, player_1_value=8000"])
     like: str | None = None
+    from_round: int | None = Field(None, strict=True, ge=1, description="With like: the round to begin in.")
     person: bool = Field(False, description="Whether a person ordered the game, and so expects to be able to win.")
 
 
@@ -30,12 +32,7 @@ def practice_choices(options: ArenaOptions) -> Json:
     """What can be practised. The opponents are listed under the role that they play."""
     families = options.families or FAMILIES
     opponents = {
-        name: {
-            FAMILIES[name].role(player): [
-                {"name": kind.name, "character": kind.character} for kind in FIELD.kinds(name, player)
-            ]
-            for player in PLAYERS
-        }
+        name: {FAMILIES[name].role(player): describe_opponents(name, player, options.hard) for player in PLAYERS}
         for name in families
     }
     takes = list(PracticeRequest.model_fields)
@@ -44,6 +41,8 @@ def practice_choices(options: ArenaOptions) -> Json:
 
 def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSettings, rng: random.Random) -> Scenario:
     """A new draw, with the request's settings over the arena's `standing` ones."""
+    if request.from_round:
+        raise RequestRefused(400, "from_round needs like. Set like to the id of the game to go back in")
     asked = _checked(request.settings, family).conditions(family.name)[0]
     settings = _checked(standing.conditions(family.name)[0] | asked, family)
     scenario = Scenario.drawn(family, rng, settings)
@@ -60,29 +59,32 @@ def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSe
 def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> Scenario:
     """The draws of `game`, with any settings of the request in place of its own."""
     family, setup = game.match.family, game.setup
-    if not game.match.over:
+    if not game.match.over and (game.served or request.from_round is None):
         # A copy that is played to its end would reveal what the running game hides.
-        raise RequestRefused(400, "That game is still active. Finish it, and then play one like it")
+        undo = "" if game.served else ", or set from_round to go back in it"
+        raise RequestRefused(400, f"That game is still active. Finish it, and then play one like it{undo}")
+    if request.from_round and request.settings:
+        raise RequestRefused(400, "The earlier moves may not fit other settings. Leave out settings or from_round")
     if request.game_family and family_named(request.game_family) is not family:
         raise RequestRefused(400, f"That is a {family.name} game. Set game_family to {family.name}, or leave out like")
     config, seeds = setup["config"], (setup["seed"], setup["house_seed"])
     if asked := _checked(request.settings, family).conditions(family.name)[0]:
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
-    return Scenario(family, config, *seeds, seat, setup["disclosed"], setup["house_kind"])
+    return Scenario(family, config, *seeds, seat, setup["disclosed"], opponent_of(game))
 
 
-def with_choices(scenario: Scenario, role: str | None, opponent: str | None) -> Scenario:
-    """`scenario`, with the agent in `role` and against the kind `opponent`, where they are given."""
+def with_choices(scenario: Scenario, role: str | None, opponent: str | None, hard: Strategy | None) -> Scenario:
+    """`scenario`, with the agent in `role` and against the named `opponent`, where they are given."""
     family = scenario.family
     seats = [_seat(family, role)] if role else [scenario.seat, OTHER[scenario.seat]]
     if not opponent:
         return replace(scenario, seat=seats[0])
-    kinds = [(seat, kind.name) for seat in seats for kind in FIELD.kinds(family.name, OTHER[seat])]
-    for seat, name in kinds:
+    choices = [(seat, *each) for seat in seats for each in opponent_choices(family.name, OTHER[seat], hard).items()]
+    for seat, name, choice in choices:
         if _letters(name) == _letters(opponent):
-            return replace(scenario, seat=seat, house_kind=name)
+            return replace(scenario, seat=seat, opponent=choice)
     where = f"for the role {family.role(seats[0])}" if role else f"in {family.name}"
-    names = ", ".join(sorted({name for _, name in kinds}))
+    names = ", ".join(sorted({name for _, name, _ in choices}))
     raise RequestRefused(400, f"Unknown opponent '{one_line(opponent, 40)}' {where}. Choose from: {names}")
 
 

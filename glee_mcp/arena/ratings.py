@@ -55,11 +55,31 @@ class RatingRecord(NamedTuple):
         return (scatter + PRIOR_GAMES * PRIOR_VARIANCE) / (self.games - 1 + PRIOR_GAMES) / self.games
 
 
-def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> None:
-    row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
-    score = RatingRecord(*row or ()).after(percentile)
+def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> float:
+    """Count a game, and return the percentile that it counts at. What is above the mean first pays any shortfall."""
+    score, where = _score_of(db, agent, family), "WHERE agent = ? AND family = ?"
+    if owed := db.execute(f"SELECT owed FROM shortfalls {where} AND owed > 0", (agent, family)).fetchone():
+        paid = min(owed[0], max(percentile - score.percentile_sum / score.games, 0.0))
+        db.execute(f"UPDATE shortfalls SET owed = owed - ? {where}", (paid, agent, family))
+        percentile -= paid
+    score = score.after(percentile)
     db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (agent, family, *score))
     db.execute("INSERT INTO percentiles VALUES (?, ?, ?, ?)", (agent, family, score.games, percentile))
+    return percentile
+
+
+def record_shortfall(db: sqlite3.Connection, agent: int, family: str, heading: float) -> None:
+    """Note by how much an undone game, which was `heading` for that percentile, was below the agent's mean.
+
+    Leaving out one's poor games would raise the mean. Taking as much off later gains undoes that, and lowers nothing.
+    """
+    score = _score_of(db, agent, family)
+    if score.games and (shortfall := score.percentile_sum / score.games - heading) > 0:
+        db.execute(
+            "INSERT INTO shortfalls VALUES (?, ?, ?) ON CONFLICT (agent, family)"
+            " DO UPDATE SET owed = owed + excluded.owed",
+            (agent, family, shortfall),
+        )
 
 
 def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, RatingRecord]:
@@ -129,6 +149,11 @@ def leaderboard(
         )
     rows.sort(key=lambda row: (-row["rating"], -row["games_played"], row["player_name"]))
     return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
+
+
+def _score_of(db: sqlite3.Connection, agent: int, family: str) -> RatingRecord:
+    row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
+    return RatingRecord(*row or ())
 
 
 def _mean(numbers: Sequence[float]) -> float:

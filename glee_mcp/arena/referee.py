@@ -5,20 +5,29 @@ import random
 import sqlite3
 import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
-from glee_mcp.arena.house import FIELDS, Opponent
+from glee_mcp.arena.levels import FIELD, OpponentChoice
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, would_gain
+from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
 from glee_mcp.arena.rewinding import replayed
-from glee_mcp.arena.store import GameSetup, SeatOccupant, SeatRanking, StoredGame, save_finished, save_running
+from glee_mcp.arena.store import (
+    GameSetup,
+    RewindPoint,
+    SeatOccupant,
+    SeatRanking,
+    StoredGame,
+    save_finished,
+    save_running,
+)
 from glee_mcp.games import (
     FORFEITS,
     MAX_ATTEMPTS,
     OTHER,
     PLAYERS,
+    UNDONE,
     Family,
     GameSettings,
     IllegalMove,
@@ -27,10 +36,9 @@ from glee_mcp.games import (
     Player,
     game_percentile,
 )
+from glee_mcp.games.family import finish
 
 log = logging.getLogger(__name__)
-
-FIELD = FIELDS["house"]
 
 
 @dataclass
@@ -44,7 +52,9 @@ class Scenario:
     seat: Player
     """The seat of the agent for whom the game is drawn."""
     disclosed: bool
-    house_kind: str | None = None
+    opponent: OpponentChoice = field(default_factory=OpponentChoice)
+    rewound: tuple[str, Match] | None = None
+    """To begin in mid-game: the id of an earlier game, and the position in it."""
 
     @classmethod
     def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "Scenario":
@@ -70,19 +80,24 @@ class Referee:
             if seated:
                 seats[player] = SeatOccupant(type="agent", name=seated.name, character=None)
             else:
-                house = _house(scenario.family.name, player, scenario.config, scenario.house_seed, scenario.house_kind)
+                house = scenario.opponent.seated(scenario.family.name, player, scenario.house_seed, self.options.hard)
                 seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
         setup = GameSetup(
             config=scenario.config,
             seed=scenario.seed,
             house_seed=scenario.house_seed,
-            house_kind=scenario.house_kind,
+            house_kind=scenario.opponent.kind,
             seats=seats,
             disclosed=scenario.disclosed,
             practice=practice,
         )
         agents = {player: seated.id if seated else None for player, seated in by_seat.items()}
         match = Match.start(scenario.family.name, scenario.config, scenario.seed)
+        if scenario.opponent.level:
+            setup["level"] = scenario.opponent.level
+        if scenario.rewound:
+            original, match = scenario.rewound
+            setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
         game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
         self._next_turn(game)
         return game
@@ -111,6 +126,15 @@ class Referee:
             "error": error,
             "attempts_left": attempts_left,
         }
+
+    def undo(self, game: StoredGame, player: Player) -> None:
+        """Close the open game of the agent that is `player`, with no payoff and no rank."""
+        agent, heading = game.agents[player], None if game.setup["practice"] else _rank_if_played_out(game, player)
+        if agent is not None and heading is not None:
+            record_shortfall(self.db, agent, game.match.family.name, heading)
+        finish(game.match.state, {"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE})
+        game.field, game.ranks = FIELD.version, dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
+        save_finished(self.db, game, self.now())
 
     def handle_deadline(self, game: StoredGame) -> None:
         """Let the house move, or time out the agent on turn."""
@@ -141,7 +165,7 @@ class Referee:
     def _house_moves(self, game: StoredGame) -> None:
         match, setup = game.match, game.setup
         try:
-            house = _house(match.family.name, match.on_turn, setup["config"], setup["house_seed"], setup["house_kind"])
+            house = opponent_of(game).seated(match.family.name, match.on_turn, setup["house_seed"], self.options.hard)
             self._play(game, house.move(match.view(match.on_turn)))
         except Exception:
             # The same view would fail again, so the game could never end.
@@ -171,8 +195,8 @@ class Referee:
             game.ranks[player] = SeatRanking(percentile=percentile, rated=rated)
             if agent is None or practice:
                 continue
-            if percentile is not None:
-                rate(self.db, agent, match.family.name, percentile)
+            if percentile is not None and (counted := rate(self.db, agent, match.family.name, percentile)) < percentile:
+                game.ranks[player]["rated_as"] = counted
             if outcome not in FORFEITS or player != match.on_turn:
                 forget_timeouts(self.db, agent)
             elif outcome == "timeout":
@@ -194,6 +218,11 @@ class Referee:
         return percentile if gains else None
 
 
+def opponent_of(game: StoredGame) -> OpponentChoice:
+    """The opponent that was asked for when the game began."""
+    return OpponentChoice(game.setup["house_kind"], game.setup.get("level"))
+
+
 def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
     return partial(FIELD.percentile, game.match.family.name, game.setup["config"], player)
 
@@ -201,7 +230,7 @@ def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
 def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
     """`player`'s percentile if the house took over both seats after the last move; None if the house fails."""
     match, setup = replayed(game), game.setup
-    house = {seat: _house(match.family.name, seat, setup["config"], setup["house_seed"], None) for seat in PLAYERS}
+    house = {seat: FIELD.opponent(match.family.name, seat, setup["config"], setup["house_seed"]) for seat in PLAYERS}
     try:
         while not match.over:
             match.play(house[match.on_turn].move(match.view(match.on_turn)))
@@ -210,11 +239,3 @@ def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
         log.exception("The house could not play out game %s, which is void", game.id)
         return None
     return _ranking(game, player)(match.payoff(player))
-
-
-def _house(family: str, player: Player, config: Json, seed: int, kind: str | None) -> Opponent:
-    try:
-        return FIELD.opponent(family, player, config, seed, kind)
-    except KeyError:
-        # A stored game can name a kind that a later field no longer has.
-        return FIELD.opponent(family, player, config, seed)

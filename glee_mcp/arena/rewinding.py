@@ -1,9 +1,35 @@
 """A stored game's earlier positions, found by playing its moves again."""
 
 from copy import deepcopy
+from typing import NamedTuple
 
+from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.arena.store import StoredGame
-from glee_mcp.games import Match
+from glee_mcp.games import Action, Match, Player
+
+
+class EarlierTurn(NamedTuple):
+    """A position in which a player was on turn, and the move that it made there, if it got to make one."""
+
+    match: Match
+    played: Action | None
+
+
+def earlier_turn(game: StoredGame, player: Player, round_number: int) -> EarlierTurn:
+    """`player`'s turn in a round, or its last one before if it had none there.
+
+    A counteroffer is made in the round before its own, so that turn is also the one that chose this round's offer.
+    """
+    state = game.match.state
+    if round_number > state["round"]:
+        message = f"That game has no round {round_number}. Set from_round to a round from 1 to {state['round']}"
+        raise RequestRefused(400, message)
+    # The turn that is open, or that was when the game was cut short, comes after the moves.
+    turns: list[tuple[int, Player, Action | None]] = [*game.match.family.moves(state)]
+    if not (last := replayed(game)).over:
+        turns.append((last.state["round"], last.on_turn, None))
+    own = [place for place, (at, by, _) in enumerate(turns) if by == player and at <= round_number]
+    return EarlierTurn(replayed(game, own[-1]), turns[own[-1]][2]) if own else EarlierTurn(replayed(game, 0), None)
 
 
 def replayed(game: StoredGame, count: int | None = None) -> Match:

@@ -11,9 +11,9 @@ import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, Match, Player
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, UNDONE, Json, Match, Player
 from glee_mcp.storage import open_store
 
 FILE_NAME = "arena.db"
@@ -47,7 +47,12 @@ FORMAT_1 = (
         agent INTEGER NOT NULL, family TEXT NOT NULL, nth INTEGER NOT NULL, percentile REAL NOT NULL,
         PRIMARY KEY (agent, family, nth)) WITHOUT ROWID""",
 )
-MIGRATIONS = (FORMAT_1,)
+# A game can now be undone, which the code of format 1 could not read.
+FORMAT_2 = (
+    """CREATE TABLE shortfalls (
+        agent INTEGER NOT NULL, family TEXT NOT NULL, owed REAL NOT NULL, PRIMARY KEY (agent, family)) WITHOUT ROWID""",
+)
+MIGRATIONS = (FORMAT_1, FORMAT_2)
 
 _GAME_ID = re.compile(r"[0-9a-f-]{36}")
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
@@ -57,6 +62,13 @@ class SeatOccupant(TypedDict):
     type: Literal["agent", "house"]
     name: str
     character: str | None
+
+
+class RewindPoint(TypedDict):
+    """The game that a rewound one is a copy of, and the round in which the copy began."""
+
+    game_id: str
+    round: int
 
 
 class GameSetup(TypedDict):
@@ -70,12 +82,17 @@ class GameSetup(TypedDict):
     seats: dict[Player, SeatOccupant]
     disclosed: bool
     practice: bool
+    level: NotRequired[str]
+    """The level of the opponent, easy or hard, that takes the house's place."""
+    rewound_from: NotRequired[RewindPoint]
 
 
 class SeatRanking(TypedDict):
     percentile: float | None
-    """None where the other side's forfeit voided the game."""
+    """None where the other side's forfeit voided the game, or it was undone."""
     rated: bool
+    rated_as: NotRequired[float]
+    """The lower percentile that went into the rating, to make up for an undone game."""
 
 
 @dataclass(slots=True)
@@ -102,7 +119,7 @@ class StoredGame:
     def status(self) -> str:
         if not self.match.over:
             return "active"
-        return "no_deal" if self.match.state["result"]["outcome"] in FORFEITS else "completed"
+        return "no_deal" if self.match.state["result"]["outcome"] in (*FORFEITS, UNDONE) else "completed"
 
     def seat_of(self, agent: int) -> Player | None:
         return next((player for player in PLAYERS if self.agents[player] == agent), None)

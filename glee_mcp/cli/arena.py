@@ -48,6 +48,7 @@ def serve(
     house_thinks: Annotated[str, _option("LOW-HIGH", "The seconds that the house takes a move.", hidden=True)] = "0",
 ) -> None:
     """Serve the platform's API, with the live limits, until Ctrl+C."""
+    from glee_mcp.advisor import strategy
     from glee_mcp.arena.options import ArenaOptions
     from glee_mcp.games import GameSettings, chosen_families
 
@@ -61,6 +62,7 @@ def serve(
         opens_at=_parse_flag("--opens", opens, _parse_time, None),
         closes_at=_parse_flag("--closes", closes, _parse_time, None),
         seed=seed,
+        hard=strategy,
         families=tuple(families),
         settings=GameSettings.checked(set, families),
     )

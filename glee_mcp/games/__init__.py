@@ -43,6 +43,7 @@ from glee_mcp.games.types import MAX_MESSAGE_LENGTH as MAX_MESSAGE_LENGTH
 from glee_mcp.games.types import OTHER as OTHER
 from glee_mcp.games.types import PLAYERS as PLAYERS
 from glee_mcp.games.types import ROUND_CAP as ROUND_CAP
+from glee_mcp.games.types import UNDONE as UNDONE
 from glee_mcp.games.types import Action as Action
 from glee_mcp.games.types import GameRead as GameRead
 from glee_mcp.games.types import GameView as GameView

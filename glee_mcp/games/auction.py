@@ -6,7 +6,7 @@ from functools import cache
 from glee_mcp.games.family import finish, is_last_round, with_message
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
-from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Player
+from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, Json, Player
 from glee_mcp.games.wording import horizon, money
 
 RULES = """\
@@ -80,7 +80,7 @@ class FirstPriceAuction(PrivateValuesFamily):
     def view(self, state: Json, player: Player) -> Json:
         view = _copy(state)
         del view[f"{OTHER[player]}_value"]
-        if "result" not in view:
+        if view.get("result", {}).get("outcome") in (None, UNDONE):  # an undone game goes on in its copy
             for row in view["history"]:
                 if row["player"] != player:
                     row.pop("bid", None)

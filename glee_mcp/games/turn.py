@@ -11,7 +11,7 @@ from glee_mcp.games.family import Family
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.shapes import Part, has_shape
-from glee_mcp.games.types import OTHER, PLAYERS, Action, GameView, Json, OpponentInfo, PendingGame, Player
+from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, GameView, Json, OpponentInfo, PendingGame, Player
 from glee_mcp.games.wording import money
 
 WHOLE_TURN: tuple[Part, ...] = ("menu", "payoff", "words")
@@ -127,6 +127,7 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         "walked_away": f"{walker} walked away.",
         "timeout": "The game ended because a player ran out of time.",
         "invalid_moves_exceeded": "The game ended because a player made too many invalid moves.",
+        UNDONE: "You went back in this game, so it is closed and unrated. Play went on in a practice game.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
     if family_name in FAMILIES and me in PLAYERS and has_shape(family_name, me, result, ("result",)):

@@ -13,6 +13,8 @@ OTHER: dict[str, Player] = {"player_1": "player_2", "player_2": "player_1"}
 MAX_MESSAGE_LENGTH = 2000
 ROUND_CAP = 99
 """Where a game with no announced horizon ends."""
+UNDONE = "undone"
+"""The outcome of a game that our arena closed because its player went back in it. It has no payoffs."""
 
 
 class Action(TypedDict, total=False):

@@ -42,6 +42,12 @@ T = TypeVar("T")
 _sent_at: ContextVar[float] = ContextVar("sent_at")
 
 
+def _advisors_move(game: Json) -> Action:
+    from glee_mcp.advisor import strategy  # most games do without it
+
+    return strategy(game)
+
+
 class PlatformConnection(AsyncGleeClient):
     """The client of the platform in `settings`, or of the embedded arena. Its own methods validate replies."""
 
@@ -68,7 +74,8 @@ class PlatformConnection(AsyncGleeClient):
             return
         from glee_mcp.arena.embedded import embedded_arena
 
-        app, key = self._arena.enter_context(embedded_arena(settings.home, settings.agent_name or "me", settings.seed))
+        arena = embedded_arena(settings.home, settings.agent_name or "me", settings.seed, _advisors_move)
+        app, key = self._arena.enter_context(arena)
         super().__init__(key, "http://localhost", rate_limit="off", transport=httpx.ASGITransport(app))
 
     @property

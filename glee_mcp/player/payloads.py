@@ -110,9 +110,14 @@ class Stats(_Lenient, total=False):
 
 
 class PracticeStart(_Lenient):
-    """Our arena's answer to a request for a practice game."""
+    """Our arena's answer to a request for a practice game.
+
+    After a rewind it tells the move that was `played` in that turn before, and whether an open game was `undone`.
+    """
 
     game_id: str
+    played: NotRequired[Json | None]
+    undone: NotRequired[bool]
 
 
 class RecentForm(_Lenient):
@@ -127,6 +132,10 @@ class Opponent(_Lenient):
     name: str
     character: str
     type: NotRequired[str]
+    strength: NotRequired[int]
+    """In the arena's list: its own mean percentile against typical players, from 0 to 100."""
+    typical_player_percentile: NotRequired[int]
+    """In the arena's list: the mean percentile of those players against it."""
 
 
 def _checked_rate_limit(text: str) -> str:
@@ -150,7 +159,13 @@ class Review(_Lenient, total=False):
 
     percentile: float | None
     rated: bool
+    rated_as: float
+    """Only where the game counts at less than its percentile, to make up for an undone one."""
     practice: bool
+    undone: bool
+    """Whether the player went back in this game while it was open. It then has no percentile, and reveals nothing."""
+    rewound_from: Json | None
+    """The `game_id` of the game that this one is a copy of, and the `round` in which the copy began."""
     opponent: Opponent | None
     revealed: str | None
     costliest_move: str

@@ -27,7 +27,7 @@ from glee_mcp.player.lock import KeyLock, identity
 from glee_mcp.player.move_plan import plan_move
 from glee_mcp.player.payloads import Stats
 from glee_mcp.player.poller import Poller
-from glee_mcp.player.practice import start_practice
+from glee_mcp.player.practice import practice_note, start_practice
 from glee_mcp.player.queues import QueueManager
 from glee_mcp.player.sender import MoveSender
 from glee_mcp.player.tracked_game import TrackedGame
@@ -108,9 +108,12 @@ class PlatformPlayer:
             await self._catch_up()
             self._require_capacity()
             starting = start_practice(self.connection, self.poller, request, person=not self.unattended)
-            game = await self._read((await self._within_limit(starting))["game_id"])
+            started = await self._within_limit(starting)
+            if started.get("undone"):
+                await self._read(request["like"])
+            game = await self._read(started["game_id"])
             game.playing = game.practice = True
-            game.notes.append("This is a practice game, which does not count toward your rating.")
+            game.notes.append(practice_note(game, request, started))
             await self.wait_for_turn(game, wait)
             return game
 

@@ -1,12 +1,15 @@
 """Starting a practice game in our arena."""
 
+from typing import cast
+
 from glee_mcp.client.errors import BadRequestError, NotAPlayerError, NotFoundError, UncertainError
 from glee_mcp.errors import FAMILY_NOT_DEALT, UsageError
-from glee_mcp.games import Json
+from glee_mcp.games import Action, Json, moves_so_far
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.payloads import PracticeStart
 from glee_mcp.player.poller import Poller
+from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.text import one_line
 
 FIRST_RELEASE_TAKES = ("game_family", "role", "opponent", "like")
@@ -36,3 +39,22 @@ async def start_practice(connection: PlatformConnection, poller: Poller, request
     except UncertainError:
         await connection.retried(poller.poll)  # the game may have begun, and no open join would bring it to light
         raise
+
+
+def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> str:
+    """What to tell the person about a new practice game: after a rewind, where it is and what was played there."""
+    asked = request.get("from_round")
+    if asked is None:
+        return "This is a practice game, which does not count toward your rating."
+    words = [f"Back in round {game.round}, in a practice game with a new id."]
+    if game.round < asked:
+        words.append(f"You had no turn in round {asked}, so this is your last one before it.")
+    if played := started.get("played"):
+        from glee_mcp.advisor.advice import explain
+
+        words.append(f"Last time you chose to {explain(game.payload).phrase(cast(Action, played))}.")
+    elif own := [at for at, by, _ in moves_so_far(game.payload) if by == game.payload["your_player"]]:
+        words.append(f"You had not moved here yet; your last move was in round {own[-1]}.")
+    if started.get("undone"):
+        words.append("The game that you left is closed and unrated.")
+    return " ".join(words)

@@ -33,12 +33,16 @@ async def ensure_review(player: PlatformPlayer, game: TrackedGame) -> None:
 
 def review_in_words(review: Review) -> str:
     """A review in a few sentences. An agent's name is its owner's text, so only a house opponent is named."""
+    if review.get("undone"):
+        return ""  # the game goes on in its copy, against the same opponent
     sentences = []
     if (percentile := review.get("percentile")) is not None:
         practice = "" if review.get("rated", True) else " (practice, unrated)"
         sentences.append(
             f"That ranks at percentile {percentile * 100:.0f} of the house field in this seat, luck included{practice}."
         )
+    if (counted := review.get("rated_as")) is not None:
+        sentences.append(f"Your rating counts it as {counted * 100:.0f}, to make up for a poor game that you undid.")
     if (opponent := review.get("opponent")) and opponent.get("type") == "house":
         sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
     sentences += [review.get("revealed") or "", review.get("costliest_move") or ""]

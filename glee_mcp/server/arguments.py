@@ -84,11 +84,14 @@ class Arguments(BaseModel):
 
 
 class QueueArguments(Arguments, Generic[FamilyName]):
-    game_family: Annotated[FamilyName, _AS_CHOICE]
+    game_family: Annotated[FamilyName, _AS_CHOICE] | None = Field(None, description="Needed unless like is set.")
     role: Text | None = Field(None, description="Practice: alice or bob; seller or buyer.")
-    opponent: Text | None = Field(None, description="Practice: a house opponent's name (glee://opponents).")
+    opponent: Text | None = Field(None, description="Practice: easy, hard, or a name from help.")
     settings: Text | None = Field(None, description=SETTINGS_HELP)
-    like: Text | None = Field(None, description="Practice: the id of a finished game to try again.")
+    like: Text | None = Field(None, description="Practice: the id of a game to try again.")
+    from_round: Annotated[int, _AS_NUMBER] | None = Field(
+        None, description="With like, to undo or ask what if: the round of the move to make anew. The game may be open."
+    )
     wait_seconds: Wait = 20
     full: Full = False
 

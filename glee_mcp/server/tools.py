@@ -26,6 +26,7 @@ from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import ensure_review
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.server import arguments as args
+from glee_mcp.server.catalogue import families
 from glee_mcp.server.help import help_on
 from glee_mcp.server.rendering import render_game, render_lobby
 from glee_mcp.settings import now
@@ -36,10 +37,16 @@ Meta = Mapping[str, Any]
 
 async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: Meta) -> LobbyReply:
     game: TrackedGame | None
-    if practice := given.model_dump(include={"role", "opponent", "settings", "like"}, exclude_none=True):
-        game = await player.practice({"game_family": given.game_family, **practice}, given.wait_seconds)
-    else:
+    # A host that fills every argument sends 0 for an unset from_round.
+    request = {name: value for name, value in given.model_dump(exclude={"wait_seconds", "full"}).items() if value}
+    if not given.game_family and not given.like:
+        raise UsageError(f"queue needs game_family: one of {', '.join(families(player.settings))}.")
+    if given.game_family and len(request) == 1:
         game = await player.queue(given.game_family, given.wait_seconds)
+    else:
+        game = await player.practice(request, given.wait_seconds)
+        if given.like in player.tracker.unreported_endings and given.from_round:
+            await _report_game(player, player.tracker.unreported_endings[given.like], full=False)
     return _report_lobby(player, full=given.full, first=game)
 
 

@@ -24,7 +24,8 @@ async def test_every_listed_opponent_can_be_practised_against_by_name_alone(stag
         for kind in (kind for kinds in roles.values() for kind in kinds):
             game_id = (await ann.practice(game_family=family, opponent=kind["name"].upper())).json()["game_id"]
             stage.wait(120)
-            assert (await ann.review(game_id))["opponent"] == {"type": "house", **kind}
+            name, character = kind["name"].removeprefix("house-"), kind["character"]
+            assert (await ann.review(game_id))["opponent"] == {"type": "house", "name": name, "character": character}
 
 
 async def test_a_role_is_named_as_in_the_game_or_as_a_player_and_can_turn_a_replay_round(staged):

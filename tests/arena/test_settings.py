@@ -7,7 +7,7 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS, field
 from glee_mcp.games import FAMILIES, GameSettings, describe_settings
-from tests.arena.driving import any_move, arena_process, client, command
+from tests.arena.driving import Caller, any_move, arena_process, client, command
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +43,7 @@ async def test_a_game_off_the_grid_ends_at_once_and_is_ranked_a_step_at_a_time(s
     if restarts:
         stage = staged()
         stage.arena.restart_clocks()
+        ann = Caller(stage.app, ann.key)
     assert sum(iter(stage.arena.tick, False)) >= field.LAZY_POOL_GAMES
     review, seat = await ann.review(game_id), game["your_player"]
     FIELDS["house"]._lazy_pools.clear()

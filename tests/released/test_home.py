@@ -49,6 +49,18 @@ def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
 
 
 @pytest.mark.slow
+def test_each_of_its_games_can_be_rewound_and_the_open_one_undone(ours):
+    opened = REPLIES["game_state"]
+    with ours.tools() as tools:
+        for game in REPLIES["past_games"]["games"]:
+            assert tools.call("queue", like=game["game_id"], from_round=1)["games"][0]["round"] == 1
+        copy = tools.call("queue", like=opened["game_id"], from_round=opened["round"], full=True)["games"][0]
+        assert copy["raw"]["game_state"] == opened["raw"]["game_state"]
+        assert tools.call("game_state", game_id=opened["game_id"])["result"]["outcome"] == "undone"
+        assert tools.call("stats")["scores"] == REPLIES["stats"]["scores"]
+
+
+@pytest.mark.slow
 def test_the_served_agents_key_works_and_finishes_its_open_game(ours):
     with ours.arena() as client:
         replies = {"served_turn": next_turn(client), "served_stats": client.get("/api/agent/stats").json()}

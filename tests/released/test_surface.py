@@ -38,7 +38,7 @@ ADDED = {
     "docs > graph context > settings",
     *(f"glee-mcp > arena > serve > --{name}" for name in ("family", "set")),
     *(f"replies > {tool} > percentile" for tool in ("autoplay", "game_state", "move")),
-    "tools > queue > settings",
+    *(f"tools > queue > {name}" for name in ("settings", "from_round")),
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent", "by")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent", "by")),
     "graph_agent > evaluate > parameters > out",
@@ -55,6 +55,9 @@ RETYPED = {
     for name in ("alice_gain", "bob_gain", "my_share")
 }
 """Listed as text, so that a host lets "60%" through. A number is still taken."""
+_FAMILY = json.loads(stored("surface.json"))["tools"]["queue"]["game_family"]
+RELAXED = {"tools > queue > game_family": f"was {_FAMILY}, is {_FAMILY.replace('true', 'false')}"}
+"""No longer required, since `like` can give it."""
 
 
 def _without_added_settings(value):
@@ -77,4 +80,4 @@ def test_the_surface_is_the_releases_with_the_listed_additions(tmp_path):
     found = list(differences(json.loads(stored("surface.json")), Installed(tmp_path).surface()))
     changed = {path: f"was {released}, is {now}" for path, released, now in found if released is not None}
     added = {path for path, released, _ in found if released is None}
-    assert (changed, added) == (RETYPED, ADDED)
+    assert (changed, added) == (RETYPED | RELAXED, ADDED)

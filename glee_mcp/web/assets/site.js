@@ -136,6 +136,8 @@ class Replay {
     update(this.title, familyName(story.game_family), " ", h("span", { class: "tag" }, state));
     const { opponent, revealed, costliest_move: costliest, rated } = story.review ?? {};
     const notes = [story.finished_at && moment(story.finished_at), (story.practice || rated === false) && "unrated"];
+    const rewound = story.rewound_from ?? story.review?.rewound_from;
+    if (rewound) notes.push(`rewound to round ${rewound.round}`);
     update(
       this.about,
       h(
