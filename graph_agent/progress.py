@@ -4,10 +4,11 @@ import os
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from glee_mcp.text import one_line, redact
 
@@ -28,12 +29,26 @@ def to_stderr(line: str) -> None:
             os.dup2(nowhere.fileno(), sys.stderr.fileno())  # so that a policy's own prints do not raise
 
 
+class Topic(NamedTuple):
+    """A notice that is told once, and of whose kind there can be very many."""
+
+    kind: str
+    """In the plural, such as "tracebacks"."""
+    about: Hashable
+
+
 class Progress:
     """Lines of news, and a status: a bar inside `with` on a terminal or in a notebook, else a line now and then."""
 
     _with_bars: ClassVar[set["Progress"]] = set()
 
-    def __init__(self, write: Callable[[str], None] | None = to_stderr, *, with_status: bool = True) -> None:
+    def __init__(
+        self,
+        write: Callable[[str], None] | None = to_stderr,
+        *,
+        with_status: bool = True,
+        most_alike: int | None = None,
+    ) -> None:
         self.write = write or (lambda line: None)
         self._with_status = with_status
         self._work, self.done = "", 0
@@ -42,6 +57,7 @@ class Progress:
         self._bar: rich.progress.Progress | None = None
         self._said_at = time.monotonic()
         self._topics: set[Hashable] = set()
+        self._most_alike, self._alike = most_alike, Counter[str]()
 
     def __enter__(self) -> Self:
         if self._with_status and self.write is to_stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules):
@@ -75,6 +91,11 @@ class Progress:
         if once is not None and once in self._topics:
             return
         self._topics.add(once)
+        if isinstance(once, Topic) and self._most_alike:
+            self._alike[once.kind] += 1
+            if self._alike[once.kind] > self._most_alike:
+                self.say(f"Further {once.kind} are not shown here.", once=once.kind)
+                return
         self._said_at = time.monotonic()
         indented = (" " * (len(line) - len(line.lstrip())) + one_line(line) for line in redact(details).splitlines())
         self.write("\n".join([one_line(redact(news), 1000), *indented]))

@@ -1,7 +1,9 @@
 """The bridges between blocking and async code. Every thread is a daemon, so that a hung call holds up no exit."""
 
 import asyncio
+import math
 import threading
+import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
@@ -32,11 +34,12 @@ async def in_thread(function: Callable[..., T], *arguments: object) -> T:
     return await asyncio.wrap_future(start_thread(function, *arguments))
 
 
-def result_of(outcome: Future[T]) -> T:
-    """`outcome.result()` in short waits, since on Windows no signal's handler runs during a wait."""
-    while not wait([outcome], 0.1).done:
+def result_of(outcome: Future[T], seconds: float | None = None) -> T:
+    """`outcome.result(seconds)` in short waits, since on Windows no signal's handler runs during a wait."""
+    deadline = time.monotonic() + (seconds or math.inf)
+    while not wait([outcome], 0.1).done and time.monotonic() < deadline:
         pass
-    return outcome.result()
+    return outcome.result(0)
 
 
 def run_blocking(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:

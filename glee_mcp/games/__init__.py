@@ -10,6 +10,9 @@ from glee_mcp.games.mending import mend as mend
 from glee_mcp.games.menu import Amount as Amount
 from glee_mcp.games.menu import Menu as Menu
 from glee_mcp.games.negotiation import scale_of as scale_of
+from glee_mcp.games.presenters import PRESENTERS as PRESENTERS
+from glee_mcp.games.presenters import FamilyPresenter as FamilyPresenter
+from glee_mcp.games.presenters import PlayedMove as PlayedMove
 from glee_mcp.games.registry import FAMILIES as FAMILIES
 from glee_mcp.games.registry import PLATFORM_FAMILIES as PLATFORM_FAMILIES
 from glee_mcp.games.registry import chosen_families as chosen_families

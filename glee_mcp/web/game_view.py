@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import cast
 
 from glee_mcp.games import FAMILIES, MAX_MESSAGE_LENGTH, PLAYERS, Action, GameView, Json, Menu, Player
+from glee_mcp.games.presenters import PRESENTERS, FamilyPresenter, PlayedMove
 from glee_mcp.games.turn import family_of, menu_of, moves_so_far, payoff_of
-from glee_mcp.web.presenters import PRESENTERS, FamilyPresenter, PlayedMove
 
 _PROBE = 1e6
 """A payoff is linear in an offer. Two offers this far apart give its slope, whatever rounding to cents does."""

@@ -12,6 +12,9 @@ from glee_mcp.processes import on_stop_signals
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
 
+GATE_FAILED = 3
+"""The exit status of `--fail-if`."""
+
 
 def evaluate(
     policies: Annotated[
@@ -60,6 +63,16 @@ def evaluate(
     unassisted: Annotated[
         bool, typer.Option("--unassisted", help="With a model: allow losses, script no deadlock, and give no advice.")
     ] = False,
+    skip_broken: Annotated[
+        bool, typer.Option("--skip-broken", help="List a policy that does not load or start, and go on without it.")
+    ] = False,
+    fail_if: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="worse,forfeit",
+            help="Exit with status 3 if the first policy is clearly worse than another, or forfeits a game.",
+        ),
+    ] = None,
     base_url: options.BaseUrl = None,
     temperature: options.Temperature = None,
     system_prompt: options.SystemPrompt = None,
@@ -67,7 +80,8 @@ def evaluate(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Give policies a house rating, and tell which is better on the same games."""
-    from graph_agent.evaluation.evaluating import evaluate
+    from graph_agent.evaluation.evaluating import MOST_ALIKE, evaluate
+    from graph_agent.evaluation.results.phrases import first_few, gate_lines, no_move_warnings
     from graph_agent.policies import CommandLineName
 
     with on_stop_signals(_interrupt), reserved_stdout() as stdout:
@@ -93,12 +107,12 @@ def evaluate(
             role=role,
             unassisted=unassisted,
             by=by,
+            skip_broken=skip_broken,
+            fail_if=fail_if,
             opponent=None if opponent is None else CommandLineName(opponent),
         )
         if as_json:
-            from graph_agent.evaluation.results.phrases import no_move_warnings
-
-            for warning in no_move_warnings(summary):
+            for warning in first_few(no_move_warnings(summary), MOST_ALIKE):
                 print(warning, file=sys.stderr)
             print(json.dumps(summary, allow_nan=False), file=stdout)
         else:
@@ -107,6 +121,10 @@ def evaluate(
             show(summary, stdout, replays=replays)
     for path in filter(None, (csv, report, out)):
         print(f"Wrote {path}", file=sys.stderr)
+    if gate := summary["gate"]:
+        print(*gate_lines(gate), sep="\n", file=sys.stderr)
+        if not gate["passed"]:
+            raise typer.Exit(GATE_FAILED)
     if not any(policy["games"] for policy in summary["policies"]):
         why = f"{summary['stopped']}. Raise the limit" if summary["stopped"] else "all were void. The result says why"
         raise GleeError(f"No game was rated: {why}.")

@@ -1,15 +1,23 @@
 """The policies of a run, each under a name of its own."""
 
+import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
+from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
 from graph_agent.policies import ModelOptions, Policy, PolicySpec, load_policy
+from graph_agent.policies.loading import gets_process
+from graph_agent.threads import result_of, start_thread
 from graph_agent.usage import Usage
 
 MAX_NAME_LENGTH = 80
+MOST_LOADING = 8
+"""Processes that start at once, if there are as many cores."""
 
 
 class Entrant(NamedTuple):
@@ -22,16 +30,105 @@ class Entrant(NamedTuple):
     usage_at_start: Usage
 
 
-@contextmanager
-def loaded_entrants(specs: Sequence[PolicySpec], model: ModelOptions) -> Iterator[list[Entrant]]:
-    with ExitStack() as loaded:
-        policies = []
-        for spec in specs:
-            policies.append(load_policy(spec, model))
-            loaded.callback(policies[-1].close)
-        given = [spec if isinstance(spec, str) else None for spec in specs]
+class Entries(ExitStack):
+    """A run's policies, loaded on entering and closed on leaving.
+
+    `rivals` come last. With `skip_broken`, any other policy that does not load within `seconds` or fails `check` goes
+    into `skipped`, as long as `fewest` are left.
+    """
+
+    def __init__(
+        self,
+        specs: Sequence[PolicySpec],
+        rivals: Sequence[PolicySpec],
+        model: ModelOptions,
+        check: Callable[[Policy], None],
+        *,
+        skip_broken: bool,
+        fewest: int,
+        seconds: float,
+    ) -> None:
+        super().__init__()
+        self._specs, self._tested, self._model, self._check = [*specs, *rivals], len(specs), model, check
+        self._skips, self._fewest, self._seconds = skip_broken, fewest, seconds if skip_broken else None
+        self._loaded: dict[int, tuple[Policy, Usage]] = {}
+        self._checked = False
+        self.skipped: dict[int, tuple[str, str]] = {}
+        """The name and the cause, by the place where it was given."""
+
+    def __enter__(self) -> Self:
+        try:
+            self._load()
+            if self._skips:  # who plays must be settled before the plan
+                self.check()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def entrants(self) -> list[Entrant]:
+        given = [spec if isinstance(spec := self._specs[place], str) else None for place in self._loaded]
+        policies, usages = zip(*self._loaded.values(), strict=True)
         names = _distinct([one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies], given)
-        yield [Entrant(*each, each[1].usage) for each in zip(names, policies, given, strict=True)]
+        return [Entrant(*each) for each in zip(names, policies, given, usages, strict=True)]
+
+    def check(self) -> None:
+        """Run each policy's start-up check, once. A model's costs a call."""
+        for place, (policy, _) in [] if self._checked else list(self._loaded.items()):
+            with self._skipping(place):
+                self._check(policy)
+        self._checked = True
+
+    def _load(self) -> None:
+        """Files load side by side, each in its process. All else loads here, in turn."""
+        width, starting = min(os.cpu_count() or 1, MOST_LOADING), dict[int, Future[Policy]]()
+        load = partial(load_policy, model=self._model, seconds=self._seconds)
+        for place, spec in enumerate(self._specs):
+            for later, name in enumerate(self._specs[place + 1 : place + width], place + 1):
+                if later not in starting and _is_file_or_module(name):
+                    starting[later] = start_thread(load, name)
+                    self.callback(starting[later].add_done_callback, _close_if_loaded)
+            with self._skipping(place):
+                if place in starting:
+                    policy = result_of(starting[place])
+                else:
+                    policy = load(spec)
+                    self.callback(policy.close)
+                self._loaded[place] = policy, policy.usage
+
+    @contextmanager
+    def _skipping(self, place: int) -> Iterator[None]:
+        try:
+            yield
+        except GleeError as error:
+            if place >= self._tested or (self._tested == self._fewest and not self._skips):
+                raise
+            if not self._skips:
+                error.args = (f"{str(error).rstrip('.')}. To go on without it, add --skip-broken.",)
+                raise
+            spec, cause = self._specs[place], one_line(redact(str(error)), 1000)
+            name = one_line(redact(spec if isinstance(spec, str) else getattr(spec, "name", None) or repr(spec)))
+            self._loaded.pop(place, None)
+            self.skipped[place] = name, cause
+            if (left := self._tested - len(self.skipped)) < self._fewest:
+                first, cause = self.skipped[min(self.skipped)]
+                raise UsageError(
+                    f"Too few policies are left: {len(self.skipped)} of {self._tested} are broken, and this run needs "
+                    f"{self._fewest} but has at most {left}. Mend them, first {first}: {cause}"
+                ) from None
+
+
+def _is_file_or_module(spec: PolicySpec) -> bool:
+    """A name that cannot be read is left for `load_policy` to refuse."""
+    try:
+        return gets_process(spec)
+    except GleeError:
+        return False
+
+
+def _close_if_loaded(loading: Future[Policy]) -> None:
+    if not loading.exception():
+        loading.result().close()
 
 
 def _distinct(names: list[str], specs: list[str | None]) -> list[str]:

@@ -9,21 +9,23 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, GivenSettings
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
-from graph_agent.evaluation.entrants import loaded_entrants
+from graph_agent.evaluation.entrants import Entries
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun, usage_in_errors
 from graph_agent.evaluation.results.files import checked_output, writing
+from graph_agent.evaluation.results.gate import checked_conditions, judge
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
+from graph_agent.evaluation.results.phrases import first_few
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
-from graph_agent.evaluation.results.types import EvalSummary
+from graph_agent.evaluation.results.types import EvalSummary, SkippedEntrant
 from graph_agent.evaluation.resuming import check_folder, open_checkpoint, open_in_folder
 from graph_agent.evaluation.run_folder.games_file import write_csv
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families
 from graph_agent.families import chosen_families
-from graph_agent.policies import ModelOptions, PolicySpec
+from graph_agent.policies import ModelOptions, Policy, PolicySpec
 from graph_agent.progress import Progress
 from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending
@@ -31,6 +33,8 @@ from graph_agent.usage import Spending
 GAMES, MODEL_GAMES = 1000, 50
 """For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""
 MAX_GAMES, MAX_JOBS, MAX_CONCURRENCY, MAX_SEED = 100_000_000, 1024, 1024, 10**18 - 1
+MOST_ALIKE = 3
+"""Notices of one kind on stderr, such as tracebacks, however many policies there are."""
 
 
 def evaluate(
@@ -55,6 +59,8 @@ def evaluate(
     role: str | None = None,
     opponent: PolicySpec | None = None,
     by: GivenKeys = None,
+    skip_broken: bool = False,
+    fail_if: Iterable[str] | str | None = None,
     out: str | os.PathLike[str] | None = None,
     unassisted: bool = False,
 ) -> EvalSummary:
@@ -83,6 +89,8 @@ def evaluate(
         role: The policies' seat, such as `seller` or `player_1`. Default: both in turn.
         opponent: The name of one of the field's types, or a policy. Default: drawn from the field.
         by: Settings, `role`, `opponent` or `family`, to split every measure by. Default: settings with several values.
+        skip_broken: Go on without a policy that does not load or fails its start-up check, and list it in `skipped`.
+        fail_if: `worse`, `forfeit` or both. Nothing is raised: the result's `gate` says if the first policy passed.
         out: A new or empty folder, to keep every match, move and model call in. An interrupted run resumes there.
         unassisted: Measure a model without our help: it may take a loss, is asked for every move, and gets no advice.
     """
@@ -114,8 +122,15 @@ def evaluate(
     if round_robin and len(specs) < 2:
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
+    conditions = checked_conditions(fail_if, len(specs))
+    fewest, seconds = 2 if round_robin else 1, environment.turn_seconds
 
-    with folder or nullcontext(), loaded_entrants(specs + rival, model) as entrants, usage_in_errors(entrants):
+    def check(policy: Policy) -> None:
+        run_blocking(policy.check_unassisted(spending) if unassisted else policy.check(spending))
+
+    entries = Entries(specs, rival, model, check, skip_broken=skip_broken, fewest=fewest, seconds=seconds)
+
+    with folder or nullcontext(), entries, usage_in_errors(entrants := entries.entrants()):
         loaded = [entrant.policy for entrant in entrants]
         with_model = any(policy.kind == "model" for policy in loaded)
         plan = Plan(
@@ -138,9 +153,11 @@ def evaluate(
             check_folder(folder, plan, loaded, resume)
         if unassisted and (helped := next((each for each in entrants if each.policy.assistance), None)):
             raise UsageError(f"With --unassisted: {helped.name} {helped.policy.assistance}")
-        for policy in loaded:
-            run_blocking(policy.check_unassisted(spending) if unassisted else policy.check(spending))
-        news = Progress(with_status=progress)
+        entries.check()
+        news = Progress(with_status=progress, most_alike=MOST_ALIKE)
+        skipped = [SkippedEntrant(name=name, cause=cause) for _, (name, cause) in sorted(entries.skipped.items())]
+        if skipped:
+            news.say(f"Skipped as broken: {', '.join(first_few([each['name'] for each in skipped], MOST_ALIKE))}.")
         if any(values[1:] for values in game_settings.values.values()):
             news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {game_settings.in_words()}.")
         if not with_model and (model != ModelOptions() or spending != Spending()):
@@ -162,6 +179,8 @@ def evaluate(
             for result in checkpoint.results(tally.next_position):
                 tally.add(result)
             summary = summarise(tally, run.usage(), stopped)
+            summary["skipped"] = skipped
+            summary["gate"] = judge(summary, conditions, first_skipped=0 in entries.skipped) if conditions else None
             if csv_path:
                 write_csv(csv_path, plan, checkpoint.results())
             if report_path:

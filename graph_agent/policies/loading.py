@@ -7,28 +7,42 @@ from graph_agent.policies.user_code import as_policy, import_policy, parse_name
 from graph_agent.policies.workers import Worker
 
 PolicySpec = str | Strategy | Policy
+_BUILT_IN = ("advisor", "random")
 
 
 class CommandLineName(str):
     """A policy's name as it was typed in a command. There, `module:function` gets a process of its own too."""
 
 
-def load_policy(spec: PolicySpec, model: ModelOptions | None = None, *, in_process: bool = False) -> Policy:
+def load_policy(
+    spec: PolicySpec, model: ModelOptions | None = None, *, in_process: bool = False, seconds: float | None = None
+) -> Policy:
     """The policy that a name stands for, or that a program hands over. The caller closes it.
 
-    With `in_process`, a file is imported here, and gets no process of its own.
+    With `in_process`, a file is imported here, and gets no process of its own. `seconds` limits the loading in one.
     """
     if not isinstance(spec, str):
         return as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
-    if spec in ("advisor", "random"):
+    if not in_process and gets_process(spec):
+        return ProcessPolicy(spec, seconds)
+    if spec in _BUILT_IN:
         return AdvisorPolicy() if spec == "advisor" else RandomPolicy()
-    if spec.startswith(("llm:", "hybrid:")) or spec.lower().endswith(".toml"):
+    if _is_model(spec):
         from graph_agent.policies.llm import load_model_policy
 
         return load_model_policy(spec, model or ModelOptions())
-    if not in_process and (parse_name(spec).is_file or isinstance(spec, CommandLineName)):
-        return ProcessPolicy(spec)
     return import_policy(spec)
+
+
+def gets_process(spec: PolicySpec) -> bool:
+    """Whether it names a user's code that is loaded in a process of its own."""
+    if not isinstance(spec, str) or spec in _BUILT_IN or _is_model(spec):
+        return False
+    return parse_name(spec).is_file or isinstance(spec, CommandLineName)
+
+
+def _is_model(spec: str) -> bool:
+    return spec.startswith(("llm:", "hybrid:")) or spec.lower().endswith(".toml")
 
 
 def worker_for(policy: Policy, in_process: Worker | None) -> Worker | None:

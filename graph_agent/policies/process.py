@@ -21,7 +21,7 @@ from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, check_policy, decide, loaded_policy
 from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
 from graph_agent.progress import Progress
-from graph_agent.threads import start_thread
+from graph_agent.threads import result_of, start_thread
 from graph_agent.usage import Spending, Usage
 
 log = logging.getLogger(__name__)
@@ -35,13 +35,13 @@ _START = "import sys; sys.path[:] = sys.argv[5:]; from graph_agent.policies.proc
 
 
 class ProcessPolicy(Policy):
-    """Stands for the policy that `spec` names, which is loaded in a child process."""
+    """Stands for the policy that `spec` names, which is loaded in a child process, within `load_seconds`."""
 
-    def __init__(self, spec: str) -> None:
+    def __init__(self, spec: str, load_seconds: float | None = None) -> None:
         self._spec, self._folder = spec, os.getcwd()  # noqa: PTH109 (Popen wants text)
         self._usages: dict[int, Usage] = {}
         self._told: set[str] = set()
-        host = ProcessHost(self)
+        host = ProcessHost(self, load_seconds)
         self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts
         self.worker = Worker(lambda: ProcessHost(self), host)
 
@@ -83,7 +83,7 @@ class _BatchingPipe(io.FileIO):
 class ProcessHost(WorkerHost):
     """One child process. Making it blocks until the policy is loaded there, or raises why it is not."""
 
-    def __init__(self, policy: ProcessPolicy) -> None:
+    def __init__(self, policy: ProcessPolicy, load_seconds: float | None = None) -> None:
         super().__init__()
         self._policy = policy
         (child_reads, we_write), (we_read, child_writes), (child_watches, self._lifeline) = (
@@ -102,7 +102,12 @@ class ProcessHost(WorkerHost):
         self._outbox.put(pickle.dumps(known_keys.copy()))
         self._ended = start_thread(self._wait)
         try:
-            answer = self._receive() or UsageError(
+            try:
+                received = result_of(start_thread(self._receive), load_seconds)
+            except TimeoutError:
+                limit = f"within {load_seconds:g} s (GLEE_TURN_SECONDS sets the limit)"
+                raise UsageError(f"The policy {policy._spec} did not load {limit}. Run it to see why.") from None
+            answer = received or UsageError(
                 f"The policy {policy._spec} failed to load: its process {self._ended.result()}. Run it to see why."
             )
             if isinstance(answer, GleeError):

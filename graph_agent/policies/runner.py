@@ -19,13 +19,13 @@ from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
 from graph_agent.policies.unassisted import is_unassisted
 from graph_agent.policies.workers import Worker, WorkerLost, report
+from graph_agent.progress import Progress, Topic
 from graph_agent.replies import ReplyOutcome
 from graph_agent.threads import run_inline
 from graph_agent.usage import Usage
 
 if TYPE_CHECKING:
     from glee_mcp.settings import RetryPolicy
-    from graph_agent.progress import Progress
 
 T = TypeVar("T")
 
@@ -69,10 +69,12 @@ class Fault(NamedTuple):
     def __str__(self) -> str:
         return f"{self.cause} {self.advice}".rstrip()
 
-    def show_traceback(self, name: str, progress: "Progress") -> None:
+    def show_traceback(self, name: str, progress: Progress) -> None:
         """Show it, if it is the first exception of its kind from the policy `name`."""
         if self.traceback:
-            progress.say(f"{name} {self.cause}", once=(name, self.exception), details=self.traceback)
+            progress.say(
+                f"{name} {self.cause}", once=Topic("tracebacks", (name, self.exception)), details=self.traceback
+            )
 
 
 TIMEOUT = Fault("timeout", "did not answer in time.")

@@ -21,7 +21,7 @@ def report():
         return {"decision": "no", "message": f"Do not buy. {MARKUP} \u202e{'W' * 500}"}
 
     policies = FunctionPolicy(talker, MARKUP + "W" * 100), "random"
-    summary = evaluate(*policies, games=24, report="report.html")
+    summary = evaluate(*policies, games=24, report="report.html", by="opponent")
     return summary, Path("report.html").resolve()
 
 
@@ -48,7 +48,7 @@ def test_the_page_is_self_contained_and_a_policys_text_stays_text(report):
 def test_the_page_draws_its_intervals_and_opens_its_replays_in_light_and_dark(report):
     from playwright.sync_api import sync_playwright
 
-    summary, path = report
+    _, path = report
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
     backgrounds, requests = set(), set()
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
@@ -58,8 +58,7 @@ def test_the_page_draws_its_intervals_and_opens_its_replays_in_light_and_dark(re
             page.goto(path.as_uri())
             assert page.title().startswith("House ratings")
             dots = [page.locator("#ratings .dot").nth(place).bounding_box()["x"] for place in (0, 1)]
-            first, second = (policy["rating"] for policy in summary["policies"])
-            assert (dots[0] < dots[1]) == (first < second)
+            assert dots[0] > dots[1]
             assert page.locator("#ratings .interval").first.bounding_box()["width"] > 0
             assert not page.locator("details table").first.is_visible()
             page.locator("summary").first.click()

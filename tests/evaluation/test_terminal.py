@@ -1,27 +1,71 @@
 import io
+import random
 import re
+
+import pytest
 
 from graph_agent import evaluate
 from graph_agent.evaluation.results.terminal import show
 from tests.evaluation.players import halves
+from tests.evaluation.test_tally import plan_of, row, summary_of
 
 
-def shown(*policies, games):
-    text = io.StringIO()
-    show(evaluate(*policies, games=games, families="bargaining"), text)
+class Screen(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def shown(*policies, games, **options):
+    show(evaluate(*policies, games=games, **{"families": "bargaining"} | options), text := io.StringIO())
     return text.getvalue()
 
 
-def test_forfeits_are_named_beside_the_verdict():
-    def broken(game):
-        raise KeyError("price")
+def broken(game):
+    raise KeyError("price")
 
-    verdict = shown(broken, halves, games=20).partition("Differences")[2]
-    assert "broken forfeited 20 of 20 games" in verdict
-    assert "halves forfeited" not in verdict
+
+def test_forfeits_are_named_under_the_sorted_standings():
+    standings = shown(broken, halves, games=20).partition("Differences")[0]
+    assert standings.index("1  halves") < standings.index("2  broken") < standings.index("broken forfeited 20 of 20")
+    assert "halves forfeited" not in standings
 
 
 def test_a_rating_from_a_few_games_has_their_number_and_no_margin_beyond_the_scale():
     text = shown(halves, games=12)
     assert "(2 games)" in text and "(1 game)" in text
     assert max(map(int, re.findall(r"\+/-(\d+)", text))) <= 4000
+
+
+def test_a_few_games_that_agree_by_chance_get_no_margin():
+    text = shown(broken, halves, games=2)
+    assert "-1600 (2 games)" in text and "(2 deals)" in text and "+/-" not in text
+
+
+def test_a_rivals_forfeits_are_told_with_their_cause():
+    text = shown(halves, games=6, opponent=broken)
+    assert re.search(r"The opponent broken forfeited \d of \d games, which are void", text)
+    assert "KeyError: 'price'" in text
+
+
+@pytest.mark.parametrize(
+    ("policies", "deltas"), [(2, 1), (5, 1), (2, 8), pytest.param(60, 2, marks=pytest.mark.slow)], ids=str
+)
+def test_any_run_fits_two_screens_of_80_columns_with_the_leader_first(policies, deltas, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("NO_COLOR", "1")
+    names = [f"submissions/spring-term/{'a-long-name-' * 3}{number}/agent.py:strategy" for number in range(policies)]
+    plan = plan_of(names, settings={"delta_1": [1 - step / 100 for step in range(deltas)]})
+    rng, seats = random.Random(0), [(policy, step) for policy in range(policies) for step in range(deltas)]
+    deals = [[row(n, (n + rng.random()) / policies, condition=step) for n, step in seats] for _ in range(20)]
+    show(summary_of(plan, deals), screen := Screen())
+    lines = re.sub(r"\x1b\[[\d;]*m", "", screen.getvalue()).splitlines()
+    assert len(lines) <= 100 and max(map(len, lines)) <= 80
+    assert re.match(rf" +1 +submissions.*-{policies - 1}/agent.py", lines[2])
+    assert "For the rest" in " ".join(lines) or deltas == 1
+
+
+def test_replays_use_the_boards_words_and_name_their_match():
+    summary = evaluate("random", games=1, families=["bargaining", "persuasion", "first-price-auction"])
+    show(summary, text := io.StringIO(), replays=True)
+    assert all(game["match_id"] in text.getvalue() for game in summary["policies"][0]["worst_games"])
+    assert "Alice proposes $" in text.getvalue() and "_" not in text.getvalue()

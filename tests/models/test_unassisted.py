@@ -81,7 +81,7 @@ def test_a_loss_is_refused_and_counted_unless_the_run_is_unassisted():
     summary = as_buyer(agent, report="r.html")
     figures = summary["policies"][0]["families"]["negotiation"]
     assert (figures["illegal_moves"], figures["sent_back"]) == (3, {"no_move": 1, "unfinished": 0, "loss": 1})
-    assert re.search(r"illegal moves +1\s+replies with no move +1\s+losses refused +1", shown(summary))
+    assert "illegal moves 1, replies with no move 1, losses refused 1" in shown(summary)
     assert "x illegal move" not in shown(summary) and "1 losing move refused" in Path("r.html").read_text("utf-8")
     summary = as_buyer(agent, unassisted=True)
     assert summary["policies"][0]["worst_games"][0]["payoff"] == -30 and summary["unassisted"]

@@ -33,6 +33,8 @@ ADDED = {
     "glee-agent > eval > --resume",
     "glee-agent > eval > --unassisted",
     "graph_agent > evaluate > parameters > unassisted",
+    *(f"graph_agent > evaluate > parameters > {name}" for name in ("skip_broken", "fail_if")),
+    *(f"glee-agent > eval > --{name}" for name in ("skip-broken", "fail-if")),
     *(f"graph_agent > {name} > parameters > settings" for name in ("run", "arun")),
     "glee-agent > play > --set",
     "docs > graph context > settings",

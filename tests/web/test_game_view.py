@@ -6,11 +6,11 @@ import random
 import pytest
 
 from glee_mcp.games import FAMILIES, PLAYERS, Match
+from glee_mcp.games.presenters import PRESENTERS
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.turn import expects
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.web.game_view import controls, describe_game
-from glee_mcp.web.presenters import PRESENTERS
 from tests.web.journals import journal_of, record
 
 BARGAINING = {"money_to_divide": 100, "delta_1": 0.9, "delta_2": 0.8, "horizon_known": False}

@@ -17,7 +17,7 @@ from graph_agent.policies import Decision, Policy, worker_for
 from graph_agent.policies.generators import generators_restored
 from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
 from graph_agent.policies.workers import Worker, WorkerLost
-from graph_agent.progress import Progress
+from graph_agent.progress import Progress, Topic
 
 CONCURRENCY = {"model": 8, "async": 32}
 """Scenarios at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
@@ -156,7 +156,9 @@ class LocalRunner:
         name, slow = self.plan.names[place], seconds > SLOW_SECONDS
         self._calls[place, slow] += 1
         if fault and fault.may_pass:
-            self.progress.say(f"Trying again, unscored. {name}: {fault}", once=f"{name}: {fault}"[:60])
+            self.progress.say(
+                f"Trying again, unscored. {name}: {fault}", once=Topic("outages", f"{name}: {fault}"[:60])
+            )
         elif fault:
             fault.show_traceback(name, self.progress)
         if not (slow and self._one_at_a_time and self.policies[place].kind == "function"):
@@ -165,7 +167,7 @@ class LocalRunner:
             self.progress.say(
                 f"{name} takes about {seconds:.2g} s a move, and plays one game at a time. If it waits for a "
                 "server and its games may overlap, add --concurrency 8. If it computes, add --jobs -1.",
-                once=("slow", name),
+                once=Topic("hints on slow policies", name),
             )
 
 

@@ -13,7 +13,7 @@ from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.playing.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.playing.local_runner import LocalRunner
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from graph_agent.progress import Progress, counted
+from graph_agent.progress import Progress, Topic, counted
 from graph_agent.threads import run_blocking
 from graph_agent.usage import Spending, Usage
 
@@ -132,7 +132,7 @@ class CheckpointedRun:
         self.progress.show_status()
         for row in (row for result in results for row in result.rows if row.forfeited):
             name = self.plan.names[row.policy]
-            self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=("forfeit", name))
+            self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=Topic("forfeits", name))
 
     def _spent(self) -> Usage:
         return sum(self.usage(), Usage())

@@ -1,9 +1,19 @@
 """A summary's figures in words, the same in the terminal and in the report."""
 
+from collections.abc import Sequence
 from typing import cast
 
 from glee_mcp.games import GameSettings, Json
-from graph_agent.evaluation.results.types import Comparison, Difference, EvalSummary, PolicyRating, Rating
+from graph_agent.evaluation.results.statistics import shows_spread
+from graph_agent.evaluation.results.types import (
+    Comparison,
+    Difference,
+    EvalSummary,
+    Gate,
+    PolicyRating,
+    Rating,
+    WorstGame,
+)
 from graph_agent.move_counts import moves_in_words
 from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
@@ -30,25 +40,88 @@ def setting(summary: EvalSummary) -> str:
     return f"{', '.join(parts)}, seed {summary['seed']}."
 
 
+def stopped(summary: EvalSummary) -> str:
+    return f"Stopped early: {summary['stopped']}." + " Every policy played the same games." * ("runs" not in summary)
+
+
 def value_of(figures: Rating | Difference) -> float | None:
     return cast(float | None, figures.get("rating", figures.get("difference")))
 
 
+def points(figures: Rating | Difference) -> str:
+    value = value_of(figures)
+    return "-" if value is None else f"{round(value)}" if "rating" in figures else f"{round(value):+}"
+
+
+def telling_interval(figures: Rating | Difference) -> list[float] | None:
+    """The 95% interval, unless it comes from so few deals that it is absurdly wide, or narrow by chance."""
+    if not (interval := figures["interval"]):
+        return None
+    margin = (interval[1] - interval[0]) / 2
+    enough = figures.get("judged", shows_spread(figures["deals"], margin))
+    return interval if enough and margin <= WIDEST_MARGIN else None
+
+
 def with_margin(figures: Rating | Difference, sign: str = "+/-") -> str:
-    """A rating or a difference, with half of its 95% interval."""
-    value, interval, count = value_of(figures), figures["interval"], figures.get("games")
-    if value is None:
-        return "-"
-    text = f"{round(value)}" if "rating" in figures else f"{round(value):+}"
-    margin = round((interval[1] - interval[0]) / 2) if interval else None
-    if isinstance(count, int) and (margin is None or margin > WIDEST_MARGIN):
-        return f"{text} ({games(count)})"
-    return text if margin is None else f"{text} {sign}{margin}"
+    """A rating or a difference, with half of its 95% interval, or else with the size of its small sample."""
+    text, count = points(figures), figures.get("games")
+    if interval := telling_interval(figures):
+        return f"{text} {sign}{round((interval[1] - interval[0]) / 2)}"
+    if value_of(figures) is None or not figures["deals"]:
+        return text
+    return f"{text} ({games(figures['deals']) if count == figures['deals'] else counted(figures['deals'], 'deal')})"
 
 
-def correction(comparisons: list[Comparison]) -> str:
-    pairs = len(comparisons)
-    return "paired 95% intervals" + (f", widened to hold for all {pairs} pairs at once" if pairs > 1 else "")
+def correction(comparisons: Sequence[Comparison]) -> str:
+    pairs, paired = len(comparisons), all(each["paired"] for each in comparisons)
+    return "paired " * paired + "95% intervals" + (f", widened to hold for all {pairs:,} pairs" if pairs > 1 else "")
+
+
+def basis(difference: Difference) -> str:
+    """The games that a difference rests on."""
+    deals = counted(difference["deals"], "deal")
+    if difference["paired"]:
+        return f"on the {deals} that both played"
+    return f"partly unpaired, with {deals} shared" if difference["deals"] else "unpaired, since they shared no deal"
+
+
+def verdict(summary: EvalSummary) -> str:
+    """The run's outcome in a line; empty for one policy."""
+    leader, *others = summary["standings"]
+    if len(others) < 2:
+        return f"The verdict: {summary['comparisons'][0]['verdict']}." if others else ""
+    if all(each["clearly_below_leader"] is None for each in others):
+        return "The verdict: too few rated games to tell who is clearly below the leader."
+    close = [each["name"] for each in others if not each["clearly_below_leader"]]
+    unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
+    leads = f"The verdict{' (unpaired)' * unpaired}: {leader['name']} leads"
+    if not close:
+        return f"{leads}, and every other policy is clearly below it."
+    return f"{leads}. Not clearly below it: {', '.join(first_few(close, 5))}."
+
+
+def gate_lines(gate: Gate) -> list[str]:
+    """The outcome of `--fail-if`, with a line for each of the first few reasons."""
+    lines = [
+        f"--fail-if {each['condition']} {'failed' if each['judged'] else 'could not be judged'}: {each['reason']}."
+        for each in gate["failures"]
+    ]
+    return first_few(lines, 4, "reasons") or [f"--fail-if {','.join(gate['conditions'])} passed."]
+
+
+def first_few(notes: Sequence[str], most: int, what: str = "") -> list[str]:
+    """The first notes, and the number of the others."""
+    return [*notes] if len(notes) <= most + 1 else [*notes[:most], f"and {len(notes) - most:,} more {what}".rstrip()]
+
+
+def situation(dimension: str, label: str) -> str:
+    """A label of a breakdown, in words that need no heading."""
+    label = label.replace("bidder_", "bidder ", 1) if dimension != "opponent" else label
+    return {"role": f"as {label}", "opponent": f"against {label}"}.get(dimension, label)
+
+
+def game_name(game: WorstGame) -> str:
+    return f"{game['family']} game {game['game']}" + (f" (match {game['match_id']})" if game["match_id"] else "")
 
 
 def share(value: float | None) -> str:
@@ -75,7 +148,16 @@ def left_out(policy: PolicyRating) -> list[str]:
 
 def no_move_warnings(summary: EvalSummary) -> list[str]:
     """To stand before any rating: one for each model of which most replies held no move."""
-    return [note for each in summary["policies"] if (note := no_move_warning(each["name"], each["replies"]))]
+    players = [*summary["policies"], *([summary["rival"]] if "rival" in summary else [])]
+    return [note for each in players if (note := no_move_warning(each["name"], each["replies"]))]
+
+
+def forfeit_count(policy: PolicyRating) -> int:
+    return sum(figures["forfeits"] for figures in policy["families"].values())
+
+
+def forfeited(policy: PolicyRating) -> str:
+    return f"{policy['name']} forfeited {forfeit_count(policy):,} of {games(policy['games'])}"
 
 
 def model_moves(summary: EvalSummary) -> list[str]:
@@ -102,12 +184,26 @@ def fault_counts(policy: PolicyRating) -> dict[str, list[int]]:
 
 
 def forfeits(summary: EvalSummary) -> list[str]:
-    """To stand beside the verdict, which may be about a bug and not about a strategy."""
-    notes = []
-    for policy in summary["policies"]:
-        if count := sum(figures["forfeits"] for figures in policy["families"].values()):
-            notes.append(f"{policy['name']} forfeited {count:,} of {games(policy['games'])}")
-    return notes
+    """To stand beside the verdict, which may be about a bug and not about a strategy. The most come first."""
+    return [
+        forfeited(each) for each in sorted(summary["policies"], key=forfeit_count, reverse=True) if forfeit_count(each)
+    ]
+
+
+def fault_totals(policy: PolicyRating) -> str:
+    totals = {name: sum(counts) for name, counts in fault_counts(policy).items()}
+    totals["timeouts"] = sum(each["timeouts"] for each in policy["families"].values())
+    return ", ".join(f"{name} {total:,}" for name, total in totals.items() if total) or "none of its own"
+
+
+def rival(summary: EvalSummary) -> list[str]:
+    """How the policy that was given as the opponent fared."""
+    if not (policy := summary.get("rival")):
+        return []
+    notes = [f"The opponent, {policy['name']}, rated {with_margin(policy)}."]
+    if forfeit_count(policy):
+        notes.append(f"The opponent {forfeited(policy)}, which are void: they are left out of the ratings above.")
+    return notes + [f"Its commonest fault: {fault['example']}" for fault in policy["faults"][:1]]
 
 
 def games(count: int) -> str:
@@ -120,9 +216,9 @@ def configuration(config: Json) -> str:
     )
 
 
-def breakdown_rows(summary: EvalSummary, family: str) -> dict[str, dict[str, list[Rating | None]]]:
+def breakdown_rows(policies: Sequence[PolicyRating], family: str) -> dict[str, dict[str, list[Rating | None]]]:
     """For each dimension and label, every policy's figures. A dimension with one label tells nothing."""
-    breakdowns = [policy["families"][family]["breakdown"] for policy in summary["policies"]]
+    breakdowns = [policy["families"][family]["breakdown"] for policy in policies]
     rows = {}
     for dimension in dict.fromkeys(name for breakdown in breakdowns for name in breakdown):
         labels = sorted({label for breakdown in breakdowns for label in breakdown.get(dimension, ())})

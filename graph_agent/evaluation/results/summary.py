@@ -7,6 +7,8 @@ from math import comb
 from glee_mcp.arena.house import game_rating
 from glee_mcp.games import FAMILIES
 from graph_agent.evaluation.plan import GameRow
+from graph_agent.evaluation.results.phrases import situation
+from graph_agent.evaluation.results.standings import standings
 from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, Estimate, average
 from graph_agent.evaluation.results.tally import SITUATION, FamilyTally, PairTally, Tally
 from graph_agent.evaluation.results.types import (
@@ -36,6 +38,7 @@ LISTED_CAUSES = 10
 def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> EvalSummary:
     plan = tally.plan
     policies = [_policy(*parts) for parts in zip(plan.names, tally.records, usage, strict=True)]
+    comparisons = [_comparison(tally, *pair) for pair in plan.pairs()]
     summary: EvalSummary = {
         "format": FORMAT,
         "field": plan.field,
@@ -48,8 +51,11 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "unassisted": plan.unassisted,
         "opponent": plan.names[-1] if plan.has_rival else plan.opponent_kind,
         "stopped": stopped,
+        "standings": standings(policies[: len(plan.tested)], comparisons),
+        "skipped": [],
+        "gate": None,
         "policies": policies[: len(plan.tested)],
-        "comparisons": [_comparison(tally, *pair) for pair in plan.pairs()],
+        "comparisons": comparisons,
         "by_keys": tally.groups.keys,
         "by": tally.groups.group_records(),
         "effects": tally.groups.effect_records(),
@@ -64,7 +70,6 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
 
 def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyRating:
     overall = average([record.percentile.estimate() for record in records.values()])
-    costly = [situation for family, record in records.items() for situation in _costly(family, record)]
     faults = [
         FaultTotal(family=family, kind=each.kind, example=each.example, first_game=each.first_game, count=each.count)
         for family, record in records.items()
@@ -75,7 +80,8 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         "name": name,
         **_rating(overall, sum(record.percentile.games for record in records.values())),
         "families": {family: _family(record) for family, record in records.items()},
-        "costliest": sorted(costly, key=lambda situation: -situation["cost"])[:COSTLIEST],
+        "costliest": _costliest(records, narrow_only=True),
+        "largest_costs": _costliest(records, narrow_only=False),
         "faults": sorted(faults, key=lambda fault: -fault["count"])[:LISTED_CAUSES],
         "worst_games": [_worst_game(*game) for record in records.values() for game in record.worst.items()],
         "usage": usage.totals(),
@@ -134,23 +140,25 @@ def _in_points(estimate: Estimate | None, zero: float = 0, comparisons: int = 1)
     }
 
 
-def _costly(family: str, record: FamilyTally) -> list[CostlySituation]:
+def _costliest(records: dict[str, FamilyTally], *, narrow_only: bool) -> list[CostlySituation]:
     """Where the policy rates clearly below its own level, and how many points that takes off the family."""
-    whole, found = record.percentile, list[CostlySituation]()
-    for (dimension, label), mean in record.breakdown.items():
-        estimate = mean.estimate()
-        if (
-            dimension != SITUATION
-            or not estimate
-            or mean.scenarios < FEWEST_SCENARIOS // 2
-            or mean.games == whole.games
-        ):
-            continue
-        if estimate.value + (estimate.margin() or 0) < whole.total / whole.games - 1e-9:
-            elsewhere = (whole.total - mean.total) / (whole.games - mean.games)
-            cost = POINTS * (elsewhere - whole.total / whole.games)
-            found.append({"family": family, "situation": label, **_rating(estimate, mean.games), "cost": round(cost)})
-    return found
+    found: dict[object, CostlySituation] = {}
+    for family, record in records.items():
+        whole = record.percentile
+        for (dimension, label), mean in record.breakdown.items():
+            estimate = mean.estimate()
+            if not estimate or mean.scenarios < FEWEST_SCENARIOS // 2 or mean.games == whole.games:
+                continue
+            is_wanted = dimension == SITUATION or not narrow_only
+            if is_wanted and estimate.value + (estimate.margin() or 0) < whole.total / whole.games - 1e-9:
+                elsewhere = (whole.total - mean.total) / (whole.games - mean.games)
+                cost = round(POINTS * (elsewhere - whole.total / whole.games))
+                words = label if narrow_only else situation(dimension, label)
+                # The same games under a longer name say nothing new.
+                same = family, label if narrow_only else (mean.games, mean.total)
+                if same not in found or len(words) < len(found[same]["situation"]):
+                    found[same] = {"family": family, "situation": words, **_rating(estimate, mean.games), "cost": cost}
+    return sorted(found.values(), key=lambda each: -each["cost"])[:COSTLIEST]
 
 
 def _worst_game(scenario: Scenario, row: GameRow) -> WorstGame:

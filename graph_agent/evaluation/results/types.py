@@ -73,6 +73,8 @@ class PolicyRating(Rating):
     name: str
     families: dict[str, FamilyRating]
     costliest: list[CostlySituation]
+    largest_costs: list[CostlySituation]
+    """As `costliest`, but with whole roles, opponents and kinds of configuration too."""
     faults: list[FaultTotal]
     worst_games: list[WorstGame]
     usage: UsageTotals
@@ -107,6 +109,34 @@ class MergedRun(TypedDict):
     stopped: str | None
 
 
+class Standing(TypedDict):
+    place: int | None
+    name: str
+    rating: float | None
+    clearly_below_leader: bool | None
+    """None for the leader, and where the games are too few to tell."""
+
+
+class SkippedEntrant(TypedDict):
+    name: str
+    cause: str
+
+
+class GateFailure(TypedDict):
+    condition: str
+    judged: bool
+    """False if the run cannot tell whether the condition holds."""
+    reason: str
+
+
+class Gate(TypedDict):
+    """The outcome of `--fail-if`."""
+
+    conditions: list[str]
+    passed: bool
+    failures: list[GateFailure]
+
+
 class EvalSummary(TypedDict):
     """The result of `evaluate`. docs/evaluation.md explains each key."""
 
@@ -121,6 +151,9 @@ class EvalSummary(TypedDict):
     unassisted: bool
     opponent: str | None
     stopped: str | None
+    standings: list[Standing]
+    skipped: list[SkippedEntrant]
+    gate: Gate | None
     policies: list[PolicyRating]
     comparisons: list[Comparison]
     by_keys: list[str]

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from glee_mcp.games import OTHER, PLAYERS, Json, Player
 from glee_mcp.games.private_values import TOP
+from glee_mcp.games.types import OTHER, PLAYERS, Json, Player
 from glee_mcp.games.wording import figure, money
 
 Fact = tuple[str, str | None]

@@ -1,0 +1,81 @@
+"""`--by`: groups and paired effects."""
+
+import io
+import statistics
+from pathlib import Path
+
+import pytest
+
+from glee_mcp.errors import UsageError
+from graph_agent import evaluate
+from graph_agent.evaluation.results.terminal import show
+from tests.evaluation.players import csv_rows, halves
+from tests.evaluation.test_tally import plan_of, row, summary_of
+
+STUDY = {"delta_1": [0.8, 0.95], "messages_allowed": [True, False]}
+
+
+def greedy_in_silence(game):
+    state = game["game_state"]
+    if state["phase"] == "decision":
+        return {"decision": "walkaway" if state["round"] > 2 else "reject"}
+    return {"alice_gain": state["money_to_divide"] * (0.5 if state["messages_allowed"] else 0.6)}
+
+
+def test_the_effect_on_fairness_is_the_paired_difference_with_the_deal_as_its_unit():
+    options = {"families": "bargaining", "settings": STUDY, "role": "alice", "csv": "g.csv", "report": "r.html"}
+    summary = evaluate(greedy_in_silence, games=30, **options)
+    assert summary["by_keys"] == ["delta_1", "messages_allowed"]
+    assert [(each["delta_1"], each["messages_allowed"], each["games"]) for each in summary["by"]] == [
+        (delta, messages, 30) for delta in STUDY["delta_1"] for messages in STUDY["messages_allowed"]
+    ]
+    effects = [each for each in summary["effects"] if each["key"] == "messages_allowed"]
+    assert [(each["main"], each["delta_1"], each["pairs"]) for each in effects] == [
+        (True, None, 60),
+        (False, 0.8, 30),
+        (False, 0.95, 30),
+    ]
+    rows, main = csv_rows("g.csv"), effects[0]
+    pairs = list(zip(rows[::2], rows[1::2], strict=True))
+    gains = [float(off["own_gain"]) - float(on["own_gain"]) for on, off in pairs]
+    by_deal = list(map(statistics.mean, zip(gains[::2], gains[1::2], strict=True)))
+    assert main["own_gain"] == pytest.approx(statistics.mean(gains), abs=1e-4)
+    assert main["own_gain_stderr"] == pytest.approx(statistics.stdev(by_deal) / 30**0.5, abs=1e-4)
+    agreed = sum(bool(on["fairness"] and off["fairness"]) for on, off in pairs)
+    assert (main["fairness"], main["fairness_undefined"]) == (-0.04, 60 - agreed) and 0 < agreed < 60
+    show(summary, text := io.StringIO())
+    assert "effect on fairness    -0.040" in text.getvalue() and "both games have it" in text.getvalue()
+    assert "Effect on fairness" in Path("r.html").read_text("utf-8")
+
+
+def test_drawn_values_are_grouped_but_never_paired_even_if_they_follow_a_setting():
+    settings = {"player_1_value": [80, 100]}
+    summary = evaluate("random", games=6, families="negotiation", settings=settings, by="player_2_value, role")
+    assert sum(each["games"] for each in summary["by"]) == 12
+    assert summary["effects"] == []
+
+
+def test_a_drawn_private_value_is_banded_and_a_family_without_the_key_is_left_out():
+    summary = evaluate("random", games=20, families=["ultimatum", "bargaining"], by="player_1_value")
+    assert [each["player_1_value"] for each in summary["by"]] == ["0 to 25", "25 to 50", "50 to 75", "75 to 100"]
+
+
+def test_an_unknown_key_is_refused_before_a_policy_is_loaded():
+    with pytest.raises(UsageError, match=r"--by has no key 'p' in bargaining. Choose from: money_to_divide.*role"):
+        evaluate("missing.py", families="bargaining", by=["role", "p"])
+
+
+def test_a_sample_that_agrees_by_chance_does_not_look_certain():
+    [group] = evaluate(halves, games=3, families="bargaining", by="family")["by"]
+    assert group["rating_low"] is None
+    assert (group["deal_rate"], group["deal_rate_low"]) == (1, pytest.approx(0.4385, abs=1e-4))
+
+
+def test_a_whole_role_that_costs_the_most_is_listed_first():
+    def games(number):
+        weak = number % 2
+        return [row(0, 0.3 if weak else 0.5, "player_2" if weak else "player_1", f"kind {number % 3}")]
+
+    [policy] = summary_of(plan_of("a"), map(games, range(120)))["policies"]
+    assert (policy["largest_costs"][0]["situation"], policy["largest_costs"][0]["cost"]) == ("as bob", 800)
+    assert policy["costliest"][0]["cost"] < 800
