@@ -1,9 +1,10 @@
-"""Reading a run's CSV files one record at a time, as we wrote them or as a spreadsheet saved them again."""
+"""A run's CSV files one record at a time: writing them, and reading them also as a spreadsheet saved them again."""
 
 import codecs
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TypeVar
 
 from glee_mcp.errors import UsageError
@@ -14,6 +15,8 @@ Record = dict[str, str]
 
 LONGEST_CELL = 2**31 - 1
 """Characters. A long game's faults pass the `csv` module's own limit."""
+_LINE_WRITER = csv.writer(SimpleNamespace(write=str))
+"""Its `writerow` returns the line."""
 
 
 class ChangedFile(UsageError):
@@ -24,6 +27,11 @@ class ChangedFile(UsageError):
             f"{path} has been changed: {sign}. Restore the original, or save it with all its rows, columns and digits, "
             "as UTF-8 with commas."
         )
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    line: str = _LINE_WRITER.writerow(cells)
+    return line
 
 
 def read_records(

@@ -1,7 +1,5 @@
 """Writing a run folder, which is readable at every moment and never takes the place of anything else."""
 
-import csv
-import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,6 +28,7 @@ from graph_agent.evaluation.run_folder.manifest import (
     Manifest,
     PolicyRecord,
 )
+from graph_agent.evaluation.run_folder.records import csv_line
 
 SCENARIOS_AT_ONCE = 200
 _WORK_FILES = (LOCK, DRAFT, "checkpoint.lock", CHECKPOINT, f"{CHECKPOINT}-wal", f"{CHECKPOINT}-shm")
@@ -88,8 +87,8 @@ class RunWriter:
         with self.writing():
             self._manifest.write(self.path)
             self._remove(REPORT)
-            self._write(GAMES, _as_csv([[*games_file.COLUMNS, *extra_keys, "row"]]), "w")
-            self._write(MOVES, _as_csv([moves_file.COLUMNS]), "w")
+            self._write(GAMES, csv_line([*games_file.COLUMNS, *extra_keys, "row"]), "w")
+            self._write(MOVES, csv_line(moves_file.COLUMNS), "w")
 
     def add(self, results: Iterable[ScenarioResult]) -> None:
         """Append scenarios. It holds only a few at a time, so `results` can be a whole run's."""
@@ -100,8 +99,8 @@ class RunWriter:
             for number, cells in enumerate(games, self._rows + 1):
                 cells.append(number)
             with self.writing():  # the moves first, so that every game in the files has them
-                self._write(MOVES, _as_csv(cells for result in batch for cells in moves_file.move_cells(result)))
-                self._write(GAMES, _as_csv(games))
+                self._write(MOVES, moves_file.move_lines(batch))
+                self._write(GAMES, "".join(map(csv_line, games)))
             self.next_position = batch[-1].position + 1
             self._rows += len(games)
             for row in (row for result in batch for row in result.rows):
@@ -178,9 +177,3 @@ class RunWriter:
                 f"Cannot write {error.filename or self.path}: {error.strerror}. Give --out a folder that you can "
                 "write to, with room, and close any program that has its files open."
             ) from None
-
-
-def _as_csv(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue()
