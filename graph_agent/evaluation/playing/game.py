@@ -149,8 +149,9 @@ class SimulatedGame:
         return as_unassisted(self.match.pending(game_id))
 
     def _as_kept(self, action: Action, chosen_by: str, fault: Fault | None) -> MoveTuple:
-        state, failure = self.match.state, (fault.kind, one_line(fault)) if fault else (None, None)
-        return state["round"], state["current_player"], chosen_by, action, state.get("current_quality"), *failure
+        state = self.match.state
+        kind, cause = (fault.kind, one_line(fault)) if fault else (None, None)
+        return state["round"], state["current_player"], chosen_by, action, state.get("current_quality"), kind, cause
 
     def moves_without_keys(self) -> list[MoveTuple]:
         """`moves`, with any key in a policy's message hidden."""

@@ -53,7 +53,7 @@ class LineupPlayer:
         game = self.start(scenario, lineup)
         await game.play(made)
         scenario, seats = game.scenario, list(game.seats.values())
-        match, family, rows = game.match, measures_for(scenario.family), []
+        match, family, rows = game.match, measures_for(scenario.family), list[GameRow]()
         measures, scale = family.measures(match.state), family.scale(scenario.config)
         match_id = _match_id(game)
         void = game.ended_by_refusal()

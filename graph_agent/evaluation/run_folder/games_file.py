@@ -84,7 +84,7 @@ def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = (
             *(row.deal_rate, row.efficiency, row.fairness, row.own_gain, csv_cell(row.match_id), row.condition),
             json.dumps(row.faults) if row.faults else None,
             *(len(row.replies), *map(row.replies.count, NO_MOVE_COLUMNS)),
-            *map((row.move_counts or {}).get, MOVE_COLUMNS),
+            *map(dict(row.move_counts or {}).get, MOVE_COLUMNS),
             *(settings if seeded else map(csv_cell, settings)),
         ]
 

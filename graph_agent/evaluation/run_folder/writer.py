@@ -48,6 +48,7 @@ class RunWriter:
         self.interrupted: Manifest | None = None
         """The unfinished run that the folder held, if it has games or calls."""
         self.next_position = 0
+        self._manifest: Manifest | None = None
         self._lock = FileLock(self.path / LOCK, thread_local=False)
         self._rows, self._checksum = 0, 0.0
 
@@ -62,16 +63,15 @@ class RunWriter:
                 raise UsageError(f"A run is going on in {self.path}. Wait for it, or name another folder.") from None
             try:
                 found = self._unfinished_run()
-                self.interrupted = found if found and self._has_results(found) else None
+                self.interrupted = found if self._has_results() else None
             except BaseException:
                 self._lock.release()
                 raise
-        self._manifest = found
         return self
 
     def __exit__(self, *error: object) -> None:
         with suppress(OSError):
-            if self._manifest and not self._has_results(self._manifest):
+            if (run := self._manifest) and not run.finished and (run.plan.dataset or not self._has_results()):
                 self._remove(CALLS, GAMES, MOVES, REPORT, MANIFEST)
         self._lock.release()
         with suppress(OSError):
@@ -147,9 +147,7 @@ class RunWriter:
             raise self.taken("a finished run. Read it with `glee-agent report`")
         return found
 
-    def _has_results(self, run: Manifest) -> bool:
-        if run.finished or run.plan.dataset:
-            return run.finished
+    def _has_results(self) -> bool:
         return self.has_calls() or (self.path / CHECKPOINT).exists() or self.has_games()
 
     def has_calls(self) -> bool:
