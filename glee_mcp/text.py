@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
@@ -19,17 +20,24 @@ known_keys: set[str] = set()
 
 def read_text(path: Path) -> str:
     """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends."""
-    from charset_normalizer import from_bytes
-
     try:
-        readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1)
+        text = _decoded(path.read_bytes())
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
-    if not readings:
+    if text is None:
         raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(data: bytes) -> str | None:
+    if b"\0" not in data:  # with a NUL it may be UTF-16. Detection takes milliseconds, and a dataset has many files
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
     # They come best first. `best()` alone takes a short UTF-8 file, such as {"name":"Δbot"}, for Windows-1252.
-    best = max(readings, key=lambda reading: reading.encoding == "utf_8")
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+    return str(max(readings, key=lambda reading: reading.encoding == "utf_8")) if readings else None
 
 
 def one_line(text: object, limit: int = 300) -> str:

@@ -2,6 +2,7 @@
 
 from glee_mcp.cli.running import new_app, run_app
 from graph_agent.cli.evaluate import evaluate
+from graph_agent.cli.import_dataset import import_dataset
 from graph_agent.cli.play import play
 from graph_agent.cli.replay import replay
 from graph_agent.cli.report import report
@@ -14,5 +15,6 @@ def main() -> None:
     app.command("eval")(evaluate)
     app.command()(report)
     app.command()(replay)
+    app.command("import")(import_dataset)
     app.command("train")(train)
     run_app(app, "glee-agent")

@@ -103,6 +103,8 @@ class Plan:
         return combinations(self.tested, 2)
 
 
+MYOPIC = "is_myopic"
+"""The key of an imported persuasion whose buyer forgets each round. That is another game, and is kept apart."""
 PROVIDER_REFUSAL = "provider_refusal"
 """The outcome of a game that could not go on because a model's provider kept refusing. It is void for both sides."""
 

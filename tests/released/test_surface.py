@@ -25,6 +25,7 @@ ADDED = {
     "graph_agent > EvalSummary",
     "graph_agent > RunSummary",
     "graph_agent > pettingzoo_env",
+    "glee-agent > import",
     *(f"graph_agent > LangChainNegotiationAgent > __init__ > parameters > {name}" for name in MODEL_SETTINGS),
     *(f"graph_agent.training > LLMConfig > {name}" for name in MODEL_SETTINGS),
     "graph_agent.training > TrainingResult > __init__ > parameters > replies",

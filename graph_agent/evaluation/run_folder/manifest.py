@@ -16,6 +16,7 @@ from graph_agent.policies import Policy
 
 FORMAT = 1
 MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"
+SKIPPED = "skipped.csv"
 CHECKPOINT, LOCK, DRAFT = "checkpoint.sqlite", "run.lock", "draft.tmp"
 
 

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
+from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.results.files import full_path, looks_like_policy
 from graph_agent.evaluation.results.types import EvalSummary
@@ -25,6 +26,7 @@ from graph_agent.evaluation.run_folder.manifest import (
     MANIFEST,
     MOVES,
     REPORT,
+    SKIPPED,
     Manifest,
     PolicyRecord,
 )
@@ -72,7 +74,7 @@ class RunWriter:
     def __exit__(self, *error: object) -> None:
         with suppress(OSError):
             if (run := self._manifest) and not run.finished and (run.plan.dataset or not self._has_results()):
-                self._remove(CALLS, GAMES, MOVES, REPORT, MANIFEST)
+                self._remove(CALLS, GAMES, MOVES, REPORT, SKIPPED, MANIFEST)
         self._lock.release()
         with suppress(OSError):
             if not (self.path / CHECKPOINT).exists():
@@ -86,7 +88,7 @@ class RunWriter:
         self._manifest, self._extra_keys = Manifest(plan, policies, self._by), extra_keys
         with self.writing():
             self._manifest.write(self.path)
-            self._remove(REPORT)
+            self._remove(REPORT, SKIPPED)
             self._write(GAMES, csv_line([*games_file.COLUMNS, *extra_keys, "row"]), "w")
             self._write(MOVES, csv_line(moves_file.COLUMNS), "w")
 
@@ -115,6 +117,12 @@ class RunWriter:
         if calls:
             with self.writing():
                 self._write(CALLS, "".join(map(call_line, calls)))
+
+    def write_skipped(self, skipped: Iterable[tuple[str, str]]) -> None:
+        """List the folders of an import that gave no game, each with its reason."""
+        with self.writing():
+            lines = (csv_line([*map(csv_cell, row)]) for row in (("folder", "reason"), *skipped))
+            self._write(SKIPPED, "".join(lines), "w")
 
     def finish(self, summary: EvalSummary) -> None:
         """Write the report and the summary. A run that a limit has stopped stays unfinished."""
