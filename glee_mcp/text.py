@@ -30,7 +30,8 @@ def read_text(path: Path) -> str:
 
 
 def _decoded(data: bytes) -> str | None:
-    if b"\0" not in data:  # with a NUL it may be UTF-16. Detection takes milliseconds, and a dataset has many files
+    # Detection costs more than all else in reading a dataset's small files. With a NUL, the text may be UTF-16.
+    if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes

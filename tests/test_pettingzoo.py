@@ -96,6 +96,12 @@ def test_a_seat_sees_any_message_but_no_hidden_value_and_may_take_a_loss():
         assert "Round 1, seller: product_price $900" in env.render()
 
 
+def test_an_observation_does_not_tell_where_an_open_horizon_ends():
+    env = pettingzoo_env("negotiation", max_rounds="open", player_1_value=80)
+    env.reset(seed=0)
+    assert not any(hint in env.observe(agent) for agent in env.agents for hint in ("95", "99"))
+
+
 def test_an_opponents_draws_repeat_and_leave_the_callers_alone():
     def coin(game):
         return {"decision": random.choice(["yes", "no"])}
@@ -150,4 +156,4 @@ def test_without_pettingzoo_the_extra_is_named(monkeypatch):
 
 def test_the_manuals_example_plays_a_game(capsys):
     run_example("pettingzoo.md")
-    assert "You (alice) got" in capsys.readouterr().out
+    assert "got $50" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 """What is measured in each family: the situations that ratings are split by, and the GLEE paper's measures.
 
-The measures follow the analysis scripts of arXiv:2410.05254, except where the manual says otherwise.
+The measures follow the analysis scripts of arXiv:2410.05254, except where docs/paper.md says otherwise.
 A forfeit counts as a game without trade.
 """
 

@@ -35,6 +35,7 @@ from graph_agent.pettingzoo.spaces import MoveSpace, Observation, UnicodeText
 from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
 from graph_agent.policies.llm.turn_prompt import describe_turn
+from graph_agent.policies.unassisted import RULES, as_unassisted
 from graph_agent.usage import Usage
 
 VOID_REWARD = 0.5
@@ -116,12 +117,13 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         """The rules, the moves so far, the situation and the form of the answer, as `agent` may see them."""
         if agent not in (self.possible_agents if self._is_self_play else [self._game.scenario.player]):
             raise UsageError(f"{one_line(agent, 40)} is no agent of this game. Observe one of env.agents.")
-        match, view = self._game.match, self._game.match.view(agent)
+        match = self._game.match
         if match.over:
-            return Observation(ending(match.family.name, agent, view["result"]))
+            return Observation(ending(match.family.name, agent, match.view(agent)["result"]))
         if (game := self._pending(agent)) is None:
-            return Observation(f"Rules: {match.family.rules}\n\nNow: {match.family.situation(view, agent)} Wait.")
-        parts = [describe_turn(game), MoveQuestion(game, MAX_MESSAGE_LENGTH).words()]
+            role = match.family.role(agent).title()
+            return Observation(f"Rules: {RULES[match.family.name]}\n\nNow: You are {role}. It is the opponent's turn.")
+        parts = [describe_turn(as_unassisted(game)), MoveQuestion(game, MAX_MESSAGE_LENGTH).words()]
         if self._refusals:
             left = MAX_ATTEMPTS - len(self._refusals)
             parts.append(f"Your last reply was refused. {self._refusals[-1]} Attempts left: {left}.")
@@ -135,7 +137,8 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
             said = f'"{one_line(move["message"], MAX_MESSAGE_LENGTH)}"' if move.get("message") else ""
             lines.append(f"Round {at}, {match.family.role(by)}: {' '.join(filter(None, [in_words(move), said]))}")
         if match.over:
-            lines.append(ending(scenario.family, scenario.player, match.state["result"]))
+            words = ending(scenario.family, scenario.player, match.state["result"])
+            lines.append(f"To {match.family.role(scenario.player)}: {words}")
         if self.render_mode != "human":
             return "\n".join(lines)
         for line in lines[self._printed :]:
@@ -193,7 +196,7 @@ def _move_in(action: object, game: PendingGame) -> object:
     """The move in a reply, found as in a model player's. Anything but text is the move itself."""
     if not isinstance(action, str):
         return action
-    decision = MoveQuestion(game, MAX_MESSAGE_LENGTH).read(Reply(strip_thinking(action), Usage()))
+    decision = MoveQuestion(as_unassisted(game), MAX_MESSAGE_LENGTH).read(Reply(strip_thinking(action), Usage()))
     if isinstance(decision.action, NoMove):
         raise IllegalMove(str(decision.reason))
     return decision.action

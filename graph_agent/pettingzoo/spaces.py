@@ -11,8 +11,8 @@ from gymnasium.spaces import Text
 from glee_mcp.games import PendingGame, menu_of, random_move
 from graph_agent.models.parsing import MAX_REPLY_LENGTH
 
-MAX_OBSERVATION_LENGTH = 100_000
-"""Characters. The longest turn, with every message at its limit and escaped, has under half as many."""
+MAX_OBSERVATION_LENGTH = 4_000_000
+"""Characters. A game has up to 198 messages of 2,000, and escaping can make each six times as long."""
 
 
 class Observation(str):

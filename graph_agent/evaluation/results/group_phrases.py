@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from glee_mcp.games import Json
+from graph_agent.evaluation.plan import MYOPIC
 from graph_agent.evaluation.results import phrases
 from graph_agent.evaluation.results.groups import GROUP_MEASURES
 from graph_agent.progress import counted
@@ -89,16 +90,17 @@ def left_out(records: Sequence[Json]) -> list[str]:
                 so = "its effect is that in the pairs in which both games have it"
             else:
                 so = f"its means leave out {phrases.games(undefined)}"
-            notes.append(f"In {family}, {title} is undefined {_undefined_when(family, name)}, so {so}.")
+            when = _undefined_when(family, name, any(record.get(MYOPIC) for record in own))
+            notes.append(f"In {family}, {title} is undefined {when}, so {so}.")
     return notes
 
 
-def _undefined_when(family: str, name: str) -> str:
+def _undefined_when(family: str, name: str, has_myopic: bool) -> str:
     if name == "fairness" and family in ("bargaining", "ultimatum"):
         return "with no agreement"
     if name in ("efficiency", "fairness") and family == "persuasion":
         return f"with no {'good' if name == 'efficiency' else 'bad'} unit"
-    return "in a void game"
+    return "with a myopic buyer or in a void game" if has_myopic and name == "rating" else "in a void game"
 
 
 def _size(name: str, value: float) -> str:

@@ -32,6 +32,8 @@ def setting(summary: EvalSummary) -> str:
         )
         return f"The runs share {counted(summary['shared_deals'], 'deal')}, and only those are paired. {each}"
     field = f"the {summary['field']} field (version {summary['field_version']})"
+    if "dataset" in summary:
+        return f"Imported from {summary['dataset']}, whose players met each other; ranked within {field}."
     against = f"Against {summary['opponent']}, ranked within {field}" if summary["opponent"] else f"Against {field}"
     parts = [f"Round robin, ranked within {field}" if summary["round_robin"] else against]
     parts += [f"as {summary['role']}"] if summary["role"] else []
@@ -194,6 +196,14 @@ def fault_totals(policy: PolicyRating) -> str:
     totals = {name: sum(counts) for name, counts in fault_counts(policy).items()}
     totals["timeouts"] = sum(each["timeouts"] for each in policy["families"].values())
     return ", ".join(f"{name} {total:,}" for name, total in totals.items() if total) or "none of its own"
+
+
+def myopic_games(summary: EvalSummary) -> list[str]:
+    """That imported games were left out, if any were."""
+    if "myopic_games" not in summary:
+        return []
+    count = games(summary["myopic_games"])
+    return [f"Left out: {count} with a myopic buyer, which is another game. Only --by is_myopic counts them, unrated."]
 
 
 def rival(summary: EvalSummary) -> list[str]:

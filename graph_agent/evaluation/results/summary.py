@@ -61,6 +61,10 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "effects": tally.groups.effect_records(),
         "usage": sum(usage, Usage()).totals(),
     }
+    if plan.dataset:
+        summary["dataset"] = plan.dataset
+    if tally.myopic_games:
+        summary["myopic_games"] = tally.myopic_games
     if plan.has_rival:
         summary["rival"] = policies[-1]
     if plan.round_robin:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from glee_mcp.games import FAMILIES, measures_for
-from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import MYOPIC, PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.groups import GivenKeys, GroupTally
 from graph_agent.evaluation.results.statistics import CovarianceSums, Estimate, RunningMean
@@ -158,6 +158,8 @@ class Tally:
         self.head_to_head: PairTallies = defaultdict(PairTally)
         """In a round robin, over only the games that the two played against each other."""
         self.groups = GroupTally(plan, by)
+        self.myopic_games = 0
+        """Imported ones, which count only in groups that tell them apart."""
         self.next_position = 0
 
     def add_if_next(self, results: Iterable[ScenarioResult]) -> None:
@@ -168,6 +170,11 @@ class Tally:
 
     def add(self, result: ScenarioResult) -> None:
         self.next_position = result.position + 1
+        if result.scenario.config.get(MYOPIC):
+            self.myopic_games += 1
+            if MYOPIC in self.groups.keys:
+                self.groups.add(result)
+            return
         family = result.scenario.family
         configs = result.scenario.conditions or [result.scenario.config]
         situations = [measures_for(family).situation(config) for config in configs]

@@ -109,7 +109,7 @@ def _notes(summary: EvalSummary) -> list[Text]:
     forfeits = [f"{note}, which lowers its rating." for note in phrases.forfeits(summary)]
     notes = [line(note, style="bold") for note in phrases.first_few(forfeits, MOST_NOTES, "policies forfeited")]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
-    return notes + [line(note, limit=300) for note in phrases.rival(summary)]
+    return notes + [line(note, limit=300) for note in phrases.rival(summary) + phrases.myopic_games(summary)]
 
 
 def _skipped(summary: EvalSummary) -> list[Text]:

@@ -165,6 +165,10 @@ class EvalSummary(TypedDict):
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]
     """The policy that was given as the opponent."""
+    dataset: NotRequired[str]
+    """Where the games come from, if they were imported."""
+    myopic_games: NotRequired[int]
+    """The imported games that count in no figure but those of `by`, and there only with the key `is_myopic`."""
     runs: NotRequired[list[MergedRun]]
     """In a report on several runs."""
     shared_deals: NotRequired[int]
