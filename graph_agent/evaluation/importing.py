@@ -112,8 +112,9 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
         raise UsageError(f"'{data}' {why} your copy of the GLEE repository, its Data folder, or a folder in that.")
     reader = DatasetReader(path)
     with RunWriter(out) as writer:
-        if writer.interrupted:
+        if writer.interrupted and not writer.interrupted.plan.dataset:
             raise writer.taken("an unfinished run. Finish it with the command that began it")
+        writer.interrupted = None  # a killed import has nothing to resume
         # The plan names every policy, and is written before any game. So the games wait in a file, not in memory.
         with writer.writing(), tempfile.TemporaryFile(dir=writer.path) as waiting:
             for result in _counted(reader.results(), progress, "Games read", None):

@@ -165,6 +165,7 @@ def test_a_game_that_does_not_fit_is_skipped_with_the_reason(config, moves, reas
     assert reason in read_one(tmp_path, config, moves)
 
 
+@pytest.mark.slow
 def test_the_run_folder_has_each_side_of_each_game_and_lists_the_skipped(data, tmp_path):
     shutil.copytree(data / "llm_vs_llm" / "persuasion", data / "llm_vs_llm" / "z_copy")
     import_dataset(str(data.parent), str(out := tmp_path / "run"), Progress(None))
@@ -218,6 +219,21 @@ def test_with_no_game_or_after_an_interruption_no_run_is_left(data, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         import_dataset(str(data), str(out), Interrupting(None))
     assert not out.exists()
+
+
+@pytest.mark.slow
+def test_an_import_that_was_killed_is_unfinished_and_starts_again(data, tmp_path):
+    class Copying(Progress):
+        def advance(self, steps=1):
+            if self.total and not killed.exists():
+                shutil.copytree(tmp_path / "run", killed, ignore=lambda _, names: set(names) - kept)
+
+    killed, kept = tmp_path / "killed", {"run.json", "games.csv", "moves.csv"}
+    import_dataset(str(data), str(tmp_path / "run"), Copying(None))
+    shutil.copy(tmp_path / "run" / "games.csv", killed)
+    assert "unfinished" in report([str(killed)])["stopped"]
+    assert import_dataset(str(data / "human_vs_llm"), str(killed), Progress(None)).games.total() == 1
+    assert len(table(killed / "games.csv")) == 2
 
 
 @pytest.mark.slow
