@@ -45,16 +45,20 @@ def advise(game: GameView | Json, proposed: Action | Json | None = None) -> Advi
         proposed: A legal move of your own, to weigh beside the advisor's. It gets a `verdict` in words.
     """
     analysis, menu = _analyse(game)
-    explainer = explainer_of(analysis)
+    try:
+        move = None if proposed is None else menu.check(proposed)
+    except IllegalMove as error:
+        raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out()}.") from None
+    return advice_of(explainer_of(analysis), move)
+
+
+def advice_of(explainer: Explainer[TurnAnalysis], proposed: Action | None) -> Advice:
+    """The advice of an analysis, with a verdict on a `proposed` move that has been checked."""
     alternatives = [_option(explainer, move) for move in explainer.alternatives]
     reasons = {"why": explainer.why(), "beliefs": explainer.beliefs(), "alternatives": alternatives}
-    advice = cast(Advice, {**_option(explainer, analysis.move), **reasons})
+    advice = cast(Advice, {**_option(explainer, explainer.move), **reasons})
     if proposed is not None:
-        try:
-            move = menu.check(proposed)
-        except IllegalMove as error:
-            raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out()}.") from None
-        advice["proposed"], advice["verdict"] = _option(explainer, move), explainer.verdict(move)
+        advice["proposed"], advice["verdict"] = _option(explainer, proposed), explainer.verdict(proposed)
     return advice
 
 

@@ -134,6 +134,7 @@ class Arena:
             "rewound_from": game.setup.get("rewound_from"),
             "field": game.field,
             "config": game.setup["config"],
+            "seeds": {"game": game.setup["seed"], "house": game.setup["house_seed"]},
             "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
             # An undone game goes on in its copy, which this would spoil.
             "revealed": "" if undone else game.match.family.reveal(game.match.state, player),

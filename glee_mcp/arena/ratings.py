@@ -104,18 +104,27 @@ def recent_form(db: sqlite3.Connection, agent: int) -> Json:
             (agent, family, 2 * RECENT_GAMES),
         )
         newest_first = [row[0] for row in rows]
-        recent, earlier = _mean(newest_first[:RECENT_GAMES]), newest_first[RECENT_GAMES:]
-        trend = round(recent - _mean(earlier), 4) if len(earlier) >= LEAST_EARLIER_GAMES else None
-        form[family] = {"games": score.games, "recent_mean_percentile": round(recent, 4), "trend": trend}
+        recent = round(_mean(newest_first[:RECENT_GAMES]), 4)
+        form[family] = {"games": score.games, "recent_mean_percentile": recent, "trend": trend_of(newest_first)}
     return form
+
+
+def trend_of(newest_first: Sequence[float]) -> float | None:
+    """How far the mean of the recent percentiles is above that of as many before them; None with too few."""
+    recent, earlier = newest_first[:RECENT_GAMES], newest_first[RECENT_GAMES : 2 * RECENT_GAMES]
+    return round(_mean(recent) - _mean(earlier), 4) if len(earlier) >= LEAST_EARLIER_GAMES else None
+
+
+def student_t(freedom: int) -> float:
+    """The half-width of a 95% interval in standard errors, by the first term of its expansion."""
+    return Z_95 + (Z_95**3 + Z_95) / (4 * freedom)
 
 
 def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]:
     """The mean over families of the mean percentile, and its 95% interval."""
     mean = _mean([score.percentile_sum / score.games for score in scores])
     freedom = sum(score.games - 1 + PRIOR_GAMES for score in scores)
-    student_t = Z_95 + (Z_95**3 + Z_95) / (4 * freedom)  # the first term of its expansion
-    margin = student_t * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
+    margin = student_t(freedom) * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
     return round(mean, 4), [round(max(mean - margin, 0.0), 4), round(min(mean + margin, 1.0), 4)]
 
 

@@ -120,7 +120,7 @@ class Bargaining(Family):
         if state["complete_information"]:
             return ""
         other = OTHER[player]
-        return f"{self.role(other).title()}'s money lost {inflation(state[DELTA[other]])} a round."
+        return f"Each round {self.role(other).title()}'s money lost {inflation(state[DELTA[other]])} to inflation."
 
     def menu(self, view: Json) -> Menu | None:
         if view["phase"] == "offer":
@@ -132,7 +132,7 @@ class Bargaining(Family):
         theirs = view.get(DELTA[OTHER[me]])
         words = (
             f"You are {self.role(me).title()}, splitting {money(view['money_to_divide'])} with {other}. "
-            f"{horizon(view)} Your money loses {inflation(view[DELTA[me]])} a round to inflation; "
+            f"{horizon(view)} Each round your money loses {inflation(view[DELTA[me]])} to inflation; "
             + (f"{other}'s rate is hidden." if theirs is None else f"{other}'s loses {inflation(theirs)}.")
         )
         if view["current_player"] != me or view["phase"] == "completed":

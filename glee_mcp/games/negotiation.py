@@ -131,7 +131,7 @@ class Negotiation(Family):
             return ""
         other = OTHER[player]
         surplus = state["player_2_value"] - state["player_1_value"]
-        room = f"there was {money(surplus)} to share" if surplus > 0 else "no deal could have paid you both"
+        room = f"there was {money(surplus)} to share" if surplus > 0 else "there was no price that paid you both"
         return f"The product was worth {money(state[f'{other}_value'])} to the {self.role(other)}, so {room}."
 
     def menu(self, view: Json) -> Menu | None:

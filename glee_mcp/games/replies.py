@@ -28,6 +28,8 @@ class GameReply(TypedDict):
     notes: NotRequired[list[str]]
     result: NotRequired[Json]
     percentile: NotRequired[float]
+    your_payoff: NotRequired[float]
+    rewind_round: NotRequired[int]
     raw: NotRequired[Json]
 
 
@@ -59,8 +61,14 @@ class LobbyReply(TypedDict):
 
 
 class StatsReply(TypedDict):
-    """The reply of `stats`. `scores` and `recent` are keyed by family, and only our arena gives `recent`."""
+    """The reply of `stats`. `scores` and `recent` are keyed by family, and only our arena gives `recent`.
 
+    `summary` tells a person's progress in their own games, and `retry` holds the arguments of `queue` for the game
+    that it suggests.
+    """
+
+    summary: NotRequired[str]
+    retry: NotRequired[Json]
     platform: str
     agent_id: NotRequired[str]
     agent_name: NotRequired[str]
@@ -93,14 +101,17 @@ class AdviceReply(TypedDict):
 
 
 class PastGame(TypedDict):
-    """One finished game in the journal."""
+    """One finished game in the journal. `practice` and `assisted` are there only when they are true."""
 
     game_id: str
     game_family: str
     role: NotRequired[str]
+    opponent: NotRequired[str]
     outcome: str
     payoff: NotRequired[float]
     percentile: NotRequired[float]
+    practice: NotRequired[bool]
+    assisted: NotRequired[bool]
     finished_at: str
 
 

@@ -107,7 +107,7 @@ class Ultimatum(PrivateValuesFamily):
 
     def reveal(self, state: Json, player: Player) -> str:
         surplus = cents(TOP - state["player_1_value"] - state["player_2_value"])
-        room = f"there was {money(surplus)} to share" if surplus > 0 else "no deal could have paid you both"
+        room = f"there was {money(surplus)} to share" if surplus > 0 else "there was no split that paid you both"
         return f"The opponent's reservation value was {money(state[f'{OTHER[player]}_value'])}, so {room}."
 
     def menu(self, view: Json) -> Menu | None:

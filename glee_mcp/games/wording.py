@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from glee_mcp.games.types import ROUND_CAP, Json
 
@@ -40,6 +41,27 @@ def percent(part: float) -> str:
     if 0 < part < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < part < 1 else f"{part:.0%}"
+
+
+def percentile_in_words(percentile: float) -> str:
+    """A percentile from 0 to 1 as people know it, from 0 to 100."""
+    return f"percentile {percentile * 100:.0f}"
+
+
+def percentile_explained(percentile: float) -> str:
+    return (
+        f"{percentile_in_words(percentile)}: better than {percentile * 100:.0f}% of simulated players in the same role "
+        "and setup, with ties counted as half"
+    )
+
+
+def rounds_in_words(rounds: Sequence[int]) -> str:
+    """Rising round numbers with their runs shortened, such as "rounds 1-4, 6 and 7"."""
+    parts = []
+    for _, pairs in groupby(enumerate(rounds), key=lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in pairs]
+        parts += [f"{run[0]}-{run[-1]}"] if len(run) > 2 else run
+    return f"round{'s' * (len(rounds) > 1)} {joined(parts)}"
 
 
 def joined(words: Sequence[str], last: str = "and") -> str:

@@ -40,8 +40,22 @@ MIGRATIONS = (
             rating REAL NOT NULL, seen_at REAL NOT NULL,
             PRIMARY KEY (seat, family, games_played)) WITHOUT ROWID""",
     ),
+    (
+        "CREATE TABLE advised (game INTEGER PRIMARY KEY REFERENCES games)",
+        "CREATE TABLE notices (name TEXT PRIMARY KEY, told_at REAL NOT NULL) WITHOUT ROWID",
+    ),
 )
 
+ADVISOR_CHOOSERS = ("advisor", "guard", "fallback")
+PERSON_CHOOSERS = ("host", "person", "rule")
+"""Who can have chosen a move of a person's own: through their model, on the board, or by their rule in autoplay."""
+
+_ANY_MOVE = "EXISTS (SELECT 1 FROM turns WHERE game = games.id AND chosen_by {})"
+_ASSISTED = f"(games.id IN advised OR {_ANY_MOVE.format(f'IN {ADVISOR_CHOOSERS}')})"
+_OWN = (
+    f"NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_ANY_MOVE.format('IS NOT NULL')} "
+    "AND games.id NOT IN advised"
+)
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
 
@@ -60,6 +74,21 @@ class RecordedTurn(NamedTuple):
     """The game as the player saw it then."""
     action: Action | None
     by: str | None
+
+
+class FinishedRecord(NamedTuple):
+    """A finished game without its turns. It is `assisted` if the advisor moved in it, or was asked."""
+
+    game_id: str
+    family: str
+    player: str
+    finished_at: float
+    outcome: str
+    payoff: float | None
+    percentile: float | None
+    assisted: bool
+    opponent: Json | None
+    review: Json
 
 
 class Journal:
@@ -139,6 +168,24 @@ class Journal:
                 (review.get("percentile"), compact_json(review), self._seat, game_id),
             )
 
+    def advised(self, game_id: str) -> None:
+        """Record that the advisor was asked in a game, which is then not the person's own."""
+        with self._writing():
+            self._db.execute(
+                "INSERT OR IGNORE INTO advised SELECT id FROM games WHERE seat = ? AND game_id = ?",
+                (self._seat, game_id),
+            )
+
+    def has_told(self, notice: str) -> bool:
+        """Whether any player of this home has given the notice of this name."""
+        return self._db.execute("SELECT 1 FROM notices WHERE name = ?", (notice,)).fetchone() is not None
+
+    def telling(self, notice: str) -> bool:
+        """Record a notice as given. False if another process has given it, or if that cannot be recorded."""
+        with self._writing():
+            return self._db.execute("INSERT OR IGNORE INTO notices VALUES (?, ?)", (notice, time.time())).rowcount > 0
+        return False
+
     def saw_stats(self, stats: Mapping[str, Any]) -> None:
         with self._writing():
             self._db.execute("UPDATE seats SET agent = ? WHERE id = ?", (stats.get("agent_name"), self._seat))
@@ -154,12 +201,22 @@ class Journal:
         rows = self._db.execute("SELECT * FROM games WHERE seat = ? AND finished_at IS NULL", (self._seat,))
         return [_game_of(row) for row in rows]
 
-    def past_games(self, family: str | None, limit: int) -> list[sqlite3.Row]:
-        return self._db.execute(
-            "SELECT * FROM games WHERE seat = ? AND finished_at IS NOT NULL AND family = coalesce(?, family) "
-            "ORDER BY finished_at DESC LIMIT ?",
-            (self._seat, family, limit),
-        ).fetchall()
+    def past_games(self, family: str | None, limit: int) -> list[FinishedRecord]:
+        """The newest finished games, newest first."""
+        return self._finished("family = coalesce(?, family)", limit, family)
+
+    def own_games(self, limit: int) -> list[FinishedRecord]:
+        """The newest finished games in which a person chose every move without advice, newest first."""
+        return self._finished(_OWN, limit)
+
+    def count_finished(self) -> int:
+        query = "SELECT count(*) FROM games WHERE seat = ? AND finished_at IS NOT NULL"
+        return int(self._db.execute(query, (self._seat,)).fetchone()[0])
+
+    def finished_game(self, game_id: str) -> GameRead:
+        """A game of `past_games` as it was last seen, with its result."""
+        row = self._db.execute(f"SELECT * FROM games WHERE id = {_GAME}", (self._seat, game_id)).fetchone()
+        return {**_game_of(row), "result": json.loads(row["result"])}
 
     def game_ids(self, prefix: str, limit: int) -> list[str]:
         rows = self._db.execute(
@@ -181,6 +238,17 @@ class Journal:
             action = json.loads(turn["action"] or "null")
             turns[turn["round"]] = RecordedTurn({**game, "game_state": view}, action, turn["chosen_by"])
         return turns
+
+    def _finished(self, where: str, limit: int, *values: object) -> list[FinishedRecord]:
+        rows = self._db.execute(
+            f"SELECT game_id, family, player, finished_at, outcome, payoff, percentile, {_ASSISTED}, opponent, review "
+            f"FROM games WHERE seat = ? AND finished_at IS NOT NULL AND {where} ORDER BY finished_at DESC LIMIT ?",
+            (self._seat, *values, limit),
+        )
+        return [
+            FinishedRecord._make((*plain, bool(assisted), json.loads(opponent), json.loads(review or "{}")))
+            for *plain, assisted, opponent, review in rows
+        ]
 
     def _upsert_game(self, game: GameRead) -> sqlite3.Row:
         view = game["game_state"]

@@ -154,8 +154,13 @@ class ArenaInfo(_Lenient):
     """The keys that a request for a practice game may have."""
 
 
+class _Seeds(_Lenient):
+    game: int
+    house: int
+
+
 class Review(_Lenient, total=False):
-    """What our arena tells of a finished game. The player adds `costliest_move`."""
+    """What our arena tells of a finished game. The coach adds the keys from `account` on."""
 
     percentile: float | None
     rated: bool
@@ -168,7 +173,11 @@ class Review(_Lenient, total=False):
     """The `game_id` of the game that this one is a copy of, and the `round` in which the copy began."""
     opponent: Opponent | None
     revealed: str | None
+    seeds: OnErrorOmit[_Seeds]
+    account: str
     costliest_move: str
+    mistake: str | None
+    rewind_round: int
 
 
 class LeaderboardRow(_Lenient):

@@ -30,6 +30,8 @@ class TrackedGame:
     """The last round in which the guard asked the advisor to move."""
     notes: list[str] = field(default_factory=list)
     """What the model has not been told yet."""
+    notice: str = ""
+    """A note for the person, which the board shows, since it never sees `notes`."""
 
     stale_before: float = 0.0
     """Replies to requests sent before this time are stale."""

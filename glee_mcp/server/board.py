@@ -69,7 +69,7 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
         "may_move": player.settings.local and not game.running_autoplay,
         "local": player.settings.local,
         "seconds_left": player.seconds_left(game),
-        "review": review_in_words(game.review or {}),
+        "review": f"{review_in_words(game.review or {})} {game.notice}".strip(),
         "settled": game.status == "finished",
     }
     return {**render_brief(game), "board": board}

@@ -126,7 +126,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
         ToolSpec(
             "stats",
             "Ratings",
-            "Your ratings. A new rating stays near 1000 however you play, so judge by the `recent` percentile.",
+            "Whether you are getting better, and your weakness: see `summary`. A new rating stays near 1000.",
             args.Arguments,
             StatsReply,
             read_only=True,

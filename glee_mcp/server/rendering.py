@@ -5,9 +5,19 @@ Nothing here changes any state. A tool that has shown notes to the model marks t
 
 import json
 
-from glee_mcp.games import GameReply, GuardMove, Json, LobbyReply, ending, expects, opponent_message, situation
+from glee_mcp.games import (
+    GameReply,
+    GuardMove,
+    Json,
+    LobbyReply,
+    ending,
+    expects,
+    opponent_message,
+    payoff_of,
+    situation,
+)
 from glee_mcp.player.player import PlatformPlayer
-from glee_mcp.player.review import review_in_words
+from glee_mcp.player.review import review_in_words, rewind_round
 from glee_mcp.player.tracked_game import TrackedGame
 
 ENDING_NOTES, GUARD_NOTES = 5, 10
@@ -33,6 +43,10 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
         reply["result"] = game.result or {}
         if (percentile := (game.review or {}).get("percentile")) is not None:
             reply["percentile"] = round(percentile, 4)
+        if (payoff := payoff_of(reply["result"], game.payload["your_player"])) is not None:
+            reply["your_payoff"] = payoff
+        if (round_number := rewind_round(game.review or {})) is not None:
+            reply["rewind_round"] = round_number
     else:
         reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
         if autoplay := game.running_autoplay:

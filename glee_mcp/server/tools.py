@@ -1,33 +1,31 @@
 """What each tool does, given its checked arguments and the request's `_meta`. Each function has its tool's name."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import UTC, datetime
 from typing import Any, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import (
-    FAMILIES,
+    Action,
     AdviceReply,
     GameReply,
     HelpReply,
     IllegalMove,
     Json,
     LobbyReply,
-    PastGamesReply,
-    StatsReply,
     mend,
 )
-from glee_mcp.games.counteroffer import read_counteroffer
+from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
 from glee_mcp.games.mending import ACTION_KEYS, is_blank, unwrap
-from glee_mcp.games.replies import PastGame
 from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
+from glee_mcp.player.notices import tell_once_about_messages
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import ensure_review
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.server import arguments as args
 from glee_mcp.server.catalogue import families
 from glee_mcp.server.help import help_on
+from glee_mcp.server.record import past_games, stats, without_nulls
 from glee_mcp.server.rendering import render_game, render_lobby
 from glee_mcp.settings import now
 from glee_mcp.text import one_line, redact
@@ -77,12 +75,13 @@ async def move(player: PlatformPlayer, given: args.MoveArguments, meta: Meta) ->
     game = await player.move(
         given.game_id, given.round, action, attribution, allow_loss=given.allow_loss, wait=given.wait_seconds
     )
+    if action.get("message") and (player.settings.local or game.practice):  # elsewhere only the review names the house
+        tell_once_about_messages(player, game, last_move_only=True)
     return await _report_game(player, game, full=given.full)
 
 
 async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta) -> AdviceReply:
-    from glee_mcp import advisor
-    from glee_mcp.advisor.counteroffer import advise_on_counteroffer
+    from glee_mcp.advisor.advice import advice_of, explain
 
     game = await player.game(given.game_id)
     if game.status != "your_turn":
@@ -90,41 +89,17 @@ async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta
         raise StaleTurnError(f"{why}, so there is no move to advise on. game_state tells how the game stands.")
     action = {key: value for key, value in _move_arguments(given).items() if value != ""}
     try:
-        if counter := read_counteroffer(game.payload, action):
-            advice = advise_on_counteroffer(game.payload, counter)
-        else:
-            proposed = None if is_blank(game.payload, action) else mend(game.payload, action, allow_loss=True).action
-            advice = advisor.advise(game.payload, proposed)
+        proposed = _proposed_move(game, action)
     except IllegalMove as refusal:
         raise IllegalMoveError(refusal) from None
+    advice = advice_of(explain(game.payload), proposed)
+    player.tracker.journal.advised(game.id)
     return cast(AdviceReply, {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}})
 
 
 async def autoplay(player: PlatformPlayer, given: args.AutoplayArguments, meta: Meta) -> GameReply:
     game = await player.autoplay(given.game_id, given.style, given.rounds or None, args.MAX_WAIT_SECONDS)
     return await _report_game(player, game, full=False)
-
-
-async def stats(player: PlatformPlayer, given: args.Arguments, meta: Meta) -> StatsReply:
-    reply = {**await player.stats(), "platform": player.settings.platform}
-    reply["recent"] = await player.ask_if_possible(player.connection.recent_form)
-    return cast(StatsReply, _without_nulls(reply))
-
-
-async def past_games(player: PlatformPlayer, given: args.PastGamesArguments[str], meta: Meta) -> PastGamesReply:
-    games = []
-    for row in player.tracker.journal.past_games(given.game_family, given.limit):
-        game = {
-            "game_id": row["game_id"],
-            "game_family": row["family"],
-            "role": FAMILIES[row["family"]].role(row["player"]) if row["family"] in FAMILIES else None,
-            "outcome": row["outcome"],
-            "payoff": row["payoff"],
-            "percentile": None if row["percentile"] is None else round(row["percentile"], 3),
-            "finished_at": datetime.fromtimestamp(row["finished_at"], UTC).isoformat(timespec="seconds"),
-        }
-        games.append(cast(PastGame, _without_nulls(game)))
-    return {"games": games}
 
 
 async def leave_queue(player: PlatformPlayer, given: args.FamilyArguments[str], meta: Meta) -> LobbyReply:
@@ -159,12 +134,17 @@ def _report_lobby(
     return reply
 
 
+def _proposed_move(game: TrackedGame, action: Json) -> Action | None:
+    """The move that `advise` is to weigh. A bargaining counteroffer is weighed as one move, as `move` takes it."""
+    if is_blank(game.payload, action):
+        return None
+    if counter := read_counteroffer(game.payload, action):
+        return REJECTION | counter.offer
+    return mend(game.payload, action, allow_loss=True).action
+
+
 def _move_arguments(given: args.MoveArguments | args.AdviseArguments) -> Json:
-    return _without_nulls({key: getattr(given, key) for key in ACTION_KEYS})
-
-
-def _without_nulls(values: Json) -> Json:
-    return {key: value for key, value in values.items() if value is not None}
+    return without_nulls({key: getattr(given, key) for key in ACTION_KEYS})
 
 
 def _attribution(told: object) -> Attribution:

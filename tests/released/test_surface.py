@@ -9,6 +9,12 @@ from tests.released.running import Installed, stored
 MODEL_SETTINGS = {"reasoning_effort": None, "context_window": None, "request_fields": None, "reason_first": False}
 ADDED = {
     "replies > advise > verdict",
+    *(f"replies > stats > {key}" for key in ("summary", "retry")),
+    *(
+        f"replies > {tool} > {key}"
+        for tool in ("game_state", "move", "autoplay")
+        for key in ("your_payoff", "rewind_round")
+    ),
     *(
         f"replies > {tool} > {key}"
         for tool in ("queue", "pending_games", "leave_queue")

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 import pytest
 
 from glee_mcp.advisor import strategy
-from glee_mcp.advisor.counteroffer import advise_on_counteroffer
+from glee_mcp.advisor.advice import advice_of, explain
 from glee_mcp.games import IllegalMove, moves_so_far
-from glee_mcp.games.counteroffer import read_counteroffer
+from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
 from glee_mcp.player.sender import MAX_SENDS
 from tests.games.playouts import match_of
 from tests.player.faults import journal_rows
@@ -86,11 +86,11 @@ async def test_it_is_checked_whole_played_in_one_call_and_safe_to_repeat(home):
         assert await bobs_moves(host, game) == ["reject", 0.9]
 
 
-@pytest.mark.parametrize(("offered_to_bob", "verdict"), [(100, "would reject this offer too"), (9900, "take $9,900 ")])
+@pytest.mark.parametrize(("offered_to_bob", "verdict"), [(100, "would reject the offer"), (9900, "get $9,900 ")])
 def test_the_advisor_weighs_a_counteroffer_against_its_own_move_now(offered_to_bob, verdict):
     offer = {"alice_gain": 10_000 - offered_to_bob, "bob_gain": offered_to_bob}
     game = match_of("bargaining", [offer], money_to_divide=10_000).pending("g")
-    advice = advise_on_counteroffer(game, read_counteroffer(game, COUNTER))
+    advice = advice_of(explain(game), REJECTION | read_counteroffer(game, COUNTER).offer)
     assert advice["proposed"]["move"] == {"decision": "reject", "alice_gain": 1000, "bob_gain": 9000}
     assert advice["move"] == strategy(game) and verdict in advice["verdict"]
 

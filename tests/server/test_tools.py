@@ -259,7 +259,7 @@ async def test_a_practice_game_is_unrated_reviewed_and_can_be_tried_again():
         game = await host.start("bargaining", role="alice")
         summary = (await host.play(game, alice_gain=0))["summary"]
         assert "unrated" in summary
-        assert "would have gained most in round 1" in summary
+        assert "costliest move was in round 1" in summary
         assert (await host.stats())["scores"] == {}
         again = await host.start("bargaining", like=game["game_id"])
         assert again["raw"]["game_state"] == game["raw"]["game_state"]

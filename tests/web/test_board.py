@@ -47,7 +47,7 @@ async def test_a_game_of_every_family_is_played_to_its_end_on_the_board(home):
             game_id, moves = lobby["games"][0]["game_id"], 0
             while await play_as_advised(board, client, game_id):
                 moves += 1
-            await expect(board.get_by_text("That ranks at percentile")).to_be_visible()
+            await expect(board.get_by_text("That is percentile")).to_be_visible()
             await expect(board.get_by_role("button")).to_have_count(0)
             told = await page.evaluate("told.at(-1)")
             assert game_id in told and "finished" in told
@@ -75,7 +75,7 @@ async def test_the_board_keeps_up_with_the_model_and_keeps_what_is_being_typed()
         await expect(board.locator("html")).to_have_attribute("data-theme", "light")
         assert await barriers(board) == []
         await client.call_tool("autoplay", {"game_id": game_id})
-        await expect(board.get_by_text("That ranks at percentile")).to_be_visible()
+        await expect(board.get_by_text("That is percentile")).to_be_visible()
         assert await page.evaluate("told") == []
 
 

@@ -40,7 +40,8 @@ class HagglingExplainer(Explainer[Haggling]):
         if self.move == analysis.leave:
             unlikely = "a price that pays you both is too unlikely to wait for"
             reason = "no round is left" if self._ends_now else unlikely if analysis.hope else "no price pays you both"
-            return f"End the game without a deal, at $0. Accepting {pays(self._offered)}, and {reason}."
+            leave = f"End the game without a deal, at $0. Accepting {pays(self._offered)}, and {reason}."
+            return paragraph(leave, self.money_passed_up())
         chance, gain = analysis.plan.forecast(analysis.best_ask, analysis.belief)
         figures = ""
         if position.answering:
@@ -64,7 +65,7 @@ class HagglingExplainer(Explainer[Haggling]):
         if self.move == analysis.accept:
             return f"{BY_RANK}, and the sure gain ranks about as well without the risk or the wait"
         if self.move == analysis.leave:
-            return "a deal is too unlikely to wait for"
+            return "that is too little to be worth the many rounds that it would take"
         if self.certain_payoff(move) is not None:
             return f"{BY_RANK}, and the chance of a better deal is worth more rank than the risk costs"
         return super().why_not(move)

@@ -134,7 +134,7 @@ class Replay {
     this.back.href = linkTo({ game: null });
     const state = story.outcome ? outcomeWords(story.outcome) : "In flight";
     update(this.title, familyName(story.game_family), " ", h("span", { class: "tag" }, state));
-    const { opponent, revealed, costliest_move: costliest, rated } = story.review ?? {};
+    const { opponent, revealed, account, costliest_move: costliest, rated } = story.review ?? {};
     const notes = [story.finished_at && moment(story.finished_at), (story.practice || rated === false) && "unrated"];
     const rewound = story.rewound_from ?? story.review?.rewound_from;
     if (rewound) notes.push(`rewound to round ${rewound.round}`);
@@ -149,7 +149,7 @@ class Replay {
       payoffs(story),
     );
     const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
-    update(this.review, untrusted([met, revealed, costliest].filter(Boolean).join(" ")));
+    update(this.review, untrusted([met, revealed, account, costliest].filter(Boolean).join(" ")));
     this.review.hidden = !this.review.textContent;
     this.go(0);
   }

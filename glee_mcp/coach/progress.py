@@ -1,0 +1,124 @@
+"""Whether a person is getting better, and what their weakness is, from the games that they played by themselves."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from statistics import fmean
+
+from glee_mcp.arena.ratings import RatingRecord, student_t, trend_of
+from glee_mcp.coach.mistakes import KINDS
+from glee_mcp.coach.review import coach
+from glee_mcp.games import Json
+from glee_mcp.games.wording import counted, percentile_in_words
+from glee_mcp.journal.writer import FinishedRecord, Journal
+
+GAMES_READ = 500
+"""The newest own games that are looked at, so that the answer is quick however many there are."""
+TREND_GAMES, LEAST_FOR_TREND = 100, 10
+HABIT_GAMES = 20
+"""The newest own games whose mistakes are counted. Older habits may be gone."""
+LEAST_FOR_FAMILY = 5
+
+
+class Progress:
+    """A seat's own games, newest first, and what they show."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._games, self._finished = journal.own_games(GAMES_READ), journal.count_finished()
+        for record in self._games[:HABIT_GAMES]:
+            if "mistake" not in record.review:  # an earlier release reviewed it, or its end was never shown
+                game = journal.finished_game(record.game_id)
+                record.review.update(coach(game, game["result"] or {}, journal.turns(record.game_id), record.review))
+                journal.reviewed(record.game_id, record.review)
+
+    def rated_trend(self, family: str) -> float | None:
+        """The arena's trend of a family, but from the own rated games alone."""
+        return trend_of(
+            _percentiles(game for game in self._games if game.family == family and game.review.get("rated"))
+        )
+
+    def summary(self) -> str:
+        ranked = [game for game in self._games if game.percentile is not None and not game.review.get("handpicked")]
+        sentences = [self._level(ranked), _trend(ranked[:TREND_GAMES]), _weakest(ranked[:TREND_GAMES]), self._habit()]
+        if len(self._games) < GAMES_READ and (others := self._finished - len(self._games)):
+            sentences.append(
+                f"This leaves out {counted(others, 'game')} that you rewound, or in which the advisor or a program "
+                "helped."
+            )
+        return " ".join(filter(None, sentences))
+
+    def retry(self) -> Json | None:
+        """The arguments of `queue` that play the newest game with the commonest mistake again, from that move."""
+        game = next((game for game in self._with_commonest_mistake() if "config" in game.review), None)
+        return game and {"game_family": game.family, "like": game.game_id, "from_round": game.review["rewind_round"]}
+
+    def _level(self, ranked: Sequence[FinishedRecord]) -> str:
+        if not self._games:
+            return "You have not finished a game on your own yet."
+        played = f"You have played {'at least ' * (len(self._games) == GAMES_READ)}{counted(len(self._games), 'game')}"
+        if not ranked:
+            return f"{played} on your own, none with a rank that can be compared."
+        newest = _percentiles(ranked[:TREND_GAMES])
+        which = "Your average" if len(newest) == len(self._games) else f"The average of {len(newest)} comparable ones"
+        return f"{played} on your own. {which} is {percentile_in_words(fmean(newest))}, where 50 is typical."
+
+    def _with_commonest_mistake(self) -> list[FinishedRecord]:
+        games = [game for game in self._games[:HABIT_GAMES] if game.review["mistake"] in KINDS]
+        commonest = [kind for kind, _ in Counter(game.review["mistake"] for game in games).most_common(1)]
+        return [game for game in games if game.review["mistake"] in commonest]
+
+    def _habit(self) -> str:
+        games, looked_at = self._with_commonest_mistake(), len(self._games[:HABIT_GAMES])
+        if not games:
+            return f"The advisor finds no costly mistake in your last {counted(looked_at, 'game')}." * bool(looked_at)
+        habit, tip = KINDS[games[0].review["mistake"]]
+        words = f"Your commonest costly mistake is {habit}, in {len(games)} of your last {looked_at} games. {tip}"
+        if len(games) == 1:
+            words = f"No mistake has become a habit. Your latest costly one was {habit}. {tip}"
+        if retry := self.retry():
+            words += f" To practise, try {retry['game_family']} game {retry['like']} again"
+            words += f" from round {retry['from_round']}."
+        return words
+
+
+def _trend(ranked: Sequence[FinishedRecord]) -> str:
+    """Compares the later half of each family's games with its earlier half, so that a change of family shows none."""
+    later: list[float] = []
+    earlier: list[float] = []
+    for percentiles in _by_family(ranked).values():
+        half = len(percentiles) // 2
+        later += percentiles[:half]
+        earlier += percentiles[len(percentiles) - half :]
+    if len(later) + len(earlier) < LEAST_FOR_TREND:
+        return (
+            "That is too few to tell whether you are getting better, which takes about "
+            f"{LEAST_FOR_TREND} ranked games of one kind."
+        )
+    halves = [reduce(RatingRecord.after, half, RatingRecord()) for half in (later, earlier)]
+    margin = student_t(2 * len(later)) * math.sqrt(sum(half.variance_of_mean for half in halves))
+    change = fmean(later) - fmean(earlier)
+    figures = f"your later games average {percentile_in_words(fmean(later))} and your earlier ones"
+    figures += f" {percentile_in_words(fmean(earlier))}"
+    if abs(change) <= margin:
+        return f"There is no clear change yet: {figures}, and luck could explain that."
+    return f"You are {'getting better' if change > 0 else 'doing worse'}: {figures}, more than luck would explain."
+
+
+def _weakest(ranked: Sequence[FinishedRecord]) -> str:
+    means = [(fmean(each), family) for family, each in _by_family(ranked).items() if len(each) >= LEAST_FOR_FAMILY]
+    if len(means) < 2:
+        return ""
+    mean, family = min(means)
+    return f"Your lowest average is in {family}: {percentile_in_words(mean)}."
+
+
+def _by_family(ranked: Iterable[FinishedRecord]) -> dict[str, list[float]]:
+    percentiles = defaultdict(list)
+    for game in ranked:
+        percentiles[game.family].append(game.percentile or 0.0)
+    return percentiles
+
+
+def _percentiles(games: Iterable[FinishedRecord]) -> list[float]:
+    return [game.percentile for game in games if game.percentile is not None]

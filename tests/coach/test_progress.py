@@ -1,0 +1,96 @@
+"""`stats.summary` and `past_games`."""
+
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from glee_mcp.coach.progress import Progress
+from glee_mcp.journal.writer import MIGRATIONS, Attribution, Journal
+from tests.advisor.playing import bargaining, turn
+from tests.released.running import restore
+from tests.server.test_tools import chat
+
+
+@pytest.fixture
+def journal(home):
+    with closing(Journal(home, "local", "me")) as opened:
+        yield opened
+
+
+def record(journal, percentiles, by="host", family="bargaining", mistake=None):
+    for percentile in percentiles:
+        game = turn(bargaining()) | {"game_id": f"g{journal.count_finished()}", "game_family": family}
+        journal.saw_turn(game)
+        journal.moved(game["game_id"], 1, {"alice_gain": 0, "bob_gain": 10_000}, Attribution(by))
+        journal.finished(game, {"outcome": "agreement"})
+        review = {"percentile": percentile, "rated": True, "config": {}, "mistake": mistake, "rewind_round": 1}
+        journal.reviewed(game["game_id"], review)
+
+
+def test_a_trend_is_claimed_only_from_enough_games_and_beyond_luck(journal):
+    assert "too few to tell" in Progress(journal).summary()
+    record(journal, [0.1, 0.2, 0.1, 0.9, 0.8, 0.9])
+    assert "too few to tell" in Progress(journal).summary()
+    record(journal, [0.2, 0.9, 0.1, 0.7])
+    assert "no clear change" in Progress(journal).summary()
+    record(journal, [0.9] * 10, by="rule")
+    assert "You are getting better" in Progress(journal).summary()
+    record(journal, [0.05] * 20)
+    assert "You are doing worse" in Progress(journal).summary()
+
+
+def test_changing_to_an_easier_family_is_no_trend(journal):
+    record(journal, [0.2] * 10)
+    record(journal, [0.9] * 10, family="negotiation")
+    summary = Progress(journal).summary()
+    assert "no clear change" in summary and "lowest average is in bargaining: percentile 20" in summary
+
+
+@pytest.mark.parametrize("by", ["advisor", "guard", "fallback", "policy"])
+def test_games_that_others_played_move_no_trend(journal, by):
+    rng = random.Random(1)
+    record(journal, [rng.uniform(0.2, 0.4) for _ in range(30)])
+    before = Progress(journal)
+    record(journal, [0.99] * 30, by=by)
+    after = Progress(journal)
+    assert after.rated_trend("bargaining") == before.rated_trend("bargaining") is not None
+    assert after.summary().startswith(before.summary()) and "leaves out 30 games" in after.summary()
+
+
+def test_the_commonest_mistake_comes_with_its_newest_game(journal):
+    for mistake in ("held_out", "held_out", None, "gave_up"):
+        record(journal, [0.3], mistake=mistake)
+    progress = Progress(journal)
+    assert "is turning down a good offer, in 2 of your last 4 games" in progress.summary()
+    assert progress.retry() == {"game_family": "bargaining", "like": "g1", "from_round": 1}
+
+
+async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
+    monkeypatch.setenv("GLEE_SEED", "1")
+    async with chat() as host:
+        own, advised = [await host.start("bargaining", role="alice", opponent="fair") for _ in range(2)]
+        await host.advise(game_id=advised["game_id"])
+        for game in (own, advised):
+            await host.play(game, alice_gain=0)
+        await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
+        stats, past = await host.stats(), await host.past_games()
+    assert "1 game on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
+    assert "asking for too little" in stats["summary"] and stats["retry"]["like"] == own["game_id"]
+    marks = [(game.get("practice"), game.get("assisted")) for game in past["games"]]
+    assert marks == [(None, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"
+    assert f"{past['games'][0]['percentile']} means percentile" in past["notes"][0]
+
+
+def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(home):
+    restore("home/journal.sql", home / "journal.db")
+    with closing(sqlite3.connect(home / "journal.db")) as db, db:
+        db.execute("UPDATE turns SET chosen_by = 'host' WHERE chosen_by IS NOT NULL")
+    with closing(Journal(home, "local", "ada")) as journal:
+        summary = Progress(journal).summary()
+        assert "5 games on your own" in summary and "no costly mistake" in summary
+        assert all(game.review["account"] for game in journal.own_games(2))
+        assert journal.telling("messages") and not journal.telling("messages")
+    with closing(sqlite3.connect(home / "journal.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)

@@ -1,0 +1,74 @@
+"""Advice in words."""
+
+import pytest
+
+from glee_mcp import advise
+from glee_mcp.games import situation
+from glee_mcp.games.wording import about, rounds_in_words
+from tests.advisor.playing import bargaining, negotiation, persuasion, turn
+from tests.coach.reading import Reading, read_games
+from tests.server.test_tools import chat
+
+
+@pytest.mark.slow
+async def test_what_a_person_reads_is_plain_and_agrees_with_its_figures(monkeypatch):
+    monkeypatch.setenv("GLEE_SEED", "3")
+    async with chat() as host:
+        reading = await read_games(host, seed=3, laps=2)
+    assert reading.faults == []
+    assert reading.counts["review"] == 20 and reading.counts["advice"] > 50
+
+
+@pytest.mark.parametrize("text", ['{"bid": 3} was better', "You are bidder_1.", "AcceptOffer", "No deal pays $0."])
+def test_the_reading_finds_code_and_words_with_two_meanings(text):
+    reading = Reading()
+    reading.read("turn", text)
+    assert reading.faults
+
+
+def test_rejecting_more_money_than_it_expects_is_put_down_to_rank():
+    advice = advise(turn(bargaining(0.8, 0.8, rounds=None), {"alice_gain": 5650, "bob_gain": 4350}))
+    assert advice["move"] == {"decision": "reject"} and advice["expected_payoff"] < 4350
+    assert "If you accept the offer instead, you get more money, but games are scored by rank" in advice["why"]
+
+
+def test_a_stall_tells_its_plan_in_the_buyers_own_terms():
+    why = advise(turn(negotiation(80.0, 150.0, visible=False), {"product_price": 116.4}))["why"]
+    assert why.startswith("Reject, and offer to buy at $")
+    assert "only plays for time: the plan is to" in why and "waiting costs you no money" in why
+
+
+def test_advice_to_lie_says_so():
+    assert "That is a lie" in advise(turn(persuasion(p=0, total_rounds=1)))["why"]
+
+
+def test_a_proposed_move_gets_a_verdict():
+    game = turn(negotiation(), {"product_price": 170})
+    assert "verdict" not in advise(game)
+    assert advise(game, advise(game)["move"])["verdict"].startswith("Good: the advisor would also offer to buy at")
+    assert advise(game, {"decision": "AcceptOffer"})["verdict"].startswith(
+        "Your move is worse than the advisor's. If you accept the offer, you lose $20 for certain."
+    )
+
+
+async def test_a_bargaining_counteroffer_is_weighed_as_one_move():
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob", settings="money_to_divide=100, delta_2=0.8")
+        advice = await host.advise(game_id=game["game_id"], decision="reject", bob_gain="99%")
+    assert advice["proposed"]["move"] == {"decision": "reject", "alice_gain": 1, "bob_gain": 99}
+    assert "If you propose $99 for you and $1 for Alice" in advice["verdict"] and advice["proposed"]["chance"] < 0.1
+
+
+def test_an_open_game_names_the_round_of_the_rules_and_knows_that_it_is_the_last():
+    match = bargaining(1, 1, rounds=None)
+    assert "Round 1 of at most 99." in situation(turn(match))
+    match.state["round"] = 99
+    assert "If you reject, both get $0." in situation(turn(match, {"alice_gain": 5000, "bob_gain": 5000}))
+
+
+def test_an_estimate_is_rounded_but_never_past_the_amount_that_it_is_compared_with():
+    assert [about(4354.2), about(4354.2, 4351), about(4346, 4350)] == ["$4,350", "$4,354", "$4,346"]
+
+
+def test_runs_of_rounds_are_shortened():
+    assert [rounds_in_words([3]), rounds_in_words([1, 2, 3, 4, 6, 7])] == ["round 3", "rounds 1-4, 6 and 7"]
