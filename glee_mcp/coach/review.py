@@ -56,7 +56,8 @@ def _coach(
 ) -> Coaching:
     name, me = game["game_family"], game["your_player"]
     replay = Replay.of(game, review)
-    finished = FinishedGame(name, me, replay.as_played().state if replay else game["game_state"], result, payoff, turns)
+    state = replay.as_played().state if replay else game["game_state"] | review.get("config", {})
+    finished = FinishedGame(name, me, state, result, payoff, turns)
     outcome, account = outcome_of(finished), []
     if replay and replay.opponent and me == "player_1" and finished.state.get("seller_message_type") == "text":
         account.append(readings_in_words(finished.state["history"]))

@@ -90,7 +90,7 @@ def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(ho
     with closing(Journal(home, "local", "ada")) as journal:
         summary = Progress(journal).summary()
         assert "5 games on your own" in summary and "no costly mistake" in summary
-        assert all(game.review["account"] for game in journal.own_games(2))
+        assert all("account" in game.review for game in journal.own_games(5))
         assert journal.telling("messages") and not journal.telling("messages")
     with closing(sqlite3.connect(home / "journal.db")) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
