@@ -134,7 +134,10 @@ class Arena:
             "rewound_from": game.setup.get("rewound_from"),
             "field": game.field,
             "config": game.setup["config"],
-            "seeds": {"game": game.setup["seed"], "house": game.setup["house_seed"]},
+            "handpicked": any(game.setup.get(key) for key in ("house_kind", "level", "repeated")),
+            "deal": None
+            if undone
+            else {key: game.setup.get(key) for key in ("seed", "house_seed", "house_kind", "level")},
             "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
             # An undone game goes on in its copy, which this would spoil.
             "revealed": "" if undone else game.match.family.reveal(game.match.state, player),
@@ -232,6 +235,7 @@ class Arena:
     def _repeat(self, agent: AgentAccount, game: StoredGame, seat: Player, request: PracticeRequest) -> Json:
         """Start a copy of `game`, whose `seat` is the one to take. Going back in an open game closes that game."""
         scenario = with_choices(scenario_like(game, seat, request), request.role, request.opponent, self.options.hard)
+        scenario.repeated = True
         told: Json = {}
         if request.from_round:
             turn = earlier_turn(game, scenario.seat, request.from_round)

@@ -53,6 +53,7 @@ class Scenario:
     """The seat of the agent for whom the game is drawn."""
     disclosed: bool
     opponent: OpponentChoice = field(default_factory=OpponentChoice)
+    repeated: bool = False
     rewound: tuple[str, Match] | None = None
     """To begin in mid-game: the id of an earlier game, and the position in it."""
 
@@ -95,6 +96,8 @@ class Referee:
         match = Match.start(scenario.family.name, scenario.config, scenario.seed)
         if scenario.opponent.level:
             setup["level"] = scenario.opponent.level
+        if scenario.repeated:
+            setup["repeated"] = True
         if scenario.rewound:
             original, match = scenario.rewound
             setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])

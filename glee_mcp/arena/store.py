@@ -84,6 +84,8 @@ class GameSetup(TypedDict):
     practice: bool
     level: NotRequired[str]
     """The level of the opponent, easy or hard, that takes the house's place."""
+    repeated: NotRequired[bool]
+    """Whether it has the draws of an earlier game."""
     rewound_from: NotRequired[RewindPoint]
 
 

@@ -1,14 +1,13 @@
 """A finished game of our arena, dealt again, to see what the advisor makes of the same opponent and the same luck."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from glee_mcp.advisor import strategy
-from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.house import Opponent
+from glee_mcp.arena.levels import FIELD, OpponentChoice, StrategyOpponent
 from glee_mcp.games import OTHER, Action, GameRead, IllegalMove, Json, Match, Player, moves_so_far
-
-FIELD = FIELDS["house"]
 
 
 @dataclass(frozen=True)
@@ -20,19 +19,20 @@ class Replay:
     config: Json
     seed: int
     moves: list[Action]
-    opponent: Callable[[Json], Action] | None
-    """The opponent's move in its own view. None unless it is the house, since nobody else can be played again."""
+    opponent: Opponent | StrategyOpponent | None
+    """None for another agent, who cannot be played again."""
 
     @classmethod
     def of(cls, game: GameRead, review: Mapping[str, Any]) -> "Replay | None":
-        """None unless the review gives the seeds of a game that this version deals and ranks as the arena did."""
-        seeds, family, me = review.get("seeds"), game["game_family"], game["your_player"]
-        if not seeds or review.get("field") != FIELD.version:
+        """None unless the review gives the deal of a game that this version deals and ranks as the arena did."""
+        deal, family, me = review.get("deal"), game["game_family"], game["your_player"]
+        if not deal or review.get("field") != FIELD.version:
             return None
-        config, met, opponent = review["config"], review.get("opponent") or {}, None
-        if met.get("type") == "house" and any(kind.name == met["name"] for kind in FIELD.kinds(family, OTHER[me])):
-            opponent = FIELD.opponent(family, OTHER[me], config, seeds["house"], met["name"]).move
-        replay = cls(family, me, config, seeds["game"], [move for _, _, move in moves_so_far(game)], opponent)
+        opponent = None
+        if review["opponent"]["type"] == "house":
+            choice = OpponentChoice(deal["house_kind"], deal["level"])
+            opponent = choice.seated(family, OTHER[me], deal["house_seed"], strategy)
+        replay = cls(family, me, review["config"], deal["seed"], [move for _, _, move in moves_so_far(game)], opponent)
         try:
             played = replay.as_played()
         except IllegalMove:
@@ -52,11 +52,9 @@ class Replay:
         """What the advisor gets by taking over at the player's turn in that round; None without the opponent."""
         if self.opponent is None:
             return None
-        match = self.as_played(from_round)
+        match, advisor = self.as_played(from_round), StrategyOpponent(strategy, self.family, self.me)
         while not match.over:
-            view = match.view(match.on_turn)
-            turn = {"game_family": self.family, "your_player": self.me, "game_state": view}
-            match.play(strategy(turn) if match.on_turn == self.me else self.opponent(view))
+            match.play((advisor if match.on_turn == self.me else self.opponent).move(match.view(match.on_turn)))
         return match.payoff(self.me)
 
     def percentile(self, payoff: float) -> float:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
+from glee_mcp.arena.house.calibrated.persuasion import BeliefBuyer
 from glee_mcp.coach.mistakes import Difference, differences
 from glee_mcp.coach.outcome import CENT, FinishedGame, outcome_of, unit_payoff
 from glee_mcp.coach.readings import readings_in_words
@@ -59,7 +60,7 @@ def _coach(
     state = replay.as_played().state if replay else game["game_state"] | review.get("config", {})
     finished = FinishedGame(name, me, state, result, payoff, turns)
     outcome, account = outcome_of(finished), []
-    if replay and replay.opponent and me == "player_1" and finished.state.get("seller_message_type") == "text":
+    if replay and isinstance(replay.opponent, BeliefBuyer) and state["seller_message_type"] == "text":
         account.append(readings_in_words(finished.state["history"]))
     coaching: Coaching = {"mistake": None}
     if any(turn.action is not None and turn.by not in ADVISOR_CHOOSERS for turn in turns.values()):

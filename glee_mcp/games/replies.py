@@ -101,7 +101,7 @@ class AdviceReply(TypedDict):
 
 
 class PastGame(TypedDict):
-    """One finished game in the journal. `practice` and `assisted` are there only when they are true."""
+    """One finished game in the journal. `practice`, `rewound` and `assisted` are there only if true."""
 
     game_id: str
     game_family: str
@@ -111,6 +111,7 @@ class PastGame(TypedDict):
     payoff: NotRequired[float]
     percentile: NotRequired[float]
     practice: NotRequired[bool]
+    rewound: NotRequired[bool]
     assisted: NotRequired[bool]
     finished_at: str
 

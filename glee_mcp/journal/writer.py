@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glee_mcp.games import LOST_OUTCOME, Action, GameRead, Json
+from glee_mcp.games import LOST_OUTCOME, UNDONE, Action, GameRead, Json
 from glee_mcp.games.turn import payoff_of, round_of
 from glee_mcp.storage import open_store, store_error
 from glee_mcp.text import compact_json
@@ -54,7 +54,7 @@ _ANY_MOVE = "EXISTS (SELECT 1 FROM turns WHERE game = games.id AND chosen_by {})
 _ASSISTED = f"(games.id IN advised OR {_ANY_MOVE.format(f'IN {ADVISOR_CHOOSERS}')})"
 _OWN = (
     f"NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_ANY_MOVE.format('IS NOT NULL')} "
-    "AND games.id NOT IN advised"
+    f"AND games.id NOT IN advised AND outcome != '{UNDONE}' AND json_extract(review, '$.rewound_from') IS NULL"
 )
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
@@ -206,7 +206,7 @@ class Journal:
         return self._finished("family = coalesce(?, family)", limit, family)
 
     def own_games(self, limit: int) -> list[FinishedRecord]:
-        """The newest finished games in which a person chose every move without advice, newest first."""
+        """The newest finished games that a person played without advice and without going back, newest first."""
         return self._finished(_OWN, limit)
 
     def count_finished(self) -> int:

@@ -154,11 +154,6 @@ class ArenaInfo(_Lenient):
     """The keys that a request for a practice game may have."""
 
 
-class _Seeds(_Lenient):
-    game: int
-    house: int
-
-
 class Review(_Lenient, total=False):
     """What our arena tells of a finished game. The coach adds the keys from `account` on."""
 
@@ -173,7 +168,10 @@ class Review(_Lenient, total=False):
     """The `game_id` of the game that this one is a copy of, and the `round` in which the copy began."""
     opponent: Opponent | None
     revealed: str | None
-    seeds: OnErrorOmit[_Seeds]
+    handpicked: bool
+    """Whether the player chose the opponent or knew the draws, so that the rank compares with no other game's."""
+    deal: Json | None
+    """The seeds and the choice of opponent, from which the game can be dealt again."""
     account: str
     costliest_move: str
     mistake: str | None

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
 from glee_mcp.client.errors import GleeAPIError, TransientError
 from glee_mcp.errors import GleeError
@@ -59,7 +60,7 @@ async def _fetch_review(player: PlatformPlayer, game: TrackedGame) -> None:
         pass
     except GleeAPIError:
         review = {}  # a refusal will not change
-    if review:  # kept at once, since the read below may take long
+    if review:  # stored at once, since the reads below may take long
         player.tracker.journal.reviewed(game.id, review)
     game.review = review
     with suppress(GleeError):
@@ -69,7 +70,7 @@ async def _fetch_review(player: PlatformPlayer, game: TrackedGame) -> None:
         from glee_mcp.coach.review import coach
 
         turns = player.tracker.journal.turns(game.id)
-        review.update(coach(game.payload, game.result or {}, turns, review))
+        review.update(cast(Review, coach(game.payload, game.result or {}, turns, review)))
         player.tracker.journal.reviewed(game.id, review)
-        if (review.get("opponent") or {}).get("type") == "house":
+        if (opponent := review.get("opponent")) and opponent.get("type") == "house":
             tell_once_about_messages(player, game)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, cast
 
-from glee_mcp.games import FAMILIES, Json, PastGamesReply, StatsReply
+from glee_mcp.games import FAMILIES, UNDONE, Json, PastGamesReply, StatsReply
 from glee_mcp.games.replies import PastGame
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.journal.writer import FinishedRecord
@@ -44,7 +44,8 @@ def without_nulls(values: Json) -> Json:
 
 def _past_game(record: FinishedRecord) -> PastGame:
     review = record.review
-    opponent = (review.get("opponent") or record.opponent or {}).get("name")
+    revealed = None if record.outcome == UNDONE else review.get("opponent")  # an undone game goes on in its copy
+    opponent = (revealed or record.opponent or {}).get("name")
     game = {
         "game_id": record.game_id,
         "game_family": record.family,
@@ -55,6 +56,7 @@ def _past_game(record: FinishedRecord) -> PastGame:
         "percentile": None if record.percentile is None else round(record.percentile, 3),
         # An earlier release's review tells practice only by a rank that was not rated.
         "practice": review.get("practice", record.percentile is not None and review.get("rated") is False) or None,
+        "rewound": bool(review.get("rewound_from")) or None,
         "assisted": record.assisted or None,
         "finished_at": datetime.fromtimestamp(record.finished_at, UTC).isoformat(timespec="seconds"),
     }

@@ -11,7 +11,7 @@ async def test_like_replays_the_configuration_seat_opponent_and_draws_unrated(st
     again = (await ann.practice(game_family=family, like=first)).json()["game_id"]
     assert await ann.finish() == [again] != [first]
     assert timeless(await ann.game(again)) == timeless(await ann.game(first))
-    assert await ann.review(again) == {**await ann.review(first), "rated": False, "practice": True}
+    assert await ann.review(again) == {**await ann.review(first), "rated": False, "practice": True, "handpicked": True}
     assert (await ann.stats())["scores"][family]["games_played"] == 1
 
 

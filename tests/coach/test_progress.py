@@ -83,6 +83,17 @@ async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
     assert f"{past['games'][0]['percentile']} means percentile" in past["notes"][0]
 
 
+async def test_an_undone_game_and_its_copy_are_not_own_and_the_first_spoils_nothing():
+    async with chat() as host:
+        game = await host.play(await host.start("persuasion", role="buyer", settings="total_rounds=2"), decision="no")
+        copy = await host.start("persuasion", like=game["game_id"], from_round=1)
+        [undone] = (await host.past_games())["games"]
+        await host.finish(copy, lambda turn: {"decision": "no"})
+        stats, past = await host.stats(), await host.past_games()
+    assert undone.get("opponent") in (None, "house") and past["games"][0]["rewound"]
+    assert "not finished a game on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
+
+
 def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(home):
     restore("home/journal.sql", home / "journal.db")
     with closing(sqlite3.connect(home / "journal.db")) as db, db:

@@ -26,6 +26,16 @@ async def test_the_yardstick_is_what_the_advisor_gets_in_the_same_game():
     assert "rewind_round" not in again and "the advisor" not in again["summary"]
 
 
+@pytest.mark.parametrize("opponent", ["easy", "hard"])
+async def test_the_figure_for_the_costliest_move_is_what_rewinding_to_it_brings(opponent):
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob", opponent=opponent, settings="max_rounds=4")
+        game = await host.play(game, decision="walkaway")
+        again = await host.start("bargaining", like=game["game_id"], from_round=game["rewind_round"])
+        again = await host.autoplay(game_id=again["game_id"])
+    assert f"Taking over there, it ends the game with {money(again['your_payoff'])}." in game["summary"]
+
+
 async def test_a_buyer_who_lost_on_low_quality_is_told_so_and_sent_back_to_such_a_unit():
     async with chat() as host:
         game = await host.start("persuasion", role="buyer", opponent="honest", settings=SMALL_MARKET)
