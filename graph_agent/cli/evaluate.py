@@ -38,6 +38,10 @@ def evaluate(
         str | None, typer.Option(help="One of the field's types, or a policy. Default: drawn from the field.")
     ] = None,
     by: options.By = None,
+    adjust: Annotated[
+        bool | None,
+        typer.Option(help="Also rate with the luck of the deal taken out. Default: on with a model."),
+    ] = None,
     field: Annotated[str, typer.Option(help="house, or holdout: opponents that nothing is tuned on.")] = "house",
     round_robin: Annotated[
         bool, typer.Option("--round-robin", help="Play the policies against each other, --games for each pair.")
@@ -109,6 +113,7 @@ def evaluate(
             by=by,
             skip_broken=skip_broken,
             fail_if=fail_if,
+            adjust=adjust,
             opponent=None if opponent is None else CommandLineName(opponent),
         )
         if as_json:

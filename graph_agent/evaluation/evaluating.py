@@ -10,6 +10,7 @@ from glee_mcp.games import GameSettings, GivenSettings
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
 from graph_agent.evaluation.entrants import Entries
+from graph_agent.evaluation.adjustment.adjuster import adjust_summary, will_adjust
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun, usage_in_errors
 from graph_agent.evaluation.results.files import checked_output, writing
@@ -61,6 +62,7 @@ def evaluate(
     by: GivenKeys = None,
     skip_broken: bool = False,
     fail_if: Iterable[str] | str | None = None,
+    adjust: bool | None = None,
     out: str | os.PathLike[str] | None = None,
     unassisted: bool = False,
 ) -> EvalSummary:
@@ -91,6 +93,7 @@ def evaluate(
         by: Settings, `role`, `opponent` or `family`, to split every measure by. Default: settings with several values.
         skip_broken: Go on without a policy that does not load or fails its start-up check, and list it in `skipped`.
         fail_if: `worse`, `forfeit` or both. Nothing is raised: the result's `gate` says if the first policy passed.
+        adjust: Also give each rating with the luck of the deal taken out, as `adjusted`. Default: with a model.
         out: A new or empty folder, to keep every match, move and model call in. An interrupted run resumes there.
         unassisted: Measure a model without our help: it may take a loss, is asked for every move, and gets no advice.
     """
@@ -179,6 +182,9 @@ def evaluate(
             for result in checkpoint.results(tally.next_position):
                 tally.add(result)
             summary = summarise(tally, run.usage(), stopped)
+            if adjust:
+                with news:
+                    adjust_summary(summary, plan, checkpoint.results(), news)
             summary["skipped"] = skipped
             summary["gate"] = judge(summary, conditions, first_skipped=0 in entries.skipped) if conditions else None
             if csv_path:

@@ -54,6 +54,8 @@ ADDED = {
     "glee-agent > eval > --out",
     "glee-agent > report",
     "glee-agent > replay",
+    "graph_agent > evaluate > parameters > adjust",
+    "glee-agent > eval > --adjust",
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }

@@ -1,7 +1,7 @@
 """A run's result as plain JSON: what `evaluate` returns, `--json` prints, and the tables and the report show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import comb
 
 from glee_mcp.arena.house import game_rating
@@ -12,6 +12,7 @@ from graph_agent.evaluation.results.standings import standings
 from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, Estimate, average
 from graph_agent.evaluation.results.tally import SITUATION, FamilyTally, PairTally, Tally
 from graph_agent.evaluation.results.types import (
+    AdjustedRating,
     Comparison,
     CostlySituation,
     Difference,
@@ -70,6 +71,26 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
     if plan.round_robin:
         summary["head_to_head"] = [_comparison(tally, *pair, head_to_head=True) for pair in plan.pairs()]
     return summary
+
+
+def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int, int | None], Estimate | None]) -> None:
+    """`estimate` takes a family, a policy's place, and the place of one to subtract or None."""
+
+    def rating(found: Estimate | None) -> AdjustedRating:
+        points, uncertainty = _in_points(found, game_rating(0))
+        return {"rating": points, **uncertainty}
+
+    places = {policy["name"]: place for place, policy in enumerate(summary["policies"])}
+    for policy in summary["policies"]:
+        estimates = [estimate(family, places[policy["name"]], None) for family in policy["families"]]
+        policy["adjusted"] = rating(average(estimates))
+        for figures, found in zip(policy["families"].values(), estimates, strict=True):
+            figures["adjusted"] = rating(found)
+    for pair in summary["comparisons"]:
+        names = pair["first"], pair["second"]
+        estimates = [estimate(family, places[names[0]], places[names[1]]) for family in pair["families"]]
+        for part, found in zip([pair, *pair["families"].values()], [average(estimates), *estimates], strict=True):
+            part["adjusted"] = _difference(names, found, comb(len(places), 2), [part["deals"]])
 
 
 def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyRating:

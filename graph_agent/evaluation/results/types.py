@@ -24,7 +24,14 @@ class Rating(Uncertainty):
     deals: int
 
 
+class AdjustedRating(Uncertainty):
+    """Another estimate of the same house rating, with most of the luck of the deal taken out."""
+
+    rating: float | None
+
+
 class FamilyRating(Rating):
+    adjusted: NotRequired[AdjustedRating]
     deal_rate: float | None
     efficiency: float | None
     fairness: float | None
@@ -71,6 +78,7 @@ class WorstGame(Replay):
 
 class PolicyRating(Rating):
     name: str
+    adjusted: NotRequired[AdjustedRating]
     families: dict[str, FamilyRating]
     costliest: list[CostlySituation]
     largest_costs: list[CostlySituation]
@@ -91,6 +99,8 @@ class Difference(Uncertainty):
     paired: bool
     deals: int
     """Those that both played."""
+    adjusted: NotRequired["Difference"]
+    """Between the adjusted ratings, with a verdict of its own."""
 
 
 class Comparison(Difference):

@@ -1,0 +1,1 @@
+"""`--adjust`: ratings with the luck of the deal taken out, by control variates that cost no model call."""
