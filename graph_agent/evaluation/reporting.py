@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.evaluation.results import phrases
 from graph_agent.evaluation.results.files import checked_output, writing
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
@@ -33,6 +34,12 @@ def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None
         summary["shared_deals"] = source.shared_deals
         stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
         summary["stopped"] = "; ".join(stops) or None
+    if any(map(_asks_for_adjusting, runs)):
+        with Progress() as news:
+            if why := _why_not_adjusted(runs):
+                news.say(f"The ratings are not adjusted: {why}.")
+            else:
+                adjust_summary(summary, source.plan, source.results(), news)
     for run in runs:
         if run.moves_error:
             Progress().say(f"Some of the worst games are left out. {run.moves_error}")
@@ -43,6 +50,22 @@ def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None
         with writing(page_path) as file:
             file.write(html)
     return summary
+
+
+def _asks_for_adjusting(run: KeptRun) -> bool:
+    """Whether the run was adjusted. One that never got to its summary is taken to have had the default."""
+    if summary := run.manifest.summary:
+        return "adjusted" in summary["policies"][0]
+    return any(policy.kind == "model" for policy in run.manifest.policies)
+
+
+def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
+    dealt = {
+        (run.scenarios, run.plan.seed, run.plan.families, str(run.plan.settings), run.plan.role, run.plan.opponent_kind)
+        for run in runs
+    }
+    causes = (found[0] for run in runs if (found := obstacle(run.plan)))
+    return next(causes, "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None)
 
 
 def _why_unfinished(run: KeptRun) -> str | None:
