@@ -152,7 +152,8 @@ def _family(record: FamilyTally) -> FamilyRating:
 
 def _rating(estimate: Estimate | None, games: int) -> Rating:
     points, uncertainty = _in_points(estimate, game_rating(0))
-    return {"rating": points, **uncertainty, "games": games, "deals": estimate.scenarios if estimate else 0}
+    stderr, interval, deals = uncertainty["stderr"], uncertainty["interval"], estimate.scenarios if estimate else 0
+    return {"rating": points, "stderr": stderr, "interval": interval, "games": games, "deals": deals}
 
 
 def _in_points(estimate: Estimate | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
@@ -250,7 +251,8 @@ def _difference(names: tuple[str, str], estimate: Estimate | None, pairs: int, d
     points, uncertainty = _in_points(estimate, comparisons=pairs)
     return {
         "difference": points,
-        **uncertainty,
+        "stderr": uncertainty["stderr"],
+        "interval": uncertainty["interval"],
         "better": better,
         "verdict": verdict,
         "judged": margin is not None,

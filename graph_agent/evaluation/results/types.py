@@ -16,22 +16,23 @@ class Uncertainty(TypedDict):
     interval: list[float] | None
 
 
-class Rating(Uncertainty):
-    """A house rating."""
-
-    rating: float | None
-    games: int
-    deals: int
-
-
 class AdjustedRating(Uncertainty):
     """Another estimate of the same house rating, with most of the luck of the deal taken out."""
 
     rating: float | None
 
 
-class FamilyRating(Rating):
+class Rating(Uncertainty):
+    """A house rating."""
+
+    rating: float | None
     adjusted: NotRequired[AdjustedRating]
+    """With `--adjust`, for a policy and for each of its families."""
+    games: int
+    deals: int
+
+
+class FamilyRating(Rating):
     deal_rate: float | None
     efficiency: float | None
     fairness: float | None
@@ -78,7 +79,6 @@ class WorstGame(Replay):
 
 class PolicyRating(Rating):
     name: str
-    adjusted: NotRequired[AdjustedRating]
     families: dict[str, FamilyRating]
     costliest: list[CostlySituation]
     largest_costs: list[CostlySituation]
