@@ -9,8 +9,8 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, GivenSettings
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
+from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.evaluation.entrants import Entries
-from graph_agent.evaluation.adjustment.adjuster import adjust_summary, will_adjust
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun, usage_in_errors
 from graph_agent.evaluation.results.files import checked_output, writing
@@ -124,6 +124,9 @@ def evaluate(
         raise UsageError("Name at least one policy, such as advisor or my_agent.py.")
     if round_robin and len(specs) < 2:
         raise UsageError("--round-robin plays policies against each other. Name at least two.")
+    cannot_adjust = obstacle(games or MODEL_GAMES, round_robin, bool(rival))
+    if adjust and cannot_adjust:
+        raise UsageError(f"--adjust cannot apply: {cannot_adjust}. Change that, or leave out --adjust.")
     model, spending = ModelOptions(base_url, temperature, system_prompt), Spending(max_cost, token_budget)
     conditions = checked_conditions(fail_if, len(specs))
     fewest, seconds = 2 if round_robin else 1, environment.turn_seconds
@@ -169,6 +172,9 @@ def evaluate(
             news.say(
                 "No policy here is a model player, so --unassisted only changes the turns that your code is given."
             )
+        adjust = with_model if adjust is None else adjust
+        if adjust and cannot_adjust:
+            news.say(f"The ratings are not adjusted: {cannot_adjust}.")
         if folder:
             checkpoint = open_in_folder(folder, plan, entrants, news)
         else:
@@ -182,7 +188,7 @@ def evaluate(
             for result in checkpoint.results(tally.next_position):
                 tally.add(result)
             summary = summarise(tally, run.usage(), stopped)
-            if adjust:
+            if adjust and not cannot_adjust:
                 with news:
                     adjust_summary(summary, plan, checkpoint.results(), news)
             summary["skipped"] = skipped

@@ -60,12 +60,13 @@ def _asks_for_adjusting(run: KeptRun) -> bool:
 
 
 def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
-    dealt = {
-        (run.scenarios, run.plan.seed, run.plan.families, str(run.plan.settings), run.plan.role, run.plan.opponent_kind)
-        for run in runs
-    }
-    causes = (found[0] for run in runs if (found := obstacle(run.plan)))
-    return next(causes, "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None)
+    dealt = set()
+    for run in runs:
+        plan = run.plan
+        if why := obstacle(plan.games, plan.round_robin, plan.has_rival, bool(plan.dataset)):
+            return why
+        dealt.add((run.scenarios, plan.seed, plan.families, str(plan.settings), plan.role, plan.opponent_kind))
+    return "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None
 
 
 def _why_unfinished(run: KeptRun) -> str | None:

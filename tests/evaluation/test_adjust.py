@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import random
@@ -14,6 +15,8 @@ from graph_agent.evaluation.adjustment.features import deal_features
 from graph_agent.evaluation.adjustment.regression import RidgeFit
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.reporting import report
+from graph_agent.evaluation.results.report import render
+from graph_agent.evaluation.results.terminal import show
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.policies import Decision, Policy
 from graph_agent.progress import Progress
@@ -141,9 +144,21 @@ def test_adjusting_narrows_the_interval_and_leaves_what_is_certain_certain():
     assert verdicts == ["the same in every game", "halves is better", "halves #2 is better"]
 
 
+@pytest.mark.slow
+def test_the_terminal_the_page_and_the_gate_have_the_adjusted_figures():
+    summary = evaluate(quitter, halves, families="bargaining", games=20, adjust=True, fail_if="worse")
+    show(summary, printed := io.StringIO())
+    policy, pair = summary["policies"][1], summary["comparisons"][0]
+    for text in (printed.getvalue(), render(summary)):
+        assert "The adjusted verdict: halves is better." in text
+        assert all(f"{round(each['rating'])} " in text for each in (policy, policy["adjusted"]))
+        assert all(f"{round(each['difference'])} " in text for each in (pair, pair["adjusted"]))
+    assert f"{round(pair['adjusted']['difference'])} " in summary["gate"]["failures"][0]["reason"]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"round_robin": True}, "--round-robin"), ({"opponent": quitter}, "--opponent"), ({"games": 4}, "at least 5")],
+    [({"round_robin": True}, "--round-robin"), ({"opponent": quitter}, "--opponent"), ({"games": 4}, "--games 5")],
 )
 def test_where_it_cannot_apply_a_request_is_refused_and_the_default_says_so(options, cause, capsys):
     model = Model()

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Mapping
 from itertools import count, islice
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.errors import UsageError
 from glee_mcp.games import Player
 from graph_agent.evaluation.adjustment.features import Features, deal_features
 from graph_agent.evaluation.adjustment.regression import LinearModel, RidgeFit, Vector
@@ -30,27 +29,14 @@ _DUST = 1e-12
 """A variance of percentiles that is rounding error."""
 
 
-def obstacle(plan: Plan) -> tuple[str, str] | None:
-    """Why a plan's ratings cannot be adjusted and what to change, or None if they can."""
-    if plan.dataset:
-        return "imported games have no deals that could be played again", "Leave it out"
-    if plan.round_robin or plan.has_rival:
-        option = "--round-robin" if plan.round_robin else "--opponent"
-        return f"only the field's opponents play a deal again for free, and {option} seats a policy", "Leave one out"
-    if plan.games < FEWEST_FOR_INTERVAL:
-        return f"it takes at least {FEWEST_FOR_INTERVAL} games a family", "Raise --games, or leave it out"
-    return None
-
-
-def will_adjust(plan: Plan, adjust: bool | None, with_model: bool, progress: Progress) -> bool:
-    """Whether to adjust. Where that cannot be done, a request is refused, and the default only says so."""
-    if not (with_model if adjust is None else adjust):
-        return False
-    if found := obstacle(plan):
-        if adjust:
-            raise UsageError(f"--adjust cannot apply: {found[0]}. {found[1]}.")
-        progress.say(f"The ratings are not adjusted: {found[0]}.")
-    return not found
+def obstacle(games: int, round_robin: bool, has_rival: bool, imported: bool = False) -> str | None:
+    """Why such a run's ratings cannot be adjusted, or None if they can."""
+    if imported:
+        return "imported games have no deals that could be played again"
+    if round_robin or has_rival:
+        option = "--round-robin" if round_robin else "--opponent"
+        return f"only the field's opponents play a deal again for free, and {option} seats a policy"
+    return f"it takes --games {FEWEST_FOR_INTERVAL} or more" if games < FEWEST_FOR_INTERVAL else None
 
 
 def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[ScenarioResult], progress: Progress) -> None:

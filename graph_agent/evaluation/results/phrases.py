@@ -19,6 +19,7 @@ from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
+ADJUSTED = "Adjusted for the luck of the deal"
 FAULTS = {"illegal": "illegal move", "exception": "exception", "timeout": "timeout", "refusal": "provider's refusal"}
 SENT_BACK = {"no_move": "replies with no move", "unfinished": "cut-off replies", "loss": "losses refused"}
 WIDEST_MARGIN = 4000
@@ -87,16 +88,16 @@ def basis(difference: Difference) -> str:
     return f"partly unpaired, with {deals} shared" if difference["deals"] else "unpaired, since they shared no deal"
 
 
-def verdict(summary: EvalSummary) -> str:
+def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
     """The run's outcome in a line; empty for one policy."""
     leader, *others = summary["standings"]
     if len(others) < 2:
-        return f"The verdict: {summary['comparisons'][0]['verdict']}." if others else ""
+        return f"{title}: {summary['comparisons'][0]['verdict']}." if others else ""
     if all(each["clearly_below_leader"] is None for each in others):
-        return "The verdict: too few rated games to tell who is clearly below the leader."
+        return f"{title}: too few rated games to tell who is clearly below the leader."
     close = [each["name"] for each in others if not each["clearly_below_leader"]]
     unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
-    leads = f"The verdict{' (unpaired)' * unpaired}: {leader['name']} leads"
+    leads = f"{title}{' (unpaired)' * unpaired}: {leader['name']} leads"
     if not close:
         return f"{leads}, and every other policy is clearly below it."
     return f"{leads}. Not clearly below it: {', '.join(first_few(close, 5))}."

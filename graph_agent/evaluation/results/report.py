@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from glee_mcp.games import Json, money
 from graph_agent.evaluation import replays
 from graph_agent.evaluation.results import group_phrases, phrases
+from graph_agent.evaluation.results.adjusted import adjusted_view
 from graph_agent.evaluation.results.charts import FIELD_RATING, Chart, ChartRow, Mark, on_one_axis
 from graph_agent.evaluation.results.types import Comparison, EvalSummary, PolicyRating
 from graph_agent.progress import counted
@@ -59,6 +60,14 @@ class Page:
             for family in (self.families if self.families[1:] and not self.is_crowded else ())
         ]
         return on_one_axis({"": standings, "In each family": by_family}, FIELD_RATING)
+
+    def adjusted(self) -> "tuple[str, Page] | None":
+        """The adjusted verdict, and the page of the adjusted figures, on which each policy keeps its number."""
+        if not (view := adjusted_view(self.summary)):
+            return None
+        verdict = phrases.verdict(view, "The adjusted verdict")
+        view["standings"].sort(key=lambda each: self.places[each["name"]])
+        return verdict, Page(view)
 
     def differences(self, comparisons: Sequence[Comparison]) -> list[tuple[Comparison, Chart]]:
         """A chart for each pair, if the pairs are few."""

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from graph_agent.evaluation.replays import game_in_words, steps_in_words
 from graph_agent.evaluation.results import phrases, terminal_groups
+from graph_agent.evaluation.results.adjusted import adjusted_view
 from graph_agent.evaluation.results.layout import (
     Row,
     Section,
@@ -62,11 +63,18 @@ def _sections(summary: EvalSummary, width: int) -> tuple[list[Section], Section,
         Section("effects", terminal_groups.effects_within(summary, width), can_cut=True),
     ]
     effects = Section("effects", terminal_groups.main_effects(summary, width), can_cut=True)
+    adjusted = adjusted_view(summary)
+    first = (
+        [Section("adjusted ratings", _standings(adjusted, width, phrases.ADJUSTED), can_cut=True)] if adjusted else []
+    )
     if len(policies) > MOST_IN_DETAIL:
         omitted += ["the other policies"] * (len(policies) > MOST_STANDINGS)
-        return sections, effects, [*omitted, "every pair's difference", "each policy's measures, faults and games"]
+        omitted += ["every pair's difference", "each policy's measures, faults and games"]
+        return first + sections, effects, omitted
     sections[:0] = [
+        *first,
         Section("differences", _comparisons("Differences", summary["comparisons"])),
+        Section("differences", _comparisons("Adjusted differences", adjusted["comparisons"] if adjusted else [])),
         Section("faults", [each for policy in policies for each in _faults(policy)], can_cut=True),
     ]
     if len(policies) > 2 and summary["round_robin"]:
@@ -83,7 +91,7 @@ def _sections(summary: EvalSummary, width: int) -> tuple[list[Section], Section,
     return sections, effects, []
 
 
-def _standings(summary: EvalSummary, width: int) -> list[Text]:
+def _standings(summary: EvalSummary, width: int, title: str = "House rating") -> list[Text]:
     """With each family's rating and margin; where that is too wide, without the margins, or without the families."""
     policies = {policy["name"]: policy for policy in summary["policies"]}
     families, shown = list(summary["policies"][0]["families"]), summary["standings"][:MOST_STANDINGS]
@@ -101,7 +109,7 @@ def _standings(summary: EvalSummary, width: int) -> list[Text]:
         lines.append(line(f"... and {more:,} more", 2))
     if marked:
         lines.append(line("* Not clearly below the leader.", 2))
-    return [line("House rating, with its 95% interval", style="bold"), *lines]
+    return [line(f"{title}, with its 95% interval", style="bold"), *lines]
 
 
 def _notes(summary: EvalSummary) -> list[Text]:
@@ -122,6 +130,8 @@ def _skipped(summary: EvalSummary) -> list[Text]:
 
 def _closing(summary: EvalSummary) -> list[Text]:
     lines = [line(verdict, style="bold", limit=320)] if (verdict := phrases.verdict(summary)) else []
+    if (adjusted := adjusted_view(summary)) and (verdict := phrases.verdict(adjusted, "The adjusted verdict")):
+        lines.append(line(verdict, style="bold", limit=320))
     if summary["usage"]["calls"]:
         lines.append(line(f"In all: {Usage(**summary['usage'])}."))
     if summary["stopped"]:
