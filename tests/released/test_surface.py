@@ -56,6 +56,7 @@ ADDED = {
     "glee-agent > replay",
     "graph_agent > evaluate > parameters > adjust",
     "glee-agent > eval > --adjust",
+    "glee-agent > eval > --no-adjust",
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }
