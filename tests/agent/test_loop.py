@@ -285,7 +285,7 @@ async def test_a_game_that_timed_out_since_the_last_run_is_reported(home):
         await asyncio.sleep(130)
         plan = planned(platform, instant, games=0)
         await play(platform, plan)
-    assert "A turn timed out" in said(plan)
+    assert "ran out of time" in said(plan)
 
 
 @skipping_waits

@@ -166,7 +166,7 @@ def forfeited(policy: PolicyRating) -> str:
 def model_moves(summary: EvalSummary) -> list[str]:
     """To stand beside the ratings: for each model, how much of the play was not its own."""
     policies = [*summary["policies"], *([summary["rival"]] if "rival" in summary else ())]
-    return [moves_in_words(each["name"], each["moves"]) for each in policies if "moves" in each]
+    return [moves_in_words(each["name"], each["moves"]) for each in policies if any(each.get("moves", {}).values())]
 
 
 def fault_name(policy: PolicyRating, kind: str) -> str:

@@ -103,7 +103,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
     replies = sum((record.replies for record in records.values()), Counter[ReplyOutcome]())
     policy: PolicyRating = {
         "name": name,
-        **_rating(overall, sum(record.percentile.games for record in records.values())),
+        **_rating(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
         "families": {family: _family(record) for family, record in records.items()},
         "costliest": _costliest(records, narrow_only=True),
         "largest_costs": _costliest(records, narrow_only=False),
@@ -130,7 +130,7 @@ def _family(record: FamilyTally) -> FamilyRating:
         return round(record.sums[name] / games, 4) if games else None
 
     figures: FamilyRating = {
-        **_rating(record.percentile.estimate(), record.percentile.games),
+        **_rating(record.percentile.estimate(), record.percentile.games),  # type: ignore[typeddict-item]
         "deal_rate": mean("deal_rate"),
         "efficiency": mean("efficiency"),
         "fairness": mean("fairness"),
