@@ -176,7 +176,7 @@ class Referee:
             match.forfeit("invalid_moves_exceeded")
 
     def _finish_or_defer(self, game: StoredGame) -> None:
-        """Ranking off the grid takes up to a second, for which a served arena must not keep everyone waiting."""
+        """Ranking off the grid can take seconds, for which a served arena must not keep everyone waiting."""
         match, config = game.match, game.setup["config"]
         ranks_no_payoff = match.state["result"]["outcome"] in FORFEITS and None in game.agents.values()
         if not game.served or ranks_no_payoff or FIELD.is_prepared(match.family.name, config):

@@ -22,7 +22,7 @@ def earlier_turn(game: StoredGame, player: Player, round_number: int) -> Earlier
     """
     state = game.match.state
     if round_number > state["round"]:
-        message = f"That game has no round {round_number}. Set from_round to a round from 1 to {state['round']}"
+        message = f"That game got only to round {state['round']}. Set from_round to {state['round']} or less"
         raise RequestRefused(400, message)
     # The turn that is open, or that was when the game was cut short, comes after the moves.
     turns: list[tuple[int, Player, Action | None]] = [*game.match.family.moves(state)]

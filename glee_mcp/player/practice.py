@@ -55,6 +55,5 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> s
         words.append(f"Last time you chose to {explain(game.payload).phrase(cast(Action, played))}.")
     elif own := [at for at, by, _ in moves_so_far(game.payload) if by == game.payload["your_player"]]:
         words.append(f"You had not moved here yet; your last move was in round {own[-1]}.")
-    if started.get("undone"):
-        words.append("The game that you left is closed and unrated.")
-    return " ".join(words)
+    fate = "is closed and unrated" if started.get("undone") else "keeps its result"
+    return f"{' '.join(words)} The earlier game {fate}."

@@ -23,7 +23,7 @@ MAX_WAIT_SECONDS = 25
 SETTINGS_HELP = (
     'Practice: "key=value, ..."; the rest is drawn. Bargaining: money_to_divide, delta_1, delta_2 (0.9 loses 10% a '
     "round). Negotiation: player_1_value (seller's), player_2_value (buyer's). Both: max_rounds, "
-    "complete_information. Persuasion: product_price, p, v, total_rounds."
+    "complete_information, messages_allowed. Persuasion: product_price, p, v, total_rounds."
 )
 
 

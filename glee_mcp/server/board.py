@@ -68,6 +68,7 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
         "controls": controls(game.payload) if game.status == "your_turn" else None,
         "may_move": player.settings.local and not game.running_autoplay,
         "local": player.settings.local,
+        "practice": game.practice or bool(game.review and game.review.get("practice")),
         "seconds_left": player.seconds_left(game),
         "review": f"{review_in_words(game.review or {})} {game.notice}".strip(),
         "settled": game.status == "finished",

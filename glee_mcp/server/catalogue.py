@@ -72,7 +72,8 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "queue",
             "Start a game",
             "Start one rated game and wait for its first turn; the new game is first in `games`. If the family is "
-            "still in `queued`, wait with pending_games. A Practice argument makes it unrated.",
+            "still in `queued`, wait with pending_games. "
+            "role, opponent, settings or like make it an unrated practice game.",
             args.QueueArguments[family],
             LobbyReply,
             idempotent=False,

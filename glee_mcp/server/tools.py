@@ -43,8 +43,8 @@ async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: M
         game = await player.queue(given.game_family, given.wait_seconds)
     else:
         game = await player.practice(request, given.wait_seconds)
-        if given.like in player.tracker.unreported_endings and given.from_round:
-            await _report_game(player, player.tracker.unreported_endings[given.like], full=False)
+        if given.from_round and (original := player.tracker.unreported_endings.get(given.like or "")):
+            await _report_game(player, original, full=False)  # the new game's note tells of its end
     return _report_lobby(player, full=given.full, first=game)
 
 

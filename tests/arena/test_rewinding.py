@@ -52,7 +52,7 @@ async def test_a_round_that_the_game_never_had_is_refused_and_closes_nothing(sta
     me = embedded(staged(served=False, turn_seconds=None))
     game_id = (await me.start("persuasion"))["game_id"]
     for wish, fix in [
-        ({"like": game_id, "from_round": 2}, "from 1 to 1"),
+        ({"like": game_id, "from_round": 2}, "only to round 1"),
         ({"like": game_id, "from_round": 1, "opponent": "nobody"}, "Choose from"),
         ({"like": game_id, "from_round": 1, "settings": "p=0.5"}, "Leave out settings"),
         ({"like": game_id}, "set from_round"),

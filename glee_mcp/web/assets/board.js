@@ -143,6 +143,7 @@ class Board {
         `Round ${game.round}`,
         opponent.name != null && [" against ", untrusted(opponent.name)],
       ),
+      game.board.practice && h("span", { class: "tag" }, "Practice"),
       left != null && h("span", { class: "soft" }, `${count(left)} s left`),
       h("span", { class: `tag ${game.status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[game.status]),
     );
