@@ -32,7 +32,7 @@ _LOCAL = (
     "This is the local arena, with no clock. The person is the player: tell them each turn in plain words and ask for "
     "their move before you call move, unless they told you to play by yourself. To undo a move, call queue with "
     "like=the game's id and from_round=the round that the move was made in, and go on in the new game. For a what-if, "
-    "do the same and then move."
+    "do the same, then make the other move if that turn's `expects` allows it."
 )
 _REMOTE = (
     "This platform has a turn clock (`seconds_left`), and on its agent track no person may choose the moves: "
@@ -99,7 +99,8 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "Make a move",
             "Play your turn with game_id, round and the arguments in the turn's `expects`. Returns your next turn or "
             "the result. It is checked before it is sent, and repeating it is safe. To answer a bargaining offer with "
-            "your own, give decision=reject and a gain in one call."
+            "your own, give decision=reject and a gain in one call. 'Counter at 70' is the person's own part, and 70% "
+            "unless it fits the pot as an amount."
             + (" Ask the person for the move unless they told you to play by yourself." if settings.local else ""),
             args.MoveArguments,
             GameReply,

@@ -69,7 +69,7 @@ async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     scope = f"in {family}" if family else "over bargaining, negotiation and persuasion"
     given = await player.ask_if_possible(partial(_read_once, player, family))
     if not (rows := leaderboard_rows(given or [])):
-        empty = f"Nobody in {where} has finished a rated game, so there is no leaderboard {scope} yet."
+        empty = f"The leaderboard of {where} {scope} is empty: nobody has finished a rated game there yet."
         missing = f"{where} gave no leaderboard: it has none, or did not answer. stats has your own ratings."
         return {"topic": "leaderboard", "text": empty if given == [] else missing}
     own_id = (await player.ask_if_possible(player.stats) or {}).get("agent_id")

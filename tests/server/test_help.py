@@ -59,7 +59,7 @@ async def test_every_opponent_is_told_in_a_short_reply():
 
 async def test_the_local_leaderboard_is_empty_until_a_rated_game_ends():
     async with chat() as host:
-        assert "Nobody" in (await host.help(topic="leaderboard"))["text"]
+        assert "is empty" in (await host.help(topic="leaderboard"))["text"]
         await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
         [row] = (await host.help(topic="ultimatum leaderboard"))["leaderboard"]
     assert row == {"rank": 1, "name": "me", "rating": row["rating"], "games": 1, "you": True}

@@ -99,6 +99,16 @@ async def test_a_host_that_lets_the_board_call_nothing_still_shows_the_turn():
         await expect(board.get_by_role("button", name="Try again")).to_be_visible()
 
 
+async def test_the_board_offers_every_game_of_a_lobby_that_was_cut_short_for_the_model():
+    async with Client(create_server()) as client, browser_page() as page:
+        for _ in range(12):
+            await client.call_tool("queue", {"game_family": "persuasion"})
+        board, lobby = await open_board(page, client, "pending_games", {})
+        await expect(board.locator("select option")).to_have_count(12)
+        await expect(board.locator("select")).to_have_value(lobby["games"][0]["game_id"])
+        assert lobby["more"]
+
+
 async def test_on_a_platform_the_board_waits_for_its_game_only_watches_and_keeps_hostile_text_text(home, monkeypatch):
     with served_arena(home / "arena", house_after=None) as arena:
         monkeypatch.setenv("GLEE_API_URL", arena.url)
