@@ -79,3 +79,10 @@ def test_a_whole_role_that_costs_the_most_is_listed_first():
     [policy] = summary_of(plan_of("a"), map(games, range(120)))["policies"]
     assert (policy["largest_costs"][0]["situation"], policy["largest_costs"][0]["cost"]) == ("as bob", 800)
     assert policy["costliest"][0]["cost"] < 800
+
+
+def test_a_deal_rate_that_never_changed_may_still_change_rarely():
+    deals = [[row(0, 0.5), row(0, 0.5, condition=1)]] * 50
+    [effect] = summary_of(plan_of("a", settings={"delta_1": [0.8, 0.9]}), deals)["effects"]
+    assert effect["deal_rate_low"] < -0.05 and effect["deal_rate_high"] > 0.05
+    assert effect["efficiency_low"] == effect["efficiency_high"] == 0

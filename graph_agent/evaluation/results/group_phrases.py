@@ -73,7 +73,7 @@ def finding(effect: Json, name: str) -> str:
     elif is_clear(effect, name):
         words = "higher" if effect[name] > 0 else "lower"
     else:
-        words = "no clear effect" if effect[f"{name}_stderr"] else "no change"
+        words = "no change" if effect[f"{name}_low"] == effect[f"{name}_high"] else "no clear effect"
     undefined = effect[f"{name}_undefined"]
     return f"{words}, in {counted(effect['pairs'] - undefined, 'pair')}" if undefined else words
 

@@ -10,7 +10,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLAYERS, Json, describe_settings, game_rating, measures_for, settings_of
 from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.results.statistics import RunningMean, wilson_interval
+from graph_agent.evaluation.results.statistics import RunningMean, share_change_interval, share_interval
 
 GivenKeys = Iterable[str] | str | None
 """Keys, or texts such as "delta_1,role"."""
@@ -66,17 +66,20 @@ class MeasureSums:
                 self.means[place].add(sum(values), len(values))
                 self.only_0_or_1[place] &= set(values) <= {0, 1}
 
-    def columns(self, *, of_differences: bool = False) -> Json:
-        """Each measure with its standard error, its interval, and the number of games in which it is undefined."""
+    def columns(self, between: Sequence["MeasureSums"] = ()) -> Json:
+        """Each measure with its standard error, its interval, and the number of games in which it is undefined.
+
+        For sums of differences, `between` has the groups that the games are in.
+        """
         columns: Json = {"deals": self.deals}
-        for name, mean, only_0_or_1 in zip(GROUP_MEASURES, self.means, self.only_0_or_1, strict=True):
-            estimate = mean.estimate()
-            interval = estimate.interval() if estimate else None
-            if estimate and name in SHARES and not of_differences:
-                if only_0_or_1:
-                    interval = wilson_interval(estimate)
-                elif interval and 0 <= estimate.value <= 1:
-                    interval = max(interval[0], 0), min(interval[1], 1)
+        for place, (name, mean) in enumerate(zip(GROUP_MEASURES, self.means, strict=True)):
+            estimate, only_0_or_1 = mean.estimate(), all(sums.only_0_or_1[place] for sums in between or [self])
+            if estimate and name in SHARES and not between:
+                interval = share_interval(estimate, only_0_or_1=only_0_or_1)
+            elif estimate and name in SHARES and only_0_or_1:
+                interval = share_change_interval(mean)
+            else:
+                interval = estimate.interval() if estimate else None
             figures = (estimate.value, estimate.stderr) if estimate else (None, None)
             for suffix, figure in zip(
                 ("", "_stderr", "_low", "_high"), figures + (interval or (None, None)), strict=True
@@ -158,6 +161,9 @@ class GroupTally:
 
     def effect_records(self) -> list[Json]:
         """One flat record for each paired effect, the main ones first."""
+        groups = defaultdict(list)
+        for group, sums in self._groups.items():
+            groups[group.policy, group.family].append(sums)
 
         def order(effect: _Effect) -> tuple[object, ...]:
             value = self._rank(self.keys[effect.place], effect.value)
@@ -171,7 +177,7 @@ class GroupTally:
                 "baseline": self._set[self.keys[effect.place]][0],
                 "main": not effect.within,
                 "pairs": self._effects[effect].games,
-                **self._effects[effect].columns(of_differences=True),
+                **self._effects[effect].columns(groups[effect.policy, effect.family]),
             }
             for effect in sorted(self._effects, key=order)
         ]

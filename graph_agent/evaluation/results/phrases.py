@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from glee_mcp.games import GameSettings, Json
-from graph_agent.evaluation.results.statistics import shows_spread
+from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, shows_spread
 from graph_agent.evaluation.results.types import (
     Comparison,
     Difference,
@@ -94,7 +94,7 @@ def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
     if len(others) < 2:
         return f"{title}: {summary['comparisons'][0]['verdict']}." if others else ""
     if all(each["clearly_below_leader"] is None for each in others):
-        return f"{title}: too few rated games to tell who is clearly below the leader."
+        return f"{title}: too few rated games to tell who is clearly ahead. That takes {FEWEST_SCENARIOS} deals."
     close = [each["name"] for each in others if not each["clearly_below_leader"]]
     unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
     leads = f"{title}{' (unpaired)' * unpaired}: {leader['name']} leads"

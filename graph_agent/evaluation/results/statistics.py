@@ -5,7 +5,7 @@ their number vary, so a mean is a ratio of two sums, and its error comes from th
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
@@ -99,15 +99,35 @@ def shows_spread(scenarios: int, margin: float) -> bool:
     return scenarios >= (FEWEST_FOR_INTERVAL if margin else FEWEST_SCENARIOS)
 
 
-def wilson_interval(share: Estimate) -> tuple[float, float]:
-    """Wilson's 95% interval for a share of games, which also holds near 0 and 1.
+def share_interval(share: Estimate, *, only_0_or_1: bool) -> tuple[float, float] | None:
+    """Wilson's 95% interval for the mean of scores from 0 to 1, which leans away from the nearer end.
 
-    Where a scenario has several games, they count as the number of independent ones that would give the same error.
+    The scores count as the number of independent 0s and 1s that would give the same error.
     """
-    spread, z = share.value * (1 - share.value), NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    if only_0_or_1:
+        z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    elif share.stderr and share.interval() and 0 < share.value < 1:
+        z = t_quantile((1 + CONFIDENCE) / 2, share.scenarios - 1)
+    else:
+        return share.interval()
+    spread = share.value * (1 - share.value)
     count = max(spread / share.stderr**2, share.scenarios) if share.stderr else share.scenarios
     centre, margin = count * share.value + z * z / 2, z * math.sqrt(count * spread + z * z / 4)
     return (centre - margin) / (count + z * z), (centre + margin) / (count + z * z)
+
+
+def share_change_interval(changes: RunningMean) -> tuple[float, float] | None:
+    """The 95% interval for the mean of paired changes in a score that is 0 or 1.
+
+    A rare change may not have shown yet, so one in each direction is added, after Bonett and Price.
+    """
+    padded = replace(changes)
+    padded.add(1, 1)
+    padded.add(-1, 1)
+    estimate, mean = padded.estimate(), changes.total / changes.games
+    if changes.scenarios < FEWEST_FOR_INTERVAL or not estimate or not (interval := estimate.interval()):
+        return None
+    return max(min(interval[0], mean), -1), min(max(interval[1], mean), 1)
 
 
 def average(estimates: list[Estimate | None]) -> Estimate | None:
