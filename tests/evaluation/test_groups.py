@@ -22,6 +22,7 @@ def greedy_in_silence(game):
     return {"alice_gain": state["money_to_divide"] * (0.5 if state["messages_allowed"] else 0.6)}
 
 
+@pytest.mark.slow
 def test_the_effect_on_fairness_is_the_paired_difference_with_the_deal_as_its_unit():
     options = {"families": "bargaining", "settings": STUDY, "role": "alice", "csv": "g.csv", "report": "r.html"}
     summary = evaluate(greedy_in_silence, games=30, **options)
@@ -48,6 +49,7 @@ def test_the_effect_on_fairness_is_the_paired_difference_with_the_deal_as_its_un
     assert "Effect on fairness" in Path("r.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_drawn_values_are_grouped_but_never_paired_even_if_they_follow_a_setting():
     settings = {"player_1_value": [80, 100]}
     summary = evaluate("random", games=6, families="negotiation", settings=settings, by="player_2_value, role")

@@ -64,6 +64,7 @@ def test_any_run_fits_two_screens_of_80_columns_with_the_leader_first(policies, 
     assert "For the rest" in " ".join(lines) or deltas == 1
 
 
+@pytest.mark.slow
 def test_replays_use_the_boards_words_and_name_their_match():
     summary = evaluate("random", games=1, families=["bargaining", "persuasion", "first-price-auction"])
     show(summary, text := io.StringIO(), replays=True)

@@ -121,12 +121,15 @@ class Page:
 
         for family in self.families:
             effects, groups = ([r for r in self.summary[part] if r["family"] == family] for part in ("effects", "by"))
-            if effects:
+            if main := [effect for effect in effects if effect["main"]]:
                 how = (
-                    "Each effect is the mean difference between games of the same deal, averaged over the conditions "
-                    "that it does not name. A 95% interval that crosses 0 shows no clear effect."
+                    "Each effect is the mean difference between games of the same deal, averaged over the other "
+                    "conditions. A 95% interval that crosses 0 shows no clear effect."
                 )
-                sections.append(self._section(f"Effects in {family}", how, effects, effect_label))
+                sections.append(self._section(f"Effects in {family}", how, main, effect_label))
+            if within := [effect for effect in effects if not effect["main"]]:
+                how = "The same effects, at each value of the other keys."
+                sections.append(self._section(f"Effects in {family}, in detail", how, within, effect_label))
             if groups:
                 title = f"{family.capitalize()} by {' and '.join(keys) or 'policy'}"
                 how = "Each bar is a 95% interval. A dot with none has too few deals."
@@ -135,6 +138,7 @@ class Page:
 
     def _section(self, title: str, how: str, records: list[Json], label: Callable[[Json], str]) -> GroupSection:
         is_effect, measures = "baseline" in records[0], []
+        is_detail = is_effect and not records[0]["main"]
         for name, words in group_phrases.TITLES.items():
             rows: dict[str, list[ChartRow]] = defaultdict(list)
             for heading, own in group_phrases.split(records, label).items():
@@ -149,7 +153,7 @@ class Page:
                 reference = 0 if is_effect else FIELD_RATING if name == "rating" else None
                 charts = on_one_axis(rows, reference, 100 if name == "rating" else 0.02)
                 heading = f"Effect on {words}" if is_effect else words.capitalize()
-                measures.append(MeasureCharts(heading, charts, len(records) > MOST_OPEN_MARKS))
+                measures.append(MeasureCharts(heading, charts, len(records) > MOST_OPEN_MARKS or is_detail))
         return GroupSection(title, [how, *group_phrases.left_out(records)], measures)
 
 
