@@ -69,9 +69,9 @@ def test_a_family_that_one_policy_did_not_enter_is_left_out_of_their_overall_dif
 
 def test_an_imported_configurations_own_keys_can_be_grouped_by_unless_they_have_too_many_values():
     def by(key):
-        return summary_of(plan_of("a"), [[row(0, 0.5)]] * 120, key, lambda n: {"is_myopic": n < 20, "serial": n})
+        return summary_of(plan_of("a"), [[row(0, 0.5)]] * 130, key, lambda n: {"is_myopic": n < 20, "serial": n})
 
-    assert [(each["is_myopic"], each["games"]) for each in by("is_myopic")["by"]] == [(False, 100), (True, 20)]
+    assert [(each["is_myopic"], each["games"]) for each in by("is_myopic")["by"]] == [(False, 110), (True, 20)]
     with pytest.raises(UsageError, match="serial has over 100 values"):
         by("serial")
     with pytest.raises(UsageError, match=r"no key 'myopic'.* is_myopic"):
