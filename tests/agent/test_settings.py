@@ -19,6 +19,7 @@ def small_pools(monkeypatch):
     monkeypatch.setattr(FIELDS["house"], "_lazy_pools", {})
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_a_family_that_has_a_setting_plays_practice_games_which_are_ranked_and_journalled(home):
     async with simulated_platform(home) as platform:
@@ -50,6 +51,7 @@ def test_the_live_platform_and_a_wrong_setting_are_refused_before_anything_start
         run(settings={"max_rounds": 6})
 
 
+@pytest.mark.slow
 @skipping_waits
 async def test_a_family_that_the_arena_does_not_deal_is_left_out_unless_it_is_the_last(home):
     async with simulated_platform(home, families=("bargaining",)) as platform:
