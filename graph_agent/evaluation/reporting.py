@@ -29,6 +29,8 @@ def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None
         tally.add(result)
     summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
     summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
+    if not runs[1:] and runs[0].manifest.summary:
+        summary["gate"] = runs[0].manifest.summary.get("gate")
     if isinstance(source, MergedRuns):
         summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
         summary["shared_deals"] = source.shared_deals

@@ -61,8 +61,10 @@ def read_records(
 def _parsed(
     path: Path, rows: Iterable[list[str]], columns: Sequence[str], parse: Callable[[Record], T | None]
 ) -> Iterator[T]:
-    rows = filter(any, rows)
+    rows = (cells for cells in rows if any(map(str.strip, cells)))
     header = next(rows, columns)
+    if len(header) == 1:
+        raise ChangedFile(path, "its first line is not the columns' names, separated by commas")
     if missing := [name for name in columns if name not in header]:
         raise ChangedFile(path, f"its first line has no column {missing[0]}")
     for cells in rows:
