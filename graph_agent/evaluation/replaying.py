@@ -61,7 +61,8 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
         run_blocking(policy.check_unassisted(Spending()) if plan.unassisted else policy.check(Spending()))
         game, moves, calls = play_again(kept, row.player, policy, other, news)
     difference = first_difference(kept.moves, moves)
-    yield from _heading(kept, row, f"{policy.name}, in the place of {plan.names[row.policy]},", before)
+    was = plan.names[row.policy]
+    yield from _heading(kept, row, was if was == policy.name else f"{policy.name}, in the place of {was},", before)
     yield from move_lines(kept.scenario.family, moves, calls, difference)
     if game.match.over:
         void = game.ended_by_refusal()

@@ -59,7 +59,7 @@ def save_again(path, change, **dialect):
     "options",
     [
         {"settings": {"delta_1": [0.8, 0.9]}, "by": "delta_1,role"},
-        {"round_robin": True},
+        pytest.param({"round_robin": True}, marks=pytest.mark.slow),
         pytest.param({"opponent": "random"}, marks=pytest.mark.slow),
         pytest.param(
             {"families": ["negotiation", "persuasion", "ultimatum", "first-price-auction"]}, marks=pytest.mark.slow
@@ -109,6 +109,7 @@ def test_an_interrupted_run_is_read_whole_deals_only_and_resumes_after_a_move():
     assert files("moved") == files("unbroken")
 
 
+@pytest.mark.slow
 def test_a_run_that_has_lost_its_checkpoint_is_not_written_over():
     interrupt(halves, out="run")
     Path("run/checkpoint.sqlite").unlink()
@@ -177,6 +178,7 @@ def test_a_folder_that_is_no_run_of_this_format_is_refused(content, words):
         report(["run"])
 
 
+@pytest.mark.slow
 def test_two_runs_compare_on_their_shared_games_as_one_run_would():
     games = {"families": "bargaining", "settings": {"delta_1": 0.8}}
     together = evaluate(halves, quitter, games=20, **games)["comparisons"]
@@ -198,6 +200,7 @@ def test_unshared_games_are_not_paired_and_namesakes_are_told_apart(other):
     assert "share 0 deals" in Path("both.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_same_folder_twice_and_two_fields_are_refused():
     evaluate(halves, games=1, families="bargaining", out="a")
     evaluate(halves, games=1, families="bargaining", out="b", field="holdout")
@@ -240,7 +243,7 @@ def test_a_models_calls_survive_an_outage_and_the_manuals_example_finds_its_prom
     def reply(request):
         if down and len(server.requests) > 6:
             return Http(500)
-        return {"decision": "yes", "message": "None"}
+        return 'Hm \ud800. {"decision": "yes", "message": "None"}'
 
     options = {"games": 2, "families": "persuasion", "settings": "total_rounds=4, seller_message_type=text"}
     with scripted_model(reply) as server:
@@ -255,6 +258,7 @@ def test_a_models_calls_survive_an_outage_and_the_manuals_example_finds_its_prom
     assert report(["runs/v1"]) == summary
     names = run_example("run-folder.md")
     assert list(names["calls"].groupby("match_id").size()) == [4, 4]
+    assert names["calls"].reply[0].startswith(r"Hm \ud800.")
     assert list(names["moves"].message).count("None") == 4
     assert len(names["moves"].merge(names["games"], on=["match_id", "player"])) == 8
     prompt = next(call for call in calls if call["match_id"] == names["worst"])["messages"][-1]["content"]

@@ -1,6 +1,7 @@
 """The lines of `calls.jsonl`: one for each request to a model, written as its turn ends."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -8,9 +9,13 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from graph_agent.evaluation.run_folder.manifest import CALLS, DRAFT
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 def call_line(call: Json) -> str:
-    return json.dumps(call) + "\n"
+    """Half of a surrogate pair becomes the text of its escape, since pandas would refuse the whole file for it."""
+    text = _SURROGATE.sub(lambda found: rf"\\u{ord(found[0]):x}", json.dumps(call, ensure_ascii=False))
+    return json.dumps(json.loads(text)) + "\n"
 
 
 def read_calls(folder: Path) -> Iterator[Json]:
