@@ -53,8 +53,6 @@ Count = Annotated[int, _AS_NUMBER]
 # The parts of a move are taken as given, since only the game can check them.
 MoveText = Annotated[object, WithJsonSchema({"type": "string"})]
 MoveNumber = Annotated[object, WithJsonSchema({"type": "number"})]
-MoveShare = MoveText
-"""An amount or a percentage. Hosts hold a model to the schema, and only its text type has room for "60%"."""
 
 
 class Arguments(BaseModel):
@@ -114,10 +112,10 @@ class GameStateArguments(GameArguments):
 class MoveArguments(GameArguments):
     round: Annotated[int, _AS_NUMBER] | None = Field(description="The `round` of the turn that you answer.")
     decision: MoveText = Field(None, description="One of those in `expects`.")
-    alice_gain: MoveShare = Field(None, description='Bargaining: Alice\'s part, as "6000" or "60%".')
-    bob_gain: MoveShare = Field(None, description="Bargaining: Bob's part. One of the two is enough.")
+    alice_gain: MoveNumber = Field(None, description='Bargaining: Alice\'s part in money. Text like "60%" works too.')
+    bob_gain: MoveNumber = Field(None, description="Bargaining: Bob's part. One of the two is enough.")
     product_price: MoveNumber = Field(None, description="Negotiation: your offer or counteroffer.")
-    my_share: MoveShare = Field(None, description='Ultimatum: the part that you keep, as "60" or "60%".')
+    my_share: MoveNumber = Field(None, description="Ultimatum: the part of 100 that you keep.")
     bid: MoveNumber = Field(None, description="Auction: your sealed bid.")
     message: MoveText = Field(None, description="What the opponent reads.")
     allow_loss: Flag = Field(False, description="Permit a deal at a loss.")
@@ -134,10 +132,10 @@ class MoveArguments(GameArguments):
 
 class AdviseArguments(GameArguments):
     decision: MoveText = None
-    alice_gain: MoveShare = None
-    bob_gain: MoveShare = None
+    alice_gain: MoveNumber = None
+    bob_gain: MoveNumber = None
     product_price: MoveNumber = None
-    my_share: MoveShare = None
+    my_share: MoveNumber = None
     bid: MoveNumber = None
     message: MoveText = None
 

@@ -61,12 +61,6 @@ ADDED = {
     *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
-RETYPED = {
-    f"tools > {tool} > {name}": 'was {"required": false, "type": "number"}, is {"required": false, "type": "string"}'
-    for tool in ("move", "advise")
-    for name in ("alice_gain", "bob_gain", "my_share")
-}
-"""Listed as text, so that a host lets "60%" through. A number is still taken."""
 _FAMILY = json.loads(stored("surface.json"))["tools"]["queue"]["game_family"]
 RELAXED = {"tools > queue > game_family": f"was {_FAMILY}, is {_FAMILY.replace('true', 'false')}"}
 """No longer required, since `like` can give it."""
@@ -92,4 +86,4 @@ def test_the_surface_is_the_releases_with_the_listed_additions(tmp_path):
     found = list(differences(json.loads(stored("surface.json")), Installed(tmp_path).surface()))
     changed = {path: f"was {released}, is {now}" for path, released, now in found if released is not None}
     added = {path for path, released, _ in found if released is None}
-    assert (changed, added) == (RETYPED | RELAXED, ADDED)
+    assert (changed, added) == (RELAXED, ADDED)
