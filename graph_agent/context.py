@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import PLATFORM_FAMILIES, GameSettings, GivenSettings
-from graph_agent.families import chosen_families
+from glee_mcp.games import PLATFORM_FAMILIES, GameSettings, GivenSettings, chosen_families
 
 
 @dataclass

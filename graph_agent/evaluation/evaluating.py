@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import GameSettings, GivenSettings
+from glee_mcp.games import GameSettings, GivenSettings, chosen_families
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line
 from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
@@ -25,7 +25,6 @@ from graph_agent.evaluation.run_folder.games_file import write_csv
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families
-from graph_agent.families import chosen_families
 from graph_agent.policies import ModelOptions, Policy, PolicySpec
 from graph_agent.progress import Progress
 from graph_agent.threads import run_blocking

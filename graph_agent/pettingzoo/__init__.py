@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Literal
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError, missing_extra
-from glee_mcp.games import GameSettings
+from glee_mcp.games import GameSettings, chosen_families
 from glee_mcp.text import one_line
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families, seats_for
-from graph_agent.families import chosen_families
 from graph_agent.pettingzoo.opponent import PolicyOpponent
 from graph_agent.policies import PolicySpec
 

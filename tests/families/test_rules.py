@@ -3,9 +3,8 @@ import re
 
 import pytest
 
-from glee_mcp.games import OTHER, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Match, mend
+from glee_mcp.games import OTHER, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Match, chosen_families, mend
 from glee_mcp.games.turn import ending, opponent_message, situation
-from graph_agent.families import chosen_families
 from tests.families.games import AUCTION, ULTIMATUM, after, both_families, last_answer, random_turns
 
 

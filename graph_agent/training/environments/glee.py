@@ -10,13 +10,22 @@ from pydantic import Field, field_validator, model_validator
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, IllegalMove, Json, mend, opponent_message, situation
+from glee_mcp.games import (
+    FAMILIES,
+    PLATFORM_FAMILIES,
+    PLAYERS,
+    IllegalMove,
+    Json,
+    chosen_families,
+    mend,
+    opponent_message,
+    situation,
+)
 from glee_mcp.text import one_line
 from graph_agent.errors import PolicyError
 from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.replays import replay_of
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.families import chosen_families
 from graph_agent.models import Chat, Reply
 from graph_agent.policies.llm import LangChainNegotiationAgent
 from graph_agent.policies.llm.player_files import PROMPT_SUFFIXES
