@@ -69,12 +69,13 @@ def replayed(paper: PaperConfig, text: str) -> Match:
 def _rows(text: str) -> list[_Row]:
     csv.field_size_limit(LONGEST_CELL)
     try:
-        lines = [each for each in enumerate(csv.reader(io.StringIO(text), strict=True), 1) if any(each[1])]
+        read = enumerate(csv.reader(io.StringIO(text), strict=True), 1)
+        lines = [(number, cells) for number, cells in read if any(map(str.strip, cells))]
     except csv.Error as error:
         raise BadGame(f"{MOVES} is no CSV with commas ({error})") from None
     if len(lines) < 2:
         raise BadGame(f"{MOVES} has no moves")
-    header = [name.strip() for name in lines[0][1]]
+    header = [name.strip().lower() for name in lines[0][1]]
     if missing := [name for name in ("player", "round", "decision") if header.count(name) != 1]:
         raise BadGame(f"the first line of {MOVES} must name the column {missing[0]} once, between commas")
     if overfull := [number for number, cells in lines if any(cells[len(header) :])]:
