@@ -45,7 +45,7 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
     """Answer the board from what the player knows. It takes no note that is meant for the model, and sends no poll."""
     from glee_mcp.player.review import ensure_review, review_in_words
     from glee_mcp.server.rendering import render_brief
-    from glee_mcp.web.game_view import controls, describe_game
+    from glee_mcp.web.board_view import board_view
 
     tracker = player.tracker
     if tool == "pending_games":
@@ -63,16 +63,17 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
         {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}
         for at, turn in turns.items()
     ]
-    board = {
-        "story": describe_game(game.payload, game.result, own_moves),
-        "controls": controls(game.payload) if game.status == "your_turn" else None,
-        "may_move": player.settings.local and not game.running_autoplay,
-        "local": player.settings.local,
-        "practice": game.practice or bool(game.review and game.review.get("practice")),
-        "seconds_left": player.seconds_left(game),
-        "review": f"{review_in_words(game.review or {})} {game.notice}".strip(),
-        "settled": game.status == "finished",
-    }
+    board = board_view(
+        game.payload,
+        game.status,
+        game.result,
+        own_moves,
+        person_plays=player.settings.local,
+        on_autoplay=bool(game.running_autoplay),
+        practice=game.practice or bool(game.review and game.review.get("practice")),
+        seconds_left=player.seconds_left(game),
+        review=f"{review_in_words(game.review or {})} {game.notice}".strip(),
+    )
     return {**render_brief(game), "board": board}
 
 

@@ -12,14 +12,13 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import GameView, Json
 from glee_mcp.listening import server_config
-from glee_mcp.settings import is_loopback
 from glee_mcp.web.game_view import describe_game, role_of
-from glee_mcp.web.responses import json_response, page_response
+from glee_mcp.web.responses import json_response, loopback_only, page_response
 
 FILTERS = ("family", "player", "outcome")
 SHUTDOWN_SECONDS = 2
@@ -73,21 +72,10 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
 
     routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
-    return _check_host(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+    return loopback_only(Starlette(routes=routes, exception_handlers={GleeError: refused}))
 
 
 def _number(name: str, text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", text):
         raise UsageError(f"{name} must be a whole number.")
     return int(text)
-
-
-def _check_host(app: ASGIApp) -> ASGIApp:
-    """Any site can point its own name at 127.0.0.1, and only the Host header shows it. Any port passes, for tunnels."""
-
-    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
-        host = re.fullmatch(r"(?:\[([^\]]+)\]|([^:]+))(?::[0-9]+)?", Request(scope).headers.get("host", ""))
-        refusal = {"detail": "The dashboard answers only as 127.0.0.1 or localhost."}
-        await (app if host and is_loopback(host[1] or host[2]) else json_response(refusal, 421))(scope, receive, send)
-
-    return checked

@@ -1,7 +1,12 @@
 """HTTP replies for the pages and their data."""
 
-from starlette.responses import Response
+import re
 
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from glee_mcp.settings import is_loopback
 from glee_mcp.text import compact_json
 from glee_mcp.web.pages import page
 
@@ -21,3 +26,14 @@ def page_response(name: str) -> Response:
 
 def json_response(content: object, status: int = 200) -> Response:
     return Response(compact_json(content), status, _HEADERS, "application/json")
+
+
+def loopback_only(app: ASGIApp) -> ASGIApp:
+    """Any site can point its own name at 127.0.0.1, and only the Host header shows it. Any port passes, for tunnels."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        host = re.fullmatch(r"(?:\[([^\]]+)\]|([^:]+))(?::[0-9]+)?", Request(scope).headers.get("host", ""))
+        refusal = {"detail": "This page answers only as 127.0.0.1 or localhost."}
+        await (app if host and is_loopback(host[1] or host[2]) else json_response(refusal, 421))(scope, receive, send)
+
+    return checked

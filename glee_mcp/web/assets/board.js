@@ -1,132 +1,39 @@
-// The board: it shows the game that a tool call named, follows it whoever moves, and lets the person move.
+// The board: it shows one seat's game and lets the person move. A transport brings the game and takes the moves.
 
-const POLL_SECONDS = 1;
-const IDLE_POLL_SECONDS = 4;
-const IDLE_AFTER_SECONDS = 120;
-const FAILURES_BEFORE_RESTING = 3;
-const MOVES_TOLD = 6;
 const STATUS_WORDS = { your_turn: "Your turn", waiting: "Opponent's turn", finished: "Finished" };
 
 class Board {
-  constructor() {
+  /**
+   * `transport.play(game, move, allowLoss)` sends a move, and throws if it is refused. The transport puts `node` in
+   * its page, and calls `show` with each game as board_view.py describes it, `say` without one, and `warn`.
+   */
+  constructor(transport) {
+    this.transport = transport;
     this.view = new GamePanel(190);
     this.heading = h("div", { class: "row grow" }, h("h1", {}, "GLEE"));
-    this.picker = h("select", { "aria-label": "Game", hidden: true, onchange: () => this.open(this.picker.value) });
+    /** The heading's row, to which a transport may add controls of its own. */
+    this.top = h("div", { class: "row" }, this.heading);
     this.summary = h("div", { class: "stack", role: "status" }, h("p", {}, "Waiting for a game…"));
     this.slot = h("div");
     this.problem = h("p", { class: "problem", role: "alert" });
-    this.retry = h("button", { hidden: true, onclick: () => this.pollNow() }, "Try again");
     this.view.node.hidden = true;
-    document.body.append(
-      h(
-        "main",
-        { class: "stack" },
-        h("div", { class: "row" }, this.heading, this.picker),
-        this.view.node,
-        h("section", { class: "turn" }, h("div", { class: "stack" }, this.summary, this.slot)),
-        this.problem,
-        this.retry,
-      ),
+    this.node = h(
+      "div",
+      { class: "stack" },
+      this.top,
+      this.view.node,
+      h("section", { class: "turn" }, h("div", { class: "stack" }, this.summary, this.slot)),
+      this.problem,
     );
-    Object.assign(this, { polls: 0, failures: 0, made: [], input: {} });
-    this.host = new McpAppHost({
-      "ui/notifications/tool-input": (params) => (this.input = params.arguments ?? {}),
-      "ui/notifications/tool-result": (result) => this.onToolResult(result),
-      "ui/notifications/tool-cancelled": () => this.gameId || this.say("The call was cancelled."),
-      "ui/resource-teardown": () => (this.closed = true),
-    });
-    document.addEventListener(
-      "visibilitychange",
-      () => document.hidden || !(this.gameId || this.queued) || this.pollNow(),
-    );
-    this.host.connect().catch((error) => update(this.problem, error.message));
-  }
-
-  /** The result of the call that opened the board. A host may send later ones too. */
-  async onToolResult(result) {
-    try {
-      const reply = replyOf(result);
-      if (reply.game_id) this.open(reply.game_id, reply);
-      else if (reply.queued) this.pickGame(reply.more ? await this.wholeLobby(reply) : reply);
-    } catch (error) {
-      if (!this.gameId) this.say(error.message);
-    }
-  }
-
-  /** A lobby that was cut short for the model, with the games that it left out, newest first. */
-  async wholeLobby(short) {
-    const whole = await this.host.callTool("pending_games", { board: true }).catch(() => null);
-    if (!whole) return short;
-    // A join that was still queued may have got its game since, which is then the newest.
-    const shown = short.queued.includes(this.input.game_family?.toLowerCase()) ? [] : short.games;
-    const others = whole.games.filter((game) => !shown.some((each) => each.game_id === game.game_id));
-    return { ...whole, games: [...shown, ...others.reverse()] };
-  }
-
-  /** Find this board's game in a lobby: a new game is first, and one that is still queued is waited for. */
-  pickGame({ games, waiting, queued }) {
-    const family = this.input.game_family?.toLowerCase();
-    const ids = [...games.map((game) => game.game_id), ...waiting];
-    this.earlier ??= queued.includes(family) ? ids : [];
-    const isNew = (id) => !this.earlier.includes(id);
-    const game = games.find((each) => isNew(each.game_id) && (!family || each.game_family === family));
-    const id = game?.game_id ?? waiting.findLast(isNew);
-    const names = new Map(games.map((each) => [each.game_id, titled(each.game_family)]));
-    update(
-      this.picker,
-      ids.map((id) => h("option", { value: id }, `${names.get(id) ?? "Game"} ${id.slice(0, 6)}`)),
-    );
-    this.picker.hidden = Boolean(family) || ids.length < 2;
-    this.queued = !id && queued.length > 0;
-    if (id) return this.open(id, game);
-    this.say(this.queued ? "Waiting for an opponent…" : "No game is open. Ask for one in the chat.");
-    if (this.queued) this.schedulePoll();
-  }
-
-  /** `known` is the game as the model was told it, which is all there is to show if the host lets us call nothing. */
-  open(id, known) {
-    if (id !== this.gameId && known) this.say(known.summary, known.opponent_message);
-    this.picker.value = this.gameId = id;
-    this.pollNow();
   }
 
   say(words, quoted) {
     update(this.summary, h("p", {}, words), quoted && h("blockquote", {}, "The opponent says: ", untrusted(quoted)));
   }
 
-  pollNow() {
-    [this.failures, this.changedAt] = [0, Date.now()];
-    return this.poll();
-  }
-
-  schedulePoll() {
-    const idle = Date.now() - this.changedAt > IDLE_AFTER_SECONDS * 1000;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => document.hidden || this.poll(), (idle ? IDLE_POLL_SECONDS : POLL_SECONDS) * 1000);
-  }
-
-  async poll() {
-    if (this.closed) return;
-    clearTimeout(this.timer);
-    const [mine, id] = [++this.polls, this.gameId];
-    try {
-      const reply = await this.host.callTool(id ? "game_state" : "pending_games", {
-        ...(id && { game_id: id }),
-        board: true,
-      });
-      if (mine !== this.polls) return;
-      this.failures = 0;
-      update(this.problem);
-      if (id) this.show(reply);
-      else this.pickGame(reply);
-      if (id && !reply.board.settled) this.schedulePoll();
-    } catch (error) {
-      if (mine !== this.polls) return;
-      // A host may ask the person before each call, and a refusal must not bring the question back every second.
-      if (++this.failures < FAILURES_BEFORE_RESTING) this.schedulePoll();
-      update(this.problem, `The board cannot follow the game: ${error.message}`);
-    }
-    this.retry.hidden = this.failures < FAILURES_BEFORE_RESTING;
+  /** Tell of trouble in following the game. With no words, the trouble is over. */
+  warn(words) {
+    update(this.problem, words);
   }
 
   show(game) {
@@ -166,36 +73,12 @@ class Board {
         h("p", { class: "soft" }, "On this platform no person may choose the moves, so the board only watches."),
     );
     if (place === this.place) return;
-    [this.place, this.changedAt] = [place, Date.now()];
+    this.place = place;
     const focused = this.slot.contains(document.activeElement);
-    const form = controls && mayMove && new MoveControls(controls, (move, loss) => this.play(game, move, loss));
+    const form = controls && mayMove && new MoveControls(controls, (move, loss) => this.transport.play(game, move, loss));
     this.slot.replaceChildren(...present([form && form.node]));
     this.slot.hidden = !form;
     // The group takes the focus and not a button, so that a key held down plays no second move.
     if (focused && form) form.node.focus({ preventScroll: true });
-    this.tellModel(game);
-  }
-
-  async play({ game_id, round }, move, allowLoss) {
-    const args = { game_id, round, ...move, ...(allowLoss && { allow_loss: true }) };
-    const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
-    this.made.push({ game_id, round, ...move });
-    this.tellModel(reply);
-    await this.pollNow();
-  }
-
-  /** Each update replaces the one before. It leaves out the opponent's text, which must not arrive as the person's. */
-  tellModel({ game_id: id, status, round, summary, board }) {
-    const moves = this.made.filter((move) => move.game_id === id).slice(-MOVES_TOLD);
-    if (!moves.length || !this.host.capabilities?.updateModelContext) return;
-    const listed = JSON.stringify(moves.map(({ game_id, message, ...move }) => move));
-    const text =
-      `The person played on the board of GLEE game ${id}; do not repeat these moves: ${listed}. ` +
-      `Now: round ${round}, ${status}. ${summary} ${board?.review ?? ""}`.trim();
-    if (text === this.lastTold) return;
-    this.lastTold = text;
-    this.host.request("ui/update-model-context", { content: [{ type: "text", text }] }).catch(() => {});
   }
 }
-
-new Board();

@@ -1,0 +1,34 @@
+"""What the board is given to draw one seat's game, in a chat or a browser."""
+
+from collections.abc import Sequence
+
+from glee_mcp.games import GameStatus, GameView, Json
+from glee_mcp.web.game_view import controls, describe_game
+
+
+def board_view(
+    game: GameView,
+    status: GameStatus,
+    result: Json | None,
+    own_moves: Sequence[Json] = (),
+    *,
+    person_plays: bool = True,
+    on_autoplay: bool = False,
+    practice: bool,
+    seconds_left: float | None,
+    review: str,
+) -> Json:
+    """The `board` of a reply, beside its `game_id`, `game_family`, `status`, `round` and `summary`.
+
+    `game` is that seat's view alone, and on its turn a pending game. Unless `person_plays`, the board only watches.
+    """
+    return {
+        "story": describe_game(game, result, own_moves),
+        "controls": controls(game) if status == "your_turn" else None,
+        "may_move": person_plays and not on_autoplay,
+        "local": person_plays,
+        "practice": practice,
+        "seconds_left": seconds_left,
+        "review": review,
+        "settled": status == "finished",
+    }
