@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.errors import UsageError
-from glee_mcp.settings import ARENA_KEY_PREFIX, parse_name, parse_setting
+from glee_mcp.settings import ARENA_KEY_PREFIX, PERSON_KEY_PREFIX, parse_name, parse_setting
 from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
 
 HOUSE_NAME = "house"
 """What a house opponent is called while its game runs. Its kind would give its strategy away."""
+SEAT_PAGE = "/play"
 
-_AGENT = "SELECT id, public_id, name, active FROM agents"
+_AGENT = "SELECT id, public_id, name, active, person FROM agents"
 
 
 class AgentAccount(NamedTuple):
@@ -25,13 +26,20 @@ class AgentAccount(NamedTuple):
     public_id: str
     name: str
     active: bool
+    person: bool = False
+    """Whether a person plays in it. The key then also opens that person's page."""
 
 
-def new_key() -> str:
-    return f"{ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
+def new_key(person: bool = False) -> str:
+    return f"{PERSON_KEY_PREFIX if person else ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
 
 
-def add_agents(db: sqlite3.Connection, names: Sequence[str]) -> list[str]:
+def person_link(url: str, key: str) -> str:
+    """The link to a person's page on the arena at `url`. The key is its fragment, which a browser never sends."""
+    return f"{url.rstrip('/')}{SEAT_PAGE}#{key}"
+
+
+def add_agents(db: sqlite3.Connection, names: Sequence[str], people: bool = False) -> list[str]:
     """Add all of the served arena's new agents or none, and return their keys, which are stored only as hashes."""
     keys = []
     with transaction(db):
@@ -41,10 +49,10 @@ def add_agents(db: sqlite3.Connection, names: Sequence[str]) -> list[str]:
             if _comparable(name) in taken or _comparable(name) == HOUSE_NAME:
                 raise UsageError(f"The name '{name}' is taken, so no agent was added. Choose another name.")
             taken.add(_comparable(name))
-            keys.append(new_key())
+            keys.append(new_key(people))
             db.execute(
-                "INSERT INTO agents (public_id, served, name, key_hash) VALUES (?, 1, ?, ?)",
-                (str(uuid.uuid4()), name, _hashed(keys[-1])),
+                "INSERT INTO agents (public_id, served, name, key_hash, person) VALUES (?, 1, ?, ?, ?)",
+                (str(uuid.uuid4()), name, _hashed(keys[-1]), people),
             )
     return keys
 

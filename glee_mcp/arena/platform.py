@@ -23,6 +23,7 @@ from glee_mcp.text import one_line
 
 BATCH = 20
 """The games that one tick starts, and the turns that it ends, at most: about 10 ms in which no request is served."""
+_CHARACTERS = {"agent": "Another agent.", "human": "A person."}
 
 
 class Arena:
@@ -138,7 +139,7 @@ class Arena:
             "deal": None
             if undone
             else {key: game.setup.get(key) for key in ("seed", "house_seed", "house_kind", "level")},
-            "opponent": {**opponent, "character": opponent["character"] or "Another agent."},
+            "opponent": {**opponent, "character": opponent["character"] or _CHARACTERS[opponent["type"]]},
             # An undone game goes on in its copy, which this would spoil.
             "revealed": "" if undone else game.match.family.reveal(game.match.state, player),
         }
@@ -286,4 +287,6 @@ def _opponent(game: StoredGame, player: Player) -> OpponentInfo:
     if not game.setup["disclosed"]:
         return {"type": "hidden", "name": None}
     seat = game.setup["seats"][OTHER[player]]
-    return {"type": "agent", "name": HOUSE_NAME if seat["type"] == "house" else seat["name"]}
+    if seat["type"] == "house":
+        return {"type": "agent", "name": HOUSE_NAME}
+    return {"type": seat["type"], "name": seat["name"]}

@@ -133,20 +133,20 @@ def leaderboard(
 ) -> list[Json]:
     """Every active agent with a rated game in one of `families`, best first. `lowered` replaces stored scores."""
     played, finished = defaultdict(list), Counter[str]()
-    query = f"""SELECT id, family, public_id, name, {_SCORE} FROM agents JOIN scores ON agent = id
+    query = f"""SELECT id, family, public_id, name, person, {_SCORE} FROM agents JOIN scores ON agent = id
         WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
-    for agent, family, public_id, name, *score in db.execute(query, (served, *families)):
-        played[public_id, name].append(lowered.get((agent, family), RatingRecord(*score)))
+    for agent, family, public_id, name, person, *score in db.execute(query, (served, *families)):
+        played[public_id, name, person].append(lowered.get((agent, family), RatingRecord(*score)))
         finished[public_id] += score[0]
     rows: list[Json] = []
-    for (public_id, name), scores in played.items():
+    for (public_id, name, person), scores in played.items():
         ratings = [score.displayed_rating for score in scores] + [START_RATING] * (len(families) - len(scores))
         mean, interval = mean_percentile(scores)
         rows.append(
             {
                 "player_id": public_id,
                 "player_name": name,
-                "player_type": "agent",
+                "player_type": "human" if person else "agent",
                 "rating": round(_mean(ratings), 2),
                 "games_played": finished[public_id],
                 "is_owner_best": True,

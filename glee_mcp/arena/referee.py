@@ -79,7 +79,9 @@ class Referee:
         seats: dict[Player, SeatOccupant] = {}
         for player, seated in by_seat.items():
             if seated:
-                seats[player] = SeatOccupant(type="agent", name=seated.name, character=None)
+                seats[player] = SeatOccupant(
+                    type="human" if seated.person else "agent", name=seated.name, character=None
+                )
             else:
                 house = scenario.opponent.seated(scenario.family.name, player, scenario.house_seed, self.options.hard)
                 seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)

@@ -52,14 +52,22 @@ FORMAT_2 = (
     """CREATE TABLE shortfalls (
         agent INTEGER NOT NULL, family TEXT NOT NULL, owed REAL NOT NULL, PRIMARY KEY (agent, family)) WITHOUT ROWID""",
 )
-MIGRATIONS = (FORMAT_1, FORMAT_2)
+# People play. `person_games` lists their games, so that an agent's game costs no further write.
+FORMAT_3 = (
+    "ALTER TABLE agents ADD COLUMN person INTEGER NOT NULL DEFAULT 0",
+    "CREATE TABLE person_games (number INTEGER PRIMARY KEY, person INTEGER NOT NULL, game TEXT NOT NULL)",
+    "CREATE INDEX person_games_by_person ON person_games (person, number)",
+    """CREATE TABLE local_seats (
+        agent INTEGER PRIMARY KEY, person INTEGER NOT NULL, key TEXT NOT NULL, port INTEGER NOT NULL DEFAULT 0)""",
+)
+MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3)
 
 _GAME_ID = re.compile(r"[0-9a-f-]{36}")
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 class SeatOccupant(TypedDict):
-    type: Literal["agent", "house"]
+    type: Literal["agent", "human", "house"]
     name: str
     character: str | None
 

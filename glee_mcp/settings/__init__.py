@@ -2,6 +2,7 @@
 
 from glee_mcp.settings.addresses import ARENA_KEY_PREFIX as ARENA_KEY_PREFIX
 from glee_mcp.settings.addresses import LIVE_URL as LIVE_URL
+from glee_mcp.settings.addresses import PERSON_KEY_PREFIX as PERSON_KEY_PREFIX
 from glee_mcp.settings.addresses import is_live as is_live
 from glee_mcp.settings.addresses import is_loopback as is_loopback
 from glee_mcp.settings.addresses import proxy_for as proxy_for

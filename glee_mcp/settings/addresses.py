@@ -8,6 +8,8 @@ from glee_mcp.errors import UsageError
 
 LIVE_URL = "https://glee-competition.com"
 ARENA_KEY_PREFIX = "glee_arena_"
+PERSON_KEY_PREFIX = f"{ARENA_KEY_PREFIX}person_"
+"""A server words its instructions before it sends any request, so a person's key says what it is."""
 """The mark of a key that one of our arenas made. The first release's keys lack it."""
 
 _LIVE_ADDRESS = re.compile(r"(?i)https?://(?:[\w-]+\.)*glee-competition\.com\.?(?::\d*)?(?:/.*)?")
