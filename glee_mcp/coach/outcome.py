@@ -66,7 +66,7 @@ def _sharing(game: FinishedGame, surplus: float | None) -> Outcome:
     if surplus is None or surplus < CENT or game.payoff > surplus:
         return _with_offers(game, "")
     if game.result["outcome"] != "agreement":
-        return _with_offers(game, f"A deal could have paid you up to {money(surplus)}.")
+        return _with_offers(game, f"Without a deal, the {money(surplus)} to share went to nobody.")
     return _with_offers(game, f"You won {percent(game.payoff / surplus)} of the {money(surplus)} to share.")
 
 
@@ -82,7 +82,7 @@ def _with_offers(game: FinishedGame, words: str) -> Outcome:
     if pays > max(game.payoff, 0) + CENT:
         return Outcome(f"{words} The offer that you turned down in round {-earliest} would have paid {money(pays)}.")
     if is_final and earliest == -1 and game.payoff >= 0:
-        return Outcome(f"{words} You could only take or leave one offer, so this was the most possible.", True)
+        return Outcome(f"{words} You could only take or leave one offer, so your result was the most possible.", True)
     return Outcome(words)
 
 

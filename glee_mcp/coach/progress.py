@@ -40,7 +40,12 @@ class Progress:
 
     def summary(self) -> str:
         ranked = [game for game in self._games if game.percentile is not None and not game.review.get("handpicked")]
-        sentences = [self._level(ranked), _trend(ranked[:TREND_GAMES]), _weakest(ranked[:TREND_GAMES]), self._habit()]
+        sentences = [
+            self._level(ranked),
+            trend_in_words(ranked[:TREND_GAMES]),
+            _weakest(ranked[:TREND_GAMES]),
+            self._habit(),
+        ]
         if len(self._games) < GAMES_READ and (others := self._finished - len(self._games)):
             sentences.append(
                 f"This leaves out {counted(others, 'game')} that you rewound, or in which the advisor or a program "
@@ -82,7 +87,7 @@ class Progress:
         return words
 
 
-def _trend(ranked: Sequence[FinishedRecord]) -> str:
+def trend_in_words(ranked: Sequence[FinishedRecord]) -> str:
     """Compares the later half of each family's games with its earlier half, so that a change of family shows none."""
     later: list[float] = []
     earlier: list[float] = []

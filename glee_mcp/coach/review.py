@@ -69,8 +69,6 @@ def _coach(
         advisors = replay.advisors_payoff() if replay else None
         if replay and advisors is not None:
             account.append(_yardstick(payoff, advisors, replay))
-        if lesson:
-            coaching["mistake"] = lesson.move.kind
         if not outcome.is_most_possible:
             coaching |= _advice(lesson, different, advisors is not None and advisors - payoff > CENT)
     return coaching | {"account": " ".join([outcome.words, *account]).strip()}
@@ -78,7 +76,7 @@ def _coach(
 
 def _advice(lesson: _Lesson | None, different: Sequence[Difference], advisor_did_better: bool) -> Coaching:
     if lesson:
-        return {"costliest_move": lesson.words, "rewind_round": lesson.move.round}
+        return {"mistake": lesson.move.kind, "costliest_move": lesson.words, "rewind_round": lesson.move.round}
     words = "On what you knew, none of your moves was a clear mistake"
     if not (advisor_did_better and different):
         return {"costliest_move": f"{words}."}
@@ -108,14 +106,15 @@ def _lesson(game: FinishedGame, mistakes: Sequence[Difference], replay: Replay |
         if replay and (paid := replay.advisors_payoff(move.round)) is not None and paid > game.payoff + CENT:
             ends = f"loses only {money(-paid)}" if paid < 0 else f"ends the game with {money(paid)}"
             later = ", counting the later rounds" * (game.family == "persuasion")
-            return _Lesson(move, f"{_choice(move)} Taking over there, it {ends}{later}.")
+            return _Lesson(move, f"{_choice(move, 'costliest')} Taking over there, it {ends}{later}.")
     move = costliest[0]
-    words = f"{_choice(move)} Counting any later rounds, that brings about {about(move.shortfall)} more on average"
+    words = f"{_choice(move, 'weakest')} Counting any later rounds, that brings about {about(move.shortfall)} more"
+    words += " on average"
     return _Lesson(move, words + (", though not this time." if replay and replay.opponent else "."))
 
 
-def _choice(move: Difference) -> str:
-    chosen = f"Your costliest move was in round {move.round}, when you chose to {move.played}."
+def _choice(move: Difference, worst: str) -> str:
+    chosen = f"Your {worst} move was in round {move.round}, when you chose to {move.played}."
     return f"{chosen} The advisor would {move.advised}."
 
 
@@ -135,4 +134,8 @@ def _buyers_lesson(game: FinishedGame, mistakes: Sequence[Difference]) -> _Lesso
         choice = "buying" if sign < 0 else "passing"
         cost = f"cost you {money(sum(costs))}" if sum(costs) > CENT else "was against the odds, but you were lucky"
         lessons.append((sum(costs), _Lesson(first, f"{words}, where {choice} {cost}.")))
-    return max(lessons, key=lambda each: each[0])[1]
+    lesson = max(lessons, key=lambda each: each[0])[1]
+    lost_in = {row["round"] for row in game.state["history"] if row["bought"] and row.get("buyer_payoff", 0) < 0}
+    if lost_in and lost_in.isdisjoint(move.round for move in mistakes):
+        return lesson._replace(words=f"The units that lost you money were bad luck, not clear mistakes. {lesson.words}")
+    return lesson

@@ -7,7 +7,7 @@ from itertools import product
 from glee_mcp.games.family import Family, finish
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.types import Action, Json, Player
-from glee_mcp.games.wording import money, percent
+from glee_mcp.games.wording import counted, money, percent
 
 PRICES = (100, 10_000, 1_000_000)
 CHANCES = (1 / 3, 0.5, 0.8)
@@ -154,7 +154,7 @@ class Persuasion(Family):
             worth = f"A high-quality unit was worth {money(state['v'])} to the buyer, a low one {money(state['u'])}."
             return "" if state["is_seller_know_cv"] else worth
         high, low = _high_and_low(state["history"], bought=False)
-        return f"Of the units that you passed on, {high} were of high quality and {low} of low." if high + low else ""
+        return f"You passed on {counted(high, 'unit')} of high quality and {low} of low." if high + low else ""
 
     def menu(self, view: Json) -> Menu | None:
         if view["phase"] == "seller_message":

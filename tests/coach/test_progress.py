@@ -94,6 +94,17 @@ async def test_an_undone_game_and_its_copy_are_not_own_and_the_first_spoils_noth
     assert "not finished a game on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
 
 
+async def test_a_risk_that_brought_the_most_possible_is_no_mistake_to_try_again():
+    async with chat() as host:
+        game = await host.start(
+            "persuasion", role="seller", opponent="easy", settings="total_rounds=8, p=0.3, product_price=100, v=200"
+        )
+        game = await host.autoplay(game_id=game["game_id"], style="always")
+        stats = await host.stats()
+    assert "the most possible" in game["summary"]
+    assert "no costly mistake" in stats["summary"] and "retry" not in stats
+
+
 def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(home):
     restore("home/journal.sql", home / "journal.db")
     with closing(sqlite3.connect(home / "journal.db")) as db, db:

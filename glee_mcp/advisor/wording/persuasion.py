@@ -42,7 +42,7 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
         if move == self.move:
             return words
         later = view["round"] < view["total_rounds"]
-        return paragraph(words, self._odds(), "The rest of the difference is what changes in later rounds." * later)
+        return paragraph(words, self._odds(), "Any other difference comes from the later rounds." * later)
 
     def beliefs(self) -> str:
         belief = self.analysis.belief
