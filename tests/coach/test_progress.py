@@ -83,6 +83,7 @@ async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
     assert f"{past['games'][0]['percentile']} means percentile" in past["notes"][0]
 
 
+@pytest.mark.slow
 async def test_an_undone_game_and_its_copy_are_not_own_and_the_first_spoils_nothing():
     async with chat() as host:
         game = await host.play(await host.start("persuasion", role="buyer", settings="total_rounds=2"), decision="no")
@@ -94,6 +95,7 @@ async def test_an_undone_game_and_its_copy_are_not_own_and_the_first_spoils_noth
     assert "not finished a game on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
 
 
+@pytest.mark.slow
 async def test_a_risk_that_brought_the_most_possible_is_no_mistake_to_try_again():
     async with chat() as host:
         game = await host.start(
