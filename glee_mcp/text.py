@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
@@ -20,25 +19,17 @@ known_keys: set[str] = set()
 
 def read_text(path: Path) -> str:
     """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends."""
-    try:
-        text = _decoded(path.read_bytes())
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
-    if text is None:
-        raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decoded(data: bytes) -> str | None:
-    # Detection costs more than all else in reading a dataset's small files. With a NUL, the text may be UTF-16.
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    try:
+        readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
+    if not readings:
+        raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
     # They come best first. `best()` alone takes a short UTF-8 file, such as {"name":"Δbot"}, for Windows-1252.
-    return str(max(readings, key=lambda reading: reading.encoding == "utf_8")) if readings else None
+    best = max(readings, key=lambda reading: reading.encoding == "utf_8")
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def one_line(text: object, limit: int = 300) -> str:
