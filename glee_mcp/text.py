@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
@@ -41,8 +42,14 @@ def one_line(text: object, limit: int = 300) -> str:
 
 def remember_keys(variables: Mapping[str, str | None]) -> None:
     """Have `redact` hide, from now on, the value of each variable that is named like a key."""
-    values = ((value or "").strip() for name, value in variables.items() if _KEY_NAME.search(name))
+    values = ((variables.get(name) or "").strip() for name in _key_names(tuple(variables)))
     known_keys.update(value for value in values if len(value) >= SHORTEST_KEY)
+
+
+@lru_cache(maxsize=8)
+def _key_names(names: tuple[str, ...]) -> list[str]:
+    """Cached, since a run folder has the messages of every game redacted."""
+    return [name for name in names if _KEY_NAME.search(name)]
 
 
 def redact(text: str) -> str:
@@ -52,8 +59,8 @@ def redact(text: str) -> str:
     """
     remember_keys(os.environ)
     for key in sorted(known_keys.copy(), key=len, reverse=True):
-        # The second form is a key that was cut short where it was quoted.
-        text = re.sub(rf"{re.escape(key)}|{re.escape(key[:SHORTEST_KEY])}\S*(?=\.\.\.)", "[key]", text)
+        if key[:SHORTEST_KEY] in text:  # The second form is a key that was cut short where it was quoted.
+            text = re.sub(rf"{re.escape(key)}|{re.escape(key[:SHORTEST_KEY])}\S*(?=\.\.\.)", "[key]", text)
     return _KEY_SHAPE.sub("[key]", text)
 
 

@@ -57,7 +57,7 @@ class MergedRuns:
         return [usage for run in self.runs for usage in run.usage()[: len(run.plan.tested)]]
 
     def results(self) -> Iterator[ScenarioResult]:
-        positions = count()
+        positions, self.shared_deals = count(), 0
         dealt = [_parts(place, run) for place, run in enumerate(self.runs) if not run.plan.dataset]
         for _, same_number in groupby(heapq.merge(*dealt, key=_order), _order):
             deals: dict[tuple[str, int, int], list[_Part]] = defaultdict(list)
