@@ -9,15 +9,11 @@ from typing import Any, NamedTuple
 
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.types import OTHER, PLAYERS, Json, Player
-from glee_mcp.games.wording import figure, money
+from glee_mcp.games.wording import figure, money, percent
 
 Fact = tuple[str, str | None]
 
-_DECISIONS = {
-    "accept": ("Accept", "accepts"),
-    "reject": ("Reject", "rejects"),
-    "walkaway": ("Walk away", "walks away"),
-}
+_DECISIONS = {"accept": "accepts", "reject": "rejects", "walkaway": "walks away"}
 
 
 class PlayedMove(NamedTuple):
@@ -31,8 +27,6 @@ class FamilyPresenter:
 
     title = "Offers"
     """The chart's title. `{me}` stands for the role from whose side it is drawn."""
-    if_closed = "If accepted, this pays you"
-    amount_label: str | None = None
     fixed_span: Sequence[float] = ()
 
     def __init__(self, view: Json, me: Player, roles: Mapping[Player, str]) -> None:
@@ -42,21 +36,11 @@ class FamilyPresenter:
         """The game's settings as labels and values. A hidden value is None."""
         return []
 
-    def button(self, decision: str) -> str:
-        return _DECISIONS.get(_plain(decision), (decision.capitalize(),))[0]
-
-    def label(self, amount: str) -> str:
-        return self.amount_label or amount.replace("_", " ").capitalize()
-
-    def has_known_payoff(self, decision: str) -> bool:
-        """Whether the decision ends the game with a payoff that is known now."""
-        return _plain(decision) == "accept"
-
     def words(self, move: PlayedMove) -> str:
         """A move in words, to follow the player's name. It has none of the player's own text."""
         said = []
         if decision := move.action.get("decision"):
-            said.append(_DECISIONS.get(_plain(decision), ("", f"answers {decision}"))[1])
+            said.append(_DECISIONS.get(_plain(decision), f"answers {decision}"))
         if amounts := _numbers(move.action):
             named = ", ".join(f"{name.replace('_', ' ')} {figure(number)}" for name, number in amounts.items())
             said.append(self.offer_words(move.player, amounts) or f"names {named}")
@@ -101,9 +85,6 @@ class BargainingPresenter(FamilyPresenter):
         rates = [(f"{self.roles[p]}'s inflation", None if d is None else f"{(1 - d) * 100:.3g}%") for p, d in deltas]
         return [("Pot", self._money("money_to_divide")), *rates, self._rounds()]
 
-    def label(self, amount: str) -> str:
-        return f"{amount.removesuffix('_gain').title()} gets"
-
     def offer_words(self, by: Player, amounts: Mapping[str, float]) -> str | None:
         alice, bob = amounts.get("alice_gain"), amounts.get("bob_gain")
         return None if alice is None or bob is None else f"proposes {money(alice)} for Alice, {money(bob)} for Bob"
@@ -128,7 +109,6 @@ class OwnValuePresenter(FamilyPresenter):
 
 class NegotiationPresenter(OwnValuePresenter):
     title = "Prices named"
-    amount_label = "Your price"
 
     def offer_words(self, by: Player, amounts: Mapping[str, float]) -> str | None:
         price = amounts.get("product_price")
@@ -137,7 +117,6 @@ class NegotiationPresenter(OwnValuePresenter):
 
 class UltimatumPresenter(OwnValuePresenter):
     title = "{me}'s share of each offer"
-    amount_label = "You keep"
     fixed_span = (0, TOP)
 
     def offer_words(self, by: Player, amounts: Mapping[str, float]) -> str | None:
@@ -154,8 +133,6 @@ class UltimatumPresenter(OwnValuePresenter):
 
 class AuctionPresenter(OwnValuePresenter):
     title = "Bids"
-    if_closed = "If it wins, this bid pays you"
-    amount_label = "Your sealed bid"
     fixed_span = (0, TOP)
 
     def words(self, move: PlayedMove) -> str:
@@ -172,15 +149,11 @@ class PersuasionPresenter(FamilyPresenter):
     def facts(self) -> list[Fact]:
         return [
             ("Price", self._money("product_price")),
-            ("High quality", None if (p := self._number("p")) is None else f"{p:.0%} of units"),
+            ("High quality", None if (p := self._number("p")) is None else f"{percent(p)} of units"),
             ("Worth if high", self._money("v")),
             ("Worth if low", self._money("u")),
             ("Rounds", str(self.view.get("total_rounds", "no stated limit"))),
         ]
-
-    def button(self, decision: str) -> str:
-        yes, no = ("Recommend", "Do not recommend") if self.me == "player_1" else ("Buy", "Pass")
-        return yes if decision == "yes" else no
 
     def words(self, move: PlayedMove) -> str:
         quality, decision = self._qualities.get(move.round), move.action.get("decision")

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from glee_mcp.games import GameStatus, GameView, Json
-from glee_mcp.web.game_view import controls, describe_game
+from glee_mcp.web.briefings import briefing_of
+from glee_mcp.web.controls import controls
+from glee_mcp.web.game_view import describe_game
 
 
 def board_view(
@@ -22,7 +24,9 @@ def board_view(
 
     `game` is that seat's view alone, and on its turn a pending game. Unless `person_plays`, the board only watches.
     """
+    briefing = briefing_of(game)
     return {
+        "briefing": {"goal": briefing.goal(), "rules": briefing.rules(), "news": briefing.news()},
         "story": describe_game(game, result, own_moves),
         "controls": controls(game) if status == "your_turn" else None,
         "may_move": person_plays and not on_autoplay,

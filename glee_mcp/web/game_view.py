@@ -1,15 +1,11 @@
-"""A game as the pages draw it: its settings, moves in words, a chart, and the controls of a turn."""
+"""A game as the pages draw it: its settings, its moves in words, and a chart."""
 
-import math
 from collections.abc import Sequence
 from typing import cast
 
-from glee_mcp.games import FAMILIES, MAX_MESSAGE_LENGTH, PLAYERS, Action, GameView, Json, Menu, Player
+from glee_mcp.games import FAMILIES, PLAYERS, GameView, Json, Player
 from glee_mcp.games.presenters import PRESENTERS, FamilyPresenter, PlayedMove
-from glee_mcp.games.turn import family_of, menu_of, moves_so_far, payoff_of
-
-_PROBE = 1e6
-"""A payoff is linear in an offer. Two offers this far apart give its slope, whatever rounding to cents does."""
+from glee_mcp.games.turn import family_of, moves_so_far, payoff_of
 
 
 def describe_game(game: GameView, result: Json | None = None, own_moves: Sequence[Json] = ()) -> Json:
@@ -20,6 +16,7 @@ def describe_game(game: GameView, result: Json | None = None, own_moves: Sequenc
         "game_id": game["game_id"],
         "game_family": game.get("game_family"),
         "round": presenter.view.get("round"),
+        "rounds": presenter.view.get("max_rounds", presenter.view.get("total_rounds")),
         "outcome": str(result.get("outcome")) if result else None,
         "players": {
             player: {
@@ -59,37 +56,6 @@ def describe_arena_game(record: Json) -> Json:
     return shown | {key: record.get(key) for key in ("finished_at", "practice", "rewound_from")}
 
 
-def controls(game: GameView) -> Json | None:
-    """The `expects` of a pending game as a form: its buttons, its numbers and what each would pay."""
-    menu, presenter = menu_of(game), _presenter(game)
-    if menu is None:
-        return None
-    return {
-        "decisions": [
-            {
-                "value": decision,
-                "label": presenter.button(decision),
-                "pays": _pays(game, {"decision": decision}) if presenter.has_known_payoff(decision) else None,
-            }
-            for decision in menu.decisions
-        ],
-        "amounts": [
-            {
-                "name": amount.name,
-                "label": presenter.label(amount.name),
-                "maximum": amount.maximum if amount.maximum < math.inf else None,
-                "only_with": amount.only_with,
-                "optional": amount.optional,
-            }
-            for amount in menu.amounts
-        ],
-        "total": menu.total,
-        "payoff": _payoff_line(game, menu, presenter.if_closed) if menu.amounts else None,
-        "message": menu.message,
-        "message_limit": MAX_MESSAGE_LENGTH,
-    }
-
-
 def moves_of(game: GameView | Json, own_moves: Sequence[Json]) -> list[PlayedMove]:
     """The moves that the game shows, and those of ours that were made after it was last read."""
     game = cast(GameView, game)
@@ -117,23 +83,3 @@ def _seat(game: GameView) -> Player:
 
 def _attribution(move: Json | None) -> Json | None:
     return {key: move.get(key) for key in ("by", "reason", "usage", "seconds")} if move and move["by"] else None
-
-
-def _pays(game: GameView, move: Action) -> float | None:
-    family = family_of(game, ("payoff",))
-    return family.payoff_if_closed(game["game_state"], game["your_player"], move) if family else None
-
-
-def _payoff_line(game: GameView, menu: Menu, words: str) -> Json | None:
-    """What an offer would pay, as a straight line over the menu's first amount."""
-    first = menu.amounts[0]
-
-    def pays(number: float) -> float | None:
-        rest = {menu.amounts[-1].name: menu.total - number} if menu.total is not None else {}
-        decision = {"decision": first.only_with} if first.only_with else {}
-        return _pays(game, cast(Action, {first.name: number, **rest, **decision}))
-
-    at_zero, far = pays(0), pays(_PROBE)
-    if at_zero is None or far is None:
-        return None
-    return {"words": words, "at_zero": at_zero, "slope": (far - at_zero) / _PROBE}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
 _SITE = (*_SHARED, "site.css", "site.js")
-_BOARD = (*_SHARED, "board.css", "controls.js", "board.js")
+_BOARD = (*_SHARED, "board.css", "amounts.js", "controls.js", "board.js")
 _PARTS = {
     "board": (*_BOARD, "host.js", "chat.js"),
     "dashboard": (*_SITE, "dashboard.js"),

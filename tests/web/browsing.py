@@ -76,6 +76,15 @@ async def open_board(page, client, tool, arguments, theme="light", capabilities=
     return page.frames[-1], result.structured_content
 
 
+async def make_move(board, move):
+    """Play `move` with the board's controls, whatever the family, and wait for them to go. One gain is enough."""
+    form = await board.get_by_role("group", name="Your move").element_handle()
+    for name in move.keys() - {"decision"}:
+        await board.fill(f"[name={name}]", str(move[name]))
+    await board.locator(f".choices [value={move.get('decision', 'send')}]").click()
+    await board.wait_for_function("form => !form.isConnected", arg=form)
+
+
 async def barriers(frame):
     """What axe finds against WCAG 2.1 AA, contrast included, and whether the page is wider than its window."""
     await frame.evaluate((HERE / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))

@@ -6,6 +6,14 @@ const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsaf
 
 window.told = [];
 window.calls = 0;
+window.offline = false;
+
+function call(params) {
+  window.calls++;
+  if (window.offline) throw new Error("Connection lost");
+  return window.callTool(params);
+}
+
 window.openBoard = async ({ html, input, result, theme, capabilities }) => {
   const frame = document.body.appendChild(document.createElement("iframe"));
   frame.sandbox = "allow-scripts";
@@ -14,7 +22,7 @@ window.openBoard = async ({ html, input, result, theme, capabilities }) => {
   const bridge = (window.bridge = new AppBridge(null, { name: "test", version: "1" }, capabilities, {
     hostContext: { theme },
   }));
-  if (capabilities.serverTools) bridge.oncalltool = (params) => (window.calls++, window.callTool(params));
+  if (capabilities.serverTools) bridge.oncalltool = call;
   bridge.onupdatemodelcontext = async ({ content }) => (window.told.push(content[0].text), {});
   bridge.addEventListener("sizechange", ({ height }) => (frame.style.height = `${height}px`));
   const ready = new Promise((resolve) => bridge.addEventListener("initialized", resolve));

@@ -12,7 +12,7 @@ from glee_mcp import create_server
 from glee_mcp.games import FAMILIES
 from glee_mcp.journal.reader import JournalReader
 from tests.arena.serving import served_arena
-from tests.web.browsing import PHONE, barriers, browser_page, expect, open_board, stays_text
+from tests.web.browsing import PHONE, barriers, browser_page, expect, make_move, open_board, stays_text
 from tests.web.journals import HOSTILE, MARKUP
 
 pytestmark = [pytest.mark.browser, pytest.mark.node]
@@ -23,53 +23,73 @@ def seeded(monkeypatch, home):
     monkeypatch.setenv("GLEE_SEED", "3")
 
 
-async def play_as_advised(board, client, game_id):
-    """Make the advisor's move with the board's controls, whatever the family. False once the game is over."""
-    game = (await client.call_tool("game_state", {"game_id": game_id, "board": True})).structured_content
-    if game["status"] == "finished":
-        return False
-    await expect(board.get_by_text(game["summary"])).to_be_visible()
-    form = await board.get_by_role("group", name="Your move").element_handle()
-    move = (await client.call_tool("advise", {"game_id": game_id})).structured_content["move"]
-    for name in move.keys() - {"game_id", "round", "decision", "bob_gain"}:
-        await board.fill(f"[name={name}]", str(move[name]))
-    labels = {each["value"]: each["label"] for each in game["board"]["controls"]["decisions"]}
-    await board.get_by_role("button", name=labels.get(move.get("decision"), "Send"), exact=True).press("Enter")
-    await board.wait_for_function("form => !form.isConnected", arg=form)
-    return True
+def order(family, role, settings):
+    return {"game_family": family, "role": role, "settings": settings}
 
 
-async def test_a_game_of_every_family_is_played_to_its_end_on_the_board(home):
+def own_moves(home):
+    *_, game = JournalReader(home).records()
+    return [turn["action"] for turn in game["turns"] if turn["action"]]
+
+
+HAGGLE = "max_rounds=4, player_1_value=777, player_2_value=1234.5, messages_allowed=true"
+GAMES = [
+    (order("bargaining", "alice", "money_to_divide=7777, max_rounds=3"), {"alice_gain": "100%"}),
+    (order("bargaining", "bob", "money_to_divide=7777, max_rounds=3"), {"decision": "reject", "bob_gain": "7.777"}),
+    (order("negotiation", "seller", HAGGLE), {"product_price": "$12k", "message": "Final."}),
+    (order("negotiation", "buyer", HAGGLE), {"decision": "RejectOffer", "product_price": "1,5"}),
+    (order("persuasion", "seller", "total_rounds=2, seller_message_type=text"), {"message": "Buy it."}),
+    (order("persuasion", "buyer", "total_rounds=2, is_buyer_know_p=false"), {"decision": "yes"}),
+    (order("ultimatum", "proposer", "max_rounds=2"), {"my_share": 100}),
+    (order("ultimatum", "responder", "max_rounds=2"), {"decision": "reject", "my_share": 100}),
+    (order("first-price-auction", "bidder_1", "max_rounds=1"), {"bid": 0}),
+    (order("first-price-auction", "bidder_2", "max_rounds=3"), {"decision": "talk", "message": "Bid low."}),
+]
+
+
+async def test_both_seats_of_every_family_are_played_to_the_end_on_the_board(home):
     server = StdioServerParameters(command=sys.executable, args=["-m", "glee_mcp"], env=dict(os.environ))
     async with Client(server, mode="legacy") as client, browser_page() as page:
-        for family in FAMILIES:
-            board, lobby = await open_board(page, client, "queue", {"game_family": family})
-            game_id, moves = lobby["games"][0]["game_id"], 0
-            while await play_as_advised(board, client, game_id):
-                moves += 1
+        for arguments, move in GAMES:
+            board, lobby = await open_board(page, client, "queue", arguments)
+            await make_move(board, move)
+            while await board.get_by_role("group", name="Your move").count():
+                last = await board.locator(".choices button").nth(-1).get_attribute("value")
+                refusal = await board.locator(".choices [value=walkaway i], .choices [value^=reject i]").all()
+                ending = {"talk": {"bid": 0}}.get(last, move)
+                await make_move(board, {"decision": await refusal[0].get_attribute("value")} if refusal else ending)
             await expect(board.get_by_text("That is percentile")).to_be_visible()
             await expect(board.get_by_role("button")).to_have_count(0)
             told = await page.evaluate("told.at(-1)")
-            assert game_id in told and "finished" in told
-            *_, game = JournalReader(home).records()
-            assert game["outcome"] and [turn["by"] for turn in game["turns"]] == ["person"] * moves
+            assert lobby["games"][0]["game_id"] in told and "finished" in told
+    games = list(JournalReader(home).records())
+    assert {game["game_family"] for game in games} == set(FAMILIES)
+    assert {turn["by"] for game in games for turn in game["turns"]} == {"person"}
+    assert [turn["action"] for turn in games[1]["turns"][:2]] == [
+        {"decision": "reject"},
+        {"alice_gain": 0, "bob_gain": 7777},
+    ]
+    assert [game["turns"][0]["action"]["product_price"] for game in games[2:4]] == [12000, 1.5]
 
 
 async def test_the_board_keeps_up_with_the_model_and_keeps_what_is_being_typed():
     async with Client(create_server()) as client, browser_page(viewport=PHONE) as page:
-        board, lobby = await open_board(page, client, "queue", {"game_family": "bargaining", "role": "alice"}, "dark")
-        game_id = lobby["games"][0]["game_id"]
-        await board.get_by_label("Bob gets", exact=True).fill("0")
-        pot = await board.get_by_label("Alice gets", exact=True).input_value()
-        await expect(board.get_by_text("If accepted")).to_contain_text(f"pays you ${int(pot):,}")
+        arguments = order("bargaining", "alice", "money_to_divide=10000, delta_1=0.9")
+        board, lobby = await open_board(page, client, "queue", arguments, "dark")
+        game_id, theirs = lobby["games"][0]["game_id"], board.get_by_label("Bob gets", exact=True)
+        await board.get_by_text("Rules", exact=True).click()
+        await theirs.fill("0")
+        await expect(board.get_by_text("If Bob accepts")).to_contain_text("you gain $10,000")
         polls = await page.evaluate("calls")
         await page.wait_for_function("polls => calls > polls + 1", arg=polls)
-        await expect(board.get_by_label("Bob gets", exact=True)).to_be_focused()
-        assert await board.get_by_label("Bob gets", exact=True).input_value() == "0"
+        await expect(theirs).to_be_focused()
+        await expect(board.get_by_role("listitem").filter(has_text="your money loses 10%")).to_be_visible()
+        assert await theirs.input_value() == "0"
         assert await barriers(board) == []
 
-        await client.call_tool("move", {"game_id": game_id, "round": 1, "alice_gain": int(pot)})
-        await expect(board.get_by_text("Accepting pays you").first).to_be_visible()
+        await client.call_tool("move", {"game_id": game_id, "round": 1, "alice_gain": 10000})
+        await expect(board.get_by_text("Accepting pays you")).to_be_visible()
+        await expect(board.get_by_text("The game moved on")).to_contain_text("Alice proposes $10,000 for Alice")
         await expect(board.locator(".chart circle")).to_have_count(2)
         await page.evaluate("bridge.setHostContext({theme: 'light'})")
         await expect(board.locator("html")).to_have_attribute("data-theme", "light")
@@ -79,17 +99,88 @@ async def test_the_board_keeps_up_with_the_model_and_keeps_what_is_being_typed()
         assert await page.evaluate("told") == []
 
 
-async def test_a_refused_move_is_explained_and_a_loss_needs_its_box_ticked():
+async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_an_example(home):
+    meant = dict.fromkeys(
+        ("1.200", "1,200", "1 200", "1\u202f200", "1200$", "1'200", "1.2k", "\uff11200 USD"), "$1,200"
+    )
+    meant |= dict.fromkeys(("1.200,50", "1,200.50", "1200,5", "$ 1 200.5"), "$1,200.50")
+    meant |= {"$12k": "$12,000", "1.200.000": "$1,200,000", "1,5m": "$1,500,000", "12,50": "$12.50", "0.125": "$0.13"}
     async with Client(create_server()) as client, browser_page() as page:
-        board, _ = await open_board(page, client, "queue", {"game_family": "negotiation", "role": "seller"})
+        board, _ = await open_board(page, client, "queue", order("negotiation", "buyer", HAGGLE))
         price, alert = board.get_by_label("Your price"), board.get_by_role("group").get_by_role("alert")
-        for typed, why in (("", "Fill in"), ("lots", "Nothing was sent"), ("$1", "loss")):
+        for typed, amount in meant.items():
+            await price.fill(typed)
+            await expect(board.locator("button.primary")).to_have_text([f"Counter at {amount}"])
+        for typed in ("lots", "-5", "60%", "1.250m", "1.200.50", "1,20,000", "12 5", "1e3", "€5", ".", "9" * 400):
+            await price.fill(typed)
+            await price.press("Enter")
+            await expect(alert).to_have_text("Type an amount in dollars, such as 1200 or 1,200.50.")
+        for typed, why in (("", "Type an amount in"), ("2000", "would lose you $765.50")):
             await price.fill(typed)
             await price.press("Enter")
             await expect(alert).to_contain_text(why)
+        assert own_moves(home) == []
         await board.get_by_label("Allow a deal at a loss").check()
         await price.press("Enter")
-        await expect(board.get_by_text("Seller asks $1", exact=True)).to_be_visible()
+        await expect(board.get_by_text("Buyer rejects and offers $2,000", exact=True)).to_be_visible()
+
+        for family, role, why in (
+            ("persuasion", "seller", "Write a message"),
+            (GAMES[-1][0]["game_family"], "", "Type"),
+        ):
+            settings = "seller_message_type=text" if role else ""
+            board, _ = await open_board(page, client, "queue", order(family, role, settings))
+            await board.locator("[value=send]").click()
+            await expect(board.get_by_role("group").get_by_role("alert")).to_contain_text(why)
+            assert own_moves(home) == []
+
+
+async def test_a_double_click_a_double_tap_and_a_held_key_each_play_one_move(home):
+    async with Client(create_server()) as client, browser_page(has_touch=True) as page:
+        board, _ = await open_board(page, client, "queue", order("persuasion", "buyer", "seller_message_type=binary"))
+        buy, keys = board.get_by_role("button", name="Buy for"), page.keyboard
+        # The page times the second click itself, so that a busy machine cannot stretch the pause.
+        again = """gap => addEventListener("click",
+            () => setTimeout(() => document.querySelector("[value=yes]").click(), gap), {once: true})"""
+        for played, (gap, press) in enumerate(((200, buy.click), (325, buy.tap), (450, buy.click)), 1):
+            await board.evaluate(again, gap)
+            await press()
+            await expect(board.get_by_text(f"Round {played + 1} of 20")).to_be_visible()
+            await expect(buy).to_be_enabled()
+            assert len(own_moves(home)) == played
+        await buy.dblclick(delay=300)
+        await expect(board.get_by_text("Round 5 of 20")).to_be_visible()
+        await expect(buy).to_be_enabled()
+        await buy.focus()
+        await keys.down("Enter")
+        await expect(board.get_by_text("Round 6 of 20")).to_be_visible()
+        await expect(buy).to_be_enabled()
+        for key in ("Enter", "Tab", "Enter"):
+            await keys.down(key)
+        await expect(buy).to_be_focused()
+        await expect(buy).to_be_enabled()
+        assert len(own_moves(home)) == 5
+
+
+async def test_a_click_that_loses_to_the_model_is_told_and_a_lost_connection_is_forgotten_once_it_is_back(home):
+    async with Client(create_server()) as client, browser_page() as page:
+        board, lobby = await open_board(page, client, "queue", order("persuasion", "buyer", ""))
+        await page.wait_for_function("calls > 3")
+        await page.evaluate("offline = true")
+        await board.get_by_role("button", name="Pass").click()
+        await expect(board.get_by_text("Your move did not get through")).to_be_visible()
+        await expect(board.get_by_role("button", name="Try again")).to_be_visible()
+        await expect(board.get_by_text("Connection lost")).to_be_visible()
+        await page.evaluate("offline = false")
+        await expect(board.get_by_text("Connection lost")).to_have_count(0)
+
+        move = {"game_id": lobby["games"][0]["game_id"], "round": 1, "decision": "yes"}
+        overtake = """move => { const send = callTool; window.callTool = async (call) =>
+            (call.name === "move" && await send({...call, arguments: move}), send(call)) }"""
+        await page.evaluate(overtake, move)
+        await board.get_by_role("button", name="Pass").click()
+        await expect(board.get_by_text("The game moved on")).to_contain_text("Round 1 stands as played: Buyer buys")
+        assert own_moves(home) == [{"decision": "yes"}]
 
 
 async def test_a_host_that_lets_the_board_call_nothing_still_shows_the_turn():
@@ -127,7 +218,7 @@ async def test_on_a_platform_the_board_waits_for_its_game_only_watches_and_keeps
                 await asyncio.sleep(0.01)
             action = {"decision": "reject", "my_share": 60, "message": HOSTILE}
             assert (await rival.post(f"/games/{pending[0]['game_id']}/move", json={"action": action})).json()["valid"]
-            await stays_text(board, board.locator("blockquote"))
+            await stays_text(board, board.locator(".turn blockquote"))
             await expect(board.get_by_text("the board only watches")).to_be_visible()
             await expect(board.get_by_text("Your turn", exact=True)).to_be_visible()
             assert await board.locator("button:visible, input, textarea").count() == 0

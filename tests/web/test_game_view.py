@@ -6,30 +6,13 @@ import random
 import pytest
 
 from glee_mcp.games import FAMILIES, PLAYERS, Match
-from glee_mcp.games.presenters import PRESENTERS
-from glee_mcp.games.sampling import random_move
-from glee_mcp.games.turn import expects
 from glee_mcp.journal.reader import JournalReader
-from glee_mcp.web.game_view import controls, describe_game
+from glee_mcp.web.controls import controls
+from glee_mcp.web.game_view import describe_game
 from tests.web.journals import journal_of, record
 
 BARGAINING = {"money_to_divide": 100, "delta_1": 0.9, "delta_2": 0.8, "horizon_known": False}
 BARGAINING |= {"complete_information": False, "messages_allowed": True}
-
-
-@pytest.mark.parametrize("family", FAMILIES)
-def test_every_turn_has_its_familys_presenter_and_a_control_for_each_expected_argument(family):
-    rng = random.Random(1)
-    for seed in range(8):
-        match = Match.start(family, FAMILIES[family].draw(rng), seed)
-        while not match.over:
-            game = match.pending("g")
-            shown, form = describe_game(game), controls(game)
-            names = {amount["name"] for amount in form["amounts"]} | ({"decision"} if form["decisions"] else set())
-            assert names | ({"message"} if form["message"] != "off" else set()) == set(expects(game))
-            assert bool(shown["facts"]) == (family in PRESENTERS)
-            json.dumps([shown, form], allow_nan=False)
-            match.play(random_move(match.family.menu(match.state), game["game_state"], rng))
 
 
 @pytest.mark.parametrize("me", PLAYERS)
@@ -43,15 +26,12 @@ def test_a_replay_has_every_move_though_the_state_lacks_our_last(home, family, m
         assert all((move["credit"] is not None) == (move["player"] == me) for move in shown["moves"])
 
 
-def test_the_controls_say_what_accepting_and_what_an_offer_would_pay_after_inflation():
+def test_the_chart_has_our_part_of_each_offer_and_a_hidden_rate_stays_hidden():
     match = Match.start("bargaining", BARGAINING, 0)
     match.play({"alice_gain": 70, "bob_gain": 30})
     match.play({"decision": "reject"})
-    line = controls(match.pending("g"))["payoff"]
-    assert line["at_zero"] + line["slope"] * 45 == pytest.approx(55 * 0.8)
     match.play({"alice_gain": 45, "bob_gain": 55})
     game = match.pending("g")
-    assert [each["pays"] for each in controls(game)["decisions"]] == [45 * 0.9, None, None]
     assert [move["points"] for move in describe_game(game)["moves"]] == [
         [("player_1", 1, 70)],
         [],

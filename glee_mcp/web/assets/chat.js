@@ -4,6 +4,7 @@ const POLL_SECONDS = 1;
 const IDLE_POLL_SECONDS = 4;
 const IDLE_AFTER_SECONDS = 120;
 const FAILURES_BEFORE_RESTING = 3;
+const READS_BEFORE_TRUSTING = 3;
 const MOVES_TOLD = 6;
 
 class ChatTransport {
@@ -13,7 +14,7 @@ class ChatTransport {
     this.retry = h("button", { hidden: true, onclick: () => this.pollNow() }, "Try again");
     this.board.top.append(this.picker);
     document.body.append(h("main", { class: "stack" }, this.board.node, this.retry));
-    Object.assign(this, { polls: 0, failures: 0, made: [], input: {} });
+    Object.assign(this, { polls: 0, reads: 0, failures: 0, made: [], input: {} });
     this.host = new McpAppHost({
       "ui/notifications/tool-input": (params) => (this.input = params.arguments ?? {}),
       "ui/notifications/tool-result": (result) => this.onToolResult(result),
@@ -81,7 +82,7 @@ class ChatTransport {
   }
 
   schedulePoll() {
-    const idle = Date.now() - this.changedAt > IDLE_AFTER_SECONDS * 1000;
+    const idle = Date.now() - this.changedAt > IDLE_AFTER_SECONDS * 1000 || this.failures >= FAILURES_BEFORE_RESTING;
     clearTimeout(this.timer);
     this.timer = setTimeout(() => document.hidden || this.poll(), (idle ? IDLE_POLL_SECONDS : POLL_SECONDS) * 1000);
   }
@@ -96,7 +97,7 @@ class ChatTransport {
         board: true,
       });
       if (mine !== this.polls) return;
-      this.failures = 0;
+      [this.failures, this.reads] = [0, this.reads + 1];
       this.board.warn();
       if (id) this.show(reply);
       else this.pickGame(reply);
@@ -104,7 +105,9 @@ class ChatTransport {
     } catch (error) {
       if (mine !== this.polls) return;
       // A host may ask the person before each call, and a refusal must not bring the question back every second.
-      if (++this.failures < FAILURES_BEFORE_RESTING) this.schedulePoll();
+      // A host that has let several reads through does not ask, so there the board goes on trying.
+      const worthRetrying = this.reads >= READS_BEFORE_TRUSTING && !(error instanceof ToolRefused);
+      if (++this.failures < FAILURES_BEFORE_RESTING || worthRetrying) this.schedulePoll();
       this.board.warn(`The board cannot follow the game: ${error.message}`);
     }
     this.retry.hidden = this.failures < FAILURES_BEFORE_RESTING;
@@ -120,9 +123,15 @@ class ChatTransport {
 
   async play({ game_id, round }, move, allowLoss) {
     const args = { game_id, round, ...move, ...(allowLoss && { allow_loss: true }) };
-    const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
-    this.made.push({ game_id, round, ...move });
-    this.tellModel(reply);
+    try {
+      const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
+      this.made.push({ game_id, round, ...move });
+      this.tellModel(reply);
+    } catch (error) {
+      // A refusal may mean that the game has moved on, which the board then says in its own words.
+      await this.pollNow();
+      throw error instanceof ToolRefused ? error : new Error("Your move did not get through. Try it again.");
+    }
     await this.pollNow();
   }
 

@@ -1,120 +1,188 @@
-// The controls of one turn, built from the turn's menu. No family is named here: the server checks every move.
+// The controls of one turn, built from the form in controls.py. No family is named here: the server checks every move.
 
-/** A typed amount, for the preview alone. The server gets the text, and reads or refuses it. */
-function typed(text) {
-  const plain = text.trim().replace(/^\$\s*/, "");
-  return /^(\d{1,3}(,\d{3})+|\d+)?(\.\d*)?$/.test(plain) && /\d/.test(plain) ? Number(plain.replaceAll(",", "")) : null;
-}
+/** A new turn takes no click for this long. The second half of a double click would play a turn that nobody has seen. */
+const ARMING_MS = 500;
+const HALF_CENT = 0.005;
 
-const tidy = (number) => String(+number.toPrecision(12));
+const gainWords = (pays) => `${pays <= -HALF_CENT ? "lose" : "gain"} ${money(Math.abs(pays))}`;
 
 class MoveControls {
-  /** `play(move, allowLoss)` sends a move, and throws if it is refused. No form is used: a sandbox may forbid it. */
-  constructor(menu, play) {
-    Object.assign(this, { menu, play });
+  /**
+   * `play(move, allowLoss)` sends a move, and throws if it is refused. `tooEarly()` is told of a click that came before
+   * the turn could be read. No form element is used: a sandbox may forbid it.
+   */
+  constructor(menu, play, tooEarly) {
+    Object.assign(this, { menu, play, tooEarly, armedAt: performance.now() + ARMING_MS, buttons: [] });
+    const [first] = menu.amounts;
     this.fields = menu.amounts.map((amount, at) =>
       h("input", {
         type: "text",
         inputmode: "decimal",
         autocomplete: "off",
         name: amount.name,
-        placeholder: amount.maximum == null ? "0 or more" : `0 to ${count(amount.maximum)}`,
-        oninput: () => this.changed(at),
-        onkeydown: ({ key }) => key === "Enter" && this.enter(amount),
+        placeholder: amount.maximum == null ? "$" : `$0 to ${money(amount.maximum)}`,
+        "aria-describedby": "preview",
+        oninput: () => this.typedIn(at),
+        onkeydown: (event) => event.key === "Enter" && !event.isComposing && this.sendTyped(),
       }),
     );
-    const [first] = menu.amounts;
     this.slider =
       first?.maximum != null &&
       h("input", {
         type: "range",
-        min: 0,
-        max: first.maximum,
-        step: first.maximum / 100,
-        "aria-label": `${first.label}, slider`,
-        oninput: () => this.set(0, this.slider.valueAsNumber),
+        "aria-label": `${first.label}, in percent`,
+        oninput: () => {
+          this.fields[0].value = plainAmount((first.maximum * this.slider.valueAsNumber) / 100);
+          this.typedIn(0);
+        },
       });
-    this.message = menu.message !== "off" && h("textarea", { rows: 1, name: "message", maxlength: menu.message_limit });
-    this.preview = h("p", { "aria-live": "polite" });
-    this.loss = h("input", { type: "checkbox", name: "allow_loss" });
+    this.message =
+      (first ? menu.message !== "off" : menu.message === "required") &&
+      h("textarea", { rows: 1, name: "message", maxlength: menu.message_limit, oninput: () => this.refresh() });
+    this.preview = h("p", { id: "preview", "aria-live": "polite" });
+    this.loss = h("input", { type: "checkbox", name: "allow_loss", onchange: () => update(this.problem) });
     this.lossRow = h("label", { class: "row" }, this.loss, "Allow a deal at a loss");
     this.problem = h("p", { class: "problem", role: "alert" });
-    const decisions = menu.decisions.length ? menu.decisions : [{ label: "Send" }];
-    this.buttons = decisions.map((decision, at) =>
-      h(
-        "button",
-        { class: at === 0 && !(decision.pays < 0) && "primary", onclick: () => this.send(decision.value) },
-        decision.label,
-      ),
-    );
-    const hint = ({ only_with: decision, optional }) =>
-      decision ? ` (with ${decisions.find(({ value }) => value === decision).label})` : optional && " (optional)";
-    const labelled = menu.amounts.map((amount, at) =>
-      h("label", {}, h("span", {}, amount.label, hint(amount)), this.fields[at]),
-    );
     this.node = h(
       "div",
-      { class: "stack", role: "group", "aria-label": "Your move", tabindex: -1 },
-      first && h("div", { class: "row amounts" }, labelled[0], this.slider, labelled.slice(1)),
-      this.preview,
-      this.message && h("label", {}, menu.message === "required" ? "Message" : "Message (optional)", this.message),
+      {
+        class: "stack",
+        role: "group",
+        "aria-label": "Your move",
+        tabindex: -1,
+        onkeydown: (event) =>
+          event.repeat && event.target.matches("button") && event.key === "Enter" && event.preventDefault(),
+      },
+      this.layOut(),
+      this.lossRow,
       this.problem,
-      h("div", { class: "row" }, this.buttons, this.lossRow),
     );
-    if (menu.total != null) this.set(0, menu.total / 2);
-    else this.changed(0);
+    this.refresh();
+    this.setBusy(true);
+    setTimeout(() => this.setBusy(Boolean(this.sending)), ARMING_MS);
   }
 
-  set(at, number) {
-    this.fields[at].value = tidy(number);
-    this.changed(at);
+  /** The moves of one click come first. Under them are the fields, with the button that sends what is typed. */
+  layOut() {
+    const { decisions, phrases, amounts, send } = this.menu;
+    this.counter = decisions.find(({ value }) => value === amounts[0]?.only_with);
+    const ready = [
+      ...decisions.filter((each) => each !== this.counter).map((each) => ({ ...each, move: { decision: each.value } })),
+      ...phrases.map(([label, message]) => ({ label, move: { message } })),
+    ];
+    this.ready = ready.map((each) => ({
+      ...each,
+      node: this.button(each.label, each.value, () => this.send(each.move, each.pays)),
+    }));
+    const row = (...buttons) => h("div", { class: "choices" }, buttons);
+    if (!amounts.length && !this.message) return row(this.ready.map((each) => each.node));
+    this.sendLabel = this.counter?.label ?? send;
+    this.sendButton = this.button("", this.counter?.value ?? "send", () => this.sendTyped());
+    const mayOnlyTalk = amounts[0]?.optional && !this.counter && this.message;
+    const labelled = amounts.map((amount, at) => h("label", {}, amount.label, this.fields[at]));
+    return [
+      ready.length > 0 && [
+        row(this.ready.map((each) => each.node)),
+        h("p", { class: "or soft" }, this.counter ? "or make a counteroffer" : "or write your own"),
+      ],
+      amounts.length > 0 && [
+        h("div", { class: "row amounts" }, labelled[0], this.slider, labelled.slice(1)),
+        this.preview,
+      ],
+      this.message && h("label", {}, amounts.length ? "Message (optional)" : "Your message", this.message),
+      row(this.sendButton, mayOnlyTalk && this.button("Only send the message", "talk", () => this.sendMessage())),
+    ];
   }
 
-  changed(at) {
-    const { total, payoff, decisions } = this.menu;
-    const number = (index) => typed(this.fields[index]?.value ?? "");
-    if (total != null)
-      this.fields[1 - at].value = number(at) != null && number(at) <= total ? tidy(total - number(at)) : "";
-    if (this.slider && number(0) != null) this.slider.value = number(0);
-    const pays = payoff && number(0) != null ? payoff.at_zero + payoff.slope * number(0) : null;
+  button(label, value, act) {
+    const onclick = (event) => (event.timeStamp < this.armedAt ? this.tooEarly() : act());
+    return this.buttons[this.buttons.push(h("button", { value, onclick }, label)) - 1];
+  }
+
+  /** Whether the person has begun a move that would be lost with this form. */
+  get hasDraft() {
+    return [...this.fields, this.message].some((field) => field && field.value.trim());
+  }
+
+  /** The first amount, which is the seat's own, as {amount, pays} or {problem}; neither while nothing is typed. */
+  get offer() {
+    const { amounts, total, payoff } = this.menu;
+    const at = this.lastTyped ?? 0;
+    const read = amounts.length ? readAmount(this.fields[at].value, amounts[at]) : {};
+    if (read.amount == null) return read;
+    const amount = at ? +(total - read.amount).toFixed(8) : read.amount;
+    return { amount, pays: payoff && payoff.at_zero + payoff.slope * amount };
+  }
+
+  typedIn(at) {
+    this.lastTyped = at;
+    const [{ total, amounts }, { amount }] = [this.menu, this.offer];
+    if (total != null) this.fields[1 - at].value = amount == null ? "" : plainAmount(at ? amount : total - amount);
+    if (this.slider && amount != null) this.slider.value = (100 * amount) / amounts[0].maximum;
+    this.refresh();
+  }
+
+  /** Show back what is typed, and make the button that sends it the main one. */
+  refresh() {
+    const { amount, pays, problem } = this.offer;
+    const [before, after] = this.menu.payoff?.words.split("{gain}") ?? [];
+    const losing = (pays) => pays <= -HALF_CENT;
     update(
       this.preview,
-      pays != null && [`${payoff.words} `, h("b", { class: pays < 0 ? "bad" : "good" }, money(pays)), "."],
+      problem,
+      pays != null && [before, h("b", { class: losing(pays) ? "bad" : "good" }, gainWords(pays)), after],
     );
-    this.lossRow.hidden = !(pays < 0 || decisions.some((decision) => decision.pays < 0));
+    update(this.problem);
+    this.lossRow.hidden = !(losing(pays) || (this.lossAsked && amount == null));
+    for (const each of this.ready) each.node.classList.toggle("primary", each.pays > 0 && !this.hasDraft);
+    this.sendButton?.classList.toggle("primary", this.hasDraft || !this.ready.length);
+    if (this.sendButton)
+      update(this.sendButton, this.sendLabel.replace("{amount}", amount == null ? "$…" : money(amount)));
   }
 
-  /** Enter sends the move that the amount belongs to, and never guesses among decisions. */
-  enter(amount) {
-    if (amount.only_with || !this.menu.decisions.length) this.send(amount.only_with ?? undefined);
+  sendTyped() {
+    if (!this.fields.length) return this.sendMessage();
+    const [{ amounts }, { amount, pays, problem }] = [this.menu, this.offer];
+    if (amount == null)
+      return this.refuse(problem ?? `Type an amount in "${amounts[0].label}" first.`, this.fields[this.lastTyped ?? 0]);
+    const message = this.message && this.message.value.trim();
+    const move = { ...(this.counter && { decision: this.counter.value }), [amounts[0].name]: amount };
+    if (this.menu.total != null) move[amounts[1].name] = +(this.menu.total - amount).toFixed(8);
+    return this.send({ ...move, ...(message && { message }) }, pays);
   }
 
-  async send(decision) {
+  sendMessage() {
+    const message = this.message.value.trim();
+    return message ? this.send({ message }) : this.refuse("Write a message first.", this.message);
+  }
+
+  refuse(words, field) {
+    update(this.problem, words);
+    field.focus();
+  }
+
+  async send(move, pays) {
     if (this.sending) return;
-    const move = decision ? { decision } : {};
-    for (const [at, amount] of this.menu.amounts.entries()) {
-      if (amount.only_with && amount.only_with !== decision) continue;
-      const text = this.fields[at].value.trim();
-      if (text) move[amount.name] = typed(text) ?? text;
-      else if (!amount.optional && this.fields.every((field) => !field.value.trim())) {
-        update(this.problem, `Fill in "${amount.label}" first.`);
-        return this.fields[at].focus();
-      }
+    if (pays <= -HALF_CENT && !(this.loss.checked && !this.lossRow.hidden)) {
+      [this.lossAsked, this.lossRow.hidden] = [true, false];
+      return this.refuse(
+        `That would lose you ${money(-pays)}. If you mean it, tick the box and press again.`,
+        this.loss,
+      );
     }
-    if (this.message && (this.message.value || this.menu.message === "required")) move.message = this.message.value;
-    this.busy(true);
+    update(this.problem);
+    this.setBusy((this.sending = true));
     try {
-      await this.play(move, this.loss.checked && !this.lossRow.hidden);
+      // The form stays busy after a move that was played, until the next one takes its place.
+      await this.play(move, pays != null && pays < HALF_CENT);
     } catch (error) {
       update(this.problem, error.message);
+      this.setBusy((this.sending = false));
     }
-    this.busy(false);
   }
 
-  busy(sending) {
-    this.sending = sending;
-    if (sending) update(this.problem);
+  setBusy(busy) {
     // A disabled button would lose the keyboard's focus.
-    for (const button of this.buttons) button.setAttribute("aria-disabled", sending);
+    for (const button of this.buttons) button.setAttribute("aria-disabled", busy);
   }
 }

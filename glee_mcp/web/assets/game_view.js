@@ -71,6 +71,7 @@ class GamePanel {
   showChart(story, played) {
     const whole = story.moves.flatMap((move) => move.points);
     const points = played.flatMap((move) => move.points);
+    this.chart.node.hidden = !whole.length;
     this.chart.show({
       title: `${story.chart.title}, by round`,
       series: SEATS.map((player) => ({

@@ -64,10 +64,12 @@ class McpAppHost {
   }
 }
 
+class ToolRefused extends Error {}
+
 /** A tool's reply, or its refusal as an error. Some hosts pass on only the text. */
 function replyOf({ isError, structuredContent, content }) {
   const text = (content ?? []).map((block) => block.text ?? "").join(" ");
-  if (isError) throw new Error(text);
+  if (isError) throw new ToolRefused(text);
   return structuredContent ?? JSON.parse(text);
 }
 

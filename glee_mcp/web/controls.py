@@ -1,0 +1,87 @@
+"""A pending turn as the board's form: its words, its buttons, its amounts and what each would pay."""
+
+import math
+from dataclasses import replace
+from typing import cast
+
+from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, GameView, Json, Menu
+from glee_mcp.games.counteroffer import REJECTION
+from glee_mcp.games.family import is_last_round
+from glee_mcp.games.menu import Amount
+from glee_mcp.games.turn import family_of, menu_of, opponent_message
+from glee_mcp.games.wording import is_final_round
+from glee_mcp.web.briefings import briefing_of
+
+_PROBE = 1e12
+"""A payoff is linear in an offer. Two offers this far apart give its slope, whatever rounding to cents does."""
+_SHARES = ("alice_gain", "bob_gain", "my_share")
+"""The amounts that are parts of a pot, and so can be typed as a percentage."""
+
+
+def controls(game: GameView) -> Json | None:
+    """The form of a pending game; None if this version does not know the turn.
+
+    The seat's own amount is first. A bargaining rejection takes the gains of its counteroffer, as the `move` tool does.
+    """
+    menu, briefing = menu_of(game), briefing_of(game)
+    if menu is None:
+        return None
+    menu, offered_in = _as_one_move(game, menu)
+    amounts = sorted(menu.amounts, key=lambda amount: amount.name != briefing.own_amount())
+    line = _payoff_line(offered_in, amounts, menu.total) if amounts else None
+    return {
+        **briefing.turn()._asdict(),
+        "said": opponent_message(game),
+        "decisions": [
+            {"value": decision, "label": briefing.button(decision), "pays": briefing.sure_payoff(decision)}
+            for decision in menu.decisions
+        ],
+        "send": briefing.send,
+        "phrases": briefing.phrases if menu.message == "required" else (),
+        "amounts": [
+            {
+                "name": amount.name,
+                "label": briefing.label(amount.name),
+                "maximum": amount.maximum if amount.maximum < math.inf else None,
+                "is_share": amount.name in _SHARES,
+                "only_with": amount.only_with,
+                "optional": amount.optional,
+            }
+            for amount in amounts
+        ],
+        "total": menu.total,
+        "payoff": line and {"words": briefing.if_closed, **line},
+        "message": menu.message,
+        "message_limit": MAX_MESSAGE_LENGTH,
+    }
+
+
+def _as_one_move(game: GameView, menu: Menu) -> tuple[Menu, GameView]:
+    """The menu with one way to each outcome, and the turn in which its offer is made."""
+    family, view = family_of(game), game["game_state"]
+    if family is None or menu.type != "decision":
+        return menu, game
+    if is_final_round(view):
+        # Both refusals end the game. At the cap of an open game, a rejection may still ask for a price.
+        accept, reject, walk_away = menu.decisions
+        return replace(menu, decisions=(accept, reject if is_last_round(view) else walk_away), amounts=()), game
+    if not menu.amounts and (after := family.next_own_turn(view, REJECTION)) and (offer := family.menu(after)):
+        amounts = tuple(replace(amount, only_with=REJECTION["decision"]) for amount in offer.amounts)
+        countering = replace(menu, amounts=amounts, total=offer.total, message=offer.message)
+        return countering, cast(GameView, {**game, "game_state": after})
+    return menu, game
+
+
+def _payoff_line(game: GameView, amounts: list[Amount], total: float | None) -> Json | None:
+    """What an offer would pay, as a straight line over the first amount."""
+    family = family_of(game, ("payoff",))
+    if family is None:
+        return None
+
+    def pays(number: float) -> float | None:
+        rest = {} if total is None else {amounts[-1].name: total - number}
+        move = cast(Action, {amounts[0].name: number, **rest})
+        return family.payoff_if_closed(game["game_state"], game["your_player"], move)
+
+    at_zero, far = pays(0), pays(_PROBE)
+    return None if at_zero is None or far is None else {"at_zero": at_zero, "slope": (far - at_zero) / _PROBE}
