@@ -122,6 +122,7 @@ def test_a_known_mean_is_estimated_without_bias_and_with_a_true_interval(score, 
     assert 0.88 <= fmean(abs(each.value - truth) <= each.margin() for each in estimates) < 1
 
 
+@pytest.mark.slow
 def test_a_model_is_adjusted_unless_told_not_to_and_the_plain_figures_stay():
     adjusted, plain = evaluate(Model(), quitter, **RUN), evaluate(Model(), quitter, **RUN, adjust=False)
     model, other = (policy["adjusted"] for policy in adjusted["policies"])
@@ -169,6 +170,7 @@ def test_where_it_cannot_apply_a_request_is_refused_and_the_default_says_so(opti
     assert capsys.readouterr().err.count("The ratings are not adjusted") == 1
 
 
+@pytest.mark.slow
 def test_a_run_that_stops_too_early_has_no_figure_and_resumes_to_the_same_ones(capsys):
     assert evaluate(Model(), **RUN, max_cost=0.02)["policies"][0]["adjusted"] == UNKNOWN
     assert "Too few rated games to adjust" in capsys.readouterr().err
