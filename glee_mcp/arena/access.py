@@ -12,7 +12,9 @@ from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.settings import RateLimit
 
 KEYLESS_LIMIT = RateLimit(100, 10.0)
-"""For each address. It lets a room behind one router watch the leaderboard."""
+"""For each address."""
+PAGE_LIMIT = RateLimit(500, 10.0)
+"""For the arena's page, at each address. A page asks once in 10 seconds, and a whole class may share one router."""
 MAX_CALLERS = 10_000
 """How many callers' requests are remembered, so that a flood from many addresses cannot fill the memory."""
 
@@ -48,6 +50,7 @@ class AccessControl:
         self._identify = identify
         self._platform, self._extras = RateLimiter(limit), RateLimiter(limit)
         self._public, self._strangers = (RateLimiter(KEYLESS_LIMIT if limit else None) for _ in range(2))
+        self._pages = RateLimiter(PAGE_LIMIT if limit else None)
 
     def authenticate(self, request: Request) -> AgentAccount:
         """The caller of one of the platform's routes."""
@@ -59,6 +62,9 @@ class AccessControl:
 
     def limit_public(self, request: Request) -> None:
         self._public.count(_address(request))
+
+    def limit_page(self, request: Request) -> None:
+        self._pages.count(_address(request))
 
     def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
         scheme, _, key = request.headers.get("authorization", "").partition(" ")

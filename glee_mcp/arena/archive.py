@@ -8,7 +8,7 @@ from typing import TextIO
 
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.store import finished_game, iso_time, to_json
-from glee_mcp.games import FAMILIES, PLAYERS, Json
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json
 from glee_mcp.text import csv_cell
 
 EXPORT_VERSION = 1
@@ -17,15 +17,22 @@ MAX_GAME_NUMBER = 2**63 - 1
 
 _SEAT_COLUMNS = ("name", "type", "role", "payoff", "percentile", "rated")
 _GAME_COLUMNS = ("game_id", "game_family", "arena", "practice", "started_at", "finished_at", "field", "outcome")
+_OF_AGENT = """number IN (SELECT number FROM agents JOIN finished ON agent_1 = agents.id OR agent_2 = agents.id
+    WHERE agents.served = 1 AND name = ?)"""
 
 
-def page(db: sqlite3.Connection, served: bool, family: str | None, before: int | None, limit: int) -> Json:
-    """The newest games whose number is below `before`, and the `before` of the next page if there is one."""
+def page(
+    db: sqlite3.Connection, served: bool, family: str | None, before: int | None, limit: int, agent: str = ""
+) -> Json:
+    """The newest games whose number is below `before`, and the `before` of the next page if there is one.
+
+    With `agent`, only the games of the served agent of that name.
+    """
     where = {"served = ?": served, "number < ?": MAX_GAME_NUMBER if before is None else before}
     only = {"family = ?": family_named(family).name} if family else {}
+    only |= {_OF_AGENT: agent} if agent else {}
     rows = db.execute(
-        f"""SELECT number, id, family, served, started_at, finished_at, field, setup, result, ranks FROM finished
-            WHERE {" AND ".join([*where, *only])} ORDER BY number DESC LIMIT ?""",
+        f"SELECT * FROM finished WHERE {' AND '.join([*where, *only])} ORDER BY number DESC LIMIT ?",
         (*where.values(), *only.values(), limit + 1),
     ).fetchall()
     more = len(rows) > limit
@@ -90,6 +97,7 @@ def _summary(row: sqlite3.Row) -> Json:
         "players": players,
         "config": setup["config"],
         "result": result,
+        **({"forfeited_by": finished_game(row).match.on_turn} if result["outcome"] in FORFEITS else {}),
         **({"rewound_from": setup["rewound_from"]} if "rewound_from" in setup else {}),
     }
 

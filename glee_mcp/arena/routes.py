@@ -1,5 +1,6 @@
 """The arena as an ASGI app: the platform's routes, and our own under /api/arena/."""
 
+import json
 import logging
 import sqlite3
 import time
@@ -29,10 +30,12 @@ log = logging.getLogger(__name__)
 
 LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
 """A leaderboard of more rows is reused for this long. One of 500 takes 10 ms to make, and a whole class reloads it."""
+GAMES_ON_THE_PAGE = 20
 RANKING_SECONDS = 5.0
 """The longest that a review waits for its game to be ranked."""
 
 BlankIsUnset = BeforeValidator(lambda given: given or None)
+GameNumber = Annotated[int | None, Query(ge=0, le=archive.MAX_GAME_NUMBER), BlankIsUnset]
 
 
 class JoinRequest(BaseModel, title="Join"):
@@ -124,14 +127,17 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     db, served = arena.db, arena.options.served
     large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
 
-    def board(*families: str) -> Response:
+    def board_json(*families: str) -> str:
         good_until, text = large_boards.get(families, (0.0, ""))
         if time.monotonic() >= good_until:
             rows = leaderboard(db, served, families, scores_with_open_games(db, served, arena.now()))
             text = to_json(rows)
             if len(rows) > LARGE_BOARD:
                 large_boards[families] = time.monotonic() + LARGE_BOARD_SECONDS, text
-        return Response(text, media_type="application/json")
+        return text
+
+    def board(*families: str) -> Response:
+        return Response(board_json(*families), media_type="application/json")
 
     @app.get("/api/leaderboard")
     async def family_leaderboard(request: Request, family: str = "") -> Response:
@@ -154,11 +160,12 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     async def finished_games(
         request: Request,
         family: str = "",
-        before: Annotated[int | None, Query(ge=0, le=archive.MAX_GAME_NUMBER), BlankIsUnset] = None,
+        agent: str = "",
+        before: GameNumber = None,
         limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE), BlankIsUnset] = None,
     ) -> Response:
         access.limit_public(request)
-        return _reply(archive.page(db, served, family, before, limit or archive.DEFAULT_PAGE))
+        return _reply(archive.page(db, served, family, before, limit or archive.DEFAULT_PAGE, agent))
 
     @app.get("/api/arena/finished/{game_id}")
     async def finished_game(request: Request, game_id: str) -> Response:
@@ -166,13 +173,25 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
         return _reply(archive.replay(db, served, game_id))
 
     @app.get("/", include_in_schema=False)
-    async def page(request: Request) -> Response:
-        access.limit_public(request)
-        return page_response("arena")
+    async def page() -> Response:
+        return page_response("arena")  # with no limit: it is a constant, and a refusal would show as raw JSON
+
+    @app.get("/api/arena/overview", include_in_schema=False)
+    async def overview_for_the_page(
+        request: Request, family: str = "", agent: str = "", before: GameNumber = None
+    ) -> Response:
+        """The games, and one family's leaderboard or else the overall one and those of the families that it lacks."""
+        access.limit_page(request)
+        dealt, overall = arena.options.families or tuple(FAMILIES), arena.options.families or PLATFORM_FAMILIES
+        apart = [(name,) for name in dealt if name not in overall]
+        groups = [(family_named(family).name,)] if family else [overall, *apart]
+        boards = [{"families": group, "rows": json.loads(board_json(*group))} for group in groups]
+        games = archive.page(db, served, family, before, GAMES_ON_THE_PAGE, agent)
+        return json_response({"families": dealt, "boards": boards, **games})
 
     @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
     async def story_for_the_page(request: Request, game_id: str) -> Response:
-        access.limit_public(request)
+        access.limit_page(request)
         return json_response(describe_arena_game(archive.replay(db, served, game_id)))
 
 

@@ -60,7 +60,12 @@ FORMAT_3 = (
     """CREATE TABLE local_seats (
         agent INTEGER PRIMARY KEY, person INTEGER NOT NULL, key TEXT NOT NULL, port INTEGER NOT NULL DEFAULT 0)""",
 )
-MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3)
+# Anyone may list one agent's games, which must not read every game.
+FORMAT_4 = (
+    "CREATE INDEX finished_by_agent_1 ON finished (agent_1)",
+    "CREATE INDEX finished_by_agent_2 ON finished (agent_2)",
+)
+MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4)
 
 _GAME_ID = re.compile(r"[0-9a-f-]{36}")
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode

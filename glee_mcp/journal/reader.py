@@ -13,10 +13,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from glee_mcp.errors import StoreError
+from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.journal.totals import totals
-from glee_mcp.journal.writer import FILE_NAME, MIGRATIONS
+from glee_mcp.journal.writer import FILE_NAME, MIGRATIONS, REWOUND
 from glee_mcp.storage import BUSY_SECONDS, damaged, refuse_newer
 
 PAGE = 20
@@ -26,7 +26,12 @@ EXPORT_BATCH = 200
 REST_PER_COUNT = 10
 """Totals are reused for this many times what they took to count, so counting takes a tenth of a core at most."""
 
-_LISTED = "id, game_id, family, player, started_at, finished_at, outcome, payoff, percentile, opponent"
+SORTS = ("finished_at", "payoff", "percentile")
+NEWEST_FIRST = "-finished_at"
+
+_LISTED = (
+    f"id, game_id, family, player, started_at, finished_at, outcome, payoff, percentile, opponent, {REWOUND} AS rewound"
+)
 _WHOLE = "SELECT games.*, platform, identity, agent FROM games JOIN seats ON seats.id = seat"
 
 
@@ -51,20 +56,23 @@ class JournalReader:
         with self._reading():
             pass
 
-    def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json:
+    def overview(self, seat: int | None, only: dict[str, str], before: int | None, sort: str | None = None) -> Json:
         """A seat's open games, totals, and one page of finished games. With no seat, the one that began a game last.
 
-        `only` maps columns to values, and `before` is the number of the last game on the page before.
+        `only` maps columns to values, and `before` is the number of the last game on the page before. `sort` is one
+        of `SORTS`, after a "-" for the largest first.
         """
         with self._reading() as db:
             seats = db.execute("SELECT * FROM seats WHERE EXISTS (SELECT 1 FROM games WHERE seat = seats.id)")
             listed = [{"id": row["id"], "agent": _agent(row), "platform": row["platform"]} for row in seats]
+            latest = (db.execute("SELECT seat FROM games ORDER BY id DESC LIMIT 1").fetchone() or [0])[0]
             if seat is None or all(each["id"] != seat for each in listed):
-                seat = (db.execute("SELECT seat FROM games ORDER BY id DESC LIMIT 1").fetchone() or [0])[0]
-            games = _finished(db, seat, only, before)
+                seat = latest
+            games = _finished(db, seat, only, before, sort or NEWEST_FIRST)
             return {
                 "seats": listed,
                 "seat": seat,
+                "latest_seat": latest,
                 "now": time.time(),
                 **_open(db, seat),
                 **self._totals(db, seat),
@@ -75,7 +83,7 @@ class JournalReader:
     def game(self, number: int) -> Json | None:
         with self._reading() as db:
             row = db.execute(f"{_WHOLE} WHERE games.id = ?", (number,)).fetchone()
-            return _record(db, row) if row else None
+            return _record(db, row) | {"seat": row["seat"]} if row else None
 
     def records(self) -> Iterator[Json]:
         """Every game of every seat, open ones too, in the order in which they began."""
@@ -154,16 +162,20 @@ def _open(db: sqlite3.Connection, seat: int) -> Json:
     return {"open": games[::-1], "open_count": db.execute(f"SELECT count(*) {where}", (seat,)).fetchone()[0]}
 
 
-def _finished(db: sqlite3.Connection, seat: int, only: dict[str, str], before: int | None) -> list[Json]:
+def _finished(db: sqlite3.Connection, seat: int, only: dict[str, str], before: int | None, sort: str) -> list[Json]:
+    column, falling = sort.removeprefix("-"), sort.startswith("-")
+    if column not in SORTS:
+        raise UsageError(f"sort must be one of {', '.join(SORTS)}.")
+    direction, past, last = ("DESC", "<", "-1e308") if falling else ("ASC", ">", "1e308")
+    key = column if column == "finished_at" else f"coalesce({column}, {last})"  # games without a value come last
     where: dict[str, object] = {"seat = ?": seat}
-    where |= {f"{column} = ?": only[column] for column in ("family", "player", "outcome") if column in only}
+    where |= {f"{name} = ?": only[name] for name in ("family", "player", "outcome") if name in only}
     if before is not None:
-        where["(finished_at, id) < (SELECT finished_at, id FROM games WHERE id = ?)"] = before
-    rows = db.execute(
-        f"SELECT {_LISTED} FROM games WHERE finished_at IS NOT NULL AND {' AND '.join(where)} "
-        "ORDER BY finished_at DESC, id DESC LIMIT ?",
-        (*where.values(), PAGE + 1),
-    )
+        where[f"({key}, id) {past} (SELECT {key}, id FROM games WHERE id = ?)"] = before
+    order = f"ORDER BY {key} {direction}, id {direction}"
+    # The ids come from an index alone, so only the page's own rows are read.
+    ids = f"SELECT id FROM games WHERE finished_at IS NOT NULL AND {' AND '.join(where)} {order} LIMIT ?"
+    rows = db.execute(f"SELECT {_LISTED} FROM games WHERE id IN ({ids}) {order}", (*where.values(), PAGE + 1))
     return [_listed(db, row) for row in rows.fetchall()]
 
 
@@ -177,6 +189,7 @@ def _listed(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
         "number": row["id"],
         **{key: row[key] for key in ("game_id", "family", "player", "finished_at", "outcome", "payoff", "percentile")},
         "opponent": opponent.get("name") if isinstance(opponent, dict) else None,
+        "rewound": bool(row["rewound"]),
         "chosen_by": [tuple(each) for each in choosers],
     }
 

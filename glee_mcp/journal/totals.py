@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from itertools import accumulate
 from operator import mul
 
-from glee_mcp.games import Json
+from glee_mcp.games import UNDONE, Json
+from glee_mcp.journal.writer import REWOUND
 
 CURVE_POINTS = 150
 """A chart is about 600 pixels wide."""
@@ -16,21 +17,24 @@ Z_95 = 1.96
 LEAST_FOR_MARGIN = 10
 """With fewer games a normal interval would be too narrow."""
 
-GameRow = tuple[str, str, str, float | None, float | None, float]
-"""Family, player, outcome, payoff, percentile and end: the columns of one index, so no game's row is read."""
+GameRow = tuple[str, str, str, float | None, float | None, float, int]
+"""Family, player, outcome, payoff, percentile, end and id: the columns of one index, so no game's row is read."""
 
 
 def totals(db: sqlite3.Connection, seat: int) -> Json:
+    """An undone game has no result, and a rewound one was played with hindsight, so neither is in any mean."""
+    rewound = {row[0] for row in db.execute(f"SELECT id FROM games WHERE seat = ? AND {REWOUND}", (seat,))}
     cursor = db.cursor()
     cursor.row_factory = None
     cursor.execute(
-        "SELECT family, player, outcome, payoff, percentile, finished_at FROM games "
+        "SELECT family, player, outcome, payoff, percentile, finished_at, id FROM games "
         "WHERE seat = ? AND finished_at IS NOT NULL ORDER BY finished_at",
         (seat,),
     )
     by_family: defaultdict[str, list[GameRow]] = defaultdict(list)
     for game in cursor:
-        by_family[game[0]].append(game)
+        counts = game[2] != UNDONE and game[6] not in rewound
+        by_family[game[0]].append(game if counts else (*game[:3], None, None, *game[5:]))
     families = sorted(by_family.items())
     return {
         "results": [
@@ -55,6 +59,7 @@ def _results(games: list[GameRow]) -> Json:
         "games": len(games),
         "outcomes": Counter([game[2] for game in games]).most_common(),
         "mean_payoff": sum(payoffs) / len(payoffs) if payoffs else None,
+        "ranked": len(ranks),
         "mean_percentile": mean,
         "margin": margin,
     }

@@ -18,6 +18,9 @@ logger = logging.getLogger(__name__)
 
 FILE_NAME = "journal.db"
 
+REWOUND = "json_valid(review) AND json_extract(review, '$.rewound_from') IS NOT NULL"
+"""The condition of a game that began as a copy of another. It is that of a stored index, so it cannot change."""
+
 MIGRATIONS = (
     (
         """CREATE TABLE seats (
@@ -44,6 +47,7 @@ MIGRATIONS = (
         "CREATE TABLE advised (game INTEGER PRIMARY KEY REFERENCES games)",
         "CREATE TABLE notices (name TEXT PRIMARY KEY, told_at REAL NOT NULL) WITHOUT ROWID",
     ),
+    (f"CREATE INDEX games_rewound ON games (seat) WHERE {REWOUND}",),
 )
 
 ADVISOR_CHOOSERS = ("advisor", "guard", "fallback")

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import GameView, Json
 from glee_mcp.listening import server_config
+from glee_mcp.settings import is_live
 from glee_mcp.web.game_view import describe_game, role_of
 from glee_mcp.web.responses import json_response, loopback_only, page_response
 
@@ -27,7 +28,7 @@ SHUTDOWN_SECONDS = 2
 class JournalSource(Protocol):
     """What the dashboard needs of the journal's reader, which it may not import."""
 
-    def overview(self, seat: int | None, only: dict[str, str], before: int | None) -> Json: ...
+    def overview(self, seat: int | None, only: dict[str, str], before: int | None, sort: str | None) -> Json: ...
 
     def game(self, number: int) -> Json | None: ...
 
@@ -54,7 +55,8 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         query = request.query_params
         only = {name: query[name] for name in FILTERS if query.get(name)}
         seat, before = (_number(name, query[name]) if query.get(name) else None for name in ("seat", "before"))
-        found = reader.overview(seat, only, before)
+        found = reader.overview(seat, only, before, query.get("sort"))
+        found["seats"] = [each | {"why_unranked": _why_unranked(each["platform"])} for each in found["seats"]]
         for part in ("open", "games", "results"):
             found[part] = [{**row, "role": role_of(row["family"], row["player"])} for row in found[part]]
         return json_response(found)
@@ -66,13 +68,26 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         shown = describe_game(cast(GameView, record), record["result"], record["turns"])
         shown["players"].get(record["your_player"], {}).update(name=record["agent"], percentile=record["percentile"])
         review = record["review"] or {}
-        return json_response(shown | {"finished_at": record["finished_at"], "review": review})
+        return json_response(shown | {"finished_at": record["finished_at"], "review": review, "seat": record["seat"]})
 
     def refused(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
 
     routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
     return loopback_only(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+
+
+def _why_unranked(platform: str) -> str:
+    """Why a game on `platform` can lack a percentile."""
+    if is_live(platform):
+        return "The live platform tells no percentiles."
+    left_out = "Undone, rewound and void games are left out, and so is one whose player quit before it was ranked."
+    if platform == "local":
+        return left_out
+    return (
+        "Under an arena's rate limit, an agent spends its requests on play and asks for no percentiles: "
+        f"the arena's own page has them. {left_out}"
+    )
 
 
 def _number(name: str, text: str) -> int:

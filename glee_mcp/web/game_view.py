@@ -53,7 +53,7 @@ def describe_arena_game(record: Json) -> Json:
     shown = describe_game(cast(GameView, {**record, "your_player": "player_1"}), record["result"])
     for player, seat in shown["players"].items():
         seat |= {key: record["players"][player][key] for key in ("name", "percentile")} | {"you": False}
-    return shown | {key: record.get(key) for key in ("finished_at", "practice", "rewound_from")}
+    return shown | {key: record.get(key) for key in ("finished_at", "practice", "rewound_from", "forfeited_by")}
 
 
 def moves_of(game: GameView | Json, own_moves: Sequence[Json]) -> list[PlayedMove]:

@@ -7,11 +7,11 @@ from importlib.resources import files
 from typing import NamedTuple
 
 _SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
-_SITE = (*_SHARED, "site.css", "site.js")
+_SITE = (*_SHARED, "site.css", "site.js", "table.js")
 _BOARD = (*_SHARED, "board.css", "amounts.js", "controls.js", "board.js")
 _PARTS = {
     "board": (*_BOARD, "host.js", "chat.js"),
-    "dashboard": (*_SITE, "dashboard.js"),
+    "dashboard": (*_SITE, "comparison.js", "dashboard.js"),
     "arena": (*_SITE, "arena.js"),
 }
 """A page's scripts are joined in this order into one module, so each sees the names of those before it."""

@@ -52,6 +52,7 @@ async def test_each_key_has_its_own_allowance_and_our_own_routes_cost_it_nothing
     await ann.get("/arena/stats")
     replies = [await ann.join("bargaining") for _ in range(3)]
     assert [reply.status_code for reply in replies] == [200, 200, 429]
+    assert (await stage.visitor.http.get("/arena/overview")).status_code == 200
     assert 3000 < int(replies[-1].headers["Retry-After"]) <= 3600
     assert (await ben.join("bargaining")).status_code == 200
 

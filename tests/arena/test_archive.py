@@ -25,6 +25,20 @@ async def test_pages_hold_every_finished_game_once_newest_first_and_no_running_o
         assert (await visitor.http.get(f"/arena/finished?{query}")).status_code == 400
 
 
+async def test_one_agents_games_are_listed_and_a_forfeit_names_the_player_at_fault(staged):
+    stage = staged()
+    ann, ben = stage.agent("ann"), stage.agent("ben")
+    own, _ = await ann.play("bargaining"), await ben.play("bargaining")
+    forfeited = await ann.start("negotiation")
+    stage.wait(1000)
+    games = (await stage.visitor.get("/arena/finished", agent="ann"))["games"]
+    assert [(game["game_id"], game.get("forfeited_by")) for game in games] == [
+        (forfeited["game_id"], forfeited["your_player"]),
+        (own, None),
+    ]
+    assert (await stage.visitor.get("/arena/finished", agent="nobody"))["games"] == []
+
+
 async def test_a_finished_games_moves_lead_to_its_result(staged):
     stage = staged()
     record = await stage.visitor.get(f"/arena/finished/{await stage.agent().play('bargaining')}")
@@ -47,6 +61,7 @@ async def test_no_request_but_the_leaderboard_reads_a_whole_table_that_grows_wit
     for path in ("stats", "finished", f"finished/{game_id}"):
         await ann.get(f"/arena/{path}")
     await ann.get("/arena/finished", family="bargaining", before=5)
+    await ann.get("/arena/finished", agent="ann")
     db.set_trace_callback(None)
     reads = [statement for statement in statements if statement.startswith(("SELECT", "UPDATE", "DELETE"))]
     steps = [row["detail"] for statement in reads for row in db.execute(f"EXPLAIN QUERY PLAN {statement}")]

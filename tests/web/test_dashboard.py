@@ -9,6 +9,7 @@ import pytest
 from glee_mcp.journal import reader as reading
 from glee_mcp.journal.reader import PAGE, JournalReader
 from glee_mcp.journal.totals import CURVE_POINTS
+from glee_mcp.settings import LIVE_URL
 from glee_mcp.web.dashboard import dashboard_app
 from tests.web.journals import journal_of, record
 
@@ -84,6 +85,42 @@ async def test_pages_hold_each_game_once_even_where_games_ended_together(home, g
     assert seen == list(range(2 * PAGE + 3, 0, -1))
     assert {game["family"] for game in (await get(family="negotiation")).json()["games"]} == {"negotiation"}
     assert (await get(outcome="' OR 1=1 --")).json()["games"] == []
+
+
+@pytest.mark.parametrize("sort", ["percentile", "-percentile"])
+async def test_sorted_pages_hold_each_game_once_with_the_unranked_last(home, get, monkeypatch, sort):
+    monkeypatch.setattr(reading, "PAGE", 2)
+    with journal_of(home) as journal:
+        for seed, rank in enumerate([0.5, None, 0.9, 0.5, None, 0.0, 0.5]):
+            record(journal, f"g{seed}", seed=seed, percentile=rank)
+    seen, before = [], ""
+    while before is not None:
+        page = (await get(before=before, sort=sort)).json()
+        seen, before = seen + [game["number"] for game in page["games"]], page["next_before"]
+    assert seen == ([6, 1, 4, 7, 3, 2, 5] if sort == "percentile" else [3, 7, 4, 1, 6, 5, 2])
+    assert (await get(sort="id; DROP TABLE games")).status_code == 400
+
+
+async def test_rewound_and_undone_games_are_listed_and_are_in_no_mean(home, get):
+    with journal_of(home) as journal:
+        for name in ("own", "undone", "rewound"):
+            record(journal, name, percentile=0.25 if name == "own" else 1.0)
+        journal.finished(journal.finished_game("undone"), {"outcome": "undone", "player_1_payoff": -1})
+        journal.reviewed("rewound", {"percentile": 1.0, "rewound_from": {"game_id": "undone", "round": 1}})
+    found = (await get()).json()
+    ((result,), (family,)), games = (found["results"], found["families"]), found["games"]
+    assert [game["rewound"] for game in games] == [True, False, False]
+    assert (result["games"], result["ranked"], result["mean_percentile"]) == (3, 1, 0.25)
+    assert (result["mean_payoff"], [point[2] for point in family["form"]]) == (games[2]["payoff"], [0.25])
+
+
+async def test_each_platform_has_its_own_reason_for_missing_percentiles(home, get):
+    for platform in (LIVE_URL, "http://127.0.0.1:1", "local"):
+        with journal_of(home, platform=platform) as journal:
+            record(journal, "g")
+    reasons = {seat["platform"]: seat["why_unranked"] for seat in (await get()).json()["seats"]}
+    assert "live platform" in reasons[LIVE_URL] and "rate limit" in reasons["http://127.0.0.1:1"]
+    assert reasons["local"].startswith("Undone, rewound")
 
 
 async def test_each_agent_has_its_own_view_and_no_digest_of_a_key_shows(home, get):

@@ -9,6 +9,7 @@ import pytest
 
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen, url_of
+from glee_mcp.settings import RateLimit
 from glee_mcp.web.dashboard import serving
 from tests.arena.serving import served_arena
 from tests.web.browsing import PHONE, barriers, browser_page, expect, stays_text
@@ -63,7 +64,7 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
                     scores = {family: {"games_played": seed, "rating": 1000 + seed}}
                     journal.saw_stats({"agent_name": MARKUP, "scores": scores})
                 record(journal, "open", "persuasion", turns=1, text=HOSTILE)
-            games = page.get_by_role("group", name="Finished games").get_by_role("link")
+            games = page.locator("td a[data-game]")
             await expect(page.locator(".tiles strong")).to_have_text(
                 ["24", "1,021 rating", "1,022 rating", "1,023 rating"]
             )
@@ -71,6 +72,11 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await stays_text(page, page.locator("td bdi").first)
             assert await barriers(page) == []
 
+            await page.get_by_role("link", name="Percentile").last.click()
+            await expect(page.locator("[aria-sort=descending]")).to_have_text("Percentile")
+            await page.get_by_role("link", name="Percentile").last.click()
+            await expect(games.first).to_have_attribute("data-game", "1")
+            await page.get_by_role("link", name="Newest first").click()
             await page.get_by_role("link", name="Older games").press("Enter")
             await expect(games).to_have_count(4)
             await page.get_by_label("Family").select_option("persuasion")
@@ -80,6 +86,7 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await page.set_viewport_size(PHONE)
             assert await barriers(page) == []
 
+            await expect(page.get_by_role("link", name="Percentile").last).to_be_visible()
             await games.nth(1).press("Enter")
             await expect(page.get_by_text("Move 40 of 40")).to_be_visible()
             await stays_text(page, page.locator("blockquote").first)
@@ -88,13 +95,33 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await page.get_by_role("slider").press("Home")
             await page.get_by_role("button", name="Next").press("Enter")
             await expect(page.locator(".moves li")).to_have_text([re.compile("Seller speaks of")])
+            await page.mouse.wheel(0, 2000)
+            for part in (page.get_by_role("button", name="Next"), page.get_by_label("This move")):
+                await expect(part).to_be_in_viewport(ratio=1)
             await page.go_back()
             await expect(games.nth(1)).to_be_focused()
 
+            with journal_of(home, "ben") as journal:
+                record(journal, "his", percentile=1.0)
+            await expect(page.get_by_text("ben is playing too")).to_be_visible()
+            await page.reload()
+            await expect(page.locator(".tiles strong").first).to_have_text("24")
+            await page.get_by_label("Compare with").select_option("2")
+            await expect(page.get_by_role("group", name="Results side by side")).to_contain_text(
+                "\u221256too few games"
+            )
+            assert await barriers(page) == []
+            for bad in ("game=999", "seat=7", "before=x"):
+                await page.goto(f"{url_of(listener)}/#{bad}")
+                await page.get_by_role("link", name="Back to all games").click()
+                await expect(page.locator(".tiles")).to_be_visible()
+
 
 async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one(home):
-    with served_arena(home, house_after=None) as arena, httpx.Client(base_url=f"{arena.url}/api/agent") as http:
-        keys = [{"Authorization": f"Bearer {arena.add_agent(each)}"} for each in (MARKUP, "ben")]
+    ben = "Microeconomics II, Tuesday group, Bén"
+    serving_arena = served_arena(home, house_after=None, rate_limit=RateLimit(60, 60))
+    with serving_arena as arena, httpx.Client(base_url=f"{arena.url}/api/agent") as http:
+        keys = [{"Authorization": f"Bearer {arena.add_agent(each)}"} for each in (MARKUP, ben)]
 
         def move(**action):
             ((key, game),) = [(key, game) for key in keys for game in http.get("/games/pending", headers=key).json()]
@@ -108,16 +135,28 @@ async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one
 
         start(HOSTILE)
         move(decision="accept")
+        start("")
+        ((key, game),) = [(key, game) for key in keys for game in http.get("/games/pending", headers=key).json()]
+        for _ in range(5):
+            http.post(f"/games/{game['game_id']}/move", json={"action": {"decision": "maybe"}}, headers=key)
+        offender = (MARKUP, ben)[keys.index(key)]
         running = start("a secret")
+        assert {http.get(arena.url + path).status_code for path in ("/", "/api/arena/overview") * 60} == {200}
         async with browser_page(viewport=PHONE) as page:
             await page.goto(arena.url)
+            leaders = page.get_by_role("group", name="Leaderboard: Ultimatum")
+            await expect(leaders).to_contain_text(MARKUP)
+            await expect(page.get_by_role("cell").filter(has_text="Forfeit: invalid moves")).to_contain_text(offender)
+            await page.get_by_label("Find a name").fill("ben")
+            await expect(leaders.locator("td a")).to_have_text([ben])
+            await leaders.get_by_role("link", name=ben).click()
+            await expect(page.get_by_text("The rank and games of")).to_contain_text(ben)
             await page.get_by_label("Family").select_option("ultimatum")
-            await expect(page.get_by_role("group", name="Leaderboard")).to_contain_text(MARKUP)
             assert await barriers(page) == [] and running not in await page.content()
-            await page.get_by_role("link", name="Ultimatum").press("Enter")
+            await page.get_by_role("link", name="Ultimatum").last.press("Enter")
             await stays_text(page, page.locator("blockquote"))
             await expect(page.locator(".payoffs")).to_contain_text(MARKUP)
             assert await page.get_by_text("hidden").count() == 0
             await page.goto(f"{arena.url}/#game={running}")
-            await expect(page.get_by_role("alert")).to_have_text("No finished game has this id")
+            await expect(page.get_by_role("alert")).to_have_text("No finished game has this id. Back to all games")
             assert "a secret" not in await page.content()

@@ -2,57 +2,94 @@
 
 const rating = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
+const agentLink = (name) => h("a", { href: linkTo({ agent: name, before: null }) }, untrusted(name));
+const kindOf = (type) => type !== "agent" && h("span", { class: "soft" }, ` (${type})`);
+const plainLetters = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+
 class Standings {
   constructor() {
     this.family = new UrlSelect("family", "Family");
-    [this.board, this.games] = [h("div"), h("div", { class: "stack" })];
+    this.search = h("input", {
+      type: "search",
+      placeholder: "Find a name",
+      "aria-label": "Find a name",
+      oninput: () => this.showBoards(),
+    });
+    [this.boards, this.games, this.whose] = [
+      h("div", { class: "stack" }),
+      h("div", { class: "stack" }),
+      h("p", { class: "note" }),
+    ];
     this.node = h(
       "div",
       { class: "stack" },
-      card("Leaderboard", null, this.board),
+      this.whose,
+      card("Leaderboard", this.search, this.boards),
       card("Finished games", null, this.games),
     );
   }
 
-  async load() {
-    const [family, before] = ["family", "before"].map((name) => urlState().get(name));
-    this.info ??= await get("api/arena/info");
-    const [board, finished] = await Promise.all([
-      family ? get("api/leaderboard", { family }) : get("api/leaderboard/overall"),
-      get("api/arena/finished", { family, before, limit: 20 }),
-    ]);
-    return { board, ...finished };
+  load() {
+    return get(
+      "api/arena/overview",
+      Object.fromEntries(["family", "agent", "before"].map((name) => [name, urlState().get(name)])),
+    );
   }
 
-  show({ board, games, next_before: next }) {
-    this.family.show([["", "Overall"], ...this.info.families.map((family) => [family, titled(family)])]);
+  show(data) {
+    const agent = urlState().get("agent");
+    if (this.data && agent !== this.agent) scrollTo(0, 0);
+    [this.data, this.agent, this.search.hidden] = [data, agent, Boolean(agent)];
+    this.family.show([["", "All families"], ...data.families.map((family) => [family, titled(family)])]);
+    const everyone = h("a", { href: linkTo({ agent: null, before: null }) }, "Show everyone");
+    update(this.whose, agent && ["The rank and games of ", h("b", {}, untrusted(agent)), ". ", everyone]);
+    this.showBoards();
+    this.showGames(data);
+  }
+
+  /** The leaderboards that anybody is on. The overall one leaves out some families, and each of those has its own. */
+  showBoards() {
+    const sought = plainLetters(this.search.value);
+    const wanted = ({ player_name: name }) => (this.agent ? name === this.agent : plainLetters(name).includes(sought));
     const rank = ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) => [
       percentile(mean),
-      h("span", { class: "soft" }, ` (${percentile(low)}–${percentile(high)})`),
+      h("span", { class: "soft wide" }, ` (${percentile(low)}–${percentile(high)})`),
       meter(mean),
     ];
-    const standings = [
-      ["Rank", (row) => count(row.rank)],
-      ["Agent", (row) => untrusted(row.player_name)],
-      ["Rating", (row) => h("b", {}, rating(row.rating)), "number"],
-      ["Games", (row) => count(row.games_played), "number"],
-      ["Mean percentile (95%)", rank, "number"],
+    const columns = [
+      ["Rank", (row) => count(row.rank), null, "rank"],
+      ["Name", (row) => [agentLink(row.player_name), kindOf(row.player_type)], null, "player_name"],
+      ["Rating", (row) => h("b", {}, rating(row.rating)), "number", "-rating"],
+      ["Games", (row) => count(row.games_played), "number wide", "-games_played"],
+      [["Mean percentile", h("span", { class: "wide" }, " (95%)")], rank, "number", "-mean_percentile"],
     ];
-    update(
-      this.board,
-      table("Leaderboard", standings, board, (row) => row.player_id, "No agent has a rated game yet."),
-    );
-    const seat =
-      (player) =>
-      ({
-        players: {
-          [player]: { name, type, role, payoff },
-        },
-      }) => [
-        untrusted(name),
-        type === "house" && h("span", { class: "soft" }, " (house)"),
-        h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`),
+    const board = ({ families, rows }) => {
+      const title = families.length > 1 ? "Overall" : titled(families[0]);
+      const covers = families.length > 1 && ` is the mean of ${new Intl.ListFormat("en").format(families)}`;
+      const empty = "Nobody of that name has a rated game here.";
+      return [
+        h("h3", {}, title, h("span", { class: "soft" }, covers)),
+        table(`Leaderboard: ${title}`, columns, rows.filter(wanted), (row) => row.player_id, empty, {
+          name: "sort",
+          usual: "rank",
+        }),
       ];
+    };
+    const played = this.data.boards.filter(({ rows }) => rows.length);
+    update(this.boards, played.length ? played.map(board) : h("p", { class: "soft" }, "Nobody has a rated game yet."));
+  }
+
+  showGames({ games, next_before: next }) {
+    const seat = (player) => (game) => {
+      const { name, type, role, payoff } = game.players[player];
+      return [
+        type === "house" ? untrusted(name) : agentLink(name),
+        name !== type && kindOf(type),
+        h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`),
+        game.forfeited_by === player &&
+          h("p", { class: "bad" }, `Forfeit: ${outcomeWords(game.outcome).toLowerCase()}`),
+      ];
+    };
     const columns = [
       [
         "Game",
@@ -77,7 +114,7 @@ runSite({
   tools: standings.family.node,
   home: standings,
   storyPath: (id) => `api/arena/finished/${id}/story`,
-  // A room behind one router shares 100 keyless requests in 10 seconds, and a refresh takes two.
+  // A room behind one router shares 500 refreshes in 10 seconds.
   seconds: 10,
   unreachable: "The arena does not answer. This page keeps trying.",
 });

@@ -17,14 +17,19 @@ const outcomeCell = (outcome, words = outcomeWords(outcome)) =>
 
 class Overview {
   constructor() {
-    this.seat = new UrlSelect("seat", "Agent", ["before", "game", "family", "player", "outcome"]);
+    this.seat = new UrlSelect("seat", "Agent", ["before", "game", "family", "player", "outcome", "compare"]);
+    this.compare = new UrlSelect("compare", "Compare with", []);
+    this.menus = h("div", { class: "row menus", hidden: true }, this.seat.node, this.compare.node);
+    this.newcomer = h("p", { class: "note", role: "status" });
+    this.compared = h("div", { class: "stack" });
+    this.sideBySide = card("Side by side", null, this.compared);
     this.axis = new UrlSelect("axis", "Horizontal axis", []);
     this.filters = { family: new UrlSelect("family", "Family"), player: new UrlSelect("player", "Role") };
     this.filters.outcome = new UrlSelect("outcome", "Outcome");
     [this.rating, this.form] = [new Chart(190), new Chart(190)];
     this.tiles = h("div", { class: "tiles" });
     this.flights = h("ul", { class: "flights" });
-    [this.results, this.games] = [h("div"), h("div", { class: "stack" })];
+    [this.results, this.games] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
     this.welcome = card(
       "No games yet",
       null,
@@ -33,6 +38,8 @@ class Overview {
     this.record = h(
       "div",
       { class: "stack" },
+      this.newcomer,
+      this.sideBySide,
       this.tiles,
       card("Games in flight", null, this.flights),
       card("Over time", this.axis.node, h("div", { class: "pair" }, this.rating.node, this.form.node)),
@@ -44,33 +51,66 @@ class Overview {
       ),
     );
     this.node = h("div", {}, this.welcome, this.record);
-    this.seat.node.hidden = true;
   }
 
-  load() {
-    const names = ["seat", "before", ...Object.keys(this.filters)];
-    // Left to itself the server answers with whoever began a game last, and two agents at play would alternate.
-    const query = Object.fromEntries(names.map((name) => [name, urlState().get(name)]));
-    return get("api/overview", { ...query, seat: query.seat ?? this.busySeat });
+  async load() {
+    const names = ["seat", "before", "sort", ...Object.keys(this.filters)];
+    const [query, other] = [
+      Object.fromEntries(names.map((name) => [name, urlState().get(name)])),
+      urlState().get("compare"),
+    ];
+    const [data, compared] = await Promise.all([
+      get("api/overview", query),
+      other && get("api/overview", { seat: other }),
+    ]);
+    for (const [asked, found] of [
+      [query.seat, data],
+      [other, compared],
+    ])
+      if (asked && asked !== `${found.seat}`) throw new BadAddress("The journal has no such agent.");
+    return { ...data, compared };
   }
 
   show(data) {
     const any = data.seats.length > 0;
-    const busy = [...data.open.map((game) => game.since), ...data.games.map((game) => game.finished_at)];
-    const browsing = ["before", ...Object.keys(this.filters)].some((name) => urlState().has(name));
-    this.busySeat = any && (browsing || busy.some((time) => data.now - time < 10)) ? data.seat : null;
-    [this.welcome.hidden, this.record.hidden, this.seat.node.hidden] = [any, !any, !any];
-    const where = (platform) => (platform === "local" ? "local arena" : platform.replace(/^https?:\/\//, ""));
-    const seats = data.seats.map(({ id, agent, platform }) => [
-      `${id}`,
-      `${agent ?? `Agent ${id}`} · ${where(platform)}`,
-    ]);
-    this.seat.show(seats, `${data.seat}`);
+    // The address keeps the agent that was shown first. Otherwise a reload would show whoever began a game last.
+    if (any && !urlState().get("seat")) history.replaceState(null, "", linkTo({ seat: data.seat }));
+    [this.welcome.hidden, this.record.hidden, this.menus.hidden] = [any, !any, !any];
+    if (!any) return;
+    this.showAgents(data);
     this.showTiles(data);
     this.showFlights(data);
-    this.showCurves(data.families);
-    this.showResults(data.results);
+    const { why_unranked: why } = data.seats.find(({ id }) => id === data.seat);
+    this.showCurves(data.families, why);
+    this.showResults(data.results, why);
     this.showGames(data);
+  }
+
+  showAgents(data) {
+    const { seat, latest_seat: latest, compared } = data;
+    const where = (platform) => (platform === "local" ? "local arena" : platform.replace(/^https?:\/\//, ""));
+    const places = new Set(data.seats.map((each) => each.platform));
+    const names = new Map(data.seats.map(({ id, agent, platform }) => [id, [agent ?? `Agent ${id}`, where(platform)]]));
+    const short = (id) => names.get(id).slice(0, places.size).join(" · ");
+    this.seat.show([...names].map(([id, name]) => [`${id}`, name.join(" · ")]));
+    const others = [...names.keys()].filter((id) => id !== seat);
+    this.compare.show([["", "Compare with…"], ...others.map((id) => [`${id}`, `Beside ${short(id)}`])]);
+    this.compare.node.hidden = !others.length;
+    this.sideBySide.hidden = !compared;
+    if (compared) update(this.compared, comparison([data, compared], [seat, compared.seat].map(short)));
+    // Once told, the other agent stays named: two agents at play would make the note come and go.
+    if (this.noted?.seat !== seat) this.noted = { seat, first: latest };
+    if (latest !== seat && latest !== this.noted.first) this.noted.other = latest;
+    const { other } = this.noted;
+    update(
+      this.newcomer,
+      other &&
+        other !== compared?.seat && [
+          untrusted(short(other)),
+          " is playing too. ",
+          h("a", { href: `#seat=${other}` }, "Show that agent"),
+        ],
+    );
   }
 
   showTiles({ families, open_count: open }) {
@@ -116,7 +156,7 @@ class Overview {
     update(this.flights, open.map(flight), rest && h("li", { class: "soft" }, rest));
   }
 
-  showCurves(families) {
+  showCurves(families, whyUnranked) {
     this.axis.show([
       ["", "By games played"],
       ["time", "By date"],
@@ -143,11 +183,11 @@ class Overview {
       ySpan: [0, 100],
       guides: [["", 50]],
       format: count,
-      empty: "No game is ranked. Only a glee-mcp arena tells percentiles.",
+      empty: families.length ? `No percentile to show. ${whyUnranked}` : "No finished game yet.",
     });
   }
 
-  showResults(results) {
+  showResults(results, whyUnranked) {
     const share = (number, games) => (number / games < 0.005 ? "<1%" : `${percentile(number / games)}%`);
     const outcomes = ({ outcomes, games }) =>
       outcomes.map(([outcome, number], at) =>
@@ -159,20 +199,25 @@ class Overview {
         ),
       );
     const rank = (row) => [
-      percentile(row.mean_percentile),
-      row.margin != null && h("span", { class: "soft" }, ` ±${(row.margin * 100).toFixed(row.margin < 0.01 ? 1 : 0)}`),
+      withMargin(row.mean_percentile, row.margin),
       meter(row.mean_percentile, familyHue(row.family)),
     ];
     const columns = [
-      ["Seat", (row) => [familyName(row.family), ` as ${row.role}`]],
-      ["Games", (row) => count(row.games), "number"],
-      ["Percentile", rank, "number"],
-      ["Mean payoff", (row) => money(row.mean_payoff && +row.mean_payoff.toPrecision(4)), "number wide"],
+      ["Seat", (row) => [familyName(row.family), ` as ${row.role}`], null, "family"],
+      ["Games", (row) => count(row.games), "number", "-games"],
+      ["Percentile", rank, "number", "-mean_percentile"],
+      ["Mean payoff", (row) => roundedMoney(row.mean_payoff), "number wide", "-mean_payoff"],
       ["Outcomes", outcomes],
     ];
+    const [games, ranked] = ["games", "ranked"].map((key) => sum(results.map((row) => row[key])));
     update(
       this.results,
-      table("Results", columns, results, (row) => row.family + row.player, "No finished game yet."),
+      table("Results", columns, results, (row) => row.family + row.player, "No finished game yet.", {
+        name: "results",
+        usual: "family",
+      }),
+      ranked < games &&
+        h("p", { class: "soft" }, `The percentiles cover ${count(ranked)} of ${plural(games, "game")}. ${whyUnranked}`),
     );
   }
 
@@ -203,31 +248,38 @@ class Overview {
         outcomeWords,
       ),
     );
+    const outcome = (game) => [
+      outcomeCell(game.outcome),
+      game.rewound && [" ", h("span", { class: "tag" }, "rewound")],
+    ];
+    const title = (game) => [
+      h(
+        "a",
+        { href: linkTo({ game: game.number }), "data-game": game.number },
+        `${titled(game.family)} as ${game.role}`,
+      ),
+      h("p", { class: "narrow soft" }, outcome(game)),
+    ];
     const columns = [
-      [
-        "Game",
-        (game) =>
-          h(
-            "a",
-            { href: linkTo({ game: game.number }), "data-game": game.number },
-            `${titled(game.family)} as ${game.role}`,
-          ),
-      ],
+      ["Game", title],
       ["Opponent", opponentOf, "wide"],
-      ["Outcome", (game) => outcomeCell(game.outcome)],
-      ["Payoff", (game) => h("span", { class: game.payoff < 0 && "bad" }, money(game.payoff)), "number"],
+      ["Outcome", outcome, "wide"],
+      ["Payoff", (game) => h("span", { class: game.payoff < 0 && "bad" }, money(game.payoff)), "number", "-payoff"],
       [
         "Percentile",
         (game) => [percentile(game.percentile), meter(game.percentile, familyHue(game.family))],
-        "number wide",
+        "number",
+        "-percentile",
       ],
       ["Moves by", (game) => game.chosen_by.map(([by, moves]) => [chosenByTag(by, ` ${moves}`), " "]), "wide"],
-      ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at * 1000)), "wide"],
+      ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at * 1000)), "wide", "-finished_at"],
     ];
+    const sort = { name: "sort", usual: "-finished_at", resets: { before: null } };
     update(
       this.games,
-      table("Finished games", columns, games, (game) => game.number, "No such game."),
-      pager(next),
+      table("Finished games", columns, games, (game) => game.number, "No such game.", sort),
+      urlState().has("sort") ? pager(next, ["First page", "Next page"]) : pager(next),
+      urlState().has("sort") && h("a", { href: linkTo({ sort: null, before: null }) }, "Newest first"),
     );
   }
 }
@@ -235,7 +287,7 @@ class Overview {
 const overview = new Overview();
 runSite({
   name: "dashboard",
-  tools: overview.seat.node,
+  tools: overview.menus,
   home: overview,
   storyPath: (number) => `api/games/${number}`,
   seconds: 1,

@@ -1,4 +1,4 @@
-// What the dashboard and the arena's page share: the frame, polling, tables and the replay.
+// What the dashboard and the arena's page share: the frame, polling and the replay.
 // The address's fragment holds all that is chosen, so that Back, reloading and bookmarks work.
 
 const urlState = () => new URLSearchParams(location.hash.slice(1));
@@ -12,13 +12,17 @@ function linkTo(changes) {
   return `#${query}`;
 }
 
+/** The server has no answer to what the address asks. */
+class BadAddress extends Error {}
 class RequestRefused extends Error {}
 
 async function get(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
   const reply = await fetch(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(30_000) });
   const body = await reply.json();
-  if (!reply.ok) throw new RequestRefused(body.detail);
+  if (reply.status === 429)
+    throw new RequestRefused("Too many pages on your network are asking at once. This one tries again shortly.");
+  if (!reply.ok) throw new (reply.status < 500 ? BadAddress : RequestRefused)(body.detail);
   return body;
 }
 
@@ -27,52 +31,16 @@ const familyHue = (family) => (FAMILY_HUES.includes(family) ? FAMILY_HUES.indexO
 const familyName = (family) => h("span", { class: `dot hue-${familyHue(family)}` }, titled(family));
 const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
+const forfeitWords = (name, outcome) => [
+  untrusted(name),
+  outcome === "timeout" ? " ran out of time" : " made too many invalid moves",
+];
+
 function meter(share, hue = 0) {
   const bar = h("span");
   bar.style.width = `${(share ?? 0) * 100}%`;
   return share != null && h("span", { class: `meter hue-${hue}` }, bar);
 }
-
-/** `columns` are [heading, cell of a row, classes]; "number" aligns right, and "wide" is left out on a phone. */
-function table(label, columns, rows, keyOf, empty) {
-  if (!rows.length) return h("p", { class: "soft" }, empty);
-  return h(
-    "div",
-    { class: "scroll", tabindex: 0, role: "group", "aria-label": label },
-    h(
-      "table",
-      {},
-      h(
-        "thead",
-        {},
-        h(
-          "tr",
-          {},
-          columns.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)),
-        ),
-      ),
-      h(
-        "tbody",
-        {},
-        rows.map((row) =>
-          h(
-            "tr",
-            { "data-key": keyOf(row) },
-            columns.map(([, cell, kind]) => h("td", { class: kind }, cell(row))),
-          ),
-        ),
-      ),
-    ),
-  );
-}
-
-const pager = (next) =>
-  h(
-    "p",
-    { class: "row" },
-    urlState().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, "Newest games"),
-    next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, "Older games"),
-  );
 
 const card = (title, tools, ...content) =>
   h("section", { class: "card stack" }, h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
@@ -106,13 +74,19 @@ class Replay {
     this.place = h("span", { class: "soft" });
     this.back = h("a", {}, "All games");
     this.slider = h("input", { type: "range", class: "grow", "aria-label": "Move", oninput: () => this.go(0) });
+    this.current = h("ol", { class: "current", tabindex: 0, "aria-label": "This move", "aria-live": "polite" });
     const stepper = h(
       "div",
-      { class: "row" },
-      h("button", { onclick: () => this.go(-1) }, "Previous"),
-      h("button", { onclick: () => this.go(1) }, "Next"),
-      this.slider,
-      this.place,
+      { class: "stepper" },
+      h(
+        "div",
+        { class: "row" },
+        h("button", { onclick: () => this.go(-1) }, "Previous"),
+        h("button", { onclick: () => this.go(1) }, "Next"),
+        this.slider,
+        this.place,
+      ),
+      this.current,
     );
     this.node = h(
       "section",
@@ -131,7 +105,8 @@ class Replay {
     this.story = story;
     this.slider.max = story.moves.length;
     if (following) this.slider.value = story.moves.length;
-    this.back.href = linkTo({ game: null });
+    this.back.href = linkTo({ game: null, seat: story.seat });
+    const offender = story.players[story.forfeited_by];
     const state = story.outcome ? outcomeWords(story.outcome) : "In flight";
     update(this.title, familyName(story.game_family), " ", h("span", { class: "tag" }, state));
     const { opponent, revealed, account, costliest_move: costliest, rated } = story.review ?? {};
@@ -146,6 +121,7 @@ class Replay {
         present(notes).map((note) => `${note} · `),
         untrusted(story.game_id),
       ),
+      offender && h("p", { class: "bad" }, forfeitWords(offender.name, story.outcome), "."),
       payoffs(story),
     );
     const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
@@ -157,6 +133,11 @@ class Replay {
   go(by) {
     this.slider.valueAsNumber += by;
     this.place.textContent = `Move ${this.slider.value} of ${this.story.moves.length}`;
+    const move = this.story.moves[this.slider.valueAsNumber - 1];
+    update(
+      this.current,
+      move ? this.view.move(this.story, move) : h("li", { class: "soft" }, "Before the first move."),
+    );
     this.view.show(this.story, this.slider.valueAsNumber);
   }
 }
@@ -166,7 +147,8 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
   const replay = new Replay();
   const status = h("span", { class: "soft", role: "status" });
   const problem = h("p", { class: "problem", role: "alert" });
-  const title = h("h1", { class: "grow" }, h("a", { href: "#" }, "GLEE ", h("span", {}, name)));
+  const start = h("a", {}, "GLEE ", h("span", {}, name));
+  const title = h("h1", { class: "grow" }, start);
   const menus = h("div", {}, tools);
   replay.node.hidden = home.node.hidden = true;
   document.body.append(
@@ -200,9 +182,14 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       update(status, h("span", { class: "dot good" }, "Live"));
     } catch (error) {
       if (mine !== turn) return;
-      update(problem, error instanceof RequestRefused ? error.message : unreachable);
+      if (error instanceof BadAddress) {
+        home.node.hidden = menus.hidden = replay.node.hidden = true;
+        const back = game ? linkTo({ game: null }) : "#";
+        update(problem, error.message.replace(/\.?$/, ". "), h("a", { href: back }, "Back to all games"));
+      } else update(problem, error instanceof RequestRefused ? error.message : unreachable);
       update(status, h("span", { class: "dot bad" }, "Not updating"));
     }
+    start.href = urlState().has("seat") ? `#seat=${encodeURIComponent(urlState().get("seat"))}` : "#";
     if (!document.hidden) timer = setTimeout(refresh, seconds * 1000);
   }
 
