@@ -1,11 +1,14 @@
-"""Put `glee-mcp arena serve`, with the live limits, under the load of a class, and report its latency.
+"""Put `glee-mcp arena serve`, with the live limits, under the load of a class, and report its CPU time and latency.
 
-    python benchmarks/arena_load.py [--agents 500] [--seconds 60] [--stored 100000] [--flood 10]
+    python benchmarks/arena_load.py [--against PYTHON] [--runs 5] [--seconds 15] [--stored 100000] [--flood 10]
 
 Each agent has a connection of its own and sends one request a second: it joins, polls, moves and reads results.
 One more connection reloads the leaderboard and the list of finished games each second. A latency runs from the time
 when the request was due, so a stall counts against every request that it holds up. The load comes from bare sockets,
 since httpx would itself be the bottleneck.
+
+The CPU time is the arena's process's, from the first request to the last. `--against` names the Python of another
+installation of glee-mcp, whose arena then gets the same load in turn with this one's. Every run has a new store.
 """
 
 import argparse
@@ -25,20 +28,22 @@ from collections.abc import Generator
 from contextlib import closing
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from glee_mcp.arena.agents import add_agents, agent_with_id
+import psutil
+
+from glee_mcp.arena.agents import agent_with_id
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.served import allow_many_connections
-from glee_mcp.arena.store import FILE_NAME, open_arena_store
+from glee_mcp.arena.store import open_arena_store
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.games.sampling import random_move
 from glee_mcp.settings import LIVE_RATE_LIMIT
 from glee_mcp.storage import transaction
 
-TARGET_P99_MS = 100
+MOST_P99_MS, MOST_RATIO = 100, 0.5
 GAMES_AT_ONCE = 4
 PLAYED_GAMES = 300
 """How many of the stored games are really played. The rest are copies of them under new ids."""
@@ -54,10 +59,9 @@ def any_move(game: Json, rng: random.Random) -> Json:
     return dict(random_move(menu, view, rng))
 
 
-def prepare(home: Path, agents: int, stored: int) -> list[str]:
+def store_games(home: Path, agents: int, stored: int) -> None:
     rng = random.Random(1)
     with closing(open_arena_store(home)) as db:
-        keys = add_agents(db, [f"agent {n}" for n in range(agents)])
         arena, first, played = Arena(db, ArenaOptions(house_after=0)), agent_with_id(db, 1), min(stored, PLAYED_GAMES)
         for n in range(played):
             arena.join(first, PLATFORM_FAMILIES[n % 3])
@@ -73,7 +77,6 @@ def prepare(home: Path, agents: int, stored: int) -> list[str]:
                 )
                 rate(db, agent, PLATFORM_FAMILIES[n % 3], rng.random())
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    return keys
 
 
 def player(rng: random.Random, tally: Counter[str]) -> Requests:
@@ -115,7 +118,7 @@ class Load:
         self.tally: Counter[str] = Counter()
 
     async def run(self, keys: list[str], flood: int) -> None:
-        rng, start = random.Random(2), time.perf_counter() + 2
+        rng, start = random.Random(2), time.perf_counter() + 0.5
         async with asyncio.TaskGroup() as callers:
             callers.create_task(self.call(watcher(), "", start))
             for _ in range(flood):
@@ -151,40 +154,77 @@ class Load:
                 reply = json.loads(raw)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--agents", type=int, default=500)
-    parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--stored", type=int, default=0, help="finished games in the store at the start")
-    parser.add_argument("--flood", type=int, default=0, help="connections that send a wrong key without a pause")
-    options = parser.parse_args()
-    allow_many_connections()
+class Run(NamedTuple):
+    requests: int
+    cpu_seconds: float
+    p99_ms: float
+    failures: int
+
+
+def measure(name: str, python: list[str], options: argparse.Namespace) -> Run:
+    """One run against a new arena of the glee-mcp that `python` has. It prints the run's line."""
+    command = [*python, "-m", "glee_mcp", "arena"]
     with tempfile.TemporaryDirectory() as home:
-        keys = prepare(Path(home), options.agents, options.stored)
-        megabytes = (Path(home) / FILE_NAME).stat().st_size / 1e6
-        command = [sys.executable, "-m", "glee_mcp", "arena", "serve", "--port", "0"]
         environment = {**os.environ, "GLEE_HOME": home}
-        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        names = [f"agent {n}" for n in range(options.agents)]
+        keys = subprocess.check_output([*command, "add-agent", *names], env=environment, text=True).split()
+        if options.stored:
+            store_games(Path(home), options.agents, options.stored)
+        serve = [*command, "serve", "--port", "0"]
+        with psutil.Popen(serve, env=environment, stderr=subprocess.PIPE, text=True) as server:
             try:
-                assert server.stderr is not None
                 line = server.stderr.readline()
                 if not (port := re.search(r":(\d+)$", line)):
                     sys.exit(f"The arena did not start: {line}")
-                load = Load(int(port[1]), options.seconds)
-                gc.disable()  # a pause of the generator would count against the arena
+                asyncio.run(Load(int(port[1]), 1).call(watcher(), "", time.perf_counter()))  # waits until it is up
+                load, before = Load(int(port[1]), options.seconds), sum(server.cpu_times()[:2])
                 asyncio.run(load.run(keys, options.flood))
+                cpu = sum(server.cpu_times()[:2]) - before
             finally:
                 server.terminate()
-    ms = sorted(1000 * latency for latency in load.latencies)
-    p50, p99 = ms[len(ms) // 2], ms[len(ms) * 99 // 100]
-    cpu = os.times().children_user + os.times().children_system
-    print(f"{options.agents} agents, {options.stored} stored games ({megabytes:.0f} MB), {options.seconds} s")
-    print(f"{len(ms)} requests, {load.tally['moves']} moves, {load.tally['games']} games ended by an agent's move")
-    print(f"{load.tally['failures']} failures; the arena's CPU time, with its start, was {cpu:.1f} s")
-    if options.flood:
-        print(f"{load.tally['flood']} requests with a wrong key, on {options.flood} connections")
-    print(f"latency: p50 {p50:.1f} ms, p99 {p99:.1f} ms (target {TARGET_P99_MS}), max {ms[-1]:.0f} ms")
-    return int(p99 >= TARGET_P99_MS or load.tally["failures"] > 0)
+    ms, tally = sorted(1000 * latency for latency in load.latencies), load.tally
+    run = Run(len(ms) + tally["flood"], cpu, ms[len(ms) * 99 // 100], tally["failures"])
+    print(
+        f"{name:>5}: {run.requests} requests ({tally['moves']} moves, {tally['flood']} with a wrong key), "
+        f"{run.failures} failed, {1000 * cpu / run.requests:.3f} ms of CPU each; "
+        f"p50 {ms[len(ms) // 2]:.1f} ms, p99 {run.p99_ms:.1f} ms, max {ms[-1]:.0f} ms",
+        flush=True,
+    )
+    return run
+
+
+def cpu_per_request(*runs: Run) -> float:
+    return sum(run.cpu_seconds for run in runs) / sum(run.requests for run in runs)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--agents", type=int, default=500)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--seconds", type=int, default=15, help="the length of one run")
+    parser.add_argument("--flood", type=int, default=0, help="connections that send a wrong key without a pause")
+    either = parser.add_mutually_exclusive_group()  # an earlier release could not open the store that this one fills
+    either.add_argument("--stored", type=int, default=0, help="finished games in the store at the start")
+    either.add_argument("--against", metavar="PYTHON", help="the Python of another installation, to compare with")
+    options = parser.parse_args()
+    allow_many_connections()
+    gc.disable()  # a pause of the generator would count against the arena
+    # With -I, the other Python finds its own glee_mcp, and not the one in this folder or on PYTHONPATH.
+    pythons = {"this": [sys.executable], **({"other": [options.against, "-I"]} if options.against else {})}
+    runs: dict[str, list[Run]] = {name: [] for name in pythons}
+    for number in range(options.runs):
+        for name in sorted(pythons, reverse=number % 2 == 1):
+            runs[name].append(measure(name, pythons[name], options))
+            gc.collect()
+    for name, own in runs.items():
+        cpu, p99s = cpu_per_request(*own), [run.p99_ms for run in own]
+        print(f"{name:>5}: {1 / cpu:.0f} requests a CPU-second; p99 from {min(p99s):.1f} to {max(p99s):.1f} ms")
+    ratio = 0.0
+    if options.against:
+        ratio = cpu_per_request(*runs["this"]) / cpu_per_request(*runs["other"])
+        pairs = [cpu_per_request(this) / cpu_per_request(other) for this, other in zip(*runs.values(), strict=True)]
+        print(f"A request costs {ratio:.2f} of the other's CPU time (by run, {min(pairs):.2f} to {max(pairs):.2f})")
+    return int(ratio > MOST_RATIO or any(run.failures or run.p99_ms >= MOST_P99_MS for run in runs["this"]))
 
 
 if __name__ == "__main__":
