@@ -13,6 +13,8 @@ from glee_mcp.text import one_line
 
 def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
     """No WebSockets, no banner, and no log but errors. `options` are more of uvicorn's."""
+    # Left to choose, uvicorn would take httptools, which does not bound the size of headers.
+    options = {"http": "h11", "loop": "asyncio", **options}
     return uvicorn.Config(
         app, ws="none", log_config=None, log_level="error", access_log=False, server_header=False, **options
     )

@@ -1,9 +1,9 @@
 """Reads a request's JSON body, within limits on its size, its depth and its time to arrive."""
 
+import asyncio
 import json
 from typing import TypeVar
 
-import anyio
 from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect, Request
 
@@ -45,7 +45,7 @@ async def _bounded(request: Request) -> bytearray:
         raise too_large
     body = bytearray()
     try:
-        with anyio.fail_after(BODY_SECONDS):
+        async with asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():  # a chunked body declares no length
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:

@@ -15,6 +15,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from glee_mcp.arena import archive
 from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount
+from glee_mcp.arena.direct_app import DirectApp
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.platform import Arena
@@ -51,7 +52,7 @@ class MoveRequest(BaseModel, title="Move"):
 def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> FastAPI:
     """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
     # FastAPI's documentation pages would load their scripts from elsewhere.
-    app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
+    app = DirectApp(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
     access = AccessControl(identify, arena.options.rate_limit)
     _add_platform_routes(app, arena, access)
     _add_own_routes(app, arena, access)

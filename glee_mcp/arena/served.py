@@ -11,6 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from glee_mcp.arena.agents import agent_with_key
+from glee_mcp.arena.http_protocol import BoundedHttpProtocol
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
 from glee_mcp.listening import server_config
@@ -58,7 +59,8 @@ class ArenaServer(uvicorn.Server):
         app = create_app(arena, partial(agent_with_key, arena.db))
         config = server_config(
             wrap(app) if wrap else app,
-            http="h11",  # it bounds the size of headers, and httptools does not
+            http=BoundedHttpProtocol,
+            loop="asyncio" if sys.platform == "win32" else "uvloop",
             interface="asgi3",
             lifespan="off",
             timeout_keep_alive=KEEP_ALIVE_SECONDS,

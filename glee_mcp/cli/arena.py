@@ -1,5 +1,6 @@
 """`glee-mcp arena`: serve an arena, manage its agents, and export its games."""
 
+import gc
 import math
 import re
 import signal
@@ -84,6 +85,7 @@ def serve(
         if families:
             say(f"It deals {', '.join(families)}" + (f", with {options.settings}" if options.settings else ""))
         say("Make a key with: glee-mcp arena add-agent NAME")
+        gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
 
 
