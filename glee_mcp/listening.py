@@ -1,7 +1,10 @@
 """What our HTTP servers share: a port to listen on, and a quiet uvicorn."""
 
+import asyncio
 import errno
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
@@ -18,6 +21,21 @@ def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
     return uvicorn.Config(
         app, ws="none", log_config=None, log_level="error", access_log=False, server_header=False, **options
     )
+
+
+class BackgroundServer(uvicorn.Server):
+    """A server beside other work on its event loop. It leaves signals to the program, which has more to stop."""
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+    def start(self, listener: socket.socket) -> None:
+        self._serving = asyncio.create_task(self.serve([listener]))
+
+    async def stop(self) -> None:
+        self.should_exit = True
+        await self._serving
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -60,6 +60,10 @@ class AccessControl:
         """The caller of a route that the platform lacks. It does not count against the platform's limit."""
         return self._admit(request, self._extras)
 
+    def authenticate_held(self, request: Request) -> AgentAccount:
+        """The caller of a request that waits for news. It counts against no limit."""
+        return self._admit(request, RateLimiter(None))
+
     def limit_public(self, request: Request) -> None:
         self._public.count(_address(request))
 

@@ -16,6 +16,7 @@ from glee_mcp.text import one_line
 
 HOUSE_NAME = "house"
 """What a house opponent is called while its game runs. Its kind would give its strategy away."""
+LOCAL_PERSON_NAME = "person"
 SEAT_PAGE = "/play"
 
 _AGENT = "SELECT id, public_id, name, active, person FROM agents"
@@ -72,6 +73,23 @@ def embedded_agent(db: sqlite3.Connection, name: str) -> AgentAccount:
     """The embedded arena's agent of this name, which is made on first use and has no stored key."""
     db.execute("INSERT OR IGNORE INTO agents (public_id, served, name) VALUES (?, 0, ?)", (str(uuid.uuid4()), name))
     return AgentAccount(*db.execute(f"{_AGENT} WHERE served = 0 AND name = ?", (name,)).fetchone())
+
+
+def local_person(db: sqlite3.Connection, agent: AgentAccount) -> tuple[AgentAccount, str]:
+    """The person who plays an embedded agent, and the key of their page. Both are made on first use.
+
+    The key is stored as it is, since a link is given out again after a restart.
+    """
+    # No agent's name has a line break, so this one is free.
+    name = f"{LOCAL_PERSON_NAME}\n{agent.name}"
+    db.execute(
+        "INSERT OR IGNORE INTO agents (public_id, served, name, person) VALUES (?, 0, ?, 1)", (str(uuid.uuid4()), name)
+    )
+    person = AgentAccount(*db.execute(f"{_AGENT} WHERE served = 0 AND name = ?", (name,)).fetchone())
+    seat = agent.id, person.id, secrets.token_hex(16)
+    db.execute("INSERT OR IGNORE INTO local_seats (agent, person, key) VALUES (?, ?, ?)", seat)
+    key = db.execute("SELECT key FROM local_seats WHERE agent = ?", (agent.id,)).fetchone()[0]
+    return person._replace(name=LOCAL_PERSON_NAME), key
 
 
 def agent_with_key(db: sqlite3.Connection, key: str) -> AgentAccount | None:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from glee_mcp.arena.levels import Strategy
 from glee_mcp.games import GameSettings
-from glee_mcp.settings import LIVE_RATE_LIMIT, LIVE_TURN_SECONDS, RateLimit
+from glee_mcp.settings import LIVE_RATE_LIMIT, LIVE_TURN_SECONDS, PERSON_TURNS, RateLimit
 
 HOUSE_AFTER_SECONDS = 3.0
 """Long enough for two agents that poll every 2 s, as glee-sdk does, to meet each other first."""
+PERSON_HOUSE_AFTER_SECONDS = 30.0
 TIMEOUTS_BEFORE_COOLDOWN = 3
 COOLDOWN_SECONDS = 30 * 60.0
 
@@ -33,3 +34,12 @@ class ArenaOptions:
     """They hold in every game that it draws."""
     hard: Strategy | None = None
     """The moves of the opponent `hard`. They come from outside, since the arena knows nothing of the advisor."""
+
+    @property
+    def person_turn_seconds(self) -> float | None:
+        return self.turn_seconds and self.turn_seconds * PERSON_TURNS
+
+    @property
+    def person_house_after(self) -> float | None:
+        """Two friends do not click within 3 s of each other, so a person waits ten times as long, up to 30 s."""
+        return self.house_after and max(self.house_after, min(10 * self.house_after, PERSON_HOUSE_AFTER_SECONDS))

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end
+from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end, local_person
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
@@ -23,6 +23,8 @@ from glee_mcp.text import one_line
 
 BATCH = 20
 """The games that one tick starts, and the turns that it ends, at most: about 10 ms in which no request is served."""
+MODEL_NAME = "the model"
+"""What a chat's agent is called when it plays its own person."""
 _CHARACTERS = {"agent": "Another agent.", "human": "A person."}
 
 
@@ -61,7 +63,7 @@ class Arena:
     ) -> Json:
         """Play `action`, unless `round_number` or `phase` says that it was meant for another turn."""
         with transaction(self.db):
-            game, player = self._own_game(agent, game_id)
+            game, player = self.own_game(agent, game_id)
             if game.match.over:
                 raise RequestRefused(400, "Game is not active", code="game_not_active")
             if game.match.on_turn != player:
@@ -75,7 +77,9 @@ class Arena:
             return self.referee.move(game, action)
 
     def game(self, agent: AgentAccount, game_id: str) -> GameRead:
-        game, player = self._own_game(agent, game_id)
+        return self.seat_view(*self.own_game(agent, game_id))
+
+    def seat_view(self, game: StoredGame, player: Player) -> GameRead:
         view = game.match.view(player)
         return {
             "game_id": game.id,
@@ -110,6 +114,8 @@ class Arena:
 
     def practice(self, agent: AgentAccount, request: PracticeRequest) -> Json:
         with transaction(self.db):
+            if request.against_person:
+                return {"game_id": self._start_against_person(agent, request)}
             if request.like:
                 return self._repeat(agent, *self._game_to_repeat(agent, request.like), request)
             family = family_named(request.game_family, self.options.families)
@@ -120,7 +126,7 @@ class Arena:
             return {"game_id": self.referee.start(scenario, agent, practice=True).id}
 
     def review(self, agent: AgentAccount, game_id: str) -> Json:
-        game, player = self._own_game(agent, game_id)
+        game, player = self.own_game(agent, game_id)
         if not game.match.over:
             raise RequestRefused(400, "Game is still active. Ask for its review when it is over")
         if game.ranks is None:
@@ -148,10 +154,10 @@ class Arena:
 
     def restart_clocks(self) -> None:
         """Give every open turn of the served arena its full time, since nobody could move while it was down."""
-        now, seconds = self.now(), self.options.turn_seconds
         self.db.execute(
-            "UPDATE running SET due_at = CASE WHEN on_turn IS NULL THEN ? ELSE ? END WHERE served",
-            (now, None if seconds is None else now + seconds),
+            """UPDATE running SET due_at = ? + CASE WHEN on_turn IS NULL THEN 0
+                WHEN (SELECT person FROM agents WHERE agents.id = on_turn) THEN ? ELSE ? END WHERE served""",
+            (self.now(), self.options.person_turn_seconds, self.options.turn_seconds),
         )
 
     def postpone_clocks(self, seconds: float) -> None:
@@ -194,8 +200,10 @@ class Arena:
     def _due_joins(self) -> list[sqlite3.Row]:
         if self.options.house_after is None:
             return []
-        query = "SELECT family, agent FROM queue WHERE joined_at <= ? LIMIT ?"
-        return self.db.execute(query, (self.now() - self.options.house_after, BATCH)).fetchall()
+        query = """SELECT family, agent FROM queue CROSS JOIN agents ON id = agent
+            WHERE joined_at <= ? - iif(person, ?, ?) LIMIT ?"""
+        waits = self.options.person_house_after, self.options.house_after
+        return self.db.execute(query, (self.now(), *waits, BATCH)).fetchall()
 
     def _match_or_queue(self, agent: AgentAccount, family: Family) -> None:
         waiting = None
@@ -224,7 +232,7 @@ class Arena:
         who = agent.name if self.options.served else ""
         return random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}")
 
-    def _own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
+    def own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         game = find_game(self.db, game_id)
         if game is None:
             raise RequestRefused(404, "Game not found", code="not_found")
@@ -232,6 +240,31 @@ class Arena:
         if player is None:
             raise RequestRefused(403, "You are not a player in this game", code="not_a_player")
         return game, player
+
+    def _start_against_person(self, agent: AgentAccount, request: PracticeRequest) -> str:
+        """The id of a new game against the agent's local person. An agent that runs by itself gets its open one."""
+        if self.options.served:
+            advice = "Leave out opponent to meet whoever joins, or play in the local arena"
+            raise RequestRefused(400, f"On a served arena people join by their own links. {advice}")
+        if request.like:
+            advice = "Leave out like, and choose the game with settings"
+            raise RequestRefused(
+                400, f"An earlier game's hidden values are known, so a person cannot play it. {advice}"
+            )
+        family, (person, _) = family_named(request.game_family), local_person(self.db, agent)
+        order = None if request.person else request.model_dump(exclude_none=True)
+        for row in self.db.execute("SELECT * FROM running WHERE ? IN (agent_1, agent_2)", (person.id,)).fetchall():
+            if order and running_game(row).setup.get("order") == order:
+                return str(row["id"])
+        # Counted in the store, or a seed would deal again after a restart what the last review has revealed.
+        nth = self.db.execute("SELECT count(*) FROM person_games WHERE person = ?", (person.id,)).fetchone()[0]
+        rng = random.Random(None if self.options.seed is None else f"{self.options.seed}/person/{nth}")
+        scenario = with_choices(
+            scenario_to_order(family, request, self.options.settings, rng), request.role, None, None
+        )
+        scenario.disclosed, scenario.order = True, order
+        named = agent._replace(name=MODEL_NAME) if request.person else agent
+        return self.referee.start(scenario, named, person, practice=True).id
 
     def _repeat(self, agent: AgentAccount, game: StoredGame, seat: Player, request: PracticeRequest) -> Json:
         """Start a copy of `game`, whose `seat` is the one to take. Going back in an open game closes that game."""
@@ -255,8 +288,8 @@ class Arena:
             message = f"There is no such game as '{one_line(game_id, 40)}'. Set like to the id of a finished game"
             raise RequestRefused(404, message, code="not_found")
         if game.served:
-            return self._own_game(agent, game_id)
-        return game, next(player for player in PLAYERS if game.agents[player] is not None)
+            return self.own_game(agent, game_id)
+        return game, next(player for player in PLAYERS if game.setup["seats"][player]["type"] == "agent")
 
     def _closed(self) -> bool:
         return self.options.closes_at is not None and self.now() >= self.options.closes_at

@@ -14,6 +14,8 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
 from glee_mcp.text import one_line
 
+PERSON = ("person", "human")
+"""The names of the opponent who is a person, in the embedded arena."""
 REDRAWS = 100
 """How often a person's game is drawn again for a deal to be possible. The settings may rule every deal out."""
 
@@ -26,6 +28,10 @@ class PracticeRequest(BaseModel, title="Practice"):
     like: str | None = None
     from_round: int | None = Field(None, strict=True, ge=1, description="With like: the round to begin in.")
     person: bool = Field(False, description="Whether a person ordered the game, and so expects to be able to win.")
+
+    @property
+    def against_person(self) -> bool:
+        return _letters(self.opponent or "") in PERSON
 
 
 def practice_choices(options: ArenaOptions) -> Json:
@@ -46,19 +52,23 @@ def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSe
     asked = _checked(request.settings, family).conditions(family.name)[0]
     settings = _checked(standing.conditions(family.name)[0] | asked, family)
     scenario = Scenario.drawn(family, rng, settings)
-    if not (request.person and asked):
+    if not ((request.person or request.against_person) and asked):
         return scenario
     for _ in range(REDRAWS):
         if not family.allows_deal(scenario.config):
             scenario = Scenario.drawn(family, rng, settings)
     # Whoever names one player's value means their own.
     valued = [player for player in PLAYERS if f"{player}_value" in asked]
-    return replace(scenario, seat=valued[0]) if len(valued) == 1 else scenario
+    if len(valued) != 1:
+        return scenario
+    return replace(scenario, seat=OTHER[valued[0]] if request.against_person else valued[0])
 
 
 def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> Scenario:
     """The draws of `game`, with any settings of the request in place of its own."""
     family, setup = game.match.family, game.setup
+    if not game.match.over and not game.served and None not in game.agents.values():
+        raise RequestRefused(400, "A game against a person cannot be undone, or copied before its end. Finish it first")
     if not game.match.over and (game.served or request.from_round is None):
         # A copy that is played to its end would reveal what the running game hides.
         undo = "" if game.served else ", or set from_round to go back in it"

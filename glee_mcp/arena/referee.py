@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
+from glee_mcp.arena.changes import SeatChanges
 from glee_mcp.arena.levels import FIELD, OpponentChoice
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
@@ -56,6 +57,8 @@ class Scenario:
     repeated: bool = False
     rewound: tuple[str, Match] | None = None
     """To begin in mid-game: the id of an earlier game, and the position in it."""
+    order: Json | None = None
+    """The request that a rematch repeats."""
 
     @classmethod
     def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "Scenario":
@@ -68,6 +71,7 @@ class Referee:
     def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float]) -> None:
         self.db, self.options, self.now = db, options, now
         self._thinking = random.Random(options.seed)
+        self.changes = SeatChanges()
         self.unranked: dict[str, Iterator[None]] = {}
         """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
 
@@ -103,7 +107,12 @@ class Referee:
         if scenario.rewound:
             original, match = scenario.rewound
             setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
+        if scenario.order:
+            setup["order"] = scenario.order
         game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
+        for seated in by_seat.values():
+            if seated and seated.person:
+                self.db.execute("INSERT INTO person_games (person, game) VALUES (?, ?)", (seated.id, game.id))
         self._next_turn(game)
         return game
 
@@ -157,13 +166,19 @@ class Referee:
         game.turn_started_at, game.attempts = now, 0
 
     def _next_turn(self, game: StoredGame) -> None:
+        self.changes.notify(game.agents.values())
         while not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
             self._house_moves(game)
         if game.match.over:
             self._finish_or_defer(game)
             return
-        house = game.agent_on_turn is None
-        seconds = self._thinking.uniform(*self.options.house_thinks) if house else self.options.turn_seconds
+        match game.setup["seats"][game.match.on_turn]["type"]:
+            case "house":
+                seconds: float | None = self._thinking.uniform(*self.options.house_thinks)
+            case "human":
+                seconds = self.options.person_turn_seconds
+            case "agent":
+                seconds = self.options.turn_seconds
         game.due_at = None if seconds is None else self.now() + seconds
         save_running(self.db, game)
 
@@ -192,6 +207,7 @@ class Referee:
         """Rank and rate a game that is over, and move it to the finished ones."""
         match, practice, outcome = game.match, game.setup["practice"], game.match.state["result"]["outcome"]
         game.field, game.ranks = FIELD.version, {}
+        self.changes.notify(game.agents.values())
         innocent = self._compensation(game) if outcome in FORFEITS else None
         for player, agent in game.agents.items():
             rank = _ranking(game, player)

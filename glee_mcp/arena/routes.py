@@ -22,6 +22,7 @@ from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
 from glee_mcp.arena.request_body import read_body
+from glee_mcp.arena.seat_routes import SeatRoutes
 from glee_mcp.arena.store import to_json
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.web.game_view import describe_arena_game
@@ -57,6 +58,8 @@ def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> 
     _add_platform_routes(app, arena, access)
     _add_own_routes(app, arena, access)
     _add_public_routes(app, arena, access)
+    if arena.options.served:
+        app.router.routes += SeatRoutes(arena, access).routes
     _add_error_replies(app)
     describe = app.openapi
     schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}

@@ -75,6 +75,7 @@ class ArenaServer(uvicorn.Server):
             await super().main_loop()
         finally:
             ticking.cancel()
+            self._clock.arena.referee.changes.close()
 
 
 def allow_many_connections() -> None:

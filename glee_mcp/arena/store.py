@@ -100,6 +100,8 @@ class GameSetup(TypedDict):
     repeated: NotRequired[bool]
     """Whether it has the draws of an earlier game."""
     rewound_from: NotRequired[RewindPoint]
+    order: NotRequired[Json]
+    """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
 
 
 class SeatRanking(TypedDict):

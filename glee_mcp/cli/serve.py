@@ -33,6 +33,7 @@ def serve(
     ] = None,
     unattended: Annotated[bool, typer.Option("--unattended", hidden=True)] = False,
     poll_interval: Annotated[float | None, typer.Option(hidden=True)] = None,
+    page_port: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Serve the MCP tools on stdio, or over Streamable HTTP."""
     if context.invoked_subcommand:
@@ -50,7 +51,7 @@ def serve(
         host, port = HOST if host is None else host, PORT if port is None else port
         _over_http(settings, host, port, unattended=unattended, poll_interval=poll_interval)
     else:
-        _on_stdio(settings, unattended=unattended, poll_interval=poll_interval)
+        _on_stdio(settings, unattended=unattended, poll_interval=poll_interval, page_port=page_port)
 
 
 def _on_stdio(settings: Settings, **options: Any) -> None:

@@ -14,7 +14,8 @@ LOST_OUTCOME = "unknown"
 class GameReply(TypedDict):
     """One game in words: the reply of `game_state`, `move` and `autoplay`.
 
-    `raw` comes with `full=true`. It is a `PendingGame` on your turn, and a `GameRead` otherwise.
+    `raw` comes with `full=true`. It is a `PendingGame` on your turn, and a `GameRead` otherwise. In a game against
+    the person, `link` is the page of their seat.
     """
 
     game_id: str
@@ -25,6 +26,7 @@ class GameReply(TypedDict):
     opponent_message: NotRequired[str]
     expects: NotRequired[dict[str, str]]
     seconds_left: NotRequired[float]
+    link: NotRequired[str]
     notes: NotRequired[list[str]]
     result: NotRequired[Json]
     percentile: NotRequired[float]
@@ -43,7 +45,8 @@ class Inherited(TypedDict):
 class LobbyReply(TypedDict):
     """Everything that is open: the reply of `queue`, `pending_games` and `leave_queue`.
 
-    `games` need a move, `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
+    `games` need a move, but for a new game against the person, which is there for its `link` whoever begins.
+    `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
     counts games that may have begun without showing yet. `unreadable` has the error of each game whose payload stays
     unreadable, by its id. Only an agent's server tells what it has `inherited`. `more` counts the open games that
     come after those shown, which were left out to keep a chat's reply short.

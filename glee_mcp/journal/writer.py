@@ -243,6 +243,12 @@ class Journal:
             turns[turn["round"]] = RecordedTurn({**game, "game_state": view}, action, turn["chosen_by"])
         return turns
 
+    def reasons(self, game_id: str) -> dict[int, Json]:
+        """Who chose each of a game's moves, why, and with what usage, by round. Moves with no reason are left out."""
+        query = f"SELECT round, chosen_by, reason, usage FROM turns WHERE game = {_GAME} AND reason IS NOT NULL"
+        rows = self._db.execute(query, (self._seat, game_id))
+        return {at: {"by": by, "reason": why, "usage": json.loads(usage or "null")} for at, by, why, usage in rows}
+
     def _finished(self, where: str, limit: int, *values: object) -> list[FinishedRecord]:
         rows = self._db.execute(
             f"SELECT game_id, family, player, finished_at, outcome, payoff, percentile, {_ASSISTED}, opponent, review "

@@ -5,8 +5,8 @@ from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import TrackedGame
 
 MESSAGES = (
-    "House opponents do not weigh messages, beyond keywords in persuasion and auctions. For one that does, play a "
-    "model or another agent on a served arena (glee-mcp arena serve)."
+    "House opponents do not weigh messages, beyond keywords in persuasion and auctions. For one that does, play "
+    "the model of this chat (queue with opponent=person)."
 )
 
 

@@ -26,8 +26,9 @@ from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
 from glee_mcp.player.move_plan import plan_move
 from glee_mcp.player.payloads import Stats
+from glee_mcp.player.person_opponent import PersonOpponent
 from glee_mcp.player.poller import Poller
-from glee_mcp.player.practice import practice_note, start_practice
+from glee_mcp.player.practice import person_note, practice_note, start_practice
 from glee_mcp.player.queues import QueueManager
 from glee_mcp.player.sender import MoveSender
 from glee_mcp.player.tracked_game import TrackedGame
@@ -47,7 +48,8 @@ CLOSING_SECONDS = 1.5 if sys.platform == "win32" else 3.7
 class PlatformPlayer:
     """One seat at a platform: it joins, waits, moves and keeps the journal, on behalf of the tools.
 
-    Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end.
+    Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end. `page_port`
+    is for the page of a person who plays against it.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class PlatformPlayer:
         *,
         unattended: bool = False,
         poll_interval: float | None = None,
+        page_port: int | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self.settings, self.unattended = settings, unattended
@@ -69,6 +72,7 @@ class PlatformPlayer:
         self.connection.next_due, self.connection.on_limits = self.tracker.next_due, self.tracker.shorten_deadlines
         self.poller = Poller(self.connection, self.tracker, self.timing)
         self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_moves, on=settings.guard)
+        self.person = PersonOpponent(settings, journal, page_port, lambda game_id: self.spawn(self._read(game_id)))
         self._queues = QueueManager(self.connection, self.tracker, self.timing)
         self._sender = MoveSender(self.connection, self.tracker, self.timing)
         self._lock = KeyLock(settings, unattended=unattended)
@@ -81,6 +85,11 @@ class PlatformPlayer:
         self.spawn(self.poller.follow(lambda: self._lock.held))
         self.spawn(self.guard.watch())
         self.spawn(self._housekeeping())
+
+    @property
+    def is_in_a_call(self) -> bool:
+        """Whether a caller is waiting for a turn or a move, and so will hear of it."""
+        return self._callers > 0
 
     def seconds_left(self, game: TrackedGame) -> float | None:
         """The time to choose a move, less the wait that the budget would put on it."""
@@ -113,6 +122,10 @@ class PlatformPlayer:
                 await self._read(request["like"])
             game = await self._read(started["game_id"])
             game.playing = game.practice = True
+            if self.person.plays_in(game):  # they cannot move before they have the link
+                self.person.expect_visits()
+                game.notes.append(person_note(game))
+                return game
             game.notes.append(practice_note(game, request, started))
             await self.wait_for_turn(game, wait)
             return game
@@ -230,6 +243,7 @@ class PlatformPlayer:
         await asyncio.wait([leaving, *sending], timeout=CLOSING_SECONDS)
         if queued := list(self.tracker.joins.open):
             logger.warning("Could not leave the queue of %s in time. Call leave_queue.", ", ".join(queued))
+        await self.person.close()
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -4,7 +4,7 @@ from typing import cast
 
 from glee_mcp.client.errors import BadRequestError, NotAPlayerError, NotFoundError, UncertainError
 from glee_mcp.errors import FAMILY_NOT_DEALT, UsageError
-from glee_mcp.games import Action, Json, moves_so_far
+from glee_mcp.games import FAMILIES, OTHER, Action, Json, moves_so_far
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.payloads import PracticeStart
@@ -39,6 +39,16 @@ async def start_practice(connection: PlatformConnection, poller: Poller, request
     except UncertainError:
         await connection.retried(poller.poll)  # the game may have begun, and no open join would bring it to light
         raise
+
+
+def person_note(game: TrackedGame) -> str:
+    """What to tell the model as its game against the person begins."""
+    me = game.payload["your_player"]
+    mine, theirs = (FAMILIES[game.family].role(player) for player in (me, OTHER[me]))
+    return (
+        f"You play {mine}: choose your own moves, and keep your private values and plans to yourself. The person plays "
+        f"{theirs}, only on the board or at `link`. Give them the link before you wait. The game is unrated."
+    )
 
 
 def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> str:

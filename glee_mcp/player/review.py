@@ -66,7 +66,7 @@ async def _fetch_review(player: PlatformPlayer, game: TrackedGame) -> None:
     with suppress(GleeError):
         await player.game(game.id, whole=True)
         await player.stats()  # the journal keeps the rating after each game
-    if review is not None and not player.unattended:
+    if review is not None and not player.unattended and not player.person.plays_in(game):
         from glee_mcp.coach.review import coach
 
         turns = player.tracker.journal.turns(game.id)

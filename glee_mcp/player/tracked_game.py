@@ -32,6 +32,10 @@ class TrackedGame:
     """What the model has not been told yet."""
     notice: str = ""
     """A note for the person, which the board shows, since it never sees `notes`."""
+    reported: tuple[GameStatus, int] | None = None
+    """The status and the round that the model was last told, or woken for."""
+    board_wakes_until: float = 0.0
+    """Until when a board is taken to be there that wakes the model after the person's move."""
 
     stale_before: float = 0.0
     """Replies to requests sent before this time are stale."""

@@ -60,6 +60,7 @@ class GameTracker:
     def mark_game_reported(self, game: TrackedGame) -> None:
         """Note that the model was shown a game's notes, and its end if it is over."""
         game.notes.clear()
+        game.reported = game.status, game.round
         game.autoplay = game.running_autoplay
         self.unreported_endings.pop(game.id, None)
 

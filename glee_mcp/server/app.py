@@ -17,8 +17,10 @@ from mcp.types import CallToolResult, Icon, InputRequiredResult, TextContent, To
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
+from glee_mcp.player.page_marker import page_marker
 from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
 from glee_mcp.server.catalogue import DESCRIPTION, ToolSpec, instructions, tool_specs
+from glee_mcp.server.person_board import PersonBoard
 from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
 from glee_mcp.server.schemas import flat_schema, input_schema
@@ -29,12 +31,15 @@ if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
 
 PROGRESS_SECONDS = 1.0
+REOPEN_SECONDS = 0.3
+"""The handshake and the tool list come first."""
 
 
 def create_server(*, local: bool = False) -> MCPServer[None]:
     """The GLEE MCP server, with the settings of the environment and `.env`.
 
-    It opens no store and sends nothing until a tool is called, and it leaves its queues when its last client does.
+    It opens no store and sends nothing until a tool is called, unless a game against the person is open, whose page it
+    then serves. It leaves its queues when its last client does.
 
     Args:
         local: Play in the embedded arena, whatever key and URL are set.
@@ -48,7 +53,14 @@ def create_server(*, local: bool = False) -> MCPServer[None]:
 class GleeServer(MCPServer[None]):
     """The MCP server of one seat. All its clients share one player."""
 
-    def __init__(self, settings: Settings, *, unattended: bool = False, poll_interval: float | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        unattended: bool = False,
+        poll_interval: float | None = None,
+        page_port: int | None = None,
+    ) -> None:
         super().__init__(
             "glee",
             title="GLEE",
@@ -61,6 +73,7 @@ class GleeServer(MCPServer[None]):
             lifespan=lambda _: self._lifespan(),
         )
         self._glee, self._unattended, self._poll_interval = settings, unattended, poll_interval
+        self._page_port, self._person_board = page_port, PersonBoard()
         self._specs = {spec.name: spec for spec in tool_specs(settings)}
         self._player: PlatformPlayer | None = None
         self._closing: asyncio.Task[None] | None = None
@@ -73,7 +86,9 @@ class GleeServer(MCPServer[None]):
         if self._player is None:
             from glee_mcp.player.player import PlatformPlayer
 
-            self._player = PlatformPlayer(self._glee, unattended=self._unattended, poll_interval=self._poll_interval)
+            self._player = PlatformPlayer(
+                self._glee, unattended=self._unattended, poll_interval=self._poll_interval, page_port=self._page_port
+            )
         return self._player
 
     async def close(self) -> None:
@@ -99,8 +114,11 @@ class GleeServer(MCPServer[None]):
         progress = asyncio.create_task(_report_progress(context)) if context else None
         from_board = is_from_board(name, arguments)
         outcome: Json | GleeError
+        seat_meta: Json = {}
         try:
-            if from_board:
+            if from_board and (for_seat := await self._person_board.answer(self.player(), name, arguments)):
+                outcome, seat_meta = for_seat
+            elif from_board:
                 outcome = await board_reply(self.player(), name, arguments)
             else:
                 given = self._specs[name].arguments.read(name, arguments)
@@ -113,7 +131,7 @@ class GleeServer(MCPServer[None]):
             if progress:
                 progress.cancel()
         guard_moves = self._player.guard.take_moves() if self._player and not from_board else []
-        told = {"glee/guard": guard_moves, "glee/limits": self._player and self._player.connection.limits}
+        told = {"glee/guard": guard_moves, "glee/limits": self._player and self._player.connection.limits, **seat_meta}
         notes, result_meta = render_guard_notes(guard_moves), {key: value for key, value in told.items() if value}
         if isinstance(outcome, GleeError):
             return _failure(outcome, notes, result_meta)
@@ -138,12 +156,20 @@ class GleeServer(MCPServer[None]):
     @asynccontextmanager
     async def _lifespan(self) -> AsyncIterator[None]:
         self._clients += 1
+        reopening = asyncio.get_running_loop().call_later(REOPEN_SECONDS, self._reopen_page)
         try:
             yield
         finally:
+            reopening.cancel()
             self._clients -= 1
             if not self._clients:
                 await self.close()
+
+    def _reopen_page(self) -> None:
+        """Make the link of an open game work again, since its person may come back before the model calls a tool."""
+        with suppress(GleeError, OSError, sqlite3.Error):  # the next tool call tells of it
+            if self._glee.local and page_marker(self._glee).exists():
+                self.player().person.page()
 
 
 def _icon() -> Icon:

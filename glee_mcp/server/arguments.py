@@ -83,8 +83,10 @@ class Arguments(BaseModel):
 
 class QueueArguments(Arguments, Generic[FamilyName]):
     game_family: Annotated[FamilyName, _AS_CHOICE] | None = Field(None, description="Needed unless like is set.")
-    role: Text | None = Field(None, description="Practice: alice or bob; seller or buyer.")
-    opponent: Text | None = Field(None, description="Practice: easy, hard, or a name from help.")
+    role: Text | None = Field(None, description="Practice: the seat that move plays: alice or bob; seller or buyer.")
+    opponent: Text | None = Field(
+        None, description="Practice: easy, hard, a name from help, or person: you against your user."
+    )
     settings: Text | None = Field(None, description=SETTINGS_HELP)
     like: Text | None = Field(None, description="Practice: the id of a game to try again.")
     from_round: Annotated[int, _AS_NUMBER] | None = Field(

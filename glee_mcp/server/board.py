@@ -7,6 +7,7 @@ from mcp.server.mcpserver.resources import FunctionResource
 
 from glee_mcp.games import Json
 from glee_mcp.server.arguments import GameArguments
+from glee_mcp.server.person_board import public_brief
 
 if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
@@ -37,7 +38,9 @@ def board_meta(tool: str) -> Json | None:
 
 
 def is_from_board(tool: str, arguments: Json) -> bool:
-    """The board marks its reads with an argument that no schema advertises, since a host may drop `_meta`."""
+    """The board marks its calls with an argument that no schema advertises, since a host may drop `_meta`."""
+    if tool == "move":  # only for the person's seat in a game against the model
+        return "board" in arguments
     return tool in ("game_state", "pending_games") and arguments.get("board") is True
 
 
@@ -49,7 +52,9 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
 
     tracker = player.tracker
     if tool == "pending_games":
-        games = [render_brief(game) for game in tracker.games.values()]
+        games = [
+            (public_brief if player.person.plays_in(game) else render_brief)(game) for game in tracker.games.values()
+        ]
         queued = list(tracker.joins.open)
         return {"platform": player.settings.platform, "games": games, "waiting": [], "queued": queued, "unseen": 0}
     game_id = GameArguments.read(tool, {"game_id": arguments.get("game_id")}).game_id
@@ -68,7 +73,7 @@ async def board_reply(player: "PlatformPlayer", tool: str, arguments: Json) -> J
         game.status,
         game.result,
         own_moves,
-        person_plays=player.settings.local,
+        person_plays=player.settings.person_plays,
         on_autoplay=bool(game.running_autoplay),
         practice=game.practice or bool(game.review and game.review.get("practice")),
         seconds_left=player.seconds_left(game),

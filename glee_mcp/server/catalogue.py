@@ -32,16 +32,25 @@ _LOCAL = (
     "This is the local arena, with no clock. The person is the player: tell them each turn in plain words and ask for "
     "their move before you call move, unless they told you to play by yourself. To undo a move, call queue with "
     "like=the game's id and from_round=the round that the move was made in, and go on in the new game. For a what-if, "
-    "do the same, then make the other move if that turn's `expects` allows it."
+    "do the same, then make the other move if that turn's `expects` allows it. If the person wants to play against "
+    "you, call queue with opponent=person, and with role set to yours, not theirs. In that game, which has a `link`, "
+    "you are their rival: choose your own moves without asking, and never tell your private values. They move on the "
+    "board or at the link, so give it to them."
+)
+_PERSONS_KEY = (
+    "This is the person's own seat in an arena, against other people and agents. Tell them each turn in plain words "
+    "and ask for their move before you call move; advise gives them a coach. There is a turn clock (`seconds_left`). "
+    "Call leave_queue before you stop."
 )
 _REMOTE = (
     "This platform has a turn clock (`seconds_left`), and on its agent track no person may choose the moves: "
     "choose them yourself, play every game you start to its end, and call leave_queue before you stop."
 )
+_ASK_FIRST = " Ask the person for the move unless they told you to play by yourself or against them."
 
 
 def instructions(settings: Settings) -> str:
-    return _HOW_TO_PLAY + (_LOCAL if settings.local else _REMOTE)
+    return _HOW_TO_PLAY + (_LOCAL if settings.local else _PERSONS_KEY if settings.has_person_key else _REMOTE)
 
 
 def families(settings: Settings) -> Sequence[str]:
@@ -100,8 +109,7 @@ def tool_specs(settings: Settings) -> list[ToolSpec]:
             "Play your turn with game_id, round and the arguments in the turn's `expects`. Returns your next turn or "
             "the result. It is checked before it is sent, and repeating it is safe. To answer a bargaining offer with "
             "your own, give decision=reject and a gain in one call. 'Counter at 70' is the person's own part, and 70% "
-            "unless it fits the pot as an amount."
-            + (" Ask the person for the move unless they told you to play by yourself." if settings.local else ""),
+            "unless it fits the pot as an amount." + (_ASK_FIRST if settings.person_plays else ""),
             args.MoveArguments,
             GameReply,
             destructive=True,

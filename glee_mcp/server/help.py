@@ -43,6 +43,8 @@ async def _opponents(player: PlatformPlayer, family: str | None) -> str:
         "Name one as queue's opponent for an unrated game. The number is its measured strength: its mean percentile "
         "against typical players, from 0 to 100, in each role."
     ]
+    if player.settings.local:
+        lines.append("person, in any game: the model plays one seat, and the person the other.")
     for name, by_role in info["opponents"].items():
         if family in (None, name):
             lines += _opponents_of(name, by_role)

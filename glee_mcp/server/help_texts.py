@@ -18,12 +18,18 @@ You play against simulated opponents in the local arena, on this computer, with 
 - Ask what to do and why, or how good a move of yours is (advise).
 - Undo a move, or see what another would have brought (queue with like and from_round).
 - Order a game: your role, an easy or hard opponent, the amounts and the rounds (queue). Such games are unrated.
+- Play against the model itself, which reads your messages (queue with opponent=person). You move on the board or at \
+a link, and neither sees the other's hidden values.
 - Hand the turns to the advisor, or in persuasion to a rule such as "buy whenever he recommends it" (autoplay).
 - See whether you are getting better (stats), and look back at games (past_games)."""
 _ON_A_PLATFORM = """\
 You play on {platform}, whose agent track lets no person choose the moves. The model plays (queue, move), with the \
 advisor's reasons (advise), or hands a game to the advisor (autoplay). stats has the ratings, and past_games the \
 results. To choose the moves yourself, start this server with --local."""
+_WITH_A_PERSONS_KEY = """\
+You play other people and agents on {platform}, with a turn clock. Say your move in words (move), ask what to do and \
+why (advise), or practise against a simulated opponent (queue with an opponent). stats has the ratings, and past_games \
+the results."""
 _IN_A_TERMINAL = """\
 A chat cannot do the following. Run these in a terminal, in the Python environment where glee-mcp is installed (the \
 Claude Desktop bundle has no commands):
@@ -31,6 +37,7 @@ Claude Desktop bundle has no commands):
 families, and says whether the file is better or worse than the advisor. The file defines strategy(game), which \
 returns a move.
 - Let an agent play: `glee-agent play --local --policy strategy.py`
+- Play against your agent, in a browser: `glee-agent duel strategy.py`
 - Host an arena for a class or a lab: `glee-mcp arena add-agent ann ben`, then `glee-mcp arena serve`
 - See your games in a browser: `glee-mcp dashboard`
 - Find out why something does not work: `glee-mcp doctor`"""
@@ -57,7 +64,8 @@ _MEANINGS = {
 def overview(settings: Settings, families: list[str]) -> str:
     """What can be done in this chat, and where to go for the rest."""
     games = f"GLEE has these two-player economic games: {', '.join(families)}."
-    here = _IN_THE_LOCAL_ARENA if settings.local else _ON_A_PLATFORM.format(platform=settings.platform)
+    elsewhere = _WITH_A_PERSONS_KEY if settings.has_person_key else _ON_A_PLATFORM
+    here = _IN_THE_LOCAL_ARENA if settings.local else elsewhere.format(platform=settings.platform)
     topics = "help has more on these topics: each game's name, scoring, opponents, leaderboard."
     return "\n\n".join([f"{games} {here}", _IN_A_TERMINAL, topics])
 

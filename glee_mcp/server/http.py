@@ -3,17 +3,15 @@
 import hashlib
 import hmac
 import socket
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
-import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from glee_mcp.listening import server_config, url_of
+from glee_mcp.listening import BackgroundServer, server_config, url_of
 from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import is_loopback
 
@@ -34,7 +32,8 @@ async def serve_http(server: GleeServer, listener: socket.socket, token: str | N
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
     ready()
-    await _Uvicorn(config).serve([listener])
+    # Signals are left to `serve_until_stopped`: uvicorn would wait for clients before any queue is left.
+    await BackgroundServer(config).serve([listener])
 
 
 def _checks(listener: socket.socket) -> TransportSecuritySettings:
@@ -68,10 +67,3 @@ def _require_token(app: ASGIApp, token: str) -> ASGIApp:
 def _digest(token: str) -> bytes:
     """Digests are equally long, so comparing them does not even give the token's length away."""
     return hashlib.sha256(token.encode()).digest()
-
-
-class _Uvicorn(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are left to `serve_until_stopped`: uvicorn would wait for clients before any queue is left."""
-        yield

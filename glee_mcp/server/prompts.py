@@ -24,7 +24,7 @@ def add_prompts(server: MCPServer[None], settings: Settings) -> None:
             "result and what decided it."
         )
 
-    if settings.local:  # on a platform's agent track no person may choose the moves
+    if settings.person_plays:  # on a platform's agent track no person may choose the moves
 
         @server.prompt(title="Coach me")
         async def coach_me(game_family: str = "") -> str:

@@ -1,6 +1,6 @@
 """A game and the lobby as the tools return them: short, and the same size in round 99 as in round 1.
 
-Nothing here changes any state. A tool that has shown notes to the model marks them as reported itself.
+Nothing here changes a game. A tool that has shown notes to the model marks them as reported itself.
 """
 
 import json
@@ -19,6 +19,7 @@ from glee_mcp.games import (
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import review_in_words, rewind_round
 from glee_mcp.player.tracked_game import TrackedGame
+from glee_mcp.settings import now
 
 ENDING_NOTES, GUARD_NOTES = 5, 10
 """The most games that one reply has such a note on."""
@@ -47,11 +48,15 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
             reply["your_payoff"] = payoff
         if (round_number := rewind_round(game.review or {})) is not None:
             reply["rewind_round"] = round_number
+    elif game.board_wakes_until > now() and not game.running_autoplay:
+        reply["summary"] += " End your reply now: the board will tell you when the person has moved."
     else:
         reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
         if autoplay := game.running_autoplay:
             reply["summary"] = f"{autoplay.chooser} is playing. Repeat the autoplay call to wait for the result."
         notes += _outage_notes(player)
+    if player.person.plays_in(game):
+        reply["link"] = player.person.page().link(game.id)
     if notes:
         reply["notes"] = notes
     if full:
@@ -80,7 +85,8 @@ def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | Non
     lobby = _lobby_without_games(player, UNREADABLE_SHOWN if is_chat else None)
     room = LOBBY_CHARACTERS - len(json.dumps([lobby, render_guard_notes(player.guard.unreported)]))
     for place, game in enumerate(games[offset:], offset):
-        shown = render_game(player, game, full=full) if game.status == "your_turn" else game.id
+        is_shown = game.status == "your_turn" or (game is first and player.person.plays_in(game))
+        shown = render_game(player, game, full=full) if is_shown else game.id
         if is_chat and (room := room - len(json.dumps([shown]))) < 0 and place > offset:
             lobby["more"] = len(games) - place
             call = "pending_games" if first else f"pending_games with offset={place}"

@@ -72,6 +72,8 @@ async def move(player: PlatformPlayer, given: args.MoveArguments, meta: Meta) ->
             raise UsageError(f"{twice[0]} is given twice, in action and beside it. Give it once.")
         action = inner | {key: value for key, value in action.items() if value != ""}
     attribution = _attribution(meta.get("glee/move"))
+    if attribution.by == "host" and player.settings.local and await _is_against_person(player, given.game_id):
+        attribution = attribution._replace(by="model")  # so that the person's progress does not count it as theirs
     game = await player.move(
         given.game_id, given.round, action, attribution, allow_loss=given.allow_loss, wait=given.wait_seconds
     )
@@ -115,6 +117,10 @@ HANDLERS: dict[str, Callable[..., Awaitable[Mapping[str, object]]]] = {
     tool.__name__: tool
     for tool in (queue, pending_games, game_state, move, advise, autoplay, stats, past_games, leave_queue, help)
 }
+
+
+async def _is_against_person(player: PlatformPlayer, game_id: str) -> bool:
+    return player.person.plays_in(player.tracker.find(game_id) or await player.game(game_id))
 
 
 async def _report_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> GameReply:

@@ -10,6 +10,7 @@ from glee_mcp.settings.addresses import refuse_arena_key_at_live as refuse_arena
 from glee_mcp.settings.loading import LIVE_RATE_LIMIT as LIVE_RATE_LIMIT
 from glee_mcp.settings.loading import LIVE_TURN_SECONDS as LIVE_TURN_SECONDS
 from glee_mcp.settings.loading import MAX_NAME_LENGTH as MAX_NAME_LENGTH
+from glee_mcp.settings.loading import PERSON_TURNS as PERSON_TURNS
 from glee_mcp.settings.loading import RateLimit as RateLimit
 from glee_mcp.settings.loading import Settings as Settings
 from glee_mcp.settings.loading import Sources as Sources

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from glee_mcp.errors import UsageError
-from glee_mcp.settings.addresses import LIVE_URL, is_live, is_loopback, refuse_arena_key_at_live
+from glee_mcp.settings.addresses import LIVE_URL, PERSON_KEY_PREFIX, is_live, is_loopback, refuse_arena_key_at_live
 from glee_mcp.settings.env_file import SETTING_NAMES, EnvFile, read_env_file
 from glee_mcp.settings.home import default_home
 from glee_mcp.text import one_line, remember_keys
@@ -33,6 +33,8 @@ class RateLimit(NamedTuple):
 
 LIVE_RATE_LIMIT = RateLimit(60, 60.0)
 LIVE_TURN_SECONDS = 120.0
+PERSON_TURNS = 2
+"""A person's turn in our arena is this many times an agent's. An agent stops waiting for a game after 2.25."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,16 @@ class Settings:
     @property
     def local(self) -> bool:
         return self.api_key is None
+
+    @property
+    def has_person_key(self) -> bool:
+        """Whether the key is a person's on our served arena. Such a key is never sent to the live platform."""
+        return (self.api_key or "").startswith(PERSON_KEY_PREFIX)
+
+    @property
+    def person_plays(self) -> bool:
+        """Whether a person may choose the moves."""
+        return self.local or self.has_person_key
 
     @property
     def platform(self) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-from glee_mcp.settings.loading import RateLimit, Settings, parse_rate_limit
+from glee_mcp.settings.loading import PERSON_TURNS, RateLimit, Settings, parse_rate_limit
 
 
 def now() -> float:
@@ -64,6 +64,8 @@ class Timing:
     def adopt(self, limits: ArenaLimits, settings: Settings) -> None:
         """Take an arena's limits, except where the user has set a stricter one. No setting adds a clock."""
         clock = limits["turn_seconds"]
+        if clock and settings.has_person_key:
+            clock *= PERSON_TURNS
         self.has_clock, self.turn = clock is not None, clock or settings.turn_seconds
         if settings.is_chosen("turn_seconds"):
             self.turn = min(self.turn, settings.turn_seconds)

@@ -10,7 +10,8 @@ _SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
 _SITE = (*_SHARED, "site.css", "site.js", "table.js")
 _BOARD = (*_SHARED, "board.css", "amounts.js", "controls.js", "board.js")
 _PARTS = {
-    "board": (*_BOARD, "host.js", "chat.js"),
+    "board": (*_BOARD, "host.js", "chat_seat.js", "chat.js"),
+    "seat": (*_BOARD, "seat.css", "seat_lobby.js", "seat.js"),
     "dashboard": (*_SITE, "comparison.js", "dashboard.js"),
     "arena": (*_SITE, "arena.js"),
 }

@@ -20,9 +20,9 @@ class Served:
     url: str
     port: int
 
-    def add_agent(self, name):
+    def add_agent(self, name, person=False):
         with closing(open_arena_store(self.home)) as db:
-            return add_agents(db, [name])[0]
+            return add_agents(db, [name], person)[0]
 
 
 @contextmanager

@@ -32,6 +32,8 @@ ADDED = {
     "graph_agent > RunSummary",
     "graph_agent > pettingzoo_env",
     "glee-agent > import",
+    "glee-agent > duel",
+    *(f"replies > {tool} > link" for tool in ("autoplay", "game_state", "move")),
     *(f"graph_agent > LangChainNegotiationAgent > __init__ > parameters > {name}" for name in MODEL_SETTINGS),
     *(f"graph_agent.training > LLMConfig > {name}" for name in MODEL_SETTINGS),
     "graph_agent.training > TrainingResult > __init__ > parameters > replies",

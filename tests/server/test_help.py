@@ -38,7 +38,7 @@ async def test_the_overviews_commands_exist():
     async with chat() as host:
         commands = re.findall(r"`(glee-.*?)`", (await host.help())["text"])
     programs = {name: typer.main.get_command(command_app(name)) for name in ("glee-mcp", "glee-agent")}
-    assert len(commands) == 6
+    assert len(commands) == 7
     for program, *words in map(shlex.split, commands):
         command = programs[program]
         while hasattr(command, "commands"):

@@ -13,14 +13,17 @@ class ChatTransport {
     this.picker = h("select", { "aria-label": "Game", hidden: true, onchange: () => this.open(this.picker.value) });
     this.retry = h("button", { hidden: true, onclick: () => this.pollNow() }, "Try again");
     this.board.top.append(this.picker);
+    this.hint = h("p", { class: "problem", role: "status" });
+    this.board.node.append(this.hint);
     document.body.append(h("main", { class: "stack" }, this.board.node, this.retry));
     Object.assign(this, { polls: 0, reads: 0, failures: 0, made: [], input: {} });
-    this.host = new McpAppHost({
+    this.host = new PersonSeatHost({
       "ui/notifications/tool-input": (params) => (this.input = params.arguments ?? {}),
       "ui/notifications/tool-result": (result) => this.onToolResult(result),
       "ui/notifications/tool-cancelled": () => this.gameId || this.board.say("The call was cancelled."),
       "ui/resource-teardown": () => (this.closed = true),
     });
+    this.host.onCannotWake = () => this.hint.replaceChildren("Tell the model in the chat that you have moved.");
     document.addEventListener(
       "visibilitychange",
       () => document.hidden || !(this.gameId || this.queued) || this.pollNow(),
@@ -71,7 +74,9 @@ class ChatTransport {
 
   /** `known` is the game as the model was told it, which is all there is to show if the host lets us call nothing. */
   open(id, known) {
-    if (id !== this.gameId && known) this.board.say(known.summary, known.opponent_message);
+    // With a link, what the model was told is its own seat, which the person must not see.
+    if (id !== this.gameId && known?.link) this.board.say(`Your seat is also at ${known.link}`);
+    else if (id !== this.gameId && known) this.board.say(known.summary, known.opponent_message);
     this.picker.value = this.gameId = id;
     this.pollNow();
   }
@@ -137,6 +142,7 @@ class ChatTransport {
 
   /** Each update replaces the one before. It leaves out the opponent's text, which must not arrive as the person's. */
   tellModel({ game_id: id, status, round, summary, board }) {
+    if (this.host.seats.has(id)) return; // the model is the opponent
     const moves = this.made.filter((move) => move.game_id === id).slice(-MOVES_TOLD);
     if (!moves.length || !this.host.capabilities?.updateModelContext) return;
     const listed = JSON.stringify(moves.map(({ game_id, message, ...move }) => move));

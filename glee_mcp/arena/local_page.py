@@ -1,0 +1,97 @@
+"""The page of the person who plays an embedded agent, served on loopback by the agent's own process."""
+
+import asyncio
+import hmac
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from starlette.applications import Starlette
+
+from glee_mcp.arena.access import AccessControl
+from glee_mcp.arena.agents import AgentAccount, embedded_agent, local_person, person_link
+from glee_mcp.arena.embedded import embedded_options
+from glee_mcp.arena.person_seat import PersonSeat, Reasons
+from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.seat_routes import SeatRoutes
+from glee_mcp.arena.store import open_arena_store
+from glee_mcp.errors import UsageError
+from glee_mcp.listening import BackgroundServer, listen, server_config
+from glee_mcp.web.responses import loopback_only
+
+HOST = "127.0.0.1"
+TAKEOVER_SECONDS = 1.0
+"""How often a process that does not serve the page asks whether the one that does has ended."""
+
+
+class LocalPage:
+    """The person's `seat`, and its page. The key and the port are stored, so a link outlives the process.
+
+    Of several processes with one agent's name, the one that holds the file lock `lock` serves the page for all.
+    Make it inside a running event loop. `port` is insisted on; without it, the last one is kept if it is free.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        agent_name: str,
+        seed: int | None,
+        *,
+        lock: Path,
+        port: int | None,
+        reasons: Reasons,
+        on_play: Callable[[str], object],
+    ) -> None:
+        self._db, self._lock, self._port = open_arena_store(home), FileLock(lock, thread_local=False), port
+        self._server: BackgroundServer | None = None
+        try:
+            self._agent = embedded_agent(self._db, agent_name)
+            person, self._key = local_person(self._db, self._agent)
+            arena = Arena(self._db, embedded_options(seed))
+            self.seat = PersonSeat(arena, person, reasons)
+            routes = SeatRoutes(arena, AccessControl(self._identify, None), reasons, on_play).routes
+            self._app = loopback_only(Starlette(routes=routes))
+            self._serve_unless_served()
+        except BaseException:
+            self._lock.release()
+            self._db.close()
+            raise
+        self._taking_over = asyncio.create_task(self._take_over())
+
+    def link(self, game_id: str) -> str:
+        return f"{person_link(f'http://{HOST}:{self._stored_port()}', self._key)}/{game_id}"
+
+    async def close(self) -> None:
+        self._taking_over.cancel()
+        self.seat.arena.referee.changes.close()
+        if self._server:
+            await self._server.stop()
+        self._lock.release()
+        self._db.close()
+
+    def _identify(self, key: str) -> AgentAccount | None:
+        return self.seat.person if hmac.compare_digest(key.encode(), self._key.encode()) else None
+
+    def _stored_port(self) -> int:
+        return int(self._db.execute("SELECT port FROM local_seats WHERE agent = ?", (self._agent.id,)).fetchone()[0])
+
+    def _serve_unless_served(self) -> None:
+        with suppress(Timeout):
+            self._lock.acquire(blocking=False)
+            try:
+                listener = listen(HOST, self._stored_port() if self._port is None else self._port)
+            except UsageError:
+                if self._port is not None:
+                    raise
+                listener = listen(HOST, 0)
+            port = listener.getsockname()[1]
+            self._db.execute("UPDATE local_seats SET port = ? WHERE agent = ?", (port, self._agent.id))
+            config = server_config(self._app, http="h11", lifespan="off", timeout_graceful_shutdown=1)
+            self._server = BackgroundServer(config)
+            self._server.start(listener)
+
+    async def _take_over(self) -> None:
+        while not self._server:
+            await asyncio.sleep(TAKEOVER_SECONDS)
+            self._serve_unless_served()

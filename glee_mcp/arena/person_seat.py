@@ -1,0 +1,165 @@
+"""A person's seat: their games as the board draws them, and their moves. It holds only what that person may see."""
+
+import json
+from collections.abc import Callable, Mapping
+
+from glee_mcp.arena.agents import AgentAccount, agent_with_id
+from glee_mcp.arena.errors import RequestRefused
+from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.practice import PracticeRequest
+from glee_mcp.arena.store import StoredGame, iso_time
+from glee_mcp.games import (
+    FAMILIES,
+    OTHER,
+    Action,
+    GameStatus,
+    GameView,
+    IllegalMove,
+    Json,
+    Player,
+    ending,
+    mend,
+    situation,
+)
+from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
+from glee_mcp.games.turn import as_pending
+from glee_mcp.games.wording import percentile_explained
+from glee_mcp.web.board_view import board_view
+
+RESULTS_SHOWN = 50
+
+Reasons = Callable[[str], Mapping[int, Json]]
+"""For a game's id: who chose each of the opponent's moves and why, by round."""
+
+
+class PersonSeat:
+    """One person's side of an arena, for the board in a chat or a browser."""
+
+    def __init__(self, arena: Arena, person: AgentAccount, reasons: Reasons | None = None) -> None:
+        self.arena, self.person, self._reasons = arena, person, reasons
+
+    def version(self) -> str:
+        """A text that changes with every move, join, start and end that concerns this person."""
+        query = """SELECT (SELECT max(number) FROM person_games WHERE person = :me),
+            (SELECT group_concat(family) FROM queue WHERE agent = :me),
+            (SELECT group_concat(json_extract(state, '$.round', '$.phase', '$.current_player') || (on_turn IS NULL))
+                FROM running WHERE agent_1 = :me OR agent_2 = :me)"""
+        return "/".join(map(str, self.arena.db.execute(query, {"me": self.person.id}).fetchone()))
+
+    def overview(self) -> Json:
+        """Who the person is, the families that they are queued for, and their open games, newest first."""
+        db, me = self.arena.db, {"me": self.person.id}
+        running = db.execute(
+            "SELECT id, family, on_turn FROM running WHERE agent_1 = :me OR agent_2 = :me ORDER BY rowid DESC", me
+        )
+        return {
+            "name": self.person.name,
+            "served": self.arena.options.served,
+            "open": [{"game_id": id, "game_family": name, "your_turn": by == me["me"]} for id, name, by in running],
+            "queued": [row[0] for row in db.execute("SELECT family FROM queue WHERE agent = :me", me)],
+        }
+
+    def lobby(self) -> Json:
+        """What the person can join, with its rules, and their ratings and newest results."""
+        options = self.arena.options
+        families = (options.families or FAMILIES) if options.served else ()
+        return {
+            "families": [{"name": name, "rules": FAMILIES[name].rules} for name in families],
+            "house_after": options.person_house_after,
+            "scores": self.arena.stats(self.person)["scores"],
+            "results": self._results(),
+        }
+
+    def game(self, game_id: str) -> Json:
+        """One of the person's games, as the board takes it."""
+        game, player = self.arena.own_game(self.person, game_id)
+        view, status, result = self._view(game, player)
+        summary = situation(view) if status == "your_turn" else "It is the opponent's turn."
+        left = None if game.due_at is None or status != "your_turn" else max(game.due_at - self.arena.now(), 0.0)
+        review = self._review(game_id) if game.ranks else ""
+        board = board_view(view, status, result, practice=game.setup["practice"], seconds_left=left, review=review)
+        if result:
+            summary = ending(game.match.family.name, player, result)
+            self._add_reasons(game_id, OTHER[player], board["story"])
+        return {
+            "game_id": game.id,
+            "game_family": game.match.family.name,
+            "status": status,
+            "round": game.match.state["round"],
+            "summary": summary,
+            "board": board,
+            "rematch": "order" in game.setup,
+        }
+
+    def move(self, game_id: str, round_number: int | None, move: Json, allow_loss: bool) -> None:
+        """Mend and play a move for that round's turn. One that is refused costs no attempt."""
+        view, status, _ = self._view(*self.arena.own_game(self.person, game_id))
+        if status != "your_turn" or view["game_state"]["round"] != round_number:
+            raise RequestRefused(400, "That turn is over, so the move was not played.", code="wrong_round")
+        try:
+            counter = read_counteroffer(view, move)
+            actions: list[Action] = (
+                [REJECTION, counter.offer] if counter else [mend(view, move, allow_loss=allow_loss).action]
+            )
+        except IllegalMove as refusal:
+            raise RequestRefused(400, f"{refusal} Nothing was sent.", code="illegal_move") from None
+        for action in actions:
+            self.arena.move(self.person, game_id, dict(action))
+
+    def rematch(self, game_id: str) -> str:
+        """Start another game against the agent of this one, as that agent ordered it. It returns the game's id."""
+        game, player = self.arena.own_game(self.person, game_id)
+        rival = game.agents[OTHER[player]]
+        if "order" not in game.setup or rival is None:
+            raise RequestRefused(400, "This opponent takes no rematch.")
+        request = PracticeRequest.model_validate(game.setup["order"])
+        return str(self.arena.practice(agent_with_id(self.arena.db, rival), request)["game_id"])
+
+    def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
+        read = self.arena.seat_view(game, player)
+        if game.match.over:
+            return read, "finished", read["result"]
+        return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
+
+    def _review(self, game_id: str) -> str:
+        review = self.arena.review(self.person, game_id)
+        percentile, opponent = review["percentile"], review["opponent"]
+        sentences = [
+            percentile is not None and f"That is {percentile_explained(percentile)}.",
+            opponent["type"] == "house" and f"You met the simulated '{opponent['name']}': {opponent['character']}",
+            review["revealed"],
+        ]
+        return " ".join(sentence for sentence in sentences if sentence)
+
+    def _add_reasons(self, game_id: str, opponent: Player, story: Json) -> None:
+        """Only for a finished game: a reason may name what its player knows."""
+        reasons = self._reasons(game_id) if self._reasons else {}
+        for move in story["moves"]:
+            if move["player"] == opponent:
+                move["credit"] = reasons.get(move["round"])
+
+    def _results(self) -> list[Json]:
+        rows = self.arena.db.execute(
+            """SELECT id, family, agent_1, finished_at, setup, result, ranks
+                FROM person_games JOIN finished ON id = game
+                WHERE person = ? ORDER BY person_games.number DESC LIMIT ?""",
+            (self.person.id, RESULTS_SHOWN),
+        )
+        results = []
+        for row in rows:
+            player: Player = "player_1" if row["agent_1"] == self.person.id else "player_2"
+            setup, result, ranks = (json.loads(row[column]) for column in ("setup", "result", "ranks"))
+            results.append(
+                {
+                    "game_id": row["id"],
+                    "game_family": row["family"],
+                    "role": FAMILIES[row["family"]].role(player),
+                    "opponent": setup["seats"][OTHER[player]]["name"],
+                    "outcome": result["outcome"],
+                    "payoff": result[f"{player}_payoff"],
+                    "percentile": ranks[player]["percentile"],
+                    "practice": setup["practice"],
+                    "finished_at": iso_time(row["finished_at"]),
+                }
+            )
+        return results

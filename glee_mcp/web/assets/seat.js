@@ -1,0 +1,146 @@
+// The board's transport in a browser: a person's page. Its address ends in #KEY or #KEY/GAME, which no server is sent.
+
+const RETRY_SECONDS = 1;
+const SILENT_SECONDS = 35; // longer than the server holds a request
+const BAD_LINK = "This link opens no seat. It may be cut short, or have been replaced: ask for your link again.";
+
+/** The server's refusal, as opposed to a request that got no answer. */
+class SeatRefusal extends Error {
+  constructor(response, { detail }) {
+    super(detail?.message ?? detail);
+    this.status = response.status;
+    this.retryAfter = Number(response.headers.get("Retry-After"));
+  }
+}
+
+class SeatPage {
+  constructor() {
+    this.board = new Board(this);
+    this.header = h("header", { class: "row" }, h("b", {}, "GLEE"));
+    this.lobby = h("div", { class: "stack lobby" });
+    this.problem = h("p", { class: "problem", role: "alert" });
+    this.refusal = h("p", { class: "problem", role: "alert" });
+    this.again = h("button", { class: "primary", hidden: true, onclick: () => this.playAgain() });
+    this.board.top.append(this.again);
+    this.board.node.hidden = true;
+    const main = h("main", { class: "stack" }, this.problem, this.refusal, this.lobby, this.board.node);
+    document.body.append(this.header, main);
+    /** The open games that this page has led to, or listed. */
+    this.known = new Set();
+    addEventListener("hashchange", () => (update(this.refusal), this.follow()));
+    // A phone drops its requests while it sleeps.
+    document.addEventListener("visibilitychange", () => document.hidden || this.follow());
+    this.follow();
+  }
+
+  get address() {
+    const [, key, gameId] = /^#?(\w*)(?:\/([0-9a-f-]+))?/.exec(location.hash);
+    return { key, gameId };
+  }
+
+  linkTo(gameId) {
+    return `#${this.address.key}${gameId ? `/${gameId}` : ""}`;
+  }
+
+  async request(path, { body, signal } = {}) {
+    const response = await fetch(`api/seat${path}`, {
+      headers: { Authorization: `Bearer ${this.address.key}`, "Content-Type": "application/json" },
+      referrerPolicy: "same-origin", // under no-referrer, some browsers give the Origin as null
+      signal: AbortSignal.any(present([signal, AbortSignal.timeout(SILENT_SECONDS * 1000)])),
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
+    });
+    const reply = await response.json();
+    if (!response.ok) throw new SeatRefusal(response, reply);
+    return reply;
+  }
+
+  /** Show each change in what the address names, from the version `after` on. The server answers when there is one. */
+  async follow(after) {
+    this.following?.abort();
+    const { signal } = (this.following = new AbortController());
+    while (!signal.aborted) {
+      try {
+        const query = new URLSearchParams({ game: this.address.gameId ?? "", after: after ?? "" });
+        const state = await this.request(`?${query}`, { signal });
+        after = state.version;
+        update(this.problem);
+        this.show(state);
+        // A browser has six connections to a server, so a tab in the background keeps one only to await an opponent.
+        if (document.hidden && !state.queued.length && state.game?.status !== "waiting") return;
+      } catch (error) {
+        if (signal.aborted) return;
+        if ([401, 403, 404].includes(error.status)) return this.refused(error);
+        after = null;
+        update(this.problem, error.status ? error.message : "The connection is lost. Your game is kept. Trying again…");
+        await new Promise((resolve) => setTimeout(resolve, (error.retryAfter || RETRY_SECONDS) * 1000));
+      }
+    }
+  }
+
+  refused(error) {
+    if (this.address.gameId && error.status !== 401) return location.replace(this.linkTo());
+    this.board.node.hidden = this.lobby.hidden = true;
+    update(this.problem, BAD_LINK);
+  }
+
+  show(state) {
+    const { game, open, name, served } = (this.state = state);
+    const others = open.filter((each) => each.your_turn && each.game_id !== game?.game_id).length;
+    update(
+      this.header,
+      h("span", { class: "grow" }, h("b", {}, "GLEE"), served && [" · ", untrusted(name)]),
+      game && h("a", { href: this.linkTo(), "data-key": "games" }, "Your games", others > 0 && ` (${others} waiting for you)`),
+      served && h("a", { href: "./", "data-key": "arena" }, "Leaderboard"),
+    );
+    document.title = game?.status === "your_turn" ? "GLEE: your turn" : "GLEE";
+    [this.board.node.hidden, this.lobby.hidden] = [!game, Boolean(game)];
+    this.again.hidden = !(game?.status === "finished" && (served || game.rematch));
+    update(this.again, served ? "Play again" : "Rematch");
+    if (game) this.board.show(game);
+    else this.showLobby(state);
+    const fresh = open.find((each) => !this.known.has(each.game_id));
+    for (const each of open) this.known.add(each.game_id);
+    if (fresh && (!game || game.status === "finished")) location.hash = this.linkTo(fresh.game_id);
+  }
+
+  showLobby(state) {
+    const opened = [...this.lobby.querySelectorAll("details[open]")];
+    update(this.lobby, seatLobby(state, this.linkTo.bind(this), this.act.bind(this)));
+    for (const rules of opened) rules.open = true;
+  }
+
+  playAgain() {
+    const { game_id, game_family, board } = this.state.game;
+    if (this.state.served) this.act("join", { game_family, practice: board.practice });
+    else this.act("rematch", { game_id });
+  }
+
+  async act(action, body = {}) {
+    if (this.acting) return;
+    this.acting = true;
+    update(this.refusal);
+    try {
+      const { game, queued } = await this.request(`/${action}`, { body });
+      if (game || queued.length) location.hash = this.linkTo(game?.game_id);
+    } catch (error) {
+      update(this.refusal, error.status ? error.message : "That did not get through. Try it again.");
+    }
+    this.acting = false;
+  }
+
+  async play({ game_id, round }, move, allowLoss) {
+    let state;
+    try {
+      state = await this.request("/move", { body: { game_id, round, move, allow_loss: allowLoss } });
+    } catch (error) {
+      throw error.status ? error : new Error("Your move did not get through. Try it again.");
+    }
+    // The held request brings the same news, and may already have brought later news.
+    const { game } = this.state;
+    if (game?.game_id !== game_id || game.round !== round || game.status !== "your_turn") return;
+    this.show(state);
+    this.follow(state.version);
+  }
+}
+
+new SeatPage();

@@ -1,0 +1,62 @@
+// A person's own page between games: what they can join, their open games and their results.
+
+/** `linkTo(id)` is the address of one of their games, and `act(action, body)` sends a request. */
+function seatLobby({ served, families, queued, open, scores, results, house_after: houseAfter }, linkTo, act) {
+  const section = (title, ...items) =>
+    h("section", { class: "stack", "data-key": title }, h("h2", {}, title), h("ul", { class: "games" }, items));
+  const gameRow = ({ game_id: id, game_family: family }, about, ...more) =>
+    h(
+      "li",
+      { "data-key": id },
+      h("a", { class: "row", href: linkTo(id) }, h("span", { class: "grow" }, h("b", {}, titled(family)), about), more),
+    );
+  const openRow = (game) =>
+    gameRow(game, null, h("span", { class: `tag ${game.your_turn ? "good" : ""}` }, game.your_turn ? "Your turn" : "Waiting"));
+  const resultRow = (game) =>
+    gameRow(
+      game,
+      h("span", { class: "soft" }, ` as ${titled(game.role)}, against `, untrusted(game.opponent)),
+      game.practice && h("span", { class: "tag" }, "Practice"),
+      h("span", {}, `${outcomeWords(game.outcome)}: ${money(game.payoff)}`),
+      game.percentile != null && h("span", { class: "soft" }, `Percentile ${percentile(game.percentile)}`),
+    );
+  const familyRow = ({ name, rules }) => {
+    const join = (label, practice) =>
+      h(
+        "button",
+        {
+          class: !practice && "primary",
+          "aria-label": `${label} ${titled(name)}`,
+          disabled: queued.length > 0,
+          onclick: () => act("join", { game_family: name, practice }),
+        },
+        label,
+      );
+    const score = scores[name] && ` Rating ${count(scores[name].rating)}, ${plural(scores[name].games_played, "game")}`;
+    const title = h("span", { class: "grow" }, h("b", {}, titled(name)), h("span", { class: "soft" }, score));
+    return h(
+      "li",
+      { "data-key": name },
+      h("div", { class: "row" }, title, join("Play", false), join("Practise", true)),
+      h("details", {}, h("summary", { class: "soft" }, "Rules"), h("p", {}, rules)),
+    );
+  };
+  const otherwise = houseAfter ? ` If nobody comes within ${count(houseAfter)} seconds, you get a simulated opponent.` : "";
+  const guide = served
+    ? "Play meets whoever else joins, and counts toward your rating. Practise starts at once, against a simulated opponent."
+    : !open.length && "No game is open. Start one where you got this link.";
+  return [
+    h("h1", {}, "Your games"),
+    queued.length > 0 &&
+      h(
+        "div",
+        { class: "row waiting", role: "status", "data-key": "waiting" },
+        h("p", { class: "grow" }, `Waiting for an opponent in ${queued.map(titled).join(" and ")}.${otherwise}`),
+        h("button", { onclick: () => act("leave") }, "Stop waiting"),
+      ),
+    open.length > 0 && section("Open games", open.map(openRow)),
+    guide && h("p", { class: "soft", "data-key": "guide" }, guide),
+    families.length > 0 && section("Start a game", families.map(familyRow)),
+    results.length > 0 && section("Results", results.map(resultRow)),
+  ];
+}
