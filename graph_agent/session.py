@@ -36,6 +36,8 @@ class Session:
     progress: Progress = field(default_factory=Progress)
     own_loop: bool = False
     """Whether a user's async function runs on the graph's event loop, and not on the background one."""
+    server_flags: list[str] = field(default_factory=list)
+    """Further options of the MCP server's command."""
 
     def __post_init__(self) -> None:
         plan, settings, policy, poll_interval = self.plan, self.settings, self.policy, self.poll_interval
@@ -55,7 +57,7 @@ class Session:
         )
         self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
-        parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags)
+        parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags, *self.server_flags)
         self.server = Connection(parameters, self._saw_meta)
         self.tasks: dict[str, asyncio.Task[None]] = {}
         """The games in flight, by id."""

@@ -1,6 +1,7 @@
 """The `glee-agent` command. Each command imports what it needs when it runs."""
 
 from glee_mcp.cli.running import new_app, run_app
+from graph_agent.cli.duel import duel
 from graph_agent.cli.evaluate import evaluate
 from graph_agent.cli.import_dataset import import_dataset
 from graph_agent.cli.play import play
@@ -12,6 +13,7 @@ from graph_agent.cli.train import train
 def main() -> None:
     app = new_app("Play GLEE unattended, measure a policy, or train one.")
     app.command()(play)
+    app.command()(duel)
     app.command("eval")(evaluate)
     app.command()(report)
     app.command()(replay)

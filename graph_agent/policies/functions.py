@@ -41,7 +41,8 @@ class FunctionPolicy(Policy):
                 action = asyncio.run_coroutine_threadsafe(_awaited(action), background_loop()).result()
             else:
                 action = await _awaited(action)
-        return Decision(action, "policy")
+        reason = action.get("reason") if type(action) is dict else None
+        return Decision(action, "policy", reason if type(reason) is str else None)
 
     def _call(self, game: PendingGame) -> object:
         try:
