@@ -24,8 +24,8 @@ Answer with one JSON object, as the turn asks."""
 _ULTIMATUM = """\
 You play the ultimatum game. Two players take turns offering a split of 100, for up to 10 rounds. An offer names \
 my_share, the part that its proposer keeps. Each player has a private reservation value, drawn evenly from 0 to \
-100. A deal pays your share minus your reservation value, and no deal pays 0, so never offer or accept a share \
-for yourself below that value."""
+100. A deal pays your share minus your reservation value, and without a deal you get 0, so never offer or accept a \
+share for yourself below that value."""
 
 SYSTEM_PROMPT_GENERIC = f"""\
 You play an economic game against one opponent, for the highest payoff of your own. No deal pays 0: any deal \

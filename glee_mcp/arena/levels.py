@@ -68,10 +68,14 @@ class OpponentChoice(NamedTuple):
         return FIELD.opponent(family, player, {}, seed, self.kind if is_known else None)
 
 
+def listed_name(kind: str) -> str:
+    """The name by which a kind of the house is asked for: `house-NAME` if it is named like a level."""
+    return f"house-{kind}" if kind in LEVELS else kind
+
+
 def opponent_choices(family: str, player: Player, hard: Strategy | None) -> dict[str, OpponentChoice]:
-    """Who can sit as `player`, by name. A kind of the house that is named like a level is listed as `house-NAME`."""
-    kinds = [kind.name for kind in FIELD.kinds(family, player)]
-    house = {f"house-{name}" if name in LEVELS else name: OpponentChoice(kind=name) for name in kinds}
+    """Who can sit as `player`, by name."""
+    house = {listed_name(kind.name): OpponentChoice(kind=kind.name) for kind in FIELD.kinds(family, player)}
     return house | {level: OpponentChoice(level=level) for level in LEVELS if hard or level != HARD}
 
 

@@ -22,7 +22,7 @@ def earlier_turn(game: StoredGame, player: Player, round_number: int) -> Earlier
     """
     state = game.match.state
     if round_number > state["round"]:
-        message = f"That game got only to round {state['round']}. Set from_round to {state['round']} or less"
+        message = f"That game got only to round {state['round']}, so it has no round {round_number} to go back to"
         raise RequestRefused(400, message)
     # The turn that is open, or that was when the game was cut short, comes after the moves.
     turns: list[tuple[int, Player, Action | None]] = [*game.match.family.moves(state)]

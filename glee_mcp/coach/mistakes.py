@@ -65,8 +65,8 @@ def differences(turns: Mapping[int, RecordedTurn]) -> list[Difference]:
         played, advised = advisor.phrase(move), advisor.phrase(advisor.move)
         if played != advised:
             shortfall = advisor.shortfall(move)
-            is_mistake = shortfall > max(COSTLY * advisor.stake(), 0.01)
             kind = _kind(game, move, advisor.move)
+            is_mistake = shortfall > max(0 if kind == "took_loss" else COSTLY * advisor.stake(), 0.01)
             found.append(Difference(round_number, kind, played, advised, shortfall, is_mistake))
     return found
 

@@ -19,6 +19,7 @@ TREND_GAMES, LEAST_FOR_TREND = 100, 10
 HABIT_GAMES = 20
 """The newest own games whose mistakes are counted. Older habits may be gone."""
 LEAST_FOR_FAMILY = 5
+_NOT_AVERAGED = "A game is in no average if you chose its opponent, had played it before, or got no percentile."
 
 
 class Progress:
@@ -48,8 +49,8 @@ class Progress:
         ]
         if len(self._games) < GAMES_READ and (others := self._finished - len(self._games)):
             sentences.append(
-                f"This leaves out {counted(others, 'game')} that you rewound, or in which the advisor or a program "
-                "helped."
+                f"This leaves out {counted(others, 'game')} in which you went back, let the advisor or a program play, "
+                "or took the advisor's move on most turns."
             )
         return " ".join(filter(None, sentences))
 
@@ -63,10 +64,11 @@ class Progress:
             return "You have not finished a game on your own yet."
         played = f"You have played {'at least ' * (len(self._games) == GAMES_READ)}{counted(len(self._games), 'game')}"
         if not ranked:
-            return f"{played} on your own, none with a rank that can be compared."
+            return f"{played} on your own. {_NOT_AVERAGED}"
         newest = _percentiles(ranked[:TREND_GAMES])
-        which = "Your average" if len(newest) == len(self._games) else f"The average of {len(newest)} comparable ones"
-        return f"{played} on your own. {which} is {percentile_in_words(fmean(newest))}, where 50 is typical."
+        over = f" over {counted(len(newest), 'game')}" * (len(newest) < len(self._games))
+        level = f"Your average{over} is {percentile_in_words(fmean(newest))}, where 50 is typical."
+        return f"{played} on your own. {level}" + f" {_NOT_AVERAGED}" * (len(ranked) < len(self._games))
 
     def _with_commonest_mistake(self) -> list[FinishedRecord]:
         games = [game for game in self._games[:HABIT_GAMES] if game.review["mistake"] in KINDS]
@@ -80,10 +82,10 @@ class Progress:
         habit, tip = KINDS[games[0].review["mistake"]]
         words = f"Your commonest costly mistake is {habit}, in {len(games)} of your last {looked_at} games. {tip}"
         if len(games) == 1:
-            words = f"No mistake has become a habit. Your latest costly one was {habit}. {tip}"
+            words = f"No mistake has become a habit. The last one that cost you was this: {habit}. {tip}"
         if retry := self.retry():
-            words += f" To practise, try {retry['game_family']} game {retry['like']} again"
-            words += f" from round {retry['from_round']}."
+            words += f" To practise, go back to round {retry['from_round']} of the last {retry['game_family']} game in "
+            words += "which you did that."
         return words
 
 
@@ -97,8 +99,7 @@ def trend_in_words(ranked: Sequence[FinishedRecord]) -> str:
         earlier += percentiles[len(percentiles) - half :]
     if len(later) + len(earlier) < LEAST_FOR_TREND:
         return (
-            "That is too few to tell whether you are getting better, which takes about "
-            f"{LEAST_FOR_TREND} ranked games of one kind."
+            f"That is too few to tell whether you are getting better: the average needs about {LEAST_FOR_TREND} games."
         )
     halves = [reduce(RatingRecord.after, half, RatingRecord()) for half in (later, earlier)]
     margin = student_t(2 * len(later)) * math.sqrt(sum(half.variance_of_mean for half in halves))

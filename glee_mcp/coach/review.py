@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
@@ -20,7 +21,9 @@ logger = logging.getLogger(__name__)
 PLAYED_OUT = ("agreement", "no_deal", "walked_away", "completed", "sold")
 """The outcomes of a game that ended by its own rules."""
 TAKEOVERS = 3
-"""From how many of the costliest mistakes the advisor plays the game out, to find one that cost money in fact."""
+"""How many of the worst mistakes, besides the last, are played out to see what each cost in fact."""
+NEAR = 0.15
+"""A payoff within this part of the advisor's owes little to mistakes."""
 HARD_DRAW = 0.4
 """A percentile of the advisor's below this shows a hard opponent or bad luck. It averages over 0.6."""
 
@@ -68,7 +71,7 @@ def _coach(
         lesson = _lesson(finished, [move for move in different if move.is_mistake], replay)
         advisors = replay.advisors_payoff() if replay else None
         if replay and advisors is not None:
-            account.append(_yardstick(payoff, advisors, replay))
+            account.append(_yardstick(payoff, advisors, replay, made_mistake=lesson is not None))
         if not outcome.is_most_possible:
             coaching |= _advice(lesson, different, advisors is not None and advisors - payoff > CENT)
     return coaching | {"account": " ".join([outcome.words, *account]).strip()}
@@ -85,10 +88,10 @@ def _advice(lesson: _Lesson | None, different: Sequence[Difference], advisor_did
     return {"costliest_move": f"{words}, where it would {first.advised}.", "rewind_round": first.round}
 
 
-def _yardstick(payoff: float, advisors: float, replay: Replay) -> str:
+def _yardstick(payoff: float, advisors: float, replay: Replay, *, made_mistake: bool) -> str:
     opening, rank = "With the same opponent and the same luck, the advisor", replay.percentile(advisors)
-    is_hard = max(rank, replay.percentile(payoff)) < HARD_DRAW
-    draw = ", so bad luck played a part." if is_hard else "."
+    is_own_doing = payoff > advisors + CENT or (made_mistake and advisors - payoff > NEAR * abs(advisors) + CENT)
+    draw = ", so a tough opponent or bad luck held you back." if rank < HARD_DRAW and not is_own_doing else "."
     if abs(advisors - payoff) < CENT:
         return f"{opening} gets the same{draw}"
     result = f"{'loses' if advisors < 0 else 'gets'} {'only ' * (0 < advisors < payoff)}{money(abs(advisors))}"
@@ -101,16 +104,30 @@ def _lesson(game: FinishedGame, mistakes: Sequence[Difference], replay: Replay |
         return None
     if game.family == "persuasion" and game.me == "player_2":
         return _buyers_lesson(game, mistakes)
-    costliest = sorted(mistakes, key=lambda move: -move.shortfall)
-    for move in costliest[:TAKEOVERS] if replay else ():
-        if replay and (paid := replay.advisors_payoff(move.round)) is not None and paid > game.payoff + CENT:
-            ends = f"loses only {money(-paid)}" if paid < 0 else f"ends the game with {money(paid)}"
-            later = ", counting the later rounds" * (game.family == "persuasion")
-            return _Lesson(move, f"{_choice(move, 'costliest')} Taking over there, it {ends}{later}.")
-    move = costliest[0]
-    words = f"{_choice(move, 'weakest')} Counting any later rounds, that brings about {about(move.shortfall)} more"
-    words += " on average"
-    return _Lesson(move, words + (", though not this time." if replay and replay.opponent else "."))
+    worst = sorted(mistakes, key=lambda move: -move.shortfall)
+    if replay and replay.opponent and (lesson := _costliest(game, [*worst[:TAKEOVERS], mistakes[-1]], replay)):
+        return lesson
+    whole = " over the whole game" * (game.family != "first-price-auction")
+    words = f"{_choice(worst[0], 'weakest')} On average that brings about {about(worst[0].shortfall)} more{whole}"
+    return _Lesson(worst[0], words + (", though not this time." if replay and replay.opponent else "."))
+
+
+def _costliest(game: FinishedGame, mistakes: Sequence[Difference], replay: Replay) -> _Lesson | None:
+    """The mistake that cost most as the game went: what the advisor gets from before it, less from after it."""
+    paid = cache(lambda from_round: replay.advisors_payoff(from_round) or 0.0)
+    costs = {
+        move: paid(move.round) - paid(move.round + 1) for move in mistakes if paid(move.round) > game.payoff + CENT
+    }
+    move = max(costs, key=costs.__getitem__, default=None)
+    if move is None or costs[move] < CENT:
+        return None
+    payoff = paid(move.round)
+    ends = f"loses only {money(-payoff)}" if payoff < 0 else f"ends the game with {money(payoff)}"
+    words = f"{_choice(move, 'costliest')} Taking over there, it {ends}"
+    words += ", counting the later rounds." if game.family == "persuasion" else "."
+    if costs[move] < payoff - game.payoff - CENT:
+        words += f" That move cost you {money(costs[move])}, and later ones the rest."
+    return _Lesson(move, words)
 
 
 def _choice(move: Difference, worst: str) -> str:

@@ -7,7 +7,7 @@ from glee_mcp.games.family import Family, finish, horizon_fields, with_message
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.types import OTHER, Action, Json, Player
-from glee_mcp.games.wording import horizon, is_final_round, money
+from glee_mcp.games.wording import horizon, is_final_round, money, percent
 
 DELTAS = (0.8, 0.9, 0.95, 1.0)
 POTS = (100, 10_000, 1_000_000)
@@ -65,6 +65,28 @@ def discounted(view: Json, player: Player, gain: float) -> float:
 def inflation(delta: float) -> str:
     """What a delta loses in a round, in words."""
     return "nothing" if delta == 1 else f"{(1 - delta) * 100:.3g}%"
+
+
+def tiny_share_warning(view: Json, me: Player, move: Action) -> str:
+    """A warning if an offer keeps so little that its number was probably meant as a percentage; else empty."""
+    pot, kept = view["money_to_divide"], move.get("alice_gain" if me == "player_1" else "bob_gain")
+    if not kept or kept > 100 or kept >= pot / 10:
+        return ""
+    meant = kept if kept < 1 else kept / 100
+    hint = f" If you meant {percent(meant)}, that is {money(meant * pot)}." if meant * pot > kept else ""
+    return f"This offer keeps only {money(kept)} of the {money(pot)} for you.{hint}"
+
+
+def _inflation_in_words(mine: float, theirs: float | None, other: str) -> str:
+    """Both players' rates. The opponent's is None where it is hidden."""
+    if mine == theirs == 1:
+        return "There is no inflation, so waiting costs nothing."
+    own = f"Each round your money loses {inflation(mine)} to inflation" if mine < 1 else "Waiting costs you nothing"
+    if theirs is None:
+        return f"{own}; {other}'s rate of inflation is hidden." if mine == 1 else f"{own}; {other}'s rate is hidden."
+    if mine == 1:
+        return f"{own}; each round {other}'s money loses {inflation(theirs)} to inflation."
+    return f"{own}; {other}'s loses {inflation(theirs)}."
 
 
 class Bargaining(Family):
@@ -129,11 +151,9 @@ class Bargaining(Family):
 
     def situation(self, view: Json, me: Player) -> str:
         other = self.role(OTHER[me]).title()
-        theirs = view.get(DELTA[OTHER[me]])
         words = (
             f"You are {self.role(me).title()}, splitting {money(view['money_to_divide'])} with {other}. "
-            f"{horizon(view)} Each round your money loses {inflation(view[DELTA[me]])} to inflation; "
-            + (f"{other}'s rate is hidden." if theirs is None else f"{other}'s loses {inflation(theirs)}.")
+            f"{horizon(view)} {_inflation_in_words(view[DELTA[me]], view.get(DELTA[OTHER[me]]), other)}"
         )
         if view["current_player"] != me or view["phase"] == "completed":
             return words
@@ -144,6 +164,8 @@ class Bargaining(Family):
             return words + " Propose a split." + (f" If {other} rejects it, both get $0." if last else "")
         offer = view["last_offer"]
         paid = discounted(view, me, offer[f"{me}_gain"])
+        if view["round"] > 1:
+            words += f" {other} rejected your offer."
         return (
             f"{words} {other} offers you {money(offer[f'{me}_gain'])} and keeps "
             f"{money(offer[f'{OTHER[me]}_gain'])}. Accepting pays you {money(paid)}"

@@ -19,6 +19,19 @@ _AMOUNT_KEYS = frozenset(ACTION_KEYS) - {"decision", "message"}
 COUNTER_WORDS = ("reject", "rejectoffer", "counter", "counteroffer", "offer", "propose")
 """The decisions, as plain words, that a player may give with the amounts of a counteroffer."""
 
+_AMOUNT_WORDS = {
+    "alice_gain": "Alice's part",
+    "bob_gain": "Bob's part",
+    "product_price": "the price",
+    "my_share": "your share",
+    "bid": "the bid",
+}
+_DECISION_WORDS = {"accept": "an acceptance", "reject": "a rejection", "walkaway": "walking away"}
+"""Notes and refusals reach a person, so they use these words. A refusal's `advice` has the keys."""
+_NEEDS_MESSAGE = (
+    "This turn needs a message, not a yes or no. Write one such as 'I recommend this one' or 'I do not recommend it'"
+)
+
 # Commas only as thousands separators, so that "1,5" and "1.200,50" are refused and not guessed at.
 _WRITTEN_NUMBER = re.compile(
     r"\$?\s*([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII
@@ -108,6 +121,12 @@ def _shown(value: object) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
+def _subject(amount: str) -> str:
+    """An amount's key in words that can begin a sentence."""
+    words = _AMOUNT_WORDS[amount]
+    return words[0].upper() + words[1:]
+
+
 class _Mender:
     """Reads one given move against one menu, noting each change."""
 
@@ -129,12 +148,16 @@ class _Mender:
         for amount in self.menu.amounts_with(move.get("decision")):
             if amount.name in self.given:
                 move[amount.name] = self._number(amount.name)
+                if self.menu.total is None and move[amount.name] > amount.maximum:
+                    raise IllegalMove(f"{_subject(amount.name)} must be at most {money(amount.maximum)}")
+            elif amount.only_with and not amount.optional:
+                raise IllegalMove("A rejection must include a counteroffer, so name a price or walk away")
         if self.menu.total is not None and move:
             self._complete_sum(move, self.menu.total)
         if self.menu.message != "off" and "message" in self.given:
             move["message"] = self.given["message"]
         elif self.menu.message == "required":
-            raise IllegalMove("This turn needs a message")
+            raise IllegalMove(_NEEDS_MESSAGE)
         for key in self.given:
             if key not in move and key in ACTION_KEYS:
                 self._drop(key, move)
@@ -147,7 +170,7 @@ class _Mender:
         if not unset:
             return
         self.given = {key: value for key, value in self.given.items() if key not in unset}
-        self.notes.append(f"Left out {', '.join(unset)}: this turn takes no such amount, so 0 means unset.")
+        self.notes.append("Left out each amount of 0 that this turn does not take: there, 0 means unset.")
         for amount in self.menu.amounts:
             if amount.only_with and amount.name in zeros:
                 if "decision" not in self.given:
@@ -168,13 +191,13 @@ class _Mender:
         if said is None:
             for amount in self.menu.amounts:
                 if amount.only_with and amount.name in self.given:
-                    self.notes.append(f"Read {amount.name} alone as {amount.only_with} with that counteroffer.")
+                    self.notes.append(f"Read {_AMOUNT_WORDS[amount.name]} alone as a rejection with that counteroffer.")
                     return amount.only_with
             raise IllegalMove("This turn needs a decision")
         meant = self._meant(said)
         if meant is None:
             raise IllegalMove(f"{_shown(said)} is no decision of this turn")
-        self.notes.append(f"Read decision {_shown(said)} as '{meant}'.")
+        self.notes.append(f"Read {_shown(said)} as {_DECISION_WORDS.get(meant.lower().removesuffix('offer'), meant)}.")
         return meant
 
     def _meant(self, said: object) -> str | None:
@@ -188,16 +211,16 @@ class _Mender:
         if match := _PERCENTAGE.fullmatch(text):
             number = round(float(match[1]) * self._whole(name) / 100, 8)
         elif match := _WRITTEN_NUMBER.fullmatch(text):
-            number = checked_number(name, float(match[1].replace(",", "")))
+            number = checked_number(name, float(match[1].replace(",", "")), _subject(name))
         if match:
             if text != figure(number):
-                self.notes.append(f"Read {name} {_shown(value)} as {figure(number)}.")
+                self.notes.append(f"Read {_AMOUNT_WORDS[name]}, {_shown(value)}, as {money(number)}.")
             return number
         if not isinstance(value, int | float | str):
             with suppress(TypeError, ValueError):
                 value = float(value)  # numpy's numbers, Decimal, Fraction
         try:
-            return checked_number(name, value)
+            return checked_number(name, value, _subject(name))
         except IllegalMove as refusal:
             raise IllegalMove(f"{refusal}, not {_shown(value)}") from None
 
@@ -206,7 +229,7 @@ class _Mender:
         pot = self.game["game_state"].get("money_to_divide")
         whole = {"alice_gain": pot, "bob_gain": pot, "my_share": TOP}.get(name)
         if not isinstance(whole, int | float):
-            raise IllegalMove(f"'{name}' must be an amount of money, not a percentage")
+            raise IllegalMove(f"{_subject(name)} must be an amount of money, not a percentage")
         return whole
 
     def _complete_sum(self, move: Json, total: float) -> None:
@@ -221,13 +244,13 @@ class _Mender:
                 raise IllegalMove(f"The gains sum to {figure(move[kept] + move[rest])}, not {figure(total)}")
             move[kept] = min(move[kept], float(total))
         elif move[kept] > total:
-            raise IllegalMove(f"'{kept}' is more than the whole {figure(total)}")
+            raise IllegalMove(f"{_subject(kept)} is more than the whole {money(total)}")
         move[rest] = round(total - move[kept], 8)
         if move[kept] + move[rest] != total:
             # The larger part is at least half the total, so the second subtraction is exact.
             move[rest] = total - move[kept]
             move[kept] = total - move[rest]
-        self.notes.append(f"Set {rest} to {figure(move[rest])}, so that the gains sum to {figure(total)}.")
+        self.notes.append(f"{_subject(rest)} is the rest, {money(move[rest])}.")
 
     def _drop(self, key: str, move: Json) -> None:
         """Leave out a key that this move does not take, unless it gives the move a second meaning."""
@@ -236,7 +259,7 @@ class _Mender:
             return
         if not self.drop_extras and (refusal := self._second_meaning(key, move)):
             raise IllegalMove(refusal)
-        self.notes.append(f"Left out {key}: this move does not take it.")
+        self.notes.append(f"Left out {_AMOUNT_WORDS.get(key, 'the decision')}: this move does not take it.")
 
     def _second_meaning(self, key: str, move: Json) -> str | None:
         """Why an extra key makes the move ambiguous; None if it can safely be left out."""
@@ -249,7 +272,8 @@ class _Mender:
             if self.menu.type == "offer" and round_of(self.game) > 1:  # the offer that follows one's own rejection
                 names_the_turn |= plain_word(self.given[key]) in COUNTER_WORDS
             turn = "an offer" if self.menu.type == "offer" else f"a {self.menu.type}"
-            return None if names_the_turn or not self.menu.amounts else f"This turn is {turn}, not a decision"
+            refusal = f"There is no offer to answer now: this turn is {turn}, not a decision"
+            return None if names_the_turn or not self.menu.amounts else refusal
         if decision.startswith("accept"):
             family = family_of(self.game, ("payoff", "words", "moves"))
             if family and self._number(key) == family.accepted_amounts(view).get(key):
@@ -259,4 +283,5 @@ class _Mender:
             return f"No round is left for a counteroffer, and a rejection ends the game, so leave out {key}"
         if decision == "reject" and not self.menu.amounts:
             return "A rejection and a counteroffer are two moves here: reject now, and propose in your next move"
-        return None if decision in ("rejectoffer", "walkaway") else f"'{key}' does not belong in this move"
+        refusal = f"{_subject(key)} does not belong in this move, so leave out {key}"
+        return None if decision in ("rejectoffer", "walkaway") else refusal

@@ -121,15 +121,16 @@ class Menu:
                 raise IllegalMove(f"'{amount.name}' must be at most {figure(amount.maximum)}")
 
 
-def checked_number(name: str, value: object) -> float:
+def checked_number(name: str, value: object, subject: str = "") -> float:
+    """`value` as an amount. A refusal calls it `subject`, or else by its key `name` as the platform does."""
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise IllegalMove(f"'{name}' must be a number")
+        raise IllegalMove(f"{subject or repr(name)} must be a number")
     try:
         number = float(value) + 0.0  # -0.0 becomes 0.0
     except OverflowError:
         number = math.inf
     if not 0 <= number < math.inf:
-        raise IllegalMove(f"'{name}' must be finite and not negative")
+        raise IllegalMove(f"{subject or repr(name)} must be finite and not negative")
     return number
 
 

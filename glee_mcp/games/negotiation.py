@@ -156,7 +156,7 @@ class Negotiation(Family):
         if view["phase"] == "offer":
             return words + " Name your price." + (" It is the only offer of the game." if last else "")
         if view["history"]:
-            words += f" Your last offer was {money(view['history'][-1]['offer']['price'])}."
+            words += f" Your offer of {money(view['history'][-1]['offer']['price'])} was rejected."
         price = view["last_offer"]["price"]
         gain = profit(view, me, price)
         words += f" The {other} {'offers to pay' if me == 'player_1' else 'asks'} {money(price)}. Accepting "

@@ -129,7 +129,7 @@ class Ultimatum(PrivateValuesFamily):
         if view["phase"] == "offer":
             return words + " Name the share that you keep." + (" It is the last offer of the game." if last else "")
         if view["history"]:
-            words += f" You asked for {money(view['history'][-1]['offer'][f'{me}_share'])}."
+            words += f" Your offer to keep {money(view['history'][-1]['offer'][f'{me}_share'])} was rejected."
         offer = view["last_offer"]
         paid = gain(view, me, offer)
         words += (

@@ -49,10 +49,7 @@ def percentile_in_words(percentile: float) -> str:
 
 
 def percentile_explained(percentile: float) -> str:
-    return (
-        f"{percentile_in_words(percentile)}: better than {percentile * 100:.0f}% of simulated players in the same role "
-        "and setup, with ties counted as half"
-    )
+    return f"{percentile_in_words(percentile)}, where 50 is typical and 100 is best"
 
 
 def rounds_in_words(rounds: Sequence[int]) -> str:

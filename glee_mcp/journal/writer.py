@@ -48,17 +48,22 @@ MIGRATIONS = (
         "CREATE TABLE notices (name TEXT PRIMARY KEY, told_at REAL NOT NULL) WITHOUT ROWID",
     ),
     (f"CREATE INDEX games_rewound ON games (seat) WHERE {REWOUND}",),
+    ("ALTER TABLE turns ADD COLUMN advised TEXT", "DROP TABLE advised"),
 )
 
 ADVISOR_CHOOSERS = ("advisor", "guard", "fallback")
 PERSON_CHOOSERS = ("host", "person", "rule")
 """Who can have chosen a move of a person's own: through their model, on the board, or by their rule in autoplay."""
 
-_ANY_MOVE = "EXISTS (SELECT 1 FROM turns WHERE game = games.id AND chosen_by {})"
-_ASSISTED = f"(games.id IN advised OR {_ANY_MOVE.format(f'IN {ADVISOR_CHOOSERS}')})"
+_ANY_MOVE = "EXISTS (SELECT 1 FROM turns WHERE game = games.id AND (chosen_by {}))"
+_ASSISTED = _ANY_MOVE.format(f"IN {ADVISOR_CHOOSERS} OR advised IS NOT NULL")
+_PART_AS_ADVISED = (
+    "(SELECT avg(json_remove(action, '$.message') IS json_remove(advised, '$.message')) "
+    "FROM turns WHERE game = games.id AND action IS NOT NULL)"
+)
 _OWN = (
     f"NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_ANY_MOVE.format('IS NOT NULL')} "
-    f"AND games.id NOT IN advised AND outcome != '{UNDONE}' AND json_extract(review, '$.rewound_from') IS NULL"
+    f"AND {_PART_AS_ADVISED} <= 0.5 AND outcome != '{UNDONE}' AND json_extract(review, '$.rewound_from') IS NULL"
 )
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
@@ -172,12 +177,12 @@ class Journal:
                 (review.get("percentile"), compact_json(review), self._seat, game_id),
             )
 
-    def advised(self, game_id: str) -> None:
-        """Record that the advisor was asked in a game, which is then not the person's own."""
+    def advised(self, game_id: str, round_number: int, move: Action) -> None:
+        """Record the move that the advisor gave when it was asked. It must be in the form that would be sent."""
         with self._writing():
             self._db.execute(
-                "INSERT OR IGNORE INTO advised SELECT id FROM games WHERE seat = ? AND game_id = ?",
-                (self._seat, game_id),
+                f"UPDATE turns SET advised = ? WHERE game = {_GAME} AND round = ?",
+                (compact_json(move), self._seat, game_id, round_number),
             )
 
     def has_told(self, notice: str) -> bool:
@@ -210,7 +215,7 @@ class Journal:
         return self._finished("family = coalesce(?, family)", limit, family)
 
     def own_games(self, limit: int) -> list[FinishedRecord]:
-        """The newest finished games that a person played without advice and without going back, newest first."""
+        """The newest finished games that a person played without going back, and not mostly as advised."""
         return self._finished(_OWN, limit)
 
     def count_finished(self) -> int:

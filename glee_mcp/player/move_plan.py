@@ -6,7 +6,7 @@ from glee_mcp.games import Action, IllegalMove, LosingMove, mend
 from glee_mcp.games.counteroffer import REJECTION, Counteroffer, read_counteroffer
 from glee_mcp.games.mending import unwrap
 from glee_mcp.games.turn import own_move
-from glee_mcp.journal.writer import Journal, RecordedTurn
+from glee_mcp.journal.writer import ADVISOR_CHOOSERS, Journal, RecordedTurn
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
 from glee_mcp.player.sender import agrees_with_record
 from glee_mcp.player.tracked_game import TrackedGame
@@ -79,11 +79,14 @@ def _repeats(game: TrackedGame, turns: Turns, round_number: int, action: object)
 
 def _stale(game: TrackedGame, turns: Turns, round_number: int) -> StaleTurnError:
     if game.status == "finished":
-        now_true = "The game is over; game_state has its result."
+        now_true = "The game is over, so it takes no more moves; game_state has its result."
     elif game.status == "waiting":
         now_true = "It is not your turn; game_state with wait_seconds waits for it."
     else:
         now_true = f"Your turn now is round {game.round}; read it with game_state."
-    played = turns.get(round_number)
-    before = f"Round {round_number} already has another move (by {played.by}). " if played and played.action else ""
+    played, before = turns.get(round_number), ""
+    if played and played.by in ADVISOR_CHOOSERS:
+        before = f"Round {round_number} already has another move, by the advisor. "
+    elif played and played.action and game.status != "finished":
+        before = f"Round {round_number} already has another move. "
     return StaleTurnError(f"{before}{now_true} Nothing was sent.")

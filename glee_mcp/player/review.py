@@ -39,12 +39,22 @@ def review_in_words(review: Review) -> str:
         sentences += [] if review.get("rated", True) else ["It was practice, and is unrated."]
     if (counted := review.get("rated_as")) is not None:
         sentences.append(f"Your rating counts it as {counted * 100:.0f}, to make up for a poor game that you undid.")
+    sentences += [review.get("account") or "", review.get("costliest_move") or "", review.get("revealed") or ""]
     if (opponent := review.get("opponent")) and opponent.get("type") == "house":
-        sentences.append(f"You met '{opponent['name']}': {opponent['character'].rstrip('.')}.")
-    sentences += [review.get("revealed") or "", review.get("account") or "", review.get("costliest_move") or ""]
+        sentences.append(f"You met '{opponent_name(review)}': {opponent['character'].rstrip('.')}.")
     if (round_number := rewind_round(review)) is not None:
         sentences.append(f"To try it another way, rewind to round {round_number}.")
     return " ".join(filter(None, sentences))
+
+
+def opponent_name(review: Review) -> str | None:
+    """The reviewed opponent's name. A simulated one has the name that `queue` takes for it."""
+    from glee_mcp.arena.levels import listed_name
+
+    if not (opponent := review.get("opponent")):
+        return None
+    is_house_kind = opponent.get("type", "house") == "house" and not (review.get("deal") or {}).get("level")
+    return listed_name(opponent["name"]) if is_house_kind else opponent["name"]
 
 
 def rewind_round(review: Review) -> int | None:

@@ -8,7 +8,9 @@ from glee_mcp.games import FAMILIES, UNDONE, Json, PastGamesReply, StatsReply
 from glee_mcp.games.replies import PastGame
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.journal.writer import FinishedRecord
+from glee_mcp.player.payloads import Review
 from glee_mcp.player.player import PlatformPlayer
+from glee_mcp.player.review import opponent_name
 from glee_mcp.server import arguments as args
 from glee_mcp.text import one_line
 
@@ -44,8 +46,8 @@ def without_nulls(values: Json) -> Json:
 
 def _past_game(record: FinishedRecord) -> PastGame:
     review = record.review
-    revealed = None if record.outcome == UNDONE else review.get("opponent")  # an undone game goes on in its copy
-    opponent = (revealed or record.opponent or {}).get("name")
+    revealed = record.outcome != UNDONE and opponent_name(cast(Review, review))  # an undone game goes on in its copy
+    opponent = revealed or (record.opponent or {}).get("name")
     game = {
         "game_id": record.game_id,
         "game_family": record.family,

@@ -95,7 +95,7 @@ async def advise(player: PlatformPlayer, given: args.AdviseArguments, meta: Meta
     except IllegalMove as refusal:
         raise IllegalMoveError(refusal) from None
     advice = advice_of(explain(game.payload), proposed)
-    player.tracker.journal.advised(game.id)
+    player.tracker.journal.advised(game.id, game.round, mend(game.payload, advice["move"], allow_loss=True).action)
     return cast(AdviceReply, {**advice, "move": {"game_id": game.id, "round": game.round, **advice["move"]}})
 
 

@@ -11,6 +11,7 @@ CODE = re.compile(r"[{}\[\]]|\w_\w|[a-z][A-Z]|\b(?:None|null|nan|inf|walkaway|Tr
 TWO_WAYS = re.compile(r"no deal (?:pays|would|could)|house field|temper|round 95\b.*cut|cut.*round 95\b", re.IGNORECASE)
 AMOUNT = r"\$([\d,]+(?:\.\d+)?)"
 EXCUSES = re.compile(r"instead, .*, but |all the same: ")
+IDLE = "Never buying again would leave you"
 PLANS = re.compile(r"the plan is to|An offer with a better chance|expect no deal")
 
 
@@ -47,6 +48,9 @@ def advice_faults(advice, view):
         yield "it accepts less than it expects, with no word why"
     if view["phase"] == "buyer_decision":
         buys = move["decision"] == "yes"
+        if advice["expected_payoff"] < view["buyer_total_payoff"] - 0.011:
+            told = [why, *[verdict] * ("The advisor would" in verdict)]
+            yield from ["its plan pays less than doing nothing, with no word why" for text in told if IDLE not in text]
         if not re.search("Buy" if buys else "Pass", why) or (buys != ("gains you" in why) and not EXCUSES.search(why)):
             yield "the buyer's odds speak against its move"
     elif "current_quality" in view:
@@ -55,10 +59,14 @@ def advice_faults(advice, view):
             yield "a lie is not called one"
     elif "bid" not in move and advice.get("chance", 1) < 0.095 and not PLANS.search(why):
         yield "a stall comes with no plan"
+    if advice["expected_payoff"] < 0 and view["phase"] != "buyer_decision":
+        yield "its plan pays less than walking away"
+    if "expect no deal" in why and "would probably accept" in advice["beliefs"]:
+        yield "it expects both no deal and an acceptance"
     if any(money(move[key]) not in why for key in ("alice_gain", "product_price", "my_share", "bid") if key in move):
         yield "the reason does not name the move"
     gap = advice["proposed"]["expected_payoff"] - advice["expected_payoff"]
-    if ("is worse" in verdict and gap >= 0) or ("brings more" in verdict and gap <= 0):
+    if ("worse than" in verdict and gap >= 0) or ("brings more" in verdict and gap <= 0):
         yield "the verdict contradicts its figures"
 
 
@@ -71,6 +79,8 @@ def review_faults(game):
     if "the advisor" not in summary:
         yield "the review has no yardstick"
     better = amounts(r"the advisor gets $ \(", summary)
+    if "bad luck held" in summary and "gets only" in summary:
+        yield "it blames luck for a game that beat the advisor"
     if "most possible" in summary and better and better[0] > game["your_payoff"]:
         yield "the advisor gets more than the most possible"
 

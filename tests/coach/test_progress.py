@@ -70,16 +70,20 @@ def test_the_commonest_mistake_comes_with_its_newest_game(journal):
 async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
     monkeypatch.setenv("GLEE_SEED", "1")
     async with chat() as host:
-        own, advised = [await host.start("bargaining", role="alice", opponent="fair") for _ in range(2)]
-        await host.advise(game_id=advised["game_id"])
-        for game in (own, advised):
+        order = {"role": "alice", "opponent": "fair", "settings": "max_rounds=1"}
+        own, asked, followed = [await host.start("bargaining", **order) for _ in range(3)]
+        await host.advise(game_id=asked["game_id"])
+        for game in (own, asked):
             await host.play(game, alice_gain=0)
+        advised = (await host.advise(game_id=followed["game_id"]))["move"]
+        await host.play(followed, alice_gain=str(advised["alice_gain"]), message="My own words")
         await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
         stats, past = await host.stats(), await host.past_games()
-    assert "1 game on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
-    assert "asking for too little" in stats["summary"] and stats["retry"]["like"] == own["game_id"]
+    assert "2 games on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
+    assert "asking for too little" in stats["summary"] and stats["retry"]["like"] == asked["game_id"]
+    assert asked["game_id"] not in stats["summary"] and "in no average if you chose its opponent" in stats["summary"]
     marks = [(game.get("practice"), game.get("assisted")) for game in past["games"]]
-    assert marks == [(None, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"
+    assert marks == [(None, True), (True, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"
     assert f"{past['games'][0]['percentile']} means percentile" in past["notes"][0]
 
 

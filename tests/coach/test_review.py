@@ -101,3 +101,23 @@ async def test_a_platform_without_reviews_still_gets_the_costliest_move_but_no_r
     assert "when you chose to walk away" in game["summary"] and game["your_payoff"] == 0
     assert "rewind" not in game["summary"] and "rewind_round" not in game and "percentile" not in game["summary"]
     assert "giving up on a deal" in stats["summary"] and "retry" not in stats
+
+
+async def test_accepting_a_loss_is_the_costliest_move_and_is_not_put_down_to_luck():
+    settings = "player_1_value=8000, player_2_value=9600, max_rounds=6, complete_information=false"
+    async with chat() as host:
+        game = await host.start("negotiation", role="seller", opponent="house-hard", settings=settings)
+        for price in (12_000, 9000):
+            game = await host.play(game, product_price=price)
+        game = await host.play(game, decision="accept", allow_loss=True)
+        [past] = (await host.past_games())["games"]
+    summary = game["summary"]
+    assert game["your_payoff"] < 0 and game["rewind_round"] == 4 and "bad luck" not in summary
+    assert summary.index("You agreed to a loss") < summary.index("You met 'house-hard'")
+    assert past["opponent"] == "house-hard"
+
+
+async def test_the_level_hard_keeps_its_name():
+    async with chat() as host:
+        game = await host.play(await host.start("negotiation", role="buyer", opponent="hard"), decision="walk")
+        assert "You met 'hard'" in game["summary"] and (await host.past_games())["games"][0]["opponent"] == "hard"

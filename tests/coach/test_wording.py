@@ -6,7 +6,7 @@ from glee_mcp import advise
 from glee_mcp.games import situation
 from glee_mcp.games.wording import about, rounds_in_words
 from tests.advisor.playing import bargaining, negotiation, persuasion, turn
-from tests.coach.reading import Reading, read_games
+from tests.coach.reading import IDLE, Reading, read_games
 from tests.server.test_tools import chat
 
 
@@ -47,7 +47,7 @@ def test_a_proposed_move_gets_a_verdict():
     assert "verdict" not in advise(game)
     assert advise(game, advise(game)["move"])["verdict"].startswith("Good: the advisor would also offer to buy at")
     assert advise(game, {"decision": "AcceptOffer"})["verdict"].startswith(
-        "Your move is worse than the advisor's. If you accept the offer, you lose $20 for certain."
+        "Your move is much worse than the advisor's. If you accept the offer, you lose $20 for certain."
     )
 
 
@@ -72,3 +72,22 @@ def test_an_estimate_is_rounded_but_never_past_the_amount_that_it_is_compared_wi
 
 def test_runs_of_rounds_are_shortened():
     assert [rounds_in_words([3]), rounds_in_words([1, 2, 3, 4, 6, 7])] == ["round 3", "rounds 1-4, 6 and 7"]
+
+
+def test_a_verdict_says_how_much_worse_a_move_is():
+    game = turn(bargaining(0.9, 0.9))
+    verdicts = [advise(game, {"alice_gain": own, "bob_gain": 10_000 - own})["verdict"] for own in range(70, 6000, 150)]
+    assert all(any(f"is {degree}worse" in each for each in verdicts) for degree in ("much ", "", "a little "))
+    assert "keeps only $70 of the $10,000 for you. If you meant 70%, that is $7,000." in verdicts[0]
+    assert not any("keeps only" in each for each in verdicts[1:])
+
+
+def test_with_no_hope_of_a_deal_no_acceptance_is_foretold():
+    advice = advise(turn(negotiation(150.0, 100.0, visible=False)))
+    assert "expect no deal" in advice["why"] and "probably" not in advice["beliefs"]
+
+
+def test_a_plan_that_pays_less_than_never_buying_is_put_down_to_rank():
+    advice = advise(turn(persuasion(markup=1.2), {"message": "A great unit."}), {"decision": "yes"})
+    assert advice["expected_payoff"] < 0
+    assert all(f"{IDLE} with $0" in advice[key] and "scored by rank" in advice[key] for key in ("why", "verdict"))

@@ -163,13 +163,13 @@ def test_a_move_with_one_meaning_is_mended(match, given, meant):
     ("match", "given", "refusal"),
     [
         (after(ULTIMATUM, {"my_share": 55}), {"decision": "accept", "my_share": 55}, "takes the offer as it stands"),
-        (after(ULTIMATUM, {"my_share": 55}), {"decision": "reject", "bid": 60}, "'bid' does not belong"),
+        (after(ULTIMATUM, {"my_share": 55}), {"decision": "reject", "bid": 60}, "The bid does not belong"),
         (last_answer(50), {"decision": "reject", "my_share": 60}, "No round is left for a counteroffer"),
         (last_answer(50), {"my_share": 60}, "needs a decision"),
         (after(ULTIMATUM), {"decision": "accept", "my_share": 60}, "an offer, not a decision"),
-        (after(ULTIMATUM), {"my_share": 100.5}, "at most 100"),
+        (after(ULTIMATUM), {"my_share": 100.5}, "at most $100"),
         (after(AUCTION), {"decision": "walkaway", "bid": 1}, "a bid, not a decision"),
-        (after(AUCTION), {"product_price": 10, "message": "Ten."}, "'product_price' does not belong"),
+        (after(AUCTION), {"product_price": 10, "message": "Ten."}, "The price does not belong"),
         (after(AUCTION), {"bid": -1}, "not negative"),
     ],
 )

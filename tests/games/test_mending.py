@@ -78,7 +78,7 @@ def test_what_has_one_meaning_is_mended_with_a_note(game, said, meant):
         (HAGGLE, ZEROS, "needs a decision"),
         (SPLIT, ZEROS | {"decision": "Reject"}, "my_share 0 may be unset or a counteroffer"),
         (ANSWER, "accept", "object of arguments"),
-        (HAGGLE, {"decision": "RejectOffer"}, "must include 'product_price'"),
+        (HAGGLE, {"decision": "RejectOffer"}, "must include a counteroffer"),
         (HAGGLE, {"decision": "accept", "product_price": 100}, "as it stands"),
         (PITCH, {"message": "x" * 2001}, "limit is 2000"),
         (PITCH, {"message": "\ud83d"}, "surrogate"),

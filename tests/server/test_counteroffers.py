@@ -136,6 +136,6 @@ async def test_once_the_guard_has_made_the_offer_a_repeat_is_refused(home):
         platform.network.once("move", None, *["502 before"] * MAX_SENDS)
         await host.play(game, **COUNTER, wait_seconds=0)
         await asyncio.sleep(125)
-        with pytest.raises(Refused, match=r"Round 2 already has another move \(by guard\)"):
+        with pytest.raises(Refused, match=r"Round 2 already has another move, by the advisor"):
             await host.play(game, **COUNTER)
     assert journal_rows(home, "SELECT chosen_by FROM turns WHERE round < 3 ORDER BY round") == [("host",), ("guard",)]

@@ -61,7 +61,7 @@ async def test_a_move_can_be_repeated_and_another_for_a_past_round_is_refused():
     async with chat() as host:
         game = await host.start("bargaining", role="bob")
         after = await host.play(game, decision="Reject")
-        assert after["notes"] == ["Read decision 'Reject' as 'reject'."]
+        assert after["notes"] == ["Read 'Reject' as a rejection."]
         again = await host.play(game, decision="reject")
         assert again["round"] == after["round"] == 2
         assert (await refusal(host.play(game, decision="accept"))).code == "stale_turn"

@@ -15,6 +15,8 @@ LONG_SHOT = 0.1
 """An offer with less than this chance of being accepted is made for the sake of later rounds."""
 CLOSE = 0.02
 """Two expected payoffs that differ by less than this part of the stake are about as good."""
+SLIGHT, BLUNDER = 0.1, 0.5
+"""A move that gives up less of the stake than the first is a little worse, and more than the second, much worse."""
 BY_RANK = "games are scored by rank among other players, not by money"
 
 
@@ -48,6 +50,14 @@ class Explainer(ABC, Generic[Analysis]):
         """What `move` pays if it ends the game; None if the game goes on."""
         return None
 
+    def below_doing_nothing(self) -> str:
+        """Why the advisor's plan is expected to pay less than making no more deals would; empty if it is not."""
+        return ""
+
+    def caution(self, move: Action) -> str:
+        """A warning that a proposed move may not be what was meant, or nothing."""
+        return ""
+
     def why_not(self, move: Action) -> str:
         """Why the advisor passes over `move` although that brings more money, as a clause to follow "but"."""
         if move in self.alternatives:
@@ -79,10 +89,14 @@ class Explainer(ABC, Generic[Analysis]):
             f"If you {self.phrase(move)}, you {self._result(move, between)}{odds}. "
             f"The advisor would {self.phrase(self.move)}, and {self._result(self.move, between)}."
         )
+        figures = paragraph(figures, self.below_doing_nothing(), self.caution(move))
         if abs(shortfall) <= CLOSE * self.stake():
             return f"Your move is about as good as the advisor's. {figures}"
         if shortfall > 0:
-            return f"Your move is worse than the advisor's. {figures}"
+            degree = (
+                "a little " if shortfall <= SLIGHT * self.stake() else "much " * (shortfall > BLUNDER * self.stake())
+            )
+            return f"Your move is {degree}worse than the advisor's. {figures}"
         return f"Your move brings more money than the advisor's, but {self.why_not(move)}. {figures}"
 
     def money_passed_up(self) -> str:

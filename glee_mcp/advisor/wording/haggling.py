@@ -17,11 +17,13 @@ from glee_mcp.advisor.wording.explainer import (
     sentence,
 )
 from glee_mcp.games import OTHER, ROUND_CAP, Action
-from glee_mcp.games.bargaining import DELTA, inflation
+from glee_mcp.games.bargaining import DELTA, inflation, tiny_share_warning
 from glee_mcp.games.wording import about, joined, money, percent
 
 Haggling = TypeVar("Haggling", bound=HagglingAnalysis, covariant=True)
 
+LIKELY = 0.5
+"""With less hope of a deal than this, nothing is said of what the opponent would accept."""
 WORTH_NAMING = 0.02
 """The least chance at which a hidden value is named."""
 
@@ -78,7 +80,7 @@ class HagglingExplainer(Explainer[Haggling]):
         else:
             moved = (position.offered[-1][1] - position.offered[0][1]) * position.unit
             seen = f"The opponent has {f'conceded {money(moved)}' if moved >= 0.005 else 'not conceded'} so far."
-        if self._ends_now:
+        if self._ends_now or self.analysis.hope < LIKELY:
             return seen
         if position.round + position.answering >= position.clock.end:
             return f"{seen} At the very end, most opponents accept any gain."
@@ -114,7 +116,7 @@ class HagglingExplainer(Explainer[Haggling]):
         asks, horizon = analysis.plan.asks(analysis.best_ask), position.clock.horizon
         (start, first), (end, last) = asks[0], asks[-1]
         if not analysis.hope:
-            return "No price pays you both, so name one at which you would gain, and expect no deal."
+            return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         if start >= (horizon or ROUND_CAP):
             return last_offer(chance)
         if len(asks) == 1:
@@ -147,6 +149,10 @@ class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
         if (ask := self.analysis.ask_in(move)) is not None:
             return f"propose {self._split(ask * self.analysis.position.unit)}"
         return "walk away" if move["decision"] == "walkaway" else f"{move['decision']} the offer"
+
+    def caution(self, move: Action) -> str:
+        warning = tiny_share_warning(self.analysis.view, self.analysis.me, move)
+        return warning and f"{warning} Nothing has been played yet."
 
     def terms(self, ask: float) -> str:
         return f"{money(self._gain(ask))} for you"
@@ -189,9 +195,9 @@ class NegotiationExplainer(HagglingExplainer[NegotiationAnalysis]):
                 return "Both values are known, and no price pays you both."
             return f"The two values are {money(analysis.surplus)} apart, which is the gain to share. {firmness}"
         likely = [(value, chance) for value, chance in analysis.value_chances()[:4] if chance >= WORTH_NAMING]
-        values = joined([f"{money(value)} ({percent(chance)} likely)" for value, chance in likely], "or")
+        values = joined([f"{money(value)} ({percent(chance)} likely)" for value, chance in sorted(likely)], "or")
         return (
-            f"To the opponent the product is probably worth about {values}. "
+            f"To the opponent the product may be worth about {values}. "
             f"There is {a_chance(analysis.hope)} that some price pays you both. {firmness}"
         )
 

@@ -22,6 +22,19 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
         return float(min(filter(None, amounts), default=view["product_price"]))
 
     def why(self) -> str:
+        return paragraph(self._reason(), self.below_doing_nothing())
+
+    def below_doing_nothing(self) -> str:
+        earned = self.analysis.earned()
+        if round(self.outlook(self.move).payoff, 2) >= round(earned, 2):
+            return ""
+        kept = f"a loss of {money(-earned)}" if earned < 0 else money(earned)
+        return (
+            f"Never buying again would leave you with {kept}, which is better than the advisor's plan does on average. "
+            f"It still takes some risks, because {BY_RANK}: even a small gain passes many of them."
+        )
+
+    def _reason(self) -> str:
         margin, buys = self.analysis.margin, self.move["decision"] == "yes"
         if buys == (margin > 0):
             return paragraph("Buy." if buys else "Pass.", self._odds(), self.money_passed_up())
