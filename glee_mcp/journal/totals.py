@@ -34,7 +34,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
     by_family: defaultdict[str, list[GameRow]] = defaultdict(list)
     for game in cursor:
         counts = game[2] != UNDONE and game[6] not in rewound
-        by_family[game[0]].append(game if counts else (*game[:3], None, None, *game[5:]))
+        by_family[game[0]].append(game if counts else (game[0], game[1], game[2], None, None, game[5], game[6]))
     families = sorted(by_family.items())
     return {
         "results": [

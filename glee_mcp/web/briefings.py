@@ -73,6 +73,8 @@ class OffersBriefing(Briefing, ABC):
 
     family: str
     accept = "accept"
+    net_of = ""
+    """What has been taken off an accepted offer, as the end of a sentence."""
     counter = "Counter at {amount} for you"
     send = "Offer to keep {amount}"
 
@@ -94,7 +96,7 @@ class OffersBriefing(Briefing, ABC):
             lead, detail, _ = self.opening()
             return Turn(lead, detail + " This is the last offer: if it is rejected, you both get $0." * last)
         pays = self.sure_payoff(self.accept) or 0
-        lead = f"{self.offered()[0]} Accepting {'loses' if pays < 0 else 'pays'} you {money(abs(pays))}."
+        lead = f"{self.offered()[0]} Accepting {'loses' if pays < 0 else 'pays'} you {money(abs(pays))}{self.net_of}."
         then = " This is the last round: if you reject, you both get $0." if last else ""
         if self.view["round"] + 1 == self.view.get("max_rounds"):
             then = " A counteroffer would be the last offer of the game."
@@ -130,6 +132,7 @@ class BargainingBriefing(OffersBriefing):
         super().__init__(view, me)
         self.name, self.other = (FAMILIES[self.family].role(each).title() for each in (me, OTHER[me]))
         self.pot, self.delta = money(view["money_to_divide"]), view[DELTA[me]]
+        self.net_of = " after inflation" * (self.delta < 1 and view["round"] > 1)
         shrunk = self.delta < 1 and view["round"] + (view["phase"] == "decision") > 1
         self.if_closed = f"If {self.other} accepts, you {{gain}}{' after inflation' * shrunk}."
 

@@ -104,14 +104,14 @@ async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_a
         ("1.200", "1,200", "1 200", "1\u202f200", "1200$", "1'200", "1.2k", "\uff11200 USD"), "$1,200"
     )
     meant |= dict.fromkeys(("1.200,50", "1,200.50", "1200,5", "$ 1 200.5"), "$1,200.50")
-    meant |= {"$12k": "$12,000", "1.200.000": "$1,200,000", "1,5m": "$1,500,000", "12,50": "$12.50", "0.125": "$0.13"}
+    meant |= {"$12k": "$12,000", "1.200.000": "$1,200,000", "1,5m": "$1,500,000", "12,50": "$12.50", ".5": "$0.50"}
     async with Client(create_server()) as client, browser_page() as page:
         board, _ = await open_board(page, client, "queue", order("negotiation", "buyer", HAGGLE))
         price, alert = board.get_by_label("Your price"), board.get_by_role("group").get_by_role("alert")
         for typed, amount in meant.items():
             await price.fill(typed)
             await expect(board.locator("button.primary")).to_have_text([f"Counter at {amount}"])
-        for typed in ("lots", "-5", "60%", "1.250m", "1.200.50", "1,20,000", "12 5", "1e3", "€5", ".", "9" * 400):
+        for typed in ("lots", "-5", "60%", "1.250m", "1.200.50", "1,2000", "12 5", "1e3", "€5", ".", "9" * 400):
             await price.fill(typed)
             await price.press("Enter")
             await expect(alert).to_have_text("Type an amount in dollars, such as 1200 or 1,200.50.")

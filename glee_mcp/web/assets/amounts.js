@@ -2,6 +2,7 @@
 
 const MULTIPLES = new Map(Object.entries({ k: 1e3, thousand: 1e3, m: 1e6, million: 1e6 }));
 const LARGEST_AMOUNT = 1e12;
+const GROUPED_DIGITS = /^([1-9]\d{0,2}([ '’.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?$/;
 const toCents = (number) => Math.round(number * 100) / 100;
 
 /** Digits with one kind of mark between thousands and another before a fraction; NaN for anything else. */
@@ -9,10 +10,12 @@ function readDigits(text, unit) {
   // 1.250 is 1,250 dollars, since cents have two digits. Of a percentage it is a fraction, and 1.250m could be either.
   const ambiguous = /^[1-9]\d{0,2}[.,]\d{3}$/.test(text);
   if (ambiguous && MULTIPLES.has(unit)) return NaN;
-  const grouped =
-    !(ambiguous && unit === "%") && text.match(/^([1-9]\d{0,2}([ '’.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?$/);
-  if (grouped) return Number(`${grouped[1].replace(/\D/g, "")}.${grouped[3] ?? ""}`);
-  return /^\d*[.,]?\d*$/.test(text) && /\d/.test(text) ? Number(text.replace(",", ".")) : NaN;
+  const grouped = !(ambiguous && unit) && text.match(GROUPED_DIGITS);
+  const [, whole, fraction = ""] = grouped
+    ? [null, grouped[1].replace(/\D/g, ""), grouped[3]]
+    : (text.match(/^(\d*)(?:[.,](\d*))?$/) ?? []);
+  // A longer fraction of a dollar is a slip among the thousands, such as 1,2000.
+  return (whole || fraction) && (unit || fraction.length <= 2) ? Number(`${whole}.${fraction}`) : NaN;
 }
 
 /** What is typed in a field of the form, as {amount} in whole cents or as {problem}. A blank field has neither. */
@@ -23,12 +26,11 @@ function readAmount(typed, { maximum, is_share: isShare }) {
   const [, digits, unit] = bare.match(/^(.*?)\s*(k|thousand|m|million|%)?$/s);
   const scale = unit === "%" ? (isShare ? maximum / 100 : NaN) : (MULTIPLES.get(unit) ?? 1);
   const amount = toCents(readDigits(digits, unit) * scale);
-  if (!(amount <= LARGEST_AMOUNT)) {
-    const example = maximum == null ? "1200 or 1,200.50" : plainAmount(toCents(maximum * 0.6));
-    return { problem: `Type an amount in dollars, such as ${example}${isShare ? ", or a share, such as 60%" : ""}.` };
-  }
+  const example = maximum == null ? "1200 or 1,200.50" : plainAmount(maximum * 0.6);
+  const advice = `Type an amount in dollars, such as ${example}${isShare ? ", or a share, such as 60%" : ""}.`;
+  if (!(amount <= LARGEST_AMOUNT)) return { problem: advice };
   if (amount > toCents(maximum ?? Infinity))
-    return { problem: `That reads as ${money(amount)}, and the most is ${money(maximum)}.` };
+    return { problem: `That reads as ${money(amount)}, and the most is ${money(maximum)}. ${advice}` };
   return { amount: Math.min(amount, maximum ?? Infinity) };
 }
 

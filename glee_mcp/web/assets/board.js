@@ -96,7 +96,7 @@ class Board {
       return update(
         this.summary,
         h("p", { class: "lead" }, summary),
-        payoffs(story),
+        this.opponent.payoff != null && payoffs(story),
         review && h("p", {}, untrusted(review)),
       );
     const watching = local
@@ -122,14 +122,16 @@ class Board {
     // Without a move of the person's, the form went because the model, autoplay or the clock took the turn.
     this.overtaken = sameGame && old && !old.sending ? this.formGame : null;
     if (this.overtaken && (old.hasDraft || this.refused === old)) this.tellOvertaken(this.overtaken);
-    const focused = this.turn.contains(document.activeElement);
+    const focused = document.hasFocus() && this.turn.contains(document.activeElement);
     const tooEarly = () => this.overtaken && this.tellOvertaken(this.overtaken);
     this.form =
       controls && mayMove && new MoveControls(controls, (move, loss) => this.play(game, move, loss), tooEarly);
     [this.place, this.formGame, this.slot.hidden] = [place, game, !this.form];
     this.slot.replaceChildren(...present([this.form && this.form.node]));
+    if (!focused) return;
     // No button takes the focus, so that a key held down plays no second move.
-    if (focused) (this.form ? this.form.node : this.turn).focus({ preventScroll: true });
+    (this.form ? this.form.node : this.turn).focus({ preventScroll: true });
+    this.summary.scrollIntoView({ block: "nearest" });
   }
 
   async play(game, move, allowLoss) {

@@ -20,7 +20,7 @@ class MoveControls {
         inputmode: "decimal",
         autocomplete: "off",
         name: amount.name,
-        placeholder: amount.maximum == null ? "$" : `$0 to ${money(amount.maximum)}`,
+        placeholder: amount.is_share ? "$ or %" : "$",
         "aria-describedby": "preview",
         oninput: () => this.typedIn(at),
         onkeydown: (event) => event.key === "Enter" && !event.isComposing && this.sendTyped(),
