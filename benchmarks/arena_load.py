@@ -72,7 +72,7 @@ def store_games(home: Path, agents: int, stored: int) -> None:
                 agent = rng.randint(1, agents)
                 db.execute(
                     """INSERT INTO finished SELECT NULL, ?, family, served, ?, NULL, started_at, finished_at, field,
-                       setup, result, ranks, state FROM finished WHERE number = ?""",
+                       setup, result, ranks, state, label FROM finished WHERE number = ?""",
                     (str(uuid.uuid4()), agent, n % played + 1),
                 )
                 rate(db, agent, PLATFORM_FAMILIES[n % 3], rng.random())

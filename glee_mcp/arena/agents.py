@@ -1,11 +1,12 @@
 """The agents' accounts: names, keys, and the cooldown after timeouts."""
 
+import difflib
 import hashlib
 import secrets
 import sqlite3
 import unicodedata
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
@@ -31,6 +32,15 @@ class AgentAccount(NamedTuple):
     """Whether a person plays in it. The key then also opens that person's page."""
 
 
+class NewKey(NamedTuple):
+    name: str
+    key: str
+    person: bool
+
+
+KeyDelivery = Callable[[Sequence[NewKey]], None]
+
+
 def new_key(person: bool = False) -> str:
     return f"{PERSON_KEY_PREFIX if person else ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
 
@@ -40,33 +50,41 @@ def person_link(url: str, key: str) -> str:
     return f"{url.rstrip('/')}{SEAT_PAGE}#{key}"
 
 
-def add_agents(db: sqlite3.Connection, names: Sequence[str], people: bool = False) -> list[str]:
-    """Add all of the served arena's new agents or none, and return their keys, which are stored only as hashes."""
-    keys = []
+def add_agents(
+    db: sqlite3.Connection, names: Sequence[str], people: bool = False, deliver: KeyDelivery | None = None
+) -> list[str]:
+    """Add all of the served arena's new agents or none, and return their keys, which are stored only as hashes.
+
+    `deliver` gets the keys before they are stored, so that none is lost if it fails, and no lock waits for it.
+    """
+    keys = [NewKey(_checked_name(given), new_key(people), people) for given in names]
+    if deliver:
+        _require_free_names(db, keys)
+        deliver(keys)
     with transaction(db):
-        taken = {_comparable(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
-        for given in names:
-            name = _checked_name(given)
-            if _comparable(name) in taken or _comparable(name) == HOUSE_NAME:
-                raise UsageError(f"The name '{name}' is taken, so no agent was added. Choose another name.")
-            taken.add(_comparable(name))
-            keys.append(new_key(people))
-            db.execute(
-                "INSERT INTO agents (public_id, served, name, key_hash, person) VALUES (?, 1, ?, ?, ?)",
-                (str(uuid.uuid4()), name, _hashed(keys[-1]), people),
-            )
-    return keys
+        _require_free_names(db, keys)
+        db.executemany(
+            "INSERT INTO agents (public_id, served, name, key_hash, person) VALUES (?, 1, ?, ?, ?)",
+            [(str(uuid.uuid4()), name, _hashed(key), people) for name, key, _ in keys],
+        )
+    return [each.key for each in keys]
+
+
+def reset_keys(db: sqlite3.Connection, names: Sequence[str], deliver: KeyDelivery) -> None:
+    """Give all of these agents a new key or none, and make them active. `deliver` is as in `add_agents`."""
+    agents = _served_agents(db, names, "no key was changed")
+    keys = [NewKey(agent.name, new_key(agent.person), agent.person) for agent in agents]
+    deliver(keys)
+    with transaction(db):
+        for agent, new in zip(agents, keys, strict=True):
+            db.execute("UPDATE agents SET key_hash = ?, active = 1 WHERE id = ?", (_hashed(new.key), agent.id))
 
 
 def deactivate_agents(db: sqlite3.Connection, names: Sequence[str]) -> None:
     with transaction(db):
-        for given in names:
-            name = _checked_name(given)
-            row = db.execute(f"{_AGENT} WHERE served = 1 AND name = ?", (name,)).fetchone()
-            if row is None:
-                raise UsageError(f"No agent is named '{name}', so none was deactivated. Check the name and GLEE_HOME.")
-            db.execute("UPDATE agents SET active = 0 WHERE id = ?", (row["id"],))
-            db.execute("DELETE FROM queue WHERE agent = ?", (row["id"],))
+        for agent in _served_agents(db, names, "none was deactivated"):
+            db.execute("UPDATE agents SET active = 0 WHERE id = ?", (agent.id,))
+            db.execute("DELETE FROM queue WHERE agent = ?", (agent.id,))
 
 
 def embedded_agent(db: sqlite3.Connection, name: str) -> AgentAccount:
@@ -119,11 +137,32 @@ def forget_timeouts(db: sqlite3.Connection, agent: int) -> None:
     db.execute("UPDATE agents SET timeouts_in_a_row = 0 WHERE id = ? AND timeouts_in_a_row", (agent,))
 
 
+def _require_free_names(db: sqlite3.Connection, keys: Sequence[NewKey]) -> None:
+    stored = {comparable_name(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
+    taken = {HOUSE_NAME, *stored}
+    for name, *_ in keys:
+        if comparable_name(name) in taken:
+            lost = ", or replace a lost key with reset-key" if comparable_name(name) in stored else ""
+            raise UsageError(f"The name '{name}' is taken, so no agent was added. Choose another name{lost}.")
+        taken.add(comparable_name(name))
+
+
+def _served_agents(db: sqlite3.Connection, names: Sequence[str], or_else: str) -> list[AgentAccount]:
+    """The agents of these names in any letter case, each once."""
+    known = {comparable_name(row["name"]): AgentAccount(*row) for row in db.execute(f"{_AGENT} WHERE served")}
+    for name in map(_checked_name, names):
+        if comparable_name(name) not in known:
+            near = difflib.get_close_matches(comparable_name(name), known, 1, 0.5)
+            fix = f'Did you mean "{known[near[0]].name}"?' if near else "Check the name and GLEE_HOME."
+            raise UsageError(f"No agent is named '{name}', so {or_else}. {fix}")
+    return list(dict.fromkeys(known[comparable_name(name)] for name in names))
+
+
 def _checked_name(given: str) -> str:
     return parse_setting(f"The name '{one_line(given, 40)}'", parse_name, given)
 
 
-def _comparable(name: str) -> str:
+def comparable_name(name: str) -> str:
     """A form of the name that is equal for names that a reader of the leaderboard would confuse."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 

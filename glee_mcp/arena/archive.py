@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.exercises import exercise_labels
 from glee_mcp.arena.store import finished_game, iso_time, to_json
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json
 from glee_mcp.text import csv_cell
@@ -56,11 +57,14 @@ def write_jsonl(db: sqlite3.Connection, out: TextIO) -> int:
 
 def write_csv(db: sqlite3.Connection, out: TextIO) -> int:
     writer = csv.writer(out)
-    writer.writerow([*_GAME_COLUMNS, *(f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS), "config"])
+    seat_columns = [f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS]
+    label = ["label"] if exercise_labels(db) else []
+    writer.writerow([*_GAME_COLUMNS, *seat_columns, "config", *label])
     count = 0
     for game in map(_summary, _oldest_first(db)):
         seats = [game["players"][player][key] for player in PLAYERS for key in _SEAT_COLUMNS]
-        writer.writerow(map(csv_cell, [*(game[key] for key in _GAME_COLUMNS), *seats, to_json(game["config"])]))
+        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, to_json(game["config"]), *map(game.get, label)]
+        writer.writerow(map(csv_cell, cells))
         count += 1
     return count
 
@@ -98,6 +102,7 @@ def _summary(row: sqlite3.Row) -> Json:
         "config": setup["config"],
         "result": result,
         **({"forfeited_by": finished_game(row).match.on_turn} if result["outcome"] in FORFEITS else {}),
+        **({"label": setup["label"]} if "label" in setup else {}),
         **({"rewound_from": setup["rewound_from"]} if "rewound_from" in setup else {}),
     }
 

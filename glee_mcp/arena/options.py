@@ -32,6 +32,8 @@ class ArenaOptions:
     """The only families that it deals; with none, it deals all."""
     settings: GameSettings = field(default_factory=GameSettings)
     """They hold in every game that it draws."""
+    label: str | None = None
+    """The exercise that its rated games count in."""
     hard: Strategy | None = None
     """The moves of the opponent `hard`. They come from outside, since the arena knows nothing of the advisor."""
 

@@ -10,6 +10,7 @@ from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
 from glee_mcp.arena.changes import SeatChanges
+from glee_mcp.arena.exercises import SeatRotation
 from glee_mcp.arena.levels import FIELD, OpponentChoice
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
@@ -72,6 +73,7 @@ class Referee:
         self.db, self.options, self.now = db, options, now
         self._thinking = random.Random(options.seed)
         self.changes = SeatChanges()
+        self._rotation = SeatRotation(db)
         self.unranked: dict[str, Iterator[None]] = {}
         """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
 
@@ -79,7 +81,10 @@ class Referee:
         self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
-        by_seat = {player: agent if player == scenario.seat else rival for player in PLAYERS}
+        seat, label = scenario.seat, None if practice else self.options.label
+        if label:
+            seat = self._rotation.take_seat(label, scenario.family.name, agent.id, rival.id if rival else None, seat)
+        by_seat = {player: agent if player == seat else rival for player in PLAYERS}
         seats: dict[Player, SeatOccupant] = {}
         for player, seated in by_seat.items():
             if seated:
@@ -102,6 +107,8 @@ class Referee:
         match = Match.start(scenario.family.name, scenario.config, scenario.seed)
         if scenario.opponent.level:
             setup["level"] = scenario.opponent.level
+        if label:
+            setup["label"] = label
         if scenario.repeated:
             setup["repeated"] = True
         if scenario.rewound:

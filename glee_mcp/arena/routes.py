@@ -18,6 +18,7 @@ from glee_mcp.arena.agents import AgentAccount
 from glee_mcp.arena.direct_app import DirectApp
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.left_open import scores_with_open_games
+from glee_mcp.arena.pictures import ExercisePictures
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
@@ -129,6 +130,7 @@ def _add_own_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
 
 def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
     db, served = arena.db, arena.options.served
+    pictures = ExercisePictures(db)
     large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
 
     def board_json(*families: str) -> str:
@@ -182,7 +184,7 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
 
     @app.get("/api/arena/overview", include_in_schema=False)
     async def overview_for_the_page(
-        request: Request, family: str = "", agent: str = "", before: GameNumber = None
+        request: Request, family: str = "", agent: str = "", exercise: str = "", before: GameNumber = None
     ) -> Response:
         """The games, and one family's leaderboard or else the overall one and those of the families that it lacks."""
         access.limit_page(request)
@@ -191,7 +193,9 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
         groups = [(family_named(family).name,)] if family else [overall, *apart]
         boards = [{"families": group, "rows": json.loads(board_json(*group))} for group in groups]
         games = archive.page(db, served, family, before, GAMES_ON_THE_PAGE, agent)
-        return json_response({"families": dealt, "boards": boards, **games})
+        return json_response(
+            {"families": dealt, "boards": boards, "exercise": pictures.for_the_page(exercise), **games}
+        )
 
     @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
     async def story_for_the_page(request: Request, game_id: str) -> Response:

@@ -64,6 +64,10 @@ FORMAT_3 = (
 FORMAT_4 = (
     "CREATE INDEX finished_by_agent_1 ON finished (agent_1)",
     "CREATE INDEX finished_by_agent_2 ON finished (agent_2)",
+    # Games can belong to an exercise.
+    "CREATE TABLE exercises (label TEXT NOT NULL UNIQUE, families TEXT NOT NULL, settings TEXT NOT NULL)",
+    "ALTER TABLE finished ADD COLUMN label TEXT",
+    "CREATE INDEX finished_by_label ON finished (label, number) WHERE label IS NOT NULL",
 )
 MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4)
 
@@ -100,6 +104,8 @@ class GameSetup(TypedDict):
     repeated: NotRequired[bool]
     """Whether it has the draws of an earlier game."""
     rewound_from: NotRequired[RewindPoint]
+    label: NotRequired[str]
+    """The exercise that it counts in."""
     order: NotRequired[Json]
     """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
 
@@ -184,9 +190,9 @@ def save_running(db: sqlite3.Connection, game: StoredGame) -> None:
 def save_finished(db: sqlite3.Connection, game: StoredGame, now: float) -> None:
     state = game.match.state
     ending = (now, game.field, to_json(game.setup), to_json(state["result"]), to_json(game.ranks))
-    row = (*_identity(game), *ending, zlib.compress(to_json(state).encode()))
+    row = (*_identity(game), *ending, zlib.compress(to_json(state).encode()), game.setup.get("label"))
     db.execute("DELETE FROM running WHERE id = ?", (game.id,))
-    db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def iso_time(seconds: float) -> str:

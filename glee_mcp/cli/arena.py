@@ -1,28 +1,36 @@
-"""`glee-mcp arena`: serve an arena, manage its agents, and export its games."""
+"""`glee-mcp arena`: serve an arena, manage its agents, mark them, and export its games."""
 
 import gc
 import math
 import re
 import signal
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from typing import Annotated, Literal, TypeVar
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
+from glee_mcp.cli.arena_output import DEFAULT_URL, print_keys, print_standings
 from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
-from glee_mcp.settings import Sources, parse_rate_limit, parse_setting
+from glee_mcp.settings import Sources, parse_name, parse_rate_limit, parse_setting, parse_url
 from glee_mcp.storage import store_error
+from glee_mcp.text import one_line
+
+if TYPE_CHECKING:
+    from glee_mcp.arena.agents import KeyDelivery
 
 T = TypeVar("T")
 
 _OFF = "off"
 _SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?"
 
-app = new_app("Serve an arena of your own, manage its agents, and export its games.")
+app = new_app("Serve an arena of your own, manage its agents, mark them, and export its games.")
 
 
 def _option(metavar: str, help: str, hidden: bool = False) -> object:
@@ -46,6 +54,9 @@ def serve(
         _option("NAME", "Deal only this family; repeatable. Default: all, or with --set the usual three."),
     ] = None,
     set: Annotated[list[str] | None, _option("KEY=VALUE", "Fix a setting of every game; repeatable.")] = None,
+    label: Annotated[
+        str | None, _option("NAME", "Make the rated games one exercise, to mark and discuss. It keeps its settings.")
+    ] = None,
     house_thinks: Annotated[str, _option("LOW-HIGH", "The seconds that the house takes a move.", hidden=True)] = "0",
 ) -> None:
     """Serve the platform's API, with the live limits, until Ctrl+C."""
@@ -65,11 +76,13 @@ def serve(
         seed=seed,
         hard=strategy,
         families=tuple(families),
+        label=_parse_flag("--label", label, parse_name, None),
         settings=GameSettings.checked(set, families),
     )
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
 
+    from glee_mcp.arena.exercises import open_exercise
     from glee_mcp.arena.platform import Arena
     from glee_mcp.arena.served import ArenaServer, allow_many_connections
     from glee_mcp.listening import listen, url_of
@@ -78,24 +91,73 @@ def serve(
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listen(host, port) as listener, _store() as db:
+        options = open_exercise(db, options) if options.label else options
         server = ArenaServer(Arena(db, options))
         turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
         say(f"The arena is listening on {url_of(listener)}")
         say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
-        if families:
-            say(f"It deals {', '.join(families)}" + (f", with {options.settings}" if options.settings else ""))
+        if options.families:
+            what = f"The exercise '{options.label}'" if options.label else "It"
+            say(f"{what} deals {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
         say("Make a key with: glee-mcp arena add-agent NAME")
         gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
 
 
+_Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)]
+_Roster = Annotated[Path | None, _option("FILE", "Take the names from a class list, and print CSV.")]
+_Url = Annotated[str | None, _option("ADDRESS", f"The arena's address in people's links. [default: {DEFAULT_URL}]")]
+
+
 @app.command()
-def add_agent(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
-    """Add agents and print their keys, one a line. A key is shown only this once, and works at once."""
+def add_agent(
+    names: _Names = None,
+    roster: _Roster = None,
+    people: Annotated[bool, typer.Option("--people", help="People play in a browser: give each a link too.")] = False,
+    url: _Url = None,
+) -> None:
+    """Add agents, all or none, and print their keys, one a line. A key is shown only this once, and works at once."""
     from glee_mcp.arena.agents import add_agents
 
+    if url and not people:
+        raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
+    deliver, names = _key_printer(url, roster), _names(names, roster)
     with _store() as db:
-        print(*add_agents(db, names), sep="\n")
+        add_agents(db, names, people, deliver)
+    if roster:
+        say(f"Added {len(names)}, from '{names[0]}' to '{names[-1]}'. The keys are shown only this once.")
+
+
+@app.command()
+def reset_key(names: _Names = None, roster: _Roster = None, url: _Url = None) -> None:
+    """Replace a key, and a person's link, at once. The games and marks are kept, and a deactivated agent is back."""
+    from glee_mcp.arena.agents import reset_keys
+
+    deliver, names = _key_printer(url, roster), _names(names, roster)
+    with _store() as db:
+        reset_keys(db, names, deliver)
+
+
+@app.command()
+def standings(
+    label: Annotated[str | None, _option("NAME", "Count only this exercise. Default: every rated game.")] = None,
+    format: Annotated[Literal["table", "csv", "json"], typer.Option(case_sensitive=False)] = "table",
+) -> None:
+    """Give everyone on the served arena a mark from 0 to 100, with its 95% interval."""
+    from glee_mcp.arena.exercises import exercise_labels
+    from glee_mcp.arena.standings import standings
+
+    label = _parse_flag("--label", label, parse_name, None)
+    with _store() as db:
+        if label and label not in (labels := exercise_labels(db)):
+            fix = f"Choose from: {one_line(', '.join(labels))}" if labels else "Check GLEE_HOME, or leave out --label"
+            raise UsageError(f"No exercise has the label '{label}'. {fix}.")
+        rows = standings(db, label, time.time())
+    print_standings(rows, format)
+    if not rows:
+        say("The served arena in this GLEE_HOME has no agent yet.")
+    if playing := sum(row.unfinished > 0 for row in rows):
+        say(f"Unfinished games, which {playing} of them have, are in no mark yet.")
 
 
 @app.command()
@@ -132,6 +194,23 @@ def _store() -> Iterator[sqlite3.Connection]:
             yield db
         except sqlite3.Error as error:
             raise store_error(home / FILE_NAME, error) from None
+
+
+def _names(given: list[str] | None, roster: Path | None) -> list[str]:
+    from glee_mcp.arena.roster import read_roster
+
+    if given and not roster:
+        return given
+    if given or not roster:
+        raise UsageError("Give either names or --roster FILE.")
+    names, skipped = read_roster(roster)
+    if skipped:
+        say(f"Skipped as a title: {one_line('; '.join(skipped))}")
+    return names
+
+
+def _key_printer(url: str | None, roster: Path | None) -> "KeyDelivery":
+    return partial(print_keys, url=_parse_flag("--url", url, parse_url, None), as_csv=roster is not None)
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:

@@ -13,7 +13,7 @@ _PARTS = {
     "board": (*_BOARD, "host.js", "chat_seat.js", "chat.js"),
     "seat": (*_BOARD, "seat.css", "seat_lobby.js", "seat.js"),
     "dashboard": (*_SITE, "comparison.js", "dashboard.js"),
-    "arena": (*_SITE, "arena.js"),
+    "arena": (*_SITE, "exercise.css", "exercise.js", "arena.js"),
 }
 """A page's scripts are joined in this order into one module, so each sees the names of those before it."""
 

@@ -1,9 +1,11 @@
+import sys
 from contextlib import closing
 from functools import partial
 
 import pytest
 
 from glee_mcp.arena.store import open_arena_store
+from glee_mcp.cli import main
 from tests.arena.driving import Stage
 
 
@@ -17,3 +19,16 @@ def db(home):
 def staged(db):
     """Makes a served arena on the given terms, by default with no rate limit and a house that comes at once."""
     return partial(Stage, db)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Runs `glee-mcp arena` in this process, and gives its exit status, stdout and stderr."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["glee-mcp", "arena", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run

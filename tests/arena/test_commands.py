@@ -11,20 +11,8 @@ import sys
 import pytest
 
 from glee_mcp.arena.agents import agent_with_key
-from glee_mcp.cli import main
 from glee_mcp.listening import listen
 from tests.arena.driving import arena_process, client, command, until
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["glee-mcp", "arena", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_add_agent_prints_one_key_a_line_in_order(run, db):

@@ -47,7 +47,9 @@ ADDED = {
     *(f"graph_agent > {name} > parameters > settings" for name in ("run", "arun")),
     "glee-agent > play > --set",
     "docs > graph context > settings",
-    *(f"glee-mcp > arena > serve > --{name}" for name in ("family", "set")),
+    *(f"glee-mcp > arena > serve > --{name}" for name in ("family", "set", "label")),
+    *(f"glee-mcp > arena > add-agent > --{name}" for name in ("roster", "people", "url")),
+    *(f"glee-mcp > arena > {name}" for name in ("reset-key", "standings")),
     *(f"replies > {tool} > percentile" for tool in ("autoplay", "game_state", "move")),
     *(f"tools > queue > {name}" for name in ("settings", "from_round")),
     *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent", "by")),
@@ -64,8 +66,11 @@ ADDED = {
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
 _FAMILY = json.loads(stored("surface.json"))["tools"]["queue"]["game_family"]
-RELAXED = {"tools > queue > game_family": f"was {_FAMILY}, is {_FAMILY.replace('true', 'false')}"}
-"""No longer required, since `like` can give it."""
+RELAXED = {
+    "glee-mcp > arena > add-agent > names": "was required = None, is = None",
+    "tools > queue > game_family": f"was {_FAMILY}, is {_FAMILY.replace('true', 'false')}",
+}
+"""No longer required, since `--roster` and `like` can give them."""
 
 
 def _without_added_settings(value):

@@ -9,6 +9,7 @@ const plainLetters = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toL
 class Standings {
   constructor() {
     this.family = new UrlSelect("family", "Family");
+    this.exercise = new Exercise();
     this.search = h("input", {
       type: "search",
       placeholder: "Find a name",
@@ -24,6 +25,7 @@ class Standings {
       "div",
       { class: "stack" },
       this.whose,
+      this.exercise.node,
       card("Leaderboard", this.search, this.boards),
       card("Finished games", null, this.games),
     );
@@ -32,7 +34,7 @@ class Standings {
   load() {
     return get(
       "api/arena/overview",
-      Object.fromEntries(["family", "agent", "before"].map((name) => [name, urlState().get(name)])),
+      Object.fromEntries(["family", "agent", "exercise", "before"].map((name) => [name, urlState().get(name)])),
     );
   }
 
@@ -43,6 +45,7 @@ class Standings {
     this.family.show([["", "All families"], ...data.families.map((family) => [family, titled(family)])]);
     const everyone = h("a", { href: linkTo({ agent: null, before: null }) }, "Show everyone");
     update(this.whose, agent && ["The rank and games of ", h("b", {}, untrusted(agent)), ". ", everyone]);
+    this.exercise.show(agent ? null : data.exercise);
     this.showBoards();
     this.showGames(data);
   }

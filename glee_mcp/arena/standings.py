@@ -1,0 +1,160 @@
+"""Marks for everyone on a served arena, from the rated games that the export lists."""
+
+import json
+import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from statistics import fmean
+from typing import NamedTuple
+
+from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, PRIOR_GAMES, RatingRecord, student_t
+from glee_mcp.arena.store import finished_game
+from glee_mcp.games import FORFEITS, OTHER, PLAYERS, Player
+from glee_mcp.settings import LIVE_TURN_SECONDS
+
+LEAST_GAMES_FOR_A_GAP = 5
+"""With fewer games of the others in either seat, the gap between the seats would be mostly noise."""
+
+
+class Standing(NamedTuple):
+    """One row of the standings. Whoever has no game that counts has no rank, mark or mean."""
+
+    rank: int | None
+    name: str
+    type: str
+    mark: float | None
+    mark_low: float | None
+    mark_high: float | None
+    games: int
+    mean_percentile: float | None
+    """The plain mean of the finished games' percentiles, from 0 to 1."""
+    player_1_games: int
+    player_2_games: int
+    forfeits: int
+    left_open: int
+    unfinished: int
+    """The running games that are in no mark."""
+    active: bool
+
+
+class _Result(NamedTuple):
+    agent: int
+    family: str
+    seat: Player
+    percentile: float
+    forfeited: bool
+    finished_at: float | None
+    """None for a game that is left open."""
+
+
+_BySeat = dict[tuple[str, Player], list[_Result]]
+
+
+def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Standing]:
+    """Every agent of the served arena, best first, by the games of `label` or with None by all."""
+    db.execute("BEGIN")  # one view of the store, while games go on
+    with db:
+        agents = db.execute("SELECT id, name, person, active FROM agents WHERE served ORDER BY name").fetchall()
+        finished = list(_finished_results(db, label))
+        running = db.execute(
+            """SELECT * FROM running WHERE served AND NOT json_extract(setup, '$.practice')
+                AND (:label IS NULL OR json_extract(setup, '$.label') = :label)""",
+            {"label": label},
+        ).fetchall()
+    results: dict[int, list[_Result]] = defaultdict(list)
+    for result in (*finished, *_left_open(running, finished, now)):
+        results[result.agent].append(result)
+    everyone, rows = _SeatMeans(finished), []
+    for agent, name, person, active in agents:
+        own = results[agent]
+        ended = [each for each in own if each.finished_at is not None]
+        mark, low, high = _mark(own, everyone) if own else (None, None, None)
+        rows.append(
+            Standing(
+                rank=None,
+                name=name,
+                type="human" if person else "agent",
+                mark=mark,
+                mark_low=low,
+                mark_high=high,
+                games=len(ended),
+                mean_percentile=round(fmean(each.percentile for each in ended), 4) if ended else None,
+                player_1_games=sum(each.seat == "player_1" for each in ended),
+                player_2_games=sum(each.seat == "player_2" for each in ended),
+                forfeits=sum(each.forfeited for each in ended),
+                left_open=len(own) - len(ended),
+                unfinished=sum(agent in (row["agent_1"], row["agent_2"]) for row in running) - len(own) + len(ended),
+                active=bool(active),
+            )
+        )
+    rows.sort(key=lambda row: (row.mark is None, -(row.mark or 0), row.name.casefold()))
+    marks = [row.mark for row in rows]
+    return [row if row.mark is None else row._replace(rank=marks.index(row.mark) + 1) for row in rows]
+
+
+def _finished_results(db: sqlite3.Connection, label: str | None) -> Iterator[_Result]:
+    for row in db.execute("SELECT * FROM finished WHERE served AND (?1 IS NULL OR label = ?1)", (label,)):
+        ranks, is_forfeit = json.loads(row["ranks"]), json.loads(row["result"])["outcome"] in FORFEITS
+        offender = finished_game(row).match.on_turn if is_forfeit else None
+        for seat, agent in zip(PLAYERS, (row["agent_1"], row["agent_2"]), strict=True):
+            if ranks[seat]["rated"]:
+                percentile = ranks[seat]["percentile"]
+                yield _Result(agent, row["family"], seat, percentile, seat == offender, row["finished_at"])
+
+
+def _left_open(running: Sequence[sqlite3.Row], finished: Sequence[_Result], now: float) -> Iterator[_Result]:
+    """A forfeit for each turn that no clock ends, and that has waited while play went on without it.
+
+    A turn that waits only because the arena was stopped costs nothing.
+    """
+    last_end = {result.agent: result.finished_at or 0 for result in finished}
+    anyones_last_end = max(last_end.values(), default=0)
+    for row in running:
+        agent, overdue_at = row["on_turn"], row["turn_started_at"] + LIVE_TURN_SECONDS
+        is_overdue = agent is not None and row["due_at"] is None and now > overdue_at
+        if is_overdue and (last_end.get(agent, 0) > row["started_at"] or anyones_last_end > overdue_at):
+            yield _Result(agent, row["family"], PLAYERS[agent != row["agent_1"]], OFFENDER_PERCENTILE, True, None)
+
+
+def _by_seat(results: Sequence[_Result]) -> _BySeat:
+    seats: _BySeat = defaultdict(list)
+    for result in results:
+        seats[result.family, result.seat].append(result)
+    return seats
+
+
+class _SeatMeans:
+    """How well each seat did for those who played it to the end."""
+
+    def __init__(self, results: Sequence[_Result]) -> None:
+        self._seats = _by_seat([result for result in results if not result.forfeited])
+
+    def gap(self, family: str, seat: Player, without: int) -> float:
+        """How far the other seat's mean percentile is above that of `seat`, for all agents but `without`."""
+        own, other = (
+            [result.percentile for result in self._seats[family, each] if result.agent != without]
+            for each in (seat, OTHER[seat])
+        )
+        return fmean(other) - fmean(own) if min(len(own), len(other)) >= LEAST_GAMES_FOR_A_GAP else 0.0
+
+
+def _mark(own: Sequence[_Result], everyone: _SeatMeans) -> tuple[float, float, float]:
+    """The mark and its 95% interval, from 0 to 100. Each family that was played counts equally, and so do its seats."""
+    seats, families = _by_seat(own), len({result.family for result in own})
+    mark = variance = freedom = 0.0
+    for (family, seat), results in seats.items():
+        has_both = (family, OTHER[seat]) in seats
+        shift = 0 if has_both else everyone.gap(family, seat, without=own[0].agent) / 2
+        percentiles = [each.percentile if each.forfeited else _clamped(each.percentile + shift) for each in results]
+        record, weight = reduce(RatingRecord.after, percentiles, RatingRecord()), (0.5 if has_both else 1) / families
+        mark += weight * fmean(percentiles)
+        variance += weight**2 * record.variance_of_mean
+        freedom += record.games - 1 + PRIOR_GAMES
+    margin = student_t(round(freedom)) * math.sqrt(variance)
+    return round(100 * mark, 1), round(100 * _clamped(mark - margin), 1), round(100 * _clamped(mark + margin), 1)
+
+
+def _clamped(percentile: float) -> float:
+    return min(max(percentile, 0.0), 1.0)

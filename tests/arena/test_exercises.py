@@ -1,0 +1,160 @@
+"""An exercise: its label, its marks and its picture."""
+
+import csv
+import io
+import json
+from statistics import fmean
+
+import pytest
+
+from glee_mcp.arena.exercises import open_exercise
+from glee_mcp.arena.options import ArenaOptions
+from glee_mcp.arena.standings import standings
+from glee_mcp.arena.theory import predict
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, GameSettings
+from tests.arena.driving import any_move
+
+SPLIT = "money_to_divide=100, delta_1=0.9, delta_2=0.9, max_rounds=12, complete_information=true"
+
+
+def options(label, family=None, settings=None):
+    families = (family,) if family else ()
+    return ArenaOptions(label=label, families=families, settings=GameSettings.checked(settings, families))
+
+
+@pytest.fixture
+def exercise(db, staged):
+    def serve(label="week3", family="bargaining", settings=SPLIT, **more):
+        opened = open_exercise(db, options(label, family, settings))
+        return staged(label=label, families=opened.families, settings=opened.settings, **more)
+
+    return serve
+
+
+async def split(agents, alice_gain=60):
+    """Two agents meet, and whoever is Bob accepts the first offer."""
+    for agent in agents:
+        await agent.join("bargaining")
+    alice, bob = agents if await agents[0].pending() else agents[::-1]
+    game_id = (await alice.pending())[0]["game_id"]
+    await alice.move(game_id, {"alice_gain": alice_gain, "bob_gain": 100 - alice_gain})
+    await bob.move(game_id, {"decision": "accept"})
+
+
+def marks(stage, label="week3"):
+    return {row.name: row for row in standings(stage.db, label, stage.time)}
+
+
+async def test_a_label_keeps_its_settings_once_it_has_a_game(db, exercise):
+    exercise(settings="max_rounds=2")
+    await exercise().agent().start("bargaining")
+    assert open_exercise(db, options("week3")) == options("week3", "bargaining", SPLIT)
+    with pytest.raises(UsageError, match="choose another label"):
+        exercise(settings="max_rounds=2")
+
+
+async def test_marks_agree_with_the_export_and_list_everyone(exercise, run):
+    await exercise("week2").agent("old").play("bargaining")
+    stage = exercise()
+    ann, _ = stage.agent("ann"), stage.agent("absent")
+    for _ in range(4):
+        await ann.play("bargaining")
+    await ann.practice(game_family="bargaining")
+    await ann.finish()
+    games = list(csv.DictReader(io.StringIO(run("export", "--format", "csv")[1])))
+    assert [game["label"] for game in games] == ["week2", *["week3"] * 4, ""]
+    own = [float(game[f"player_{1 if game['player_1_name'] == 'ann' else 2}_percentile"]) for game in games[1:5]]
+    first, *others = json.loads(run("standings", "--label", "week3", "--format", "json")[1])
+    assert first["mark_low"] < first["mark"] == pytest.approx(100 * fmean(own), abs=0.051)
+    assert (first["player_1_games"], first["player_2_games"], first["mean_percentile"]) == (2, 2, round(fmean(own), 4))
+    assert [(row["name"], row["games"], row["mark"]) for row in others] == [("absent", 0, None), ("old", 0, None)]
+    assert "Choose from: week3, week2" in run("standings", "--label", "week4")[2]
+
+
+async def test_equal_play_gets_equal_marks_whichever_seats_it_had(exercise):
+    stage = exercise(house_after=3)
+    for pair, games in enumerate([1, 1, 1, 2, 3]):
+        agents = [stage.agent(f"{pair}{letter}") for letter in "ab"]
+        for _ in range(games):
+            await split(agents)
+    rows = marks(stage).values()
+    assert len({row.mark for row in rows}) == 1
+    assert max(row.mean_percentile for row in rows) - min(row.mean_percentile for row in rows) > 0.3
+
+
+@pytest.mark.parametrize(("turn_seconds", "counted"), [(120, "forfeits"), (None, "left_open")])
+async def test_a_game_that_is_thrown_away_lowers_the_mark(exercise, turn_seconds, counted):
+    stage = exercise(turn_seconds=turn_seconds, house_after=3)
+    pair, others = ([stage.agent(f"{name}{n}") for n in (1, 2)] for name in "ab")
+    await split(pair)
+    await split(pair)
+    before = marks(stage)
+    for agent in pair:
+        await agent.join("bargaining")
+    quitter, rival = ("a1", "a2") if await pair[0].pending() else ("a2", "a1")
+    stage.time += 1000  # as if the arena had been stopped
+    assert marks(stage)[quitter] == before[quitter]._replace(unfinished=1)
+    stage.wait(0)
+    await split(others)
+    after = marks(stage)
+    assert (getattr(after[quitter], counted), after[rival].mark) == (1, before[rival].mark)
+    assert after[quitter].mark < before[quitter].mark
+
+
+async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exercise):
+    stage = exercise(house_after=3)
+    agents = [stage.agent(name) for name in ("ann", "ben")]
+    for count, gain in enumerate((60, 60, 50)):
+        shown = (await stage.visitor.get("/arena/overview"))["exercise"]
+        assert sum(picture["games"] for picture in shown["pictures"]) == count
+        await split(agents, gain)
+    [picture] = (await stage.visitor.get("/arena/overview"))["exercise"]["pictures"]
+    assert picture["dots"] == [[1, 0.5, 0, 1], [1, 0.6, 0, 2]]
+    assert "37.8%" in picture["theory"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("family", FAMILIES)
+async def test_every_family_has_a_picture_and_says_where_its_games_differ(exercise, family):
+    stage = exercise(family=family, settings=None)
+    ann = stage.agent()
+    for _ in range(6):
+        await ann.start(family)
+        while games := await ann.pending():
+            await ann.move(games[0]["game_id"], any_move(games[0]))
+    [picture] = (await stage.visitor.get("/arena/overview"))["exercise"]["pictures"]
+    assert sum(dot[3] for dot in picture["dots"]) == picture["offers"] > 0
+    assert bool(picture["lines"]) == (family == "first-price-auction")
+    assert ("These games differ in" in picture["theory"]) == (family in ("bargaining", "negotiation", "persuasion"))
+
+
+SHOWN = {"complete_information": True}
+VALUES = {**SHOWN, "player_1_value": 80, "player_2_value": 120}
+UNITS = {"p": 1 / 3, "v": 200, "u": 0, "product_price": 100, "total_rounds": 20, "is_seller_know_cv": True}
+
+
+@pytest.mark.parametrize(
+    ("family", "config", "heights"),
+    [
+        ("bargaining", {**SHOWN, "delta_1": 0.8, "delta_2": 0.8, "max_rounds": 12}, [0.517]),
+        ("bargaining", {**SHOWN, "delta_1": 0.95, "delta_2": 0.9, "max_rounds": 12}, [0.420]),
+        ("bargaining", {**SHOWN, "delta_1": 1, "delta_2": 0.8, "max_rounds": 12}, [0.738]),
+        ("bargaining", {**SHOWN, "delta_1": 0.8, "delta_2": 0.9}, [0.1 / 0.28]),
+        ("bargaining", {**SHOWN, "delta_1": 1, "delta_2": 1}, []),
+        ("bargaining", {"complete_information": False, "delta_1": 0.8, "delta_2": 0.9}, []),
+        ("bargaining", {"complete_information": False, "delta_1": 0.8, "delta_2": 0.9, "max_rounds": 1}, [1]),
+        ("negotiation", {**VALUES, "max_rounds": 1}, [120]),
+        ("negotiation", {**VALUES, "max_rounds": 10}, [80]),
+        ("negotiation", VALUES, []),
+        ("negotiation", {**VALUES, "max_rounds": 1, "player_2_value": 70}, []),
+        ("persuasion", UNITS, [1, 0.5]),
+        ("persuasion", {**UNITS, "u": 20}, [1, 0.625]),
+        ("persuasion", {**UNITS, "p": 0.8}, [1, 1]),
+        ("persuasion", {**UNITS, "total_rounds": 1}, [0, 0]),
+        ("persuasion", {**UNITS, "is_buyer_know_p": False}, []),
+        ("ultimatum", {"max_rounds": 1}, [50]),
+    ],
+)
+def test_theory_predicts_the_known_outcomes(family, config, heights):
+    assert [points[0][1] for _, points in predict(family, config).lines] == pytest.approx(heights, abs=6e-4)
