@@ -12,6 +12,9 @@ from graph_agent.cli import options
 def report(
     folders: Annotated[list[str], typer.Argument(metavar="DIR...", help="Folders that eval --out or import wrote.")],
     by: options.By = None,
+    families: Annotated[
+        list[str] | None, typer.Option("--family", help="Count only this family; repeatable. Default: all.")
+    ] = None,
     as_json: options.AsJson = False,
     report: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
@@ -21,7 +24,7 @@ def report(
     from graph_agent.evaluation import reporting
     from graph_agent.evaluation.results.terminal import show
 
-    summary = reporting.report(folders, by, report)
+    summary = reporting.report(folders, by, report, families)
     if as_json:
         if summary["stopped"]:
             print(f"Warning: {summary['stopped']}.", file=sys.stderr)

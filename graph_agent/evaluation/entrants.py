@@ -104,17 +104,17 @@ class Entries(ExitStack):
             if place >= self._tested or (self._tested == self._fewest and not self._skips):
                 raise
             if not self._skips:
-                error.args = (f"{str(error).rstrip('.')}. To go on without it, add --skip-broken.",)
+                error.args = (f"{str(error).rstrip('.')}. To leave that policy out instead, add --skip-broken.",)
                 raise
             spec, cause = self._specs[place], one_line(redact(str(error)), 1000)
             name = one_line(redact(spec if isinstance(spec, str) else getattr(spec, "name", None) or repr(spec)))
             self._loaded.pop(place, None)
             self.skipped[place] = name, cause
-            if (left := self._tested - len(self.skipped)) < self._fewest:
+            if self._tested - len(self.skipped) < self._fewest:
                 first, cause = self.skipped[min(self.skipped)]
                 raise UsageError(
                     f"Too few policies are left: {len(self.skipped)} of {self._tested} are broken, and this run needs "
-                    f"{self._fewest} but has at most {left}. Mend them, first {first}: {cause}"
+                    f"{self._fewest} that work{'s' * (self._fewest == 1)}. Mend them, first {first}: {cause}"
                 ) from None
 
 

@@ -13,7 +13,7 @@ from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.evaluation.entrants import Entries
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.playing.run import CheckpointedRun, usage_in_errors
-from graph_agent.evaluation.results.files import checked_output, writing
+from graph_agent.evaluation.results.files import checked_output, write_report
 from graph_agent.evaluation.results.gate import checked_conditions, judge
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.phrases import first_few
@@ -98,7 +98,7 @@ def evaluate(
     """
     environment = load_settings(local=True)
     _check_numbers(games, seed, jobs, concurrency, token_budget, max_cost, temperature)
-    house = chosen_field(field)
+    house, opponent = chosen_field(field), None if opponent == field else opponent
     if round_robin and (role is not None or opponent is not None):
         raise UsageError("--round-robin plays both seats against every rival. Leave out --role and --opponent.")
     role = None if role is None else str(role).strip().lower()
@@ -163,14 +163,7 @@ def evaluate(
         skipped = [SkippedEntrant(name=name, cause=cause) for _, (name, cause) in sorted(entries.skipped.items())]
         if skipped:
             news.say(f"Skipped as broken: {', '.join(first_few([each['name'] for each in skipped], MOST_ALIKE))}.")
-        if any(values[1:] for values in game_settings.values.values()):
-            news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {game_settings.in_words()}.")
-        if not with_model and (model != ModelOptions() or spending != Spending()):
-            news.say("No policy here is a model player, so the model's options and limits do nothing.")
-        if unassisted and not with_model:
-            news.say(
-                "No policy here is a model player, so --unassisted only changes the turns that your code is given."
-            )
+        _announce(plan, with_model, model != ModelOptions() or spending != Spending(), news)
         adjust = with_model if adjust is None else adjust
         if adjust and cannot_adjust:
             news.say(f"The ratings are not adjusted: {cannot_adjust}.")
@@ -195,11 +188,7 @@ def evaluate(
             if csv_path:
                 write_csv(csv_path, plan, checkpoint.results())
             if report_path:
-                from graph_agent.evaluation.results.report import render
-
-                page = render(summary)
-                with writing(report_path) as file:
-                    file.write(page)
+                write_report(report_path, summary)
             if folder:
                 folder.add(checkpoint.results(folder.next_position))
                 folder.finish(summary)
@@ -207,6 +196,16 @@ def evaluate(
         finally:
             checkpoint.close(keep=unfinished)
     return summary
+
+
+def _announce(plan: Plan, with_model: bool, has_model_options: bool, news: Progress) -> None:
+    """Say how the options were understood, where that could surprise."""
+    if any(values[1:] for values in plan.settings.values.values()):
+        news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {plan.settings.in_words()}.")
+    if has_model_options and not with_model:
+        news.say("No policy here is a model player, so the model's options and limits do nothing.")
+    if plan.unassisted and not with_model:
+        news.say("No policy here is a model player, so --unassisted only changes the turns that your code is given.")
 
 
 def _check_numbers(

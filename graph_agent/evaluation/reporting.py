@@ -1,11 +1,15 @@
 """`report`: from run folders to a summary, with no game played."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from glee_mcp.errors import UsageError
+from glee_mcp.games import chosen_families, describe_settings
 from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
+from graph_agent.evaluation.plan import ScenarioResult
 from graph_agent.evaluation.results import phrases
-from graph_agent.evaluation.results.files import checked_output, writing
-from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
+from graph_agent.evaluation.results.files import checked_output, write_report
+from graph_agent.evaluation.results.groups import ROW_KEYS, GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary, MergedRun
@@ -15,21 +19,32 @@ from graph_agent.evaluation.run_folder.reader import KeptRun
 from graph_agent.progress import Progress
 
 
-def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None) -> EvalSummary:
-    """The summary of one or several kept runs. With no keys in `by`, it is split as the runs were."""
+def report(
+    folders: Sequence[str], by: GivenKeys = None, page: str | None = None, families: Sequence[str] | None = None
+) -> EvalSummary:
+    """The summary of kept runs, in `families` or in all. With no keys in `by`, it is split as the runs were."""
     runs = [KeptRun(folder) for folder in folders]
     source = MergedRuns(runs) if runs[1:] else runs[0]
-    by = split_keys(by) or split_keys([key for run in runs for key in run.manifest.by])
+    plan = replace(source.plan, families=tuple(chosen_families(families))) if families else source.plan
+    if missing := [family for family in plan.families if family not in source.plan.families]:
+        raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(source.plan.families)}.")
+
+    def results() -> Iterator[ScenarioResult]:
+        return (result for result in source.results() if result.scenario.family in plan.families)
+
     if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
-        check_keys(by, source.plan.families)
+        check_keys(by, plan.families)
+    if not (by := split_keys(by)):
+        known = {*ROW_KEYS, *(key for family in plan.families for key in describe_settings(family))}
+        by = [key for run in runs for key in run.manifest.by if key in known]
     page_path = checked_output("--report", page)
     refuse_run_file("--report", page_path)
-    tally = Tally(source.plan, by)
-    for result in source.results():
+    tally = Tally(plan, by)
+    for result in results():
         tally.add(result)
     summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
     summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
-    if not runs[1:] and runs[0].manifest.summary:
+    if not (runs[1:] or families) and runs[0].manifest.summary:
         summary["gate"] = runs[0].manifest.summary.get("gate")
     if isinstance(source, MergedRuns):
         summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
@@ -41,16 +56,12 @@ def report(folders: Sequence[str], by: GivenKeys = None, page: str | None = None
             if why := _why_not_adjusted(runs):
                 news.say(f"The ratings are not adjusted: {why}.")
             else:
-                adjust_summary(summary, source.plan, source.results(), news)
+                adjust_summary(summary, plan, results(), news)
     for run in runs:
         if run.moves_error:
             Progress().say(f"Some of the worst games are left out. {run.moves_error}")
     if page_path:
-        from graph_agent.evaluation.results.report import render
-
-        html = render(summary)
-        with writing(page_path) as file:
-            file.write(html)
+        write_report(page_path, summary)
     return summary
 
 

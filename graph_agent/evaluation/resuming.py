@@ -7,6 +7,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,9 +88,17 @@ def open_in_folder(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], p
     checkpoint = Checkpoint(folder.path / CHECKPOINT, plan, "--out")
     try:
         checkpoint.claim(_folder_policies([entrant.policy for entrant in entrants]))
+        records = [PolicyRecord.of(entrant.policy, entrant.spec) for entrant in entrants]
         if games := plan.games_in(checkpoint.count()):
             progress.say(f"Resuming: {games:,} of {plan.games_in(plan.scenarios):,} games are played.")
-        folder.begin(plan, [PolicyRecord.of(entrant.policy, entrant.spec) for entrant in entrants])
+        for place, played in enumerate(folder.interrupted.policies if games and folder.interrupted else ()):
+            if records[place].fingerprint != played.fingerprint:
+                records[place] = replace(records[place], fingerprint=None)
+                progress.say(
+                    f"Warning: the file of {plan.names[place]} has been edited since those games. If it now plays "
+                    "otherwise, this run mixes two versions: stop it, and name a new folder with --out."
+                )
+        folder.begin(plan, records)
         folder.add_in_order(checkpoint.results())
         with folder.writing():
             mark_cut_off(folder.path, lambda call: checkpoint.has(plan.position_of(call["family"], call["game"])))

@@ -44,8 +44,9 @@ def parse_name(spec: str) -> ImportName:
         return ImportName(spec, "strategy", "")
     if parts := re.fullmatch(r"(.+?):([^\W\d][\w.]*)(\(.*\))?", spec, re.DOTALL):
         return ImportName(parts[1], parts[2], parts[3] or "")
+    model = f" For a model, write llm:{spec}." if re.fullmatch(r"\w+/[\w.:/-]{1,60}", spec) else ""
     raise UsageError(
-        f"'{one_line(spec, 80)}' is no policy. Use advisor, random, file.py, file.py:function, module:function, "
+        f"'{one_line(spec, 80)}' is no policy.{model} Use advisor, random, file.py, file.py:function, module:function, "
         "llm:PROVIDER/MODEL or a .toml file."
     )
 

@@ -17,7 +17,7 @@ from graph_agent.evaluation.reporting import report
 from graph_agent.evaluation.run_folder.calls_file import read_calls
 from graph_agent.evaluation.run_folder.reader import KeptRun
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from tests.evaluation.players import COMMAND, command, csv_rows, halves, quitter, write
+from tests.evaluation.players import COMMAND, HALVES, command, csv_rows, halves, quitter, write
 from tests.models.serving import Http, scripted_model
 from tests.test_docs import run_example
 
@@ -264,3 +264,20 @@ def test_a_models_calls_survive_an_outage_and_the_manuals_example_finds_its_prom
     prompt = next(call for call in calls if call["match_id"] == names["worst"])["messages"][-1]["content"]
     assert prompt in capsys.readouterr().out and prompt in [request.user for request in server.requests]
     assert sum("model (100 tokens in" in line for line in show_match("runs/v1", names["worst"], None)) == 4
+
+
+def test_report_can_count_one_family_alone():
+    summary = evaluate("random", games=6, settings={"delta_1": [0.8, 0.9]}, out="run")
+    [policy] = report(["run"], families=["persuasion"])["policies"]
+    assert policy["families"] == {"persuasion": summary["policies"][0]["families"]["persuasion"]}
+    assert (policy["deals"], summary["policies"][0]["deals"]) == (6, 18)
+    with pytest.raises(GleeError, match="No game of ultimatum was played there"):
+        report(["run"], families=["ultimatum"])
+
+
+@pytest.mark.slow
+def test_resuming_an_edited_file_warns_and_records_no_version_for_it(capsys):
+    interrupt(str(write("mine.py", HALVES.format(share=0.5))), out="run")
+    evaluate(str(write("mine.py", HALVES.format(share=0.75))), **RUN, out="run", resume=True)
+    assert "has been edited since those games" in capsys.readouterr().err
+    assert json.loads(Path("run/run.json").read_bytes())["policies"][0]["fingerprint"] is None

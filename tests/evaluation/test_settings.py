@@ -1,5 +1,6 @@
 """`--set`, `--role` and `--opponent`."""
 
+import asyncio
 import json
 import statistics
 
@@ -24,7 +25,8 @@ def test_each_deal_is_played_under_each_value_and_counts_once_in_the_interval():
     assert len({row["game_id"] for row in rows}) == 60
     means = [(float(a["house_rating"]) + float(b["house_rating"])) / 2 for a, b in zip(low, high, strict=True)]
     assert bargaining(summary)["stderr"] == pytest.approx(statistics.stdev(means) / 30**0.5, abs=0.1)
-    assert rows_of(halves, families="bargaining", games=30, settings={"delta_1": 0.95})[1] == high
+    _, alone = rows_of(halves, families="bargaining", games=30, settings={"delta_1": 0.95})
+    assert [row | {"condition": "1"} for row in alone] == high
 
 
 def test_a_family_without_the_setting_is_played_once():
@@ -79,3 +81,26 @@ def test_the_command_plays_files_against_a_file_alike_in_any_number_of_jobs():
     one, two = (json.loads(command(*line.split(), "--jobs", jobs).stdout) for jobs in "12")
     assert one == two
     assert (bargaining(one)["games"], bargaining(one)["own_gain"]) == (20, 0.3)
+
+
+def test_a_rivals_forfeits_are_left_out_of_the_other_sides_measures():
+    def fragile(game):
+        return halves(game) if game["game_state"]["money_to_divide"] == 100 else {}
+
+    summary = evaluate(halves, families="bargaining", games=12, opponent=fragile, by="family", progress=False)
+    figures, [group] = bargaining(summary), summary["by"]
+    assert figures["void"] == 12 - figures["games"] > 0
+    assert (figures["deal_rate"], figures["own_gain"]) == (group["deal_rate"], group["own_gain"]) == (1, 0.5)
+    assert summary["rival"]["families"]["bargaining"]["deal_rate"] == pytest.approx(figures["games"] / 12, abs=1e-4)
+
+
+def test_one_deals_conditions_overlap_before_the_next_deal_starts():
+    started = []
+
+    async def slow(game):
+        started.append((game["your_player"], game["game_state"]["max_rounds"]))
+        await asyncio.sleep(0.01)
+        return quitter(game)
+
+    evaluate(slow, families="bargaining", games=4, settings={"max_rounds": [1, 2, 3]}, concurrency=3, progress=False)
+    assert sorted(started[:3]) == [("player_1", 1), ("player_1", 2), ("player_1", 3)]

@@ -53,7 +53,7 @@ def test_an_entrant_that_does_not_load_or_start_is_listed_and_the_others_play():
     ("policies", "options", "words"),
     [
         ((halves, MISSING), {}, "add --skip-broken"),
-        ((halves, Unready(halves, "unready")), {}, "no key. To go on without it, add --skip-broken"),
+        ((halves, Unready(halves, "unready")), {}, "no key. To leave that policy out instead, add --skip-broken"),
         ((halves, MISSING), {"skip_broken": True, "round_robin": True}, "Too few policies are left"),
         ((halves, quitter), {"skip_broken": True, "opponent": MISSING}, "no_such_module"),
         ((halves,), {"fail_if": "worse"}, "Name a baseline"),

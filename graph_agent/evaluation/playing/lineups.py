@@ -100,11 +100,19 @@ class LineupPlayer:
             for player, policy in zip(players, policies, strict=False)
         ]
         # Each process's generators are seeded once a game, and no two alike.
-        drawing = [seat for seat in seats if seat.runner.policy.kind in ("function", "async")]
+        drawing = [seat for seat in seats if self._is_seeded(seat.runner)]
         for seat, source in zip(drawing, seats, strict=False):
             if seat is drawing[0] or seat.runner.worker is not drawing[0].runner.worker:
                 seat.seed = int(source.game_id[:8], 16)
         return seats
+
+    def _is_seeded(self, runner: PolicyRunner) -> bool:
+        """Not an async function beside a plain one: its games start in the middle of the other's."""
+        if runner.policy.kind != "async":
+            return runner.policy.kind == "function"
+        return not any(
+            each.policy.kind == "function" and each.worker is runner.worker for each in self._runners.values()
+        )
 
 
 def _match_id(game: SimulatedGame) -> str:

@@ -20,7 +20,7 @@ from graph_agent.policies.workers import Worker, WorkerLost
 from graph_agent.progress import Progress, Topic
 
 CONCURRENCY = {"model": 8, "async": 32}
-"""Scenarios at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
+"""Games at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
 POSITIONS_PER_JOB = 2000
 SLOW_SECONDS, SLOW_CALLS = 0.01, 5
 """A plain function gets a hint once this many of its calls, and most of them, have taken that long."""
@@ -86,23 +86,28 @@ class LocalRunner:
         return calls
 
     async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
+        """A scenario's games overlap before another's start, since an interruption loses an unfinished one whole."""
         functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()
+        waiting, rows = deque[tuple[int, Scenario, Lineup]](), dict[int, dict[Lineup, list[GameRow]]]()
 
-        async def play(position: int) -> None:
-            scenario, rows = self.plan.scenario(position), []
-            for lineup in self.plan.lineups[scenario.family]:
-                kinds = (self.policies[place].kind for place in lineup.policies)
-                alone = self._one_at_a_time and "function" in kinds
-                async with functions_turn if alone else nullcontext():
-                    rows += await self._player.play(position, scenario, lineup)
-            self.in_play -= 1
-            self.finished.append(ScenarioResult(position, scenario, rows))
+        def has_game() -> bool:
+            if not waiting and admit() and (position := next(positions, None)) is not None:
+                scenario, rows[position] = self.plan.scenario(position), {}
+                waiting.extend((position, scenario, lineup) for lineup in self.plan.lineups[scenario.family])
+                self.in_play = len(rows)
+            return bool(waiting)
+
+        async def play(position: int, scenario: Scenario, lineup: Lineup) -> None:
+            alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup.policies)
+            async with functions_turn if alone else nullcontext():
+                rows[position][lineup] = await self._player.play(position, scenario, lineup)
+            self._collect(position, scenario, rows)
+            self.in_play = len(rows)
 
         try:
             while True:
-                while self.in_play < self.width and admit() and (position := next(positions, None)) is not None:
-                    self.in_play += 1
-                    running.add(asyncio.create_task(play(position)))
+                while len(running) < self.width and has_game():
+                    running.add(asyncio.create_task(play(*waiting.popleft())))
                 if not running:
                     return
                 done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)

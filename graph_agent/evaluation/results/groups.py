@@ -7,10 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, PLAYERS, Json, describe_settings, game_rating, measures_for, settings_of
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, describe_settings, game_rating, measures_for, settings_of
 from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.results.statistics import RunningMean, share_change_interval, share_interval
+from graph_agent.evaluation.results.statistics import (
+    RunningMean,
+    share_change_interval,
+    share_interval,
+)
 
 GivenKeys = Iterable[str] | str | None
 """Keys, or texts such as "delta_1,role"."""
@@ -119,7 +123,8 @@ class GroupTally:
 
     def __init__(self, plan: Plan, by: GivenKeys = None) -> None:
         self._plan, self._set = plan, plan.settings.values
-        varied = [key for key, values in self._set.items() if values[1:]]
+        known = {key for family in plan.families for key in describe_settings(family)}
+        varied = [key for key, values in self._set.items() if values[1:] and key in known]
         self.keys = [key for key in split_keys(by) or varied if key != "family"]
         self._is_wanted = bool(split_keys(by) or varied)
         self._paired = [(place, key) for place, key in enumerate(self.keys) if key in varied]
@@ -237,7 +242,7 @@ class GroupTally:
 
 
 def _scores(row: GameRow) -> Scores:
-    if row.outcome == PROVIDER_REFUSAL:
+    if row.percentile is None and row.outcome in (PROVIDER_REFUSAL, *FORFEITS):  # a myopic game is only unrated
         return (None,) * len(GROUP_MEASURES)
     rating = None if row.percentile is None else game_rating(row.percentile)
     return rating, row.deal_rate, row.efficiency, row.fairness, row.own_gain

@@ -91,10 +91,12 @@ def basis(difference: Difference) -> str:
 def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
     """The run's outcome in a line; empty for one policy."""
     leader, *others = summary["standings"]
-    if len(others) < 2:
-        return f"{title}: {summary['comparisons'][0]['verdict']}." if others else ""
+    if not others:
+        return ""
     if all(each["clearly_below_leader"] is None for each in others):
-        return f"{title}: too few rated games to tell who is clearly ahead. That takes {FEWEST_SCENARIOS} deals."
+        return f"{title}: too few rated games to tell which policy is better. That takes {FEWEST_SCENARIOS} deals."
+    if len(others) == 1:
+        return f"{title}: {summary['comparisons'][0]['verdict']}."
     close = [each["name"] for each in others if not each["clearly_below_leader"]]
     unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
     leads = f"{title}{' (unpaired)' * unpaired}: {leader['name']} leads"

@@ -104,6 +104,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
     policy: PolicyRating = {
         "name": name,
         **_rating(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
+        "deals": sum(record.percentile.scenarios for record in records.values()),
         "families": {family: _family(record) for family, record in records.items()},
         "costliest": _costliest(records, narrow_only=True),
         "largest_costs": _costliest(records, narrow_only=False),

@@ -56,7 +56,6 @@ class FamilyTally:
         for row in rows:
             self._count(result.scenario, row)
             if row.percentile is None:
-                self.counts["void"] += 1
                 continue
             total, rated = total + row.percentile, rated + 1
             role = FAMILIES[result.scenario.family].role(row.player)
@@ -80,8 +79,9 @@ class FamilyTally:
             self.percentile.add(total, rated)
 
     def _count(self, scenario: Scenario, row: GameRow) -> None:
-        void = row.outcome == PROVIDER_REFUSAL
-        self.counts["void_by_refusal" if void else "played"] += 1
+        void = row.percentile is None
+        self.counts["void" if void else "played"] += 1
+        self.counts["void_by_refusal"] += row.outcome == PROVIDER_REFUSAL
         self.counts["forfeits"] += row.forfeited
         if row.move_counts:
             self.moves = summed([self.moves, row.move_counts])

@@ -117,6 +117,7 @@ def _notes(summary: EvalSummary) -> list[Text]:
     forfeits = [f"{note}, which lowers its rating." for note in phrases.forfeits(summary)]
     notes = [line(note, style="bold") for note in phrases.first_few(forfeits, MOST_NOTES, "policies forfeited")]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
+    notes += [line("Not every game has been played: see the end.", style="bold")] if summary["stopped"] else []
     return notes + [line(note, limit=300) for note in phrases.rival(summary) + phrases.myopic_games(summary)]
 
 

@@ -33,7 +33,8 @@ def main_effects(summary: EvalSummary, width: int) -> list[Text]:
     rows: list[Row] = [["", "", "95% interval", ""]]
     clear = [False]
     for effect in effects:
-        rows.append(f"{words.change(effect)}: {words.who(effect)}, {counted(effect['pairs'], 'pair')} of games")
+        sample = f"{counted(effect['pairs'], 'pair')} of games in {counted(effect['deals'], 'deal')}"
+        rows.append(f"{words.change(effect)}: {words.who(effect)}, {sample}")
         rows += [
             [
                 f"effect on {title}",
