@@ -14,7 +14,7 @@ from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
-from glee_mcp.arena.rewinding import earlier_turn
+from glee_mcp.arena.rewinding import earlier_turn, offers_beside
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
@@ -267,19 +267,36 @@ class Arena:
         return self.referee.start(scenario, named, person, practice=True).id
 
     def _repeat(self, agent: AgentAccount, game: StoredGame, seat: Player, request: PracticeRequest) -> Json:
-        """Start a copy of `game`, whose `seat` is the one to take. Going back in an open game closes that game."""
+        """Start a copy of `game`, whose `seat` is the one to take.
+
+        Going back in an open game closes that game. In the embedded arena, a person's earlier what-ifs close too.
+        """
         scenario = with_choices(scenario_like(game, seat, request), request.role, request.opponent, self.options.hard)
         scenario.repeated = True
         told: Json = {}
+        closing = [] if game.match.over else [game]
         if request.from_round:
             turn = earlier_turn(game, scenario.seat, request.from_round)
             scenario.rewound = game.id, turn.match
-            told = {"played": turn.played if scenario.seat == seat else None, "undone": not game.match.over}
-        if not game.match.over:
-            if game.agents[seat] != agent.id:
+            closing += self._open_what_ifs(agent, game) if request.person and not game.served else []
+            told = {
+                "played": turn.played if scenario.seat == seat else None,
+                "offers": offers_beside(game, scenario.seat, request.from_round),
+                "undone": not game.match.over or game.match.state["result"]["outcome"] == UNDONE,
+                "closed": [each.id for each in closing],
+            }
+        for each in closing:
+            if (player := each.seat_of(agent.id)) is None:
                 raise RequestRefused(403, "That game is another agent's, and still active", code="not_a_player")
-            self.referee.undo(game, seat)
+            self.referee.undo(each, player)
         return {"game_id": self.referee.start(scenario, agent, practice=True).id, **told}
+
+    def _open_what_ifs(self, agent: AgentAccount, game: StoredGame) -> list[StoredGame]:
+        """The agent's other open games that went back in the same deal as `game`."""
+        query = """SELECT * FROM running WHERE (agent_1 = :me OR agent_2 = :me) AND id != :id
+            AND json_extract(setup, '$.rewound_from') IS NOT NULL AND json_extract(setup, '$.seed') = :seed"""
+        rows = self.db.execute(query, {"me": agent.id, "id": game.id, "seed": game.setup["seed"]})
+        return [running_game(row) for row in rows]
 
     def _game_to_repeat(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         """The game and seat that `like` names. Embedded agents all belong to one user, so each may name any's."""

@@ -32,6 +32,17 @@ def earlier_turn(game: StoredGame, player: Player, round_number: int) -> Earlier
     return EarlierTurn(replayed(game, own[-1]), turns[own[-1]][2]) if own else EarlierTurn(replayed(game, 0), None)
 
 
+def offers_beside(game: StoredGame, player: Player, round_number: int) -> dict[int, float]:
+    """What accepting would have paid `player` in the rounds before and after one that had no offer to accept."""
+    offers = {}
+    for at in range(max(round_number - 1, 1), min(round_number + 1, game.match.state["round"]) + 1):
+        match = earlier_turn(game, player, at).match
+        view, family = match.view(player), match.family
+        if (view["round"], match.on_turn) == (at, player) and (menu := family.menu(view)) and menu.decisions:
+            offers[at] = family.payoff_if_closed(view, player, {"decision": menu.decisions[0]})
+    return {} if round_number in offers else {at: pays for at, pays in offers.items() if pays is not None}
+
+
 def replayed(game: StoredGame, count: int | None = None) -> Match:
     """A new match after the first `count` of the game's moves. After all of them, a forfeit has not happened yet."""
     family, state = game.match.family, game.match.state

@@ -32,6 +32,7 @@ class GameReply(TypedDict):
     percentile: NotRequired[float]
     your_payoff: NotRequired[float]
     rewind_round: NotRequired[int]
+    undo_round: NotRequired[int]
     raw: NotRequired[Json]
 
 
@@ -127,10 +128,14 @@ class PastGamesReply(TypedDict):
 
 
 class HelpReply(TypedDict):
-    """The reply of `help`. A row of `leaderboard` has `rank`, `rating`, `games` and `name`, its owner's text."""
+    """The reply of `help`. A row of `leaderboard` has `rank`, `rating`, `games` and `name`, its owner's text.
+
+    For a family, `text` has the rules for a person, and `rulebook` those for a program, with the settings.
+    """
 
     topic: str
     text: str
+    rulebook: NotRequired[str]
     leaderboard: NotRequired[list[Json]]
     notes: NotRequired[list[str]]
 

@@ -1,17 +1,19 @@
-"""What a person is told only once, whichever game, agent name or process it comes up in."""
+"""Notes for a person on a move that they have made."""
 
+from glee_mcp.games import Json, family_of
+from glee_mcp.games.bargaining import tiny_share_warning
 from glee_mcp.journal.writer import RecordedTurn
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import TrackedGame
 
 MESSAGES = (
-    "House opponents do not weigh messages, beyond keywords in persuasion and auctions. For one that does, play "
+    "Simulated opponents do not weigh messages, beyond keywords in persuasion and auctions. For one that does, play "
     "the model of this chat (queue with opponent=person)."
 )
 
 
 def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_move_only: bool = False) -> None:
-    """Add a note to a game against the house, if the person has written a message in it and was never told."""
+    """Add a note to a game against the house, if the person has written a message in it and no process has said so."""
     journal = player.tracker.journal
     if player.unattended or journal.has_told("messages"):
         return
@@ -19,6 +21,18 @@ def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_
     if any(map(_has_own_message, played[-1:] if last_move_only else played)) and journal.telling("messages"):
         game.notes.append(MESSAGES)
         game.notice = MESSAGES
+
+
+def warn_of_tiny_share(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
+    """Add a note if the move `given` was an offer whose number looks like a percentage that was sent as money."""
+    gains = [str(given[key]) for key in ("alice_gain", "bob_gain") if key in given]
+    if player.unattended or game.family != "bargaining" or not gains or any("%" in gain for gain in gains):
+        return
+    played = [turn for turn in player.tracker.journal.turns(game.id).values() if turn.action and family_of(turn.game)]
+    for turn in played[-1:]:
+        if warning := tiny_share_warning(turn.game["game_state"], turn.game["your_player"], turn.action or {}):
+            can_undo = player.settings.local and not player.person.plays_in(game)
+            game.notes.append(warning + " You can undo it (queue with like, and undo_round as from_round)." * can_undo)
 
 
 def _has_own_message(turn: RecordedTurn) -> bool:

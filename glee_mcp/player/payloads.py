@@ -112,12 +112,15 @@ class Stats(_Lenient, total=False):
 class PracticeStart(_Lenient):
     """Our arena's answer to a request for a practice game.
 
-    After a rewind it tells the move that was `played` in that turn before, and whether an open game was `undone`.
+    After a rewind it tells the move that was `played` in that turn before, whether the earlier game is `undone`, and
+    the ids of the games that it `closed`. If the round had no offer to accept, `offers` has what those beside it paid.
     """
 
     game_id: str
     played: NotRequired[Json | None]
+    offers: NotRequired[dict[str, float]]
     undone: NotRequired[bool]
+    closed: NotRequired[list[str]]
 
 
 class RecentForm(_Lenient):

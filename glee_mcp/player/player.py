@@ -118,8 +118,8 @@ class PlatformPlayer:
             self._require_capacity()
             starting = start_practice(self.connection, self.poller, request, person=not self.unattended)
             started = await self._within_limit(starting)
-            if started.get("undone"):
-                await self._read(request["like"])
+            for closed in started.get("closed", ()):
+                await self._read(closed)
             game = await self._read(started["game_id"])
             game.playing = game.practice = True
             if self.person.plays_in(game):  # they cannot move before they have the link
@@ -181,6 +181,7 @@ class PlatformPlayer:
                 game = await self._read(game_id)  # the caller may know of a turn that no poll has brought yet
             moves, notes = plan_move(game, self.tracker.journal, round_number, action, allow_loss=allow_loss)
             if moves:
+                game.undo_round = game.round
                 await self._await_delivery(game, self._start_moves(game, moves, attribution), give_up)
             game.notes += notes
             await self.wait_for_turn(game, give_up - now())
@@ -197,6 +198,7 @@ class PlatformPlayer:
             asked = Autoplay.of(game.payload, style, rounds)
             if not (game.autoplay and game.autoplay.asks_the_same(asked)):
                 game.playing, game.autoplay, self._store_failure = True, asked, None
+                game.undo_round = game.round if game.status == "your_turn" else game.undo_round
                 self.tracker.notify()
             await self._until(lambda: not game.running_autoplay, wait)
             if self._store_failure and game.status != "finished" and not game.running_autoplay:

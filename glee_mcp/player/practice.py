@@ -5,6 +5,7 @@ from typing import cast
 from glee_mcp.client.errors import BadRequestError, NotAPlayerError, NotFoundError, UncertainError
 from glee_mcp.errors import FAMILY_NOT_DEALT, UsageError
 from glee_mcp.games import FAMILIES, OTHER, Action, Json, moves_so_far
+from glee_mcp.games.wording import joined, money
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.payloads import PracticeStart
@@ -65,5 +66,10 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> s
         words.append(f"Last time you chose to {explain(game.payload).phrase(cast(Action, played))}.")
     elif own := [at for at, by, _ in moves_so_far(game.payload) if by == game.payload["your_player"]]:
         words.append(f"You had not moved here yet; your last move was in round {own[-1]}.")
-    fate = "is closed and unrated" if started.get("undone") else "keeps its result"
-    return f"{' '.join(words)} The earlier game {fate}."
+    if offers := started.get("offers"):
+        each = [f"round {at} ({'losing' if pays < 0 else 'paying'} {money(abs(pays))})" for at, pays in offers.items()]
+        words.append(f"Round {asked} had no offer to accept; the earlier game had one in {joined(each)}.")
+    words.append(f"The earlier game {'is closed and unrated' if started.get('undone') else 'keeps its result'}.")
+    if set(started.get("closed", ())) - {request["like"]}:
+        words.append("This replaces your last what-if.")
+    return " ".join(words)

@@ -26,6 +26,8 @@ class TrackedGame:
     """Kept after it has stopped, until a reply has told what it played."""
     practice: bool = False
     """Whether this process started it as a practice game."""
+    undo_round: int | None = None
+    """The round in which the last call that played began: a counteroffer or an autoplay takes several."""
     advised_round: int | None = None
     """The last round in which the guard asked the advisor to move."""
     notes: list[str] = field(default_factory=list)

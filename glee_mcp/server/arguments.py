@@ -82,7 +82,7 @@ class Arguments(BaseModel):
 
 
 class QueueArguments(Arguments, Generic[FamilyName]):
-    game_family: Annotated[FamilyName, _AS_CHOICE] | None = Field(None, description="Needed unless like is set.")
+    game_family: Annotated[FamilyName, _AS_CHOICE] | None = Field(None, description="Send bargaining if none is named.")
     role: Text | None = Field(None, description="Practice: the seat that move plays: alice or bob; seller or buyer.")
     opponent: Text | None = Field(
         None, description="Practice: easy, hard, a name from help, or person: you against your user."
@@ -90,7 +90,7 @@ class QueueArguments(Arguments, Generic[FamilyName]):
     settings: Text | None = Field(None, description=SETTINGS_HELP)
     like: Text | None = Field(None, description="Practice: the id of a game to try again.")
     from_round: Annotated[int, _AS_NUMBER] | None = Field(
-        None, description="With like, to undo or ask what if: the round of the move to make anew. The game may be open."
+        None, description="With like: the round to play anew; to undo, the game's `undo_round`. The game may be open."
     )
     wait_seconds: Wait = 20
     full: Full = False

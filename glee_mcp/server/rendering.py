@@ -12,6 +12,7 @@ from glee_mcp.games import (
     LobbyReply,
     ending,
     expects,
+    moves_so_far,
     opponent_message,
     payoff_of,
     situation,
@@ -57,6 +58,8 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
         notes += _outage_notes(player)
     if player.person.plays_in(game):
         reply["link"] = player.person.page().link(game.id)
+    elif player.settings.local and not player.unattended and (round_number := _undo_round(game)):
+        reply["undo_round"] = round_number
     if notes:
         reply["notes"] = notes
     if full:
@@ -76,7 +79,8 @@ def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | Non
     """What is open, and notes on games that ended unreported.
 
     The games are in order: `first`, those that need a move, by urgency, and the others. They begin at `offset`, and a
-    chat gets as many as fit in one reply. An agent, or a caller that asks for `full`, gets them all.
+    chat gets as many as fit in one reply. An agent, or a caller that asks for `full`, gets them all. Beside a
+    `first`, a local chat is not told the other games' turns again.
     """
     tracker, is_chat = player.tracker, not (full or player.unattended)
     games = sorted(
@@ -87,6 +91,8 @@ def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | Non
     for place, game in enumerate(games[offset:], offset):
         is_shown = game.status == "your_turn" or (game is first and player.person.plays_in(game))
         shown = render_game(player, game, full=full) if is_shown else game.id
+        if is_chat and player.settings.local and first and game is not first and not isinstance(shown, str):
+            shown["summary"] = "An earlier game, still open. game_state tells its turn."
         if is_chat and (room := room - len(json.dumps([shown]))) < 0 and place > offset:
             lobby["more"] = len(games) - place
             call = "pending_games" if first else f"pending_games with offset={place}"
@@ -132,6 +138,12 @@ def render_guard_notes(moves: list[GuardMove]) -> list[str]:
         + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
         for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
     ]
+
+
+def _undo_round(game: TrackedGame) -> int | None:
+    """The round that takes back the last call. If an earlier process made it, that of the last own move."""
+    me = game.payload["your_player"]
+    return game.undo_round or next((at for at, by, _ in reversed(moves_so_far(game.payload)) if by == me), None)
 
 
 def _outage_notes(player: PlatformPlayer) -> list[str]:

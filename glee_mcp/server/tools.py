@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import (
+    UNDONE,
     Action,
     AdviceReply,
     GameReply,
@@ -18,12 +19,12 @@ from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
 from glee_mcp.games.mending import ACTION_KEYS, is_blank, unwrap
 from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
-from glee_mcp.player.notices import tell_once_about_messages
+from glee_mcp.player.notices import tell_once_about_messages, warn_of_tiny_share
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.review import ensure_review
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.server import arguments as args
-from glee_mcp.server.catalogue import families
+from glee_mcp.server.catalogue import DEFAULT_FAMILY, families
 from glee_mcp.server.help import help_on
 from glee_mcp.server.record import past_games, stats, without_nulls
 from glee_mcp.server.rendering import render_game, render_lobby
@@ -37,14 +38,17 @@ async def queue(player: PlatformPlayer, given: args.QueueArguments[str], meta: M
     game: TrackedGame | None
     # A host that fills every argument sends 0 for an unset from_round.
     request = {name: value for name, value in given.model_dump(exclude={"wait_seconds", "full"}).items() if value}
-    if not given.game_family and not given.like:
+    if player.settings.local and request.keys() <= {"opponent"}:  # a role or settings would belong to some family
+        request["game_family"] = DEFAULT_FAMILY
+    if not request.keys() & {"game_family", "like"}:
         raise UsageError(f"queue needs game_family: one of {', '.join(families(player.settings))}.")
-    if given.game_family and len(request) == 1:
-        game = await player.queue(given.game_family, given.wait_seconds)
+    if request.keys() == {"game_family"}:
+        game = await player.queue(request["game_family"], given.wait_seconds)
     else:
         game = await player.practice(request, given.wait_seconds)
-        if given.from_round and (original := player.tracker.unreported_endings.get(given.like or "")):
-            await _report_game(player, original, full=False)  # the new game's note tells of its end
+        for ended in list(player.tracker.unreported_endings.values()) if given.from_round else ():
+            if ended.id == given.like or (ended.result or {}).get("outcome") == UNDONE:
+                await _report_game(player, ended, full=False)  # the new game's note tells of its end
     return _report_lobby(player, full=given.full, first=game)
 
 
@@ -77,6 +81,7 @@ async def move(player: PlatformPlayer, given: args.MoveArguments, meta: Meta) ->
     game = await player.move(
         given.game_id, given.round, action, attribution, allow_loss=given.allow_loss, wait=given.wait_seconds
     )
+    warn_of_tiny_share(player, game, action)
     if action.get("message") and (player.settings.local or game.practice):  # elsewhere only the review names the house
         tell_once_about_messages(player, game, last_move_only=True)
     return await _report_game(player, game, full=given.full)

@@ -9,6 +9,7 @@ import typer
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, PLAYERS, describe_settings
+from tests.coach.reading import CODE
 from tests.player.simulated import simulated_platform, skipping_waits
 from tests.released.surface import command_app
 from tests.server.test_tools import chat
@@ -21,7 +22,9 @@ async def read(host, uri):
 async def test_the_rules_and_the_scoring_are_the_resources_texts():
     async with chat() as host:
         for name, family in FAMILIES.items():
-            text = (await host.help(topic=f"Rules of {name.title()}"))["text"]
+            reply = await host.help(topic=f"Rules of {name.title()}")
+            text = reply["rulebook"]
+            assert "$0" in reply["text"] and not CODE.search(reply["text"])
             assert text == await read(host, f"glee://rules/{name}") and family.rules in text
             assert all(f"{key}: " in text and allowed in text for key, allowed in describe_settings(name).items())
         assert (await host.help(topic="scoring"))["text"] == await read(host, "glee://scoring")
@@ -59,7 +62,8 @@ async def test_every_opponent_is_told_in_a_short_reply():
 
 async def test_the_local_leaderboard_is_empty_until_a_rated_game_ends():
     async with chat() as host:
-        assert "is empty" in (await host.help(topic="leaderboard"))["text"]
+        text = (await host.help(topic="leaderboard"))["text"]
+        assert "is empty" in text and '"leaderboard ultimatum"' in text
         await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
         [row] = (await host.help(topic="ultimatum leaderboard"))["leaderboard"]
     assert row == {"rank": 1, "name": "me", "rating": row["rating"], "games": 1, "you": True}

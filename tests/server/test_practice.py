@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from glee_mcp.games import money
+from tests.coach.reading import CODE
 from tests.player.faults import journal_rows
 from tests.player.simulated import simulated_platform, skipping_waits
 from tests.server.test_tools import chat, refusal, seeded  # noqa: F401 (a fixture)
@@ -47,8 +49,8 @@ async def test_a_round_without_a_turn_leads_to_the_turn_that_made_its_offer():
     assert all(words in back["notes"][0] for words in ("no turn in round 2", "buy at $1."))
 
 
-@pytest.mark.parametrize("given", [{}, {"opponent": "hard"}, {"from_round": 2}])
-async def test_only_like_stands_in_for_the_family(given):
+@pytest.mark.parametrize("given", [{"role": "seller"}, {"settings": "p=0.5"}, {"from_round": 2}])
+async def test_an_order_that_belongs_to_some_family_must_name_it(given):
     async with chat() as host:
         assert "needs game_family: one of bargaining" in str(await refusal(host.queue(**given)))
 
@@ -59,3 +61,48 @@ async def test_a_running_game_of_a_served_arena_cannot_be_undone(home):
         game = await host.start("bargaining")
         refused = await refusal(host.queue(like=game["game_id"], from_round=1))
     assert (refused.code, "still active" in str(refused)) == ("bad_argument", True)
+
+
+STUBBORN = {"role": "bob", "opponent": "stubborn", "settings": "money_to_divide=10000, delta_2=1, max_rounds=12"}
+
+
+async def test_with_no_family_the_local_arena_deals_bargaining_and_tells_earlier_games_briefly():
+    async with chat() as host:
+        [first] = (await host.queue())["games"]
+        second, earlier = (await host.queue(opponent="hard"))["games"]
+        listed = (await host.pending_games())["games"]
+    assert first["game_family"] == second["game_family"] == "bargaining"
+    assert earlier == first | {"summary": "An earlier game, still open. game_state tells its turn."}
+    assert first in listed
+
+
+async def test_undo_round_takes_back_the_whole_last_call():
+    async with chat() as host:
+        game = await host.start("bargaining", **STUBBORN)
+        after = await host.play(game, decision="Reject", bob_gain="99%")
+        [back] = (await host.queue(like=game["game_id"], from_round=after["undo_round"]))["games"]
+        in_two_calls = await host.play(await host.play(back, decision="reject"), bob_gain=9900)
+    assert "undo_round" not in game and back["summary"] == game["summary"]
+    assert "Alice rejected your offer." in after["summary"] and not CODE.search(" ".join(after["notes"]))
+    assert (after["round"], after["undo_round"], in_two_calls["undo_round"]) == (3, 1, 2)
+
+
+async def test_a_what_if_names_the_offers_beside_an_own_one_and_replaces_the_last_what_if():
+    async with chat() as host:
+        game = await host.play(await host.start("bargaining", **STUBBORN), decision="reject", bob_gain="99%")
+        await host.queue(like=game["game_id"], from_round=3)
+        lobby = await host.queue(like=game["game_id"], from_round=2)
+        [note] = lobby["games"][0]["notes"]
+        [third] = (await host.queue(like=game["game_id"], from_round=3))["games"]
+        paid = (await host.play(third, decision="accept"))["your_payoff"]
+    assert len(lobby["games"]) == 1 and "notes" not in lobby and "keeps its result" not in note
+    assert "had one in round 1 (paying $" in note and f"round 3 (paying {money(paid)})" in note
+    assert "no offer to accept" not in third["notes"][0]
+
+
+@pytest.mark.parametrize(("gain", "is_warned"), [(70, True), (7000, False), ("0.7%", False)])
+async def test_a_percentage_sent_as_money_is_played_with_a_warning(gain, is_warned):
+    async with chat() as host:
+        game = await host.play(await host.start("bargaining", **STUBBORN), decision="reject", bob_gain=gain)
+    assert ("If you meant 70%, that is $7,000. You can undo it" in " ".join(game["notes"])) == is_warned
+    assert game["undo_round"] == 1

@@ -100,7 +100,7 @@ async def test_the_sdks_form_works_without_a_round(form):
     ("tool", "arguments", "why"),
     [
         ("queue", {"game_family": "poker"}, "one of bargaining, negotiation, persuasion"),
-        ("queue", {}, "needs game_family"),
+        ("queue", {"role": "bob"}, "needs game_family"),
         ("queue", {"game_family": "bargaining", "wait_seconds": 26}, "from 0 to 25"),
         ("queue", {"game_family": "bargaining", "role": "seller"}, "alice"),
         ("queue", {"gamefamily": "bargaining"}, "Did you mean game_family"),
