@@ -69,7 +69,7 @@ def inflation(delta: float) -> str:
 
 def tiny_share_warning(view: Json, me: Player, move: Action) -> str:
     """A warning if an offer keeps so little that its number was probably meant as a percentage; else empty."""
-    pot, kept = view["money_to_divide"], move.get("alice_gain" if me == "player_1" else "bob_gain")
+    pot, kept = view["money_to_divide"], move.get("alice_gain") if me == "player_1" else move.get("bob_gain")
     if not kept or kept > 100 or kept >= pot / 10:
         return ""
     meant = kept if kept < 1 else kept / 100

@@ -8,7 +8,10 @@ from dataclasses import dataclass, field
 from glee_mcp.games import FAMILIES, menu_of, money, random_move
 
 CODE = re.compile(r"[{}\[\]]|\w_\w|[a-z][A-Z]|\b(?:None|null|nan|inf|walkaway|True|False)\b|\$-|-\$0\b|  |\.\.(?!\.)")
-TWO_WAYS = re.compile(r"no deal (?:pays|would|could)|house field|temper|round 95\b.*cut|cut.*round 95\b", re.IGNORECASE)
+TWO_WAYS = re.compile(
+    r"no deal (?:pays|would|could)|loses nothing to inflation|house (?:field|opponent)|temper|round 95\b.*cut|cut.*round 95\b",
+    re.IGNORECASE,
+)
 AMOUNT = r"\$([\d,]+(?:\.\d+)?)"
 EXCUSES = re.compile(r"instead, .*, but |all the same: ")
 IDLE = "Never buying again would leave you"
@@ -79,6 +82,8 @@ def review_faults(game):
     if "the advisor" not in summary:
         yield "the review has no yardstick"
     better = amounts(r"the advisor gets $ \(", summary)
+    if game["game_family"] == "first-price-auction" and re.search("later rounds|whole game", summary):
+        yield "it counts later rounds for a single bid"
     if "bad luck held" in summary and "gets only" in summary:
         yield "it blames luck for a game that beat the advisor"
     if "most possible" in summary and better and better[0] > game["your_payoff"]:
