@@ -9,7 +9,7 @@ from glee_mcp.games import FAMILIES, menu_of, money, random_move
 
 CODE = re.compile(r"[{}\[\]]|\w_\w|[a-z][A-Z]|\b(?:None|null|nan|inf|walkaway|True|False)\b|\$-|-\$0\b|  |\.\.(?!\.)")
 TWO_WAYS = re.compile(
-    r"no deal (?:pays|would|could)|loses nothing to inflation|house (?:field|opponent)|temper|round 95\b.*cut|cut.*round 95\b",
+    r"no deal (?:pays|would|could)|nothing to inflation;|house (?:field|opp)|temper|round 95\b.*cut|cut.*round 95\b",
     re.IGNORECASE,
 )
 AMOUNT = r"\$([\d,]+(?:\.\d+)?)"

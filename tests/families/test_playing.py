@@ -41,7 +41,7 @@ async def test_a_person_practises_both_games_through_the_tools_and_gets_a_review
         assert not [row for row in game["raw"]["game_state"]["history"] if "bid" in row]
         assert "must include 'bid'" in await call("move", **turn, round=10, message="Hm.")
         summary = (await call("move", **turn, round=10, bid=0))["summary"]
-        assert summary.startswith("Your bid of $0 lost") and "would have gained most in round 10" in summary
+        assert summary.startswith("Your bid of $0 lost") and "move was in round 10" in summary
 
 
 @pytest.mark.slow

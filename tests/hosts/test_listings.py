@@ -48,7 +48,7 @@ def test_the_skills_commands_run_its_strategy_with_no_forfeit(monkeypatch, capsy
         Path(name).write_text(strategy, encoding="utf-8")
     assert len(commands) == 4
     for command in commands:
-        monkeypatch.setattr(sys, "argv", [*shlex.split(re.sub(r"--games \d+", "--games 6", command)), "--json"])
+        monkeypatch.setattr(sys, "argv", [*shlex.split(re.sub(r"--games \d+", "--games 20", command)), "--json"])
         with pytest.raises(SystemExit, match="0"):
             main()
         policies = json.loads(capsys.readouterr().out)["policies"]

@@ -13,7 +13,7 @@ ADDED = {
     *(
         f"replies > {tool} > {key}"
         for tool in ("game_state", "move", "autoplay")
-        for key in ("your_payoff", "rewind_round")
+        for key in ("your_payoff", "rewind_round", "undo_round")
     ),
     *(
         f"replies > {tool} > {key}"
