@@ -157,7 +157,8 @@ class PlatformConnection(AsyncGleeClient):
         if (opponent := review.get("opponent")) and "type" not in opponent and (info := await self.arena_info()):
             # The first release's arena gives no type, but it lists each house opponent with its character.
             listed = (kinds for roles in info["opponents"].values() for kinds in roles.values())
-            opponent["type"] = "house" if any(opponent in kinds for kinds in listed) else "agent"
+            is_listed = any(opponent.items() <= kind.items() for kinds in listed for kind in kinds)
+            opponent["type"] = "house" if is_listed else "agent"
         return review
 
     async def retried(self, request: Callable[[], Awaitable[T]], *, forever: bool = False) -> T:

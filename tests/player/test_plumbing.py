@@ -148,7 +148,7 @@ async def test_the_guard_moves_just_before_the_clock_and_the_next_reply_says_so(
         await asyncio.sleep(95)
         assert platform.network.count("move") == 0
         await asyncio.sleep(140)
-        with pytest.raises(Refused, match=r"by guard.*advisor moved for you in 2 rounds, 1 to 2") as refusal:
+        with pytest.raises(Refused, match=r"by the advisor.*advisor moved for you in 2 rounds, 1 to 2") as refusal:
             await host.play(game, message="Too late.")
         assert refusal.value.meta["glee/guard"] == [{"game_id": game["game_id"], "round": at} for at in (1, 2)]
         assert journal_rows(home, "SELECT chosen_by FROM turns") == [("guard",), ("guard",), (None,)]
