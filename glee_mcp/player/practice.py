@@ -59,7 +59,7 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> s
         return "This is a practice game, which does not count toward your rating."
     words = [f"Back in round {game.round}, in a practice game with a new id."]
     if game.round < asked:
-        words.append(f"You had no turn in round {asked}, so this is your last one before it.")
+        words.append(f"You had no turn in round {asked}.")
     if played := started.get("played"):
         from glee_mcp.advisor.advice import explain
 
@@ -68,7 +68,7 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> s
         words.append(f"You had not moved here yet; your last move was in round {own[-1]}.")
     if offers := started.get("offers"):
         each = [f"round {at} ({'losing' if pays < 0 else 'paying'} {money(abs(pays))})" for at, pays in offers.items()]
-        words.append(f"Round {asked} had no offer to accept; the earlier game had one in {joined(each)}.")
+        words.append(f"You could have accepted in {joined(each, 'or')}, not in round {asked}.")
     words.append(f"The earlier game {'is closed and unrated' if started.get('undone') else 'keeps its result'}.")
     if set(started.get("closed", ())) - {request["like"]}:
         words.append("This replaces your last what-if.")

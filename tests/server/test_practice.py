@@ -96,8 +96,8 @@ async def test_a_what_if_names_the_offers_beside_an_own_one_and_replaces_the_las
         [third] = (await host.queue(like=game["game_id"], from_round=3))["games"]
         paid = (await host.play(third, decision="accept"))["your_payoff"]
     assert len(lobby["games"]) == 1 and "notes" not in lobby and "keeps its result" not in note
-    assert "had one in round 1 (paying $" in note and f"round 3 (paying {money(paid)})" in note
-    assert "no offer to accept" not in third["notes"][0]
+    assert "could have accepted in round 1 (paying $" in note and f"round 3 (paying {money(paid)})" in note
+    assert "could have accepted" not in third["notes"][0]
 
 
 @pytest.mark.parametrize(("gain", "is_warned"), [(70, True), (7000, False), ("0.7%", False)])
