@@ -5,6 +5,7 @@ import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 window.told = [];
+window.messages = [];
 window.calls = 0;
 window.offline = false;
 
@@ -24,6 +25,7 @@ window.openBoard = async ({ html, input, result, theme, capabilities }) => {
   }));
   if (capabilities.serverTools) bridge.oncalltool = call;
   bridge.onupdatemodelcontext = async ({ content }) => (window.told.push(content[0].text), {});
+  bridge.onmessage = async ({ content }) => (window.messages.push(content[0].text), {});
   bridge.addEventListener("sizechange", ({ height }) => (frame.style.height = `${height}px`));
   const ready = new Promise((resolve) => bridge.addEventListener("initialized", resolve));
   await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));

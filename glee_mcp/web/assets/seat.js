@@ -84,6 +84,7 @@ class SeatPage {
   }
 
   show(state) {
+    const isFirst = !this.state;
     const { game, open, name, served } = (this.state = state);
     const others = open.filter((each) => each.your_turn && each.game_id !== game?.game_id).length;
     update(
@@ -100,7 +101,7 @@ class SeatPage {
     else this.showLobby(state);
     const fresh = open.find((each) => !this.known.has(each.game_id));
     for (const each of open) this.known.add(each.game_id);
-    if (fresh && (!game || game.status === "finished")) location.hash = this.linkTo(fresh.game_id);
+    if (fresh && (!game || (game.status === "finished" && !isFirst))) location.hash = this.linkTo(fresh.game_id);
   }
 
   showLobby(state) {
@@ -120,8 +121,10 @@ class SeatPage {
     this.acting = true;
     update(this.refusal);
     try {
+      const { hash } = location;
       const { game, queued } = await this.request(`/${action}`, { body });
-      if (game || queued.length) location.hash = this.linkTo(game?.game_id);
+      // The held request may have led to the new game already.
+      if (hash === location.hash && (game || queued.length)) location.hash = this.linkTo(game?.game_id);
     } catch (error) {
       update(this.refusal, error.status ? error.message : "That did not get through. Try it again.");
     }
