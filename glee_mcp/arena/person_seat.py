@@ -117,7 +117,10 @@ class PersonSeat:
 
     def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
         read = self.arena.seat_view(game, player)
-        if game.match.over:
+        if game.match.over:  # nothing is hidden any more
+            other = game.setup["seats"][OTHER[player]]
+            read["opponent"] = {"type": other["type"], "name": other["name"]}
+            read["game_state"] = {key: value for key, value in game.match.state.items() if not key.startswith("_")}
             return read, "finished", read["result"]
         return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
 

@@ -37,12 +37,13 @@ class PersonBoard:
         """The reply to a call that the board marked as its own; None if it is not about a person's seat."""
         if tool not in ("game_state", "move") or not (player.settings.local or tool == "move"):
             return None
-        game = await player.game(GameArguments.read(tool, {"game_id": arguments.get("game_id")}).game_id)
+        game_id = GameArguments.read(tool, {"game_id": arguments.get("game_id")}).game_id
+        game = player.tracker.find(game_id) or await player.game(game_id)
         if tool == "move":
             self._move(player, game, arguments)
-            await player.game(game.id)
         elif not player.person.plays_in(game):
             return None
+        await player.game(game_id)  # the person may have moved, here or in another process
         if arguments.get("wakes") is True:
             game.board_wakes_until = now() + BOARD_GONE_SECONDS
         page = player.person.page()

@@ -23,7 +23,7 @@ class ChatTransport {
       "ui/notifications/tool-cancelled": () => this.gameId || this.board.say("The call was cancelled."),
       "ui/resource-teardown": () => (this.closed = true),
     });
-    this.host.onCannotWake = () => this.hint.replaceChildren("Tell the model in the chat that you have moved.");
+    this.host.onCannotWake = () => this.hint.replaceChildren("After each move, tell the model in the chat.");
     document.addEventListener(
       "visibilitychange",
       () => document.hidden || !(this.gameId || this.queued) || this.pollNow(),

@@ -11,7 +11,7 @@ class PersonSeatHost extends McpAppHost {
     const known = this.seats.get(args.game_id);
     if (name === "move" && known) args = { ...args, board: known.token };
     if (name === "game_state" && this.capabilities?.message && !this.cannotWake) args = { ...args, wakes: true };
-    const result = await this.request("tools/call", { name, arguments: args, ...(meta && { _meta: meta }) });
+    const result = await this.toolResult(name, args, meta);
     const reply = replyOf(result);
     if (!reply.link) return reply;
     const seat = result._meta?.["glee/seat"];

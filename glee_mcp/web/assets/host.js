@@ -46,8 +46,8 @@ class McpAppHost {
     });
   }
 
-  async callTool(name, args, meta) {
-    return replyOf(await this.request("tools/call", { name, arguments: args, ...(meta && { _meta: meta }) }));
+  toolResult(name, args, meta) {
+    return this.request("tools/call", { name, arguments: args, ...(meta && { _meta: meta }) });
   }
 
   receive(message) {

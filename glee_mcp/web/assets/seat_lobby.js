@@ -37,7 +37,7 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
     return h(
       "li",
       { "data-key": name },
-      h("div", { class: "row" }, title, join("Play", false), join("Practise", true)),
+      h("div", { class: "row" }, title, h("span", { class: "row" }, join("Play", false), join("Practise", true))),
       h("details", {}, h("summary", { class: "soft" }, "Rules"), h("p", {}, rules)),
     );
   };
