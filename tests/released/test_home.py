@@ -61,6 +61,14 @@ def test_each_of_its_games_can_be_rewound_and_the_open_one_undone(ours):
 
 
 @pytest.mark.slow
+def test_the_chats_agent_can_play_the_person_and_keeps_its_record(ours):
+    with ours.tools() as tools:
+        game = tools.call("queue", game_family="bargaining", opponent="person")["games"][0]
+        assert game["link"].endswith(game["game_id"])
+        assert tools.call("stats")["scores"] == REPLIES["stats"]["scores"]
+
+
+@pytest.mark.slow
 def test_the_served_agents_key_works_and_finishes_its_open_game(ours):
     with ours.arena() as client:
         replies = {"served_turn": next_turn(client), "served_stats": client.get("/api/agent/stats").json()}

@@ -1,16 +1,15 @@
 """A person's seat in Chromium: against a scripted model, another browser and a policy, through reloads and restarts."""
 
 import os
-import signal
-import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from glee_mcp.arena.agents import add_agents, person_link
 from glee_mcp.arena.store import open_arena_store
+from tests.agent.dueling import duel
 from tests.arena.driving import arena_process
 from tests.web.browsing import FULL_HOST, PHONE, barriers, browser_page, expect, make_move, open_board
 from tests.web.journals import MARKUP
@@ -113,19 +112,6 @@ async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_t
             for page, paid in ((seller, "Deal: $3,000"), (buyer, "Deal: $1,000")):
                 await expect(page.get_by_text(paid)).to_be_visible()
                 assert await page.locator("img, #injected").count() == 0 and await barriers(page) == []
-
-
-@contextmanager
-def duel(*arguments):
-    """The real command, and the link that it printed. It must stop cleanly."""
-    command = [sys.executable, "-m", "graph_agent", "duel", "--no-browser", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.send_signal(signal.SIGINT)
-            said = process.communicate(timeout=60)[1]
-    assert process.returncode == 0 and "Traceback" not in said, said
 
 
 async def test_a_duel_with_a_policy_file_tells_its_reasons_only_at_the_end_and_offers_a_rematch(tmp_path):

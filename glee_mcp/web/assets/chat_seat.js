@@ -27,7 +27,9 @@ class PersonSeatHost extends McpAppHost {
   async wake({ game_id: id, status }) {
     const next = status === "finished" ? "It is over: read the result" : "It is your turn: read it";
     const text = `I have moved in our GLEE game ${id}. ${next} with game_state.`;
-    const answer = await this.request("ui/message", { role: "user", content: [{ type: "text", text }] }).catch(() => null);
+    const answer = await this.request("ui/message", { role: "user", content: [{ type: "text", text }] }).catch(
+      () => null,
+    );
     if (answer && !answer.isError) return;
     this.cannotWake = true;
     this.onCannotWake();

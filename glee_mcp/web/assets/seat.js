@@ -90,7 +90,13 @@ class SeatPage {
     update(
       this.header,
       h("span", { class: "grow" }, h("b", {}, "GLEE"), served && [" · ", untrusted(name)]),
-      game && h("a", { href: this.linkTo(), "data-key": "games" }, "Your games", others > 0 && ` (${others} waiting for you)`),
+      game &&
+        h(
+          "a",
+          { href: this.linkTo(), "data-key": "games" },
+          "Your games",
+          others > 0 && ` (${others} waiting for you)`,
+        ),
       served && h("a", { href: "./", target: "_blank", "data-key": "arena" }, "Leaderboard"),
     );
     document.title = game?.status === "your_turn" ? "GLEE: your turn" : "GLEE";

@@ -11,7 +11,11 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
       h("a", { class: "row", href: linkTo(id) }, h("span", { class: "grow" }, h("b", {}, titled(family)), about), more),
     );
   const openRow = (game) =>
-    gameRow(game, null, h("span", { class: `tag ${game.your_turn ? "good" : ""}` }, game.your_turn ? "Your turn" : "Waiting"));
+    gameRow(
+      game,
+      null,
+      h("span", { class: `tag ${game.your_turn ? "good" : ""}` }, game.your_turn ? "Your turn" : "Waiting"),
+    );
   const resultRow = (game) =>
     gameRow(
       game,
@@ -41,7 +45,9 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
       h("details", {}, h("summary", { class: "soft" }, "Rules"), h("p", {}, rules)),
     );
   };
-  const otherwise = houseAfter ? ` If nobody comes within ${count(houseAfter)} seconds, you get a simulated opponent.` : "";
+  const otherwise = houseAfter
+    ? ` If nobody comes within ${count(houseAfter)} seconds, you get a simulated opponent.`
+    : "";
   const guide = served
     ? "Play meets whoever else joins, and counts toward your rating. Practise starts at once, against a simulated opponent."
     : !open.length && "No game is open. Start one where you got this link.";
