@@ -33,6 +33,7 @@ ADDED = {
     "graph_agent > pettingzoo_env",
     "glee-agent > import",
     "glee-agent > duel",
+    *(f"{command} > --page-port" for command in ("glee-mcp", "glee-mcp > serve")),
     *(f"replies > {tool} > link" for tool in ("autoplay", "game_state", "move")),
     *(f"graph_agent > LangChainNegotiationAgent > __init__ > parameters > {name}" for name in MODEL_SETTINGS),
     *(f"graph_agent.training > LLMConfig > {name}" for name in MODEL_SETTINGS),
