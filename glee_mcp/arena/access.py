@@ -30,7 +30,7 @@ class RateLimiter:
         if self.limit is None:
             return
         (requests, seconds), now = self.limit, self.now()
-        times = self._times.setdefault(caller, deque())
+        times = self._times.get(caller) or self._times.setdefault(caller, deque())
         self._times.move_to_end(caller)
         if len(self._times) > MAX_CALLERS:
             self._times.popitem(last=False)
@@ -70,9 +70,16 @@ class AccessControl:
     def limit_page(self, request: Request) -> None:
         self._pages.count(_address(request))
 
+    def admit_known(self, authorization: str) -> AgentAccount | None:
+        """As `authenticate`, from the header alone. None, with nothing counted, if the key is no active agent's."""
+        agent = self._identify(_key_in(authorization))
+        if not (agent and agent.active):
+            return None
+        self._platform.count(agent.id)
+        return agent
+
     def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
-        scheme, _, key = request.headers.get("authorization", "").partition(" ")
-        key = key.strip() if scheme.lower() == "bearer" else ""
+        key = _key_in(request.headers.get("authorization", ""))
         agent = self._identify(key) if key else None
         if agent and agent.active:
             window.count(agent.id)
@@ -83,6 +90,11 @@ class AccessControl:
         if key:
             raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"}, code="bad_key")
         raise RequestRefused(403, "Not authenticated", code="bad_key")
+
+
+def _key_in(authorization: str) -> str:
+    scheme, _, key = authorization.partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 def _address(request: Request) -> str:

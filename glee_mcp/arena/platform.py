@@ -213,7 +213,8 @@ class Arena:
         if waiting and waiting["agent"] != agent.id:
             self.db.execute("DELETE FROM queue WHERE family = ?", (family.name,))
             pair = sorted([agent, agent_with_id(self.db, waiting["agent"])], key=lambda each: each.name)
-            scenario, _ = (self._next_scenario(each, family) for each in pair)  # it is the nth game of both
+            scenario = self._next_scenario(pair[0], family)
+            self._games_drawn[pair[1].id, family.name, "rated"] += 1  # it is the nth game of both
             self.referee.start(scenario, *pair)
         elif not waiting and self.options.house_after == 0:
             self.referee.start(self._next_scenario(agent, family), agent)

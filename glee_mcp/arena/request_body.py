@@ -1,36 +1,51 @@
-"""Reads a request's JSON body, within limits on its size, its depth and its time to arrive."""
+"""The platform's JSON bodies, and reading one within limits on its size, its depth and its time to arrive."""
 
 import asyncio
 import json
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import ClientDisconnect, Request
 
 from glee_mcp.arena.errors import RequestRefused
+from glee_mcp.games import FAMILIES
 
 MAX_BODY_BYTES = 64 * 1024
 """The longest legal message takes 24 KB when every character is an escaped surrogate pair."""
 MAX_NESTING = 16
 """A move needs 2. The rest is room for the extra keys that the platform ignores."""
 BODY_SECONDS = 10.0
+_TOO_DEEP = f"Malformed body: it is nested more than {MAX_NESTING} deep"
 
 Body = TypeVar("Body", bound=BaseModel)
 
 
+class JoinRequest(BaseModel, title="Join"):
+    game_family: str = Field(examples=list(FAMILIES))
+
+
+class MoveRequest(BaseModel, title="Move"):
+    action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
+    round: int | None = Field(None, strict=True, description="The round that the move is meant for.")
+    phase: str | None = Field(None, description="The phase that the move is meant for.")
+
+
 async def read_body(request: Request, shape: type[Body]) -> Body:
+    return parse_body(await _bounded(request), shape)
+
+
+def parse_body(body: bytes | bytearray, shape: type[Body]) -> Body:
     """The body as `shape`, whatever its Content-Type says. NaN gets through, for the referee to refuse."""
-    too_deep = RequestRefused(400, f"Malformed body: it is nested more than {MAX_NESTING} deep")
     try:
-        value = json.loads(await _bounded(request))
+        value = json.loads(body)
     except RecursionError:
-        raise too_deep from None
+        raise RequestRefused(400, _TOO_DEEP) from None
     except ValueError:
         raise RequestRefused(400, "Malformed body: it is not JSON") from None
     if not isinstance(value, dict):
         raise RequestRefused(400, "Malformed body: it must be a JSON object")
-    if _nested_too_deep(value):
-        raise too_deep
+    if body.count(b"{") + body.count(b"[") > MAX_NESTING and _nested_too_deep(value):
+        raise RequestRefused(400, _TOO_DEEP)
     try:
         return shape.model_validate(value)
     except ValidationError as error:

@@ -182,7 +182,7 @@ def _on_one_line(row: _Row, columns: list[int]) -> _Row:
 def _checked(named: list[tuple[_Row, str]]) -> list[str]:
     lines: dict[str, int] = {}
     for row, name in named:
-        if not name or _SUMMARY.fullmatch(name):
+        if not any(map(str.isalnum, name)) or _SUMMARY.fullmatch(name):
             raise _Unclear(f"line {row.line}, {row}, has no name. Fill it in, or remove the line")
         try:
             parse_name(name)

@@ -1,35 +1,31 @@
 """The arena as an ASGI app: the platform's routes, and our own under /api/arena/."""
 
 import json
-import logging
 import sqlite3
 import time
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import anyio
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator
 
 from glee_mcp.arena import archive
 from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount
-from glee_mcp.arena.direct_app import DirectApp
-from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.errors import RequestRefused, family_named, store_refusal
 from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.pictures import ExercisePictures
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
-from glee_mcp.arena.request_body import read_body
+from glee_mcp.arena.request_body import JoinRequest, MoveRequest, read_body
 from glee_mcp.arena.seat_routes import SeatRoutes
 from glee_mcp.arena.store import to_json
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.web.game_view import describe_arena_game
 from glee_mcp.web.responses import json_response, page_response
-
-log = logging.getLogger(__name__)
 
 LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
 """A leaderboard of more rows is reused for this long. One of 500 takes 10 ms to make, and a whole class reloads it."""
@@ -41,21 +37,11 @@ BlankIsUnset = BeforeValidator(lambda given: given or None)
 GameNumber = Annotated[int | None, Query(ge=0, le=archive.MAX_GAME_NUMBER), BlankIsUnset]
 
 
-class JoinRequest(BaseModel, title="Join"):
-    game_family: str = Field(examples=list(FAMILIES))
-
-
-class MoveRequest(BaseModel, title="Move"):
-    action: dict[Any, Any] = Field(examples=[{"decision": "accept"}, {"product_price": 100}])
-    round: int | None = Field(None, strict=True, description="The round that the move is meant for.")
-    phase: str | None = Field(None, description="The phase that the move is meant for.")
-
-
 def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> FastAPI:
     """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
     # FastAPI's documentation pages would load their scripts from elsewhere.
-    app = DirectApp(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
-    access = AccessControl(identify, arena.options.rate_limit)
+    app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
+    access = app.state.access = AccessControl(identify, arena.options.rate_limit)
     _add_platform_routes(app, arena, access)
     _add_own_routes(app, arena, access)
     _add_public_routes(app, arena, access)
@@ -215,6 +201,4 @@ def _add_error_replies(app: FastAPI) -> None:
 
     @app.exception_handler(sqlite3.DatabaseError)
     async def store_failed(request: Request, error: sqlite3.DatabaseError) -> Response:
-        detail = f"The arena cannot use its store ({error}), so nothing was changed. Check the disk of its GLEE_HOME"
-        log.error(detail)
-        return _reply({"detail": detail}, 503, {"Retry-After": "1"})
+        return await refused(request, store_refusal(error))

@@ -11,15 +11,17 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from glee_mcp.arena.agents import agent_with_key
-from glee_mcp.arena.http_protocol import BoundedHttpProtocol
+from glee_mcp.arena.direct_routes import DirectRoutes
+from glee_mcp.arena.http_protocol import ArenaHttpProtocol
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
 from glee_mcp.listening import server_config
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS = 0.02
-"""How late a timeout or the house can be. An idle tick costs two indexed reads."""
+TICK_SECONDS, FAST_TICK_SECONDS = 0.1, 0.02
+"""How late a timeout or the house can be. The fast tick is for an arena with a wait of under `SHORT_WAIT_SECONDS`."""
+SHORT_WAIT_SECONDS = 3.0
 STALL_SECONDS = 0.5
 """A longer gap between ticks is downtime, such as a closed laptop, and not a busy moment."""
 KEEP_ALIVE_SECONDS = 130
@@ -45,9 +47,12 @@ class ArenaClock:
         return self.arena.tick()
 
     async def run(self) -> None:
+        options = self.arena.options
+        waits = filter(None, (options.turn_seconds, options.house_after, *options.house_thinks))
+        idle = FAST_TICK_SECONDS if any(wait < SHORT_WAIT_SECONDS for wait in waits) else TICK_SECONDS
         while True:
             try:
-                pause = 0 if self.tick() else TICK_SECONDS
+                pause = 0 if self.tick() else idle
             except Exception as error:
                 log.error("The arena's clock cannot use the store, and will try again: %r", error)
                 pause = 2 * STALL_SECONDS
@@ -57,9 +62,10 @@ class ArenaClock:
 class ArenaServer(uvicorn.Server):
     def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
         app = create_app(arena, partial(agent_with_key, arena.db))
+        direct = None if wrap else DirectRoutes(arena, app.state.access)  # a wrapper must see every request
         config = server_config(
             wrap(app) if wrap else app,
-            http=BoundedHttpProtocol,
+            http=partial(ArenaHttpProtocol, direct),
             loop="asyncio" if sys.platform == "win32" else "uvloop",
             interface="asgi3",
             lifespan="off",

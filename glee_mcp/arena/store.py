@@ -13,6 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
+from pydantic_core import from_json
+from pydantic_core import to_json as to_json_bytes
+
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, UNDONE, Json, Match, Player
 from glee_mcp.storage import open_store
 
@@ -163,21 +166,21 @@ def find_game(db: sqlite3.Connection, game_id: str) -> StoredGame | None:
 
 
 def running_game(row: sqlite3.Row) -> StoredGame:
-    game = _game(row, json.loads(row["state"]))
+    game = _game(row, from_json(row["state"]))
     game.turn_started_at, game.due_at, game.attempts = row["turn_started_at"], row["due_at"], row["attempts"]
     return game
 
 
 def finished_game(row: sqlite3.Row) -> StoredGame:
-    game = _game(row, json.loads(zlib.decompress(row["state"])))
-    game.field, game.ranks = row["field"], json.loads(row["ranks"])
+    game = _game(row, from_json(zlib.decompress(row["state"])))
+    game.field, game.ranks = row["field"], from_json(row["ranks"])
     return game
 
 
 def save_running(db: sqlite3.Connection, game: StoredGame) -> None:
     """Store a game that has no ranks yet. One that is over has nobody on turn."""
     turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
-    state = to_json(game.match.state)
+    state = to_json_bytes(game.match.state).decode()  # faster than `to_json`, and this runs at every move
     changed = db.execute(
         "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",
         (*turn, state, game.id),
@@ -190,7 +193,7 @@ def save_running(db: sqlite3.Connection, game: StoredGame) -> None:
 def save_finished(db: sqlite3.Connection, game: StoredGame, now: float) -> None:
     state = game.match.state
     ending = (now, game.field, to_json(game.setup), to_json(state["result"]), to_json(game.ranks))
-    row = (*_identity(game), *ending, zlib.compress(to_json(state).encode()), game.setup.get("label"))
+    row = (*_identity(game), *ending, zlib.compress(to_json_bytes(state)), game.setup.get("label"))
     db.execute("DELETE FROM running WHERE id = ?", (game.id,))
     db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
@@ -206,5 +209,5 @@ def _identity(game: StoredGame) -> tuple[object, ...]:
 def _game(row: sqlite3.Row, state: Json) -> StoredGame:
     agents: dict[Player, int | None] = {"player_1": row["agent_1"], "player_2": row["agent_2"]}
     match = Match(FAMILIES[row["family"]], state)
-    setup = json.loads(row["setup"])
+    setup = from_json(row["setup"])
     return StoredGame(row["id"], bool(row["served"]), agents, setup, match, row["started_at"], row["started_at"])

@@ -40,10 +40,12 @@ function offersFigure(picture, width) {
   const [noun, verb] = COUNTED.get(family) ?? ["offer", "accepted"];
   const summary = `${plural(games, "game")}, ${plural(offers, noun)}, ${count(taken)} ${verb}`;
   const [plot, outside] = offersPlot(picture, width, summary);
+  const spelled = (value) => (Number.isFinite(value) ? +value.toFixed(4) : value);
+  const settings = Object.entries(fixed).map(([key, value]) => `${key}=${spelled(value)}`);
   const notes = [
     "A larger dot stands for more. The house's moves are left out.",
     outside && `${plural(outside, noun)} ${outside === 1 ? "lies" : "lie"} outside the picture.`,
-    Object.entries(fixed).map(([key, value]) => `${key}=${value}`).join(", "),
+    settings.length && `In every game: ${settings.join(", ")}.`,
   ];
   return h(
     "figure",
