@@ -4,11 +4,13 @@
 
 Each seat does what a person's page does: it loads the page, joins, keeps a request held, moves after 1 to 2 seconds of
 thought, and plays again. A delay runs from the sending of a move until the opponent's held request has brought it.
-Before play, the arena's CPU time is read while nobody is connected, and while every seat waits.
+Before play, the arena's CPU time is read while nobody is connected, and while every seat waits. Afterwards each
+person's games and mean percentile in `standings` are compared with the export.
 """
 
 import argparse
 import asyncio
+import csv
 import os
 import random
 import re
@@ -17,7 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,8 +29,10 @@ import psutil
 
 from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.store import open_arena_store
-from glee_mcp.games import Json
+from glee_mcp.games import PLAYERS, Json
 
+COMMAND = [sys.executable, "-m", "glee_mcp", "arena"]
+LABEL = "week3"
 EXERCISE = ["--family", "bargaining", "--set", "money_to_divide=100, max_rounds=12, delta_1=0.9, delta_2=0.9"]
 IDLE_SECONDS = 5
 MOST_P95_SECONDS = 1.0
@@ -113,6 +117,24 @@ async def measure(url: str, keys: list[str], arena: psutil.Process, seconds: flo
     return p95 <= MOST_P95_SECONDS
 
 
+def marks_agree(environment: dict[str, str]) -> bool:
+    def rows(*arguments: str) -> list[dict[str, str]]:
+        printed = subprocess.check_output([*COMMAND, *arguments, "--format", "csv"], env=environment, encoding="utf-8")
+        return list(csv.DictReader(printed.splitlines()))
+
+    exported = defaultdict(list)
+    for game in rows("export"):
+        for player in PLAYERS:
+            exported[game[f"{player}_name"]].append(float(game[f"{player}_percentile"]))
+    agreed = [
+        int(row["games"]) == len(ranks := exported[row["name"]])
+        and (not ranks or abs(float(row["mean_percentile"]) - statistics.mean(ranks)) < 1e-3)
+        for row in rows("standings", "--label", LABEL)
+    ]
+    print(f"The standings agree with the export for {sum(agreed)} of {len(agreed)} people.")
+    return all(agreed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seats", type=int, default=40)
@@ -121,17 +143,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         with closing(open_arena_store(Path(home))) as db:
             keys = add_agents(db, [f"student {number}" for number in range(options.seats)], people=True)
-        command = [sys.executable, "-m", "glee_mcp", "arena", "serve", "--port", "0", *EXERCISE]
-        with subprocess.Popen(
-            command, stderr=subprocess.PIPE, text=True, env=os.environ | {"GLEE_HOME": home}
-        ) as arena:
+        command = [*COMMAND, "serve", "--port", "0", "--label", LABEL, *EXERCISE]
+        environment = os.environ | {"GLEE_HOME": home}
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as arena:
             try:
                 address = arena.stderr and re.search(r"http://\S+", arena.stderr.readline())
                 assert address, "The arena did not start."
                 met = asyncio.run(measure(address[0], keys, psutil.Process(arena.pid), options.seconds))
             finally:
                 arena.kill()
-    sys.exit(not met)
+        sys.exit(not (marks_agree(environment) and met))
 
 
 if __name__ == "__main__":
