@@ -12,11 +12,10 @@ from rich.table import Table
 from rich.text import Text
 
 from glee_mcp.errors import StoreError
-from glee_mcp.games import FORFEITS, Json
+from glee_mcp.games import FORFEITS, Json, counted
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
 from graph_agent.move_counts import moves_in_words
-from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 from graph_agent.session import Session
 from graph_agent.state import RunSummary

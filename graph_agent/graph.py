@@ -15,7 +15,7 @@ from langgraph.runtime import Runtime
 
 from glee_mcp.client import GleeAPIError, seconds_until
 from glee_mcp.errors import FAMILY_NOT_DEALT, RETRYABLE_CODES, GleeError
-from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply
+from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply, counted
 from glee_mcp.settings import now
 from graph_agent.closing_table import show_closing_table
 from graph_agent.connection import NoAnswerError
@@ -24,7 +24,6 @@ from graph_agent.errors import cause_of
 from graph_agent.game_graph import FATAL_CODES, game_graph
 from graph_agent.lifecycle import GraphWithSession
 from graph_agent.move_counts import move_counts
-from graph_agent.progress import counted
 from graph_agent.replies import reply_counts
 from graph_agent.session import Session
 from graph_agent.state import RunSummary, SupervisorState

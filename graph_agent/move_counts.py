@@ -6,7 +6,7 @@ from typing import cast
 
 from typing_extensions import TypedDict
 
-from graph_agent.progress import counted
+from glee_mcp.games import counted
 
 _IN_ITS_PLACE = {
     "deadlock": "by the deadlock script",

@@ -117,7 +117,3 @@ class Progress:
                 self._bar.update(self._bar.task_ids[0], description=words, completed=self.done, total=self.total)
             elif log and self._work and self._with_status and time.monotonic() - self._said_at >= QUIET_SECONDS:
                 self.say(words)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,18 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, OTHER, GameReply, Json, StatsReply, money, payoff_of
+from glee_mcp.games import (
+    FAMILIES,
+    FORFEITS,
+    LOST_OUTCOME,
+    OTHER,
+    GameReply,
+    Json,
+    StatsReply,
+    counted,
+    money,
+    payoff_of,
+)
 from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.connection import Connection, server_parameters
@@ -14,7 +25,7 @@ from graph_agent.context import Context
 from graph_agent.policies import Policy, load_policy, worker_for
 from graph_agent.policies.runner import Attempt, PolicyRunner
 from graph_agent.policies.workers import Worker
-from graph_agent.progress import Progress, counted
+from graph_agent.progress import Progress
 from graph_agent.replies import ReplyOutcome
 from graph_agent.state import GameResult, RunSummary
 from graph_agent.threads import in_thread

@@ -18,6 +18,7 @@ PERSON = ("person", "human")
 """The names of the opponent who is a person, in the embedded arena."""
 REDRAWS = 100
 """How often a person's game is drawn again for a deal to be possible. The settings may rule every deal out."""
+_LITTLE_TALK = {"messages_allowed": False, "max_rounds": 1, "seller_message_type": "binary"}
 
 
 class PracticeRequest(BaseModel, title="Practice"):
@@ -52,16 +53,23 @@ def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSe
     asked = _checked(request.settings, family).conditions(family.name)[0]
     settings = _checked(standing.conditions(family.name)[0] | asked, family)
     scenario = Scenario.drawn(family, rng, settings)
-    if not ((request.person or request.against_person) and asked):
+    if not ((request.person and asked) or request.against_person):
         return scenario
     for _ in range(REDRAWS):
-        if not family.allows_deal(scenario.config):
+        if not family.allows_deal(scenario.config) or (
+            request.against_person and _limits_talk(scenario.config, settings)
+        ):
             scenario = Scenario.drawn(family, rng, settings)
     # Whoever names one player's value means their own.
     valued = [player for player in PLAYERS if f"{player}_value" in asked]
     if len(valued) != 1:
         return scenario
     return replace(scenario, seat=OTHER[valued[0]] if request.against_person else valued[0])
+
+
+def _limits_talk(config: Json, settings: GameSettings) -> bool:
+    """Whether the draw has left two players no messages or no second round, where the settings did not ask for that."""
+    return any(config.get(key) == value and key not in settings.values for key, value in _LITTLE_TALK.items())
 
 
 def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> Scenario:

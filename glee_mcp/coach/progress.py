@@ -49,7 +49,7 @@ class Progress:
         ]
         if len(self._games) < GAMES_READ and (others := self._finished - len(self._games)):
             sentences.append(
-                f"This leaves out {counted(others, 'game')} in which you went back, let the advisor or a program play, "
+                f"This leaves out {counted(others, 'game')} in which you went back, let the advisor or a model choose, "
                 "or took the advisor's move on most turns."
             )
         return " ".join(filter(None, sentences))

@@ -56,7 +56,8 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> s
     """What to tell the person about a new practice game: after a rewind, where it is and what was played there."""
     asked = request.get("from_round")
     if asked is None:
-        return "This is a practice game, which does not count toward your rating."
+        against = f" against '{one_line(request['opponent'], 40)}'" if "opponent" in request else ""
+        return f"This is a practice game{against}, which does not count toward your rating."
     words = [f"Back in round {game.round}, in a practice game with a new id."]
     if game.round < asked:
         words.append(f"You had no turn in round {asked}.")

@@ -14,9 +14,10 @@ def import_dataset(
     out: Annotated[str, typer.Option(metavar="DIR", help="The new run folder.")],
 ) -> None:
     """Read the GLEE paper's dataset into a run folder, for report and replay."""
+    from glee_mcp.games import counted
     from graph_agent.evaluation import importing
     from graph_agent.evaluation.run_folder.manifest import SKIPPED
-    from graph_agent.progress import Progress, counted
+    from graph_agent.progress import Progress
 
     with Progress() as news:
         read = importing.import_dataset(data, out, news)

@@ -10,11 +10,10 @@ import typer
 
 from glee_mcp.cli.dashboard import dashboard_beside, wait_for_stop
 from glee_mcp.errors import GleeError
-from glee_mcp.games import chosen_families
+from glee_mcp.games import chosen_families, counted
 from glee_mcp.settings import load_settings
 from graph_agent.cli import options
 from graph_agent.cli.stdout import reserved_stdout
-from graph_agent.progress import counted
 
 LOCAL_GAMES = 30
 INTERRUPTED = 130

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from glee_mcp.games import counted
 from graph_agent.evaluation.checkpoint import Checkpoint, CheckpointInUse, RunPolicies
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan
@@ -18,7 +19,7 @@ from graph_agent.evaluation.run_folder.calls_file import mark_cut_off
 from graph_agent.evaluation.run_folder.manifest import CHECKPOINT, PolicyRecord
 from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.policies import Policy
-from graph_agent.progress import Progress, counted
+from graph_agent.progress import Progress
 
 
 class _InterruptedRun(NamedTuple):

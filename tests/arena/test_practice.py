@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
-from glee_mcp.games import FAMILIES, PLAYERS
+from glee_mcp.arena.practice import PracticeRequest, scenario_to_order
+from glee_mcp.games import FAMILIES, PLAYERS, GameSettings
 from tests.arena.driving import timeless
 
 
@@ -68,3 +71,14 @@ async def test_what_a_game_hides_is_revealed_only_when_it_is_over(staged):
     assert values < set(review["config"])
     assert review["revealed"].startswith("The product was worth")
     assert values & set((await ann.game(game_id))["game_state"]) == {f"{game['your_player']}_value"}
+
+
+def test_a_game_against_a_person_lets_them_talk_unless_its_settings_say_otherwise():
+    def draws(settings):
+        request = PracticeRequest(opponent="person", settings=settings)
+        family, rng = FAMILIES["negotiation"], random.Random(1)
+        configs = [scenario_to_order(family, request, GameSettings(), rng).config for _ in range(40)]
+        return {(config["messages_allowed"], config.get("max_rounds")) for config in configs}
+
+    assert draws(None) == {(True, 10), (True, None)}
+    assert draws("max_rounds=1") == {(True, 1)}

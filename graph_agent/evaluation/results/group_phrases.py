@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from glee_mcp.games import Json
+from glee_mcp.games import Json, counted
 from graph_agent.evaluation.plan import MYOPIC
 from graph_agent.evaluation.results import phrases
 from graph_agent.evaluation.results.groups import GROUP_MEASURES
-from graph_agent.progress import counted
 
 TITLES = {name: name.replace("_", " ") for name in GROUP_MEASURES}
 

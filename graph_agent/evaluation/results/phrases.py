@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
-from glee_mcp.games import GameSettings, Json
+from glee_mcp.games import GameSettings, Json, counted
 from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, shows_spread
 from graph_agent.evaluation.results.types import (
     Comparison,
@@ -15,7 +15,6 @@ from graph_agent.evaluation.results.types import (
     WorstGame,
 )
 from graph_agent.move_counts import moves_in_words
-from graph_agent.progress import counted
 from graph_agent.replies import no_move_warning
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from glee_mcp.games import Json, money
+from glee_mcp.games import Json, counted, money
 from graph_agent.evaluation import replays
 from graph_agent.evaluation.results import group_phrases, phrases
 from graph_agent.evaluation.results.adjusted import adjusted_view
 from graph_agent.evaluation.results.charts import FIELD_RATING, Chart, ChartRow, Mark, on_one_axis
 from graph_agent.evaluation.results.types import Comparison, EvalSummary, PolicyRating
-from graph_agent.progress import counted
 from graph_agent.usage import Usage
 
 COLOURS = 6

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
-from glee_mcp.games import Json
+from glee_mcp.games import Json, counted
 from graph_agent.evaluation.results import group_phrases as words
 from graph_agent.evaluation.results.group_phrases import TITLES
 from graph_agent.evaluation.results.layout import Row, fits, line, table
 from graph_agent.evaluation.results.types import EvalSummary
-from graph_agent.progress import counted
 
 MOST_SPELT_OUT = 8
 """So many main effects get a line for each measure. More get a row each."""
