@@ -10,7 +10,7 @@ from functools import partial
 import uvicorn
 from starlette.types import ASGIApp
 
-from glee_mcp.arena.agents import agent_with_key
+from glee_mcp.arena.agents import KeyCache
 from glee_mcp.arena.direct_routes import DirectRoutes
 from glee_mcp.arena.http_protocol import ArenaHttpProtocol
 from glee_mcp.arena.platform import Arena
@@ -61,7 +61,7 @@ class ArenaClock:
 
 class ArenaServer(uvicorn.Server):
     def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
-        app = create_app(arena, partial(agent_with_key, arena.db))
+        app = create_app(arena, KeyCache(arena.db).agent_with_key)
         direct = None if wrap else DirectRoutes(arena, app.state.access)  # a wrapper must see every request
         config = server_config(
             wrap(app) if wrap else app,

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from glee_mcp.arena import served
+from glee_mcp.arena.agents import deactivate_agents, reset_keys
 from glee_mcp.arena.http_protocol import HOLD_SECONDS, MAX_HEAD_BYTES
 from tests.arena.driving import any_move, client
 from tests.arena.serving import served_arena
@@ -128,3 +129,12 @@ def test_a_connection_is_closed_only_when_it_is_idle(home, monkeypatch):
             time.sleep(0.2)
             assert reply_to(connection, stats.encode())[0] == 200
         assert connection.recv(1) == b""
+
+
+def test_a_key_that_has_been_used_stops_working_at_once(home, db):
+    with served_arena(home) as arena, client(arena.url, arena.add_agent("ann")) as api:
+        assert api.get("/stats").status_code == 200
+        deactivate_agents(db, ["ann"])
+        assert api.get("/stats").status_code == 403
+        reset_keys(db, ["ann"], lambda keys: None)
+        assert api.get("/stats").status_code == 401
