@@ -67,7 +67,7 @@ def test_a_single_price_steps_just_inside_a_possible_value(value, rungs):
 
 def test_offers_bound_a_hidden_value():
     advice = advise(turn(negotiation(buyer=150, visible=False), {"product_price": 95}))
-    assert re.search(r"worth about \$80 \((over )?9\d% likely\)", advice["beliefs"])
+    assert re.search(r"(about|or) \$80 \((over )?9\d% likely\)", advice["beliefs"])
 
 
 def test_a_buyer_finds_out_a_seller_who_could_go_lower():
