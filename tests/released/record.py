@@ -15,7 +15,9 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.hosts.hosting import eventually
 from tests.released.running import (
@@ -86,6 +88,16 @@ def record_eval(release, name):
     save(f"eval/{name}.json", summary)
 
 
+def record_moves(release):
+    """The advisor's move in each turn of the runs, by the turn's digest."""
+    log = release.folder / "moves.jsonl"
+    with patch.dict(os.environ, RECORD_MOVES_IN=str(log)):
+        for name in EVALS:
+            replace(release, first_advisor=True).evaluate(name, "--concurrency 1")
+    moves = sorted({json.dumps(dict([json.loads(line)]))[1:-1] for line in log.read_text("utf-8").splitlines()})
+    save("eval/moves.json", "{\n" + ",\n".join(moves) + "\n}\n")
+
+
 def record_checkpoint(release, name):
     """Press Ctrl+C later and later, until it leaves some of the games finished."""
     for attempt in range(1, 100):
@@ -117,6 +129,7 @@ def main(commands):
         save("surface.json", release.surface())
         for name in EVALS:
             record_eval(release, name)
+        record_moves(release)
         for name in INTERRUPTED:
             record_checkpoint(release, name)
 

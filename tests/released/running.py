@@ -18,6 +18,7 @@ from glee_mcp import strategy
 from tests.hosts.hosting import PATIENCE, eventually, on_stdio, started
 
 DATA = Path(__file__).with_name("data")
+FIRST_ADVISOR = Path(__file__).with_name("first_advisor")
 FAKE_KEY = "glee_not_a_real_key"
 POLICY = "moody.py:strategy"
 EXPORTS = {
@@ -42,6 +43,8 @@ class Installed:
 
     folder: Path
     python: str = sys.executable
+    first_advisor: bool = False
+    """Whether the advisor plays the first release's moves."""
 
     @property
     def home(self):
@@ -49,7 +52,10 @@ class Installed:
 
     @property
     def env(self):
-        return os.environ | {"GLEE_HOME": str(self.home), "GLEE_AGENT_NAME": "ada"}
+        env = os.environ | {"GLEE_HOME": str(self.home), "GLEE_AGENT_NAME": "ada"}
+        if self.first_advisor:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(FIRST_ADVISOR), env.get("PYTHONPATH")]))
+        return env
 
     def command(self, package, arguments):
         return [self.python, "-P", "-m", package, *arguments.split()]
@@ -69,6 +75,7 @@ class Installed:
     def evaluate(self, name, options=""):
         """The summary, with a digest for each bulky list of replays, and what was said on stderr."""
         printed, said = self.run(self.eval_command(name, options))
+        printed = re.sub(r"(needs a message), not a yes or no\. Write [^.]*", r"\1", printed)  # a hint that was added
         return json.loads(printed, object_hook=_digest_replays), said
 
     def tools(self):
@@ -97,6 +104,7 @@ def _digest_replays(part):
     if "worst_games" in part:
         for game in part["worst_games"]:
             game.pop("match_id", None)  # the first release has none
+            del game["ending"], game["hidden"]  # sentences for people, which have been reworded
         part["worst_games"] = hashlib.sha256(json.dumps(part["worst_games"], sort_keys=True).encode()).hexdigest()[:16]
     return part
 

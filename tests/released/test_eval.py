@@ -1,4 +1,7 @@
-"""`eval` gives the first release's numbers, also from a checkpoint that the release left."""
+"""`eval` gives the first release's numbers, also from a checkpoint that the release left.
+
+The advisor has changed on purpose, so here it plays the moves that the release's advisor was recorded to play.
+"""
 
 import csv
 import json
@@ -20,7 +23,7 @@ MARK = 999
 
 @pytest.fixture
 def ours(tmp_path):
-    return Installed(tmp_path)
+    return Installed(tmp_path, first_advisor=True)
 
 
 def assert_as_released(summary, name):
