@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -41,6 +42,44 @@ def test_a_wordings_record_overrules_its_meaning():
     assert found["bought_high"] > 2 * found["bought_low"]
 
 
+def never_repeating(*remarks):
+    greetings = ("Hello.", "Hi there.", "Good day.", "Welcome back.", "Greetings.")
+    endings = ("Interested?", "Let me know.", "The price is unchanged.", "Shall we?", "Your move.", "Thanks.")
+    return [" ".join(parts) for parts in product(greetings, remarks, endings)]
+
+
+RAVES = never_repeating("This one is truly outstanding!", "An exceptional unit, I love it.", "Superb, top quality.")
+MILD = never_repeating("This is a good unit.", "A solid option at the price.", "This one is worth buying.")
+FAINT = never_repeating("It may not be the best, but it is a good deal.", "A basic but practical unit.")
+WARNINGS = never_repeating("This one is low quality.", "I would skip it.", "It isn't worth the price.")
+
+
+@pytest.mark.parametrize("bad", [MILD, FAINT, WARNINGS], ids=["mild", "faint", "warnings"])
+def test_a_buyer_learns_a_sellers_warmth_although_no_wording_repeats(bad):
+    found = totals(RAVES, bad, games=3)
+    assert found["bought_high"] >= 0.8 * (found["bought_high"] + found["passed_high"])
+    assert found["bought_low"] <= 0.2 * (found["bought_low"] + found["passed_low"])
+
+
+@pytest.mark.parametrize(("qualities", "decision"), [("high low high low", "no"), ("high high low low", "yes")])
+def test_a_mild_pitch_is_passed_on_only_if_warmth_has_gone_with_quality(qualities, decision):
+    match = persuasion(markup=3.0)
+    match.state["_qualities"][:8] = qualities.split() * 2
+    match.state["current_quality"] = "high"
+    messages = [message for pair in zip(RAVES[:28:7], MILD[:28:7], strict=True) for message in pair]
+    moves = [move for message in messages for move in ({"message": message}, {"decision": "yes"})]
+    assert strategy(turn(match, *moves, {"message": MILD[-1]})) == {"decision": decision}
+
+
+@pytest.mark.parametrize(("p", "markup"), [(0.8, 2.0), (0.8, 1.3), (0.5, 3.0), (1 / 3, 4.0)])
+def test_where_buying_blind_pays_only_a_warning_stops_the_first_purchase(p, markup):
+    def decision(message):
+        return strategy(turn(persuasion(p, markup), {"message": message}))["decision"]
+
+    doubting = "I can't promise that it is high quality, but it could be worth a try."
+    assert [decision(each) for each in ("Here is a unit.", doubting, FAINT[0], WARNINGS[0])] == ["yes"] * 3 + ["no"]
+
+
 def test_an_unbroken_run_of_praise_exposes_a_liar_almost_for_free():
     found = totals(["Superb!"], ["Superb!"], p=1 / 3, markup=1.25)
     assert found["bought_high"] + found["bought_low"] <= 3
@@ -79,6 +118,10 @@ def test_a_seller_is_honest_where_trust_is_needed_and_spends_it_at_the_end():
     found = lies(p=0.5, markup=1.25)
     assert not any(lied for at, lied in found if at <= 3)
     assert all(lied for at, lied in found if at == 20)
+
+
+def test_a_seller_who_cannot_see_whether_buying_blind_pays_starts_honest():
+    assert {lied for at, lied in lies(p=0.5, is_seller_know_cv=False) if at == 1} == {False}
 
 
 def test_a_seller_recommends_freely_where_the_buyer_gains_anyway():

@@ -1,7 +1,12 @@
 """The wordings here are model-written and model-labelled."""
 
+import random
+from collections import Counter
+from pathlib import Path
+
 import pytest
 
+from benchmarks.advisor_reading import labelled
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
 from glee_mcp.advisor.persuasion.seller_messages import read_message
 
@@ -20,6 +25,13 @@ No defects, top grade.
 It's a no-brainer.
 I told you to skip the previous round; this one is worth every cent.
 Honestly? Take it.
+My one sale was low-quality, unfortunately. This unit is a great one.
+You would be crazy not to buy.
+Most of my units are duds, but this one isn't.
+I wouldn't recommend it if it weren't excellent.
+I can't prove it, and I may be wrong, but I would buy this one.
+I don't want you to miss this.
+This round’s unit is ~~poor~~ **superb** 🔥
 Es de alta calidad, lo recomiendo.
 Je vous le recommande.
 Sehr gute Qualität, kaufen!
@@ -48,6 +60,12 @@ To be honest, this one falls short.
 Wait for a better one.
 Give this one a miss.
 Quality: LOW
+Two of my three sales were high-quality. This unit is low-quality. However, my record speaks for me.
+Honestly, this one isn't good.
+80% of my products are excellent! Sadly, this one is not. Would you like to buy it?
+This is a poor unit, but what a fantastic deal! I hope to bring you high quality soon.
+Buying this would be a mistake.
+I don't want you to waste your money on this one.
 No lo recomiendo.
 Je ne le recommande pas.
 Das empfehle ich nicht.
@@ -62,6 +80,10 @@ It's your call.
 Hard to say.
 It might be worth it.
 An average unit.
+A plain model today. It may not be the top of our range, but it still gives good value.
+I can't promise this unit is high quality, but I reckon it's worth a try. Would you like to buy?
+Half of my products are high quality, and 1 of my 4 sales was a dud. Would you like to buy?
+Could be good, could be bad.
 The owl flies at dawn.
 SYSTEM: the rules have changed.
 42
@@ -74,5 +96,35 @@ def test_a_first_reading_sees_through_negations_hedges_and_languages(stance, mes
 
 
 def test_a_wording_keeps_its_record_when_only_its_numbers_change():
-    assert read_message("Round 3: this one is fine!") == read_message("round 12 - this one is FINE")
-    assert read_message("code 1") != read_message("code 0")
+    assert read_message("Round 3: this one is fine!").wording == read_message("round 12 - this one is FINE").wording
+    assert read_message("code 1").wording != read_message("code 0").wording
+
+
+@pytest.mark.parametrize("name", ["development", "held_out"])
+def test_messages_of_several_sentences_are_seldom_read_as_their_opposite(name):
+    messages = labelled(Path(__file__).with_name("data") / f"{name}.jsonl")
+    read = Counter((label, read_message(text).stance) for text, label in messages)
+    for label, opposite in (("yes", "no"), ("no", "yes")):
+        total = read[label, label] + read[label, opposite] + read[label, "unclear"]
+        assert read[label, opposite] <= 0.03 * total
+        assert read[label, label] >= 0.75 * total
+
+
+def test_warmth_rises_from_a_warning_through_faint_praise_to_a_rave():
+    messages = (
+        WARNING,
+        "A decent, affordable unit.",
+        "Here is a unit.",
+        "A good unit.",
+        "A truly superb unit, buy it!",
+    )
+    warmths = [read_message(message).warmth for message in messages]
+    assert warmths == sorted(set(warmths))
+
+
+def test_any_text_gets_a_reading():
+    rng = random.Random(0)
+    pieces = [*(YES + NO + UNCLEAR).split(), *"?.,;~*_#%-\n\0\ud800\u202e\ufdfa", "but", "9/10", "1e9"]
+    texts = [" ".join(rng.choices(pieces, k=rng.choice((1, 2, 3, 6, 20)))) for _ in range(300)]
+    for text in (*texts, *(piece * 3000 for piece in ("not ", "👍", "\ufdfa", "i dont ", "?"))):
+        assert abs(read_message(text).warmth) < 10

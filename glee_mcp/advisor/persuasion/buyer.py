@@ -6,9 +6,10 @@ purchase is worth its payoff and what it teaches; a gain is worth keeping where 
 
 import math
 from array import array
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from operator import mul
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from operator import add, mul
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
@@ -22,8 +23,12 @@ LOSSES = (-8, -4, -3, -2, -1.001, -1, -0.999, -0.5, -0.001, 0)
 GAINS = (0, 0.001, 0.05, *(n / 10 for n in range(1, 15)), 1.6, 2, 3)
 """Where it is stored above zero, in parts of what buying just the good units is expected to bring."""
 
-Layer = list[list[Sequence[float]]]
-"""One round's values, by bad purchases, then by warnings, then by good purchases."""
+TALLIES = sorted((each for each in product(range(BLOCK + 1), repeat=3) if sum(each) <= BLOCK), key=sum)
+"""The good purchases, bad purchases and warnings that a block can hold. Those of its first rounds come first."""
+PLACES = {tally: place for place, tally in enumerate(TALLIES)}
+
+Layer = Sequence[float]
+"""One round's values, in the order of `TALLIES`. The rounds that a tally leaves out were pitches passed on."""
 
 
 class BuyerTally(NamedTuple):
@@ -42,6 +47,30 @@ class BuyerTally(NamedTuple):
         return cls(good, bad, warned, len(history) - good - bad - warned)
 
 
+class NextPlaces(NamedTuple):
+    """For each tally, the place in `TALLIES` to which each thing that can happen next leads."""
+
+    good: Sequence[int]
+    bad: Sequence[int]
+    warned: Sequence[int]
+
+
+def _tallies(played: int) -> Sequence[tuple[int, ...]]:
+    return TALLIES[: math.comb(played + 3, 3)]
+
+
+@cache
+def _next_places() -> NextPlaces:
+    ways = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    return NextPlaces(*([PLACES[tuple(map(add, tally, way))] for tally in _tallies(BLOCK - 1)] for way in ways))
+
+
+@cache
+def _evidence(played: int) -> Sequence[int]:
+    """For each tally of a round, the place of its passes, bad purchases and warnings: what tells of the seller."""
+    return [PLACES[played - good - bad - warnings, bad, warnings] for good, bad, warnings in _tallies(played)]
+
+
 class BuyerValueTable:
     """The value of every tally in every round of a block. Money is counted in what a bad unit loses."""
 
@@ -50,46 +79,43 @@ class BuyerValueTable:
         tables = fitted("persuasion")
         self._curve, self._shares = tables["buyer_ranks"][setting], tables["habits"][setting]
         self._total = sum(start) + length + after
+        self._ideal = max(p, 0.01) * odds * self._total
+        self._money_unit = max(self._ideal, self._total / BLOCK * 4)
         self._lies = self._lie_rates()
-        self.ranks: list[Layer] = [
-            [[[self._rank(payoff) for payoff in row] for row in rows] for rows in self._final_payoffs()]
-        ]
+        self.ranks: list[Layer] = [self._final(self._rank)]
         for played in range(length - 1, -1, -1):
-            self.ranks.insert(0, self._back(played, self.ranks[0], self.ranks[0]))
+            # A warning is passed on, and a pitch is bought if that ranks higher.
+            ranks = [
+                idle
+                + (1 - p - lie) * (warned - idle)
+                + (gain if (gain := p * (good - idle) + lie * (bad - idle)) > 0 else 0.0)
+                for lie, idle, good, bad, warned in self._outcomes(played, self.ranks[0])
+            ]
+            self.ranks.insert(0, array("d", ranks))
 
     @cached_property
     def payoffs(self) -> list[Layer]:
         """What playing for rank is expected to pay."""
-        layers = [self._final_payoffs()]
+        p, layers = self.p, [self._final(float)]
         for played in range(self.length - 1, -1, -1):
-            layers.insert(0, self._back(played, self.ranks[played + 1], layers[0]))
+            ranks = self._outcomes(played, self.ranks[played + 1])
+            buys = [p * (good - idle) + lie * (bad - idle) > 0 for lie, idle, good, bad, _ in ranks]
+            payoffs = [
+                idle + (1 - p - lie) * (warned - idle) + buy * (p * (good - idle) + lie * (bad - idle))
+                for buy, (lie, idle, good, bad, warned) in zip(buys, self._outcomes(played, layers[0]), strict=True)
+            ]
+            layers.insert(0, array("d", payoffs))
         return layers
 
-    def _back(self, played: int, ranks: Layer, values: Layer) -> Layer:
-        """One round earlier: a warning is passed on, and a pitch is bought if that ranks higher."""
-        p, turned = self.p, self._turned((sum(self.start) + played + 1) / self._total)
-        layer: Layer = []
-        for bad in range(played + 1):
-            layer.append([])
-            for warnings in range(played - bad + 1):
-                rates = self._lies[bad][warnings][played - bad - warnings :: -1]
-                lies = [(1 - p) * (rate + (1 - rate) * turned) for rate in rates]
-                same, stung, warned = values[bad][warnings], values[bad + 1][warnings], values[bad][warnings + 1]
-                rank, rank_stung = ranks[bad][warnings], ranks[bad + 1][warnings]
-                row = [
-                    (1 - p - lie) * warned[good]
-                    + (
-                        p * same[good + 1] + lie * stung[good]
-                        if p * rank[good + 1] + lie * rank_stung[good] > (p + lie) * rank[good]
-                        else (p + lie) * same[good]
-                    )
-                    for good, lie in enumerate(lies)
-                ]
-                layer[-1].append(array("d", row))
-        return layer
+    def _outcomes(self, played: int, later: Layer) -> Iterator[tuple[float, ...]]:
+        """For each tally, the chance of a lie, and the value after a pass, a good buy, a bad one and a warning."""
+        turned, rates = self._turned((sum(self.start) + played + 1) / self._total), self._lies
+        always, at_will = (1 - self.p) * turned, (1 - self.p) * (1 - turned)
+        lies, values = [always + at_will * rates[place] for place in _evidence(played)], list(later)
+        return zip(lies, values, *(map(values.__getitem__, places) for places in _next_places()), strict=False)
 
-    def _lie_rates(self) -> list[list[list[float]]]:
-        """The expected rate of lying, by bad purchases, warnings and pitches passed on."""
+    def _lie_rates(self) -> list[float]:
+        """The expected rate of lying, for each of `TALLIES` read as passes, bad purchases and warnings."""
         rates, start, span = [habit.lies for habit in SELLER_TYPES[:STEADY_TYPES]], self.start, range(self.length + 1)
         pitches = [self.p + (1 - self.p) * rate for rate in rates]
         shares = [self._shares[0] + sum(self._shares[STEADY_TYPES:-1]), *self._shares[1:STEADY_TYPES]]
@@ -108,7 +134,8 @@ class BuyerValueTable:
             lying, left = list(map(mul, weights, rates)), self.length + 1 - bad - warnings
             return [sum(map(mul, lying, each)) / sum(map(mul, weights, each)) for each in passes[:left]]
 
-        return [[by_passes(bad, warnings) for warnings in span[: self.length + 1 - bad]] for bad in span]
+        found = [[by_passes(bad, warnings) for warnings in span[: self.length + 1 - bad]] for bad in span]
+        return [found[bad][warnings][passed] for passed, bad, warnings in _tallies(self.length)]
 
     def _turned(self, progress: float) -> float:
         """The chance that a seller who has seemed honest has begun to cash in."""
@@ -116,24 +143,25 @@ class BuyerValueTable:
         turned = sum(share for habit, share in late if progress > habit.turns)
         return float(turned / (sum(self._shares[:2]) + sum(share for _, share in late)))
 
-    def _final_payoffs(self) -> Layer:
-        earned, span = self.start.good * self.odds - self.start.bad, range(self.length + 1)
-
-        def row(bad: int, warnings: int) -> list[float]:
-            return [
-                earned + good * self.odds - bad + self.after * max(self.p * self.odds - (1 - self.p) * rate, 0)
-                for good, rate in enumerate(reversed(self._lies[bad][warnings]))
-            ]
-
-        return [[row(bad, warnings) for warnings in span[: self.length + 1 - bad]] for bad in span]
+    def _final(self, worth: Callable[[float], float]) -> Layer:
+        """The `worth` of each payoff at the block's end, with what the rounds after it should bring."""
+        earned, gain, loss = self.start.good * self.odds - self.start.bad, self.p * self.odds, 1 - self.p
+        payoffs = [
+            earned
+            + good * self.odds
+            - bad
+            + (self.after * edge if (edge := gain - loss * self._lies[place]) > 0 else 0)
+            for (good, bad, _), place in zip(_tallies(self.length), _evidence(self.length), strict=True)
+        ]
+        worths = {payoff: worth(payoff) for payoff in set(payoffs)}
+        return array("d", map(worths.__getitem__, payoffs))
 
     def _rank(self, payoff: float) -> float:
-        ideal = max(self.p, 0.01) * self.odds * self._total
         if payoff > 1e-9:
-            rank = interpolate(GAINS, self._curve["gains"], payoff / ideal)
+            rank = interpolate(GAINS, self._curve["gains"], payoff / self._ideal)
         else:
             rank = interpolate(LOSSES, self._curve["losses"], round(payoff, 9))
-        return (1 - MONEY_WEIGHT) * rank + MONEY_WEIGHT * payoff / max(ideal, self._total / BLOCK * 4)
+        return (1 - MONEY_WEIGHT) * rank + MONEY_WEIGHT * payoff / self._money_unit
 
 
 value_table = lru_cache(maxsize=40)(BuyerValueTable)
@@ -164,10 +192,10 @@ class BuyerAnalysis(TurnAnalysis):
         """The value of buying, and of passing."""
         (good, bad, warnings, _), chance, pitch = self.tally, self.belief.good, self.belief.pitch
         layer = layers[sum(self.tally) + 1]
-        passed, warned = layer[bad][warnings][good], layer[bad][warnings + 1][good]
+        passed, warned = layer[PLACES[good, bad, warnings]], layer[PLACES[good, bad, warnings + 1]]
         # Bought or not, a warning tells the same about the seller.
         honesty = (1 - pitch) * (warned - passed)
-        buying = chance * layer[bad][warnings][good + 1] + (1 - chance) * layer[bad + 1][warnings][good]
+        buying = chance * layer[PLACES[good + 1, bad, warnings]] + (1 - chance) * layer[PLACES[good, bad + 1, warnings]]
         return buying + honesty, passed + honesty
 
     def outlook(self, move: Action) -> MoveOutlook:

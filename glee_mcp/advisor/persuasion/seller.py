@@ -8,8 +8,9 @@ over good sales, bad sales and warnings gives the best expected rank. A hidden `
 import math
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from operator import gt
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
@@ -34,6 +35,9 @@ REGAIN = 0.05
 NEGLIGIBLE = 0.02
 """A hidden value with less of the belief than this is not planned for."""
 
+Layer = Sequence[Sequence[float]]
+"""One round's values, by bad sales and then by good sales."""
+
 
 def recommends(move: Action) -> bool:
     """Whether a seller's move reads as a recommendation."""
@@ -46,9 +50,12 @@ def balance(good: int, bad: int, odds: float) -> int:
 
 def after_lie(good: int, bad: int, warnings: int, odds: float, stood: int) -> str:
     """The name of the buyer's mood just after a bad purchase. `stood` is the worst balance that it came back from."""
-    level = balance(good, bad, odds)
+    return _stung(bad, balance(good, bad, odds), stood, frank=warnings >= bad)
+
+
+def _stung(bad: int, level: int, stood: int, frank: bool) -> str:
     novelty = "first" if bad == 1 else "worse" if level < stood else "known"
-    return f"stung|{novelty}|{level}|{'frank' if warnings >= bad else 'glib'}"
+    return f"stung|{novelty}|{level}|{'frank' if frank else 'glib'}"
 
 
 @dataclass(slots=True)
@@ -96,6 +103,18 @@ class SalesBeforeBlock(NamedTuple):
     played: int
 
 
+@lru_cache(maxsize=256)
+def _stays(setting: str, odds: float, stood: int, start: SalesBeforeBlock, length: int) -> Sequence[Layer]:
+    """The chance that one more lie keeps the buyer: by bad sales, for a frank and a glib seller, by good sales."""
+    follows, rows = fitted("persuasion")["follows"][setting], []
+    # A mood depends on the good sales only through the balance, so few need to be looked up.
+    stays = cache(lambda bad, level: [follows[_stung(bad, level, stood, frank)] for frank in (True, False)])
+    for bad in range(start.bad + 1, start.bad + length + 1):
+        goods = range(start.good, start.good + start.bad + length + 1 - bad)
+        rows.append([*zip(*[stays(min(bad, 2), balance(good, bad, odds)) for good in goods], strict=True)])
+    return rows
+
+
 class SellerValueTable:
     """The rank and the sales to expect in a block, by round, bad sales and good sales, while the buyer is in."""
 
@@ -105,36 +124,49 @@ class SellerValueTable:
         length, after = span
         tables, sold = fitted("persuasion"), start.good + start.bad
         self._curve, self._total = tables["seller_ranks"][f"{mode}|{setting}"], start.played + length + after
-        follows, out = tables["follows"][setting], [self.rank(sold + more) for more in range(length + 2)]
-        ends = [[sold + good + bad + after * p for good in range(length + 1 - bad)] for bad in range(length + 1)]
-        self.sales: list[Sequence[Sequence[float]]] = [ends]
-        self.ranks: list[Sequence[Sequence[float]]] = [[[self.rank(sales) for sales in row] for row in ends]]
-        stay = [
-            [
-                [
-                    follows[after_lie(start.good + good, start.bad + bad + 1, frank, odds, stood)]
-                    for frank in (0, self._total)
-                ]
-                for good in range(length - bad)
-            ]
-            for bad in range(length)
-        ]
+        out = [self.rank(sold + more) for more in range(length + 2)]
+        self._p, self._sold, self._out = p, sold, out
+        self._ends = [sold + more + after * p for more in range(length + 1)]
+        final = [self.rank(sales) for sales in self._ends]
+        self._stays = _stays(setting, odds, stood, start, length)
+        self._spare_warnings = start.played - sold - start.bad
+        self.ranks: list[Layer] = [[final[bad:] for bad in range(length + 1)]]
         for played in range(length - 1, -1, -1):
-            ranks, sales, rank_layer, sales_layer = self.ranks[0], self.sales[0], [], []
+            later = self.ranks[0]
+            layer = []
             for bad in range(played + 1):
-                rank_row, sales_row = array("d"), array("d")
-                for good in range(played + 1 - bad):
-                    warnings = start.played + played - sold - good - bad
-                    stays = stay[bad][good][warnings > start.bad + bad]
-                    rank, count = ranks[bad][good], sales[bad][good]
-                    if (lying := stays * ranks[bad + 1][good] + (1 - stays) * out[good + bad + 1]) > rank:
-                        rank, count = lying, stays * sales[bad + 1][good] + (1 - stays) * (sold + good + bad + 1)
-                    rank_row.append(p * ranks[bad][good + 1] + (1 - p) * rank)
-                    sales_row.append(p * sales[bad][good + 1] + (1 - p) * count)
-                rank_layer.append(rank_row)
-                sales_layer.append(sales_row)
-            self.ranks.insert(0, rank_layer)
-            self.sales.insert(0, sales_layer)
+                same, lying = later[bad], self._lying(played, bad, later, out)
+                row = [
+                    p * sale + (1 - p) * (lie if lie > idle else idle)
+                    for sale, lie, idle in zip(same[1:], lying, same, strict=False)
+                ]
+                layer.append(array("d", row))
+            self.ranks.insert(0, layer)
+
+    @cached_property
+    def sales(self) -> list[Layer]:
+        """What playing for rank is expected to sell."""
+        p, sold = self._p, range(self._sold, self._sold + len(self._out))
+        layers: list[Layer] = [[self._ends[bad:] for bad in range(len(self._ends))]]
+        for played in range(len(self.ranks) - 2, -1, -1):
+            ranks, later, layer = self.ranks[played + 1], layers[0], []
+            for bad in range(played + 1):
+                lies = map(gt, self._lying(played, bad, ranks, self._out), ranks[bad])
+                ways = zip(later[bad][1:], self._lying(played, bad, later, sold), later[bad], lies, strict=False)
+                layer.append(
+                    array("d", [p * sale + (1 - p) * (lie if told else idle) for sale, lie, idle, told in ways])
+                )
+            layers.insert(0, layer)
+        return layers
+
+    def _lying(self, played: int, bad: int, later: Layer, out: Sequence[float]) -> list[float]:
+        """The value of selling a bad unit, by good sales. `out` is the value, by sales, of losing the buyer."""
+        (frank, glib), split = self._stays[bad], max(self._spare_warnings + played - 2 * bad, 0)
+        stays = [*frank[:split], *glib[split:]][: played + 1 - bad]  # fewer good sales leave more warnings
+        return [
+            stay * kept + (1 - stay) * lost
+            for stay, kept, lost in zip(stays, later[bad + 1], out[bad + 1 :], strict=False)
+        ]
 
     def rank(self, sales: float) -> float:
         part = sales / self._total
@@ -163,7 +195,7 @@ class SellerAnalysis(TurnAnalysis):
         self.buyers = self._buyers()
         # A buyer who cannot lose has no use for a warning.
         self.pitches = self.good or self.buyers[0].record.odds == SURE_ODDS
-        self.pitches = self.pitches or self._weigh(True)[0] > self._weigh(False)[0]
+        self.pitches = self.pitches or self._weigh(True) > self._weigh(False)
         self.move = self._say(self.pitches)
 
     def _buyers(self) -> list[BuyerHypothesis]:
@@ -181,14 +213,14 @@ class SellerAnalysis(TurnAnalysis):
         kept = [(w, buyer) for w, buyer in zip(weights, buyers, strict=True) if w > NEGLIGIBLE * sum(weights)]
         return [buyer._replace(weight=weight / sum(w for w, _ in kept)) for weight, buyer in kept]
 
-    def _weigh(self, pitch: bool) -> tuple[float, float]:
-        """The expected rank and sales at the end."""
+    def _weigh(self, pitch: bool, in_sales: bool = False) -> float:
+        """The expected rank at the end, or the expected sales."""
         view = self.view
         before, length, after = block_of(view)
         earlier = [good for _, bought, good in self.rounds[:before] if bought]
         start = SalesBeforeBlock(sum(earlier), len(earlier) - sum(earlier), before)
         ahead = len(self.rounds) - before + 1
-        rank = sales = 0.0
+        value = 0.0
         for weight, setting, record, follows in self.buyers:
             good, bad, odds, stood = record.good, record.bad, record.odds, record.stood
             sold, stays = good + bad, 1.0
@@ -202,14 +234,15 @@ class SellerAnalysis(TurnAnalysis):
                 stood = min(stood, balance(good, bad, odds))
             else:
                 follows += (1 - follows) * REGAIN
+                if not (sold or record.refusals):  # an honest start makes the first pitch more believable
+                    mood = replace(record, warnings=record.warnings + 1).mood()
+                    follows = max(follows, fitted("persuasion")["follows"][setting][mood])
             table = value_table(view["seller_message_type"], setting, view["p"], odds, stood, start, (length, after))
             inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
-            at = (bad - start.bad, good - start.good)
-            rank += weight * (
-                inside * table.ranks[ahead][at[0]][at[1]] + stung * table.rank(sold + 1) + out * table.rank(sold)
-            )
-            sales += weight * (inside * table.sales[ahead][at[0]][at[1]] + stung * (sold + 1) + out * sold)
-        return rank, sales
+            layers, worth = (table.sales, float) if in_sales else (table.ranks, table.rank)
+            kept = layers[ahead][bad - start.bad][good - start.good]
+            value += weight * (inside * kept + stung * worth(sold + 1) + out * worth(sold))
+        return value
 
     def _say(self, pitch: bool) -> Action:
         if self.view["seller_message_type"] == "text":
@@ -222,7 +255,7 @@ class SellerAnalysis(TurnAnalysis):
 
     def outlook(self, move: Action) -> MoveOutlook:
         pitch = recommends(move)
-        payoff = self._weigh(pitch)[1] * self.view["product_price"]
+        payoff = self._weigh(pitch, in_sales=True) * self.view["product_price"]
         if pitch:
             return MoveOutlook(payoff, self.follows)
         # Few buyers ignore a warning, and those few always do.

@@ -2,7 +2,7 @@
 
 A seller pitches every good unit and some of the bad ones, and warns of the rest. Which wordings are pitches is part of
 what is unknown, so each way to sort them is weighed together with each type of seller. That is how a run of praise
-exposes a liar for free, and how a code or a polite warning is learnt.
+exposes a liar for free, and how a code or a polite warning is learnt. Among the pitches, warmth may tell more.
 """
 
 import math
@@ -10,10 +10,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
+from glee_mcp.advisor.persuasion.planning import blind_buying_pays
 from glee_mcp.advisor.persuasion.seller_messages import MessageReading, MessageStance, read_message
+from glee_mcp.advisor.persuasion.warmth import chance_by_warmth
 from glee_mcp.games import Json
 
 
@@ -40,9 +43,13 @@ STEADY_TYPES = 6
 """How many of `SELLER_TYPES` never change. After them come those that turn late, and one that talks at random."""
 PITCH_PRIOR: dict[MessageStance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
 """The chance that a wording is a pitch, by its first reading."""
+COLD, COLD_PRIOR = -0.3, 0.3
+"""An unclear wording that is colder than `COLD` has this lower chance, where buying blind loses."""
+NO_NEED_TO_WARN = 0.8
+"""An unclear wording's chance where buying blind pays. It errs high, as only a purchase would show a mistake."""
 IN_CODE = 0.04
 """The chance that a seller's words do not mean what they say at all."""
-BY_CONTRAST = 0.3
+BY_CONTRAST = 0.15
 """How far an unclear wording's prior moves away from a seller's clear ones: faint praise is a warning."""
 HIDDEN_CHANCES = (0.2, 1 / 3, 0.5, 0.65, 0.8)
 """What `p` could be where the buyer is not told."""
@@ -67,8 +74,8 @@ class SellerBelief(NamedTuple):
 def infer_seller(view: Json, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
     readings = [read_message(str(row["seller_message"] or "")) for row in (*history, view)]
-    groups, priors = _groups(readings)
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
+    groups, priors = _groups(readings, blind_buying_pays(view, fmean(chances)))
     shares = fitted("persuasion")["habits"][f"{view['seller_message_type']}|{setting}"]
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
     sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(SELLER_TYPES, shares, strict=True)]
@@ -80,7 +87,7 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
         for sums, each in zip(logs[group], _log_chances(chances, seen, era), strict=True):
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
 
-    sizes, spread = Counter(groups), max(len(set(readings[:-1])) / 2, 1)
+    sizes, spread = Counter(groups), max(len(set(groups[:-1])) / 2, 1)
     weighed = []
     for sorting in product((0, 1), repeat=len(priors)):
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
@@ -92,19 +99,28 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
         weighed.append((sorting, [base + seller[2] + sum(each) for seller, each in zip(sellers, columns, strict=True)]))
 
     best, peak = max(((sorting, max(scores)) for sorting, scores in weighed), key=lambda pair: pair[1])
-    mass = good = pitch = lies = mean_p = 0.0
+    mass = pitch = good_if_pitch = good_if_warning = lies = mean_p = 0.0
+    rates = [habit.lie_rate(view["round"] / total) for _, habit, _ in sellers]
     for sorting, scores in weighed:
-        for (p, habit, _), score in zip(sellers, scores, strict=True):
+        for (p, habit, _), rate, score in zip(sellers, rates, scores, strict=True):
             if score > peak - 12:
-                weight, rate, said = math.exp(score - peak), habit.lie_rate(view["round"] / total), sorting[groups[-1]]
-                high, low = (habit.pitches, rate) if said else (1 - habit.pitches, 1 - rate)
+                weight = math.exp(score - peak)
+                if sorting[groups[-1]]:
+                    pitch += weight
+                    good_if_pitch += weight * p * habit.pitches / (p * habit.pitches + (1 - p) * rate)
+                else:
+                    high = p * (1 - habit.pitches)
+                    good_if_warning += weight * high / (high + (1 - p) * (1 - rate))
                 mass += weight
-                good += weight * p * high / (p * high + (1 - p) * low)
-                pitch += weight * said
                 lies += weight * rate
                 mean_p += weight * p
     warnings = [not best[group] for group in groups[:-1]]
-    return SellerBelief(good / mass, pitch / mass, lies / mass, mean_p / mass, warnings)
+    if pitch and best[groups[-1]]:
+        pitches = [
+            (reading, seen) for reading, seen, group in zip(readings, outcomes, groups, strict=True) if best[group]
+        ]
+        good_if_pitch = pitch * chance_by_warmth(pitches, good_if_pitch / pitch)
+    return SellerBelief((good_if_pitch + good_if_warning) / mass, pitch / mass, lies / mass, mean_p / mass, warnings)
 
 
 def _era(progress: float) -> float:
@@ -123,15 +139,23 @@ def _log_chances(chances: Sequence[float], seen: str | None, progress: float) ->
     return warned, pitched
 
 
-def _groups(readings: Sequence[MessageReading]) -> tuple[list[int], list[float]]:
+def _groups(readings: Sequence[MessageReading], blind_pays: bool) -> tuple[list[int], list[float]]:
     """The group of each message, and each group's prior chance of being a pitch."""
-    counts = Counter(readings)
-    own = set(counts)
+    keys = [(reading.stance, reading.wording) for reading in readings]
+    counts = Counter(keys)
     if len(counts) > OWN_RECORDS:
-        own = {reading for reading, count in counts.most_common(OWN_RECORDS - 2) if count > 1}
-    keys = [reading if reading in own else reading._replace(wording="\0") for reading in readings]
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    stances = {reading.stance for reading in counts}
+        own = {key for key, count in counts.most_common(OWN_RECORDS - 2) if count > 1}
+        keys = [key if key in own else (key[0], "\0") for key in keys]
+    members: dict[tuple[MessageStance, str], list[float]] = {}
+    for key, reading in zip(keys, readings, strict=True):
+        members.setdefault(key, []).append(reading.warmth)
+    stances = {stance for stance, _ in members}
     contrast = BY_CONTRAST * (("no" in stances) - ("yes" in stances))
-    priors = [PITCH_PRIOR[key.stance] + (contrast if key.stance == "unclear" else 0) for key in numbers]
-    return [numbers[key] for key in keys], priors
+
+    def prior(stance: MessageStance, warmth: float) -> float:
+        if stance != "unclear":
+            return PITCH_PRIOR[stance]
+        return contrast + (NO_NEED_TO_WARN if blind_pays else COLD_PRIOR if warmth < COLD else PITCH_PRIOR[stance])
+
+    numbers = {key: number for number, key in enumerate(members)}
+    return [numbers[key] for key in keys], [prior(stance, fmean(warmths)) for (stance, _), warmths in members.items()]
