@@ -18,7 +18,7 @@ from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.run_folder.calls_file import mark_cut_off
 from graph_agent.evaluation.run_folder.manifest import CHECKPOINT, PolicyRecord
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from graph_agent.policies import Policy
+from graph_agent.policies import AdvisorPolicy, Policy
 from graph_agent.progress import Progress
 
 
@@ -45,6 +45,11 @@ def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: 
         with suppress(CheckpointInUse):
             checkpoint = Checkpoint(latest.path, plan)
             progress.say(f"Resuming: {latest.games:,} of {plan.games_in(plan.scenarios):,} games are played.")
+            if latest.policies is None and any(map(_uses_advisor, policies)):
+                progress.say(
+                    "Warning: the first release played those games, and the advisor has changed since, so this run "
+                    "mixes two versions of it. For a rating of today's advisor, leave out --resume."
+                )
             return _claimed(checkpoint, ours, earlier, progress)
     if ours_waiting:
         progress.say(
@@ -107,6 +112,10 @@ def open_in_folder(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], p
         checkpoint.close(keep=True)
         raise
     return checkpoint
+
+
+def _uses_advisor(policy: Policy) -> bool:
+    return isinstance(policy, AdvisorPolicy) or bool(getattr(policy, "hybrid", False))
 
 
 def _folder_policies(policies: Sequence[Policy]) -> RunPolicies:

@@ -68,8 +68,9 @@ def test_one_seed_gives_the_releases_numbers(name, ours):
 @pytest.mark.parametrize("name", INTERRUPTED)
 def test_resume_plays_only_the_games_that_a_checkpoint_lacks(name, ours):
     path, finished = restore_checkpoint(ours, name)
-    taken, _ = evaluate(ours, name, "--resume")
+    taken, said = evaluate(ours, name, "--resume")
     assert taken == finished != set()
+    assert ("mixes two versions" in said) == (name == "advisor")
     assert not path.exists()
 
 
