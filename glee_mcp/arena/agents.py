@@ -154,6 +154,14 @@ def forget_timeouts(db: sqlite3.Connection, agent: int) -> None:
 
 def _require_free_names(db: sqlite3.Connection, keys: Sequence[NewKey]) -> None:
     stored = {comparable_name(row["name"]) for row in db.execute("SELECT name FROM agents WHERE served")}
+    new = [key.name for key in keys if comparable_name(key.name) not in stored]
+    if len(keys) > 1 and len(new) < len(keys):
+        first = next(key.name for key in keys if key.name not in new)
+        raise UsageError(
+            f"The name '{first}' is taken, so no agent was added. Already there: {len(keys) - len(new)} of these "
+            f'{len(keys)} names. Add a latecomer by name alone, as in add-agent "{new[0] if new else "NAME"}" with the '
+            "same --people and --url, if any. Replace a lost key with reset-key."
+        )
     taken = {HOUSE_NAME, *stored}
     for name, *_ in keys:
         if comparable_name(name) in taken:

@@ -119,9 +119,9 @@ class Arena:
             if request.like:
                 return self._repeat(agent, *self._game_to_repeat(agent, request.like), request)
             family = family_named(request.game_family, self.options.families)
-            scenario = scenario_to_order(
-                family, request, self.options.settings, self._next_rng(agent, family, "practice")
-            )
+            # Its review would tell, at no cost, what the rated games hide.
+            standing = self.options.settings.without_hidden(family.name)
+            scenario = scenario_to_order(family, request, standing, self._next_rng(agent, family, "practice"))
             scenario = with_choices(scenario, request.role, request.opponent, self.options.hard)
             return {"game_id": self.referee.start(scenario, agent, practice=True).id}
 

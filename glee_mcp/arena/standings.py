@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from statistics import fmean
@@ -34,6 +34,8 @@ class Standing(NamedTuple):
     player_2_games: int
     forfeits: int
     left_open: int
+    void: int
+    """The games that the other side forfeited, and that are in no mark."""
     unfinished: int
     """The running games that are in no mark."""
     active: bool
@@ -57,7 +59,7 @@ def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Sta
     db.execute("BEGIN")  # one view of the store, while games go on
     with db:
         agents = db.execute("SELECT id, name, person, active FROM agents WHERE served ORDER BY name").fetchall()
-        finished = list(_finished_results(db, label))
+        finished, void = list(_finished_results(db, label)), _void_games(db, label)
         running = db.execute(
             """SELECT * FROM running WHERE served AND NOT json_extract(setup, '$.practice')
                 AND (:label IS NULL OR json_extract(setup, '$.label') = :label)""",
@@ -85,6 +87,7 @@ def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Sta
                 player_2_games=sum(each.seat == "player_2" for each in ended),
                 forfeits=sum(each.forfeited for each in ended),
                 left_open=len(own) - len(ended),
+                void=void[agent],
                 unfinished=sum(agent in (row["agent_1"], row["agent_2"]) for row in running) - len(own) + len(ended),
                 active=bool(active),
             )
@@ -102,6 +105,21 @@ def _finished_results(db: sqlite3.Connection, label: str | None) -> Iterator[_Re
             if ranks[seat]["rated"]:
                 percentile = ranks[seat]["percentile"]
                 yield _Result(agent, row["family"], seat, percentile, seat == offender, row["finished_at"])
+
+
+def _void_games(db: sqlite3.Connection, label: str | None) -> Counter[int]:
+    """How many games were void for each agent."""
+    rows = db.execute(
+        """SELECT agent_1, agent_2, ranks FROM finished
+            WHERE served AND (?1 IS NULL OR label = ?1) AND NOT json_extract(setup, '$.practice')""",
+        (label,),
+    )
+    return Counter(
+        agent
+        for *agents, ranks in rows
+        for seat, agent in zip(PLAYERS, agents, strict=True)
+        if not json.loads(ranks)[seat]["rated"]
+    )
 
 
 def _left_open(running: Sequence[sqlite3.Row], finished: Sequence[_Result], now: float) -> Iterator[_Result]:

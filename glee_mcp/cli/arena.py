@@ -24,6 +24,7 @@ from glee_mcp.text import one_line
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import KeyDelivery
+    from glee_mcp.arena.options import ArenaOptions
 
 T = TypeVar("T")
 
@@ -99,14 +100,28 @@ def serve(
         if options.families:
             what = f"The exercise '{options.label}'" if options.label else "It"
             say(f"{what} deals {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
+        _tell_of_settings(options)
         say("Make a key with: glee-mcp arena add-agent NAME")
         gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
 
 
+def _tell_of_settings(options: "ArenaOptions") -> None:
+    """Say which settings an exercise leaves to the draw, and which fixed ones cannot stay hidden."""
+    for family in options.families:
+        if options.label and (drawn := options.settings.drawn_keys(family)):
+            say(f"Still drawn for each {family} game: {', '.join(drawn)}. Use --set to make them alike for all.")
+        if hidden := options.settings.hidden_keys(family):
+            say(
+                f"Warning: {family} can hide {', '.join(hidden)} from a seat, but a fixed value is public once the "
+                "first rated game ends. Practice games draw theirs afresh. For a secret, leave it to the draw."
+            )
+
+
 _Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)]
 _Roster = Annotated[Path | None, _option("FILE", "Take the names from a class list, and print CSV.")]
 _Url = Annotated[str | None, _option("ADDRESS", f"The arena's address in people's links. [default: {DEFAULT_URL}]")]
+_Out = Annotated[Path | None, _option("FILE", "Save the keys in this new CSV file. It never overwrites one.")]
 
 
 @app.command()
@@ -115,25 +130,27 @@ def add_agent(
     roster: _Roster = None,
     people: Annotated[bool, typer.Option("--people", help="People play in a browser: give each a link too.")] = False,
     url: _Url = None,
+    out: _Out = None,
 ) -> None:
     """Add agents, all or none, and print their keys, one a line. A key is shown only this once, and works at once."""
     from glee_mcp.arena.agents import add_agents
 
     if url and not people:
         raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
-    deliver, names = _key_printer(url, roster), _names(names, roster)
+    deliver, names = _key_printer(url, roster, out), _names(names, roster)
     with _store() as db:
         add_agents(db, names, people, deliver)
-    if roster:
-        say(f"Added {len(names)}, from '{names[0]}' to '{names[-1]}'. The keys are shown only this once.")
+    if roster or out:
+        span = f", from '{names[0]}' to '{names[-1]}'" * (len(names) > 1)
+        say(f"Added {len(names)}{span}. The keys are {f'only in {out}' if out else 'shown only this once'}.")
 
 
 @app.command()
-def reset_key(names: _Names = None, roster: _Roster = None, url: _Url = None) -> None:
+def reset_key(names: _Names = None, roster: _Roster = None, url: _Url = None, out: _Out = None) -> None:
     """Replace a key, and a person's link, at once. The games and marks are kept, and a deactivated agent is back."""
     from glee_mcp.arena.agents import reset_keys
 
-    deliver, names = _key_printer(url, roster), _names(names, roster)
+    deliver, names = _key_printer(url, roster, out), _names(names, roster)
     with _store() as db:
         reset_keys(db, names, deliver)
 
@@ -157,7 +174,7 @@ def standings(
     if not rows:
         say("The served arena in this GLEE_HOME has no agent yet.")
     if playing := sum(row.unfinished > 0 for row in rows):
-        say(f"Unfinished games, which {playing} of them have, are in no mark yet.")
+        say(f"Still in a game: {playing} of {len(rows)}. A game is in no mark until it ends.")
 
 
 @app.command()
@@ -209,8 +226,8 @@ def _names(given: list[str] | None, roster: Path | None) -> list[str]:
     return names
 
 
-def _key_printer(url: str | None, roster: Path | None) -> "KeyDelivery":
-    return partial(print_keys, url=_parse_flag("--url", url, parse_url, None), as_csv=roster is not None)
+def _key_printer(url: str | None, roster: Path | None, out: Path | None) -> "KeyDelivery":
+    return partial(print_keys, url=_parse_flag("--url", url, parse_url, None), as_csv=roster is not None, file=out)
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:

@@ -2,7 +2,10 @@
 
 import csv
 import json
+import os
 from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from glee_mcp.cli.running import export_stream, say
@@ -16,23 +19,42 @@ if TYPE_CHECKING:
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-def print_keys(keys: Sequence["NewKey"], url: str | None, as_csv: bool) -> None:
-    """Print each key, with a person's link beside it in CSV or else on the next line."""
+def print_keys(keys: Sequence["NewKey"], url: str | None, as_csv: bool, file: Path | None) -> None:
+    """Print each key, with a person's link beside it in CSV or else on the next line. A `file` gets the CSV instead."""
     from glee_mcp.arena.agents import person_link
 
     rows = [[name, key, *([person_link(url or DEFAULT_URL, key)] if person else [])] for name, key, person in keys]
+    header = ["name", "key", "link"][: max(map(len, rows))]
+    if file:
+        _save_keys(file, header, rows)
+    else:
+        _print_keys(header if as_csv else None, rows)
+    if not url and any(key.person for key in keys):
+        say(f"Links to {DEFAULT_URL} open only on this machine. For others, put its address in their place (--url).")
+
+
+def _save_keys(file: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Write a new file that only its owner can read. An old one may hold the only copy of other keys."""
+    try:
+        with open(file, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=0o600)) as out:
+            _write_csv(out, header, rows)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot make the new file {file} ({error.strerror}), so nothing was changed. Give --out another name."
+        ) from None
+
+
+def _print_keys(header: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> None:
     try:
         with export_stream() as out:
-            if as_csv:
-                _write_csv(out, ["name", "key", "link"][: max(map(len, rows))], rows)
+            if header:
+                _write_csv(out, header, rows)
             else:
                 out.writelines(f"{cell}\n" for row in rows for cell in row[1:])
     except (BrokenPipeError, UsageError):
         raise UsageError(
             "The keys could not be printed, so nothing was changed. Run it again, and send them to a file with room."
         ) from None
-    if not url and any(key.person for key in keys):
-        say(f"Links to {DEFAULT_URL} open only on this machine. For others, put its address in their place (--url).")
 
 
 def print_standings(rows: Sequence["Standing"], format: str) -> None:
@@ -58,7 +80,7 @@ def _write_table(out: TextIO, rows: Sequence["Standing"]) -> None:
     print(f"Rank  {'Name':{width}}   Mark  95% interval  Games", file=out)
     for row in rows:
         mark, interval = ("-", "") if row.mark is None else (row.mark, f"{row.mark_low} to {row.mark_high}")
-        counts = {"forfeited": row.forfeits, "left open": row.left_open, "unfinished": row.unfinished}
+        counts = {"forfeited": row.forfeits, "left open": row.left_open, "void": row.void, "unfinished": row.unfinished}
         notes = [f"{count} {what}" for what, count in counts.items() if count]
         notes += ["one seat only"] * (bool(row.player_1_games) != bool(row.player_2_games))
         notes += ["deactivated"] * (not row.active)

@@ -90,6 +90,14 @@ _RANGES: dict[str, dict[str, _Range]] = {
 }
 _LINKED_AMOUNTS = {"negotiation": ("player_1_value", "player_2_value"), "persuasion": ("product_price", "v")}
 """If only one of the two is set, the other keeps the ratio that was drawn."""
+_SHOWN_BY = {
+    **dict.fromkeys(("delta_1", "delta_2", "player_1_value", "player_2_value"), "complete_information"),
+    **dict.fromkeys(("v", "u"), "is_seller_know_cv"),
+    "p": "is_buyer_know_p",
+}
+"""The values that a game can hide from a seat, each with the switch that shows it to both."""
+_SAMPLE_DRAWS = 200
+"""Enough to meet a second value of every setting that a grid varies."""
 
 SETTING_KEYS = tuple(dict.fromkeys(key for ranges in _RANGES.values() for key in ranges))
 
@@ -143,6 +151,23 @@ class GameSettings:
             # The grid shows a negotiation's values only if a deal can pay.
             if family != "negotiation" or not any(map(_is_drawn_hopeless, configs, conditions)):
                 return configs
+
+    def drawn_keys(self, family: str) -> list[str]:
+        """The family's settings that still differ from one draw to the next."""
+        rng = random.Random(0)
+        draws = [settings_of(family, self.draw(family, rng)[0]) for _ in range(_SAMPLE_DRAWS)]
+        return [key for key in draws[0] if len({each[key] for each in draws}) > 1]
+
+    def hidden_keys(self, family: str) -> list[str]:
+        """The settings that are set here, and that some of the family's games hide from a seat."""
+        own = self._own(family)
+        switches = {"is_buyer_know_p": [True], **own}  # no grid hides p
+        return [key for key in own if key in _SHOWN_BY and not all(switches.get(_SHOWN_BY[key], [False]))]
+
+    def without_hidden(self, family: str) -> "GameSettings":
+        """These settings, with the family's `hidden_keys` left to the draw."""
+        hidden = self.hidden_keys(family)
+        return GameSettings({key: values for key, values in self.values.items() if key not in hidden})
 
     def _own(self, family: str) -> dict[str, Sequence[SettingValue]]:
         return {key: values for key, values in self.values.items() if key in _RANGES.get(family, ())}

@@ -99,7 +99,30 @@ async def test_a_game_that_is_thrown_away_lowers_the_mark(exercise, turn_seconds
     await split(others)
     after = marks(stage)
     assert (getattr(after[quitter], counted), after[rival].mark) == (1, before[rival].mark)
+    assert (after[quitter].void, after[rival].void) == (0, counted == "forfeits")
     assert after[quitter].mark < before[quitter].mark
+
+
+async def test_a_practice_game_does_not_give_away_a_fixed_hidden_value(exercise):
+    ann = exercise(
+        family="negotiation", settings="player_1_value=123, max_rounds=3, complete_information=false"
+    ).agent()
+    await ann.practice(game_family="negotiation", role="seller", settings="complete_information=true")
+    [game] = await ann.pending()
+    assert game["game_state"]["player_1_value"] != 123 and game["game_state"]["max_rounds"] == 3
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "drawn", "hidden"),
+    [
+        ("bargaining", SPLIT, ["messages_allowed"], []),
+        ("ultimatum", "player_1_value=5, max_rounds=1", ["player_2_value"], ["player_1_value"]),
+        ("persuasion", "p=0.5, v=200, product_price=100, seller_message_type=text", ["is_seller_know_cv"], ["v"]),
+    ],
+)
+def test_an_exercise_knows_what_it_leaves_to_the_draw_and_what_it_cannot_hide(family, settings, drawn, hidden):
+    given = GameSettings.checked(settings, [family])
+    assert (given.drawn_keys(family), given.hidden_keys(family)) == (drawn, hidden)
 
 
 async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exercise):

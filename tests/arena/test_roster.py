@@ -121,3 +121,15 @@ async def test_a_new_key_replaces_the_old_at_once_and_keeps_the_record(run, stag
     assert (await ann.http.get("/agent/stats")).status_code == 401
     ann.http.headers["Authorization"] = f"Bearer {key}"
     assert await ann.stats() == before
+
+
+def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, db, saved, tmp_path):
+    links = tmp_path / "links.csv"
+    assert run("add-agent", "--roster", str(saved("Name\nAnn\nBen\n")), "--people", "--out", str(links))[:2] == (0, "")
+    first = links.read_text(encoding="utf-8")
+    status, _, err = run("add-agent", "--roster", str(saved("Name\nAnn\nBen\nJo\n")), "--people", "--out", str(links))
+    assert status == 2 and "2 of these 3 names" in err and 'add-agent "Jo"' in err
+    for command in (("add-agent", "Jo"), ("reset-key", "Ann")):
+        assert "nothing was changed" in run(*command, "--out", str(links))[2]
+    assert links.read_text(encoding="utf-8") == first
+    assert [agent_with_key(db, row["key"]).name for row in csv.DictReader(io.StringIO(first))] == ["Ann", "Ben"]

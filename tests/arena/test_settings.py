@@ -107,7 +107,8 @@ def test_the_command_takes_a_family_and_settings():
     refused = command("serve", "--port", "0", "--set", "rounds=3")
     assert (refused.returncode, "max_rounds" in refused.stderr) == (2, True)
     key = command("add-agent", "ann").stdout.strip()
-    with arena_process("--set", "player_1_value=8000", "--set", "max_rounds=7") as (_, url), client(url, key) as http:
+    flags = "--set", "player_1_value=8000", "--set", "max_rounds=7, complete_information=true"
+    with arena_process(*flags) as (_, url), client(url, key) as http:
         body = {"game_family": "negotiation", "role": "seller"}
         game_id = http.post(f"{url}/api/arena/practice", json=body).json()["game_id"]
         http.post(f"/games/{game_id}/move", json={"action": {"product_price": 0}})
