@@ -7,9 +7,10 @@ from glee_mcp.arena.agents import AgentAccount, agent_with_id
 from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
-from glee_mcp.arena.store import StoredGame, iso_time
+from glee_mcp.arena.store import SeatOccupant, StoredGame, finished_game, iso_time
 from glee_mcp.games import (
     FAMILIES,
+    FORFEITS,
     OTHER,
     Action,
     GameStatus,
@@ -22,11 +23,13 @@ from glee_mcp.games import (
     situation,
 )
 from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
+from glee_mcp.games.plain_rules import PLAIN_RULES
 from glee_mcp.games.turn import as_pending
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.web.board_view import board_view
 
 RESULTS_SHOWN = 50
+SIMULATED = "a simulated opponent"
 
 Reasons = Callable[[str], Mapping[int, Json]]
 """For a game's id: who chose each of the opponent's moves and why, by round."""
@@ -55,17 +58,17 @@ class PersonSeat:
         return {
             "name": self.person.name,
             "served": self.arena.options.served,
+            "exercise": self.arena.options.label,
             "open": [{"game_id": id, "game_family": name, "your_turn": by == me["me"]} for id, name, by in running],
             "queued": [row[0] for row in db.execute("SELECT family FROM queue WHERE agent = :me", me)],
         }
 
     def lobby(self) -> Json:
         """What the person can join, with its rules, and their ratings and newest results."""
-        options = self.arena.options
-        families = (options.families or FAMILIES) if options.served else ()
         return {
-            "families": [{"name": name, "rules": FAMILIES[name].rules} for name in families],
-            "house_after": options.person_house_after,
+            "families": [{"name": name, "rules": PLAIN_RULES[name]} for name in self._dealt()],
+            "house_after": self.arena.options.person_house_after,
+            "exercise_games": self._exercise_games(),
             "scores": self.arena.stats(self.person)["scores"],
             "results": self._results(),
         }
@@ -75,11 +78,12 @@ class PersonSeat:
         game, player = self.arena.own_game(self.person, game_id)
         view, status, result = self._view(game, player)
         summary = situation(view) if status == "your_turn" else "It is the opponent's turn."
-        left = None if game.due_at is None or status != "your_turn" else max(game.due_at - self.arena.now(), 0.0)
+        left = self._seconds_left(game)
         review = self._review(game_id) if game.ranks else ""
         board = board_view(view, status, result, practice=game.setup["practice"], seconds_left=left, review=review)
         if result:
-            summary = ending(game.match.family.name, player, result)
+            is_forfeit = result["outcome"] in FORFEITS
+            summary = _forfeit_in_words(game, player) if is_forfeit else ending(game.match.family.name, player, result)
             self._add_reasons(game_id, OTHER[player], board["story"])
         return {
             "game_id": game.id,
@@ -89,6 +93,7 @@ class PersonSeat:
             "summary": summary,
             "board": board,
             "rematch": "order" in game.setup,
+            "still_dealt": game.match.family.name in self._dealt(),
         }
 
     def move(self, game_id: str, round_number: int | None, move: Json, allow_loss: bool) -> None:
@@ -115,11 +120,33 @@ class PersonSeat:
         request = PracticeRequest.model_validate(game.setup["order"])
         return str(self.arena.practice(agent_with_id(self.arena.db, rival), request)["game_id"])
 
+    def _seconds_left(self, game: StoredGame) -> float | None:
+        """The most that the turn can still take. An unnamed agent is given a person's time, or its clock would tell."""
+        if game.match.over or game.due_at is None or game.agent_on_turn is None:
+            return None
+        options, left = self.arena.options, max(game.due_at - self.arena.now(), 0.0)
+        if not game.setup["disclosed"] and game.setup["seats"][game.match.on_turn]["type"] == "agent":
+            return left + (options.person_turn_seconds or 0) - (options.turn_seconds or 0)
+        return left
+
+    def _dealt(self) -> list[str]:
+        """The families that the person can join."""
+        options = self.arena.options
+        return list(options.families or FAMILIES) if options.served else []
+
+    def _exercise_games(self) -> dict[str, int]:
+        """By family, the person's finished games that count in the mark of the exercise being served."""
+        query = """SELECT family, count(*) FROM person_games JOIN finished ON id = game WHERE person = ?1 AND label = ?2
+            AND json_extract(ranks, iif(agent_1 = ?1, '$.player_1.rated', '$.player_2.rated')) GROUP BY family"""
+        return dict(self.arena.db.execute(query, (self.person.id, self.arena.options.label)).fetchall())
+
     def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
         read = self.arena.seat_view(game, player)
+        other = game.setup["seats"][OTHER[player]]
+        if other["type"] == "house" and game.setup["disclosed"]:
+            read["opponent"] = {"type": "agent", "name": SIMULATED}
         if game.match.over:  # nothing is hidden any more
-            other = game.setup["seats"][OTHER[player]]
-            read["opponent"] = {"type": other["type"], "name": other["name"]}
+            read["opponent"] = {"type": other["type"], "name": _name_of(other)}
             read["game_state"] = {key: value for key, value in game.match.state.items() if not key.startswith("_")}
             return read, "finished", read["result"]
         return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
@@ -143,8 +170,7 @@ class PersonSeat:
 
     def _results(self) -> list[Json]:
         rows = self.arena.db.execute(
-            """SELECT id, family, agent_1, finished_at, setup, result, ranks
-                FROM person_games JOIN finished ON id = game
+            """SELECT finished.* FROM person_games JOIN finished ON id = game
                 WHERE person = ? ORDER BY person_games.number DESC LIMIT ?""",
             (self.person.id, RESULTS_SHOWN),
         )
@@ -157,8 +183,10 @@ class PersonSeat:
                     "game_id": row["id"],
                     "game_family": row["family"],
                     "role": FAMILIES[row["family"]].role(player),
-                    "opponent": setup["seats"][OTHER[player]]["name"],
+                    "opponent": _name_of(setup["seats"][OTHER[player]]),
                     "outcome": result["outcome"],
+                    "forfeit": _who_forfeited(finished_game(row), player) if result["outcome"] in FORFEITS else None,
+                    "label": row["label"],
                     "payoff": result[f"{player}_payoff"],
                     "percentile": ranks[player]["percentile"],
                     "practice": setup["practice"],
@@ -166,3 +194,26 @@ class PersonSeat:
                 }
             )
         return results
+
+
+def _name_of(opponent: SeatOccupant) -> str:
+    return SIMULATED if opponent["type"] == "house" else opponent["name"]
+
+
+def _who_forfeited(game: StoredGame, player: Player) -> str:
+    who = "You" if game.match.on_turn == player else "Your opponent"
+    timed_out = game.match.state["result"]["outcome"] == "timeout"
+    return f"{who} {'ran out of time' if timed_out else 'made too many invalid moves'}"
+
+
+def _forfeit_in_words(game: StoredGame, player: Player) -> str:
+    """Who forfeited the game, and what that means for `player`."""
+    if game.setup["practice"] or game.ranks is None:
+        counts = "The game is over."
+    elif game.match.on_turn == player:
+        counts = "That forfeits the game, which counts as your lowest possible result."
+    elif game.ranks[player]["rated"]:
+        counts = "Simulated players played the game to its end, and their result in your seat counts for you."
+    else:
+        counts = "The game is void for you: it does not count, for or against you."
+    return f"{_who_forfeited(game, player)}. {counts}"

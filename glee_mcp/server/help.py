@@ -7,6 +7,7 @@ from functools import partial
 
 from glee_mcp.client import GleeAPIError
 from glee_mcp.games import PLATFORM_FAMILIES, HelpReply, Json
+from glee_mcp.games.plain_rules import PLAIN_RULES
 from glee_mcp.games.wording import counted, joined
 from glee_mcp.player.payloads import LeaderboardRow, Opponent, leaderboard_rows
 from glee_mcp.player.player import PlatformPlayer
@@ -31,7 +32,7 @@ async def help_on(player: PlatformPlayer, topic: str) -> HelpReply:
     if words & {"scoring", "score", "rating", "ratings"}:
         return {"topic": "scoring", "text": help_texts.SCORING}
     if family:
-        return {"topic": family, "text": help_texts.PLAIN_RULES[family], "rulebook": help_texts.rules(family)}
+        return {"topic": family, "text": PLAIN_RULES[family], "rulebook": help_texts.rules(family)}
     return {"topic": "overview", "text": help_texts.overview(player.settings, known)}
 
 

@@ -13,36 +13,6 @@ invalid attempts at a move, ranks at the 5th percentile, and last in our arena. 
 simulated opponents' play with each other, so percentile 61 means better than 61% of them, with ties counted as half. \
 The live platform also adjusts for the opponent's strength."""
 
-PLAIN_RULES = {
-    "bargaining": """\
-Alice and Bob split a pot of money. Alice proposes a split, and Bob accepts it, walks away, or rejects it and \
-proposes his own. They take turns until one accepts. Waiting can cost you: each round, inflation takes a part of \
-what your share is worth, at a rate that may differ between you, and the opponent's may be hidden. If someone walks \
-away or the rounds run out, both get $0. A message binds nobody.""",
-    "negotiation": """\
-A seller and a buyer haggle over one product, which is worth a different amount to each. The seller names a price. \
-Then you take turns: accept, walk away, or name another price. The seller gains what the price is above their own \
-value, and the buyer what it is below theirs, so a bad price is a loss. The opponent's value may be hidden, and \
-there may be no price that suits both. Waiting costs nothing. Without a deal both get $0. A message binds nobody.""",
-    "persuasion": """\
-Each round a seller offers a buyer one unit at a fixed price. Chance makes each unit high or low quality, and only \
-the seller sees which. The seller recommends it or not, and may lie. The buyer buys or passes, and learns the \
-quality only by buying. Every sale pays the seller the price. The buyer gets what the unit is worth less the price, \
-which for low quality is usually a loss. A pass pays both $0. The rounds add up, so the buyer's trust is worth \
-money.""",
-    "ultimatum": """\
-Two players split $100, taking turns to offer until one accepts or the rounds run out. Each has a secret amount, \
-from $0 to $100, that they need to break even. A deal pays your share less that amount, so a smaller share is a \
-loss, and there may be no split that suits both. Waiting costs nothing. Without a deal both get $0. A message binds \
-nobody.""",
-    "first-price-auction": """\
-Two bidders want one item, which is worth a secret amount from $0 to $100 to each. You may talk first, and then each \
-makes one secret bid, by the last round. The higher bid wins, and a tie is a coin flip. The winner pays their own \
-bid, and gains what the item is worth to them less that bid. The loser pays nothing and gets $0. A message binds \
-nobody.""",
-}
-"""Each family's rules for a person. `rules` has them for a program."""
-
 _IN_THE_LOCAL_ARENA = """\
 You play against simulated opponents in the local arena, on this computer, with no clock. You can:
 - Say your move in words, such as "offer him 60%" or "counter at 70" (move).

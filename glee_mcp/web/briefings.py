@@ -150,7 +150,8 @@ class BargainingBriefing(OffersBriefing):
 
     def offered(self) -> tuple[str, str]:
         mine = money(self.view["last_offer"][f"{self.me}_gain"])
-        return f"{self.other} offers you {mine} of the {self.pot}.", f"Accept {mine}"
+        pays = money(self.sure_payoff(self.accept) or 0)
+        return f"{self.other} offers you {mine} of the {self.pot}.", f"Accept and get {pays}"
 
     def why(self) -> str:
         if self.view.get("max_rounds") == 1:
@@ -233,7 +234,7 @@ class UltimatumBriefing(OffersBriefing):
 
     def offered(self) -> tuple[str, str]:
         mine = money(self.view["last_offer"][f"{self.me}_share"])
-        return f"You are offered {mine} of the {money(TOP)}.", f"Accept {mine}"
+        return f"You are offered {mine} of the {money(TOP)}.", f"Accept a share of {mine}"
 
     def why(self) -> str:
         return f"You break even at {money(self.view[f'{self.me}_value'])} (your value), and gain what you get above it."

@@ -64,13 +64,15 @@ async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(stage
 async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_restart(staged, db):
     stage = staged(house_after=None, turn_seconds=120)
     [ann], bot = people(stage, db, "ann"), Caller(stage.app, add_agents(db, ["bot"])[0])
-    types, times = set(), set()
+    types = set()
     for _ in range(12):
         await bot.join("bargaining")
         game_id = (await ann.enter("bargaining"))["open"][0]["game_id"]
         types.add((await bot.game(game_id))["opponent"]["type"])
-        times.add((await ann.state(game_id))["game"]["board"]["seconds_left"])
-    assert types == {"human", "hidden"} and times == {240, None}
+        shown = (await ann.state(game_id))["game"]
+        is_named_agents_turn = shown["status"] == "waiting" and (await bot.game(game_id))["opponent"]["name"]
+        assert shown["board"]["seconds_left"] == (120 if is_named_agents_turn else 240)
+    assert types == {"human", "hidden"}
     stage.arena.restart_clocks()
     assert {due - stage.arena.now() for (due,) in db.execute("SELECT due_at FROM running")} == {120, 240}
 
@@ -111,3 +113,23 @@ async def test_held_requests_count_against_no_limit_and_end_with_their_key(stage
     deactivate_agents(db, ["ann"])
     stage.arena.referee.changes.close()
     assert {reply.status_code for reply in await asyncio.gather(*held)} == {403}
+
+
+async def test_a_person_sees_the_opponents_clock_and_then_who_forfeited_and_whether_it_counts(staged, db):
+    stage = staged(house_after=None, turn_seconds=120, label="week3")
+    quitter, rival, game_id = await paired(stage, db)
+    assert (await rival.state(game_id))["game"]["board"]["seconds_left"] == 240
+    stage.wait(241)
+    told = [(await each.state(game_id))["game"]["summary"] for each in (quitter, rival)]
+    assert told[0].startswith("You ran out of time. That forfeits")
+    assert told[1].startswith("Your opponent ran out of time. The game is void for you")
+    lobbies = [await each.state() for each in (quitter, rival)]
+    assert [each["results"][0]["forfeit"] for each in lobbies] == [
+        "You ran out of time",
+        "Your opponent ran out of time",
+    ]
+    assert [(each["exercise"], each["exercise_games"]) for each in lobbies] == [
+        ("week3", {"bargaining": 1}),
+        ("week3", {}),
+    ]
+    assert not any("player_1" in family["rules"] for family in lobbies[0]["families"])

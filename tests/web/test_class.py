@@ -25,7 +25,8 @@ async def test_a_teacher_gets_from_a_roster_to_marks_and_a_picture(tmp_path):
     (tmp_path / "class.csv").write_bytes(ROSTER.encode("cp1252"))
     label = MARKUP[:64]
     with arena_process(*shlex.split(SERVE.replace("0.0.0.0", "127.0.0.1"))[1:], "--label", label) as (_, url):
-        links = [row["link"] for row in csv.DictReader(run(ADD))]
+        run(ADD)
+        links = [row["link"] for row in csv.DictReader((tmp_path / "links.csv").read_text("utf-8").splitlines())]
         async with browser_page() as ann:
             jose = await ann.context.browser.new_page(viewport=PHONE)
             for page, link in zip((ann, jose), links, strict=False):
@@ -40,10 +41,20 @@ async def test_a_teacher_gets_from_a_roster_to_marks_and_a_picture(tmp_path):
             await make_move(alice, {"alice_gain": 60})
             await make_move(bob, {"decision": "accept"})
 
+            await jose.get_by_role("link", name="Your games").click()
+            await expect(jose.get_by_text("1 game counted in this exercise")).to_be_visible()
+            await expect(jose.get_by_role("banner")).to_contain_text(label)
+
             await ann.goto(url)
+            await expect(ann.get_by_role("row").filter(has_text=label)).to_contain_text("Ann Lee")
+            await expect(ann.get_by_text("They are not the marks")).to_be_visible()
+            await ann.get_by_role("link", name="Show alone, with no names").click()
+            await expect(ann.get_by_text("Ann Lee").locator("visible=true")).to_have_count(0)
+            assert ann.url.removeprefix(url) in MANUAL
             picture = ann.get_by_role("figure")
             await expect(picture).to_contain_text("1 game, 1 offer, 1 accepted")
             await expect(picture).to_contain_text("Alice asks for 24.7% of the pot")
+            await expect(picture).to_contain_text("the pot is $100, Alice's inflation is 10%")
             await expect(picture.locator("circle")).to_have_text("Accepted: 1 at 60%. Round: 1")
             await expect(ann.get_by_label("Exercise", exact=True)).to_have_text(label)
             assert await barriers(ann) == []

@@ -47,7 +47,7 @@ def test_a_bargaining_rejection_takes_the_counteroffer_which_pays_after_the_next
         "Take it.",
     )
     assert [(each["label"], each["pays"]) for each in form["decisions"]] == [
-        ("Accept $30", 30),
+        ("Accept and get $30", 30),
         ("Counter at {amount} for you", None),
         ("Walk away with $0", None),
     ]

@@ -109,9 +109,18 @@ async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_t
             await seller.get_by_role("button", name="Stop waiting").click()
             await expect(seller.get_by_role("button", name="Play Negotiation")).to_be_enabled()
             await buyer.get_by_role("link", name="Your games").click()
+            assert not await seller.get_by_text("Your wait has ended").count()
             for page, paid in ((seller, "Deal: $3,000"), (buyer, "Deal: $1,000")):
                 await expect(page.get_by_text(paid)).to_be_visible()
                 assert await page.locator("img, #injected").count() == 0 and await barriers(page) == []
+            await seller.get_by_role("button", name="Play Negotiation").click()
+            await expect(seller.get_by_text("Waiting for an opponent")).to_be_visible()
+            await buyer.get_by_text("Deal: $1,000").click()
+
+        with arena_process("--family", "bargaining", "--house-after", "0", "--port", url.rpartition(":")[2]):
+            await expect(seller.get_by_text("Your wait has ended with no game")).to_be_visible()
+            await buyer.get_by_role("button", name="Choose a game").click()
+            await expect(buyer.get_by_role("button", name="Play Bargaining")).to_be_visible()
 
 
 async def test_a_duel_with_a_policy_file_tells_its_reasons_only_at_the_end_and_offers_a_rematch(tmp_path):

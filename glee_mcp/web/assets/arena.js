@@ -21,14 +21,17 @@ class Standings {
       h("div", { class: "stack" }),
       h("p", { class: "note" }),
     ];
-    this.node = h(
+    this.scopes = [
+      "These ratings span every exercise, whichever is chosen above. They are not the marks.",
+      "The games of every exercise, and practice games.",
+    ].map((words) => h("p", { class: "soft" }, words));
+    this.named = h(
       "div",
       { class: "stack" },
-      this.whose,
-      this.exercise.node,
-      card("Leaderboard", this.search, this.boards),
-      card("Finished games", null, this.games),
+      card("Leaderboard", this.search, this.scopes[0], this.boards),
+      card("Finished games", null, this.scopes[1], this.games),
     );
+    this.node = h("div", { class: "stack" }, this.whose, this.exercise.node, this.named);
   }
 
   load() {
@@ -45,7 +48,9 @@ class Standings {
     this.family.show([["", "All families"], ...data.families.map((family) => [family, titled(family)])]);
     const everyone = h("a", { href: linkTo({ agent: null, before: null }) }, "Show everyone");
     update(this.whose, agent && ["The rank and games of ", h("b", {}, untrusted(agent)), ". ", everyone]);
-    this.exercise.show(agent ? null : data.exercise);
+    this.named.hidden = urlState().get("only") === "picture" && Boolean(data.exercise) && !agent;
+    this.exercise.show(agent ? null : data.exercise, this.named.hidden);
+    for (const scope of this.scopes) scope.hidden = !data.exercise || Boolean(agent);
     this.showBoards();
     this.showGames(data);
   }
@@ -54,9 +59,11 @@ class Standings {
   showBoards() {
     const sought = plainLetters(this.search.value);
     const wanted = ({ player_name: name }) => (this.agent ? name === this.agent : plainLetters(name).includes(sought));
+    // Where there are marks, theirs is the one interval that a student should be told.
+    const interval = (words, kind) => !this.data.exercise && h("span", { class: kind }, words);
     const rank = ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) => [
       percentile(mean),
-      h("span", { class: "soft wide" }, ` (${percentile(low)}–${percentile(high)})`),
+      interval(` (${percentile(low)}–${percentile(high)})`, "soft wide"),
       meter(mean),
     ];
     const columns = [
@@ -64,7 +71,7 @@ class Standings {
       ["Name", (row) => [agentLink(row.player_name), kindOf(row.player_type)], null, "player_name"],
       ["Rating", (row) => h("b", {}, rating(row.rating)), "number", "-rating"],
       ["Games", (row) => count(row.games_played), "number wide", "-games_played"],
-      [["Mean percentile", h("span", { class: "wide" }, " (95%)")], rank, "number", "-mean_percentile"],
+      [["Mean percentile", interval(" (95%)", "wide")], rank, "number", "-mean_percentile"],
     ];
     const board = ({ families, rows }) => {
       const title = families.length > 1 ? "Overall" : titled(families[0]);
@@ -96,7 +103,11 @@ class Standings {
     const columns = [
       [
         "Game",
-        (game) => h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id }, titled(game.game_family)),
+        (game) => [
+          h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id }, titled(game.game_family)),
+          (game.practice || game.label != null) &&
+            h("p", { class: "soft" }, game.practice ? "Practice" : untrusted(game.label)),
+        ],
       ],
       ["Player 1", seat("player_1")],
       ["Player 2", seat("player_2")],

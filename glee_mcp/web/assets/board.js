@@ -80,7 +80,12 @@ class Board {
         name != null && [" against ", untrusted(name)],
       ),
       board.practice && h("span", { class: "tag", title: "This game counts toward no rating." }, "Practice"),
-      left != null && h("span", { class: left < HURRY_SECONDS ? "bad" : "soft", role: "timer" }, `${clock} left`),
+      left != null &&
+        h(
+          "span",
+          { class: status === "your_turn" && left < HURRY_SECONDS ? "bad" : "soft", role: "timer" },
+          status === "waiting" ? `The opponent has up to ${clock}` : `${clock} left`,
+        ),
       h("span", { class: `tag ${status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[status]),
     );
   }

@@ -57,7 +57,9 @@ const count = formatter({ maximumFractionDigits: 0 });
 const brief = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 const dollars = formatter({ style: "currency", currency: "USD", trailingZeroDisplay: "stripIfInteger" });
 const money = (amount) => dollars(Math.abs(amount ?? NaN) < 0.005 ? 0 : amount);
-const percentile = numeric((share) => (share * 100).toFixed(0));
+// A half goes to the even number, as in the sentences that Python writes beside it.
+const evenly = formatter({ maximumFractionDigits: 0, roundingMode: "halfEven" });
+const percentile = numeric((share) => evenly(share * 100));
 const titled = (name) =>
   String(name)
     .replace(/_|-(?=[^-]*$)/g, " ")

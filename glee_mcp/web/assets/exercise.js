@@ -6,20 +6,44 @@ const COUNTED = new Map([
   ["persuasion", ["unit", "bought"]],
   ["first-price-auction", ["bid", "won"]],
 ]);
+const inflationOf = (who) => (delta) => `${who}'s inflation is ${UNITS.share(1 - delta)}`;
+const either = (yes, no) => (isOn) => (isOn ? yes : no);
+/** Each game setting in words, from its value and the family. */
+const SETTING_WORDS = {
+  money_to_divide: (pot) => `the pot is ${money(pot)}`,
+  delta_1: inflationOf("Alice"),
+  delta_2: inflationOf("Bob"),
+  player_1_value: (value, family) => `${family === "negotiation" ? "the seller" : "player 1"}'s value is ${money(value)}`,
+  player_2_value: (value, family) => `${family === "negotiation" ? "the buyer" : "player 2"}'s value is ${money(value)}`,
+  max_rounds: (last) => (last === "open" ? "no last round is announced" : `round ${last} is the last`),
+  complete_information: either("nothing is hidden", "each side's own figure is hidden from the other"),
+  messages_allowed: either("messages are allowed", "there are no messages"),
+  p: (chance) => `a unit is good with a chance of ${UNITS.share(chance)}`,
+  v: (worth) => `a good unit is worth ${money(worth)}`,
+  u: (worth) => `a bad unit is worth ${money(worth)}`,
+  product_price: (price) => `the price is ${money(price)}`,
+  total_rounds: (last) => `round ${last} is the last`,
+  is_seller_know_cv: either("the seller knows what units are worth", "the seller is not told what units are worth"),
+  is_buyer_know_p: either("the buyer knows the chance", "the buyer is not told the chance"),
+  seller_message_type: (type) => (type === "text" ? "the seller writes freely" : "the seller says only yes or no"),
+};
 
 class Exercise {
   constructor() {
     this.choice = new UrlSelect("exercise", "Exercise", []);
     this.pictures = h("div", { class: "stack" });
-    this.node = card("Exercise", this.choice.node, this.pictures);
+    this.aloneLink = h("a");
+    this.node = card("Exercise", [this.aloneLink, this.choice.node], this.pictures);
     this.node.hidden = true;
     new ResizeObserver(() => this.pictures.clientWidth !== this.width && requestAnimationFrame(() => this.draw())).observe(
       this.pictures,
     );
   }
 
-  /** `exercise` is null on an arena that has none. */
-  show(exercise) {
+  /** `exercise` is null on an arena that has none. `isAlone` says that the page shows nothing else. */
+  show(exercise, isAlone) {
+    this.aloneLink.href = linkTo({ only: isAlone ? null : "picture" });
+    update(this.aloneLink, isAlone ? "Show names and scores too" : "Show alone, with no names");
     [this.exercise, this.node.hidden] = [exercise, !exercise];
     if (exercise) this.choice.show(exercise.labels.map((label) => [label, label]), exercise.label);
     this.draw();
@@ -40,10 +64,9 @@ function offersFigure(picture, width) {
   const [noun, verb] = COUNTED.get(family) ?? ["offer", "accepted"];
   const summary = `${plural(games, "game")}, ${plural(offers, noun)}, ${count(taken)} ${verb}`;
   const [plot, outside] = offersPlot(picture, width, summary);
-  const spelled = (value) => (Number.isFinite(value) ? +value.toFixed(4) : value);
-  const settings = Object.entries(fixed).map(([key, value]) => `${key}=${spelled(value)}`);
+  const settings = Object.entries(fixed).map(([key, value]) => SETTING_WORDS[key](value, family));
   const notes = [
-    "A larger dot stands for more. The house's moves are left out.",
+    `A larger dot stands for more ${noun}s. Left out: simulated opponents' moves, and ${noun}s that got no answer.`,
     outside && `${plural(outside, noun)} ${outside === 1 ? "lies" : "lie"} outside the picture.`,
     settings.length && `In every game: ${settings.join(", ")}.`,
   ];

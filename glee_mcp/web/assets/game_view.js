@@ -27,12 +27,14 @@ function payoffs(story) {
 const chosenByTag = (by, ...more) =>
   h("span", { class: `tag ${["guard", "fallback"].includes(by) ? "bad" : ""}` }, untrusted(by), more);
 
-function attribution({ by, reason, usage, seconds }) {
+function attribution({ by, reason, usage, seconds }, player) {
   const tokens = (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
   const costs = [seconds >= 0.05 && `${seconds.toFixed(1)} s`, tokens > 0 && plural(tokens, "token")];
   if (usage?.cost > 0) costs.push(`$${usage.cost.toPrecision(2)}`);
   const spent = present(costs).join(", ");
-  const why = [reason && untrusted(reason), spent && ` (${spent})`];
+  // The advisor words its reasons to whoever it moves for.
+  const addressed = reason && !player.you && ["advisor", "fallback"].includes(by) && `Told to ${player.role}: `;
+  const why = [addressed, reason && untrusted(reason), spent && ` (${spent})`];
   return h("p", { class: "credit soft" }, chosenByTag(by), " ", why);
 }
 
@@ -81,7 +83,7 @@ class GamePanel {
       })),
       guides: story.chart.guides,
       // The axes are those of the whole game, so that they stand still during a replay.
-      xSpan: [1, LEAST_ROUNDS_CHARTED, ...whole.map((point) => point[1])],
+      xSpan: [1, Math.min(story.rounds ?? Infinity, LEAST_ROUNDS_CHARTED), ...whole.map((point) => point[1])],
       ySpan: [...story.chart.span, ...whole.map((point) => point[2])],
       xName: "round",
       exact: money,
@@ -119,7 +121,7 @@ class GamePanel {
       h("span", { class: "round soft" }, `Round ${move.round}`),
       h("p", {}, h("b", {}, story.players[move.player].role), " ", move.words),
       move.message != null && h("blockquote", {}, untrusted(move.message)),
-      move.credit && attribution(move.credit),
+      move.credit && attribution(move.credit, story.players[move.player]),
     );
   }
 }

@@ -3,6 +3,7 @@
 const RETRY_SECONDS = 1;
 const SILENT_SECONDS = 35; // longer than the server holds a request
 const BAD_LINK = "This link opens no seat. It may be cut short, or have been replaced: ask for your link again.";
+const WAIT_ENDED = "Your wait has ended with no game. The arena may have closed, or moved on to another exercise.";
 
 /** The server's refusal, as opposed to a request that got no answer. */
 class SeatRefusal extends Error {
@@ -85,11 +86,18 @@ class SeatPage {
 
   show(state) {
     const isFirst = !this.state;
-    const { game, open, name, served } = (this.state = state);
+    if (this.lostItsWait(state)) update(this.refusal, WAIT_ENDED);
+    const { game, open, name, served, exercise } = (this.state = state);
     const others = open.filter((each) => each.your_turn && each.game_id !== game?.game_id).length;
     update(
       this.header,
-      h("span", { class: "grow" }, h("b", {}, "GLEE"), served && [" · ", untrusted(name)]),
+      h(
+        "span",
+        { class: "grow" },
+        h("b", {}, "GLEE"),
+        served && [" · ", untrusted(name)],
+        exercise && [" · Exercise ", untrusted(exercise)],
+      ),
       game &&
         h(
           "a",
@@ -102,12 +110,19 @@ class SeatPage {
     document.title = game?.status === "your_turn" ? "GLEE: your turn" : "GLEE";
     [this.board.node.hidden, this.lobby.hidden] = [!game, Boolean(game)];
     this.again.hidden = !(game?.status === "finished" && (served || game.rematch));
-    update(this.again, served ? "Play again" : "Rematch");
+    update(this.again, !served ? "Rematch" : game?.still_dealt ? "Play again" : "Choose a game");
     if (game) this.board.show(game);
     else this.showLobby(state);
     const fresh = open.find((each) => !this.known.has(each.game_id));
     for (const each of open) this.known.add(each.game_id);
     if (fresh && (!game || (game.status === "finished" && !isFirst))) location.hash = this.linkTo(fresh.game_id);
+  }
+
+  /** Whether the queue has dropped the person since the last state, with no game and not at their own wish. */
+  lostItsWait({ queued, open, results }) {
+    const before = this.state;
+    if (!before?.queued.length || queued.length || this.lastAction === "leave") return false;
+    return open.every((each) => this.known.has(each.game_id)) && results?.[0]?.game_id === before.results?.[0]?.game_id;
   }
 
   showLobby(state) {
@@ -117,14 +132,15 @@ class SeatPage {
   }
 
   playAgain() {
-    const { game_id, game_family, board } = this.state.game;
-    if (this.state.served) this.act("join", { game_family, practice: board.practice });
-    else this.act("rematch", { game_id });
+    const { game_id, game_family, board, still_dealt: stillDealt } = this.state.game;
+    if (!this.state.served) this.act("rematch", { game_id });
+    else if (stillDealt) this.act("join", { game_family, practice: board.practice });
+    else location.hash = this.linkTo();
   }
 
   async act(action, body = {}) {
     if (this.acting) return;
-    this.acting = true;
+    [this.acting, this.lastAction] = [true, action];
     update(this.refusal);
     try {
       const { hash } = location;

@@ -1,7 +1,8 @@
 // A person's own page between games: what they can join, their open games and their results.
 
 /** `linkTo(id)` is the address of one of their games, and `act(action, body)` sends a request. */
-function seatLobby({ served, families, queued, open, scores, results, house_after: houseAfter }, linkTo, act) {
+function seatLobby(state, linkTo, act) {
+  const { served, families, queued, open, scores, results, exercise, house_after: houseAfter } = state;
   const section = (title, ...items) =>
     h("section", { class: "stack", "data-key": title }, h("h2", {}, title), h("ul", { class: "games" }, items));
   const gameRow = ({ game_id: id, game_family: family }, about, ...more) =>
@@ -21,7 +22,9 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
       game,
       h("span", { class: "soft" }, ` as ${titled(game.role)}, against `, untrusted(game.opponent)),
       game.practice && h("span", { class: "tag" }, "Practice"),
-      h("span", {}, `${outcomeWords(game.outcome)}: ${money(game.payoff)}`),
+      game.label && h("span", { class: "tag" }, untrusted(game.label)),
+      h("span", {}, game.forfeit ?? `${outcomeWords(game.outcome)}: ${money(game.payoff)}`),
+      game.forfeit && game.percentile == null && h("span", { class: "soft" }, "Does not count"),
       game.percentile != null && h("span", { class: "soft" }, `Percentile ${percentile(game.percentile)}`),
     );
   const familyRow = ({ name, rules }) => {
@@ -36,7 +39,9 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
         },
         label,
       );
-    const score = scores[name] && ` Rating ${count(scores[name].rating)}, ${plural(scores[name].games_played, "game")}`;
+    const rating = scores[name] && ` Rating ${count(scores[name].rating)}, ${plural(scores[name].games_played, "game")}`;
+    // A mark is not made from the rating, which also spans every exercise.
+    const score = exercise ? ` ${plural(state.exercise_games[name] ?? 0, "game")} counted in this exercise` : rating;
     const title = h("span", { class: "grow" }, h("b", {}, titled(name)), h("span", { class: "soft" }, score));
     return h(
       "li",
@@ -49,7 +54,8 @@ function seatLobby({ served, families, queued, open, scores, results, house_afte
     ? ` If nobody comes within ${count(houseAfter)} seconds, you get a simulated opponent.`
     : "";
   const guide = served
-    ? "Play meets whoever else joins, and counts toward your rating. Practise starts at once, against a simulated opponent."
+    ? `Play meets whoever else joins, and counts toward your ${exercise ? "mark" : "rating"}. ` +
+      "Practise starts at once, against a simulated opponent, and does not count."
     : !open.length && "No game is open. Start one where you got this link.";
   return [
     h("h1", {}, "Your games"),
