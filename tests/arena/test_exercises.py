@@ -125,6 +125,17 @@ def test_an_exercise_knows_what_it_leaves_to_the_draw_and_what_it_cannot_hide(fa
     assert (given.drawn_keys(family), given.hidden_keys(family)) == (drawn, hidden)
 
 
+@pytest.mark.slow
+def test_serve_tells_of_drawn_settings_and_warns_of_fixed_hidden_ones(run, monkeypatch):
+    monkeypatch.setattr("glee_mcp.arena.served.ArenaServer.run", lambda server, listeners: None)
+    monkeypatch.setattr("signal.signal", lambda number, handler: None)
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    flags = "serve", "--port", "0", "--label", "week3", "--family", "bargaining", "--set"
+    told = run(*flags, SPLIT)[2]
+    assert "Still drawn for each bargaining game: messages_allowed." in told and "Warning" not in told
+    assert "Warning: bargaining can hide delta_1 from a seat" in run(*flags, "delta_1=0.9")[2]
+
+
 async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exercise):
     stage = exercise(house_after=3)
     agents = [stage.agent(name) for name in ("ann", "ben")]

@@ -88,6 +88,8 @@ async def make_move(board, move):
 async def barriers(frame):
     """What axe finds against WCAG 2.1 AA, contrast included, and whether the page is wider than its window."""
     await frame.evaluate((HERE / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
+    # A button that is still fading in would be measured at a contrast that it has only for a moment.
+    await frame.evaluate("for (const button of document.querySelectorAll('button')) button.style.transition = 'none'")
     options = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "preload": False}
     found = (await frame.evaluate("options => axe.run(options)", options))["violations"]
     too_wide = await frame.evaluate("document.documentElement.scrollWidth > innerWidth")

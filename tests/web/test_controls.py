@@ -78,3 +78,14 @@ def test_a_seller_is_told_the_quality_first_and_a_buyer_what_the_last_unit_was()
     match.play({"decision": "yes"})
     news = "The unit that you bought was of low quality: you lost $100. Your total is -$100."
     assert board_of(match, "player_2")["briefing"]["news"] == news
+
+
+def test_the_accept_button_names_what_accepting_pays_after_inflation():
+    match = Match.start("bargaining", BARGAINING | {"money_to_divide": 10_000, "delta_1": 0.9}, 0)
+    for move in (
+        {"alice_gain": 9000, "bob_gain": 1000},
+        {"decision": "reject"},
+        {"alice_gain": 4500, "bob_gain": 5500},
+    ):
+        match.play(move)
+    assert controls(match.pending("g"))["decisions"][0]["label"] == "Accept and get $4,050"
