@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from glee_mcp.journal.writer import Journal
-from glee_mcp.player.page_marker import page_marker
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.settings import Settings
+from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:

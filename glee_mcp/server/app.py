@@ -17,7 +17,6 @@ from mcp.types import CallToolResult, Icon, InputRequiredResult, TextContent, To
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
-from glee_mcp.player.page_marker import page_marker
 from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
 from glee_mcp.server.catalogue import DESCRIPTION, ToolSpec, instructions, tool_specs
 from glee_mcp.server.person_board import PersonBoard
@@ -25,6 +24,7 @@ from glee_mcp.server.prompts import add_prompts
 from glee_mcp.server.resources import add_resources
 from glee_mcp.server.schemas import flat_schema, input_schema
 from glee_mcp.settings import Settings, load_settings
+from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:

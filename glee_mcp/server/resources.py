@@ -12,8 +12,9 @@ from mcp.server.mcpserver.resources import TextResource
 from mcp.types import INVALID_PARAMS, Completion, CompletionArgument, PromptReference, ResourceTemplateReference
 
 from glee_mcp.errors import GleeError
+from glee_mcp.games import FAMILIES
 from glee_mcp.server.catalogue import families
-from glee_mcp.server.help_texts import SCORING, rules
+from glee_mcp.server.help_texts import SCORING
 from glee_mcp.settings import Settings
 from glee_mcp.text import one_line
 
@@ -26,7 +27,7 @@ GAME_TEMPLATE = "glee://games/{game_id}"
 def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "PlatformPlayer"]) -> None:
     for name in families(settings):
         uri, title = f"glee://rules/{name}", f"The rules of {name}"
-        server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=rules(name)))
+        server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=FAMILIES[name].rules))
     server.add_resource(TextResource(uri="glee://scoring", name="scoring", title="How games are rated", text=SCORING))
 
     @server.resource("glee://opponents", title="House opponents", mime_type="application/json")

@@ -58,7 +58,7 @@ def test_eval_rates_the_advisor_above_random_play_and_splits_by_own_value(tmp_pa
 def action_and_payload(request):
     """Replies in the form {message, action, payload}. None can lose, whatever the value."""
     now = request.user.partition("Now: ")[2]
-    if "auction" in now:
+    if "bidders" in now:
         chats = "Round 1 of" in now
         return {
             "message": "Hi.",

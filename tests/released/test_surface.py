@@ -49,7 +49,7 @@ ADDED = {
     "glee-agent > play > --set",
     "docs > graph context > settings",
     *(f"glee-mcp > arena > serve > --{name}" for name in ("family", "set", "label")),
-    *(f"glee-mcp > arena > add-agent > --{name}" for name in ("roster", "people", "url")),
+    *(f"glee-mcp > arena > add-agent > --{name}" for name in ("roster", "people", "url", "out")),
     *(f"glee-mcp > arena > {name}" for name in ("reset-key", "standings")),
     *(f"replies > {tool} > percentile" for tool in ("autoplay", "game_state", "move")),
     *(f"tools > queue > {name}" for name in ("settings", "from_round")),
@@ -62,8 +62,7 @@ ADDED = {
     "graph_agent > evaluate > parameters > adjust",
     "glee-agent > eval > --adjust",
     "glee-agent > eval > --no-adjust",
-    *(f"graph_agent > evaluate > parameters > {name}" for name in ("settings", "role", "opponent")),
-    *(f"glee-agent > eval > --{name}" for name in ("set", "role", "opponent")),
+    "routes > GET /api/arena/finished > agent",
 }
 """What is public now and was not in the first release, as paths into what `surface.py` prints."""
 _FAMILY = json.loads(stored("surface.json"))["tools"]["queue"]["game_family"]

@@ -25,7 +25,7 @@ async def test_the_rules_and_the_scoring_are_the_resources_texts():
             reply = await host.help(topic=f"Rules of {name.title()}")
             text = reply["rulebook"]
             assert "$0" in reply["text"] and not CODE.search(reply["text"])
-            assert text == await read(host, f"glee://rules/{name}") and family.rules in text
+            assert family.rules == await read(host, f"glee://rules/{name}") and text.startswith(family.rules)
             assert all(f"{key}: " in text and allowed in text for key, allowed in describe_settings(name).items())
         assert (await host.help(topic="scoring"))["text"] == await read(host, "glee://scoring")
 

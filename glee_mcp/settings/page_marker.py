@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from glee_mcp.settings import Settings
+from glee_mcp.settings.loading import Settings
 
 
 def page_marker(settings: Settings) -> Path:
