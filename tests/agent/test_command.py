@@ -87,6 +87,7 @@ def server_pid(home):
     return int(holder.split("process ")[1].split(",")[0])
 
 
+@pytest.mark.slow
 def test_with_no_settings_30_games_are_played_and_nothing_is_left(home, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     done = play("--json")
@@ -353,6 +354,7 @@ def test_the_official_sdk_plays_all_three_families_against_our_agent(home, monke
         sdk.session.close()
 
 
+@pytest.mark.slow
 def test_doctor_names_each_source_and_checks_the_key_the_season_and_the_stores(home, monkeypatch):
     Path(".env").write_text("GLEE_SEED=7", encoding="utf-8")
     with platform(home, monkeypatch, closes_at=1788091199) as arena:

@@ -150,6 +150,7 @@ async def test_a_provider_that_keeps_failing_ends_the_run_in_a_drain(home):
 
 
 @skipping_waits
+@pytest.mark.slow
 async def test_a_move_of_the_guard_is_counted_whichever_reply_tells_of_it(home):
     async def late_once(game):
         if not stalled:
@@ -182,6 +183,7 @@ async def test_a_spent_budget_ends_in_a_drain_with_no_further_call(home):
 
 
 @skipping_waits
+@pytest.mark.slow
 async def test_the_time_limit_leaves_the_queue_and_waits_for_a_game_that_has_not_shown(home):
     async with simulated_platform(home, house_thinks=(20, 20)) as platform:
         summary = await play(platform, planned(platform, instant, games=None, max_time=12, **QUICK))
@@ -227,6 +229,7 @@ async def test_a_season_that_closes_in_mid_run_drains_and_is_raised_as_the_sdk_r
 
 
 @skipping_waits
+@pytest.mark.slow
 async def test_a_game_that_times_out_on_our_turn_is_reported_as_lost(home):
     async with simulated_platform(home) as platform:
         down = now() + 8
