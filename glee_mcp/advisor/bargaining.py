@@ -2,7 +2,7 @@
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase
+from glee_mcp.advisor.haggling.belief import HiddenValueCase, rank_curve
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
@@ -10,12 +10,14 @@ from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 12
 LADDER = (
-    *(0.991, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
+    *(0.991, 0.945, 0.899, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
     *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
 )
 """The shares to ask for. Most step just past a round number, where many tie; 0.6 leaves the 40% that many want."""
 BELOW_THEIR_OFFER = 0.1
 """How far under the opponent's last offer an ask of ours is still considered."""
+USUAL_DELTA = 0.9
+"""What a hidden delta is taken to be, to judge what a delay does to the opponent."""
 
 
 def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
@@ -41,10 +43,13 @@ class BargainingAnalysis(HagglingAnalysis):
         if answering:
             offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
         clock, *tables = settings(view, me)
-        case = HiddenValueCase.of("bargaining", 1.0, 1.0, *tables)
+        delta, their_delta = view[DELTA[me]], view.get(DELTA[OTHER[me]], USUAL_DELTA)
+        case = HiddenValueCase.of("bargaining", 1.0, 1.0, *tables)._replace(delta=delta)
+        if their_delta < 1:
+            *_, their_ranks = settings({**view, DELTA[OTHER[me]]: their_delta}, OTHER[me])
+            case = case._replace(their_delta=their_delta, their_ranks=rank_curve("bargaining", their_ranks))
         floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
         ladder = [ask for ask in LADDER if ask > floor]
-        delta = view[DELTA[me]]
         super().__init__(
             HagglingPosition(clock, view["round"], answering, unit, delta, offered, refused, [case], ladder, False)
         )

@@ -7,8 +7,8 @@ from itertools import pairwise
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
 from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers
-from glee_mcp.advisor.haggling.clock import ExtraRoundCost, RoundClock
-from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
+from glee_mcp.advisor.haggling.clock import RoundClock
+from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.negotiation import VALUES
 from glee_mcp.games.wording import money
 
@@ -26,10 +26,6 @@ OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1
 """Off the grid, the opponent's value as a multiple of ours, and its chance: about log-normal, as wide as the grid."""
 STRAY, STRAY_ROOM = 0.01, 0.25
 """The chance that the opponent's value is none of those expected, and how far beyond the best of them it then is."""
-LONG_GAME = ExtraRoundCost(19, 20, 0.075)
-"""What it is worth to close an open game over a visible surplus before round 20. At 0.06 two advisors deadlock."""
-STALE_GAME = ExtraRoundCost(30, ROUND_CAP, 0.01)
-"""With hidden values: by round 30 most opponents have made their concessions, so there is probably no deal."""
 ROUNDING = 0.001
 """How far, in units, a rounded price can be from its ask."""
 FARTHEST = 1e6
@@ -37,9 +33,7 @@ FARTHEST = 1e6
 
 
 def clock_of(view: Json, me: Player) -> RoundClock:
-    clock = RoundClock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
-    extra_cost = LONG_GAME if f"{OTHER[me]}_value" in view else STALE_GAME
-    return clock if clock.horizon else clock._replace(extra_cost=extra_cost)
+    return RoundClock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
 
 
 def settings(clock: RoundClock, visible: bool, pie: float, strength: int) -> tuple[str, str]:

@@ -7,12 +7,26 @@ import sys
 from pathlib import Path
 
 from glee_mcp.advisor.curves import FITTED, FORMAT
-from scripts.fit_advisor import haggling, persuasion
+from glee_mcp.games import Json
+from scripts.fit_advisor import persuasion
+from scripts.fit_advisor.haggling import BargainingPopulation, NegotiationPopulation
 from scripts.fit_advisor.rivals import randomised_field
+from scripts.fit_advisor.rounds import fit_in_rounds
 
-FITS = {"bargaining": haggling.fit_bargaining, "negotiation": haggling.fit_negotiation, "persuasion": persuasion.fit}
+POPULATIONS = {"bargaining": BargainingPopulation, "negotiation": NegotiationPopulation}
+FITS = (*POPULATIONS, "persuasion")
+HAGGLING_RIVALS = (0.2, 0.4)
+"""The least and the most of a field's seats that go to rivals, in bargaining and negotiation."""
 FIELDS = 40
 """How many randomised fields the opponents are drawn from."""
+
+
+def fit(family: str, effort: float) -> Json:
+    rng = random.Random(family)
+    if family not in POPULATIONS:
+        return persuasion.fit([randomised_field(seed) for seed in range(FIELDS)], rng, effort)
+    fields = [randomised_field(seed, rng.uniform(*HAGGLING_RIVALS)) for seed in range(FIELDS)]
+    return fit_in_rounds(POPULATIONS[family](fields, rng, effort), rng, effort)
 
 
 def _text(value: object, depth: int = 0) -> str:
@@ -36,9 +50,8 @@ def main() -> None:
         parser.error("--effort must be between 0.05 and 100")
     if not arguments.out.is_dir():
         parser.error(f"--out must be a folder, and {arguments.out} is none")
-    fields = [randomised_field(seed) for seed in range(FIELDS)]
     for family in arguments.families or FITS:
-        tables = {"format": FORMAT, **FITS[family](fields, random.Random(family), arguments.effort)}
+        tables = {"format": FORMAT, **fit(family, arguments.effort)}
         path = arguments.out / f"{family}.json"
         path.write_text(_text(tables) + "\n", encoding="utf-8", newline="\n")
         print(f"Wrote {path}", file=sys.stderr)

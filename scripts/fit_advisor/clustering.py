@@ -11,16 +11,14 @@ from scripts.fit_advisor.probing import OpponentTrace
 
 DEMAND_WEIGHT = 1.5
 """Demands count for more than limits in the sorting, since only they can be seen in play."""
-LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.05, 0.03, 0.05
+LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.03, 0.02, 0.05
 """Floors under the spreads, as ratios: unseen opponents are never as alike as those of one cluster."""
-WIDENING = 1.15
-"""Every spread is stretched by this, for the same reason."""
+DRIFT_SCALE = 0.6
+"""The scale of Student's t with 3 degrees of freedom, by which the belief reads a drift, per standard deviation."""
 SHRINKING = 0.5
 """How far a kind's chance of staying in the game is moved toward that of all."""
 _LOGISTIC = math.sqrt(3) / math.pi
 """The scale of a logistic distribution with a standard deviation of 1."""
-
-Point = dict[int, float]
 
 
 def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, labels: Sequence[float] = ()) -> Json:
@@ -38,14 +36,19 @@ def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, la
     return {
         "offer_rounds": offers,
         "answer_rounds": answers,
-        "takes_last": _rounded(_takes_last(traces)),
+        "takes_last": _rounded(_takes_last(traces, stalled=False)),
+        "takes_last_stalled": _rounded(_takes_last(traces, stalled=True)),
         "kinds": sorted(kinds, key=lambda kind: -kind["share"]),
     }
 
 
-def _takes_last(traces: Sequence[OpponentTrace]) -> list[float]:
+def _takes_last(traces: Sequence[OpponentTrace], *, stalled: bool) -> list[float]:
     """Counted among those who had refused as much before, since the others are gone by then in real play."""
-    lasts = [(each.takes_last, [math.inf, *each.limits.values()][-1]) for each in traces if each.takes_last]
+    lasts = [
+        (takes, [math.inf, *each.limits.values()][-1])
+        for each in traces
+        if (takes := each.takes_last_stalled if stalled else each.takes_last)
+    ]
     chances = [0.0]
     for index, left in enumerate(LAST_OFFERS):
         answers = [takes[index] for takes, limit in lasts if limit > left]
@@ -58,7 +61,7 @@ def _staying(traces: Sequence[OpponentTrace], answers: Sequence[int]) -> list[fl
 
 
 def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answers: Sequence[int]) -> Json:
-    demands: Point = {}
+    demands: dict[int, float] = {}
     for at in offers:
         logs = [math.log(each.demands[at] + CUSHION) for each in members if at in each.demands]
         demands[at] = math.exp(fmean(logs)) if logs else [1.0, *demands.values()][-1]
@@ -71,7 +74,7 @@ def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answ
     drifts: list[float] = []
     for at in offers:
         changes = [math.log(level(each, at) / level(each, 0)) for each in members if at in each.demands]
-        drifts.append(WIDENING * math.hypot(_rms(changes), LEAST_DRIFT) if len(changes) > 2 else [0.3, *drifts][-1])
+        drifts.append(DRIFT_SCALE * math.hypot(_rms(changes), LEAST_DRIFT) if len(changes) > 2 else [0.2, *drifts][-1])
     limits: list[float] = []
     widths: list[float] = []
     for at in answers:
@@ -83,9 +86,10 @@ def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answ
         limit = sum(least for least, _ in found) / sum(scale for _, scale in found) if found else 0.0
         deviation = _rms([least - limit * scale for least, scale in found])
         limits.append(limit)
-        widths.append(WIDENING * _LOGISTIC * math.hypot(deviation, LEAST_WIDTH * (limit + CUSHION)))
+        widths.append(_LOGISTIC * math.hypot(deviation, LEAST_WIDTH * (limit + CUSHION)))
     return {
-        "spread": round(WIDENING * math.hypot(_rms([math.log(level(each, 0)) for each in members]), LEAST_SPREAD), 3),
+        "spread": round(math.hypot(_rms([math.log(level(each, 0)) for each in members]), LEAST_SPREAD), 3),
+        "reaction": round(fmean([each.reaction for each in members if each.reaction is not None] or [0]), 2),
         "demands": _rounded(max(demand - CUSHION, 0) for demand in demands.values()),
         "drifts": _rounded(drifts),
         "limits": _rounded(limits),
@@ -94,29 +98,32 @@ def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answ
 
 
 def _clusters(traces: Sequence[OpponentTrace], count: int, rng: random.Random) -> list[list[OpponentTrace]]:
-    """A trace that ended early is compared on the rounds that it has. Later rounds count for less."""
-    points = [
-        {at: DEMAND_WEIGHT * math.sqrt(demand) / at**0.15 for at, demand in each.demands.items()}
-        | {-at: math.sqrt(limit + CUSHION) / at**0.15 for at, limit in each.limits.items()}
-        for each in traces
-    ]
-    whole = [point for point in points if len(point) == max(map(len, points))]
-    centres = [rng.choice(whole)]
+    """A trace that ended early is compared on the rounds that it has."""
+    points = [_coordinates(each) for each in traces]
+    longest = max(map(len, points))
+    whole = [point for point in points if len(point) == longest]
+    centres, gaps = [rng.choice(whole)], [math.inf] * len(whole)
     while len(centres) < count:
-        gaps = [min(_distance(point, centre) for centre in centres) + 1e-9 for point in whole]
+        gaps = [min(gap, math.dist(point, centres[-1]) ** 2 + 1e-9) for gap, point in zip(gaps, whole, strict=True)]
         centres += rng.choices(whole, gaps)
-    homes: list[int] = []
+    clusters: list[list[int]] = []
     for _ in range(12):
-        homes = [min(range(count), key=lambda index: _distance(point, centres[index])) for point in points]
-        for index, centre in enumerate(centres):
-            own = [point for point, home in zip(points, homes, strict=True) if home == index]
-            centres[index] = {at: fmean([point[at] for point in own if at in point] or [centre[at]]) for at in centre}
-    clusters = [[each for each, home in zip(traces, homes, strict=True) if home == index] for index in range(count)]
-    return [members for members in clusters if len(members) > 2]
+        clusters = [[] for _ in centres]
+        for index, point in enumerate(points):
+            distances = [math.dist(point, centre[: len(point)]) for centre in centres]
+            clusters[distances.index(min(distances))].append(index)
+        centres = [
+            [fmean([points[each][at] for each in members if at < len(points[each])] or [old]) for at, old in enumerate(centre)]
+            for members, centre in zip(clusters, centres, strict=True)
+        ]
+    return [[traces[index] for index in members] for members in clusters if len(members) > 2]
 
 
-def _distance(point: Point, centre: Point) -> float:
-    return sum([(value - centre[at]) ** 2 for at, value in point.items()])
+def _coordinates(trace: OpponentTrace) -> list[float]:
+    """Its demands and limits in the order of the rounds. Later rounds count for less."""
+    heights = {at: DEMAND_WEIGHT * math.sqrt(demand) for at, demand in trace.demands.items()}
+    heights |= {at: math.sqrt(limit + CUSHION) for at, limit in trace.limits.items()}
+    return [heights[at] / at**0.15 for at in sorted(heights)]
 
 
 def _rms(errors: Sequence[float]) -> float:

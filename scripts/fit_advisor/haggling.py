@@ -1,76 +1,121 @@
 """The tables of bargaining and negotiation: for each setting, the opponents' kinds and our rank curve."""
 
 import random
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from glee_mcp.advisor import bargaining, negotiation
-from glee_mcp.arena.house import Field
+from glee_mcp.arena.house import FIELDS, Field, Opponent
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import OpponentKind
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
 from scripts.fit_advisor.clustering import describe
 from scripts.fit_advisor.probing import OpponentTrace, ProbeMoves, trace
 from scripts.fit_advisor.ranks import quantiles, self_play
+from scripts.fit_advisor.simple_strategies import Response, ResponseOpponent
 
 SCALE = 1_000_000
 POOL_GAMES = 800
 """Games in each configuration, for its rank curves."""
-TRACES = 90
-"""Opponents measured for each kind of a setting."""
-KINDS, HIDDEN_VALUE_KINDS, POOLED_KINDS = 8, 6, 12
-"""How many kinds a setting has: with a visible delta; for each hidden value; where there is just one table."""
+RESPONSE_SHARE = 0.01
+"""How many opponents play each best response, as a part of those drawn from the fields."""
 
 
-def fit_bargaining(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
-    seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
-    pools: dict[str, list[float]] = defaultdict(list)
-    for config in FAMILIES["bargaining"].grid():
-        if config["money_to_divide"] == SCALE and not config["messages_allowed"]:
-            matches = list(self_play(fields, "bargaining", config, POOL_GAMES * effort, rng))
-            for me in PLAYERS:
-                _, opponents, ranks = bargaining.settings(matches[0].view(me), me)
-                seats[opponents].append((config, me))
-                pools[ranks] += [match.payoff(me) / SCALE for match in matches]
-    tables = {}
-    for setting, choices in seats.items():
-        hidden = setting.endswith("hidden")
-        count, traces = POOLED_KINDS if hidden else KINDS, []
-        for config, me in rng.choices(choices, k=round(count * TRACES * effort * (2 if hidden else 0.6))):
-            traces.append(_measure(fields, "bargaining", config, me, bargaining_probes(OTHER[me]), rng))
-            traces[-1].label = config[DELTA[OTHER[me]]]
-        tables[setting] = describe(traces, count, rng, DELTAS if hidden else ())
-    return {"ranks": {setting: quantiles(pool) for setting, pool in pools.items()}, "tempers": tables}
+class Population(ABC):
+    """One family's measured opponents and pooled payoffs, by setting.
+
+    Payoffs are ranked among varied houses without rivals, since only the house is calibrated to live payoffs.
+    """
+
+    family: str
+
+    def __init__(self, fields: Sequence[Field], rng: random.Random, effort: float) -> None:
+        self.rng, self.effort = rng, effort
+        self.seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
+        self.traces: dict[str, list[OpponentTrace]] = defaultdict(list)
+        houses = [FIELDS["house"].varied(seed) for seed in range(len(fields))]
+        pools: dict[str, list[float]] = defaultdict(list)
+        for config in FAMILIES[self.family].grid():
+            if config.get("money_to_divide", config.get("player_1_value")) > SCALE / 2 and not config["messages_allowed"]:
+                pie = self.pie(config)
+                matches = list(self_play(houses, self.family, config, POOL_GAMES * effort * (pie > 0), rng))
+                for me in PLAYERS:
+                    opponents, ranks = self.settings(config, me)
+                    self.seats[opponents].append((config, me))
+                    pools[ranks] += [match.payoff(me) / pie for match in matches]
+        self.ranks = {setting: quantiles(pool) for setting, pool in pools.items()}
+        self._measure(1.0, lambda config, them, seed: rng.choice(fields).opponent(self.family, them, config, seed))
+
+    @abstractmethod
+    def pie(self, config: Json) -> float:
+        """The money that there is to share."""
+
+    @abstractmethod
+    def settings(self, config: Json, me: Player) -> tuple[str, str]:
+        """The names of the opponents and of the rank curve that the advisor uses in this seat."""
+
+    @abstractmethod
+    def size(self, setting: str) -> tuple[int, int]:
+        """How many kinds a setting has, and how many opponents are measured for them."""
+
+    @abstractmethod
+    def probes(self, config: Json, them: Player) -> ProbeMoves: ...
+
+    def add(self, response: Response) -> None:
+        kind = OpponentKind("response", "A best response to an earlier fit.", 1.0, ResponseOpponent, response)
+        self._measure(RESPONSE_SHARE, lambda _, them, seed: ResponseOpponent(kind, them, HashRandom(seed, them)))
+
+    def tables(self) -> Json:
+        tempers = {}
+        for setting, traces in self.traces.items():
+            labels = DELTAS if self.family == "bargaining" and setting.endswith("hidden") else ()
+            tempers[setting] = describe(traces, self.size(setting)[0], random.Random(setting), labels)
+        return {"ranks": self.ranks, "tempers": tempers}
+
+    def _measure(self, part: float, draw: Callable[[Json, Player, int], Opponent]) -> None:
+        for setting, seats in self.seats.items():
+            for config, me in self.rng.choices(seats, k=round(self.size(setting)[1] * part * self.effort)):
+                them = OTHER[me]
+                opponent = draw(config, them, self.rng.getrandbits(48))
+                found = trace(Match.start(self.family, config, 0), opponent, self.probes(config, them), self.rng)
+                found.label = config.get(DELTA[them], 0.0)
+                self.traces[setting].append(found)
 
 
-def fit_negotiation(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
-    seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
-    pools: dict[str, list[float]] = defaultdict(list)
-    for config in FAMILIES["negotiation"].grid():
-        if config["player_1_value"] > SCALE / 2 and not config["messages_allowed"]:
-            surplus = config["player_2_value"] - config["player_1_value"]
-            matches = list(self_play(fields, "negotiation", config, 2 * POOL_GAMES * effort * (surplus > 0), rng))
-            for me in PLAYERS:
-                strength = negotiation.strength_of(OTHER[me], config[f"{OTHER[me]}_value"] / SCALE)
-                clock, visible = negotiation.clock_of(config, me), config["complete_information"]
-                opponents, ranks = negotiation.settings(clock, visible, surplus / SCALE, strength)
-                seats[opponents].append((config, me))
-                pools[ranks] += [match.payoff(me) / surplus for match in matches]
-    tables = {}
-    for setting, choices in seats.items():
-        count = POOLED_KINDS if setting.endswith("visible") else HIDDEN_VALUE_KINDS
-        traces = [
-            _measure(fields, "negotiation", config, me, negotiation_probes(config, OTHER[me]), rng)
-            for config, me in rng.choices(choices, k=round(2 * count * TRACES * effort))
-        ]
-        tables[setting] = describe(traces, count, rng)
-    return {"ranks": {setting: quantiles(pool) for setting, pool in pools.items()}, "tempers": tables}
+class BargainingPopulation(Population):
+    family = "bargaining"
+
+    def pie(self, config: Json) -> float:
+        return SCALE
+
+    def settings(self, config: Json, me: Player) -> tuple[str, str]:
+        return bargaining.settings(Match.start(self.family, config, 0).view(me), me)[1:]
+
+    def size(self, setting: str) -> tuple[int, int]:
+        return (24, 3000) if setting.endswith("hidden") else (16, 600)
+
+    def probes(self, config: Json, them: Player) -> ProbeMoves:
+        return bargaining_probes(them)
 
 
-def _measure(
-    fields: Sequence[Field], family: str, config: Json, me: Player, probes: ProbeMoves, rng: random.Random
-) -> OpponentTrace:
-    opponent = rng.choice(fields).opponent(family, OTHER[me], config, rng.getrandbits(48))
-    return trace(Match.start(family, config, 0), opponent, probes, rng)
+class NegotiationPopulation(Population):
+    family = "negotiation"
+
+    def pie(self, config: Json) -> float:
+        return float(config["player_2_value"] - config["player_1_value"])
+
+    def settings(self, config: Json, me: Player) -> tuple[str, str]:
+        strength = negotiation.strength_of(OTHER[me], config[f"{OTHER[me]}_value"] / SCALE)
+        clock = negotiation.clock_of(config, me)
+        return negotiation.settings(clock, config["complete_information"], self.pie(config) / SCALE, strength)
+
+    def size(self, setting: str) -> tuple[int, int]:
+        return (20, 3000) if setting.endswith("visible") else (10, 1200)
+
+    def probes(self, config: Json, them: Player) -> ProbeMoves:
+        return negotiation_probes(config, them)
 
 
 def bargaining_probes(them: Player) -> ProbeMoves:

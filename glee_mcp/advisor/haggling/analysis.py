@@ -3,17 +3,20 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Offers, infer
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.advisor.haggling.plan import OfferPlan
-from glee_mcp.games import Action
+from glee_mcp.advisor.haggling.resolve import HIGHEST_FLOOR, Resolve
+from glee_mcp.games import ROUND_CAP, Action
 
 FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 """No game is left before this round, unless the chance that a deal can pay both is below this."""
+WORTH_HOLDING = 0.5
+"""Once money has sunk to this part of its worth, waiting is not free, and no floor is held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +45,12 @@ class HagglingAnalysis(TurnAnalysis):
     leave: Action
 
     def __init__(self, position: HagglingPosition) -> None:
-        self.position = position
-        self.belief = infer(position.cases, position.clock, position.offered, position.refused)
-        self.on_table = position.offered[-1][1] if position.answering else -math.inf
         self.discount = position.delta ** (position.round - 1)
+        self.belief = infer(position.cases, position.clock, position.offered, position.refused)
+        self.floor = 0.0
+        """The least gain that we take once an open game is closing."""
+        self.position = position = self._with_resolve(position)
+        self.on_table = position.offered[-1][1] if position.answering else -math.inf
         self.move = self._choose()
 
     @abstractmethod
@@ -56,11 +61,30 @@ class HagglingAnalysis(TurnAnalysis):
     def ask_in(self, move: Action) -> float | None:
         """Our gain in the offer that `move` makes, if it makes one."""
 
+    def _with_resolve(self, position: HagglingPosition) -> HagglingPosition:
+        """Draws the floor and the closing round of an open game, from its amounts and the opponent's first offer."""
+        if position.clock.horizon or not position.offered:
+            return position
+        pies = (case.pie for case in position.cases[:2])
+        resolve = Resolve.of([position.unit, position.delta, *pies, *position.offered[0]])
+        pie = max((case for case, _ in self.belief if case.pie > 0), key=self._chance, default=None)
+        ladder = position.ladder
+        if pie and position.round + position.answering >= resolve.closing_round:
+            self.floor = resolve.floor * pie.pie * (self.discount > WORTH_HOLDING)
+            # Leaving it no less than we would insist on is what lets two players of this sort close.
+            if position.round >= resolve.closing_round:
+                ladder = [ask for ask in ladder if ask <= (1 - HIGHEST_FLOOR) * pie.pie] or ladder[-1:]
+        return replace(position, clock=position.clock._replace(closing_round=resolve.closing_round), ladder=ladder)
+
+    def _chance(self, case: HiddenValueCase) -> float:
+        return sum(guess.weight for each, guesses in self.belief if each is case for guess in guesses)
+
     @cached_property
     def plan(self) -> OfferPlan:
         position = self.position
         start = position.round + position.answering
-        return OfferPlan(self.belief, position.clock, start, position.delta, position.ladder)
+        last_ask = position.refused[-1][1] if position.refused else None
+        return OfferPlan(self.belief, position.clock, start, position.delta, position.ladder, last_ask)
 
     @cached_property
     def best_ask(self) -> float:
@@ -69,6 +93,11 @@ class HagglingAnalysis(TurnAnalysis):
     @property
     def last_chance(self) -> bool:
         return self.position.answering and self.position.round >= self.position.clock.end
+
+    @property
+    def below_floor(self) -> bool:
+        """Whether an open game is closing on an offer that is too small to reward, with a round left to better it."""
+        return self.last_chance and 0 < self.on_table < self.floor and self.position.round < ROUND_CAP
 
     @property
     def hope(self) -> float:
@@ -81,10 +110,10 @@ class HagglingAnalysis(TurnAnalysis):
             return self.offer(self.best_ask)
         if position.round == position.clock.horizon or not position.ladder:
             return self.accept if gain >= 0 else self.leave
+        if self.below_floor:
+            return self.offer(self.best_ask)
         if gain > 0:
-            worth = sum(
-                guess.weight * case.worth(gain * self.discount) for case, guesses in self.belief for guess in guesses
-            )
+            worth = sum(self._chance(case) * case.worth(gain, position.round) for case, _ in self.belief)
             if self.last_chance or self.best_ask <= gain or worth >= max(self.plan.values):
                 return self.accept
         elif position.may_leave and max(self.plan.values) <= 0 and self._has_seen_enough():

@@ -10,8 +10,16 @@ from typing import NamedTuple
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.haggling.clock import RoundClock
 
-LAST_OFFERS = (0, 0.002, 0.008, 0.02, 0.05, 0.1, 0.2, 0.35, 0.6)
+LAST_OFFERS = (0, 0.002, 0.008, 0.021, 0.045, 0.051, 0.101, 0.201, 0.35, 0.6)
 """What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
+GENEROUS = 0.4
+"""The fit compares how an opponent reacts to offers that leave it this much, and to offers that leave it nothing."""
+GREEDY, DETERRENCE = 0.55, 0.5
+"""A deal counts for less by this part of the opponent's rank above `GREEDY`.
+
+The best reply to a player who never yields is to yield at once, which would make never yielding pay. A low share ranks
+little lower for coming late, while a greedy one loses much, so a delay is a cheap answer.
+"""
 TIE = 0.0004
 """Shares of the pie that are closer than this rank alike. The quantiles are stored to three decimals."""
 CUSHION = 0.05
@@ -36,7 +44,7 @@ class RoundProfile(NamedTuple):
 
     demand: float
     drift: float
-    """The standard deviation of the log of its demand, given its first."""
+    """The spread of the log of its demand, given its first."""
     limit: float
     """The least that it accepts, at the median."""
     width: float
@@ -63,9 +71,10 @@ class FittedOpponents:
             ]
         return self._profiles[round_number]
 
-    def takes_last(self, left: float) -> float:
+    def takes_last(self, left: float, stalled: bool) -> float:
         """The chance that it takes an offer that leaves it `left`, when the other choice is no deal."""
-        return interpolate(LAST_OFFERS, self.table["takes_last"], left) if left > 0 else 0.0
+        chances = self.table["takes_last_stalled" if stalled else "takes_last"]
+        return interpolate(LAST_OFFERS, chances, left) if left > 0 else 0.0
 
 
 class RankCurve:
@@ -86,8 +95,11 @@ class RankCurve:
             for share in self.shares
         ]
 
+    def at(self, share: float) -> float:
+        return interpolate(self.shares, self.worths, share)
 
-_fitted_opponents, _rank_curve = cache(FittedOpponents), cache(RankCurve)
+
+fitted_opponents, rank_curve = cache(FittedOpponents), cache(RankCurve)
 
 
 class HiddenValueCase(NamedTuple):
@@ -98,19 +110,45 @@ class HiddenValueCase(NamedTuple):
     """What there is to share; 0 or less if no deal can pay both."""
     opponents: FittedOpponents
     ranks: RankCurve
+    delta: float = 1.0
+    their_delta: float = 1.0
+    their_ranks: RankCurve | None = None
+    """The opponent's own curve, where a delay costs it something and so can deter its greed."""
 
     @classmethod
     def of(cls, family: str, prior: float, pie: float, opponents: str, ranks: str) -> "HiddenValueCase":
         """The case that uses the fitted settings with these two names."""
-        return cls(prior, pie, _fitted_opponents(family, opponents), _rank_curve(family, ranks))
+        return cls(prior, pie, fitted_opponents(family, opponents), rank_curve(family, ranks))
 
     def profiles(self, clock: RoundClock, round_number: int) -> list[RoundProfile]:
         return self.opponents.at(clock.fitted_round(round_number))
 
-    def worth(self, gain: float) -> float:
+    def generosity(self, ask: float | None) -> float:
+        """What an ask leaves the opponent, within the range that it reacts to; the middle before we have asked."""
+        return GENEROUS / 2 if ask is None else min(max(self.pie - ask, 0.0), GENEROUS)
+
+    def reaction(self, guesses: Sequence["OpponentGuess"]) -> float:
+        """How far its limit and its demand are expected to fall for each unit of our `generosity`."""
+        total: float = sum(guess.weight * self.opponents.kinds[guess.kind]["reaction"] for guess in guesses)
+        return total / sum(guess.weight for guess in guesses)
+
+    def worth(self, gain: float, round_number: int) -> float:
+        """What a deal in this round is worth beyond no deal: its rank, less what it does to reward greed."""
         if gain <= 0:
             return 0.0
-        return interpolate(self.ranks.shares, self.ranks.worths, gain / self.pie if gain < self.pie else 1.0)
+        ours = gain * self.delta ** (round_number - 1)
+        rank = self.ranks.at(ours / self.pie if ours < self.pie else 1.0)
+        if self.their_ranks is None:
+            return rank
+        theirs = self.their_ranks.at((1 - gain / self.pie) * self.their_delta ** (round_number - 1))
+        return rank - DETERRENCE * max(theirs - GREEDY, 0)
+
+    def slope(self, gain: float, round_number: int) -> float:
+        """How fast the worth of a gain rises with it, over a stretch that evens out the steps at ties."""
+        if gain <= 0:
+            return 0.0
+        reach = self.pie / 10
+        return (self.worth(gain + reach, round_number) - self.worth(gain - reach, round_number)) / (2 * reach)
 
 
 @dataclass(slots=True)

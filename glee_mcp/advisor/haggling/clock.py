@@ -12,16 +12,8 @@ FADED = 0.3
 """An open game is not looked at beyond the round in which money has sunk to this part of its present worth."""
 LAST_CALL = 91
 """The round from which many opponents in an open game take what they can get."""
-ROUND_COST = 0.0005
-"""The rank that one more round must be expected to earn: 4 rating points, for its requests and its patience."""
-
-
-class ExtraRoundCost(NamedTuple):
-    """A `cost` in rank, on top of `ROUND_COST`, for each round after `after` and up to `until`."""
-
-    after: int = 0
-    until: int = 0
-    cost: float = 0.0
+ROUND_COST = 0.0002
+"""The rank that one more round must be expected to earn: 1.6 rating points, for its requests and its patience."""
 
 
 class RoundClock(NamedTuple):
@@ -31,8 +23,8 @@ class RoundClock(NamedTuple):
     fitted_horizon: int | None
     first: bool
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
-    extra_cost: ExtraRoundCost = ExtraRoundCost()
-    """Ends a game that has neither a deadline nor inflation."""
+    closing_round: int = LAST_SAFE_ROUND
+    """The round by which we mean to close an open game."""
 
     @classmethod
     def of(cls, view: Json, me: Player, fitted_horizon: int) -> "RoundClock":
@@ -47,12 +39,11 @@ class RoundClock(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.horizon or LAST_SAFE_ROUND
+        return self.horizon or self.closing_round
 
     def cost(self, start: int, end: int) -> float:
-        """What the rounds after `start`, up to `end`, cost in rank."""
-        after, until, extra = self.extra_cost
-        return ROUND_COST * (end - start) + extra * max(min(end, until) - max(start, after), 0)
+        """What the rounds after `start`, up to `end`, cost in rank. The few after the last call are free."""
+        return ROUND_COST * (min(end, LAST_CALL) - min(start, LAST_CALL))
 
     def fitted_round(self, round_number: int) -> float:
         """The last three rounds keep their distance from the end, and the others are stretched to fit."""
@@ -70,7 +61,7 @@ class RoundClock(NamedTuple):
         if self.horizon:
             ahead = STRIDES if last - start > 2 * len(STRIDES) else range(0, last - start, 2)
             return sorted({*(start + each for each in ahead if start + each < last), max(last - 2, start), last})
-        rounds = {*(start + each for each in STRIDES), max(LAST_CALL + (LAST_CALL - start) % 2, start)}
+        rounds = {*(start + each for each in STRIDES), max(LAST_CALL + (LAST_CALL - start) % 2, start), last}
         return sorted(
             each for each in rounds if each <= last and (each <= start + 4 or delta ** (each - start) > FADED)
         )

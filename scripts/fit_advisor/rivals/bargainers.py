@@ -6,6 +6,7 @@ from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.bargaining import DELTA
+from scripts.fit_advisor.rivals.grudges import Grudge
 
 
 class RivalBargainer(Opponent):
@@ -32,6 +33,14 @@ class RivalBargainer(Opponent):
         worn = min(self.sinking * (now - 1), 0.15) * (delta < 1)
         return self.level(view, now + 1) * delta - self.slack * (0.5 if delta == 1 else 0.8) - worn
 
+    def least_at_end(self, view: Json) -> float:
+        return self.pride
+
+    def refused(self, view: Json) -> list[float]:
+        """The shares that it was offered in earlier rounds."""
+        rows = (row for row in view["history"] if row["proposer"] != self.player)
+        return [row["offer"][f"{self.player}_gain"] / view["money_to_divide"] for row in rows]
+
     def demand(self, view: Json, now: int) -> float:
         level = self.level(view, now)
         return min(max(level, self.last_word if now == view.get("max_rounds") else 0.05), 0.99)
@@ -44,7 +53,7 @@ class RivalBargainer(Opponent):
             return {"alice_gain": alice, "bob_gain": pot - alice}
         least, tired = self.least(view, now), not horizon and now >= self.gives_up
         if now == horizon:
-            least = self.pride
+            least = self.least_at_end(view)
         elif now + 1 == horizon and self.last_word > 0.8:
             least = max(least, 0.9 * self.last_word * view[DELTA[self.player]])
         elif tired and not self.walks:
@@ -58,8 +67,8 @@ class ReciprocatingBargainer(RivalBargainer):
     """Concedes only as the other side does, and hardens against greed."""
 
     def level(self, view: Json, now: int) -> float:
-        offered = [row["offer"][f"{self.player}_gain"] for row in view["history"] if row["proposer"] != self.player]
-        conceded: float = (offered[-1] - offered[0]) / view["money_to_divide"] if offered else 0.0
+        offered = self.refused(view)
+        conceded = offered[-1] - offered[0] if offered else 0.0
         return min(max(self.opening - 0.4 * self.bend * conceded, 0.5), 0.75)
 
 
@@ -95,10 +104,43 @@ class TunedBargainer(RivalBargainer):
         return min(max(level, self.floor), self.ceiling)
 
 
+class PunishingBargainer(TunedBargainer):
+    """A tuned agent that hardens against a player who stalls, and refuses a crumb even in the last round."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.grudge = Grudge.draw(rng)
+
+    def level(self, view: Json, now: int) -> float:
+        return super().level(view, now) + self.grudge.surcharge(self.refused(view))
+
+    def least_at_end(self, view: Json) -> float:
+        return self.grudge.least_at_end(self.refused(view))
+
+
+class WaitingBargainer(PunishingBargainer):
+    """Concedes to a floor and waits there: until the end if that is free, or else for a few rounds."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.last_call = rng.uniform(80, 100)
+        self.gives_up = self.last_call
+
+    def level(self, view: Json, now: int) -> float:
+        return max(self.end, 0.5, self.opening + 0.05 - 0.02 * now)
+
+    def least(self, view: Json, now: int) -> float:
+        if now >= self.last_call:
+            return self.least_at_end(view)
+        return float(self.level(view, now + 1) * view[DELTA[self.player]] ** (1 + now / 4) - self.slack / 3)
+
+
 KINDS = (
-    RivalBargainer.kind("scheduler", 0.3, "Concedes by the clock."),
-    ReciprocatingBargainer.kind("reciprocator", 0.12, "Concedes as you do."),
-    NoisyBargainer.kind("chatter", 0.23, "Wavers around a fair split."),
-    TunedBargainer.kind("champion", 0.35, "Knows the theory and the crowd."),
+    RivalBargainer.kind("scheduler", 0.2, "Concedes by the clock."),
+    ReciprocatingBargainer.kind("reciprocator", 0.1, "Concedes as you do."),
+    NoisyBargainer.kind("chatter", 0.15, "Wavers around a fair split."),
+    TunedBargainer.kind("champion", 0.15, "Knows the theory and the crowd."),
+    PunishingBargainer.kind("punisher", 0.25, "Punishes stalling, and refuses a crumb."),
+    WaitingBargainer.kind("waiter", 0.15, "Holds a floor and waits."),
 )
 MIX = OpponentMix(KINDS, KINDS, BargainingPooling())

@@ -5,6 +5,10 @@ from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
 from glee_mcp.games import OTHER, Action, Json, scale_of
 from glee_mcp.games.negotiation import VALUES
+from scripts.fit_advisor.rivals.grudges import Grudge
+
+USUAL_SURPLUS = 0.3
+"""What a hidden surplus is taken to be, in units of the scale."""
 
 
 class MarkupNegotiator(Opponent):
@@ -26,6 +30,8 @@ class MarkupNegotiator(Opponent):
         self.gives_up = 4 + 150 * rng.uniform() ** 1.3
         self.settles = rng.uniform() < 0.5
         """Whether it takes any profit when it gives up, rather than only what it would have taken anyway."""
+        self.last_call = rng.uniform(88, 99)
+        """The round of an open game from which it takes what it can get."""
 
     def progress(self, view: Json, now: int) -> float:
         return float(min((now - 1) / max(view.get("max_rounds", self.pace) - 1, 1), 1) ** self.bend)
@@ -42,6 +48,10 @@ class MarkupNegotiator(Opponent):
     def least(self, view: Json, ask: float) -> float:
         return ask * self.takes
 
+    def least_at_end(self, view: Json, surplus: float) -> float:
+        """The least claim that it takes when the other choice is no deal."""
+        return self.pride
+
     def move(self, view: Json) -> Action:
         own, theirs = view[f"{self.player}_value"], view.get(f"{OTHER[self.player]}_value")
         scale, now, horizon = scale_of(own), view["round"], view.get("max_rounds")
@@ -52,8 +62,8 @@ class MarkupNegotiator(Opponent):
             return {"product_price": price}
         gives_up = not horizon and now >= self.gives_up
         least = self.least(view, ask)
-        if now >= (horizon or 96) or (gives_up and self.settles):
-            least = self.pride * (surplus or 0.3)
+        if now >= (horizon or self.last_call) or (gives_up and self.settles):
+            least = self.least_at_end(view, surplus or USUAL_SURPLUS) * (surplus or USUAL_SURPLUS)
         if self.sign * (view["last_offer"]["price"] - own) / scale > least:
             return {"decision": "AcceptOffer"}
         if gives_up or now == horizon:
@@ -116,10 +126,47 @@ class FixedPriceNegotiator(TunedNegotiator):
         return float(now == view.get("max_rounds"))
 
 
+class WaitingNegotiator(TunedNegotiator):
+    """Soon concedes to a floor, or to just inside the next grid value, and waits there for the other to give in."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.claim_end, self.kept = rng.uniform(0.55, 0.8), 1.0
+        self.pace, self.takes, self.gives_up = rng.uniform(4, 20), rng.uniform(0.9, 1), self.last_call
+
+    def least(self, view: Json, ask: float) -> float:
+        return ask * self.takes
+
+
+class PunishingNegotiator(TunedNegotiator):
+    """A tuned agent that hardens against a player who stalls, and refuses a crumb even in the last round."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.grudge = Grudge.draw(rng)
+
+    def refused(self, view: Json, surplus: float) -> list[float]:
+        """The claims that the last two offers that it refused would have given it."""
+        own = view[f"{self.player}_value"]
+        prices = [row["offer"]["price"] for row in view["history"][-4:] if row["offer"]["from_player"] != self.player]
+        return [self.sign * (price - own) / scale_of(own) / surplus for price in prices]
+
+    def margin(self, view: Json, value: float, surplus: float | None, now: int) -> float:
+        pie, margin = surplus or USUAL_SURPLUS, super().margin(view, value, surplus, now)
+        if now == view.get("max_rounds"):
+            return margin
+        return margin + pie * self.grudge.surcharge(self.refused(view, pie))
+
+    def least_at_end(self, view: Json, surplus: float) -> float:
+        return self.grudge.least_at_end(self.refused(view, surplus))
+
+
 KINDS = (
-    MarkupNegotiator.kind("marker", 0.38, "Marks up its value, and concedes by the clock."),
-    NoisyNegotiator.kind("splitter", 0.22, "Moves toward your price."),
-    TunedNegotiator.kind("champion", 0.27, "Claims most, and hides behind the grid."),
-    FixedPriceNegotiator.kind("rock", 0.13, "Repeats one ask."),
+    MarkupNegotiator.kind("marker", 0.28, "Marks up its value, and concedes by the clock."),
+    NoisyNegotiator.kind("splitter", 0.17, "Moves toward your price."),
+    TunedNegotiator.kind("champion", 0.17, "Claims most, and hides behind the grid."),
+    FixedPriceNegotiator.kind("rock", 0.1, "Repeats one ask."),
+    WaitingNegotiator.kind("waiter", 0.2, "Holds a floor and waits."),
+    PunishingNegotiator.kind("punisher", 0.08, "Punishes stalling, and refuses a crumb."),
 )
 MIX = OpponentMix(KINDS, KINDS, NegotiationPooling())
