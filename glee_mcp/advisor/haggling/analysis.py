@@ -15,6 +15,8 @@ from glee_mcp.games import ROUND_CAP, Action
 
 FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 """No game is left before this round, unless the chance that a deal can pay both is below this."""
+STALE_ROUND, STALE_OFFERS, STALE_STEP = 30, 5, 0.01
+"""From this round an open game is left if a deal is unlikely, no offer has paid us, and the last few hardly moved."""
 WORTH_HOLDING = 0.5
 """Once money has sunk to this part of its worth, waiting is not free, and no floor is held."""
 
@@ -116,9 +118,16 @@ class HagglingAnalysis(TurnAnalysis):
             worth = sum(self._chance(case) * case.worth(gain, position.round) for case, _ in self.belief)
             if self.last_chance or self.best_ask <= gain or worth >= max(self.plan.values):
                 return self.accept
-        elif position.may_leave and max(self.plan.values) <= 0 and self._has_seen_enough():
+        elif position.may_leave and (self._is_stale() or (max(self.plan.values) <= 0 and self._has_seen_enough())):
             return self.leave
         return self.offer(self.best_ask)
+
+    def _is_stale(self) -> bool:
+        """This is no cost of rounds in the plan, which would answer one by conceding, and so could be waited for."""
+        position, gains = self.position, [gain for _, gain in self.position.offered]
+        if position.clock.horizon or position.round < STALE_ROUND or max(gains) > 0:
+            return False
+        return self.hope < 0.5 and gains[-1] - min(gains[-STALE_OFFERS:]) < STALE_STEP
 
     def _has_seen_enough(self) -> bool:
         """The plan does not count what the next offers will reveal, so early on it would leave too readily."""

@@ -14,11 +14,11 @@ LAST_OFFERS = (0, 0.002, 0.008, 0.021, 0.045, 0.051, 0.101, 0.201, 0.35, 0.6)
 """What an offer leaves the opponent, where the chance that it takes a last offer is stored."""
 GENEROUS = 0.4
 """The fit compares how an opponent reacts to offers that leave it this much, and to offers that leave it nothing."""
-GREEDY, DETERRENCE = 0.55, 0.5
-"""A deal counts for less by this part of the opponent's rank above `GREEDY`.
+GREEDY, DETERRENCE, HASTY = 0.6, 4.0, 0.8
+"""A deal counts for less by a part of the opponent's rank above `GREEDY`: `DETERRENCE` times our delta above `HASTY`.
 
 The best reply to a player who never yields is to yield at once, which would make never yielding pay. A low share ranks
-little lower for coming late, while a greedy one loses much, so a delay is a cheap answer.
+little lower for coming late, while a greedy one loses much, so a delay is a cheap answer unless we are in a hurry.
 """
 TIE = 0.0004
 """Shares of the pie that are closer than this rank alike. The quantiles are stored to three decimals."""
@@ -138,10 +138,10 @@ class HiddenValueCase(NamedTuple):
             return 0.0
         ours = gain * self.delta ** (round_number - 1)
         rank = self.ranks.at(ours / self.pie if ours < self.pie else 1.0)
-        if self.their_ranks is None:
+        if self.their_ranks is None or self.delta <= HASTY:
             return rank
         theirs = self.their_ranks.at((1 - gain / self.pie) * self.their_delta ** (round_number - 1))
-        return rank - DETERRENCE * max(theirs - GREEDY, 0)
+        return rank - DETERRENCE * (self.delta - HASTY) * max(theirs - GREEDY, 0)
 
     def slope(self, gain: float, round_number: int) -> float:
         """How fast the worth of a gain rises with it, over a stretch that evens out the steps at ties."""
