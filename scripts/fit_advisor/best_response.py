@@ -27,7 +27,10 @@ class ResponseSearch:
         self.hopeless: list[Seat] = []
         """The seats in which no deal can pay both, so that every sound player gets 0."""
         for config in FAMILIES[family].grid():
-            if config["messages_allowed"] or scale_of(config.get("money_to_divide") or config["player_1_value"]) != scale:
+            if (
+                config["messages_allowed"]
+                or scale_of(config.get("money_to_divide") or config["player_1_value"]) != scale
+            ):
                 continue
             for me in PLAYERS:
                 if family == "negotiation" and config["player_1_value"] >= config["player_2_value"]:

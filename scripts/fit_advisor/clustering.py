@@ -113,7 +113,10 @@ def _clusters(traces: Sequence[OpponentTrace], count: int, rng: random.Random) -
             distances = [math.dist(point, centre[: len(point)]) for centre in centres]
             clusters[distances.index(min(distances))].append(index)
         centres = [
-            [fmean([points[each][at] for each in members if at < len(points[each])] or [old]) for at, old in enumerate(centre)]
+            [
+                fmean([points[each][at] for each in members if at < len(points[each])] or [old])
+                for at, old in enumerate(centre)
+            ]
             for members, centre in zip(clusters, centres, strict=True)
         ]
     return [[traces[index] for index in members] for members in clusters if len(members) > 2]

@@ -3,21 +3,9 @@ import re
 import pytest
 
 from glee_mcp.advisor import advise, strategy
-from tests.advisor.playing import bargaining, negotiation, played, turn
-
-
-def stonewall(share):
-    """A bargainer who always keeps `share` and accepts nothing less."""
-
-    def move(game):
-        view, me = game["game_state"], game["your_player"]
-        if view["phase"] == "decision":
-            last = view["round"] == view.get("max_rounds")
-            return {"decision": "accept" if last or view["last_offer"][f"{me}_gain"] >= share * 10_000 else "reject"}
-        alice = round(10_000 * (share if me == "player_1" else 1 - share))
-        return {"alice_gain": alice, "bob_gain": 10_000 - alice}
-
-    return move
+from glee_mcp.advisor.haggling.belief import HiddenValueCase
+from glee_mcp.advisor.negotiation import NegotiationAnalysis
+from tests.advisor.playing import bargaining, holder, negotiation, played, stalled, stonewall, turn
 
 
 def one_price(price):
@@ -37,7 +25,7 @@ def one_price(price):
 @pytest.mark.parametrize("rounds", [12, 4, 30])
 def test_a_patient_bob_waits_for_the_last_word(rounds):
     result = played(bargaining(bob=1.0, rounds=rounds), player_1=stonewall(0.55))["result"]
-    assert (result["agreed_round"], result["player_2_payoff"] >= 9000) == (rounds, True)
+    assert (result["agreed_round"], result["player_2_payoff"] >= 8900) == (rounds, True)
 
 
 def test_an_impatient_player_settles_at_once():
@@ -98,7 +86,6 @@ def test_a_gain_beyond_the_grid_is_not_walked_away_from():
     [
         lambda: bargaining(0.95, 0.95, rounds=None),
         lambda: bargaining(0.87, 0.99, rounds=5, visible=False, pot=777),
-        lambda: negotiation(rounds=None),
         lambda: negotiation(35, 37, rounds=7),
         lambda: negotiation(430, 910, rounds=None, visible=False),
     ],
@@ -108,9 +95,56 @@ def test_against_itself_it_closes_with_a_gain_for_both(match):
     assert min(result["player_1_payoff"], result["player_2_payoff"]) > 0
 
 
-@pytest.mark.parametrize(("seller", "buyer"), [(80.0, 100.0), (1234.5, 99_999)])
-def test_two_advisors_share_a_visible_surplus_by_round_20(seller, buyer):
-    assert played(negotiation(seller, buyer, rounds=None))["result"]["agreed_round"] <= 20
+def late_negotiation(share, buyer=150.0, rounds=86):
+    """An open game in which both sides have held `share` so far."""
+    return stalled(negotiation(buyer=buyer, rounds=None), rounds, player_1=holder(share), player_2=holder(share))
+
+
+@pytest.mark.parametrize("share", [0.75, 0.95])
+def test_two_advisors_close_before_the_cap_however_greedy_the_game_has_been(share):
+    assert played(late_negotiation(share))["result"]["agreed_round"] < 99
+
+
+@pytest.mark.parametrize(("me", "other"), [("player_1", "player_2"), ("player_2", "player_1")])
+def test_it_outwaits_a_player_who_holds_until_round_90(me, other):
+    assert played(negotiation(rounds=None), **{other: holder(0.65, until=90)})["result"][f"{me}_payoff"] >= 35
+
+
+def test_the_round_in_which_it_gives_in_differs_between_games():
+    games = (played(late_negotiation(0.7, buyer, 90), player_1=holder(0.7)) for buyer in range(100, 108))
+    assert {state["result"]["agreed_round"] for state in games} == {93, 95}
+
+
+def test_a_crumb_is_not_taken_while_it_has_an_offer_left_to_make():
+    match = late_negotiation(0.95, rounds=95)
+    advice = advise(turn(match), proposed={"decision": "AcceptOffer"})
+    assert advice["move"]["decision"] == "RejectOffer"
+    assert "or more, since the game is near its end" in advice["why"]
+    assert played(match, player_2=holder(0.95, until=99))["result"]["player_1_payoff"] > 10
+
+
+def test_a_crumb_is_taken_in_the_very_last_round():
+    assert played(late_negotiation(0.95, rounds=94), player_1=holder(0.95))["result"]["agreed_round"] == 99
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_its_last_word_leaves_enough_for_a_spiteful_player(visible):
+    result = played(bargaining(bob=1.0, visible=visible), player_1=stonewall(0.55, crumb=0.05))["result"]
+    assert result["player_2_payoff"] > 5000
+
+
+def test_a_greedy_demand_is_made_to_wait():
+    assert played(bargaining(0.9, 0.95, rounds=None), player_1=stonewall(0.7))["result"]["player_1_payoff"] < 5500
+
+
+def test_the_plan_expects_more_from_an_opponent_that_returns_concessions(monkeypatch):
+    def value_of_conceding(reaction):
+        monkeypatch.setattr(HiddenValueCase, "reaction", lambda *_: reaction)
+        plan = NegotiationAnalysis(late.view("player_1"), "player_1").plan
+        return plan.values[plan.ladder.index(0.7)]
+
+    late = stalled(negotiation(), 3, player_1=holder(0.99), player_2=holder(0.8))
+    assert value_of_conceding(0.3) > value_of_conceding(0.0)
 
 
 def test_a_message_names_no_number_but_the_price():

@@ -69,13 +69,13 @@ class HagglingAnalysis(TurnAnalysis):
             return position
         pies = (case.pie for case in position.cases[:2])
         resolve = Resolve.of([position.unit, position.delta, *pies, *position.offered[0]])
-        pie = max((case for case, _ in self.belief if case.pie > 0), key=self._chance, default=None)
+        likeliest = max((case for case, _ in self.belief if case.pie > 0), key=self._chance, default=None)
         ladder = position.ladder
-        if pie and position.round + position.answering >= resolve.closing_round:
-            self.floor = resolve.floor * pie.pie * (self.discount > WORTH_HOLDING)
+        if likeliest and self.discount > WORTH_HOLDING:
+            self.floor = resolve.floor * likeliest.pie
+        if likeliest and position.round >= resolve.closing_round:
             # Leaving it no less than we would insist on is what lets two players of this sort close.
-            if position.round >= resolve.closing_round:
-                ladder = [ask for ask in ladder if ask <= (1 - HIGHEST_FLOOR) * pie.pie] or ladder[-1:]
+            ladder = [ask for ask in ladder if ask <= (1 - HIGHEST_FLOOR) * likeliest.pie] or ladder[-1:]
         return replace(position, clock=position.clock._replace(closing_round=resolve.closing_round), ladder=ladder)
 
     def _chance(self, case: HiddenValueCase) -> float:
@@ -100,6 +100,12 @@ class HagglingAnalysis(TurnAnalysis):
     def below_floor(self) -> bool:
         """Whether an open game is closing on an offer that is too small to reward, with a round left to better it."""
         return self.last_chance and 0 < self.on_table < self.floor and self.position.round < ROUND_CAP
+
+    @property
+    def faces_greed(self) -> bool:
+        """Whether the offer on the table counts for less because taking it would reward greed."""
+        position = self.position
+        return self.on_table > 0 and any(case.greed(self.on_table, position.round) for case, _ in self.belief)
 
     @property
     def hope(self) -> float:

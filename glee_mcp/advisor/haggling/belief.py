@@ -111,6 +111,7 @@ class HiddenValueCase(NamedTuple):
     opponents: FittedOpponents
     ranks: RankCurve
     delta: float = 1.0
+    """Our own discount factor."""
     their_delta: float = 1.0
     their_ranks: RankCurve | None = None
     """The opponent's own curve, where a delay costs it something and so can deter its greed."""
@@ -137,11 +138,14 @@ class HiddenValueCase(NamedTuple):
         if gain <= 0:
             return 0.0
         ours = gain * self.delta ** (round_number - 1)
-        rank = self.ranks.at(ours / self.pie if ours < self.pie else 1.0)
+        return self.ranks.at(ours / self.pie if ours < self.pie else 1.0) - self.greed(gain, round_number)
+
+    def greed(self, gain: float, round_number: int) -> float:
+        """How much less a deal counts for because it rewards the opponent's greed."""
         if self.their_ranks is None or self.delta <= HASTY:
-            return rank
+            return 0.0
         theirs = self.their_ranks.at((1 - gain / self.pie) * self.their_delta ** (round_number - 1))
-        return rank - DETERRENCE * (self.delta - HASTY) * max(theirs - GREEDY, 0)
+        return DETERRENCE * (self.delta - HASTY) * max(theirs - GREEDY, 0)
 
     def slope(self, gain: float, round_number: int) -> float:
         """How fast the worth of a gain rises with it, over a stretch that evens out the steps at ties."""

@@ -68,6 +68,10 @@ class HagglingExplainer(Explainer[Haggling]):
             return f"{BY_RANK}, and the sure gain ranks about as well without the risk or the wait"
         if self.move == analysis.leave:
             return "that is too little to be worth the many rounds that it would take"
+        if self.certain_payoff(move) and analysis.below_floor:
+            return "taking so little would reward the opponent for waiting you out"
+        if self.certain_payoff(move) and analysis.faces_greed:
+            return "giving in now would reward a greedy demand, and the delay costs the opponent too"
         if self.certain_payoff(move) is not None:
             return f"{BY_RANK}, and the chance of a better deal is worth more rank than the risk costs"
         return super().why_not(move)
@@ -119,7 +123,10 @@ class HagglingExplainer(Explainer[Haggling]):
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         if start >= (horizon or ROUND_CAP):
             return last_offer(chance)
-        if len(asks) == 1:
+        if len(asks) == 1 and analysis.floor and position.clock.end <= start + 1 < ROUND_CAP:
+            least = about(analysis.floor * position.unit * analysis.discount)
+            plan = f"accept the opponent's next offer if it pays about {least} or more, since the game is near its end"
+        elif len(asks) == 1:
             plan = f"accept the opponent's next offer if it pays, since {self._why_not_wait(start)}"
         elif end == horizon:
             plan = f"hold out for round {end}, when the opponent must accept your last offer ({self.terms(last)}) "
