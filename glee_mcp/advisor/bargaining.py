@@ -2,7 +2,7 @@
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase, rank_curve
+from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers, rank_curve
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
@@ -10,7 +10,7 @@ from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 12
 LADDER = (
-    *(0.991, 0.945, 0.899, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
+    *(0.991, 0.949, 0.899, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
     *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
 )
 """The shares to ask for. Most step just past a round number, where many tie; 0.6 leaves the 40% that many want."""
@@ -18,6 +18,10 @@ BELOW_THEIR_OFFER = 0.1
 """How far under the opponent's last offer an ask of ours is still considered."""
 USUAL_DELTA = 0.9
 """What a hidden delta is taken to be, to judge what a delay does to the opponent."""
+CRUMB = 0.05
+"""Published agents refuse less than this in the last round, out of spite, from a player who has waited for it."""
+FLINCH = 0.005
+"""How much larger than the one before a concession must be, to be put down to the deadline."""
 
 
 def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
@@ -28,6 +32,14 @@ def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
         return clock, f"{clock.name}|hidden", f"{clock.name}|{mine:g}|hidden"
     setting = f"{clock.name}|{mine:g}|{nearest(DELTAS, theirs):g}"
     return clock, setting, setting
+
+
+def _ignores_deadline(offered: Offers) -> bool:
+    """Whether the opponent made no special effort to close before our last word, and so may not fear getting 0."""
+    if len(offered) < 3:
+        return False
+    first, second, last = (gain for _, gain in offered[-3:])
+    return last - second <= max(second - first, 0) + FLINCH
 
 
 class BargainingAnalysis(HagglingAnalysis):
@@ -49,7 +61,8 @@ class BargainingAnalysis(HagglingAnalysis):
             *_, their_ranks = settings({**view, DELTA[OTHER[me]]: their_delta}, OTHER[me])
             case = case._replace(their_delta=their_delta, their_ranks=rank_curve("bargaining", their_ranks))
         floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
-        ladder = [ask for ask in LADDER if ask > floor]
+        defiant = view["round"] + answering == clock.horizon and _ignores_deadline(offered)
+        ladder = [ask for ask in LADDER if floor < ask <= (1 - CRUMB if defiant else 1)]
         super().__init__(
             HagglingPosition(clock, view["round"], answering, unit, delta, offered, refused, [case], ladder, False)
         )
