@@ -36,12 +36,10 @@ class Population(ABC):
         self.seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
         self.traces: dict[str, list[OpponentTrace]] = defaultdict(list)
         houses = [FIELDS["house"].varied(seed) for seed in range(len(fields))]
+        scale = FIELDS["house"].mixes[self.family].pooling.scale
         pools: dict[str, list[float]] = defaultdict(list)
         for config in FAMILIES[self.family].grid():
-            if (
-                config.get("money_to_divide", config.get("player_1_value")) > SCALE / 2
-                and not config["messages_allowed"]
-            ):
+            if scale(config) == SCALE and not config["messages_allowed"]:
                 pie = self.pie(config)
                 matches = list(self_play(houses, self.family, config, POOL_GAMES * effort * (pie > 0), rng))
                 for me in PLAYERS:

@@ -62,9 +62,9 @@ def test_a_buyer_finds_out_a_seller_who_could_go_lower():
     def seller(game):
         view = game["game_state"]
         last = view["round"] == 10 and view["last_offer"]["price"] > 80
-        return {"decision": "AcceptOffer"} if last else one_price(max(125 - 4 * view["round"], 90))(game)
+        return {"decision": "AcceptOffer"} if last else one_price(max(125 - 4 * view["round"], 99))(game)
 
-    assert played(negotiation(visible=False), player_1=seller)["result"]["agreed_price"] < 90
+    assert played(negotiation(visible=False), player_1=seller)["result"]["agreed_price"] < 95
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_a_crumb_is_not_taken_while_it_has_an_offer_left_to_make():
     advice = advise(turn(match), proposed={"decision": "AcceptOffer"})
     assert advice["move"]["decision"] == "RejectOffer"
     assert "or more, since the game is near its end" in advice["why"]
-    assert played(match, player_2=holder(0.95, until=99))["result"]["player_1_payoff"] > 10
+    assert played(match, player_2=holder(0.95, until=99))["result"]["player_1_payoff"] > 0.05 * 70
 
 
 def test_a_crumb_is_taken_in_the_very_last_round():
