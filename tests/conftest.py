@@ -18,6 +18,8 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl+C ignored, and every process of the tests would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):  # as they would inherit this from nohup
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 USER_SETTINGS = ("GLEE_", "OPENAI_", "OPENROUTER_", "ANTHROPIC_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 USER_SETTINGS += ("GEMINI_", "GOOGLE_", "AZURE_", "AWS_")
