@@ -11,12 +11,14 @@ from scripts.fit_advisor.probing import OpponentTrace
 
 DEMAND_WEIGHT = 1.5
 """Demands count for more than limits in the sorting, since only they can be seen in play."""
-LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.03, 0.02, 0.05
+LEAST_SPREAD, LEAST_DRIFT, LEAST_WIDTH = 0.015, 0.02, 0.03
 """Floors under the spreads, as ratios: unseen opponents are never as alike as those of one cluster."""
 DRIFT_SCALE = 0.6
 """The scale of Student's t with 3 degrees of freedom, by which the belief reads a drift, per standard deviation."""
 SHRINKING = 0.5
 """How far a kind's chance of staying in the game is moved toward that of all."""
+CRUMB, SPITE_PRIOR = LAST_OFFERS.index(0.008), 20
+"""A kind's spite is measured at this last offer, as if the kind had this many more members of the usual spite."""
 _LOGISTIC = math.sqrt(3) / math.pi
 """The scale of a logistic distribution with a standard deviation of 1."""
 
@@ -30,6 +32,7 @@ def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, la
         kind: Json = {"share": round(len(members) / len(traces), 3), **_describe_kind(members, offers, answers)}
         staying = zip(_staying(members, answers), _staying(traces, answers), strict=True)
         kind["staying"] = _rounded(max(own + SHRINKING * (usual - own), 0.01) for own, usual in staying)
+        kind["spite"] = round(_spite(members, traces), 2)
         if labels:
             kind["deltas"] = _rounded(fmean(each.label == label for each in members) for label in labels)
         kinds.append(kind)
@@ -54,6 +57,16 @@ def _takes_last(traces: Sequence[OpponentTrace], *, stalled: bool) -> list[float
         answers = [takes[index] for takes, limit in lasts if limit > left]
         chances.append(min(max(fmean(answers or [0]), chances[-1]), 0.99))
     return chances[1:]
+
+
+def _spite(members: Sequence[OpponentTrace], traces: Sequence[OpponentTrace]) -> float:
+    """How many times more often than all `traces` the `members` refuse a crumb after a stall."""
+    own, everyone = (
+        [not each.takes_last_stalled[CRUMB] for each in group if each.takes_last_stalled] for group in (members, traces)
+    )
+    if not any(everyone):
+        return 1.0
+    return (sum(own) / fmean(everyone) + SPITE_PRIOR) / (len(own) + SPITE_PRIOR)
 
 
 def _staying(traces: Sequence[OpponentTrace], answers: Sequence[int]) -> list[float]:

@@ -13,20 +13,18 @@ from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining import DELTA, DELTAS
 from scripts.fit_advisor.clustering import describe
 from scripts.fit_advisor.probing import OpponentTrace, ProbeMoves, trace
-from scripts.fit_advisor.ranks import quantiles, self_play
+from scripts.fit_advisor.ranks import house_quantiles
 from scripts.fit_advisor.simple_strategies import Response, ResponseOpponent
 
 SCALE = 1_000_000
-POOL_GAMES = 800
-"""Games in each configuration, for its rank curves."""
 RESPONSE_SHARE = 0.01
 """How many opponents play each best response, as a part of those drawn from the fields."""
 
 
 class Population(ABC):
-    """One family's measured opponents and pooled payoffs, by setting.
+    """One family's measured opponents and rank curves, by setting.
 
-    Payoffs are ranked among varied houses without rivals, since only the house is calibrated to live payoffs.
+    Payoffs are ranked as the house ranks them, since only the house is calibrated to live payoffs.
     """
 
     family: str
@@ -35,18 +33,16 @@ class Population(ABC):
         self.rng, self.effort = rng, effort
         self.seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
         self.traces: dict[str, list[OpponentTrace]] = defaultdict(list)
-        houses = [FIELDS["house"].varied(seed) for seed in range(len(fields))]
         scale = FIELDS["house"].mixes[self.family].pooling.scale
-        pools: dict[str, list[float]] = defaultdict(list)
+        ranked: dict[str, list[tuple[Json, Player, float]]] = defaultdict(list)
         for config in FAMILIES[self.family].grid():
             if scale(config) == SCALE and not config["messages_allowed"]:
-                pie = self.pie(config)
-                matches = list(self_play(houses, self.family, config, POOL_GAMES * effort * (pie > 0), rng))
                 for me in PLAYERS:
                     opponents, ranks = self.settings(config, me)
                     self.seats[opponents].append((config, me))
-                    pools[ranks] += [match.payoff(me) / pie for match in matches]
-        self.ranks = {setting: quantiles(pool) for setting, pool in pools.items()}
+                    if (pie := self.pie(config)) > 0:
+                        ranked[ranks].append((config, me, pie))
+        self.ranks = {setting: house_quantiles(self.family, seats) for setting, seats in ranked.items()}
         self._measure(1.0, lambda config, them, seed: rng.choice(fields).opponent(self.family, them, config, seed))
 
     @abstractmethod
@@ -95,7 +91,7 @@ class BargainingPopulation(Population):
         return bargaining.settings(Match.start(self.family, config, 0).view(me), me)[1:]
 
     def size(self, setting: str) -> tuple[int, int]:
-        return (24, 3000) if setting.endswith("hidden") else (16, 600)
+        return (44, 6000) if setting.endswith("hidden") else (28, 1200)
 
     def probes(self, config: Json, them: Player) -> ProbeMoves:
         return bargaining_probes(them)
@@ -113,7 +109,7 @@ class NegotiationPopulation(Population):
         return negotiation.settings(clock, config["complete_information"], self.pie(config) / SCALE, strength)
 
     def size(self, setting: str) -> tuple[int, int]:
-        return (20, 3000) if setting.endswith("visible") else (10, 1200)
+        return (28, 5000) if setting.endswith("visible") else (10, 2000)
 
     def probes(self, config: Json, them: Player) -> ProbeMoves:
         return negotiation_probes(config, them)

@@ -4,6 +4,7 @@ import json
 import math
 import random
 
+from glee_mcp.advisor.haggling.resolve import HIGHEST_FLOOR
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, ROUND_CAP, Match
 from glee_mcp.games.family import horizon_fields
 from glee_mcp.games.sampling import random_move
@@ -85,6 +86,6 @@ def fault(match, move):
     pie = view.get("money_to_divide") or abs(
         view.get("player_2_value", math.inf) - view.get("player_1_value", -math.inf)
     )
-    last_chance = view.get("max_rounds", 95 if on_table >= pie / 4 else ROUND_CAP)
+    last_chance = view.get("max_rounds", 95 if on_table >= HIGHEST_FLOOR * pie else ROUND_CAP)
     ends = move["decision"] == menu.decisions[2] or view["round"] >= last_chance
     return "it throws a gain away" if on_table > 0 and ends and move["decision"] != menu.decisions[0] else None

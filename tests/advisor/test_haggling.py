@@ -4,6 +4,7 @@ import pytest
 
 from glee_mcp.advisor import advise, strategy
 from glee_mcp.advisor.haggling.belief import HiddenValueCase
+from glee_mcp.advisor.haggling.resolve import LOWEST_FLOOR
 from glee_mcp.advisor.negotiation import NegotiationAnalysis
 from tests.advisor.playing import bargaining, holder, negotiation, played, stalled, stonewall, turn
 
@@ -25,7 +26,14 @@ def one_price(price):
 @pytest.mark.parametrize("rounds", [12, 4, 30])
 def test_a_patient_bob_waits_for_the_last_word(rounds):
     result = played(bargaining(bob=1.0, rounds=rounds), player_1=stonewall(0.55))["result"]
-    assert (result["agreed_round"], result["player_2_payoff"] >= 8900) == (rounds, True)
+    assert (result["agreed_round"], result["player_2_payoff"] >= 8000) == (rounds, True)
+
+
+def test_the_advice_says_when_it_fears_spite():
+    late = stalled(bargaining(bob=1.0), 11, player_1=stonewall(0.55), player_2=stonewall(0.95))
+    advice = advise(turn(late))
+    assert advice["move"]["alice_gain"] >= 1500
+    assert "out of spite" in advice["beliefs"]
 
 
 def test_an_impatient_player_settles_at_once():
@@ -65,6 +73,17 @@ def test_a_buyer_finds_out_a_seller_who_could_go_lower():
         return {"decision": "AcceptOffer"} if last else one_price(max(125 - 4 * view["round"], 99))(game)
 
     assert played(negotiation(visible=False), player_1=seller)["result"]["agreed_price"] < 95
+
+
+@pytest.mark.parametrize("opening", [85, 100, 119])
+def test_a_seller_who_hardens_does_not_make_a_buyer_forget_its_first_price(opening):
+    def seller(game):
+        view = game["game_state"]
+        if view["phase"] == "offer":
+            return {"product_price": opening}
+        return one_price(80 if view["round"] == 10 else 149)(game)
+
+    assert played(negotiation(visible=False), player_1=seller)["result"]["agreed_price"] < max(opening, 101)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +142,17 @@ def test_a_crumb_is_not_taken_while_it_has_an_offer_left_to_make():
     assert played(match, player_2=holder(0.95, until=99))["result"]["player_1_payoff"] > 0.05 * 70
 
 
+def test_it_never_asks_for_less_than_its_floor():
+    history = played(late_negotiation(0.95, rounds=90), player_2=holder(0.95))["history"]
+    asks = [row["offer"]["price"] - 80 for row in history if row["offer"]["from_player"] == "player_1"]
+    assert LOWEST_FLOOR * 70 <= min(asks) < 35
+
+
+def test_with_the_last_word_it_offers_a_bluffer_nothing_worth_taking_early():
+    history = played(negotiation(), player_1=holder(0.9, until=10))["history"]
+    assert max(row["offer"]["price"] for row in history if row["offer"]["from_player"] == "player_2") < 85
+
+
 def test_a_crumb_is_taken_in_the_very_last_round():
     assert played(late_negotiation(0.95, rounds=94), player_1=holder(0.95))["result"]["agreed_round"] == 99
 
@@ -145,6 +175,15 @@ def test_the_plan_expects_more_from_an_opponent_that_returns_concessions(monkeyp
 
     late = stalled(negotiation(), 3, player_1=holder(0.99), player_2=holder(0.8))
     assert value_of_conceding(0.3) > value_of_conceding(0.0)
+
+
+def test_its_last_word_leaves_more_to_a_type_that_is_known_for_spite(monkeypatch):
+    def last_price(spite):
+        monkeypatch.setattr(HiddenValueCase, "spite", lambda *_: spite)
+        return strategy(turn(late))["product_price"]
+
+    late = stalled(negotiation(), 8, player_1=holder(0.8), player_2=holder(0.99))
+    assert last_price(5.0) > last_price(0.2)
 
 
 def test_a_message_names_no_number_but_the_price():

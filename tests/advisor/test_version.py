@@ -6,7 +6,12 @@ from glee_mcp.advisor import VERSION, strategy
 from glee_mcp.games import FAMILIES
 from tests.games.playouts import playout
 
-DIGESTS = {"advisor-1": "adbfe96e8271ce4f", "advisor-2": "2b698a2a0c83d97f", "advisor-3": "7b669c3393bf6400"}
+DIGESTS = {
+    "advisor-1": "adbfe96e8271ce4f",
+    "advisor-2": "2b698a2a0c83d97f",
+    "advisor-3": "7b669c3393bf6400",
+    "advisor-4": "39c4c3dfb8f877a8",
+}
 """When the advisor's moves change, give it a new VERSION and add its digest here."""
 
 

@@ -18,7 +18,7 @@ FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 STALE_ROUND, STALE_OFFERS, STALE_STEP = 30, 5, 0.01
 """From this round an open game is left if a deal is unlikely, no offer has paid us, and the last few hardly moved."""
 WORTH_HOLDING = 0.5
-"""Once money has sunk to this part of its worth, waiting is not free, and no floor is held."""
+"""If money sinks to this part of its worth by the closing round, waiting is not free, and no floor is held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class HagglingAnalysis(TurnAnalysis):
         self.discount = position.delta ** (position.round - 1)
         self.belief = infer(position.cases, position.clock, position.offered, position.refused)
         self.floor = 0.0
-        """The least gain that we take once an open game is closing."""
+        """The least gain that we take or ask for, in an open game where waiting is free."""
         self.position = position = self._with_resolve(position)
         self.on_table = position.offered[-1][1] if position.answering else -math.inf
         self.move = self._choose()
@@ -71,8 +71,9 @@ class HagglingAnalysis(TurnAnalysis):
         resolve = Resolve.of([position.unit, position.delta, *pies, *position.offered[0]])
         likeliest = max((case for case, _ in self.belief if case.pie > 0), key=self._chance, default=None)
         ladder = position.ladder
-        if likeliest and self.discount > WORTH_HOLDING:
+        if likeliest and position.delta**resolve.closing_round > WORTH_HOLDING:
             self.floor = resolve.floor * likeliest.pie
+            ladder = [ask for ask in ladder if ask >= self.floor] or ladder[:1]
         if likeliest and position.round >= resolve.closing_round:
             # Leaving it no less than we would insist on is what lets two players of this sort close.
             ladder = [ask for ask in ladder if ask <= (1 - HIGHEST_FLOOR) * likeliest.pie] or ladder[-1:]
@@ -98,8 +99,8 @@ class HagglingAnalysis(TurnAnalysis):
 
     @property
     def below_floor(self) -> bool:
-        """Whether an open game is closing on an offer that is too small to reward, with a round left to better it."""
-        return self.last_chance and 0 < self.on_table < self.floor and self.position.round < ROUND_CAP
+        """Whether the offer on the table is too small to reward, with a round left to better it."""
+        return 0 < self.on_table < self.floor and self.position.round < ROUND_CAP
 
     @property
     def faces_greed(self) -> bool:
@@ -111,6 +112,11 @@ class HagglingAnalysis(TurnAnalysis):
     def hope(self) -> float:
         """The chance that some deal pays both players."""
         return sum(guess.weight for case, guesses in self.belief if case.pie > 0 for guess in guesses)
+
+    @property
+    def spite(self) -> float:
+        """How many times likelier than most the opponent is to refuse a small last offer."""
+        return sum(self._chance(case) * case.spite(guesses) for case, guesses in self.belief)
 
     def _choose(self) -> Action:
         position, gain = self.position, self.on_table

@@ -28,6 +28,8 @@ COUPLING = 0.8
 """The power with which a limit follows a demand that is higher than the kind's. Live logs give 0.6, bots 1."""
 SURPRISE = 0.02
 """The least likelihood of a refusal, or of an offer at a loss: no one move rules a kind out."""
+ERRATIC = 0.02
+"""The least density of a demand, so that one unlike any kind's says little about the hidden value."""
 FIRMEST = 2.5
 """The highest `firmness` of a guess. Refusals beyond it raise its `stretch` instead."""
 NEGLIGIBLE = 0.008
@@ -71,10 +73,10 @@ class FittedOpponents:
             ]
         return self._profiles[round_number]
 
-    def takes_last(self, left: float, stalled: bool) -> float:
-        """The chance that it takes an offer that leaves it `left`, when the other choice is no deal."""
+    def takes_last(self, left: float, stalled: bool, spite: float) -> float:
+        """The chance that an opponent with this `spite` takes an offer that leaves it `left`, rather than no deal."""
         chances = self.table["takes_last_stalled" if stalled else "takes_last"]
-        return interpolate(LAST_OFFERS, chances, left) if left > 0 else 0.0
+        return max(1 - spite * (1 - interpolate(LAST_OFFERS, chances, left)), 0.0) if left > 0 else 0.0
 
 
 class RankCurve:
@@ -130,7 +132,14 @@ class HiddenValueCase(NamedTuple):
 
     def reaction(self, guesses: Sequence["OpponentGuess"]) -> float:
         """How far its limit and its demand are expected to fall for each unit of our `generosity`."""
-        total: float = sum(guess.weight * self.opponents.kinds[guess.kind]["reaction"] for guess in guesses)
+        return self._expected("reaction", guesses)
+
+    def spite(self, guesses: Sequence["OpponentGuess"]) -> float:
+        """How many times likelier than most it is to refuse a last offer. Rounded, so that plans can share a cache."""
+        return round(self._expected("spite", guesses), 1)
+
+    def _expected(self, trait: str, guesses: Sequence["OpponentGuess"]) -> float:
+        total: float = sum(guess.weight * self.opponents.kinds[guess.kind][trait] for guess in guesses)
         return total / sum(guess.weight for guess in guesses)
 
     def worth(self, gain: float, round_number: int) -> float:
@@ -209,9 +218,8 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Offers, refused:
         demand = max(case.pie - demands[round_number], 0) + CUSHION
         return [demand / (profile.demand + CUSHION) for profile in case.profiles(clock, round_number)]
 
-    prior = case.prior
-    if offered and max(demands.values()) > case.pie + 1e-9:
-        prior *= SURPRISE**2
+    at_loss = bool(offered) and max(demands.values()) > case.pie + 1e-9
+    prior = case.prior * (SURPRISE**2 if at_loss else 1)
     guesses = [OpponentGuess(index, prior * kind["share"], 1.0, -30.0) for index, kind in enumerate(kinds)]
     if offered:
         (first, _), (last, _) = offered[0], offered[-1]
@@ -219,6 +227,8 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Offers, refused:
             guesses, kinds, levels(first), levels(last), case.profiles(clock, last), strict=True
         ):
             guess.level, guess.drifted = level, profile.drift
+            if at_loss:  # its demands would all count as 0, and so look wonderfully steady
+                continue
             guess.weight *= _density(opening, kind["spread"]) / (max(case.pie - demands[first], 0) + CUSHION)
             if last > first:
                 guess.weight *= _density(level / opening, profile.drift) / (level * (profile.demand + CUSHION))
@@ -239,4 +249,4 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, offered: Offers, refused:
 
 def _density(ratio: float, spread: float) -> float:
     """Student's t with 3 degrees of freedom, of the log: its heavy tails forgive an opponent unlike any fitted."""
-    return 1 / (spread * (1 + (math.log(ratio) / spread) ** 2 / 3) ** 2)
+    return 1 / (spread * (1 + (math.log(ratio) / spread) ** 2 / 3) ** 2) + ERRATIC

@@ -18,6 +18,12 @@ from typing import NamedTuple
 from glee_mcp.advisor.haggling.belief import COUPLING, GENEROUS, Belief, HiddenValueCase, OpponentGuess, refusal
 from glee_mcp.advisor.haggling.clock import RoundClock
 
+BLUFFING = 0.5
+"""How much of what a plan is worth beyond its first ask is written off, since a bluffer would take that ask.
+
+Without it an ask that no fitted opponent accepts looks free, and is lowered only to soften the opponent.
+"""
+
 
 class PlannedOffer(NamedTuple):
     """The values of one offer in the plan. Each list has an entry for each rung, and a tuple one for each case."""
@@ -57,9 +63,10 @@ class OfferPlan:
         self._live = [(case, guesses) for case, guesses in belief if case.pie > 0]
         self._mass = tuple(sum(guess.weight for guess in guesses) for _, guesses in self._live)
         self._stall = sum(mass * case.pie for mass, (case, _) in zip(self._mass, self._live, strict=True))
-        self._stall *= (1 - GENEROUS / 2) / (sum(self._mass) or 1)
+        self._stall *= (1 - GENEROUS) / (sum(self._mass) or 1)
         """An ask above this leaves the opponent so little that it only plays for time."""
         self._softening = [self._softenings(case, guesses, ladder) for case, guesses in self._live]
+        self._spite = [case.spite(guesses) for case, guesses in self._live]
         self._ending = self._endings(self._live or belief)
         self._next: list[list[int | None]] = []
         """For each step and rung refused, the rung to ask next, or None to take the counteroffer."""
@@ -81,7 +88,7 @@ class OfferPlan:
         asks = self.asks(first)
         chance = gain = 0.0
         for case, guesses in belief:
-            softenings = self._softenings(case, guesses, [ask for _, ask in asks])
+            softenings, spite = self._softenings(case, guesses, [ask for _, ask in asks]), case.spite(guesses)
             for guess in guesses:
                 mass, firmness, stalled = guess.weight, guess.firmness, self._is_stall(self.last_ask)
                 for (round_number, ask), ending, softening in zip(asks, self._ending, softenings, strict=False):
@@ -92,7 +99,7 @@ class OfferPlan:
                         above += softening if round_number > self.rounds[0] else 0.0
                         firmness = max(firmness, above / (profile.width * guess.stretch))
                     refusing = (1 - ending) * refusal(firmness) / refusal(before)
-                    deal = mass * (1 - ending - refusing + ending * case.opponents.takes_last(left, stalled))
+                    deal = mass * (1 - ending - refusing + ending * case.opponents.takes_last(left, stalled, spite))
                     chance += deal if round_number == self.rounds[0] else 0.0
                     gain += deal * ask * self.delta ** (round_number - 1)
                     mass, stalled = mass * refusing, self._is_stall(ask)
@@ -144,10 +151,16 @@ class OfferPlan:
             onward = values
             self._next.insert(0, choices)
         step, stays, cost = steps[0], 1 - self._ending[0], self.clock.cost(self.rounds[0] - 2, self.rounds[0])
-        return [
+        values = (
             sum(map(mul, self._mass, worth)) + stays * (value - lost) - cost
             for worth, value, lost in zip(step.worth[self._is_stall(self.last_ask)], onward, step.lost, strict=True)
-        ]
+        )
+        taken = (self._if_taken(ask) for ask in self.ladder)
+        return [value - BLUFFING * max(value - worth, 0) for value, worth in zip(values, taken, strict=True)]
+
+    def _if_taken(self, ask: float) -> float:
+        """What the first ask would be worth if every opponent accepted it."""
+        return sum(map(mul, self._mass, (case.worth(ask, self.rounds[0]) for case, _ in self._live)))
 
     def _step(self, index: int) -> PlannedOffer:
         round_number, ladder, exp = self.rounds[index], self.ladder, math.exp
@@ -155,8 +168,8 @@ class OfferPlan:
         refusing, rows, offers = [], [], []
         lost = reacted = [0.0] * len(ladder)
         slopes: dict[bool, list[list[float]]] = {False: [], True: []}
-        for (case, guesses), softenings in zip(self._live, self._softening, strict=True):
-            lefts, worths, *partings = _deals(case, ladder, round_number)
+        for (case, guesses), softenings, spite in zip(self._live, self._softening, self._spite, strict=True):
+            lefts, worths, *partings = _deals(case, ladder, round_number, spite)
             lefts = [left + (left > 0) * by for left, by in zip(lefts, softenings, strict=True)] if index else lefts
             later, countered = round_number + 1, 0.0
             profiles, counters = case.profiles(self.clock, round_number), case.profiles(self.clock, round_number + 1)
@@ -202,13 +215,13 @@ class OfferPlan:
         return [1 - after / before for before, after in pairwise(staying)]
 
 
-@lru_cache(maxsize=1024)
-def _deals(case: HiddenValueCase, ladder: Sequence[float], round_number: int) -> tuple[list[float], ...]:
+@lru_cache(maxsize=4096)
+def _deals(case: HiddenValueCase, ladder: Sequence[float], round_number: int, spite: float) -> tuple[list[float], ...]:
     """For each rung: what it leaves the opponent, its worth to us, and as a last offer without and after a stall."""
     lefts = [case.pie - ask for ask in ladder]
     worths = [case.worth(ask, round_number) if ask < case.pie else 0.0 for ask in ladder]
     partings = (
-        [worth * case.opponents.takes_last(left, stalled) for left, worth in zip(lefts, worths, strict=True)]
+        [worth * case.opponents.takes_last(left, stalled, spite) for left, worth in zip(lefts, worths, strict=True)]
         for stalled in (False, True)
     )
     return lefts, worths, *partings

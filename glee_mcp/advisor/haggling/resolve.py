@@ -8,11 +8,11 @@ from glee_mcp.advisor.haggling.clock import LAST_SAFE_ROUND
 
 CLOSING_ROUNDS = range(LAST_SAFE_ROUND - 3, LAST_SAFE_ROUND + 1)
 """All lie after the opponents' last call, since giving in before it only rewards their waiting."""
-LOWEST_FLOOR, HIGHEST_FLOOR = 0.15, 0.25
+LOWEST_FLOOR, HIGHEST_FLOOR = 0.2, 0.3
 
 
 class Resolve(NamedTuple):
-    """From `closing_round` we take any offer of at least `floor`, a share of the pie."""
+    """We never go below `floor`, a share of the pie, and from `closing_round` we take any offer that reaches it."""
 
     closing_round: int
     floor: float

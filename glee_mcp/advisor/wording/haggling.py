@@ -26,6 +26,8 @@ LIKELY = 0.5
 """With less hope of a deal than this, nothing is said of what the opponent would accept."""
 WORTH_NAMING = 0.02
 """The least chance at which a hidden value is named."""
+SPITEFUL = 1.5
+"""From this multiple of the usual spite, the advice warns of it."""
 
 
 class HagglingExplainer(Explainer[Haggling]):
@@ -87,6 +89,8 @@ class HagglingExplainer(Explainer[Haggling]):
         if self._ends_now or self.analysis.hope < LIKELY:
             return seen
         if position.round + position.answering >= position.clock.end:
+            if self.analysis.spite >= SPITEFUL:
+                return f"{seen} One who plays like this may refuse a small last offer out of spite."
             return f"{seen} At the very end, most opponents accept any gain."
         return f"{seen} It would probably accept {accepts.format(about(max(self.analysis.opponents_limit(), 0)))}."
 
@@ -123,11 +127,10 @@ class HagglingExplainer(Explainer[Haggling]):
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         if start >= (horizon or ROUND_CAP):
             return last_offer(chance)
-        if len(asks) == 1 and analysis.floor and position.clock.end <= start + 1 < ROUND_CAP:
-            least = about(analysis.floor * position.unit * analysis.discount)
-            plan = f"accept the opponent's next offer if it pays about {least} or more, since the game is near its end"
-        elif len(asks) == 1:
-            plan = f"accept the opponent's next offer if it pays, since {self._why_not_wait(start)}"
+        if len(asks) == 1:
+            floor = analysis.floor * position.unit * analysis.discount if start + 1 < ROUND_CAP else 0
+            least = f" about {about(floor)} or more" if floor else ""
+            plan = f"accept the opponent's next offer if it pays{least}, since {self._why_not_wait(start)}"
         elif end == horizon:
             plan = f"hold out for round {end}, when the opponent must accept your last offer ({self.terms(last)}) "
             plan += "or get $0"
@@ -145,7 +148,7 @@ class HagglingExplainer(Explainer[Haggling]):
     def _why_not_wait(self, start: int) -> str:
         position = self.analysis.position
         if start + 1 >= position.clock.end:
-            return "the game is then at its end"
+            return "the game is near its end"
         if position.delta < 1:
             return f"each round costs you {inflation(position.delta)}"
         return "the opponent is unlikely to concede much more"
