@@ -12,6 +12,9 @@ from glee_mcp.games.wording import listed
 
 NULLABLE = ("last_offer", "seller_message")
 """The fields that the platform itself sends as null."""
+FRACTIONS = ("delta_1", "delta_2", "p")
+AMOUNTS = ("money_to_divide", "product_price")
+HORIZONS = ("max_rounds", "total_rounds")
 
 
 class Option(TypedDict):
@@ -91,16 +94,32 @@ def _analyse(game: object) -> tuple[TurnAnalysis, Menu]:
         raise UsageError("game_state needs its round, a whole number from 1. Pass the pending game unchanged.")
     # The platform leaves a hidden field out, where a dict that was written by hand says None.
     view = {"history": [], **{key: value for key, value in view.items() if value is not None or key in NULLABLE}}
-    for key, value in view.items():
-        if isinstance(value, float) and not math.isfinite(value):
-            raise UsageError(f"{key!s:.60} must be a finite number, not {value}.")
+    _check_numbers(view)
     try:
         menu = FAMILIES[name].menu(view)
         if menu is None:
             raise UsageError(f"The advisor knows no move in the phase {view['phase']!r:.60} of {name}.")
+        if view["phase"] == "decision" and view.get("last_offer", {}) is None:
+            raise UsageError("A decision needs the last_offer that it answers. Pass the pending game unchanged.")
         return ADVISORS[name](view, me), menu
     except UsageError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise UsageError(f"This game_state is not one of {name} ({fault}). Pass the pending game unchanged.") from error
+
+
+def _check_numbers(view: Json) -> None:
+    for key, value in view.items():
+        if not isinstance(value, int | float):
+            continue
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UsageError(f"{key!s:.60} must be a finite number, not {value}.")
+        if key in FRACTIONS and not 0 <= value <= 1:
+            raise UsageError(f"{key} must be from 0 to 1, not {value}. Write 90% as 0.9.")
+        if key in AMOUNTS and value < 0:
+            raise UsageError(f"{key} must be 0 or more, not {value}.")
+        if key in HORIZONS and value < view["round"]:
+            raise UsageError(
+                f"There is no round {view['round']}, as {key} is {value}. Pass the pending game unchanged."
+            )

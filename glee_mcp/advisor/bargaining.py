@@ -22,6 +22,8 @@ CRUMB = 0.05
 """Published agents refuse less than this in the last round, out of spite, from a player who has waited for it."""
 FLINCH = 0.005
 """How much larger than the one before a concession must be, to be put down to the deadline."""
+OVERSHOOT = 0.01
+"""How far a rounded offer may pass the pot."""
 
 
 def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
@@ -54,6 +56,8 @@ class BargainingAnalysis(HagglingAnalysis):
             (refused if row["proposer"] == me else offered).append((row["round"], row["offer"][f"{me}_gain"] / unit))
         if answering:
             offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
+        if any(share > 1 + OVERSHOOT for _, share in offered):
+            raise ValueError("an offer is larger than money_to_divide")
         clock, *tables = settings(view, me)
         delta, their_delta = view[DELTA[me]], view.get(DELTA[OTHER[me]], USUAL_DELTA)
         case = HiddenValueCase.of("bargaining", 1.0, 1.0, *tables)._replace(delta=delta)

@@ -122,6 +122,12 @@ class NegotiationAnalysis(HagglingAnalysis):
         price = move.get("product_price")
         return None if price is None else self.sign * (price - self.value) / self.position.unit
 
+    def outlying_price(self) -> float | None:
+        """The opponent's best price, if that is better for us than any value that it was expected to have."""
+        *expected, _ = self.position.cases
+        best = max((gain for _, gain in self.position.offered), default=0.0)
+        return self._price(best) if best > max(0, *(case.pie for case in expected)) + ROUNDING else None
+
     def value_chances(self) -> list[tuple[float, float]]:
         """Each value that the opponent may have, with its chance, the likeliest first."""
         unit = self.position.unit

@@ -94,6 +94,11 @@ def with_state(game, **changes):
         (lambda game: without(game, "delta_1"), "lacks 'delta_1'"),
         (lambda game: with_state(game, money_to_divide="lots"), "not one of bargaining"),
         (lambda game: with_state(game, delta_1=float("nan")), "delta_1 must be a finite number"),
+        (lambda game: with_state(game, delta_1=90), "delta_1 must be from 0 to 1, not 90"),
+        (lambda game: with_state(game, money_to_divide=-5), "money_to_divide must be 0 or more"),
+        (lambda game: with_state(game, round=13), "no round 13, as max_rounds is 12"),
+        (lambda game: with_state(game, phase="decision"), "needs the last_offer"),
+        (lambda game: with_state(game, phase="decision", last_offer={"player_1_gain": 30_000}), "larger than money"),
     ],
 )
 def test_what_is_no_turn_of_ours_is_refused_with_the_reason(spoil, words):

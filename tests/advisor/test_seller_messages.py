@@ -26,6 +26,7 @@ It's a no-brainer.
 I told you to skip the previous round; this one is worth every cent.
 Honestly? Take it.
 My one sale was low-quality, unfortunately. This unit is a great one.
+Is this another low-quality unit? Not at all. It is the best I have had all game.
 You would be crazy not to buy.
 Most of my units are duds, but this one isn't.
 I wouldn't recommend it if it weren't excellent.

@@ -11,7 +11,7 @@ from glee_mcp.advisor.haggling.belief import COUPLING, HiddenValueCase, Offers, 
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.advisor.haggling.plan import OfferPlan
 from glee_mcp.advisor.haggling.resolve import HIGHEST_FLOOR, Resolve
-from glee_mcp.games import ROUND_CAP, Action
+from glee_mcp.games import Action
 
 FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 """No game is left before this round, unless the chance that a deal can pay both is below this."""
@@ -94,13 +94,18 @@ class HagglingAnalysis(TurnAnalysis):
         return max(zip(self.plan.values, self.position.ladder, strict=True))[1]
 
     @property
+    def last_answer(self) -> bool:
+        """Whether the game ends with this answer, whatever it is."""
+        return self.position.answering and self.position.round >= self.position.clock.last
+
+    @property
     def last_chance(self) -> bool:
         return self.position.answering and self.position.round >= self.position.clock.end
 
     @property
     def below_floor(self) -> bool:
         """Whether the offer on the table is too small to reward, with a round left to better it."""
-        return 0 < self.on_table < self.floor and self.position.round < ROUND_CAP
+        return 0 < self.on_table < self.floor and not self.last_answer
 
     @property
     def faces_greed(self) -> bool:
@@ -124,6 +129,8 @@ class HagglingAnalysis(TurnAnalysis):
             return self.offer(self.best_ask)
         if position.round == position.clock.horizon or not position.ladder:
             return self.accept if gain >= 0 else self.leave
+        if self.last_answer:
+            return self.accept if gain > 0 else self.leave
         if self.below_floor:
             return self.offer(self.best_ask)
         if gain > 0:
@@ -149,7 +156,7 @@ class HagglingAnalysis(TurnAnalysis):
         position, decision = self.position, move.get("decision")
         if decision == self.accept["decision"]:
             return MoveOutlook(self.on_table * self.discount * position.unit)
-        if decision == self.leave["decision"] or (position.answering and position.round == position.clock.horizon):
+        if decision == self.leave["decision"] or self.last_answer:
             return MoveOutlook(0.0)
         ask = self.ask_in(move)
         chance, gain = self.plan.forecast(self.best_ask if ask is None else ask, self.belief)
@@ -158,7 +165,7 @@ class HagglingAnalysis(TurnAnalysis):
     def alternatives(self) -> Sequence[Action]:
         position = self.position
         moves = [self.accept] if self.on_table >= 0 else []
-        if position.answering and position.round == position.clock.horizon:
+        if self.last_answer:
             moves.append(self.leave)
         elif position.ladder:
             # The neighbours of the best ask are nearly as good and say nothing new, so look a little further off.
@@ -171,16 +178,16 @@ class HagglingAnalysis(TurnAnalysis):
         return [move for index, move in enumerate(moves) if move != self.move and move not in moves[:index]]
 
     def opponents_limit(self) -> float:
-        """The least gain, in money, that the opponent probably accepts now."""
+        """The least gain, in money, that the opponent probably accepts now. It is never more than it last asked for."""
         position = self.position
         guesses = [(case, guess) for case, guesses in self.belief for guess in guesses]
         now = position.clock.fitted_round(min(position.round + position.answering, position.clock.end))
-        limit = 0.0
+        limit, conceded = 0.0, max(position.offered[-1][1], 0) if position.offered else 0.0
         for case, guess in guesses:
             profile = case.opponents.at(now)[guess.kind]
             # The median of a logistic limit, given that it lies above what was refused.
             above = profile.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
-            limit += guess.weight * (profile.limit * guess.level**COUPLING + above)
+            limit += guess.weight * max(min(profile.limit * guess.level**COUPLING + above, case.pie - conceded), 0)
         return limit * position.unit
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from glee_mcp.games import Json, Player
+from glee_mcp.games import ROUND_CAP, Json, Player
 
 LAST_SAFE_ROUND = 95
 """The last round that an open game is sure to have."""
@@ -40,6 +40,11 @@ class RoundClock(NamedTuple):
     @property
     def end(self) -> int:
         return self.horizon or self.closing_round
+
+    @property
+    def last(self) -> int:
+        """The round after which none can follow."""
+        return self.horizon or ROUND_CAP
 
     def cost(self, start: int, end: int) -> float:
         """What the rounds after `start`, up to `end`, cost in rank. The few after the last call are free."""

@@ -103,6 +103,8 @@ class OfferPlan:
                     chance += deal if round_number == self.rounds[0] else 0.0
                     gain += deal * ask * self.delta ** (round_number - 1)
                     mass, stalled = mass * refusing, self._is_stall(ask)
+                if round_number >= self.clock.last:
+                    continue
                 profile = case.profiles(self.clock, round_number + 1)[guess.kind]
                 offers = guess.counteroffers(case.pie, profile)
                 gains = (max(min(offer + softening, case.pie), 0) for offer in offers)
@@ -151,16 +153,18 @@ class OfferPlan:
             onward = values
             self._next.insert(0, choices)
         step, stays, cost = steps[0], 1 - self._ending[0], self.clock.cost(self.rounds[0] - 2, self.rounds[0])
-        values = (
+        openings = (
             sum(map(mul, self._mass, worth)) + stays * (value - lost) - cost
             for worth, value, lost in zip(step.worth[self._is_stall(self.last_ask)], onward, step.lost, strict=True)
         )
         taken = (self._if_taken(ask) for ask in self.ladder)
-        return [value - BLUFFING * max(value - worth, 0) for value, worth in zip(values, taken, strict=True)]
+        return [value - BLUFFING * max(value - worth, 0) for value, worth in zip(openings, taken, strict=True)]
 
     def _if_taken(self, ask: float) -> float:
         """What the first ask would be worth if every opponent accepted it."""
-        return sum(map(mul, self._mass, (case.worth(ask, self.rounds[0]) for case, _ in self._live)))
+        return sum(
+            mass * case.worth(ask, self.rounds[0]) for mass, (case, _) in zip(self._mass, self._live, strict=True)
+        )
 
     def _step(self, index: int) -> PlannedOffer:
         round_number, ladder, exp = self.rounds[index], self.ladder, math.exp

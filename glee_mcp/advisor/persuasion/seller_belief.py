@@ -69,6 +69,8 @@ class SellerBelief(NamedTuple):
     p: float
     warnings: Sequence[bool]
     """For each past round, whether its message was most likely a warning."""
+    stance: MessageStance
+    """The first reading of the present message."""
 
 
 def infer_seller(view: Json, setting: str) -> SellerBelief:
@@ -120,7 +122,8 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
             (reading, seen) for reading, seen, group in zip(readings, outcomes, groups, strict=True) if best[group]
         ]
         good_if_pitch = pitch * chance_by_warmth(pitches, good_if_pitch / pitch)
-    return SellerBelief((good_if_pitch + good_if_warning) / mass, pitch / mass, lies / mass, mean_p / mass, warnings)
+    good = (good_if_pitch + good_if_warning) / mass
+    return SellerBelief(good, pitch / mass, lies / mass, mean_p / mass, warnings, readings[-1].stance)
 
 
 def _era(progress: float) -> float:

@@ -96,6 +96,7 @@ CUES: dict[Cue, str] = {
         nothing_special write_home worth_nothing/zero/0/less no/little/zero_value rip_off ripoff scam waste wasting
         wasted lose/losing_?/your_money out_of_pocket a/net_loss throw/throwing_?/your_money seen/had/done_better
         off_day/batch could_?/have_be/been_better can/could_do_better less_than_its/the_price/cost is/its_a_miss
+        low/lower/poor/bad_quality
         mal mala malo mauvais* baja baixa bassa basse faible schlecht* niedrig* minderwertig* ruim scadente defectuos*
         slecht* плох* низк* брак* גרוע* נמוכה سيء* سيئ* ردي*
     """,

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from glee_mcp.advisor.bargaining import BargainingAnalysis
 from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, rounded
+from glee_mcp.advisor.haggling.clock import LAST_CALL
 from glee_mcp.advisor.negotiation import NegotiationAnalysis
 from glee_mcp.advisor.wording.explainer import (
     BY_RANK,
@@ -42,9 +43,7 @@ class HagglingExplainer(Explainer[Haggling]):
         if self.move == analysis.accept:
             return paragraph(f"Accept: it {pays(self._offered)} for certain.", self._why_accept())
         if self.move == analysis.leave:
-            unlikely = "a price that pays you both is too unlikely to wait for"
-            reason = "no round is left" if self._ends_now else unlikely if analysis.hope else "no price pays you both"
-            leave = f"End the game without a deal, at $0. Accepting {pays(self._offered)}, and {reason}."
+            leave = f"End the game without a deal, at $0. Accepting {pays(self._offered)}, and {self._why_leave()}."
             return paragraph(leave, self.money_passed_up())
         chance, gain = analysis.plan.forecast(analysis.best_ask, analysis.belief)
         figures = ""
@@ -60,7 +59,7 @@ class HagglingExplainer(Explainer[Haggling]):
     def certain_payoff(self, move: Action) -> float | None:
         if move.get("decision") == self.analysis.accept["decision"]:
             return self._offered
-        return 0.0 if self._ends_now or move.get("decision") in ("walkaway", "WalkAway") else None
+        return 0.0 if self.analysis.last_answer or move.get("decision") in ("walkaway", "WalkAway") else None
 
     def why_not(self, move: Action) -> str:
         analysis = self.analysis
@@ -86,30 +85,35 @@ class HagglingExplainer(Explainer[Haggling]):
         else:
             moved = (position.offered[-1][1] - position.offered[0][1]) * position.unit
             seen = f"The opponent has {f'conceded {money(moved)}' if moved >= 0.005 else 'not conceded'} so far."
-        if self._ends_now or self.analysis.hope < LIKELY:
+        if self.analysis.last_answer or self.analysis.hope < LIKELY:
             return seen
-        if position.round + position.answering >= position.clock.end:
-            if self.analysis.spite >= SPITEFUL:
-                return f"{seen} One who plays like this may refuse a small last offer out of spite."
-            return f"{seen} At the very end, most opponents accept any gain."
-        return f"{seen} It would probably accept {accepts.format(about(max(self.analysis.opponents_limit(), 0)))}."
+        start, horizon = position.round + position.answering, position.clock.horizon
+        if start < (horizon or LAST_CALL):
+            return f"{seen} It would probably accept {accepts.format(about(self.analysis.opponents_limit()))}."
+        if not horizon:
+            return f"{seen} From about round {LAST_CALL} many opponents take what they can get, but some never yield."
+        if self.analysis.spite >= SPITEFUL:
+            return f"{seen} One who plays like this may refuse a small last offer out of spite."
+        return f"{seen} At the very end, most opponents accept any gain."
 
     @property
     def _offered(self) -> float:
         """What accepting pays, in money."""
         return self.outlook(self.analysis.accept).payoff
 
-    @property
-    def _ends_now(self) -> bool:
-        position = self.analysis.position
-        return position.answering and position.round >= (position.clock.horizon or ROUND_CAP)
-
     def _next_offer(self) -> str:
         return self.phrase(self.move)
 
+    def _why_leave(self) -> str:
+        if self.analysis.last_answer:
+            return "no round is left"
+        if any(case.pie > 0 for case in self.analysis.position.cases):
+            return "a price that pays you both is too unlikely to wait for"
+        return "no price pays you both"
+
     def _why_accept(self) -> str:
         analysis = self.analysis
-        if self._ends_now:
+        if self.analysis.last_answer:
             return "This is the last round, and without a deal you get $0."
         if analysis.last_chance:
             return f"The game ends by round {ROUND_CAP}, perhaps sooner, and without a deal you get $0."
@@ -125,12 +129,12 @@ class HagglingExplainer(Explainer[Haggling]):
         (start, first), (end, last) = asks[0], asks[-1]
         if not analysis.hope:
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
-        if start >= (horizon or ROUND_CAP):
+        if start >= position.clock.last:
             return last_offer(chance)
         if len(asks) == 1:
             floor = analysis.floor * position.unit * analysis.discount if start + 1 < ROUND_CAP else 0
-            least = f" about {about(floor)} or more" if floor else ""
-            plan = f"accept the opponent's next offer if it pays{least}, since {self._why_not_wait(start)}"
+            least = f"about {about(floor)} or more" if floor else "anything"
+            plan = f"accept the opponent's next offer if it pays {least}, since {self._why_not_wait(start)}"
         elif end == horizon:
             plan = f"hold out for round {end}, when the opponent must accept your last offer ({self.terms(last)}) "
             plan += "or get $0"
@@ -204,6 +208,9 @@ class NegotiationExplainer(HagglingExplainer[NegotiationAnalysis]):
             if analysis.surplus <= 0:
                 return "Both values are known, and no price pays you both."
             return f"The two values are {money(analysis.surplus)} apart, which is the gain to share. {firmness}"
+        if (price := analysis.outlying_price()) is not None:
+            bound = "least" if analysis.sign > 0 else "most"
+            return f"By its best offer, the product is worth at {bound} {money(price)} to the opponent. {firmness}"
         likely = [(value, chance) for value, chance in analysis.value_chances()[:4] if chance >= WORTH_NAMING]
         values = joined([f"{money(value)} ({percent(chance)} likely)" for value, chance in sorted(likely)], "or")
         return (

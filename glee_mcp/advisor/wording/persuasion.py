@@ -8,6 +8,8 @@ from glee_mcp.games.wording import about, counted, money, percent
 
 HARDLY_LISTENS = 0.3
 """A buyer whose chance of following a recommendation is below this has yet to be won."""
+SURE_ENOUGH = 0.2
+"""An unclear message is given a meaning if the other one has less than this chance."""
 FEW_ROUNDS = 3
 """With fewer rounds left, the buyer's trust is worth little."""
 
@@ -31,7 +33,7 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
         kept = f"a loss of {money(-earned)}" if earned < 0 else money(earned)
         return (
             f"Never buying again would leave you with {kept}, which is better than the advisor's plan does on average. "
-            f"It still takes some risks, because {BY_RANK}: even a small gain passes many of them."
+            f"The plan still takes some risks, because {BY_RANK}: even a small gain passes many of them."
         )
 
     def _reason(self) -> str:
@@ -59,14 +61,21 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
 
     def beliefs(self) -> str:
         belief = self.analysis.belief
-        unclear = "neither recommending this unit nor warning you"
-        meaning = "recommending this unit" if belief.pitch > 0.8 else "warning you" if belief.pitch < 0.2 else unclear
         heard = len(belief.warnings)
         record = f" It has warned you in {sum(belief.warnings)} of {counted(heard, 'round')}." if heard else ""
-        return (
-            f"The seller seems to be {meaning}. It probably recommends {percent(belief.lies)} of its low-quality "
-            f"units.{record}"
-        )
+        return f"{self._meaning()} It probably recommends {percent(belief.lies)} of its low-quality units.{record}"
+
+    def _meaning(self) -> str:
+        belief = self.analysis.belief
+        pitches = belief.pitch > 0.5
+        meaning = "recommending this unit" if pitches else "warning you"
+        if belief.stance == ("yes" if pitches else "no"):
+            return f"The seller seems to be {meaning}."
+        if belief.stance != "unclear":
+            return f"Despite its words, the seller is probably {meaning}."
+        if min(belief.pitch, 1 - belief.pitch) < SURE_ENOUGH:
+            return f"The message is unclear, but the seller is probably {meaning}."
+        return "The seller seems to be neither recommending this unit nor warning you."
 
     def _odds(self) -> str:
         margin = self.analysis.margin
