@@ -27,7 +27,8 @@ def timed(match: Match, times: Times) -> Action:
 
 
 def print_times(times: Times) -> None:
-    for family, spent in [*sorted(times.items()), ("all", [each for spent in times.values() for each in spent])]:
+    everything = [each for spent in times.values() for each in spent]
+    for family, spent in [*sorted(times.items()), ("all", everything)]:
         print(
             f"  {family}: median {median(spent):.2f} ms, p99 {quantiles(spent, n=100)[-1]:.1f} ms, {len(spent)} moves"
         )
