@@ -12,7 +12,7 @@ from glee_mcp.errors import UsageError
 SHORTEST_KEY = 8
 """Characters. A shorter value is a placeholder such as "x", which must not be cut out of every word."""
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+_ENCODINGS = ["ascii", "cp1252", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "le", "be"))]
 _KEY_NAME = re.compile(r"(?:KEY|SECRET|TOKEN|PASSWORD)(?:_?\d+|_ID)?$", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|glee_(?=\w{20})|Bearer )[\w*.-]{6,}")
 known_keys: set[str] = set()
@@ -20,17 +20,16 @@ known_keys: set[str] = set()
 
 def read_text(path: Path) -> str:
     """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends."""
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
     try:
-        readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1)
+        raw = path.read_bytes()
+        encoding = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+        return raw.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
-    if not readings:
-        raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    # They come best first. `best()` alone takes a short UTF-8 file, such as {"name":"Δbot"}, for Windows-1252.
-    best = max(readings, key=lambda reading: reading.encoding == "utf_8")
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.") from None
 
 
 def one_line(text: object, limit: int = 300) -> str:

@@ -99,9 +99,19 @@ def test_a_text_file_is_read_as_it_was_saved(tmp_path, encoding, text):
     assert read_text(tmp_path / "saved") == text
 
 
-@pytest.mark.parametrize("text", ['{"name":"Δbot"}', "GLEE_AGENT_NAME=김", "GLEE_AGENT_NAME=ÅÄÖ", "HOME=C:\\café→"])
+@pytest.mark.parametrize(
+    "text",
+    ['{"name":"Δbot"}', "GLEE_AGENT_NAME=김", "GLEE_AGENT_NAME=ÅÄÖ", "HOME=C:\\café→", '<meta charset="cp1252">é'],
+)
 def test_short_utf_8_is_not_taken_for_another_encoding(tmp_path, text):
     save(tmp_path / "saved", text)
+    assert read_text(tmp_path / "saved") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+@pytest.mark.parametrize("text", ["Zoë\n", '{"name":"ÅÄÖ"}', "GLEE_SEED=7\n# ÅÄÖ\n", "x" * 300_000 + "é\n"], ids=len)
+def test_a_few_accents_are_enough_to_tell_the_encoding(tmp_path, encoding, text):
+    (tmp_path / "saved").write_bytes(text.encode(encoding))
     assert read_text(tmp_path / "saved") == text
 
 
