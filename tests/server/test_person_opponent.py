@@ -1,7 +1,9 @@
 """The model against the person: the tools hold one seat, and the board and the page the other."""
 
 import asyncio
+import copy
 import json
+import os
 import re
 from collections import defaultdict
 from contextlib import asynccontextmanager
@@ -11,12 +13,14 @@ import pytest
 from mcp import Client
 
 from glee_mcp import create_server
-from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match
+from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match, mend
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen
 from tests.arena.serving import served_arena
 
 HIDDEN = "player_1_value=8123, player_2_value=9876, complete_information=false, max_rounds=10"
+TURNS = int(os.environ.get("HIDDEN_TURNS", "4"))
+"""How far the check of hidden values plays each game. 200 reaches the last turn of every game."""
 
 
 async def call(client, tool, **arguments):
@@ -176,24 +180,30 @@ def variants(family):
     return [each | twin | {"seed": 0, "model": PLAYERS[at % 2]} for at, each in enumerate(grid) for twin in twins]
 
 
-async def first_turns(client, seat, family, model):
-    """What each player is sent in a game's first three turns: the model by the tools, the other by the page."""
+def ends_the_game(match, move):
+    trial = Match(match.family, copy.deepcopy(match.state))
+    trial.play(mend(match.pending("trial"), move, allow_loss=True).action)
+    return trial.over
+
+
+async def sent_before_the_end(client, seat, family, model):
+    """What each player is sent in `TURNS` turns, or up to the last: the model by the tools, the other by the page."""
     game = await start(client, family, model)
     game_id, sent = game["game_id"], {model: [game], OTHER[model]: []}
-    for _ in range(3):
+    for _ in range(TURNS):
         sent[model].append(await call(client, "game_state", game_id=game_id, full=True))
         sent[OTHER[model]].append([seat.overview(), seat.game(game_id)])
         match = seat.arena.own_game(seat.person, game_id)[0].match
         move, mover, round_number = unyielding(match), match.on_turn, match.state["round"]
+        if mover == model and (round_number <= 2 or ends_the_game(match, move)):
+            sent[model].append(await call(client, "advise", game_id=game_id))
+        if ends_the_game(match, move):
+            break
         if mover != model:
             seat.move(game_id, round_number, move, allow_loss=True)
         else:
             turn = {"game_id": game_id, "round": round_number, "allow_loss": True, "wait_seconds": 0}
             sent[model].append(await call(client, "move", **turn, **move))
-        if match.state.get("max_rounds") == 1 or family == "first-price-auction":  # the next move would end it
-            sent[model].append(await call(client, "game_state", game_id=game_id, full=True))
-            sent[OTHER[model]].append(seat.game(game_id))
-            break
     return sent
 
 
@@ -212,7 +222,7 @@ async def test_what_a_seat_is_sent_is_the_same_whatever_is_hidden_from_it(family
             server.player().tracker.games.clear()
             config = {key: value for key, value in variant.items() if key not in ("seed", "model")}
             monkeypatch.setattr(Match, "start", lambda *_, given=(family, config, variant["seed"]): start_match(*given))
-            for player, sent in (await first_turns(client, seat, family, variant["model"])).items():
+            for player, sent in (await sent_before_the_end(client, seat, family, variant["model"])).items():
                 known = json.dumps({key: value for key, value in variant.items() if key not in hidden[player]})
                 texts[player, known].append(re.sub(r'[0-9a-f-]{36}|"response_time_ms": \d+', "", json.dumps(sent)))
     assert all(len(set(twins)) == 1 for twins in texts.values())
