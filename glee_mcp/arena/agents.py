@@ -70,14 +70,21 @@ def add_agents(
     return [each.key for each in keys]
 
 
-def reset_keys(db: sqlite3.Connection, names: Sequence[str], deliver: KeyDelivery) -> None:
-    """Give all of these agents a new key or none, and make them active. `deliver` is as in `add_agents`."""
+def reset_keys(
+    db: sqlite3.Connection, names: Sequence[str], deliver: KeyDelivery, people: bool = False
+) -> list[AgentAccount]:
+    """Give all of these agents a new key or none, make them active, and return them as they were.
+
+    With `people`, those who were added as agents become people. `deliver` is as in `add_agents`.
+    """
     agents = _served_agents(db, names, "no key was changed")
-    keys = [NewKey(agent.name, new_key(agent.person), agent.person) for agent in agents]
+    keys = [NewKey(each.name, new_key(people or each.person), people or each.person) for each in agents]
     deliver(keys)
     with transaction(db):
         for agent, new in zip(agents, keys, strict=True):
-            db.execute("UPDATE agents SET key_hash = ?, active = 1 WHERE id = ?", (_hashed(new.key), agent.id))
+            changes = _hashed(new.key), new.person, agent.id
+            db.execute("UPDATE agents SET key_hash = ?, person = ?, active = 1 WHERE id = ?", changes)
+    return agents
 
 
 def deactivate_agents(db: sqlite3.Connection, names: Sequence[str]) -> None:
@@ -134,6 +141,10 @@ def agent_with_id(db: sqlite3.Connection, agent: int) -> AgentAccount:
     return AgentAccount(*db.execute(f"{_AGENT} WHERE id = ?", (agent,)).fetchone())
 
 
+def has_people(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM agents WHERE served AND person").fetchone())
+
+
 def cooldown_end(db: sqlite3.Connection, agent: int) -> float:
     return float(db.execute("SELECT cooldown_until FROM agents WHERE id = ?", (agent,)).fetchone()[0])
 
@@ -160,7 +171,7 @@ def _require_free_names(db: sqlite3.Connection, keys: Sequence[NewKey]) -> None:
         raise UsageError(
             f"The name '{first}' is taken, so no agent was added. Already there: {len(keys) - len(new)} of these "
             f'{len(keys)} names. Add a latecomer by name alone, as in add-agent "{new[0] if new else "NAME"}" with the '
-            "same --people and --url, if any. Replace a lost key with reset-key."
+            "same --people and --url, if any. reset-key replaces a lost key, and with --people gives an agent a link."
         )
     taken = {HOUSE_NAME, *stored}
     for name, *_ in keys:

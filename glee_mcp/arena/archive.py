@@ -47,32 +47,32 @@ def replay(db: sqlite3.Connection, served: bool, game_id: str) -> Json:
     return _record(row)
 
 
-def write_jsonl(db: sqlite3.Connection, out: TextIO) -> int:
+def write_jsonl(db: sqlite3.Connection, out: TextIO, label: str | None = None) -> int:
     count = 0
-    for row in _oldest_first(db):
+    for row in _oldest_first(db, label):
         out.write(to_json({"version": EXPORT_VERSION, **_record(row)}) + "\n")
         count += 1
     return count
 
 
-def write_csv(db: sqlite3.Connection, out: TextIO) -> int:
+def write_csv(db: sqlite3.Connection, out: TextIO, label: str | None = None) -> int:
     writer = csv.writer(out)
     seat_columns = [f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS]
-    label = ["label"] if exercise_labels(db) else []
-    writer.writerow([*_GAME_COLUMNS, *seat_columns, "config", *label])
+    last = ["label"] if exercise_labels(db) else []
+    writer.writerow([*_GAME_COLUMNS, *seat_columns, "config", *last])
     count = 0
-    for game in map(_summary, _oldest_first(db)):
+    for game in map(_summary, _oldest_first(db, label)):
         seats = [game["players"][player][key] for player in PLAYERS for key in _SEAT_COLUMNS]
-        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, to_json(game["config"]), *map(game.get, label)]
+        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, to_json(game["config"]), *map(game.get, last)]
         writer.writerow(map(csv_cell, cells))
         count += 1
     return count
 
 
-def _oldest_first(db: sqlite3.Connection) -> Iterator[sqlite3.Row]:
+def _oldest_first(db: sqlite3.Connection, label: str | None) -> Iterator[sqlite3.Row]:
     # Page by page: one long read, behind a slow pipe, would keep a serving arena's log file from being reused.
-    query, last = "SELECT * FROM finished WHERE number > ? ORDER BY number LIMIT ?", 0
-    while rows := db.execute(query, (last, MAX_PAGE)).fetchall():
+    query, last = "SELECT * FROM finished WHERE number > ?1 AND (?2 IS NULL OR label = ?2) ORDER BY number LIMIT ?3", 0
+    while rows := db.execute(query, (last, label, MAX_PAGE)).fetchall():
         yield from rows
         last = rows[-1]["number"]
 

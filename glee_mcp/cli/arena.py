@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from glee_mcp.cli.arena_output import DEFAULT_URL, print_keys, print_standings
+from glee_mcp.cli.arena_output import DEFAULT_URL, OFF, print_keys, print_standings, tell_of_arena
 from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Sources, parse_name, parse_rate_limit, parse_setting, parse_url
@@ -24,11 +24,9 @@ from glee_mcp.text import one_line
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import KeyDelivery
-    from glee_mcp.arena.options import ArenaOptions
 
 T = TypeVar("T")
 
-_OFF = "off"
 _SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)\s*s?"
 
 app = new_app("Serve an arena of your own, manage its agents, mark them, and export its games.")
@@ -83,7 +81,8 @@ def serve(
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
 
-    from glee_mcp.arena.exercises import open_exercise
+    from glee_mcp.arena.agents import has_people
+    from glee_mcp.arena.exercises import exercise_labels, open_exercise
     from glee_mcp.arena.platform import Arena
     from glee_mcp.arena.served import ArenaServer, allow_many_connections
     from glee_mcp.listening import listen, url_of
@@ -92,30 +91,13 @@ def serve(
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listen(host, port) as listener, _store() as db:
+        earlier = exercise_labels(db)
         options = open_exercise(db, options) if options.label else options
         server = ArenaServer(Arena(db, options))
-        turn, wait = (_OFF if each is None else f"{each:g} s" for each in (options.turn_seconds, options.house_after))
         say(f"The arena is listening on {url_of(listener)}")
-        say(f"Rate limit {options.rate_limit or _OFF}, turn clock {turn}, house after {wait}, home {sources.home}")
-        if options.families:
-            what = f"The exercise '{options.label}'" if options.label else "It"
-            say(f"{what} deals {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
-        _tell_of_settings(options)
-        say("Make a key with: glee-mcp arena add-agent NAME")
+        tell_of_arena(options, sources.home, earlier, has_people(db))
         gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
-
-
-def _tell_of_settings(options: "ArenaOptions") -> None:
-    """Say which settings an exercise leaves to the draw, and which fixed ones cannot stay hidden."""
-    for family in options.families:
-        if options.label and (drawn := options.settings.drawn_keys(family)):
-            say(f"Still drawn for each {family} game: {', '.join(drawn)}. Use --set to make them alike for all.")
-        if hidden := options.settings.hidden_keys(family):
-            say(
-                f"Warning: {family} can hide {', '.join(hidden)} from a seat, but a fixed value is public once the "
-                "first rated game ends. Practice games draw theirs afresh. For a secret, leave it to the draw."
-            )
 
 
 _Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)]
@@ -135,24 +117,31 @@ def add_agent(
     """Add agents, all or none, and print their keys, one a line. A key is shown only this once, and works at once."""
     from glee_mcp.arena.agents import add_agents
 
-    if url and not people:
-        raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
     deliver, names = _key_printer(url, roster, out), _names(names, roster)
     with _store() as db:
         add_agents(db, names, people, deliver)
-    if roster or out:
+    if roster or out or people:
         span = f", from '{names[0]}' to '{names[-1]}'" * (len(names) > 1)
         say(f"Added {len(names)}{span}. The keys are {f'only in {out}' if out else 'shown only this once'}.")
 
 
 @app.command()
-def reset_key(names: _Names = None, roster: _Roster = None, url: _Url = None, out: _Out = None) -> None:
+def reset_key(
+    names: _Names = None,
+    roster: _Roster = None,
+    people: Annotated[bool, typer.Option("--people", help="Make agents people, who get a link too.")] = False,
+    url: _Url = None,
+    out: _Out = None,
+) -> None:
     """Replace a key, and a person's link, at once. The games and marks are kept, and a deactivated agent is back."""
     from glee_mcp.arena.agents import reset_keys
 
     deliver, names = _key_printer(url, roster, out), _names(names, roster)
     with _store() as db:
-        reset_keys(db, names, deliver)
+        before = reset_keys(db, names, deliver, people)
+    say(f"Replaced {len(before)}. The old keys and links no longer work.")
+    if back := [agent.name for agent in before if not agent.active]:
+        say(f"No longer deactivated: {one_line(', '.join(back))}")
 
 
 @app.command()
@@ -161,16 +150,17 @@ def standings(
     format: Annotated[Literal["table", "csv", "json"], typer.Option(case_sensitive=False)] = "table",
 ) -> None:
     """Give everyone on the served arena a mark from 0 to 100, with its 95% interval."""
-    from glee_mcp.arena.exercises import exercise_labels
+    from glee_mcp.arena.exercises import exercise_labels, unlabelled_games_since
     from glee_mcp.arena.standings import standings
 
-    label = _parse_flag("--label", label, parse_name, None)
     with _store() as db:
-        if label and label not in (labels := exercise_labels(db)):
-            fix = f"Choose from: {one_line(', '.join(labels))}" if labels else "Check GLEE_HOME, or leave out --label"
-            raise UsageError(f"No exercise has the label '{label}'. {fix}.")
-        rows = standings(db, label, time.time())
+        label, labels = _stored_label(db, label), exercise_labels(db)
+        rows, missed = standings(db, label, time.time()), unlabelled_games_since(db, label) if label else 0
     print_standings(rows, format)
+    if labels and not label:
+        say(f"These marks pool every rated game. For one exercise, add --label: {one_line(', '.join(labels))}")
+    if missed:
+        say(f"Rated games that were served with no --label since '{label}' began, and are not counted: {missed}")
     if not rows:
         say("The served arena in this GLEE_HOME has no agent yet.")
     if playing := sum(row.unfinished > 0 for row in rows):
@@ -191,14 +181,15 @@ def export(
     format: Annotated[
         Literal["jsonl", "csv"], typer.Option(case_sensitive=False, help="jsonl has every move; csv has a row a game.")
     ] = "jsonl",
+    label: Annotated[str | None, _option("NAME", "Write only this exercise's games.")] = None,
 ) -> None:
     """Write every finished game to stdout as UTF-8, oldest first."""
     from glee_mcp.arena.archive import write_csv, write_jsonl
 
     with _store() as db, export_stream() as out:
-        count = (write_csv if format == "csv" else write_jsonl)(db, out)
+        count = (write_csv if format == "csv" else write_jsonl)(db, out, _stored_label(db, label))
     if not count:
-        say("The arena in this GLEE_HOME has no finished game yet.")
+        say(f"{'That exercise' if label else 'The arena in this GLEE_HOME'} has no finished game yet.")
 
 
 @contextmanager
@@ -211,6 +202,12 @@ def _store() -> Iterator[sqlite3.Connection]:
             yield db
         except sqlite3.Error as error:
             raise store_error(home / FILE_NAME, error) from None
+
+
+def _stored_label(db: sqlite3.Connection, given: str | None) -> str | None:
+    from glee_mcp.arena.exercises import known_label
+
+    return _parse_flag("--label", given, lambda text: known_label(db, parse_name(text)), None)
 
 
 def _names(given: list[str] | None, roster: Path | None) -> list[str]:
@@ -235,7 +232,7 @@ def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default:
 
 
 def _parse_seconds(text: str) -> float | None:
-    if text.lower() == _OFF:
+    if text.lower() == OFF:
         return None
     if not (match := re.fullmatch(_SECONDS, text)):
         raise ValueError("must be a number of seconds, like 30, or off.")

@@ -1,9 +1,11 @@
-"""What `glee-mcp arena` prints for a class: keys and standings."""
+"""What `glee-mcp arena` prints for a host or a class: what is served, keys and standings."""
 
 import csv
 import json
 import os
+import time
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -14,15 +16,61 @@ from glee_mcp.text import csv_cell
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import NewKey
+    from glee_mcp.arena.options import ArenaOptions
     from glee_mcp.arena.standings import Standing
 
 DEFAULT_URL = "http://127.0.0.1:8000"
+OFF = "off"
+
+
+def tell_of_arena(options: "ArenaOptions", home: Path, earlier_labels: Sequence[str], has_people: bool) -> None:
+    """Say what is served: its limits, its season and its games."""
+    clocks = _clocks(options.turn_seconds, options.house_after)
+    say(f"Rate limit {options.rate_limit or OFF}, {clocks}, home {home}")
+    if has_people:
+        say(f"For people: {_clocks(options.person_turn_seconds, options.person_house_after)}")
+    if options.opens_at is not None:
+        say(f"Rated games start from {_local_time(options.opens_at)}")
+    if options.closes_at is not None:
+        has_passed = options.closes_at <= time.time()
+        say(f"No rated game starts after {_local_time(options.closes_at)}" + ", which has passed!" * has_passed)
+    if options.families:
+        is_new = options.label not in earlier_labels
+        what = f"The {'new ' * is_new}exercise '{options.label}'" if options.label else "It"
+        say(f"{what} deals {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
+    if earlier_labels and not options.label:
+        say(f"Warning: these games count in no exercise. To go on with '{earlier_labels[0]}', give it as --label.")
+    _tell_of_settings(options)
+    say("Make a key with: glee-mcp arena add-agent NAME")
+
+
+def _clocks(*seconds: float | None) -> str:
+    turn, wait = (OFF if each is None else f"{each:g} s" for each in seconds)
+    return f"turn clock {turn}, house after {wait}"
+
+
+def _local_time(at: float) -> str:
+    return datetime.fromtimestamp(at).astimezone().isoformat(" ", "minutes")
+
+
+def _tell_of_settings(options: "ArenaOptions") -> None:
+    """Say which settings an exercise leaves to the draw, and which fixed ones cannot stay hidden."""
+    for family in options.families:
+        if options.label and (drawn := options.settings.drawn_keys(family)):
+            say(f"Still drawn for each {family} game: {', '.join(drawn)}. Use --set to make them alike for all.")
+        if hidden := options.settings.hidden_keys(family):
+            say(
+                f"Warning: {family} can hide {', '.join(hidden)} from a seat, but a fixed value is public once the "
+                "first rated game ends. Practice games draw theirs afresh. For a secret, leave it to the draw."
+            )
 
 
 def print_keys(keys: Sequence["NewKey"], url: str | None, as_csv: bool, file: Path | None) -> None:
     """Print each key, with a person's link beside it in CSV or else on the next line. A `file` gets the CSV instead."""
     from glee_mcp.arena.agents import person_link
 
+    if url and not any(key.person for key in keys):
+        raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
     rows = [[name, key, *([person_link(url or DEFAULT_URL, key)] if person else [])] for name, key, person in keys]
     header = ["name", "key", "link"][: max(map(len, rows))]
     if file:
@@ -82,7 +130,9 @@ def _write_table(out: TextIO, rows: Sequence["Standing"]) -> None:
         mark, interval = ("-", "") if row.mark is None else (row.mark, f"{row.mark_low} to {row.mark_high}")
         counts = {"forfeited": row.forfeits, "left open": row.left_open, "void": row.void, "unfinished": row.unfinished}
         notes = [f"{count} {what}" for what, count in counts.items() if count]
-        notes += ["one seat only"] * (bool(row.player_1_games) != bool(row.player_2_games))
+        fewer, more = sorted((row.player_1_games, row.player_2_games))
+        if fewer < more:
+            notes.append(f"seats {row.player_1_games} and {row.player_2_games}" if fewer else "one seat only")
         notes += ["deactivated"] * (not row.active)
         line = f"{row.rank or '':>4}  {set_cell_size(row.name, width)}  {mark:>5}  {interval:>13} {row.games:>5}"
         print(f"{line}  {', '.join(notes)}".rstrip(), file=out)

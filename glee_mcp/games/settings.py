@@ -224,7 +224,8 @@ def _read(key: str, given: object, families: Sequence[str], several: bool) -> li
     else:
         parts = list(given) if isinstance(given, Iterable) else [given]
     if not parts or (len(parts) > 1 and not several):
-        raise UsageError(f"{key} takes one value here, not '{one_line(given, 40)}'. Only eval compares several.")
+        fix = "Write decimals with a point, as in 0.9. Only eval compares several values."
+        raise UsageError(f"{key} takes one value here, not '{one_line(given, 40)}'. {fix}")
     values = []
     for part in parts:
         for family, allowed in ranges.items():

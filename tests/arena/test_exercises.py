@@ -72,6 +72,18 @@ async def test_marks_agree_with_the_export_and_list_everyone(exercise, run):
     assert "Choose from: week3, week2" in run("standings", "--label", "week4")[2]
 
 
+async def test_standings_say_which_games_they_pool_or_miss(exercise, staged, run):
+    for at, label in enumerate([None, "week3", None, "week3", None, "week4", None]):
+        await (exercise(label) if label else staged()).agent(f"student {at}").play("bargaining")
+    assert [run("standings", "--label", label)[2][-11:] for label in ("WEEK3", "week4")] == [
+        "counted: 2\n",
+        "counted: 1\n",
+    ]
+    assert "pool every rated game" in run("standings")[2]
+    assert [json.loads(line)["number"] for line in run("export", "--label", "week3")[1].splitlines()] == [2, 4]
+    assert run("export", "--label", "week5", "--format", "csv")[:2] == (2, "")
+
+
 async def test_equal_play_gets_equal_marks_whichever_seats_it_had(exercise):
     stage = exercise(house_after=3)
     for pair, games in enumerate([1, 1, 1, 2, 3]):
@@ -125,15 +137,33 @@ def test_an_exercise_knows_what_it_leaves_to_the_draw_and_what_it_cannot_hide(fa
     assert (given.drawn_keys(family), given.hidden_keys(family)) == (drawn, hidden)
 
 
-@pytest.mark.slow
-def test_serve_tells_of_drawn_settings_and_warns_of_fixed_hidden_ones(run, monkeypatch):
+@pytest.fixture
+def serve(run, monkeypatch):
+    """What `arena serve` says before it serves."""
     monkeypatch.setattr("glee_mcp.arena.served.ArenaServer.run", lambda server, listeners: None)
     monkeypatch.setattr("signal.signal", lambda number, handler: None)
     monkeypatch.setattr("gc.freeze", lambda: None)
-    flags = "serve", "--port", "0", "--label", "week3", "--family", "bargaining", "--set"
-    told = run(*flags, SPLIT)[2]
+    return lambda *flags: run("serve", "--port", "0", *flags)[2]
+
+
+@pytest.mark.slow
+def test_serve_tells_what_a_teacher_may_have_forgotten(serve, run):
+    assert "Warning" not in (plain := serve()) and "For people" not in plain
+    assert "The new exercise 'week3'" in serve("--label", "week3", "--family", "bargaining")
+    assert "The exercise 'week3' deals bargaining\n" in serve("--label", "Week3")
+    assert "Did you mean 'week3'?" in serve("--label", "wek3")
+    run("add-agent", "Ann", "--people")
+    told = serve("--closes", "2020-01-01T10:00")
+    assert "count in no exercise. To go on with 'week3'" in told and "2020-01-01 10:00" in told and "passed" in told
+    assert "For people: turn clock 240 s, house after 30 s" in told
+
+
+@pytest.mark.slow
+def test_serve_tells_of_drawn_settings_and_warns_of_fixed_hidden_ones(serve):
+    flags = "--label", "week3", "--family", "bargaining", "--set"
+    told = serve(*flags, SPLIT)
     assert "Still drawn for each bargaining game: messages_allowed." in told and "Warning" not in told
-    assert "Warning: bargaining can hide delta_1 from a seat" in run(*flags, "delta_1=0.9")[2]
+    assert "Warning: bargaining can hide delta_1 from a seat" in serve(*flags, "delta_1=0.9")
 
 
 async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exercise):

@@ -133,3 +133,18 @@ def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, db, sav
         assert "nothing was changed" in run(*command, "--out", str(links))[2]
     assert links.read_text(encoding="utf-8") == first
     assert [agent_with_key(db, row["key"]).name for row in csv.DictReader(io.StringIO(first))] == ["Ann", "Ben"]
+
+
+def test_those_who_were_added_as_agents_by_mistake_can_get_links(run, db):
+    old = run("add-agent", "Ann")[1].strip()
+    status, out, err = run("reset-key", "Ann", "--url", "http://127.0.0.1:9")
+    assert (status, out) == (2, "") and "Add --people" in err and agent_with_key(db, old)
+    run("deactivate-agent", "Ann")
+    _, out, err = run("reset-key", "Ann", "--people", "--url", "http://127.0.0.1:9")
+    key, link = out.split()
+    assert agent_with_key(db, key).person and link == f"http://127.0.0.1:9/play#{key}"
+    assert "No longer deactivated: Ann" in err
+
+
+def test_a_name_with_no_quotes_is_seen_to_make_two_people(run):
+    assert "Added 2, from 'Jo' to 'Roth'" in run("add-agent", "Jo", "Roth", "--people")[2]

@@ -50,6 +50,7 @@ ADDED = {
     "docs > graph context > settings",
     *(f"glee-mcp > arena > serve > --{name}" for name in ("family", "set", "label")),
     *(f"glee-mcp > arena > add-agent > --{name}" for name in ("roster", "people", "url", "out")),
+    "glee-mcp > arena > export > --label",
     *(f"glee-mcp > arena > {name}" for name in ("reset-key", "standings")),
     *(f"replies > {tool} > percentile" for tool in ("autoplay", "game_state", "move")),
     *(f"tools > queue > {name}" for name in ("settings", "from_round")),
