@@ -21,8 +21,8 @@ class MistakeKind(NamedTuple):
 
 
 KINDS = {
-    "asked_too_much": MistakeKind("asking for too much", "Leave the other side enough to say yes."),
-    "asked_too_little": MistakeKind("asking for too little", "Ask for more, and concede later if you must."),
+    "asked_too_much": MistakeKind("claiming too much for yourself", "Leave the other side enough to say yes."),
+    "asked_too_little": MistakeKind("offering the other side too much", "Keep more, and concede later if you must."),
     "accepted_too_soon": MistakeKind("accepting too soon", "When waiting costs you little, make a counteroffer."),
     "held_out": MistakeKind("turning down a good offer", "Weigh each offer against what waiting costs you."),
     "gave_up": MistakeKind("giving up on a deal that could pay", "Any gain beats the $0 of no deal."),

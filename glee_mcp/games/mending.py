@@ -250,7 +250,7 @@ class _Mender:
             # The larger part is at least half the total, so the second subtraction is exact.
             move[rest] = total - move[kept]
             move[kept] = total - move[rest]
-        self.notes.append(f"{_subject(rest)} is the rest, {money(move[rest])}.")
+        self.notes.append(f"In your offer, {_subject(rest)} is the rest, {money(move[rest])}.")
 
     def _drop(self, key: str, move: Json) -> None:
         """Leave out a key that this move does not take, unless it gives the move a second meaning."""

@@ -67,7 +67,7 @@ _SWITCH = _Range(words=_TRUTH)
 _AMOUNT, _DELTA = _Range(1, MAX_AMOUNT), _Range(0.01, 1)
 _ROUNDS = _Range(1, ROUND_CAP, whole=True)
 _OFFERS = {
-    "max_rounds": _Range(1, ROUND_CAP, whole=True, words={OPEN: OPEN}),
+    "max_rounds": _Range(1, ROUND_CAP, whole=True, words=dict.fromkeys((OPEN, "none", "unlimited"), OPEN)),
     "complete_information": _SWITCH,
     "messages_allowed": _SWITCH,
 }

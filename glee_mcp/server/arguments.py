@@ -22,7 +22,7 @@ MAX_WAIT_SECONDS = 25
 """Claude Desktop drops a call after about a minute, even one that succeeded."""
 SETTINGS_HELP = (
     'Practice: "key=value, ..."; the rest is drawn. Bargaining: money_to_divide, delta_1, delta_2 (0.9 loses 10% a '
-    "round). Negotiation: player_1_value (seller's), player_2_value (buyer's). Both: max_rounds, "
+    "round). Negotiation: player_1_value (seller's), player_2_value (buyer's). Both: max_rounds (or open), "
     "complete_information, messages_allowed. Persuasion: product_price, p, v, total_rounds."
 )
 
@@ -90,7 +90,8 @@ class QueueArguments(Arguments, Generic[FamilyName]):
     settings: Text | None = Field(None, description=SETTINGS_HELP)
     like: Text | None = Field(None, description="Practice: the id of a game to try again.")
     from_round: Annotated[int, _AS_NUMBER] | None = Field(
-        None, description="With like: the round to play anew; to undo, the game's `undo_round`. The game may be open."
+        None,
+        description="With like: the round to play anew; to undo, the game's `undo_round`. An open game ends unrated.",
     )
     wait_seconds: Wait = 20
     full: Full = False

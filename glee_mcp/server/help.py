@@ -69,7 +69,7 @@ def _opponents_of(family: str, by_role: dict[str, list[Opponent]]) -> list[str]:
 async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     settings = player.settings
     where = "the local arena" if settings.local else settings.platform
-    scope = f"in {family}" if family else "over bargaining, negotiation and persuasion"
+    scope = f"in {family}" if family else "over bargaining, negotiation and persuasion (1000 for one not played)"
     apart = [name for name in families(settings) if name not in PLATFORM_FAMILIES]
     others = f' Each game has its own too, also {joined(apart)}: ask for "leaderboard {apart[0]}".' if apart else ""
     others *= family is None

@@ -64,6 +64,12 @@ def advice_faults(advice, view):
         yield "a stall comes with no plan"
     if advice["expected_payoff"] < 0 and view["phase"] != "buyer_decision":
         yield "its plan pays less than walking away"
+    if (price := amounts("accept a price of about $", advice["beliefs"])) and view["phase"] == "decision":
+        is_selling = view["current_player"] == "player_1"
+        if (view["last_offer"]["price"] - price[0]) * (1 if is_selling else -1) > 0.011:
+            yield "the opponent would accept only less than it has offered"
+    if "worth the risk" in why and " instead, " in why:
+        yield "a lie is worth its risk, and also costs money"
     if "expect no deal" in why and "would probably accept" in advice["beliefs"]:
         yield "it expects both no deal and an acceptance"
     if any(money(move[key]) not in why for key in ("alice_gain", "product_price", "my_share", "bid") if key in move):

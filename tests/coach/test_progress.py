@@ -80,7 +80,7 @@ async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
         await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
         stats, past = await host.stats(), await host.past_games()
     assert "2 games on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
-    assert "asking for too little" in stats["summary"] and stats["retry"]["like"] == asked["game_id"]
+    assert "offering the other side too much" in stats["summary"] and stats["retry"]["like"] == asked["game_id"]
     assert asked["game_id"] not in stats["summary"] and "in no average if you chose its opponent" in stats["summary"]
     marks = [(game.get("practice"), game.get("assisted")) for game in past["games"]]
     assert marks == [(None, True), (True, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"

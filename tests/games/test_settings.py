@@ -20,6 +20,7 @@ def draws(family, given, count=200):
     [
         ("max_rounds=6, player_1_value=8000", "max_rounds=6, player_1_value=8000"),
         ("player_1_value = $8,000; Max-Rounds=Open,", "max_rounds=open, player_1_value=8000"),
+        ("max_rounds=none", "max_rounds=open"),
         (["p=1/2", "delta_1=90% messages_allowed=off"], "delta_1=0.9, messages_allowed=false, p=0.5"),
         ({"max_rounds": None, "delta_1": 1, "v": 1e4}, "delta_1=1, max_rounds=open, v=10000"),
         (None, ""),

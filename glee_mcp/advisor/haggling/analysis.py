@@ -177,18 +177,19 @@ class HagglingAnalysis(TurnAnalysis):
             moves += [self.offer(ask) for _, ask in sorted([ranked[0], *filter(None, sides)], reverse=True)]
         return [move for index, move in enumerate(moves) if move != self.move and move not in moves[:index]]
 
-    def opponents_limit(self) -> float:
-        """The least gain, in money, that the opponent probably accepts now. It is never more than it last asked for."""
+    def highest_ask(self) -> float:
+        """The most that the opponent probably grants us now. It is never less than it last offered."""
         position = self.position
         guesses = [(case, guess) for case, guesses in self.belief for guess in guesses]
         now = position.clock.fitted_round(min(position.round + position.answering, position.clock.end))
-        limit, conceded = 0.0, max(position.offered[-1][1], 0) if position.offered else 0.0
+        ask, conceded = 0.0, max(position.offered[-1][1], 0) if position.offered else 0.0
         for case, guess in guesses:
             profile = case.opponents.at(now)[guess.kind]
             # The median of a logistic limit, given that it lies above what was refused.
             above = profile.width * guess.stretch * math.log(1 + 2 * math.exp(guess.firmness))
-            limit += guess.weight * max(min(profile.limit * guess.level**COUPLING + above, case.pie - conceded), 0)
-        return limit * position.unit
+            limit = max(profile.limit * guess.level**COUPLING + above, 0)
+            ask += guess.weight * max(case.pie - limit, conceded)
+        return ask
 
 
 def rounded(amount: float, unit: float) -> float:

@@ -77,8 +77,12 @@ class HagglingExplainer(Explainer[Haggling]):
             return f"{BY_RANK}, and the chance of a better deal is worth more rank than the risk costs"
         return super().why_not(move)
 
-    def opponents_firmness(self, accepts: str) -> str:
-        """How the opponent has moved, and what it `accepts`, a phrase with `{}` for its least acceptable gain."""
+    @abstractmethod
+    def rough_terms(self, ask: float) -> str:
+        """An estimated ask as the opponent would see it, to follow "accept"."""
+
+    def opponents_firmness(self) -> str:
+        """How the opponent has moved, and what it would accept."""
         position = self.analysis.position
         if len(position.offered) < 2:
             seen = "It is too early to tell how firm the opponent is."
@@ -89,7 +93,7 @@ class HagglingExplainer(Explainer[Haggling]):
             return seen
         start, horizon = position.round + position.answering, position.clock.horizon
         if start < (horizon or LAST_CALL):
-            return f"{seen} It would probably accept {accepts.format(about(self.analysis.opponents_limit()))}."
+            return f"{seen} It would probably accept {self.rough_terms(self.analysis.highest_ask())} now."
         if not horizon:
             return f"{seen} From about round {LAST_CALL} many opponents take what they can get, but some never yield."
         if self.analysis.spite >= SPITEFUL:
@@ -171,9 +175,12 @@ class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
     def terms(self, ask: float) -> str:
         return f"{money(self._gain(ask))} for you"
 
+    def rough_terms(self, ask: float) -> str:
+        return f"about {about(max(1 - ask, 0) * self.analysis.position.unit)} for itself"
+
     def beliefs(self) -> str:
         analysis = self.analysis
-        words = self.opponents_firmness("about {} for itself now")
+        words = self.opponents_firmness()
         if DELTA[OTHER[analysis.me]] in analysis.view:
             return words
         rates = [f"{inflation(delta)} ({percent(chance)} likely)" for delta, chance in analysis.delta_chances().items()]
@@ -202,8 +209,13 @@ class NegotiationExplainer(HagglingExplainer[NegotiationAnalysis]):
     def terms(self, ask: float) -> str:
         return f"a price of {money(self.analysis.offer(ask)['product_price'])}"
 
+    def rough_terms(self, ask: float) -> str:
+        analysis, offered = self.analysis, self.analysis.position.offered
+        price, last = (analysis.offer(each)["product_price"] for each in (ask, offered[-1][1] if offered else 0))
+        return f"a price of about {about(price, last)}"
+
     def beliefs(self) -> str:
-        analysis, firmness = self.analysis, self.opponents_firmness("a price that gains it about {} now")
+        analysis, firmness = self.analysis, self.opponents_firmness()
         if analysis.surplus is not None:
             if analysis.surplus <= 0:
                 return "Both values are known, and no price pays you both."

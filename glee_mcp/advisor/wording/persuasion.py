@@ -57,7 +57,8 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
         if move == self.move:
             return words
         later = view["round"] < view["total_rounds"]
-        return paragraph(words, self._odds(), "Any other difference comes from the later rounds." * later)
+        reason = "The rest comes from the later rounds, in which a gain or loss here changes the risks worth taking."
+        return paragraph(words, self._odds(), reason * later)
 
     def beliefs(self) -> str:
         belief = self.analysis.belief
@@ -143,6 +144,8 @@ class SellerExplainer(Explainer[SellerAnalysis]):
             reason = "the buyer is hardly listening, so there is little to lose"
         elif left < FEW_ROUNDS:
             reason = "too few rounds are left for the buyer's trust to matter"
+        elif self.money_passed_up():
+            reason = "it gambles the buyer's trust on the chance of a top result"
         return (
             f"Recommend this unit, although it is low quality. That is a lie, which the rules allow: {reason}. {sells}"
         )
