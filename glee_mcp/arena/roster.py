@@ -156,7 +156,7 @@ def _is_title(first: _Row, rest: list[_Row]) -> bool:
         mark.search(str(first)) and 2 * sum(bool(mark.search(str(row))) for row in rest) <= len(rest)
         for mark in (_TITLE, _NO_NAME)
     )
-    lacks_an_id = len(first.filled) > 1 and not is_worded and all(_NO_NAME.search(str(row)) for row in rest)
+    lacks_an_id = not is_worded and all(_NO_NAME.search(str(row)) for row in rest)
     if after_a_gap or is_narrow or has_odd_words or lacks_an_id:
         raise _Unclear(f"line {first.line}, {first}, could be a heading or a name. {_ADD_HEADER}")
     return False

@@ -66,6 +66,8 @@ def test_a_name_keeps_its_comma(saved, text):
         ("Microeconomics\n\n" + PLAIN, "a heading or a name"),
         ("R2D2\n" + PLAIN, "a heading or a name"),
         ("Wer,Nummer\nAnn,1\nBen,2\n", "a heading or a name"),
+        ("Email\nann@example.org\nben@example.org\n", "a heading or a name"),
+        ("ID\n1001\n1002\n", "a heading or a name"),
         ("Name,Team name\nAnn,Reds\n", "several columns"),
         ("Name,Group\nLee, Ann,1\n", "more cells"),
         ("Name,Group\nAnn,1\n,2\n", "line 3, '2', has no name"),
@@ -74,7 +76,7 @@ def test_a_name_keeps_its_comma(saved, text):
         ("Name\nAnn\nFirst name,Last name\nJo,Roth\n", "both look like a header"),
         ("Name\nAnn\x1b[2J\n", "printable"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_an_unclear_list_is_refused_with_the_cause(saved, text, cause):
     with pytest.raises(UsageError, match=cause):
