@@ -191,3 +191,11 @@ def test_a_message_names_no_number_but_the_price():
         assert [float(each) for each in re.findall(r"\d+(?:\.\d+)?", row["offer"]["message"])] == [
             row["offer"]["price"]
         ]
+
+
+def test_the_plan_promises_to_accept_no_amount_that_would_then_be_refused():
+    first, *prices = 9940, 8030, 9760, 8560, 9500, 8820, 9240
+    counters = [{"decision": "RejectOffer", "product_price": price} for price in prices]
+    match = negotiation(8000.0, 12_000.0, rounds=None, visible=False)
+    why = advise(turn(match, {"product_price": first}, *counters))["why"]
+    assert "settle for the opponent's next offer unless it is a poor one" in why and "or more" not in why

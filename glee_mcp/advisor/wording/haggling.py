@@ -135,10 +135,12 @@ class HagglingExplainer(Explainer[Haggling]):
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         if start >= position.clock.last:
             return last_offer(chance)
-        if len(asks) == 1:
+        if len(asks) == 1 and start + 1 < position.clock.end:
+            plan = f"settle for the opponent's next offer unless it is a poor one, since {self._why_not_wait()}"
+        elif len(asks) == 1:
             floor = analysis.floor * position.unit * analysis.discount if start + 1 < ROUND_CAP else 0
             least = f"about {about(floor)} or more" if floor else "anything"
-            plan = f"accept the opponent's next offer if it pays {least}, since {self._why_not_wait(start)}"
+            plan = f"accept the opponent's next offer if it pays {least}, since the game is near its end"
         elif end == horizon:
             plan = f"hold out for round {end}, when the opponent must accept your last offer ({self.terms(last)}) "
             plan += "or get $0"
@@ -153,13 +155,11 @@ class HagglingExplainer(Explainer[Haggling]):
             return f"This offer only plays for time: the plan is to {plan}."
         return f"If it is refused, {plan}."
 
-    def _why_not_wait(self, start: int) -> str:
+    def _why_not_wait(self) -> str:
         position = self.analysis.position
-        if start + 1 >= position.clock.end:
-            return "the game is near its end"
         if position.delta < 1:
             return f"each round costs you {inflation(position.delta)}"
-        return "the opponent is unlikely to concede much more"
+        return "further rounds are unlikely to gain you much"
 
 
 class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
