@@ -17,10 +17,11 @@ from graph_agent.evaluation.results.files import checked_output, write_report
 from graph_agent.evaluation.results.gate import checked_conditions, judge
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.phrases import first_few
+from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary, SkippedEntrant
-from graph_agent.evaluation.resuming import check_folder, open_checkpoint, open_in_folder
+from graph_agent.evaluation.resuming import check_folder, open_checkpoint, open_in_folder, tell_of_other_run
 from graph_agent.evaluation.run_folder.games_file import write_csv
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.writer import RunWriter
@@ -173,6 +174,8 @@ def evaluate(
             checkpoint = open_checkpoint(environment.home, plan, loaded, resume, news)
         unfinished = True
         try:
+            if with_model and all(policy.describe() for policy in loaded) and not checkpoint.count():
+                tell_of_other_run(environment.home, plan, loaded, news)
             tally = Tally(plan, by)
             run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next, folder)
             with news:
@@ -184,6 +187,8 @@ def evaluate(
                 with news:
                     adjust_summary(summary, plan, checkpoint.results(), news)
             summary["skipped"] = skipped
+            if folder and folder.edited:
+                summary["edited"] = folder.edited
             summary["gate"] = judge(summary, conditions, first_skipped=0 in entries.skipped) if conditions else None
             if csv_path:
                 write_csv(csv_path, plan, checkpoint.results())
@@ -202,6 +207,11 @@ def _announce(plan: Plan, with_model: bool, has_model_options: bool, news: Progr
     """Say how the options were understood, where that could surprise."""
     if any(values[1:] for values in plan.settings.values.values()):
         news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {plan.settings.in_words()}.")
+    if plan.round_robin and plan.scenarios < FEWEST_SCENARIOS <= plan.games * len(plan.families):
+        news.say(
+            f"Each deal is played in both seats, so these are {plan.scenarios} deals, and a verdict takes "
+            f"{FEWEST_SCENARIOS}. Double --games for one."
+        )
     if has_model_options and not with_model:
         news.say("No policy here is a model player, so the model's options and limits do nothing.")
     if plan.unassisted and not with_model:

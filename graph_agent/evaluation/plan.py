@@ -55,6 +55,26 @@ class Plan:
         later = [str(self.settings), self.role, self.opponent_kind, self.has_rival]
         return [*first, self.turn_seconds, *(later if any(later) else ()), *["unassisted"] * self.unassisted]
 
+    def options(self) -> dict[str, str]:
+        """Each part of `identity`, in the words of a command."""
+        values = {
+            "the policies": " ".join(self.names[: len(self.tested)]),
+            "--family": " ".join(self.families),
+            "--games": str(self.games),
+            "--field": f"{self.field} (version {self.field_version})",
+            "--round-robin": self.round_robin,
+            "--seed": str(self.seed),
+            "GLEE_TURN_SECONDS": f"{self.turn_seconds:g}",
+            "--set": str(self.settings),
+            "--role": self.role,
+            "--opponent": self.names[-1] if self.has_rival else self.opponent_kind,
+            "--unassisted": self.unassisted,
+        }
+        return {
+            name: name if value is True else f"{name} {value}" if value else f"no {name}"
+            for name, value in values.items()
+        }
+
     @property
     def tested(self) -> range:
         """The places of the policies that are under test."""

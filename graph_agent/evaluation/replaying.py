@@ -71,6 +71,8 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
         yield "The game stops here, since the other side's recorded moves answered another move."
     else:
         yield "The game stops here, where the other side failed to move."
+    if difference and difference[1].player != row.player:
+        yield "The other side was the first to move otherwise, so it has changed, and the two results do not compare."
     if difference:
         yield f"Before: {_ending(before | {'hidden': ''}, row.percentile, row.outcome == PROVIDER_REFUSAL)}"
     else:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from glee_mcp.errors import StoreError
 from glee_mcp.games import counted
 from graph_agent.evaluation.checkpoint import Checkpoint, CheckpointInUse, RunPolicies
 from graph_agent.evaluation.entrants import Entrant
@@ -34,9 +35,7 @@ class _InterruptedRun(NamedTuple):
 
 def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: bool, progress: Progress) -> Checkpoint:
     """Policies that their settings describe fully resume unasked. With a user's code, only the user knows."""
-    descriptions = [policy.describe() for policy in policies]
-    told_apart_by = [text or policy.source for text, policy in zip(descriptions, policies, strict=True)]
-    ours = RunPolicies(_digest(told_apart_by), all(descriptions))
+    ours = _run_policies(policies)
     folder, stem = home / "eval", _digest(plan.identity())
     waiting = list(_interrupted_runs(folder, stem, plan))
     ours_waiting = [run for run in waiting if run.policies in (ours, None)]  # the first format does not say
@@ -64,6 +63,17 @@ def open_checkpoint(home: Path, plan: Plan, policies: Sequence[Policy], resume: 
     return _claimed(
         Checkpoint(folder / f"{stem}-{time.time_ns()}-{secrets.token_hex(2)}.sqlite", plan), ours, ours_waiting, None
     )
+
+
+def tell_of_other_run(home: Path, plan: Plan, policies: Sequence[Policy], progress: Progress) -> None:
+    """Say if these players have games waiting from another command, which a forgotten option would pay for again."""
+    with suppress(StoreError):  # another run's damaged file is no reason to stop this one
+        ours = _run_policies(policies)
+        if found := next((run for run in _interrupted_runs(home / "eval", "", plan) if run.policies == ours), None):
+            progress.say(
+                f"Starting over: an interrupted run of these policies waits in {found.path}, but it had other options, "
+                "or no --out. To go on with it, stop this run and repeat that command exactly."
+            )
 
 
 def check_folder(folder: RunWriter, plan: Plan, policies: Sequence[Policy], resume: bool) -> None:
@@ -98,8 +108,8 @@ def open_in_folder(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], p
         if games := plan.games_in(checkpoint.count()):
             progress.say(f"Resuming: {games:,} of {plan.games_in(plan.scenarios):,} games are played.")
         for place, played in enumerate(folder.interrupted.policies if games and folder.interrupted else ()):
-            if records[place].fingerprint != played.fingerprint:
-                records[place] = replace(records[place], fingerprint=None)
+            if played.edited or records[place].fingerprint != played.fingerprint:
+                records[place] = replace(records[place], fingerprint=None, edited=True)
                 progress.say(
                     f"Warning: the file of {plan.names[place]} has been edited since those games. If it now plays "
                     "otherwise, this run mixes two versions: stop it, and name a new folder with --out."
@@ -116,6 +126,12 @@ def open_in_folder(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], p
 
 def _uses_advisor(policy: Policy) -> bool:
     return isinstance(policy, AdvisorPolicy) or bool(getattr(policy, "hybrid", False))
+
+
+def _run_policies(policies: Sequence[Policy]) -> RunPolicies:
+    descriptions = [policy.describe() for policy in policies]
+    told_apart_by = [text or policy.source for text, policy in zip(descriptions, policies, strict=True)]
+    return RunPolicies(_digest(told_apart_by), all(descriptions))
 
 
 def _folder_policies(policies: Sequence[Policy]) -> RunPolicies:

@@ -108,3 +108,12 @@ def test_a_model_with_other_settings_starts_over(change, capsys):
         for settings, words in (({}, "Stopped"), ({}, "Resuming"), (change, "Starting over"), ({}, "Resuming")):
             evaluate(LangChainNegotiationAgent(base_url=server.base_url, **settings), **RUN, token_budget=500)
             assert words in capsys.readouterr().err
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("change", [{"unassisted": True}, {"out": "run"}])
+def test_a_changed_option_does_not_pay_for_a_models_games_again_in_silence(change, capsys):
+    with scripted_model(lambda request: MOVE) as server:
+        for options in ({}, change):
+            evaluate(LangChainNegotiationAgent(base_url=server.base_url), **RUN, **options, token_budget=500)
+            assert ("an interrupted run of these policies waits" in capsys.readouterr().err) == bool(options)

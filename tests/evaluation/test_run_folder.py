@@ -101,7 +101,8 @@ def test_an_interrupted_run_is_read_whole_deals_only_and_resumes_after_a_move():
     assert partial["policies"][0]["games"] == 5 and "unfinished, with 5 of 12 games" in partial["stopped"]
     shutil.move("run", "moved")
     before = files("moved")["games.csv"]
-    for options, words in (({}, "add --resume"), ({"seed": 1, "resume": True}, "other options")):
+    other = {"seed": 1, "unassisted": True, "resume": True}
+    for options, words in (({}, "add --resume"), (other, "other options .* it had --seed 0, no --unassisted[.]")):
         with pytest.raises(UsageError, match=words):
             evaluate(halves, **RUN, **options, out="moved")
     assert files("moved")["games.csv"] == before
@@ -278,6 +279,8 @@ def test_report_can_count_one_family_alone():
 @pytest.mark.slow
 def test_resuming_an_edited_file_warns_and_records_no_version_for_it(capsys):
     interrupt(str(write("mine.py", HALVES.format(share=0.5))), out="run")
-    evaluate(str(write("mine.py", HALVES.format(share=0.75))), **RUN, out="run", resume=True)
+    summary = evaluate(str(write("mine.py", HALVES.format(share=0.75))), **RUN, out="run", resume=True)
+    assert summary["edited"] == report(["run"])["edited"] == ["mine:strategy"]
+    assert "may mix two versions: mine:strategy" in Path("run/report.html").read_text(encoding="utf-8")
     assert "has been edited since those games" in capsys.readouterr().err
     assert json.loads(Path("run/run.json").read_bytes())["policies"][0]["fingerprint"] is None

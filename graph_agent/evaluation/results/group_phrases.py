@@ -45,6 +45,8 @@ def number(record: Json, name: str, suffix: str = "") -> str:
     if value is None:
         return "-"
     text = _size(name, value)
+    if suffix and "baseline" in record and value < 0 and is_clear(record, name):
+        return f"-{text.lstrip('-')}"  # also if it rounds to zero, or the interval would seem to hold that
     return f"+{text}" if "baseline" in record and not text.startswith("-") else text
 
 

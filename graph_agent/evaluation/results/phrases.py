@@ -95,7 +95,8 @@ def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
     if all(each["clearly_below_leader"] is None for each in others):
         return f"{title}: too few rated games to tell which policy is better. That takes {FEWEST_SCENARIOS} deals."
     if len(others) == 1:
-        return f"{title}: {summary['comparisons'][0]['verdict']}."
+        [only] = summary["comparisons"]
+        return f"{title}: {only['verdict']}" + (f", {basis(only)}." if "runs" in summary else ".")
     close = [each["name"] for each in others if not each["clearly_below_leader"]]
     unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
     leads = f"{title}{' (unpaired)' * unpaired}: {leader['name']} leads"
@@ -198,6 +199,11 @@ def fault_totals(policy: PolicyRating) -> str:
     totals = {name: sum(counts) for name, counts in fault_counts(policy).items()}
     totals["timeouts"] = sum(each["timeouts"] for each in policy["families"].values())
     return ", ".join(f"{name} {total:,}" for name, total in totals.items() if total) or "none of its own"
+
+
+def edited(summary: EvalSummary) -> list[str]:
+    names = ", ".join(first_few(summary.get("edited", []), 3))
+    return [f"Edited before the run was resumed, so the games may mix two versions: {names}."] if names else []
 
 
 def myopic_games(summary: EvalSummary) -> list[str]:

@@ -108,7 +108,7 @@ def _standings(summary: EvalSummary, width: int, title: str = "House rating") ->
     if more := len(policies) - len(shown):
         lines.append(line(f"... and {more:,} more", 2))
     if marked:
-        lines.append(line("* Not clearly below the leader.", 2))
+        lines.append(line("* Not clearly below the leader, when the two are compared deal by deal.", 2))
     return [line(f"{title}, with its 95% interval", style="bold"), *lines]
 
 
@@ -116,6 +116,7 @@ def _notes(summary: EvalSummary) -> list[Text]:
     """What must be known to read the standings rightly."""
     forfeits = [f"{note}, which lowers its rating." for note in phrases.forfeits(summary)]
     notes = [line(note, style="bold") for note in phrases.first_few(forfeits, MOST_NOTES, "policies forfeited")]
+    notes += [line(note, style="bold", limit=300) for note in phrases.edited(summary)]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
     notes += [line("Not every game has been played: see the end.", style="bold")] if summary["stopped"] else []
     return notes + [line(note, limit=300) for note in phrases.rival(summary) + phrases.myopic_games(summary)]

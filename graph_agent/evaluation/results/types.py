@@ -175,6 +175,8 @@ class EvalSummary(TypedDict):
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]
     """The policy that was given as the opponent."""
+    edited: NotRequired[list[str]]
+    """The policies whose file changed between an interruption and the resumed run."""
     dataset: NotRequired[str]
     """Where the games come from, if they were imported."""
     myopic_games: NotRequired[int]

@@ -38,6 +38,8 @@ class PolicyRecord:
     fingerprint: str | None
     """The SHA-256 of its settings or else of the file that its `spec` names."""
     temperature: float | None = None
+    edited: bool = False
+    """Whether its file changed before the run was resumed. Then it has no fingerprint."""
 
     @classmethod
     def of(cls, policy: Policy, spec: str | None) -> "PolicyRecord":
@@ -70,6 +72,11 @@ class Manifest:
     checksum: float | None = None
     """The sum of those rows' `games_file.checksum`."""
     summary: Json | None = None
+
+    @property
+    def edited(self) -> list[str]:
+        """The names of the policies whose games may be those of two versions."""
+        return [name for name, policy in zip(self.plan.names, self.policies, strict=False) if policy.edited]
 
     def write(self, folder: Path) -> None:
         versions = {"glee_mcp": version("glee-mcp"), "field": self.plan.field_version}

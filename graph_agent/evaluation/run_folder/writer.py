@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
-from glee_mcp.text import csv_cell
+from glee_mcp.text import csv_cell, one_line
 from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.results.files import full_path, looks_like_policy
 from graph_agent.evaluation.results.types import EvalSummary
@@ -136,9 +136,16 @@ class RunWriter:
             ended.write(self.path)
         self._manifest = ended
 
+    @property
+    def edited(self) -> list[str]:
+        return self._manifest.edited if self._manifest else []
+
     def refuse_other_plan(self, plan: Plan) -> None:
         if self.interrupted and self.interrupted.plan.identity() != plan.identity():
-            raise self.taken("an unfinished run with other options or policies. Repeat that run's command to resume it")
+            ours = plan.options()
+            theirs = [words for option, words in self.interrupted.plan.options().items() if ours[option] != words]
+            had = one_line(", ".join(theirs), 400)
+            raise self.taken(f"an unfinished run with other options or policies: it had {had}. Repeat its command")
 
     def taken(self, by: str) -> UsageError:
         return UsageError(f"{self.path} holds {by}, or name another folder with --out.")
