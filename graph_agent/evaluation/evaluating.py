@@ -174,7 +174,7 @@ def evaluate(
             checkpoint = open_checkpoint(environment.home, plan, loaded, resume, news)
         unfinished = True
         try:
-            if with_model and all(policy.describe() for policy in loaded) and not checkpoint.count():
+            if with_model and checkpoint.resumes_unasked and not checkpoint.count():
                 tell_of_other_run(environment.home, plan, loaded, news)
             tally = Tally(plan, by)
             run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next, folder)

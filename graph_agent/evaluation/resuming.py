@@ -128,18 +128,17 @@ def _uses_advisor(policy: Policy) -> bool:
     return isinstance(policy, AdvisorPolicy) or bool(getattr(policy, "hybrid", False))
 
 
-def _run_policies(policies: Sequence[Policy]) -> RunPolicies:
+def _run_policies(policies: Sequence[Policy], path_prefix: str = "") -> RunPolicies:
+    """Each is told apart by its settings, or else by its file's path after `path_prefix`."""
     descriptions = [policy.describe() for policy in policies]
-    told_apart_by = [text or policy.source for text, policy in zip(descriptions, policies, strict=True)]
+    files = [policy.source and policy.source.removeprefix(path_prefix) for policy in policies]
+    told_apart_by = [text or file for text, file in zip(descriptions, files, strict=True)]
     return RunPolicies(_digest(told_apart_by), all(descriptions))
 
 
 def _folder_policies(policies: Sequence[Policy]) -> RunPolicies:
     """A file under the working folder counts by its relative path, so that a whole project can be moved."""
-    descriptions, here = [policy.describe() for policy in policies], f"{Path.cwd().resolve()}{os.sep}"
-    files = [policy.source and policy.source.removeprefix(here) for policy in policies]
-    told_apart_by = [text or file for text, file in zip(descriptions, files, strict=True)]
-    return RunPolicies(_digest(told_apart_by), all(descriptions))
+    return _run_policies(policies, f"{Path.cwd().resolve()}{os.sep}")
 
 
 def _interrupted_runs(folder: Path, stem: str, plan: Plan) -> Iterator[_InterruptedRun]:
