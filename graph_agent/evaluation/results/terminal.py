@@ -108,7 +108,7 @@ def _standings(summary: EvalSummary, width: int, title: str = "House rating") ->
     if more := len(policies) - len(shown):
         lines.append(line(f"... and {more:,} more", 2))
     if marked:
-        lines.append(line("* Not clearly below the leader, when the two are compared deal by deal.", 2))
+        lines.append(line(f"* Not clearly below the leader, by {phrases.correction(summary['comparisons'])}.", 2))
     return [line(f"{title}, with its 95% interval", style="bold"), *lines]
 
 
