@@ -9,8 +9,8 @@ import pytest
 from glee_mcp.coach.progress import Progress
 from glee_mcp.journal.writer import MIGRATIONS, Attribution, Journal
 from tests.advisor.playing import bargaining, turn
-from tests.released.running import restore
 from tests.server.test_tools import chat
+from tests.stored_data.running import FIRST, restore
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ async def test_a_risk_that_brought_the_most_possible_is_no_mistake_to_try_again(
 
 
 def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(home):
-    restore("home/journal.sql", home / "journal.db")
+    restore(FIRST / "home/journal.sql", home / "journal.db")
     with closing(sqlite3.connect(home / "journal.db")) as db, db:
         db.execute("UPDATE turns SET chosen_by = 'host' WHERE chosen_by IS NOT NULL")
     with closing(Journal(home, "local", "ada")) as journal:

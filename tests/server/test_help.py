@@ -3,6 +3,8 @@
 import json
 import re
 import shlex
+from importlib.metadata import entry_points
+from unittest.mock import patch
 
 import pytest
 import typer
@@ -11,8 +13,14 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, PLAYERS, describe_settings
 from tests.coach.reading import CODE
 from tests.player.simulated import simulated_platform, skipping_waits
-from tests.released.surface import command_app
 from tests.server.test_tools import chat
+
+
+def command_app(name):
+    [script] = entry_points(group="console_scripts", name=name)
+    with patch.object(typer.Typer, "__call__", autospec=True) as start:
+        script.load()()
+    return start.call_args.args[0]
 
 
 async def read(host, uri):

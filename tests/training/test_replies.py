@@ -15,6 +15,7 @@ from graph_agent.training import GleeConfig, make_env, train
 from graph_agent.training.run.folder import open_run
 from graph_agent.usage import Usage
 from tests.models.serving import Http, completion, scripted_model
+from tests.stored_data.running import FIRST, restore
 from tests.training import scripts
 from tests.training.scripts import QUOTE, SMALLEST, over_http, password_config, relay, team
 from tests.training.test_language import ADD, CODING, answered
@@ -32,9 +33,7 @@ def episodes():
 
 
 def restore_format_1():
-    RUN.mkdir()
-    with closing(sqlite3.connect(RUN / "run.db")) as db:
-        db.executescript(Path(scripts.__file__).with_name("run_format_1.sql").read_text("utf-8"))
+    restore(FIRST / "training/run.sql", RUN / "run.db")
 
 
 def test_no_role_is_read_with_its_thinking():

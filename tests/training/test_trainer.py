@@ -17,6 +17,7 @@ from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, regi
 from graph_agent.training.run import recorder
 from graph_agent.training.run.folder import open_run
 from graph_agent.usage import Usage
+from tests.stored_data.running import FIRST, restore
 from tests.training import scripts
 from tests.training.scripts import QUOTE, password_config, team
 from tests.training.test_plugins import Quiz
@@ -208,9 +209,7 @@ def test_a_plugins_crash_is_one_line_with_its_place():
 
 
 def test_a_run_of_the_first_format_resumes(model):
-    RUN.mkdir()
-    with closing(sqlite3.connect(RUN / "run.db")) as db:
-        db.executescript(Path(scripts.__file__).with_name("run_format_1.sql").read_text("utf-8"))
+    restore(FIRST / "training/run.sql", RUN / "run.db")
     calls = model(team())
     result = train(password_config(**scripts.SMALLEST))
     assert (outcomes(result), result.test.after, calls) == (["kept"], 1, [])

@@ -1,6 +1,6 @@
 """A policy that draws from the global `random`, keeps memory by game, and makes mistakes.
 
-The stored results and checkpoints name this file and its lines, so record them again after any edit.
+The stored checkpoint names this file and its lines, so leave it as it is.
 """
 
 import random

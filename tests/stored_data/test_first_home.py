@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.models.serving import scripted_model
-from tests.released.running import (
-    DATA,
+from tests.stored_data.running import (
     EXPORTS,
+    FIRST,
     Installed,
     finish_served_game,
     next_turn,
@@ -16,14 +16,14 @@ from tests.released.running import (
     without_new_keys,
 )
 
-REPLIES = json.loads(stored("home/replies.json"))
+REPLIES = json.loads(stored(FIRST / "home/replies.json"))
 
 
 @pytest.fixture
 def ours(tmp_path):
     installed = Installed(tmp_path)
     for name in ("arena", "journal"):
-        restore(f"home/{name}.sql", installed.home / f"{name}.db")
+        restore(FIRST / f"home/{name}.sql", installed.home / f"{name}.db")
     return installed
 
 
@@ -31,7 +31,7 @@ def ours(tmp_path):
     "name", [pytest.param(name, marks=[] if name == "games.jsonl" else [pytest.mark.slow]) for name in EXPORTS]
 )
 def test_each_export_is_what_the_release_printed(name, ours):
-    assert ours.glee_mcp(EXPORTS[name]) == stored(f"home/{name}")
+    assert ours.glee_mcp(EXPORTS[name]) == stored(FIRST / f"home/{name}")
 
 
 def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
@@ -84,6 +84,6 @@ def test_the_player_file_gives_the_model_its_settings_and_prompts(ours, monkeypa
     with scripted_model(lambda request: {"decision": "accept", "alice_gain": 50}) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
         command = ours.command("graph_agent", "eval --family bargaining --games 2 --json")
-        ours.run([*command, str(DATA / "home/player.toml")])
+        ours.run([*command, str(FIRST / "home/player.toml")])
     assert {"Ask for most.", "Take any offer."} <= {request.system for request in server.requests}
     assert {(request["model"], request["temperature"]) for request in server.requests} == {("small", 0.25)}

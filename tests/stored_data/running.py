@@ -1,10 +1,7 @@
-"""What the recording script and the tests both do to an installed version, through its commands alone."""
+"""What the tests do to stored data, through the commands alone."""
 
-import hashlib
-import json
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -17,10 +14,8 @@ import httpx
 from glee_mcp import strategy
 from tests.hosts.hosting import PATIENCE, eventually, on_stdio, started
 
-DATA = Path(__file__).with_name("data")
-FIRST_ADVISOR = Path(__file__).with_name("first_advisor")
+FIRST = Path(__file__).with_name("43662a8")
 FAKE_KEY = "glee_not_a_real_key"
-POLICY = "moody.py:strategy"
 EXPORTS = {
     "games.jsonl": "export",
     "games.csv": "export --format csv",
@@ -28,13 +23,6 @@ EXPORTS = {
     "arena.jsonl": "arena export --format jsonl",
     "arena.csv": "arena export --format csv",
 }
-EVALS = {
-    "advisor": "advisor --games 12",
-    "policy": f"{POLICY} --games 20",
-    "holdout": f"{POLICY} advisor --games 6 --field holdout --family ultimatum --family first-price-auction",
-    "round_robin": f"{POLICY} advisor --games 6 --round-robin",
-}
-INTERRUPTED = ("advisor", "policy")
 
 
 @dataclass
@@ -43,8 +31,6 @@ class Installed:
 
     folder: Path
     python: str = sys.executable
-    first_advisor: bool = False
-    """Whether the advisor plays the first release's moves."""
 
     @property
     def home(self):
@@ -52,10 +38,7 @@ class Installed:
 
     @property
     def env(self):
-        env = os.environ | {"GLEE_HOME": str(self.home), "GLEE_AGENT_NAME": "ada"}
-        if self.first_advisor:
-            env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(FIRST_ADVISOR), env.get("PYTHONPATH")]))
-        return env
+        return os.environ | {"GLEE_HOME": str(self.home), "GLEE_AGENT_NAME": "ada"}
 
     def command(self, package, arguments):
         return [self.python, "-P", "-m", package, *arguments.split()]
@@ -68,15 +51,9 @@ class Installed:
     def glee_mcp(self, arguments):
         return self.run(self.command("glee_mcp", arguments))[0]
 
-    def eval_command(self, name, options=""):
-        shutil.copy(DATA / "moody.py", self.folder)
-        return self.command("graph_agent", f"eval {EVALS[name]} --seed 7 --json {options}")
-
-    def evaluate(self, name, options=""):
-        """The summary, with a digest for each bulky list of replays, and what was said on stderr."""
-        printed, said = self.run(self.eval_command(name, options))
-        printed = re.sub(r"(needs a message), not a yes or no\. Write [^.]*", r"\1", printed)  # a hint that was added
-        return json.loads(printed, object_hook=_digest_replays), said
+    def glee_agent(self, arguments):
+        """What it printed, and what it said on stderr."""
+        return self.run(self.command("graph_agent", arguments))
 
     def tools(self):
         return on_stdio(self.env, self.command("glee_mcp", "serve"))
@@ -94,20 +71,6 @@ class Installed:
             with httpx.Client(base_url=url[0], headers=headers, timeout=PATIENCE, trust_env=False) as client:
                 yield client
 
-    def surface(self):
-        with self.arena() as client:
-            script = str(Path(__file__).with_name("surface.py"))
-            return json.loads(self.run([self.python, "-P", script, str(client.base_url)])[0])
-
-
-def _digest_replays(part):
-    if "worst_games" in part:
-        for game in part["worst_games"]:
-            game.pop("match_id", None)  # the first release has none
-            del game["ending"], game["hidden"]  # sentences for people, which have been reworded
-        part["worst_games"] = hashlib.sha256(json.dumps(part["worst_games"], sort_keys=True).encode()).hexdigest()[:16]
-    return part
-
 
 def next_turn(client):
     return eventually(lambda: client.get("/api/agent/games/pending").json())[0]
@@ -124,8 +87,8 @@ def finish_served_game(client):
             play_turn(client, turn)
 
 
-def stored(name):
-    return (DATA / name).read_bytes().decode()
+def stored(path):
+    return path.read_bytes().decode()
 
 
 def restore(dump, path):
