@@ -13,13 +13,23 @@ from starlette.types import ASGIApp
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
 
+KEEP_ALIVE_SECONDS = 130
+"""Longer than a turn, so that a slow move never meets a connection that is just being closed."""
+
 
 def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
     """No WebSockets, no banner, and no log but errors. `options` are more of uvicorn's."""
-    # Left to choose, uvicorn would take httptools, which does not bound the size of headers.
-    options = {"http": "h11", "loop": "asyncio", **options}
     return uvicorn.Config(
-        app, ws="none", log_config=None, log_level="error", access_log=False, server_header=False, **options
+        app,
+        http="h11",  # left to choose, uvicorn takes httptools where that is installed, which reads a head of any size
+        loop="asyncio",
+        ws="none",
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        **options,
     )
 
 

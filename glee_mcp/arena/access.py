@@ -70,16 +70,8 @@ class AccessControl:
     def limit_page(self, request: Request) -> None:
         self._pages.count(_address(request))
 
-    def admit_known(self, authorization: str) -> AgentAccount | None:
-        """As `authenticate`, from the header alone. None, with nothing counted, if the key is no active agent's."""
-        agent = self._identify(_key_in(authorization))
-        if not (agent and agent.active):
-            return None
-        self._platform.count(agent.id)
-        return agent
-
     def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
-        key = _key_in(request.headers.get("authorization", ""))
+        key = _bearer_key(request)
         agent = self._identify(key) if key else None
         if agent and agent.active:
             window.count(agent.id)
@@ -92,8 +84,8 @@ class AccessControl:
         raise RequestRefused(403, "Not authenticated", code="bad_key")
 
 
-def _key_in(authorization: str) -> str:
-    scheme, _, key = authorization.partition(" ")
+def _bearer_key(request: Request) -> str:
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
     return key.strip() if scheme.lower() == "bearer" else ""
 
 

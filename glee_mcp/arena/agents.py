@@ -122,21 +122,6 @@ def agent_with_key(db: sqlite3.Connection, key: str) -> AgentAccount | None:
     return AgentAccount(*row) if row else None
 
 
-class KeyCache:
-    """`agent_with_key` for a connection that changes no account. It forgets all when another connection writes."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db, self._version = db, None
-        self._agents: dict[str, AgentAccount] = {}
-
-    def agent_with_key(self, key: str) -> AgentAccount | None:
-        if (version := self._db.execute("PRAGMA data_version").fetchone()[0]) != self._version:
-            self._version, self._agents = version, {}
-        if key not in self._agents and (agent := agent_with_key(self._db, key)):
-            self._agents[key] = agent
-        return self._agents.get(key)
-
-
 def agent_with_id(db: sqlite3.Connection, agent: int) -> AgentAccount:
     return AgentAccount(*db.execute(f"{_AGENT} WHERE id = ?", (agent,)).fetchone())
 

@@ -87,7 +87,7 @@ class LocalPage:
                 listener = listen(HOST, 0)
             port = listener.getsockname()[1]
             self._db.execute("UPDATE local_seats SET port = ? WHERE agent = ?", (port, self._agent.id))
-            config = server_config(self._app, http="h11", lifespan="off", timeout_graceful_shutdown=1)
+            config = server_config(self._app, lifespan="off", timeout_graceful_shutdown=1)
             self._server = BackgroundServer(config)
             self._server.start(listener)
 

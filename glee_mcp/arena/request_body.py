@@ -31,11 +31,8 @@ class MoveRequest(BaseModel, title="Move"):
 
 
 async def read_body(request: Request, shape: type[Body]) -> Body:
-    return parse_body(await _bounded(request), shape)
-
-
-def parse_body(body: bytes | bytearray, shape: type[Body]) -> Body:
     """The body as `shape`, whatever its Content-Type says. NaN gets through, for the referee to refuse."""
+    body = await _bounded(request)
     try:
         value = json.loads(body)
     except RecursionError:
@@ -44,7 +41,7 @@ def parse_body(body: bytes | bytearray, shape: type[Body]) -> Body:
         raise RequestRefused(400, "Malformed body: it is not JSON") from None
     if not isinstance(value, dict):
         raise RequestRefused(400, "Malformed body: it must be a JSON object")
-    if body.count(b"{") + body.count(b"[") > MAX_NESTING and _nested_too_deep(value):
+    if _nested_too_deep(value):
         raise RequestRefused(400, _TOO_DEEP)
     try:
         return shape.model_validate(value)

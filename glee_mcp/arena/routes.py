@@ -41,7 +41,7 @@ def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> 
     """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
     # FastAPI's documentation pages would load their scripts from elsewhere.
     app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
-    access = app.state.access = AccessControl(identify, arena.options.rate_limit)
+    access = AccessControl(identify, arena.options.rate_limit)
     _add_platform_routes(app, arena, access)
     _add_own_routes(app, arena, access)
     _add_public_routes(app, arena, access)

@@ -10,9 +10,7 @@ from functools import partial
 import uvicorn
 from starlette.types import ASGIApp
 
-from glee_mcp.arena.agents import KeyCache
-from glee_mcp.arena.direct_routes import DirectRoutes
-from glee_mcp.arena.http_protocol import ArenaHttpProtocol
+from glee_mcp.arena.agents import agent_with_key
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.routes import create_app
 from glee_mcp.listening import server_config
@@ -24,8 +22,6 @@ TICK_SECONDS, FAST_TICK_SECONDS = 0.1, 0.02
 SHORT_WAIT_SECONDS = 3.0
 STALL_SECONDS = 0.5
 """A longer gap between ticks is downtime, such as a closed laptop, and not a busy moment."""
-KEEP_ALIVE_SECONDS = 130
-"""Longer than a turn, so that a slow move never meets a connection that is just being closed."""
 SHUTDOWN_SECONDS = 2
 OPEN_FILES = 8192
 """Each connection takes one, and macOS starts a process with 256."""
@@ -61,17 +57,8 @@ class ArenaClock:
 
 class ArenaServer(uvicorn.Server):
     def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
-        app = create_app(arena, KeyCache(arena.db).agent_with_key)
-        direct = None if wrap else DirectRoutes(arena, app.state.access)  # a wrapper must see every request
-        config = server_config(
-            wrap(app) if wrap else app,
-            http=partial(ArenaHttpProtocol, direct),
-            loop="asyncio" if sys.platform == "win32" else "uvloop",
-            interface="asgi3",
-            lifespan="off",
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        )
+        app = create_app(arena, partial(agent_with_key, arena.db))
+        config = server_config(wrap(app) if wrap else app, lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
         super().__init__(config)
         self._clock = ArenaClock(arena)
 

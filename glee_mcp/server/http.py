@@ -18,19 +18,13 @@ from glee_mcp.settings import is_loopback
 PATH = "/mcp"
 IDLE_SESSION_SECONDS = 24 * 3600
 """A person may leave a local game overnight, and few hosts open a new session by themselves."""
-KEEP_ALIVE_SECONDS = 130
-"""Longer than a turn, so that a slow move never meets a connection that is just being closed."""
 
 
 async def serve_http(server: GleeServer, listener: socket.socket, token: str | None, ready: Callable[[], None]) -> None:
     app: ASGIApp = server.streamable_http_app(
         streamable_http_path=PATH, transport_security=_checks(listener), session_idle_timeout=IDLE_SESSION_SECONDS
     )
-    config = server_config(
-        _require_token(app, token) if token else app,
-        http="h11",  # it bounds the size of headers, and httptools does not
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
-    )
+    config = server_config(_require_token(app, token) if token else app)
     ready()
     # Signals are left to `serve_until_stopped`: uvicorn would wait for clients before any queue is left.
     await BackgroundServer(config).serve([listener])
