@@ -6,8 +6,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TextIO
 
+from glee_mcp.arena.classes.exercises import exercise_labels
 from glee_mcp.arena.errors import RequestRefused, family_named
-from glee_mcp.arena.exercises import exercise_labels
 from glee_mcp.arena.store import finished_game, iso_time, to_json
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json
 from glee_mcp.text import csv_cell

@@ -9,10 +9,10 @@ from typing import NoReturn
 from fastapi import FastAPI, Request
 
 from glee_mcp.arena.agents import embedded_agent, new_key
+from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.levels import Strategy
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.routes import create_app
 from glee_mcp.arena.store import FILE_NAME, open_arena_store
 from glee_mcp.storage import store_error
 

@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end, local_person
 from glee_mcp.arena.errors import RequestRefused, family_named
-from glee_mcp.arena.left_open import scores_with_open_games
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
 from glee_mcp.arena.referee import Referee, Scenario
 from glee_mcp.arena.rewinding import earlier_turn, offers_beside
+from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo

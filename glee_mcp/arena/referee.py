@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
-from glee_mcp.arena.changes import SeatChanges
-from glee_mcp.arena.exercises import SeatRotation
+from glee_mcp.arena.classes.exercises import SeatRotation
 from glee_mcp.arena.levels import FIELD, OpponentChoice
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
@@ -24,6 +23,7 @@ from glee_mcp.arena.store import (
     save_finished,
     save_running,
 )
+from glee_mcp.arena.wakeups import SeatChanges
 from glee_mcp.games import (
     FORFEITS,
     MAX_ATTEMPTS,

@@ -11,8 +11,8 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from glee_mcp.arena.agents import agent_with_key
+from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.routes import create_app
 from glee_mcp.listening import server_config
 
 log = logging.getLogger(__name__)

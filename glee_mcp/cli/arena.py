@@ -82,7 +82,7 @@ def serve(
         raise UsageError("--closes must be later than --opens.")
 
     from glee_mcp.arena.agents import has_people
-    from glee_mcp.arena.exercises import exercise_labels, open_exercise
+    from glee_mcp.arena.classes.exercises import exercise_labels, open_exercise
     from glee_mcp.arena.platform import Arena
     from glee_mcp.arena.served import ArenaServer, allow_many_connections
     from glee_mcp.listening import listen, url_of
@@ -150,7 +150,7 @@ def standings(
     format: Annotated[Literal["table", "csv", "json"], typer.Option(case_sensitive=False)] = "table",
 ) -> None:
     """Give everyone on the served arena a mark from 0 to 100, with its 95% interval."""
-    from glee_mcp.arena.exercises import exercise_labels, unlabelled_games_since
+    from glee_mcp.arena.classes.exercises import exercise_labels, unlabelled_games_since
     from glee_mcp.arena.standings import standings
 
     with _store() as db:
@@ -205,13 +205,13 @@ def _store() -> Iterator[sqlite3.Connection]:
 
 
 def _stored_label(db: sqlite3.Connection, given: str | None) -> str | None:
-    from glee_mcp.arena.exercises import known_label
+    from glee_mcp.arena.classes.exercises import known_label
 
     return _parse_flag("--label", given, lambda text: known_label(db, parse_name(text)), None)
 
 
 def _names(given: list[str] | None, roster: Path | None) -> list[str]:
-    from glee_mcp.arena.roster import read_roster
+    from glee_mcp.arena.classes.roster import read_roster
 
     if given and not roster:
         return given

@@ -10,7 +10,7 @@ from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:
-    from glee_mcp.arena.local_page import LocalPage
+    from glee_mcp.arena.people.local_page import LocalPage
 
 
 class PersonOpponent:
@@ -30,7 +30,7 @@ class PersonOpponent:
 
     def page(self) -> "LocalPage":
         if self._page is None:
-            from glee_mcp.arena.local_page import LocalPage
+            from glee_mcp.arena.people.local_page import LocalPage
 
             self._page = LocalPage(
                 self._settings.home,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from glee_mcp.arena import routes
 from glee_mcp.arena.house import FIELDS, field
+from glee_mcp.arena.http import routes
 from glee_mcp.errors import UsageError
 from graph_agent import run
 from tests.agent.simulated import planned, play

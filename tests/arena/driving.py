@@ -11,9 +11,9 @@ from functools import partial
 import httpx
 
 from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.routes import create_app
 from glee_mcp.games import FAMILIES
 from glee_mcp.games.sampling import random_move
 

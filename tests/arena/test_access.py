@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from glee_mcp.arena import access, request_body
-from glee_mcp.arena.access import KEYLESS_LIMIT, RateLimiter
 from glee_mcp.arena.errors import RequestRefused
-from glee_mcp.arena.request_body import MAX_BODY_BYTES, MAX_NESTING
+from glee_mcp.arena.http import access, request_body
+from glee_mcp.arena.http.access import KEYLESS_LIMIT, RateLimiter
+from glee_mcp.arena.http.request_body import MAX_BODY_BYTES, MAX_NESTING
 from glee_mcp.settings import RateLimit
 from tests.arena.driving import Caller
 

@@ -3,9 +3,9 @@ from functools import reduce
 
 import pytest
 
-from glee_mcp.arena import routes
 from glee_mcp.arena.agents import deactivate_agents
 from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.http import routes
 from glee_mcp.arena.ratings import RatingRecord, mean_percentile, rate
 
 

@@ -8,10 +8,10 @@ import pytest
 from glee_mcp.arena.agents import add_agents, embedded_agent
 from glee_mcp.arena.archive import write_csv, write_jsonl
 from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.ratings import rate, record_shortfall, scores_of
-from glee_mcp.arena.routes import create_app
 from glee_mcp.arena.store import find_game
 from glee_mcp.games import FAMILIES, PLAYERS
 from tests.arena.driving import Caller, timeless

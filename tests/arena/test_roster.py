@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from glee_mcp.arena.agents import agent_with_key
-from glee_mcp.arena.roster import read_roster
+from glee_mcp.arena.classes.roster import read_roster
 from glee_mcp.errors import UsageError
 
 NAMES = ["Ann Lee", "José Núñez", "Mary Jo Roth"]

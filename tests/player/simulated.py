@@ -11,11 +11,11 @@ from unittest.mock import patch
 import httpx
 from mcp import Client
 
-from glee_mcp.arena.access import RateLimiter
 from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.http.access import RateLimiter
+from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.routes import create_app
 from glee_mcp.arena.store import open_arena_store
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server.app import GleeServer

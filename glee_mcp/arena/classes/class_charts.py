@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from glee_mcp.arena.exercises import exercise_labels
+from glee_mcp.arena.classes.exercises import exercise_labels
+from glee_mcp.arena.classes.theory import Prediction, predict
 from glee_mcp.arena.store import StoredGame, finished_game
-from glee_mcp.arena.theory import Prediction, predict
 from glee_mcp.games import Json, Player, settings_of
 
 MOST_GAMES = 500

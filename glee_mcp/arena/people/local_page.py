@@ -9,12 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 
-from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount, embedded_agent, local_person, person_link
 from glee_mcp.arena.embedded import embedded_options
-from glee_mcp.arena.person_seat import PersonSeat, Reasons
+from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
+from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.seat_routes import SeatRoutes
 from glee_mcp.arena.store import open_arena_store
 from glee_mcp.errors import UsageError
 from glee_mcp.listening import BackgroundServer, listen, server_config

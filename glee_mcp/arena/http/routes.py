@@ -12,16 +12,16 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import AgentAccount
+from glee_mcp.arena.classes.class_charts import ExercisePictures
 from glee_mcp.arena.errors import RequestRefused, family_named, store_refusal
-from glee_mcp.arena.left_open import scores_with_open_games
-from glee_mcp.arena.pictures import ExercisePictures
+from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.http.request_body import JoinRequest, MoveRequest, read_body
+from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
-from glee_mcp.arena.request_body import JoinRequest, MoveRequest, read_body
-from glee_mcp.arena.seat_routes import SeatRoutes
+from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import to_json
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.web.game_view import describe_arena_game

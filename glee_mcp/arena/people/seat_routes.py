@@ -10,13 +10,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from glee_mcp.arena.access import AccessControl
 from glee_mcp.arena.agents import SEAT_PAGE, AgentAccount
 from glee_mcp.arena.errors import RequestRefused
-from glee_mcp.arena.person_seat import PersonSeat, Reasons
+from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.http.request_body import read_body
+from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
-from glee_mcp.arena.request_body import read_body
 from glee_mcp.games import Json
 from glee_mcp.web.responses import json_response, page_response
 

@@ -1,0 +1,1 @@
+"""Teaching with the arena: class lists, exercises, marks and charts."""
