@@ -1,12 +1,13 @@
 """The platform's rating, the leaderboard, and an agent's recent form."""
 
-import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from glee_mcp.games import Json, game_rating
+from glee_mcp.statistics import Mean, percentile_interval
 
 # The platform's published numbers.
 START_RATING, LOWEST_RATING, HIGHEST_RATING = 1000.0, 100.0, 5000.0
@@ -20,9 +21,6 @@ RECENT_GAMES = 20
 """The mean percentile of this many games has a standard error of about 0.06."""
 LEAST_EARLIER_GAMES = 10
 """With fewer earlier games, a trend would be mostly noise."""
-PRIOR_GAMES, PRIOR_VARIANCE = 2, 1 / 12
-"""The variance starts from that of uniform percentiles, so that a few equal results give no narrow interval."""
-Z_95 = 1.96
 
 _SCORE = "games, rating, percentile_sum, percentile_squares"
 
@@ -50,9 +48,8 @@ class RatingRecord(NamedTuple):
         return round(START_RATING + (self.rating - START_RATING) * self.games / (self.games + GAMES_TO_HALF_SHOWN), 2)
 
     @property
-    def variance_of_mean(self) -> float:
-        scatter = self.percentile_squares - self.percentile_sum**2 / self.games
-        return (scatter + PRIOR_GAMES * PRIOR_VARIANCE) / (self.games - 1 + PRIOR_GAMES) / self.games
+    def mean(self) -> Mean:
+        return Mean.with_prior(self.games, self.percentile_sum, self.percentile_squares)
 
 
 def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> float:
@@ -104,7 +101,7 @@ def recent_form(db: sqlite3.Connection, agent: int) -> Json:
             (agent, family, 2 * RECENT_GAMES),
         )
         newest_first = [row[0] for row in rows]
-        recent = round(_mean(newest_first[:RECENT_GAMES]), 4)
+        recent = round(fmean(newest_first[:RECENT_GAMES]), 4)
         form[family] = {"games": score.games, "recent_mean_percentile": recent, "trend": trend_of(newest_first)}
     return form
 
@@ -112,20 +109,13 @@ def recent_form(db: sqlite3.Connection, agent: int) -> Json:
 def trend_of(newest_first: Sequence[float]) -> float | None:
     """How far the mean of the recent percentiles is above that of as many before them; None with too few."""
     recent, earlier = newest_first[:RECENT_GAMES], newest_first[RECENT_GAMES : 2 * RECENT_GAMES]
-    return round(_mean(recent) - _mean(earlier), 4) if len(earlier) >= LEAST_EARLIER_GAMES else None
-
-
-def student_t(freedom: int) -> float:
-    """The half-width of a 95% interval in standard errors, by the first term of its expansion."""
-    return Z_95 + (Z_95**3 + Z_95) / (4 * freedom)
+    return round(fmean(recent) - fmean(earlier), 4) if len(earlier) >= LEAST_EARLIER_GAMES else None
 
 
 def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]:
     """The mean over families of the mean percentile, and its 95% interval."""
-    mean = _mean([score.percentile_sum / score.games for score in scores])
-    freedom = sum(score.games - 1 + PRIOR_GAMES for score in scores)
-    margin = student_t(freedom) * math.sqrt(sum(score.variance_of_mean for score in scores)) / len(scores)
-    return round(mean, 4), [round(max(mean - margin, 0.0), 4), round(min(mean + margin, 1.0), 4)]
+    mean, low, high = percentile_interval((1 / len(scores), score.mean) for score in scores)
+    return round(mean, 4), [round(low, 4), round(high, 4)]
 
 
 def leaderboard(
@@ -147,7 +137,7 @@ def leaderboard(
                 "player_id": public_id,
                 "player_name": name,
                 "player_type": "human" if person else "agent",
-                "rating": round(_mean(ratings), 2),
+                "rating": round(fmean(ratings), 2),
                 "games_played": finished[public_id],
                 "is_owner_best": True,
                 "is_baseline": False,
@@ -163,7 +153,3 @@ def leaderboard(
 def _score_of(db: sqlite3.Connection, agent: int, family: str) -> RatingRecord:
     row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
     return RatingRecord(*row or ())
-
-
-def _mean(numbers: Sequence[float]) -> float:
-    return sum(numbers) / len(numbers)

@@ -1,7 +1,6 @@
 """Marks for everyone on a served arena, from the rated games that the export lists."""
 
 import json
-import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,10 +8,11 @@ from functools import reduce
 from statistics import fmean
 from typing import NamedTuple
 
-from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, PRIOR_GAMES, RatingRecord, student_t
+from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, RatingRecord
 from glee_mcp.arena.store import finished_game
 from glee_mcp.games import FORFEITS, OTHER, PLAYERS, Player
 from glee_mcp.settings import LIVE_TURN_SECONDS
+from glee_mcp.statistics import percentile_interval
 
 LEAST_GAMES_FOR_A_GAP = 5
 """With fewer games of the others in either seat, the gap between the seats would be mostly noise."""
@@ -161,17 +161,15 @@ class _SeatMeans:
 def _mark(own: Sequence[_Result], everyone: _SeatMeans) -> tuple[float, float, float]:
     """The mark and its 95% interval, from 0 to 100. Each family that was played counts equally, and so do its seats."""
     seats, families = _by_seat(own), len({result.family for result in own})
-    mark = variance = freedom = 0.0
+    parts = []
     for (family, seat), results in seats.items():
         has_both = (family, OTHER[seat]) in seats
         shift = 0 if has_both else everyone.gap(family, seat, without=own[0].agent) / 2
         percentiles = [each.percentile if each.forfeited else _clamped(each.percentile + shift) for each in results]
         record, weight = reduce(RatingRecord.after, percentiles, RatingRecord()), (0.5 if has_both else 1) / families
-        mark += weight * fmean(percentiles)
-        variance += weight**2 * record.variance_of_mean
-        freedom += record.games - 1 + PRIOR_GAMES
-    margin = student_t(round(freedom)) * math.sqrt(variance)
-    return round(100 * mark, 1), round(100 * _clamped(mark - margin), 1), round(100 * _clamped(mark + margin), 1)
+        parts.append((weight, record.mean))
+    mark, low, high = percentile_interval(parts)
+    return round(100 * mark, 1), round(100 * low, 1), round(100 * high, 1)
 
 
 def _clamped(percentile: float) -> float:

@@ -1,17 +1,16 @@
 """Whether a person is getting better, and what their weakness is, from the games that they played by themselves."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from statistics import fmean
 
-from glee_mcp.arena.ratings import RatingRecord, student_t, trend_of
+from glee_mcp.arena.ratings import trend_of
 from glee_mcp.coach.mistakes import KINDS
 from glee_mcp.coach.review import coach
 from glee_mcp.games import Json
 from glee_mcp.games.wording import counted, percentile_in_words
 from glee_mcp.journal.writer import FinishedRecord, Journal
+from glee_mcp.statistics import Mean
 
 GAMES_READ = 500
 """The newest own games that are looked at, so that the answer is quick however many there are."""
@@ -101,14 +100,12 @@ def trend_in_words(ranked: Sequence[FinishedRecord]) -> str:
         return (
             f"That is too few to tell whether you are getting better: the average needs about {LEAST_FOR_TREND} games."
         )
-    halves = [reduce(RatingRecord.after, half, RatingRecord()) for half in (later, earlier)]
-    margin = student_t(2 * len(later)) * math.sqrt(sum(half.variance_of_mean for half in halves))
-    change = fmean(later) - fmean(earlier)
+    change = Mean.of(later).minus(Mean.of(earlier))
     figures = f"your later games average {percentile_in_words(fmean(later))} and your earlier ones"
     figures += f" {percentile_in_words(fmean(earlier))}"
-    if abs(change) <= margin:
+    if not change.differs_from_zero():
         return f"There is no clear change yet: {figures}, and luck could explain that."
-    return f"You are {'getting better' if change > 0 else 'doing worse'}: {figures}, more than luck would explain."
+    return f"You are {'getting better' if change.mean > 0 else 'doing worse'}: {figures}, more than luck would explain."
 
 
 def _weakest(ranked: Sequence[FinishedRecord]) -> str:

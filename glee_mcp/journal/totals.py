@@ -4,18 +4,15 @@ import math
 import sqlite3
 from collections import Counter, defaultdict
 from itertools import accumulate
-from operator import mul
 
 from glee_mcp.games import UNDONE, Json
 from glee_mcp.journal.writer import REWOUND
+from glee_mcp.statistics import Mean
 
 CURVE_POINTS = 150
 """A chart is about 600 pixels wide."""
 FORM_GAMES = 20
 """The least window of the moving mean percentile, as in `stats`. It widens to a twentieth of a long record."""
-Z_95 = 1.96
-LEAST_FOR_MARGIN = 10
-"""With fewer games a normal interval would be too narrow."""
 
 GameRow = tuple[str, str, str, float | None, float | None, float, int]
 """Family, player, outcome, payoff, percentile, end and id: the columns of one index, so no game's row is read."""
@@ -51,17 +48,15 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
 
 def _results(games: list[GameRow]) -> Json:
     payoffs, ranks = [g[3] for g in games if g[3] is not None], [g[4] for g in games if g[4] is not None]
-    mean, margin = sum(ranks) / len(ranks) if ranks else None, None
-    if mean is not None and len(ranks) >= LEAST_FOR_MARGIN:
-        variance = max(sum(map(mul, ranks, ranks)) / len(ranks) - mean**2, 0)
-        margin = Z_95 * math.sqrt(variance / (len(ranks) - 1))
+    mean = Mean.of(ranks) if ranks else None
     return {
         "games": len(games),
         "outcomes": Counter([game[2] for game in games]).most_common(),
         "mean_payoff": sum(payoffs) / len(payoffs) if payoffs else None,
         "ranked": len(ranks),
-        "mean_percentile": mean,
-        "margin": margin,
+        "mean_percentile": mean and mean.mean,
+        "stderr": mean and mean.stderr,
+        "margin": mean and mean.margin,
     }
 
 

@@ -18,6 +18,7 @@ from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import GameView, Json
 from glee_mcp.listening import server_config
 from glee_mcp.settings import is_live
+from glee_mcp.statistics import Mean
 from glee_mcp.web.game_view import describe_game, role_of
 from glee_mcp.web.responses import json_response, loopback_only, page_response
 
@@ -54,11 +55,13 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
     def overview(request: Request) -> Response:
         query = request.query_params
         only = {name: query[name] for name in FILTERS if query.get(name)}
-        seat, before = (_number(name, query[name]) if query.get(name) else None for name in ("seat", "before"))
-        found = reader.overview(seat, only, before, query.get("sort"))
-        found["seats"] = [each | {"why_unranked": _why_unranked(each["platform"])} for each in found["seats"]]
-        for part in ("open", "games", "results"):
-            found[part] = [{**row, "role": role_of(row["family"], row["player"])} for row in found[part]]
+        seat, before, other = (
+            _number(name, query[name]) if query.get(name) else None for name in ("seat", "before", "compare")
+        )
+        found = _worded(reader.overview(seat, only, before, query.get("sort")))
+        if other is not None:
+            found["compared"] = _worded(reader.overview(other, {}, None, None))
+            found["results"] = [row | {"gap": _gap(row, found["compared"]["results"])} for row in found["results"]]
         return json_response(found)
 
     def game(request: Request) -> Response:
@@ -75,6 +78,23 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
 
     routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
     return loopback_only(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+
+
+def _worded(overview: Json) -> Json:
+    overview["seats"] = [each | {"why_unranked": _why_unranked(each["platform"])} for each in overview["seats"]]
+    for part in ("open", "games", "results"):
+        overview[part] = [{**row, "role": role_of(row["family"], row["player"])} for row in overview[part]]
+    return overview
+
+
+def _gap(result: Json, others: list[Json]) -> Json | None:
+    """How far a mean percentile is above another agent's in the same family and seat."""
+    both = [result, *(row for row in others if (row["family"], row["player"]) == (result["family"], result["player"]))]
+    means = [Mean(row["mean_percentile"], row["stderr"], row["ranked"]) for row in both if row["ranked"]]
+    if len(means) < 2:
+        return None
+    gap = means[0].minus(means[1])
+    return {"difference": gap.mean, "margin": gap.margin, "clear": gap.differs_from_zero()}
 
 
 def _why_unranked(platform: str) -> str:

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, GivenSettings, chosen_families
 from glee_mcp.settings import load_settings
+from glee_mcp.statistics import FEWEST_FOR_VERDICT
 from glee_mcp.text import one_line
 from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.evaluation.entrants import Entries
@@ -17,7 +18,6 @@ from graph_agent.evaluation.results.files import checked_output, write_report
 from graph_agent.evaluation.results.gate import checked_conditions, judge
 from graph_agent.evaluation.results.groups import GivenKeys, check_keys, split_keys
 from graph_agent.evaluation.results.phrases import first_few
-from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.results.types import EvalSummary, SkippedEntrant
@@ -207,10 +207,10 @@ def _announce(plan: Plan, with_model: bool, has_model_options: bool, news: Progr
     """Say how the options were understood, where that could surprise."""
     if any(values[1:] for values in plan.settings.values.values()):
         news.say(f"Playing {plan.games_in(plan.scenarios):,} games, with {plan.settings.in_words()}.")
-    if plan.round_robin and plan.scenarios < FEWEST_SCENARIOS <= plan.games * len(plan.families):
+    if plan.round_robin and plan.scenarios < FEWEST_FOR_VERDICT <= plan.games * len(plan.families):
         news.say(
             f"Each deal is played in both seats, so these are {plan.scenarios} deals, and a verdict takes "
-            f"{FEWEST_SCENARIOS}. Double --games for one."
+            f"{FEWEST_FOR_VERDICT}. Double --games for one."
         )
     if has_model_options and not with_model:
         news.say("No policy here is a model player, so the model's options and limits do nothing.")

@@ -66,7 +66,7 @@ async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(st
         "is_baseline": False,
         "is_benchmark": False,
         "mean_percentile": 0.6,
-        "mean_percentile_interval": [0.0789, 1.0],
+        "mean_percentile_interval": [0.0333, 1.0],
     }
     for query in ("", "?family=chess"):
         assert (await stage.visitor.http.get(f"/leaderboard{query}")).status_code == 400

@@ -116,10 +116,10 @@ def test_a_known_mean_is_estimated_without_bias_and_with_a_true_interval(score, 
     monkeypatch.setattr(adjuster, "FITTED_DEALS", fitted)
     monkeypatch.setattr(adjuster, "MOST_FRESH", 4)
     estimates, plain = zip(*(simulated(seed, 25, score) for seed in range(100)), strict=True)
-    values = [each.value for each in estimates]
+    values = [each.mean for each in estimates]
     assert abs(fmean(values) - truth) < 3 * stdev(values) / math.sqrt(len(values))
     assert stdev(values) < 0.95 * stdev(plain)
-    assert 0.88 <= fmean(abs(each.value - truth) <= each.margin() for each in estimates) < 1
+    assert 0.88 <= fmean(abs(each.mean - truth) <= each.margin for each in estimates) < 1
 
 
 @pytest.mark.slow

@@ -7,11 +7,9 @@ const withMargin = (share, margin) => [
 const roundedMoney = (amount) => money(amount && +amount.toPrecision(4));
 
 /** How far the first mean percentile is above the second. It is coloured only where chance cannot explain it. */
-function percentileGap(first, second) {
-  if (first?.mean_percentile == null || second?.mean_percentile == null) return NONE;
-  const gap = first.mean_percentile - second.mean_percentile;
-  const margin = first.margin == null || second.margin == null ? null : Math.hypot(first.margin, second.margin);
-  const clear = margin != null && Math.abs(gap) > margin;
+function percentileGap(result) {
+  if (!result?.gap) return NONE;
+  const { difference: gap, margin, clear } = result.gap;
   const verdict = margin == null ? "too few games" : clear ? (gap > 0 ? "better" : "worse") : "could be chance";
   return [
     h("b", { class: clear && (gap > 0 ? "good" : "bad") }, gap < 0 ? "−" : "+", withMargin(Math.abs(gap), margin)),
@@ -46,7 +44,7 @@ function comparison(both, names) {
   const results = [
     ["Mean percentile", (seat) => [familyName(seat.family), ` as ${seat.role}`]],
     ...agents(result),
-    ["Difference", (seat) => percentileGap(...both.map((data) => resultOf(data, seat))), "number"],
+    ["Difference", (seat) => percentileGap(resultOf(both[0], seat)), "number"],
   ];
   const ratings = [["Rating", (row) => familyName(row.family)], ...agents(rating)];
   const seats = distinct("results", seatKey).sort((a, b) => seatKey(a).localeCompare(seatKey(b)));

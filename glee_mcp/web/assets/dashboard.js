@@ -54,21 +54,15 @@ class Overview {
   }
 
   async load() {
-    const names = ["seat", "before", "sort", ...Object.keys(this.filters)];
-    const [query, other] = [
-      Object.fromEntries(names.map((name) => [name, urlState().get(name)])),
-      urlState().get("compare"),
-    ];
-    const [data, compared] = await Promise.all([
-      get("api/overview", query),
-      other && get("api/overview", { seat: other }),
-    ]);
+    const names = ["seat", "compare", "before", "sort", ...Object.keys(this.filters)];
+    const query = Object.fromEntries(names.map((name) => [name, urlState().get(name)]));
+    const data = await get("api/overview", query);
     for (const [asked, found] of [
       [query.seat, data],
-      [other, compared],
+      [query.compare, data.compared],
     ])
       if (asked && asked !== `${found.seat}`) throw new BadAddress("The journal has no such agent.");
-    return { ...data, compared };
+    return data;
   }
 
   show(data) {

@@ -7,15 +7,15 @@ has the same expectation as the plain mean, however poor the prediction is.
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import count, islice
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import Player
+from glee_mcp.statistics import FEWEST_FOR_INTERVAL, Mean, RunningMoments
 from graph_agent.evaluation.adjustment.features import Features, deal_features
 from graph_agent.evaluation.adjustment.regression import LinearModel, RidgeFit, Vector
 from graph_agent.evaluation.plan import Plan, ScenarioResult
-from graph_agent.evaluation.results.statistics import FEWEST_FOR_INTERVAL, Estimate
 from graph_agent.evaluation.results.summary import add_adjusted
 from graph_agent.evaluation.results.types import EvalSummary
 from graph_agent.evaluation.scenarios import draw_scenario
@@ -25,8 +25,6 @@ FITTED_DEALS = 200
 """The regression is fitted to a family's first deals, and predicts the later ones as they come."""
 FRESH_DEALS, MOST_FRESH, FEWEST_FRESH = 16_000, 16, 2
 """The fresh deals that a family gets, as long as they come to between these numbers for each deal that is played."""
-_DUST = 1e-12
-"""A variance of percentiles that is rounding error."""
 
 
 def obstacle(games: int, round_robin: bool, has_rival: bool, imported: bool = False) -> str | None:
@@ -69,7 +67,7 @@ class FamilyAdjuster:
         self._seats: Counter[Player] = Counter()
         self._rated: Counter[int] = Counter()
         """By policy, the deals in which it has a rated game."""
-        self._errors, self._fresh = _Moments(self._width), _Moments(self._width)
+        self._errors, self._fresh = RunningMoments(self._width), RunningMoments(self._width)
 
     def add(self, result: ScenarioResult) -> None:
         targets = [0.0] * self._width
@@ -97,7 +95,7 @@ class FamilyAdjuster:
                 progress.advance()
                 progress.show_status()
 
-    def estimate(self, policy: int, less: int | None = None) -> Estimate | None:
+    def estimate(self, policy: int, less: int | None = None) -> Mean | None:
         """A policy's adjusted mean percentile, `less` another's if one is given. None with too few rated games."""
         signs = {policy: 1} if less is None else {policy: 1, less: -1}
         deals = min(self._rated[each] for each in signs)
@@ -111,7 +109,7 @@ class FamilyAdjuster:
             value += sign * total / games
             gradient |= {2 * each: sign / games, 2 * each + 1: -sign * total / games**2}
         variance = self._errors.variance_of_mean(gradient) + self._fresh.variance_of_mean(gradient)
-        return Estimate(value, math.sqrt(variance), deals)
+        return Mean(value, math.sqrt(variance), deals)
 
     def _fit(self) -> tuple[RidgeFit, LinearModel]:
         if self._fitted is None:
@@ -128,29 +126,6 @@ class FamilyAdjuster:
     def _trusted(self, predicted: Vector) -> list[float]:
         """The fresh deals are a sample too. This part of a prediction gives the least variance."""
         return [value * self._fresh_for_each / (self._fresh_for_each + 1) for value in predicted]
-
-
-class _Moments:
-    """Running sums of vectors and of their products."""
-
-    def __init__(self, width: int) -> None:
-        self._count, self._sums, self._products = 0, [0.0] * width, [[0.0] * width for _ in range(width)]
-
-    def add(self, vector: Vector) -> None:
-        self._count += 1
-        for at, value in enumerate(vector):
-            self._sums[at] += value
-            self._products[at] = [total + value * each for total, each in zip(self._products[at], vector, strict=True)]
-
-    def mean(self, at: int) -> float:
-        return self._sums[at] / self._count
-
-    def variance_of_mean(self, weights: Mapping[int, float]) -> float:
-        """Of a weighted sum of the vector's entries. `weights` is keyed by their places."""
-        mean = sum(weight * self.mean(at) for at, weight in weights.items())
-        square = sum(weights[one] * weights[two] * self._products[one][two] for one in weights for two in weights)
-        spread = square / self._count - mean**2
-        return spread / (self._count - 1) if spread > _DUST else 0.0
 
 
 def _fresh_for_each(plan: Plan) -> int:

@@ -8,13 +8,9 @@ from typing import NamedTuple
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, describe_settings, game_rating, measures_for, settings_of
+from glee_mcp.statistics import RunningMean, share_change_interval, share_interval
 from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.results.statistics import (
-    RunningMean,
-    share_change_interval,
-    share_interval,
-)
 
 GivenKeys = Iterable[str] | str | None
 """Keys, or texts such as "delta_1,role"."""
@@ -83,8 +79,8 @@ class MeasureSums:
             elif estimate and name in SHARES and only_0_or_1:
                 interval = share_change_interval(mean)
             else:
-                interval = estimate.interval() if estimate else None
-            figures = (estimate.value, estimate.stderr) if estimate else (None, None)
+                interval = estimate.interval if estimate else None
+            figures = (estimate.mean, estimate.stderr) if estimate else (None, None)
             for suffix, figure in zip(
                 ("", "_stderr", "_low", "_high"), figures + (interval or (None, None)), strict=True
             ):

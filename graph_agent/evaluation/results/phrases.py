@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from glee_mcp.games import GameSettings, Json, counted
-from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, shows_spread
+from glee_mcp.statistics import FEWEST_FOR_VERDICT, shows_spread
 from graph_agent.evaluation.results.types import (
     Comparison,
     Difference,
@@ -93,7 +93,7 @@ def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
     if not others:
         return ""
     if all(each["clearly_below_leader"] is None for each in others):
-        return f"{title}: too few rated games to tell which policy is better. That takes {FEWEST_SCENARIOS} deals."
+        return f"{title}: too few rated games to tell which policy is better. That takes {FEWEST_FOR_VERDICT} deals."
     if len(others) == 1:
         [only] = summary["comparisons"]
         return f"{title}: {only['verdict']}" + (f", {basis(only)}." if "runs" in summary else ".")

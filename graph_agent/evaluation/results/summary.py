@@ -6,10 +6,10 @@ from math import comb
 
 from glee_mcp.arena.house import game_rating
 from glee_mcp.games import FAMILIES
+from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean, average
 from graph_agent.evaluation.plan import GameRow
 from graph_agent.evaluation.results.phrases import situation
 from graph_agent.evaluation.results.standings import standings
-from graph_agent.evaluation.results.statistics import FEWEST_SCENARIOS, Estimate, average
 from graph_agent.evaluation.results.tally import SITUATION, FamilyTally, PairTally, Tally
 from graph_agent.evaluation.results.types import (
     AdjustedRating,
@@ -73,10 +73,10 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
     return summary
 
 
-def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int, int | None], Estimate | None]) -> None:
+def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int, int | None], Mean | None]) -> None:
     """`estimate` takes a family, a policy's place, and the place of one to subtract or None."""
 
-    def rating(found: Estimate | None) -> AdjustedRating:
+    def rating(found: Mean | None) -> AdjustedRating:
         points, uncertainty = _in_points(found, game_rating(0))
         return {"rating": points, **uncertainty}
 
@@ -104,7 +104,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
     policy: PolicyRating = {
         "name": name,
         **_rating(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
-        "deals": sum(record.percentile.scenarios for record in records.values()),
+        "deals": sum(record.percentile.samples for record in records.values()),
         "families": {family: _family(record) for family, record in records.items()},
         "costliest": _costliest(records, narrow_only=True),
         "largest_costs": _costliest(records, narrow_only=False),
@@ -151,16 +151,16 @@ def _family(record: FamilyTally) -> FamilyRating:
     return figures
 
 
-def _rating(estimate: Estimate | None, games: int) -> Rating:
+def _rating(estimate: Mean | None, games: int) -> Rating:
     points, uncertainty = _in_points(estimate, game_rating(0))
-    stderr, interval, deals = uncertainty["stderr"], uncertainty["interval"], estimate.scenarios if estimate else 0
+    stderr, interval, deals = uncertainty["stderr"], uncertainty["interval"], estimate.samples if estimate else 0
     return {"rating": points, "stderr": stderr, "interval": interval, "games": games, "deals": deals}
 
 
-def _in_points(estimate: Estimate | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
+def _in_points(estimate: Mean | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
     if estimate is None:
         return None, {"stderr": None, "interval": None}
-    value, margin = zero + POINTS * estimate.value, estimate.margin(comparisons)
+    value, margin = zero + POINTS * estimate.mean, estimate.raw_margin(comparisons)
     return round(value, 1), {
         "stderr": None if estimate.stderr is None else round(POINTS * estimate.stderr, 1),
         "interval": None if margin is None else [round(value + side * POINTS * margin, 1) for side in (-1, 1)],
@@ -174,10 +174,10 @@ def _costliest(records: dict[str, FamilyTally], *, narrow_only: bool) -> list[Co
         whole = record.percentile
         for (dimension, label), mean in record.breakdown.items():
             estimate = mean.estimate()
-            if not estimate or mean.scenarios < FEWEST_SCENARIOS // 2 or mean.games == whole.games:
+            if not estimate or mean.samples < FEWEST_FOR_VERDICT // 2 or mean.games == whole.games:
                 continue
             is_wanted = dimension == SITUATION or not narrow_only
-            if is_wanted and estimate.value + (estimate.margin() or 0) < whole.total / whole.games - 1e-9:
+            if is_wanted and estimate.mean + (estimate.raw_margin() or 0) < whole.total / whole.games - 1e-9:
                 elsewhere = (whole.total - mean.total) / (whole.games - mean.games)
                 cost = round(POINTS * (elsewhere - whole.total / whole.games))
                 words = label if narrow_only else situation(dimension, label)
@@ -210,7 +210,7 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
     """Game by game on the games that both played. In a family with none, each one's own games count, unpaired."""
     plan, tallies = tally.plan, tally.head_to_head if head_to_head else tally.pairs
     names, pairs = (plan.names[first], plan.names[second]), comb(len(plan.tested), 2)
-    estimates: dict[str, Estimate | None] = {}
+    estimates: dict[str, Mean | None] = {}
     deals: dict[str, int] = {}
     for family in plan.families:
         pair = tallies.get((first, second, family)) or PairTally()
@@ -219,7 +219,7 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
             estimates[family] = (pair.shared if pair.deals else pair.apart).difference()
         else:
             own = (tally.records[policy][family].percentile for policy in (first, second))
-            estimates[family] = pair.apart.cross.difference(*own)
+            estimates[family] = pair.apart.difference_of(*own)
     # In merged runs, one of the two may not have entered a family that others played.
     counted = [
         family
@@ -236,14 +236,14 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
     }
 
 
-def _difference(names: tuple[str, str], estimate: Estimate | None, pairs: int, deals: list[int]) -> Difference:
+def _difference(names: tuple[str, str], estimate: Mean | None, pairs: int, deals: list[int]) -> Difference:
     """The first policy's house rating less the second's. `deals` has those that they shared in each family."""
     paired, better = bool(deals) and all(deals), None
-    margin = estimate.margin(pairs) if estimate and estimate.scenarios >= FEWEST_SCENARIOS else None
+    margin = estimate.raw_margin(pairs) if estimate and estimate.samples >= FEWEST_FOR_VERDICT else None
     if estimate is None or margin is None:
         verdict = "too few rated games to tell"
     else:
-        better = names[estimate.value < 0] if abs(estimate.value) > margin + 1e-9 else None
+        better = names[estimate.mean < 0] if estimate.differs_from_zero(pairs) else None
         verdict = f"{better} is better" if better else "no clear difference"
         if not paired:
             verdict += " (unpaired)"

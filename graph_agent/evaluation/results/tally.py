@@ -8,10 +8,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from glee_mcp.games import FAMILIES, measures_for
+from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.evaluation.plan import MYOPIC, PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.groups import GivenKeys, GroupTally
-from graph_agent.evaluation.results.statistics import CovarianceSums, Estimate, RunningMean
 from graph_agent.evaluation.scenarios import Scenario
 from graph_agent.move_counts import MoveCounts, summed
 from graph_agent.replies import ReplyOutcome
@@ -100,24 +100,6 @@ class FamilyTally:
                 self.causes[alike] = FaultCount(kind, cause, scenario.number)
             if alike in self.causes:
                 self.causes[alike].count += 1
-
-
-@dataclass
-class PairedMeans:
-    """Two means over the same scenarios."""
-
-    first: RunningMean = field(default_factory=RunningMean)
-    second: RunningMean = field(default_factory=RunningMean)
-    cross: CovarianceSums = field(default_factory=CovarianceSums)
-
-    def add(self, first: tuple[float, int], second: tuple[float, int]) -> None:
-        for mean, (total, games) in ((self.first, first), (self.second, second)):
-            if games:
-                mean.add(total, games)
-        self.cross.add(*first, *second)
-
-    def difference(self) -> Estimate | None:
-        return self.cross.difference(self.first, self.second)
 
 
 class _Side(NamedTuple):

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import Literal
 
 from typing_extensions import TypedDict
 
+from glee_mcp.statistics import Mean
 from graph_agent.replies import ReplyCounts, no_move_warning
 from graph_agent.usage import Usage
 
@@ -91,14 +92,8 @@ class Comparison:
 
 
 def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) -> Comparison:
-    from graph_agent.evaluation.results.statistics import CONFIDENCE, t_quantile
-
-    gains = [new - old for old, new in zip(before, after, strict=True)]
-    gain, interval = fmean(gains), None
-    if len(gains) > 1:
-        margin = t_quantile((1 + CONFIDENCE) / 2, len(gains) - 1) * stdev(gains) / len(gains) ** 0.5
-        interval = (gain - margin, gain + margin)
-    return Comparison(len(gains), fmean(before), fmean(after), gain, interval, held_out)
+    gain = Mean.of([new - old for old, new in zip(before, after, strict=True)])
+    return Comparison(gain.samples, fmean(before), fmean(after), gain.mean, gain.raw_interval, held_out)
 
 
 @dataclass(frozen=True)
