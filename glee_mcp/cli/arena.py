@@ -151,7 +151,7 @@ def standings(
 ) -> None:
     """Give everyone on the served arena a mark from 0 to 100, with its 95% interval."""
     from glee_mcp.arena.classes.exercises import exercise_labels, unlabelled_games_since
-    from glee_mcp.arena.standings import standings
+    from glee_mcp.arena.classes.standings import standings
 
     with _store() as db:
         label, labels = _stored_label(db, label), exercise_labels(db)

@@ -16,8 +16,8 @@ from glee_mcp.text import csv_cell
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import NewKey
+    from glee_mcp.arena.classes.standings import Standing
     from glee_mcp.arena.options import ArenaOptions
-    from glee_mcp.arena.standings import Standing
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 OFF = "off"
@@ -106,7 +106,7 @@ def _print_keys(header: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> 
 
 
 def print_standings(rows: Sequence["Standing"], format: str) -> None:
-    from glee_mcp.arena.standings import Standing
+    from glee_mcp.arena.classes.standings import Standing
 
     with export_stream() as out:
         if format == "csv":

@@ -8,9 +8,9 @@ from statistics import fmean
 import pytest
 
 from glee_mcp.arena.classes.exercises import open_exercise
+from glee_mcp.arena.classes.standings import standings
 from glee_mcp.arena.classes.theory import predict
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.standings import standings
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, GameSettings
 from tests.arena.driving import any_move
