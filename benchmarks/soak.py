@@ -14,10 +14,10 @@ from pathlib import Path
 
 from glee_mcp.settings import Settings
 from graph_agent.context import Context
-from graph_agent.playing import play_blocking
-from graph_agent.policies import load_policy
-from graph_agent.progress import Progress
-from graph_agent.session import Session
+from graph_agent.plumbing.progress import Progress
+from graph_agent.policies.loading import load_policy
+from graph_agent.runtime.playing import play_blocking
+from graph_agent.runtime.session import Session
 from tests.agent.strategies import plain
 from tests.arena.serving import served_arena
 from tests.player.faults import Network, assert_journal_matches_arena, assert_results_match_arena, left_open

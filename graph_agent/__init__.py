@@ -7,10 +7,10 @@ if TYPE_CHECKING:
     from graph_agent.evaluation.evaluating import evaluate
     from graph_agent.evaluation.results.types import EvalSummary
     from graph_agent.pettingzoo import pettingzoo_env
-    from graph_agent.playing import arun, run
-    from graph_agent.policies.llm import LangChainNegotiationAgent
+    from graph_agent.policies.llm.agent import LangChainNegotiationAgent
+    from graph_agent.runtime.load_tools import load_tools
+    from graph_agent.runtime.playing import arun, run
     from graph_agent.state import RunSummary
-    from graph_agent.tools import load_tools
 
 __all__ = [
     "EvalSummary",
@@ -26,12 +26,12 @@ __all__ = [
 _HOMES = {
     "EvalSummary": "evaluation.results.types",
     "RunSummary": "state",
-    "LangChainNegotiationAgent": "policies.llm",
-    "arun": "playing",
+    "LangChainNegotiationAgent": "policies.llm.agent",
+    "arun": "runtime.playing",
     "evaluate": "evaluation.evaluating",
-    "load_tools": "tools",
+    "load_tools": "runtime.load_tools",
     "pettingzoo_env": "pettingzoo",
-    "run": "playing",
+    "run": "runtime.playing",
 }
 
 

@@ -5,9 +5,11 @@ A refused move goes back to the policy once. Whatever else goes wrong, the advis
 
 import asyncio
 import copy
+import sys
 from collections import deque
 from typing import Literal, cast
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
@@ -15,12 +17,14 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import Action, GameReply, PendingGame
 from glee_mcp.settings import now
 from glee_mcp.text import redact
-from graph_agent.connection import MoveRefused
-from graph_agent.errors import ProviderError, cause_of
+from graph_agent.models.errors import ProviderError
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.runner import Attempt, Fault, fallback_cause, stand_in, usage_of
-from graph_agent.session import Session
+from graph_agent.runtime.connection import MoveRefused
+from graph_agent.runtime.session import Session
 from graph_agent.state import GameState
 
+NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
 OUTAGES_IN_A_ROW = 5
 """This many end the run."""
 FATAL_CODES = ("bad_key", "agent_deactivated", "key_in_use", "server_lost", "store")

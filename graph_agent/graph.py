@@ -5,11 +5,9 @@ Each game is a task of its own and not a `Send`, because a `Send` waits for its 
 
 import asyncio
 import contextvars
-import sys
 from contextlib import suppress
 from typing import Any, Literal
 
-from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
@@ -17,19 +15,17 @@ from glee_mcp.client import GleeAPIError, seconds_until
 from glee_mcp.errors import FAMILY_NOT_DEALT, RETRYABLE_CODES, GleeError
 from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply, counted
 from glee_mcp.settings import now
-from graph_agent.closing_table import show_closing_table
-from graph_agent.connection import NoAnswerError
 from graph_agent.context import Context
-from graph_agent.errors import cause_of
-from graph_agent.game_graph import FATAL_CODES, game_graph
-from graph_agent.lifecycle import GraphWithSession
-from graph_agent.move_counts import move_counts
-from graph_agent.replies import reply_counts
-from graph_agent.session import Session
+from graph_agent.game_graph import FATAL_CODES, NO_STEP_LIMIT, game_graph
+from graph_agent.models.reply_counts import reply_counts
+from graph_agent.plumbing.threads import in_thread
+from graph_agent.plumbing.tracebacks import cause_of
+from graph_agent.policies.move_counts import move_counts
+from graph_agent.runtime.closing_table import show_closing_table
+from graph_agent.runtime.connection import NoAnswerError
+from graph_agent.runtime.session import GraphWithSession, Session
 from graph_agent.state import RunSummary, SupervisorState
-from graph_agent.threads import in_thread
 
-NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
 SOON_TURNS = 60
 """A season that opens within this many turn lengths (2 hours) is waited for."""
 QUIET_TURNS = 0.25

@@ -5,10 +5,10 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from glee_mcp.games import GameReply, Json, LobbyReply, Player
-from graph_agent.move_counts import MoveCounts
+from graph_agent.models.reply_counts import ReplyCounts
+from graph_agent.models.usage import UsageTotals
+from graph_agent.policies.move_counts import MoveCounts
 from graph_agent.policies.runner import Attempt
-from graph_agent.replies import ReplyCounts
-from graph_agent.usage import UsageTotals
 
 
 class GameResult(TypedDict):

@@ -12,7 +12,7 @@ from glee_mcp.advisor import strategy
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES
 from graph_agent import pettingzoo_env
-from graph_agent.evaluation import play_game
+from tests.evaluation.players import evaluated_game
 from tests.test_docs import run_example
 
 pytestmark = [
@@ -60,9 +60,13 @@ def test_sampled_moves_are_legal_and_a_waiting_agent_can_be_observed(family):
 def test_a_seed_deals_the_games_of_eval_with_their_ranks(family):
     env = pettingzoo_env(family, "house")
     for number, reset in [(0, {"seed": 7}), (1, {}), (5, {"options": {"game": 5}})]:
-        expected = play_game(strategy, family, 7, number)
+        expected = evaluated_game(strategy, family, 7, number)
         [(agent, (_, reward, info))] = play(env, lambda game: json.dumps(strategy(game)), **reset).items()
-        assert (agent, reward, info["opponent"]) == (expected.player, expected.percentile, expected.opponent)
+        assert (agent, reward, info["opponent"]) == (
+            expected["player"],
+            float(expected["percentile"]),
+            expected["opponent"],
+        )
 
 
 def test_the_fifth_refusal_forfeits_and_voids_the_game_for_the_other_side():

@@ -42,11 +42,12 @@ def duel(
     import webbrowser
 
     from graph_agent.context import Context
-    from graph_agent.duel import duel_order, play_duel
-    from graph_agent.policies import CommandLineName, ModelOptions, load_policy
-    from graph_agent.session import Session
-    from graph_agent.threads import run_blocking, start_thread
-    from graph_agent.usage import Spending
+    from graph_agent.models.usage import Spending
+    from graph_agent.plumbing.threads import run_blocking, start_thread
+    from graph_agent.policies.base import ModelOptions
+    from graph_agent.policies.loading import CommandLineName, load_policy
+    from graph_agent.runtime.duel import duel_order, play_duel
+    from graph_agent.runtime.session import Session
 
     order, settings = duel_order(family, role, fixed), load_settings(local=True)
     logging.basicConfig(level=logging.WARNING, format="%(message)s")

@@ -86,7 +86,7 @@ def evaluate(
     """Give policies a house rating, and tell which is better on the same games."""
     from graph_agent.evaluation.evaluating import MOST_ALIKE, evaluate
     from graph_agent.evaluation.results.phrases import first_few, gate_lines, no_move_warnings
-    from graph_agent.policies import CommandLineName
+    from graph_agent.policies.loading import CommandLineName
 
     with on_stop_signals(_interrupt), reserved_stdout() as stdout:
         summary = evaluate(

@@ -17,7 +17,7 @@ def import_dataset(
     from glee_mcp.games import counted
     from graph_agent.evaluation import importing
     from graph_agent.evaluation.run_folder.manifest import SKIPPED
-    from graph_agent.progress import Progress
+    from graph_agent.plumbing.progress import Progress
 
     with Progress() as news:
         read = importing.import_dataset(data, out, news)

@@ -50,8 +50,9 @@ def play(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Play rated games through the MCP tools. Every way of stopping finishes the open games first."""
-    from graph_agent.policies import CommandLineName, ModelOptions, load_policy
-    from graph_agent.usage import Spending
+    from graph_agent.models.usage import Spending
+    from graph_agent.policies.base import ModelOptions
+    from graph_agent.policies.loading import CommandLineName, load_policy
 
     families, settings = chosen_families(family), load_settings(local=local, flags={"GLEE_SEED": seed})
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
@@ -62,8 +63,8 @@ def play(
             games = LOCAL_GAMES
 
         from graph_agent.context import Context
-        from graph_agent.playing import play_blocking
-        from graph_agent.session import Session
+        from graph_agent.runtime.playing import play_blocking
+        from graph_agent.runtime.session import Session
 
         plan = Context(policy, families, games, max_time, concurrency, local=local)
         plan.use_settings(fixed)

@@ -14,7 +14,7 @@ from glee_mcp.errors import StoreError
 from glee_mcp.storage import HOME, open_store, store_error, transaction
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 MIGRATIONS = [
     [

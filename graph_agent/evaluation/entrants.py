@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
-from graph_agent.policies import ModelOptions, Policy, PolicySpec, load_policy
-from graph_agent.policies.loading import gets_process
-from graph_agent.threads import result_of, start_thread
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
+from graph_agent.plumbing.threads import result_of, start_thread
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.loading import PolicySpec, gets_process, load_policy
 
 MAX_NAME_LENGTH = 80
 MOST_LOADING = 8

@@ -26,10 +26,11 @@ from graph_agent.evaluation.run_folder.games_file import write_csv
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families
-from graph_agent.policies import ModelOptions, Policy, PolicySpec
-from graph_agent.progress import Progress
-from graph_agent.threads import run_blocking
-from graph_agent.usage import Spending
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.loading import PolicySpec
 
 GAMES, MODEL_GAMES = 1000, 50
 """For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""

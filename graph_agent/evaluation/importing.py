@@ -22,8 +22,8 @@ from graph_agent.evaluation.results.tally import Tally
 from graph_agent.evaluation.run_folder.kept_match import KeptMatch
 from graph_agent.evaluation.run_folder.writer import RunWriter
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.progress import Progress
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
+from graph_agent.plumbing.progress import Progress
 
 DATASET = "the GLEE paper's dataset"
 FIELD = FIELDS["house"]

@@ -12,8 +12,8 @@ from glee_mcp.games import Action, GameSettings, Player
 from graph_agent.evaluation.replays import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.evaluation.seating import seats_for
-from graph_agent.move_counts import MoveCounts
-from graph_agent.replies import ReplyOutcome
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.policies.move_counts import MoveCounts
 
 
 class Lineup(NamedTuple):

@@ -20,11 +20,12 @@ from graph_agent.evaluation.run_folder.kept_match import KeptMatch
 from graph_agent.evaluation.run_folder.manifest import GAMES, PolicyRecord, file_fingerprint
 from graph_agent.evaluation.run_folder.reader import KeptRun
 from graph_agent.evaluation.run_folder.records import ChangedFile
-from graph_agent.policies import CommandLineName, ModelOptions, Policy, load_policy
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.loading import CommandLineName, load_policy
 from graph_agent.policies.user_code import parse_name
-from graph_agent.progress import Progress
-from graph_agent.threads import run_blocking
-from graph_agent.usage import Spending
 
 LISTED_IDS = 4
 _VOID = "The model's provider kept refusing, so the game is void."

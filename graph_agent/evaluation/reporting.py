@@ -16,7 +16,7 @@ from graph_agent.evaluation.results.types import EvalSummary, MergedRun
 from graph_agent.evaluation.run_folder.manifest import refuse_run_file
 from graph_agent.evaluation.run_folder.merging import MergedRuns
 from graph_agent.evaluation.run_folder.reader import KeptRun
-from graph_agent.progress import Progress
+from graph_agent.plumbing.progress import Progress
 
 
 def report(

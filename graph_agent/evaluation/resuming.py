@@ -19,8 +19,9 @@ from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.run_folder.calls_file import mark_cut_off
 from graph_agent.evaluation.run_folder.manifest import CHECKPOINT, PolicyRecord
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from graph_agent.policies import AdvisorPolicy, Policy
-from graph_agent.progress import Progress
+from graph_agent.plumbing.progress import Progress
+from graph_agent.policies.base import Policy
+from graph_agent.policies.functions import AdvisorPolicy
 
 
 class _InterruptedRun(NamedTuple):

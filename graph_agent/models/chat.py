@@ -14,16 +14,17 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact, remember_keys
-from graph_agent.calls import ChatMessage, ModelCall, current_calls
-from graph_agent.errors import ProviderError, cause_of
+from graph_agent.models.calls import ChatMessage, ModelCall, current_calls
+from graph_agent.models.errors import ProviderError
 from graph_agent.models.failures import RequestFailure, shown
 from graph_agent.models.integrations import ProviderClient
 from graph_agent.models.prices import Tokens, billed_cost, cost_of, tokens_of
-from graph_agent.models.replies import Reply, Response, classify
+from graph_agent.models.responses import Reply, Response, classify
 from graph_agent.models.runnables import call_runnable
 from graph_agent.models.spec import ModelSpec, find_endpoint
-from graph_agent.threads import in_thread
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.plumbing.threads import in_thread
+from graph_agent.plumbing.tracebacks import cause_of
 
 log = logging.getLogger(__name__)
 

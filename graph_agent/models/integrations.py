@@ -9,7 +9,7 @@ from glee_mcp.errors import UsageError, missing_extra
 from glee_mcp.games import Json
 from glee_mcp.settings import proxy_for
 from graph_agent.models.failures import shown
-from graph_agent.models.replies import Response
+from graph_agent.models.responses import Response
 from graph_agent.models.spec import PROVIDERS, Endpoint, ModelSpec
 from graph_agent.models.transport import RecordingTransport, merged
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from glee_mcp.games import Json
-from graph_agent.models.replies import Response, as_dict
+from graph_agent.models.responses import Response, as_dict
 from graph_agent.models.spec import PROVIDERS, ModelSpec
 
 

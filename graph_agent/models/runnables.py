@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from graph_agent.models.replies import Response
+from graph_agent.models.responses import Response
 
 
 def call_runnable(runnable: Any, system: str, user: str) -> tuple[Response, list[Response]]:

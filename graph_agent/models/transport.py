@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from graph_agent.models.failures import decoded
-from graph_agent.models.replies import Response
+from graph_agent.models.responses import Response
 
 
 class RecordingTransport:

@@ -9,7 +9,7 @@ from glee_mcp.games import GameSettings, chosen_families
 from glee_mcp.text import one_line
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families, seats_for
 from graph_agent.pettingzoo.opponent import PolicyOpponent
-from graph_agent.policies import PolicySpec
+from graph_agent.policies.loading import PolicySpec
 
 if TYPE_CHECKING:
     from pettingzoo import AECEnv

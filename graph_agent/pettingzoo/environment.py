@@ -28,15 +28,15 @@ from glee_mcp.text import one_line
 from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.replays import in_words
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.models import Reply
 from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
 from graph_agent.pettingzoo.opponent import PolicyOpponent
 from graph_agent.pettingzoo.spaces import MoveSpace, Observation, UnicodeText
 from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
 from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.unassisted import RULES, as_unassisted
-from graph_agent.usage import Usage
 
 VOID_REWARD = 0.5
 """For a game that the other side forfeited, which has no rank: the average one."""

@@ -4,13 +4,13 @@ import zlib
 
 from glee_mcp.settings import RetryPolicy, load_settings
 from graph_agent.evaluation.playing.game import SimulatedGame
-from graph_agent.policies import PolicySpec, load_policy, worker_for
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_blocking, run_inline
 from graph_agent.policies.generators import generators_restored
+from graph_agent.policies.loading import PolicySpec, load_policy, worker_for
 from graph_agent.policies.runner import InlineRunner, PolicyRunner
 from graph_agent.policies.workers import Worker
-from graph_agent.progress import Progress
-from graph_agent.threads import run_blocking, run_inline
-from graph_agent.usage import Spending
 
 
 class PolicyOpponent:

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glee_mcp.games import PendingGame
-from graph_agent.calls import ModelCall
-from graph_agent.replies import ReplyOutcome
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.calls import ModelCall
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.models.usage import Spending, Usage
 
 PolicyKind = Literal["built_in", "function", "async", "model"]
 """The advisor or `random`; a user's plain function; a user's async code; a language model."""

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from glee_mcp.games import PendingGame, menu_of, random_move
-from graph_agent.errors import PolicyError
+from graph_agent.models.errors import PolicyError
+from graph_agent.plumbing.threads import background_loop, in_thread
 from graph_agent.policies.base import Decision, Policy
-from graph_agent.threads import background_loop, in_thread
 
 Strategy = Callable[[Any], Any]
 """A function, sync or async, from a `PendingGame` to an `Action`."""

@@ -28,7 +28,7 @@ def load_policy(
     if spec in _BUILT_IN:
         return AdvisorPolicy() if spec == "advisor" else RandomPolicy()
     if _is_model(spec):
-        from graph_agent.policies.llm import load_model_policy
+        from graph_agent.policies.llm.player_files import load_model_policy
 
         return load_model_policy(spec, model or ModelOptions())
     return import_policy(spec)

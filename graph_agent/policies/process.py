@@ -17,12 +17,12 @@ from glee_mcp import processes
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PendingGame
 from glee_mcp.text import known_keys
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import result_of, start_thread
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, check_policy, decide, loaded_policy
 from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
-from graph_agent.progress import Progress
-from graph_agent.threads import result_of, start_thread
-from graph_agent.usage import Spending, Usage
 
 log = logging.getLogger(__name__)
 

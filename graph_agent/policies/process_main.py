@@ -16,12 +16,12 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import PendingGame
 from glee_mcp.processes import ignore_terminal_signals
 from glee_mcp.text import known_keys
-from graph_agent.errors import cause_of
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.threads import background_loop, start_thread
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Decision, Policy, PolicyKind
 from graph_agent.policies.user_code import import_policy
 from graph_agent.policies.workers import Job, run_job
-from graph_agent.threads import background_loop, start_thread
-from graph_agent.usage import Spending
 
 NEEDS_TERMINAL = "terminal"
 

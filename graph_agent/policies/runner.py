@@ -12,17 +12,18 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, LosingMove, PendingGame, mend
 from glee_mcp.settings import now
 from glee_mcp.text import redact
-from graph_agent.calls import collected_calls
-from graph_agent.errors import PolicyError, ProviderError, SpendingLimitReached, cause_of, traceback_of
+from graph_agent.models.calls import collected_calls
+from graph_agent.models.errors import PolicyError, ProviderError, SpendingLimitReached
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.models.usage import Usage
+from graph_agent.plumbing.progress import Progress, Topic
+from graph_agent.plumbing.threads import run_inline
+from graph_agent.plumbing.tracebacks import cause_of, traceback_of
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
 from graph_agent.policies.unassisted import is_unassisted
 from graph_agent.policies.workers import Worker, WorkerLost, report
-from graph_agent.progress import Progress, Topic
-from graph_agent.replies import ReplyOutcome
-from graph_agent.threads import run_inline
-from graph_agent.usage import Usage
 
 if TYPE_CHECKING:
     from glee_mcp.settings import RetryPolicy

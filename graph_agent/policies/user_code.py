@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, NoReturn, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
-from graph_agent.errors import cause_of
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import FunctionPolicy
 

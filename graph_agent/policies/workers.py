@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
-from graph_agent.threads import background_loop, in_thread
+from graph_agent.plumbing.threads import background_loop, in_thread
 
 T = TypeVar("T")
 Job = Callable[..., Coroutine[Any, Any, T]]

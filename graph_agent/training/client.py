@@ -7,10 +7,11 @@ from contextvars import ContextVar, copy_context
 from typing import NamedTuple, TypeVar
 
 from glee_mcp.games import Json
-from graph_agent.models import Chat, Reply
-from graph_agent.threads import result_of
+from graph_agent.models.chat import Chat
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
+from graph_agent.plumbing.threads import result_of
 from graph_agent.training.config import LLMConfig
-from graph_agent.usage import Usage
 
 T = TypeVar("T")
 R = TypeVar("R")

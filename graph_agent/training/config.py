@@ -19,7 +19,7 @@ from pydantic import (
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import remember_keys
-from graph_agent.models import PROVIDERS, ModelSpec
+from graph_agent.models.spec import PROVIDERS, ModelSpec
 from graph_agent.training.json_errors import validated
 
 MOST_TASKS = 100_000

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line, read_text, redact
-from graph_agent.errors import cause_of
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.user_code import import_file
 from graph_agent.training.config import BaseConfig, as_config
 from graph_agent.training.json_errors import parse_json

@@ -6,10 +6,11 @@ from numbers import Real
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from graph_agent.models import Chat, Reply
+from graph_agent.models.chat import Chat
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
 from graph_agent.training.client import ModelRequest, intercept_calls
 from graph_agent.training.environment import BaseEnvironment, Trajectory
-from graph_agent.usage import Usage
 
 SAMPLES = 12
 """Tasks to sample: enough to reach each of a dozen agents, where every task has just one of them."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line, redact
-from graph_agent.errors import cause_of
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.training.config import BaseConfig, as_config
 from graph_agent.training.environment import BaseEnvironment
 

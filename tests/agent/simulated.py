@@ -3,11 +3,12 @@
 from unittest.mock import patch
 
 from glee_mcp.errors import GleeError
-from graph_agent import connection, graph, session
+from graph_agent import graph
 from graph_agent.context import Context
-from graph_agent.policies import load_policy
-from graph_agent.progress import Progress
-from graph_agent.usage import Spending
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.progress import Progress
+from graph_agent.policies.loading import load_policy
+from graph_agent.runtime import connection, session
 
 
 def planned(platform, policy="advisor", spending=None, **plan):

@@ -19,7 +19,7 @@ import pytest
 import graph_agent
 from glee_mcp.arena.store import open_arena_store
 from glee_mcp.errors import UsageError
-from graph_agent.policies import load_policy
+from graph_agent.policies.loading import load_policy
 from tests.agent import strategies
 from tests.arena.serving import served_arena
 from tests.player.faults import Network, assert_journal_matches_arena, journal_rows, left_open

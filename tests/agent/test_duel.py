@@ -8,7 +8,7 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from glee_mcp.listening import listen
-from graph_agent.duel import duel_order
+from graph_agent.runtime.duel import duel_order
 from tests.agent.dueling import duel
 from tests.models.serving import scripted_model
 

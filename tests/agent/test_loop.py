@@ -8,8 +8,9 @@ import pytest
 from glee_mcp import AsyncGleeClient, CompetitionClosedError
 from glee_mcp.arena.agents import add_agents
 from glee_mcp.settings import Timing, now
-from graph_agent.policies import Decision, Policy, ProviderError
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.policies.base import Decision, Policy
 from tests.agent.simulated import planned, play
 from tests.agent.strategies import plain
 from tests.player.faults import assert_journal_matches_arena, assert_results_match_arena, journal_rows, left_open

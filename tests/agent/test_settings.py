@@ -46,7 +46,7 @@ def test_the_live_platform_and_a_wrong_setting_are_refused_before_anything_start
     with pytest.raises(UsageError, match="Choose from: money_to_divide"):
         run(local=True, settings={"pot": 5})
     monkeypatch.setenv("GLEE_API_KEY", "glee_test_key")
-    monkeypatch.setattr("graph_agent.playing.play_blocking", lambda session: pytest.fail("it began to play"))
+    monkeypatch.setattr("graph_agent.runtime.playing.play_blocking", lambda session: pytest.fail("it began to play"))
     with pytest.raises(UsageError, match="live platform takes no game settings"):
         run(settings={"max_rounds": 6})
 

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 from glee_mcp.arena.house import FIELDS
+from graph_agent import evaluate
 
 COMMAND = [sys.executable, "-m", "graph_agent", "eval"]
 
@@ -57,3 +58,9 @@ def bargaining(summary, place=0):
 def csv_rows(path):
     with Path(path).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def evaluated_game(strategy, family, seed, number):
+    """The row of `games.csv` for game `number` of `eval --seed SEED`."""
+    evaluate(strategy, families=[family], games=number + 1, seed=seed, csv="evaluated.csv")
+    return csv_rows("evaluated.csv")[-1]

@@ -18,9 +18,9 @@ from graph_agent.evaluation.reporting import report
 from graph_agent.evaluation.results.report import render
 from graph_agent.evaluation.results.terminal import show
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.policies import Decision, Policy
-from graph_agent.progress import Progress
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
+from graph_agent.plumbing.progress import Progress
+from graph_agent.policies.base import Decision, Policy
 from tests.evaluation.players import HALVES, bargaining, command, halves, quitter, write
 
 RUN = {"games": 6, "families": "bargaining"}

@@ -17,7 +17,7 @@ def strategy(game):
 def named():
     def policy(game):
         return strategy(game)
-    from graph_agent.policies import FunctionPolicy
+    from graph_agent.policies.functions import FunctionPolicy
     return FunctionPolicy(policy, "=cmd [/red]\\x1b[31m\\u2603")
 """
 

@@ -12,7 +12,6 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import PLATFORM_FAMILIES
 from graph_agent import evaluate
-from graph_agent.evaluation import play_game
 from tests.evaluation.players import HALVES, bargaining, csv_rows, field_member, halves, quitter, write
 
 
@@ -34,10 +33,9 @@ def test_a_rating_is_the_mean_of_the_games_in_the_csv_with_their_standard_error(
 def test_a_csv_row_holds_what_repeats_its_game():
     evaluate(field_member, games=3, seed=5, field="holdout", csv="games.csv")
     for row in csv_rows("games.csv"):
-        where = row["family"], int(row["seed"]), int(row["game"])
-        again = play_game(field_member, *where, field=row["field"], name=row["policy"])
-        assert (again.config, again.opponent) == (json.loads(row["config"]), row["opponent"])
-        assert (again.payoff, again.percentile) == (float(row["payoff"]), float(row["percentile"]))
+        where = {"families": [row["family"]], "seed": int(row["seed"]), "field": row["field"]}
+        evaluate(field_member, games=int(row["game"]) + 1, csv="again.csv", **where)
+        assert csv_rows("again.csv")[-1] == row
 
 
 def test_every_policy_meets_the_same_deals_under_ids_of_its_own():

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from graph_agent import evaluate
-from graph_agent.policies import Decision, Policy
+from graph_agent.policies.base import Decision, Policy
 from tests.evaluation.players import bargaining, csv_rows, halves
 
 FORFEIT_RATING = 2000 + 8000 * (0.05 - 0.5)

@@ -4,8 +4,9 @@ import threading
 import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
-from graph_agent.policies import Decision, Policy, ProviderError
-from graph_agent.usage import Usage
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.usage import Usage
+from graph_agent.policies.base import Decision, Policy
 from tests.evaluation.players import bargaining, command, halves
 from tests.models.serving import Http, scripted_model
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from graph_agent import evaluate
-from graph_agent.policies import FunctionPolicy
+from graph_agent.policies.functions import FunctionPolicy
 from tests.evaluation.players import quitter
 
 MARKUP = '"><script>document.title="taken"</script><img src=x>{{ 7*7 }}'

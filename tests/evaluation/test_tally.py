@@ -10,7 +10,7 @@ from glee_mcp.games import GameSettings
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.results.summary import summarise
 from graph_agent.evaluation.results.tally import Tally
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 
 def plan_of(names="ab", families=("bargaining",), settings=None, round_robin=False):

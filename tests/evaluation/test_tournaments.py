@@ -7,7 +7,7 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from graph_agent import evaluate
-from graph_agent.policies import FunctionPolicy
+from graph_agent.policies.functions import FunctionPolicy
 from tests.evaluation.players import HALVES, command, halves, quitter, write
 from tests.evaluation.test_tally import plan_of, row, summary_of
 

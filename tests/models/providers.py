@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from graph_agent.models import PROVIDERS, Chat, ModelSpec
+from graph_agent.models.chat import Chat
+from graph_agent.models.spec import PROVIDERS, ModelSpec
 from tests.models.serving import Http, completion
 
 KEY = "a-very-secret-key"

@@ -12,8 +12,8 @@ from glee_mcp import advise, strategy
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, IllegalMove, Match, mend
 from graph_agent import LangChainNegotiationAgent, prompts
-from graph_agent.policies import ProviderError
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.usage import Spending, Usage
 from tests.models.games import HAGGLE, SALES, SPLIT, buyer_offered, first_turn, player
 
 ACCEPT = {"decision": "AcceptOffer"}

@@ -8,10 +8,11 @@ import pytest
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.settings import RetryPolicy
 from graph_agent import LangChainNegotiationAgent
-from graph_agent.calls import collected_calls
 from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.policies import ProviderError, load_policy, worker_for
+from graph_agent.models.calls import collected_calls
+from graph_agent.models.errors import ProviderError
+from graph_agent.policies.loading import load_policy, worker_for
 from graph_agent.policies.runner import PolicyRunner
 from tests.models.games import buyer_offered, player
 from tests.models.providers import KEY, chat, ending, every_provider, in_turn, refusal

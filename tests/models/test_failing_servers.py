@@ -5,8 +5,8 @@ import json
 import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
+from graph_agent.models.errors import ProviderError
 from graph_agent.models.parsing import ends_in_thinking, trails_off
-from graph_agent.policies import ProviderError
 from tests.models.commands import glee_agent
 from tests.models.providers import SCHEMA, chat, ending, in_turn
 from tests.models.serving import COMPLETION_TOKENS, Http, completion, scripted_model

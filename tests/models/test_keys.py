@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.errors import UsageError
-from graph_agent.models import ModelSpec
-from graph_agent.models.spec import find_endpoint
+from graph_agent.models.spec import ModelSpec, find_endpoint
 
 ELSEWHERE = "https://models.example/v1"
 

@@ -6,9 +6,10 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from graph_agent import prompts
-from graph_agent.policies import ModelOptions, load_policy
+from graph_agent.models.usage import Spending
+from graph_agent.policies.base import ModelOptions
 from graph_agent.policies.llm.system_prompts import prompt_for
-from graph_agent.usage import Spending
+from graph_agent.policies.loading import load_policy
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 VERSION_1 = '''

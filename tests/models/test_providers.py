@@ -18,11 +18,11 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Match
 from glee_mcp.games.sampling import random_move
 from graph_agent import LangChainNegotiationAgent
-from graph_agent.models import PROVIDERS, Chat, ModelSpec
+from graph_agent.models.chat import Chat
+from graph_agent.models.errors import ProviderError
 from graph_agent.models.integrations import ProviderClient
-from graph_agent.models.spec import find_endpoint
-from graph_agent.policies import ProviderError
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.spec import PROVIDERS, ModelSpec, find_endpoint
+from graph_agent.models.usage import Spending, Usage
 from tests.models.providers import KEY, MODELS, SCHEMA, chat, every_provider, in_turn, refusal
 from tests.models.serving import SILENCE, Http, completion, free_port, scripted_model
 

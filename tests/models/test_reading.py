@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glee_mcp.games import FAMILIES
-from graph_agent.models import Reply
 from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
 from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
-from graph_agent.usage import Usage
 from tests.models.games import buyer_offered, first_turn
 
 COUNTER = {"decision": "RejectOffer", "product_price": 90, "message": "It's {90}."}

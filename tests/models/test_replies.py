@@ -2,9 +2,10 @@
 
 import pytest
 
-from graph_agent.models import Chat, ModelSpec
-from graph_agent.policies import ProviderError
-from graph_agent.usage import Spending
+from graph_agent.models.chat import Chat
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.spec import ModelSpec
+from graph_agent.models.usage import Spending
 from tests.models.providers import KEY, SCHEMA, chat, ending, every_provider, in_turn
 from tests.models.serving import Http, completion, scripted_model
 

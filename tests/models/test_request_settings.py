@@ -3,8 +3,9 @@
 import pytest
 
 from glee_mcp.errors import UsageError
-from graph_agent.models import ModelSpec, integrations
-from graph_agent.policies import ProviderError
+from graph_agent.models import integrations
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.spec import ModelSpec
 from tests.models.providers import SCHEMA, chat, every_provider, refusal
 from tests.models.serving import Http, completion, free_port, scripted_model
 

@@ -9,7 +9,7 @@ from mcp import Client
 
 from glee_mcp.settings import load_settings
 from graph_agent import load_tools
-from graph_agent.connection import server_parameters
+from graph_agent.runtime.connection import server_parameters
 from tests.models.serving import Http, completion, scripted_model
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "tools_agent.py"

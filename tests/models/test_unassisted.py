@@ -14,7 +14,7 @@ from glee_mcp.games import FAMILIES, Match, random_move
 from graph_agent import evaluate
 from graph_agent.evaluation.reporting import report
 from graph_agent.evaluation.results.terminal import show
-from graph_agent.policies import ProviderError
+from graph_agent.models.errors import ProviderError
 from graph_agent.policies.llm.system_prompts import UNASSISTED_PROMPT
 from graph_agent.policies.unassisted import as_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_BARGAINING, SYSTEM_PROMPT_GENERIC

@@ -8,8 +8,8 @@ import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
 from graph_agent.evaluation.results.terminal import show
-from graph_agent.policies import ProviderError
-from graph_agent.usage import Spending
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.usage import Spending
 from tests.models.commands import glee_agent, journal_turns
 from tests.models.games import buyer_offered, player
 from tests.models.serving import Http, completion, scripted_model

@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from graph_agent.models import Chat, Reply
+from graph_agent.models.chat import Chat
 from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
 from graph_agent.training import registry
-from graph_agent.usage import Usage
 
 Call = namedtuple("Call", "model system user")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from graph_agent.policies import load_policy
+from graph_agent.policies.loading import load_policy
 from graph_agent.training import GleeConfig, LanguageTaskConfig, train
 from tests.models.serving import SILENCE, real_model, scripted_model
 from tests.training.scripts import SMALLEST, optimizer, over_http, password_settings, team

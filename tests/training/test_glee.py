@@ -7,9 +7,9 @@ import pytest
 from glee_mcp.advisor import strategy
 from glee_mcp.errors import UsageError
 from glee_mcp.games.scoring import FORFEIT_PERCENTILE
-from graph_agent.evaluation.playing.game import play_game
-from graph_agent.policies import load_policy
+from graph_agent.policies.loading import load_policy
 from graph_agent.training import make_env
+from tests.evaluation.players import evaluated_game
 from tests.models.serving import scripted_model
 
 BUYER = {"families": ["persuasion"], "roles": ["buyer"]}
@@ -25,17 +25,17 @@ def test_there_is_a_prompt_for_each_family_and_role_and_the_tasks_deal_them_in_t
 def test_the_reward_is_the_rank_that_eval_gives_the_same_moves():
     env = make_env("glee")
     for task in env.sample_tasks(6):
-        moves = []
+        by_game = {}
 
-        def noted(game, moves=moves):
-            moves.append(strategy(game))
-            return moves[-1]
+        def noted(game, by_game=by_game):
+            by_game.setdefault(game["game_id"], []).append(move := strategy(game))
+            return move
 
-        played = play_game(noted, task["family"], task["seed"], task["number"])
+        played = evaluated_game(noted, task["family"], task["seed"], task["number"])
         [agent] = env.reset(task)
         assert "refused" in env.step(agent, "nonsense")[3]
-        *_, (_, reward, done, _) = [env.step(agent, move) for move in moves]
-        assert (reward, done) == (played.percentile, True)
+        *_, (_, reward, done, _) = [env.step(agent, move) for move in by_game[played["game_id"]]]
+        assert (reward, done) == (float(played["percentile"]), True)
 
 
 async def test_the_critic_sees_what_was_hidden_and_the_advisors_move_and_the_player_does_not(model):
@@ -77,6 +77,7 @@ def test_the_exported_player_sends_the_very_requests_that_were_trained(hybrid, p
         for name, text in env.export(policies).items():
             (tmp_path / name).write_text(text, encoding="utf-8")
         player = load_policy("policy.toml")
-        played = play_game(lambda game: asyncio.run(player.decide(game)).action, "persuasion", task["seed"], 1)
-    assert json.dumps(server.requests) == json.dumps(trained) and played.percentile == reward
+        played = evaluated_game(lambda game: asyncio.run(player.decide(game)).action, "persuasion", task["seed"], 1)
+    assert json.dumps(server.requests[-len(trained) :]) == json.dumps(trained)
+    assert float(played["percentile"]) == reward
     assert "secret" not in text and tomllib.loads(text)["version"] == 1

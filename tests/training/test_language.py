@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.errors import UsageError
-from graph_agent.policies import ProviderError
+from graph_agent.models.errors import ProviderError
 from graph_agent.training import make_env
 from graph_agent.training.environments.language import mathematics
 

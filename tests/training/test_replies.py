@@ -9,11 +9,12 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.errors import UsageError
-from graph_agent.models import Reply
-from graph_agent.policies import ProviderError, load_policy
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
+from graph_agent.policies.loading import load_policy
 from graph_agent.training import GleeConfig, make_env, train
 from graph_agent.training.run.folder import open_run
-from graph_agent.usage import Usage
 from tests.models.serving import Http, completion, scripted_model
 from tests.stored_data.running import FIRST, restore
 from tests.training import scripts

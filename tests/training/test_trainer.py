@@ -11,12 +11,12 @@ import pytest
 
 from glee_mcp.errors import GleeError, UsageError
 from graph_agent.models.chat import RequestFailed
+from graph_agent.models.errors import ProviderError
 from graph_agent.models.failures import RequestFailure
-from graph_agent.policies import ProviderError
+from graph_agent.models.usage import Usage
 from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, register_env, train
 from graph_agent.training.run import recorder
 from graph_agent.training.run.folder import open_run
-from graph_agent.usage import Usage
 from tests.stored_data.running import FIRST, restore
 from tests.training import scripts
 from tests.training.scripts import QUOTE, password_config, team

@@ -19,7 +19,7 @@ from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.results.summary import add_adjusted
 from graph_agent.evaluation.results.types import EvalSummary
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.progress import Progress
+from graph_agent.plumbing.progress import Progress
 
 FITTED_DEALS = 200
 """The regression is fitted to a family's first deals, and predicts the later ones as they come."""

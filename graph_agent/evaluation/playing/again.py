@@ -12,12 +12,12 @@ from graph_agent.evaluation.plan import Lineup, Move
 from graph_agent.evaluation.playing.game import SimulatedGame
 from graph_agent.evaluation.playing.lineups import LineupPlayer
 from graph_agent.evaluation.run_folder.kept_match import KeptMatch
-from graph_agent.policies import Decision, Policy, worker_for
-from graph_agent.policies.base import PolicyKind
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_inline
+from graph_agent.policies.base import Decision, Policy, PolicyKind
+from graph_agent.policies.loading import worker_for
 from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner, attempt_move
 from graph_agent.policies.workers import Worker
-from graph_agent.progress import Progress
-from graph_agent.threads import run_inline
 
 _QUITTING = ("BdbQuit", "KeyboardInterrupt", "CancelledError")
 """What a policy raises at the debugger's `quit` and at Ctrl+C. In a run each is a fault, and it is asked again."""

@@ -4,20 +4,18 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, cast
+from typing import cast
 
-from glee_mcp.arena.house import FIELDS, Field, Opponent
-from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Json, Match, PendingGame, Player, game_percentile
+from glee_mcp.arena.house import Field, Opponent
+from glee_mcp.games import FORFEITS, OTHER, Action, GameView, Match, PendingGame, Player, game_percentile
 from glee_mcp.text import one_line, redact
-from graph_agent.calls import ModelCall
 from graph_agent.evaluation.plan import GameFault, MoveTuple
-from graph_agent.evaluation.scenarios import Scenario, draw_scenario
-from graph_agent.move_counts import MoveCounts, move_counts
-from graph_agent.policies import FunctionPolicy, Strategy
-from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
+from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.models.calls import ModelCall
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.policies.move_counts import MoveCounts, move_counts
+from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
 from graph_agent.policies.unassisted import as_unassisted
-from graph_agent.replies import ReplyOutcome
-from graph_agent.threads import run_inline
 
 
 class SeatCall(ModelCall):
@@ -176,27 +174,3 @@ class SimulatedGame:
         """The payoff's rank within its configuration and role; None if the other side's forfeit voids the game."""
         rank = partial(self.field.percentile, self.scenario.family, self.scenario.config, player)
         return game_percentile(self.match, player, rank)
-
-
-class PlayedGame(NamedTuple):
-    percentile: float
-    payoff: float
-    player: Player
-    opponent: str
-    config: Json
-    match: Match
-    faults: list[GameFault]
-
-
-def play_game(
-    strategy: Strategy, family: str, seed: int, number: int = 0, *, field: str = "house", name: str = "policy"
-) -> PlayedGame:
-    """Game `number` of `glee-agent eval --seed SEED`, for a plain function, on this thread and with no clock."""
-    scenario = draw_scenario(seed, family, number)
-    seat = Seat(scenario.player, scenario.game_id(name), InlineRunner(FunctionPolicy(strategy, name)))
-    game = SimulatedGame(scenario, FIELDS[field], seat)
-    run_inline(game.play())
-    percentile = game.percentile(seat.player)
-    assert percentile is not None and game.opponent  # the house never forfeits
-    payoff = game.match.payoff(seat.player)
-    return PlayedGame(percentile, payoff, seat.player, game.opponent.name, scenario.config, game.match, seat.faults)

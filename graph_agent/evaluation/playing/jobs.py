@@ -17,13 +17,14 @@ from typing import NamedTuple
 from glee_mcp import processes
 from glee_mcp.errors import GleeError
 from glee_mcp.settings import Sources
-from graph_agent.errors import cause_of
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.playing.local_runner import LocalRunner
-from graph_agent.policies import CommandLineName, FunctionPolicy, load_policy
-from graph_agent.progress import Progress
-from graph_agent.threads import start_thread
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import start_thread
+from graph_agent.plumbing.tracebacks import cause_of
+from graph_agent.policies.functions import FunctionPolicy
+from graph_agent.policies.loading import CommandLineName, load_policy
 
 BATCH_SECONDS = 0.5
 """Long enough to hide the cost of sending a batch, short enough that an interruption loses little."""

@@ -12,10 +12,11 @@ from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Lineup, Plan
 from graph_agent.evaluation.playing.game import Seat, SeatCall, SimulatedGame
 from graph_agent.evaluation.replays import WorstGames, replay_of
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.policies import Policy, worker_for
+from graph_agent.plumbing.threads import in_thread, run_inline
+from graph_agent.policies.base import Policy
+from graph_agent.policies.loading import worker_for
 from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
 from graph_agent.policies.workers import report
-from graph_agent.threads import in_thread, run_inline
 
 
 class LineupPlayer:

@@ -13,11 +13,12 @@ from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
 from graph_agent.evaluation.playing.lineups import FinishedGame, LineupPlayer, ReportedAttempt, play_in_place
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.policies import Decision, Policy, worker_for
+from graph_agent.plumbing.progress import Progress, Topic
+from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.generators import generators_restored
+from graph_agent.policies.loading import worker_for
 from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
 from graph_agent.policies.workers import Worker, WorkerLost
-from graph_agent.progress import Progress, Topic
 
 CONCURRENCY = {"model": 8, "async": 32}
 """Games at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""

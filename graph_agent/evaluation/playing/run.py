@@ -7,16 +7,16 @@ from dataclasses import astuple
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import counted
-from graph_agent.errors import SpendingLimitReached
 from graph_agent.evaluation.checkpoint import Checkpoint
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan, ScenarioResult
 from graph_agent.evaluation.playing.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.playing.local_runner import LocalRunner
 from graph_agent.evaluation.run_folder.writer import RunWriter
-from graph_agent.progress import Progress, Topic
-from graph_agent.threads import run_blocking
-from graph_agent.usage import Spending, Usage
+from graph_agent.models.errors import SpendingLimitReached
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.plumbing.progress import Progress, Topic
+from graph_agent.plumbing.threads import run_blocking
 
 SAVE_SECONDS = 0.05
 

@@ -14,8 +14,8 @@ from graph_agent.evaluation.results.types import (
     Rating,
     WorstGame,
 )
-from graph_agent.move_counts import moves_in_words
-from graph_agent.replies import no_move_warning
+from graph_agent.models.reply_counts import no_move_warning
+from graph_agent.policies.move_counts import moves_in_words
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
 ADJUSTED = "Adjusted for the luck of the deal"

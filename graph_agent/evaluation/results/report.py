@@ -13,7 +13,7 @@ from graph_agent.evaluation.results import group_phrases, phrases
 from graph_agent.evaluation.results.adjusted import adjusted_view
 from graph_agent.evaluation.results.charts import FIELD_RATING, Chart, ChartRow, Mark, on_one_axis
 from graph_agent.evaluation.results.types import Comparison, EvalSummary, PolicyRating
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 COLOURS = 6
 """How many the page's style has. With more policies than that, each one's details are folded."""

@@ -25,9 +25,9 @@ from graph_agent.evaluation.results.types import (
     WorstGame,
 )
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.move_counts import summed
-from graph_agent.replies import ReplyOutcome, reply_counts
-from graph_agent.usage import Usage
+from graph_agent.models.reply_counts import ReplyOutcome, reply_counts
+from graph_agent.models.usage import Usage
+from graph_agent.policies.move_counts import summed
 
 FORMAT = 1
 POINTS = game_rating(1) - game_rating(0)

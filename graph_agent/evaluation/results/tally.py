@@ -13,8 +13,8 @@ from graph_agent.evaluation.plan import MYOPIC, PROVIDER_REFUSAL, GameRow, Plan,
 from graph_agent.evaluation.replays import WorstGames
 from graph_agent.evaluation.results.groups import GivenKeys, GroupTally
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.move_counts import MoveCounts, summed
-from graph_agent.replies import ReplyOutcome
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.policies.move_counts import MoveCounts, summed
 
 MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
 SITUATION = "situation"

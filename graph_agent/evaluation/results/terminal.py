@@ -22,7 +22,7 @@ from graph_agent.evaluation.results.layout import (
 )
 from graph_agent.evaluation.results.phrases import measure, share, with_margin
 from graph_agent.evaluation.results.types import Comparison, EvalSummary, PolicyRating, WorstGame
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
 from graph_agent.evaluation.replays import Replay
-from graph_agent.move_counts import MoveCounts
-from graph_agent.replies import ReplyCounts
-from graph_agent.usage import UsageTotals
+from graph_agent.models.reply_counts import ReplyCounts
+from graph_agent.models.usage import UsageTotals
+from graph_agent.policies.move_counts import MoveCounts
 
 
 class Uncertainty(TypedDict):

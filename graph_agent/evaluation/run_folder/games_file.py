@@ -14,8 +14,8 @@ from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.results.files import writing
 from graph_agent.evaluation.run_folder.records import Record, optional_number, whole
-from graph_agent.move_counts import MoveCounts, move_counts
-from graph_agent.replies import ReplyOutcome
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.policies.move_counts import MoveCounts, move_counts
 
 NO_MOVE_COLUMNS: dict[ReplyOutcome, str] = {
     "no_move": "replies_no_move",

@@ -12,7 +12,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import one_line, read_text, redact
 from graph_agent.evaluation.plan import Plan
-from graph_agent.policies import Policy
+from graph_agent.policies.base import Policy
 
 FORMAT = 1
 MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"

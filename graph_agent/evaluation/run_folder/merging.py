@@ -11,7 +11,7 @@ from glee_mcp.games import GameSettings, Json
 from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.run_folder.reader import KeptRun
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 T = TypeVar("T")
 _Part = tuple[int, ScenarioResult]

@@ -19,7 +19,7 @@ from graph_agent.evaluation.run_folder.kept_match import KeptMatch
 from graph_agent.evaluation.run_folder.manifest import GAMES, MOVES, Manifest
 from graph_agent.evaluation.run_folder.records import ChangedFile, read_records
 from graph_agent.evaluation.scenarios import Scenario
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 ROUNDING = 2e-8
 """How far a spreadsheet's rounding can move one row's checksum."""

@@ -10,9 +10,11 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, Json, Match, PendingGame
 from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
-from graph_agent.errors import PolicyError, ProviderError
-from graph_agent.models import Chat, ModelSpec
-from graph_agent.models.spec import check_range, find_endpoint
+from graph_agent.models.chat import Chat
+from graph_agent.models.errors import PolicyError, ProviderError
+from graph_agent.models.spec import ModelSpec, check_range, find_endpoint
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
@@ -21,8 +23,6 @@ from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.runner import Fault, PolicyRunner, fallback_cause, stand_in
 from graph_agent.policies.unassisted import as_unassisted, is_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
-from graph_agent.threads import run_blocking
-from graph_agent.usage import Spending, Usage
 
 log = logging.getLogger(__name__)
 

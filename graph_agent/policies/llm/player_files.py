@@ -23,7 +23,7 @@ from typing import Any
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import one_line
-from graph_agent.models import PROVIDERS
+from graph_agent.models.spec import PROVIDERS
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.llm.agent import LangChainNegotiationAgent
 from graph_agent.policies.llm.system_prompts import NAMES, built_in, check_table, read_user_file

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Action, IllegalMove, Json, PendingGame, expects, mend, menu_of, money
 from glee_mcp.text import one_line
-from graph_agent.errors import PolicyError
-from graph_agent.models import Reply
+from graph_agent.models.errors import PolicyError
 from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.responses import Reply
 from graph_agent.policies.base import Decision, NoMove
 from graph_agent.policies.llm.deadlock import held_move
 from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer

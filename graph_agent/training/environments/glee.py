@@ -22,18 +22,19 @@ from glee_mcp.games import (
     situation,
 )
 from glee_mcp.text import one_line
-from graph_agent.errors import PolicyError
 from graph_agent.evaluation.playing.game import Seat, SimulatedGame
 from graph_agent.evaluation.replays import replay_of
 from graph_agent.evaluation.scenarios import draw_scenario
-from graph_agent.models import Chat, Reply
-from graph_agent.policies.llm import LangChainNegotiationAgent
+from graph_agent.models.chat import Chat
+from graph_agent.models.errors import PolicyError
+from graph_agent.models.responses import Reply
+from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.llm.agent import LangChainNegotiationAgent
 from graph_agent.policies.llm.player_files import PROMPT_SUFFIXES
 from graph_agent.policies.llm.system_prompts import BY_FAMILY
 from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.runner import Attempt, PolicyRunner
 from graph_agent.prompts import FOR_FAMILY, SYSTEM_PROMPT_GENERIC
-from graph_agent.threads import run_blocking
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import MOST_TASKS, BaseConfig
 from graph_agent.training.dependencies import require_extra

@@ -6,8 +6,8 @@ from functools import partial
 
 from glee_mcp.errors import GleeError
 from glee_mcp.text import redact
-from graph_agent.errors import cause_of
-from graph_agent.progress import Progress
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.training.client import map_in_threads
 from graph_agent.training.conformance import checked_trajectory
 from graph_agent.training.environment import BaseEnvironment, Trajectory

@@ -7,7 +7,7 @@ and the store answers for the episodes and calls that an unfinished iteration ha
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gepa.api import optimize
 from gepa.core.adapter import EvaluationBatch
@@ -20,9 +20,7 @@ from graph_agent.training.run.optimiser import Optimiser
 from graph_agent.training.run.recorder import stop_run_on_error
 from graph_agent.training.run.results import EpisodeReview, Iteration, blank_iteration
 from graph_agent.training.run.tasks import NamedTask, batch
-
-if TYPE_CHECKING:
-    from graph_agent.training.run.trainer import TrainingRun
+from graph_agent.training.run.training_run import TrainingRun
 
 FAILURES_SHOWN = 2
 """The rejected rewrites of an agent that the optimiser is reminded of."""
@@ -36,7 +34,7 @@ Advice = Mapping[str, Sequence[Mapping[str, object]]]
 class GepaAdapter:
     """gepa's adapter, batch sampler, acceptance criterion, stopper and logger, which fill in one `Iteration`."""
 
-    def __init__(self, run: "TrainingRun") -> None:
+    def __init__(self, run: TrainingRun) -> None:
         self._run, config, description = run, run.config, run.env.description
         critic = LLMClient(config.get_critic_llm(), "critic")
         self._critic = Critic(critic, config.paradigm, description, config.max_episode_chars)

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact
-from graph_agent.errors import ProviderError
-from graph_agent.models import Chat, Reply
-from graph_agent.models.chat import CHECK_TRIES, RequestFailed
-from graph_agent.progress import Progress
+from graph_agent.models.chat import CHECK_TRIES, Chat, RequestFailed
+from graph_agent.models.errors import ProviderError
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Spending, Usage
+from graph_agent.plumbing.progress import Progress
 from graph_agent.training.client import ModelRequest, intercept_calls
 from graph_agent.training.config import BaseConfig
 from graph_agent.training.run.store import RunStore, fingerprint
-from graph_agent.usage import Spending, Usage
 
 PROBE = "probe"
 """The phase of the calls that only check a model."""

@@ -9,8 +9,8 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from glee_mcp.statistics import Mean
-from graph_agent.replies import ReplyCounts, no_move_warning
-from graph_agent.usage import Usage
+from graph_agent.models.reply_counts import ReplyCounts, no_move_warning
+from graph_agent.models.usage import Usage
 
 FORMAT = 1
 """Of `result.json`."""
@@ -70,7 +70,7 @@ def best_policies(history: Sequence[Iteration]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TrainingGain:
     """The starting and the trained prompts, on the same test tasks."""
 
     tasks: int
@@ -91,9 +91,9 @@ class Comparison:
         return f"{title}: {change} ({spread}, n = {self.tasks})"
 
 
-def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) -> Comparison:
+def compare(before: Sequence[float], after: Sequence[float], *, held_out: bool) -> TrainingGain:
     gain = Mean.of([new - old for old, new in zip(before, after, strict=True)])
-    return Comparison(gain.samples, fmean(before), fmean(after), gain.mean, gain.raw_interval, held_out)
+    return TrainingGain(gain.samples, fmean(before), fmean(after), gain.mean, gain.raw_interval, held_out)
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class TrainingResult:
 
     status: Status
     policies: dict[str, str]
-    test: Comparison | None
+    test: TrainingGain | None
     history: list[Iteration]
     usage: dict[str, Usage]
     run_dir: Path

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from glee_mcp.storage import open_store, store_error
-from graph_agent.models import Reply
 from graph_agent.models.parsing import strip_thinking
-from graph_agent.replies import ReplyOutcome
-from graph_agent.usage import Usage
+from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.models.responses import Reply
+from graph_agent.models.usage import Usage
 
 FILE_NAME = "run.db"
 _FOLDER_SETTING = '"run_dir"'

@@ -5,7 +5,7 @@ import json
 from pydantic import AliasChoices, Field, field_validator
 
 from glee_mcp.games import Json
-from graph_agent.errors import ProviderError
+from graph_agent.models.errors import ProviderError
 from graph_agent.models.parsing import last_object
 from graph_agent.training.client import LLMClient, object_schema
 from graph_agent.training.config import LLMConfig

@@ -15,9 +15,9 @@ from glee_mcp.errors import StoreError
 from glee_mcp.games import FORFEITS, Json, counted
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
-from graph_agent.move_counts import moves_in_words
-from graph_agent.replies import no_move_warning
-from graph_agent.session import Session
+from graph_agent.models.reply_counts import no_move_warning
+from graph_agent.policies.move_counts import moves_in_words
+from graph_agent.runtime.session import Session
 from graph_agent.state import RunSummary
 
 LOSSES = {

@@ -9,10 +9,10 @@ from glee_mcp.processes import on_stop_signals
 from glee_mcp.settings import load_settings
 from graph_agent.context import Context
 from graph_agent.graph import graph
-from graph_agent.policies import PolicySpec, load_policy
-from graph_agent.session import Session
+from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.loading import PolicySpec, load_policy
+from graph_agent.runtime.session import Session
 from graph_agent.state import RunSummary
-from graph_agent.threads import run_blocking
 
 
 def run(

@@ -8,7 +8,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
-from graph_agent.usage import UsageTotals
+from graph_agent.models.usage import UsageTotals
 
 
 class ChatMessage(TypedDict):

@@ -1,35 +1,11 @@
-"""The ways in which a policy or its model can fail, and an exception in words."""
+"""An exception in words, without any key."""
 
 import traceback
 from pathlib import Path
 
-from glee_mcp.errors import GleeError
 from glee_mcp.text import one_line, redact
-from graph_agent.usage import Usage
 
-_OUR_FOLDER = str(Path(__file__).parent)
-
-
-class PolicyError(GleeError):
-    """The policy has no move for this turn, by its own fault. The text is the cause."""
-
-    code = "policy"
-
-    def __init__(self, cause: str, usage: Usage | None = None) -> None:
-        super().__init__(cause)
-        self.usage = usage
-
-
-class ProviderError(PolicyError):
-    """The model's provider failed, which says nothing about how the model plays."""
-
-    code = "provider"
-    is_permanent = False
-    """Whether waiting cannot help, as with a refused key or no credit."""
-
-
-class SpendingLimitReached(GleeError):
-    """A spending limit was reached while a failing provider went on billing. The text names the limit."""
+_OUR_FOLDER = str(Path(__file__).parent.parent)
 
 
 def cause_of(error: BaseException) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from glee_mcp.games import Json
 from graph_agent.models.failures import RequestFailure, causes, decoded, diagnose_body, diagnose_exception, shown
 from graph_agent.models.parsing import ends_in_thinking, strip_thinking, trails_off
-from graph_agent.usage import Usage
+from graph_agent.models.usage import Usage
 
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage

@@ -7,9 +7,8 @@ from contextlib import suppress
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, GameSettings, Json, chosen_families
 from glee_mcp.text import one_line
-from graph_agent.game_graph import game_graph
-from graph_agent.graph import NO_STEP_LIMIT
-from graph_agent.session import Session
+from graph_agent.game_graph import NO_STEP_LIMIT, game_graph
+from graph_agent.runtime.session import Session
 
 REMATCH_SECONDS = 0.5
 """How often the server is asked whether the person has started another game."""

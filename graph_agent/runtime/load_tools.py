@@ -9,7 +9,7 @@ from mcp.types import Tool
 
 from glee_mcp.errors import GleeError
 from glee_mcp.settings import load_settings
-from graph_agent.connection import Connection, server_parameters
+from graph_agent.runtime.connection import Connection, server_parameters
 
 
 @asynccontextmanager

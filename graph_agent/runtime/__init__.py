@@ -1,0 +1,1 @@
+"""What a run of the graphs needs, and the ways to start one."""
