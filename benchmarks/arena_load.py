@@ -32,16 +32,14 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from glee_mcp.arena.agents import agent_with_id
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.served import allow_many_connections
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.games.sampling import random_move
 from glee_mcp.settings import LIVE_RATE_LIMIT
-from glee_mcp.storage import transaction
 
 MOST_P99_MS = 100
 GAMES_AT_ONCE = 4
@@ -61,22 +59,26 @@ def any_move(game: Json, rng: random.Random) -> Json:
 
 def store_games(home: Path, agents: int, stored: int) -> None:
     rng = random.Random(1)
-    with closing(open_arena_store(home)) as db:
-        arena, first, played = Arena(db, ArenaOptions(house_after=0)), agent_with_id(db, 1), min(stored, PLAYED_GAMES)
+    with closing(ArenaStore(home)) as store:
+        arena, first, played = (
+            Arena(store, ArenaOptions(house_after=0)),
+            store.agents.with_id(1),
+            min(stored, PLAYED_GAMES),
+        )
         for n in range(played):
             arena.join(first, PLATFORM_FAMILIES[n % 3])
             while games := arena.pending(first):
                 arena.move(first, games[0]["game_id"], any_move(games[0], rng))
-        with transaction(db):
+        with store.transaction():
             for n in range(played, stored):
                 agent = rng.randint(1, agents)
-                db.execute(
+                store.db.execute(
                     """INSERT INTO finished SELECT NULL, ?, family, served, ?, NULL, started_at, finished_at, field,
                        setup, result, ranks, state, label FROM finished WHERE number = ?""",
                     (str(uuid.uuid4()), agent, n % played + 1),
                 )
-                rate(db, agent, PLATFORM_FAMILIES[n % 3], rng.random())
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                rate(store, agent, PLATFORM_FAMILIES[n % 3], rng.random())
+        store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def player(rng: random.Random, tally: Counter[str]) -> Requests:

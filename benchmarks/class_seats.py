@@ -28,7 +28,7 @@ import httpx
 import psutil
 
 from glee_mcp.arena.agents import add_agents
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.games import PLAYERS, Json
 
 COMMAND = [sys.executable, "-m", "glee_mcp", "arena"]
@@ -141,8 +141,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        with closing(open_arena_store(Path(home))) as db:
-            keys = add_agents(db, [f"student {number}" for number in range(options.seats)], people=True)
+        with closing(ArenaStore(Path(home))) as store:
+            keys = add_agents(store, [f"student {number}" for number in range(options.seats)], people=True)
         command = [*COMMAND, "serve", "--port", "0", "--label", LABEL, *EXERCISE]
         environment = os.environ | {"GLEE_HOME": home}
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as arena:

@@ -21,12 +21,12 @@ from typing import Any
 import httpx
 
 from glee_mcp.advisor import strategy
-from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.referee import Scenario
+from glee_mcp.arena.referee import ArenaScenario
 from glee_mcp.arena.served import ArenaServer
-from glee_mcp.arena.store import open_arena_store, save_running
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.games import FAMILIES, PLAYERS, Action, IllegalMove, Json, Match, Player, mend
 from glee_mcp.games.turn import as_pending, menu_of, situation
 from glee_mcp.listening import listen, url_of
@@ -60,7 +60,7 @@ class Table:
 
     def __init__(self, arena: Arena, http: httpx.Client) -> None:
         self.arena, self.http, self.game_id = arena, http, ""
-        self.keys = dict(zip(PLAYERS, add_agents(arena.db, PLAYERS), strict=True))
+        self.keys = dict(zip(PLAYERS, add_agents(arena.store, PLAYERS), strict=True))
 
     def ask(self, player: Player, path: str, body: Json | None = None) -> Any:
         headers = {"Authorization": f"Bearer {self.keys[player]}"}
@@ -73,11 +73,13 @@ class Table:
         return next(game for game in self.ask(player, "/games/pending") if game["game_id"] == self.game_id)
 
     def set_up(self, family: str, config: Json, qualities: list[str], disclosed: bool = False) -> None:
-        first, second = (agent_with_key(self.arena.db, key) for key in self.keys.values())
+        first, second = (self.arena.store.agents.with_key(key) for key in self.keys.values())
         assert first is not None
-        game = self.arena.referee.start(Scenario(FAMILIES[family], config, 0, 0, "player_1", disclosed), first, second)
+        game = self.arena.referee.start(
+            ArenaScenario(FAMILIES[family], config, 0, 0, "player_1", disclosed), first, second
+        )
         game.match = started(family, config, qualities)
-        save_running(self.arena.db, game, served=True)
+        self.arena.store.running.save(game, served=True)
         self.game_id = game.id
 
     def play(self, moves: list[tuple[Player, Action]]) -> Any:
@@ -208,8 +210,8 @@ class Checks:
 def served_table() -> Iterator[Table]:
     with (
         tempfile.TemporaryDirectory() as home,
-        closing(open_arena_store(Path(home))) as its,
-        closing(open_arena_store(Path(home))) as ours,
+        closing(ArenaStore(Path(home))) as its,
+        closing(ArenaStore(Path(home))) as ours,
         listen("127.0.0.1", 0) as listener,
         httpx.Client(base_url=f"{url_of(listener)}/api/agent", trust_env=False, timeout=60) as http,
     ):

@@ -26,7 +26,7 @@ from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import ArenaServer
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.games import FAMILIES, Action, Json
 from glee_mcp.games.types import ROUND_CAP
 from glee_mcp.listening import listen, url_of
@@ -129,12 +129,12 @@ async def long_games(one: Client, other: Client) -> bool:
 @asynccontextmanager
 async def two_agents(home: Path) -> AsyncIterator[tuple[Client, Client]]:
     """A served arena without the house, which would walk away long before the last round."""
-    with closing(open_arena_store(home)) as db, listen("127.0.0.1", 0) as listener:
-        arena = ArenaServer(Arena(db, ArenaOptions(rate_limit=None, house_after=None, seed=1)))
+    with closing(ArenaStore(home)) as store, listen("127.0.0.1", 0) as listener:
+        arena = ArenaServer(Arena(store, ArenaOptions(rate_limit=None, house_after=None, seed=1)))
         serving = asyncio.create_task(arena.serve([listener]))
         one, other = (
             GleeServer(Settings(home, key, url_of(listener), rate_limit=None), poll_interval=POLL_SECONDS)
-            for key in add_agents(db, ["one", "other"])
+            for key in add_agents(store, ["one", "other"])
         )
         async with Client(one) as first, Client(other) as second:
             yield first, second

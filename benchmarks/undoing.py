@@ -5,13 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from statistics import fmean
 
-from glee_mcp.arena.agents import embedded_agent
 from glee_mcp.arena.levels import FIELD
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.ratings import mean_percentile, scores_of
-from glee_mcp.arena.store import StoredGame, find_game, open_arena_store
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import OTHER, PLATFORM_FAMILIES, Json
 
 GAMES, POOR = 300, 0.4
@@ -29,22 +29,22 @@ def foreseen(game: StoredGame) -> tuple[list[Json], float]:
 
 
 def career(home: Path, undo_below: float, makes_up: bool) -> str:
-    with closing(open_arena_store(home)) as db:
-        arena = Arena(db, ArenaOptions(served=False, turn_seconds=None, house_after=0, seed=1))
-        me = embedded_agent(db, "me")
+    with closing(ArenaStore(home)) as store:
+        arena = Arena(store, ArenaOptions(served=False, turn_seconds=None, house_after=0, seed=1))
+        me = store.agents.embedded("me")
         for nth in range(GAMES):
             arena.join(me, PLATFORM_FAMILIES[nth % 3])
-            game = find_game(db, arena.pending(me)[0]["game_id"])
+            game = store.find_game(arena.pending(me)[0]["game_id"])
             assert game
             moves, percentile = foreseen(game)
             for move in moves[: -1 if percentile < undo_below else None]:
                 arena.move(me, game.id, move)
             if percentile < undo_below:
                 arena.practice(me, PracticeRequest(like=game.id, from_round=1))
-                db.execute("DELETE FROM running")
+                store.db.execute("DELETE FROM running")
             if not makes_up:
-                db.execute("DELETE FROM shortfalls")
-        scores = list(scores_of(db, me.id).values())
+                store.db.execute("DELETE FROM shortfalls")
+        scores = list(scores_of(store, me.id).values())
     return f"mean percentile {mean_percentile(scores)[0]:.3f}, rating {fmean(s.displayed_rating for s in scores):.0f}"
 
 

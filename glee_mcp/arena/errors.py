@@ -1,9 +1,9 @@
 """The arena's error replies."""
 
 import logging
-import sqlite3
 from collections.abc import Sequence
 
+from glee_mcp.arena.store import StoreFailure
 from glee_mcp.errors import FAMILY_NOT_DEALT
 from glee_mcp.games import FAMILIES, Family, Json
 from glee_mcp.text import one_line
@@ -21,19 +21,19 @@ class RequestRefused(Exception):
         self.body = {"detail": detail, **({"code": detail["code"]} if isinstance(detail, dict) else {}), **beside}
 
 
-def store_refusal(error: sqlite3.DatabaseError) -> RequestRefused:
+def store_refusal(error: StoreFailure) -> RequestRefused:
     """The reply to a request that the store failed, which is also logged."""
     detail = f"The arena cannot use its store ({error}), so nothing was changed. Check the disk of its GLEE_HOME"
     log.error(detail)
     return RequestRefused(503, detail, {"Retry-After": "1"})
 
 
-def family_named(name: str | None, dealt: Sequence[str] = ()) -> Family:
-    """The family of this name, which must be one of `dealt` if there are any."""
+def family_named(name: str | None, served: Sequence[str] = ()) -> Family:
+    """The family of this name, which must be one of `served` if there are any."""
     if name not in FAMILIES:
         wrong = "A game family is needed" if name is None else f"Unknown game family '{one_line(name, 40)}'"
-        raise RequestRefused(400, f"{wrong}. Choose from: {', '.join(dealt or FAMILIES)}")
-    if dealt and name not in dealt:
-        message = f"This arena deals no {name} games. Choose from: {', '.join(dealt)}"
+        raise RequestRefused(400, f"{wrong}. Choose from: {', '.join(served or FAMILIES)}")
+    if served and name not in served:
+        message = f"This arena has no {name} games. Choose from: {', '.join(served)}"
         raise RequestRefused(400, {"code": FAMILY_NOT_DEALT, "message": message, "game_family": name})
     return FAMILIES[name]

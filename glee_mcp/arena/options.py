@@ -29,13 +29,17 @@ class ArenaOptions:
     closes_at: float | None = None
     seed: int | None = None
     families: tuple[str, ...] = ()
-    """The only families that it deals; with none, it deals all."""
+    """The only families that are played; with none, all are."""
     settings: GameSettings = field(default_factory=GameSettings)
     """They hold in every game that it draws."""
     label: str | None = None
     """The exercise that its rated games count in."""
     hard: Strategy | None = None
     """The moves of the opponent `hard`. They come from outside, since the arena knows nothing of the advisor."""
+
+    @classmethod
+    def embedded(cls, seed: int | None, hard: Strategy | None = None) -> "ArenaOptions":
+        return cls(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed, hard=hard)
 
     @property
     def person_turn_seconds(self) -> float | None:

@@ -2,23 +2,24 @@
 
 import math
 import random
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
 
-from glee_mcp.arena.agents import HOUSE_NAME, AgentAccount, agent_with_id, cooldown_end, local_person
+from glee_mcp.arena.agents import HOUSE_NAME, local_person
+from glee_mcp.arena.archive import iso_time
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
-from glee_mcp.arena.referee import Referee, Scenario
+from glee_mcp.arena.referee import ArenaScenario, Referee
 from glee_mcp.arena.rewinding import earlier_turn, offers_beside
 from glee_mcp.arena.stalled_games import scores_with_open_games
-from glee_mcp.arena.store import StoredGame, find_game, iso_time, running_game
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.agents import AgentAccount
+from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, Family, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
-from glee_mcp.storage import transaction
 from glee_mcp.text import one_line
 
 BATCH = 20
@@ -31,16 +32,16 @@ _CHARACTERS = {"agent": "Another agent.", "human": "A person."}
 class Arena:
     """The platform's API as methods. Not thread-safe; no method awaits, so requests on one loop never interleave."""
 
-    def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float] = time.time) -> None:
-        self.db, self.options, self.now = db, options, now
-        self.referee = Referee(db, options, now)
+    def __init__(self, store: ArenaStore, options: ArenaOptions, now: Callable[[], float] = time.time) -> None:
+        self.store, self.options, self.now = store, options, now
+        self.referee = Referee(store, options, now)
         self._games_drawn: Counter[tuple[int, str, str]] = Counter()
 
     # The platform's requests
 
     def join(self, agent: AgentAccount, family_name: str) -> Json:
         self._require_open_season()
-        with transaction(self.db):
+        with self.store.transaction():
             self._require_no_cooldown(agent)
             family = family_named(family_name, self.options.families)
             self._match_or_queue(agent, family)
@@ -48,21 +49,17 @@ class Arena:
 
     def leave(self, agent: AgentAccount, family_name: str | None) -> Json:
         family = family_named(family_name).name if family_name else None
-        left = self.db.execute("DELETE FROM queue WHERE agent = ? AND family = coalesce(?, family)", (agent.id, family))
-        return {"status": "left_queue", "removed": left.rowcount, "game_family": family}
+        return {"status": "left_queue", "removed": self.store.queue.remove(agent.id, family), "game_family": family}
 
     def pending(self, agent: AgentAccount) -> list[PendingGame]:
-        rows = self.db.execute(
-            "SELECT * FROM running WHERE (agent_1 = :me OR agent_2 = :me) AND on_turn = :me", {"me": agent.id}
-        )
-        games = sorted(map(running_game, rows), key=lambda game: game.turn_started_at)
+        games = sorted(self.store.running.waiting_for(agent.id), key=lambda game: game.turn_started_at)
         return [game.match.pending(game.id, _opponent(game, game.match.on_turn)) for game in games]
 
     def move(
         self, agent: AgentAccount, game_id: str, action: Json, round_number: int | None = None, phase: str | None = None
     ) -> Json:
         """Play `action`, unless `round_number` or `phase` says that it was meant for another turn."""
-        with transaction(self.db):
+        with self.store.transaction():
             game, player = self.own_game(agent, game_id)
             if game.match.over:
                 raise RequestRefused(400, "Game is not active", code="game_not_active")
@@ -93,27 +90,22 @@ class Arena:
 
     def stats(self, agent: AgentAccount) -> Json:
         # Read first, so that a game which another process ends meanwhile is among the stored scores too.
-        left_open = scores_with_open_games(self.db, self.options.served, self.now(), agent.id)
-        stored = scores_of(self.db, agent.id)
+        left_open = scores_with_open_games(self.store, self.options.served, self.now(), agent.id)
+        stored = scores_of(self.store, agent.id)
         scores = {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in stored.items()}
         for (_, name), lowered in left_open.items():
             scores[name].update(rating=lowered.displayed_rating, games_left_open=lowered.games - stored[name].games)
-        active = self.db.execute(
-            "SELECT count(*) FROM running WHERE (agent_1 = :me OR agent_2 = :me) "
-            "AND (on_turn IS NOT NULL OR due_at IS NOT NULL)",  # the others are over, and wait for their ranks
-            {"me": agent.id},
-        )
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
             "scores": scores,
-            "active_games": active.fetchone()[0],
+            "active_games": self.store.running.count_active(agent.id),
         }
 
     # Our own requests
 
     def practice(self, agent: AgentAccount, request: PracticeRequest) -> Json:
-        with transaction(self.db):
+        with self.store.transaction():
             if request.against_person:
                 return {"game_id": self._start_against_person(agent, request)}
             if request.like:
@@ -154,30 +146,21 @@ class Arena:
 
     def restart_clocks(self) -> None:
         """Give every open turn of the served arena its full time, since nobody could move while it was down."""
-        self.db.execute(
-            """UPDATE running SET due_at = ? + CASE WHEN on_turn IS NULL THEN 0
-                WHEN (SELECT person FROM agents WHERE agents.id = on_turn) THEN ? ELSE ? END WHERE served""",
-            (self.now(), self.options.person_turn_seconds, self.options.turn_seconds),
-        )
-
-    def postpone_clocks(self, seconds: float) -> None:
-        self.db.execute(
-            "UPDATE running SET due_at = due_at + ? WHERE due_at IS NOT NULL AND on_turn IS NOT NULL", (seconds,)
-        )
+        self.store.running.restart_clocks(self.now(), self.options.turn_seconds, self.options.person_turn_seconds)
 
     def tick(self) -> bool:
         """Do a batch of what has fallen due, and say whether there was any."""
         ranking = self._continue_ranking()
-        if not self._due_turns() and not self._due_joins():
+        if not self.store.running.due(self.now(), 1) and not self._due_joins():
             return ranking
-        with transaction(self.db):
-            for row in self._due_turns():
-                self.referee.handle_deadline(running_game(row))
-            for row in self._due_joins():
-                self.db.execute("DELETE FROM queue WHERE family = ? AND agent = ?", (row["family"], row["agent"]))
-                if not self._closed() and row["family"] in (self.options.families or FAMILIES):
-                    agent = agent_with_id(self.db, row["agent"])
-                    self.referee.start(self._next_scenario(agent, family_named(row["family"])), agent)
+        with self.store.transaction():
+            for game in self.store.running.due(self.now(), BATCH):
+                self.referee.handle_deadline(game)
+            for agent_id, family in self._due_joins():
+                self.store.queue.remove(agent_id, family)
+                if not self._closed() and family in (self.options.families or FAMILIES):
+                    agent = self.store.agents.with_id(agent_id)
+                    self.referee.start(self._next_scenario(agent, family_named(family)), agent)
         return True
 
     def _continue_ranking(self) -> bool:
@@ -185,44 +168,34 @@ class Arena:
         for game_id, steps in self.referee.unranked.items():
             for _ in steps:
                 return True
-            with transaction(self.db):
-                game = find_game(self.db, game_id)
+            with self.store.transaction():
+                game = self.store.find_game(game_id)
                 if game and game.match.over and game.ranks is None:
                     self.referee.finish(game)
             del self.referee.unranked[game_id]
             return True
         return False
 
-    def _due_turns(self) -> list[sqlite3.Row]:
-        query = "SELECT * FROM running WHERE due_at <= ? ORDER BY due_at LIMIT ?"
-        return self.db.execute(query, (self.now(), BATCH)).fetchall()
-
-    def _due_joins(self) -> list[sqlite3.Row]:
+    def _due_joins(self) -> list[tuple[int, str]]:
         if self.options.house_after is None:
             return []
-        query = """SELECT family, agent FROM queue CROSS JOIN agents ON id = agent
-            WHERE joined_at <= ? - iif(person, ?, ?) LIMIT ?"""
-        waits = self.options.person_house_after, self.options.house_after
-        return self.db.execute(query, (self.now(), *waits, BATCH)).fetchall()
+        return self.store.queue.due(self.now(), self.options.house_after, self.options.person_house_after, BATCH)
 
     def _match_or_queue(self, agent: AgentAccount, family: Family) -> None:
-        waiting = None
-        if self.options.served:
-            # A second join is matched with the first at once, so a family's queue never holds two.
-            waiting = self.db.execute("SELECT agent FROM queue WHERE family = ?", (family.name,)).fetchone()
-        if waiting and waiting["agent"] != agent.id:
-            self.db.execute("DELETE FROM queue WHERE family = ?", (family.name,))
-            pair = sorted([agent, agent_with_id(self.db, waiting["agent"])], key=lambda each: each.name)
+        waiting = self.store.queue.waiting_for(family.name) if self.options.served else None
+        if waiting and waiting != agent.id:
+            self.store.queue.remove(waiting, family.name)
+            pair = sorted([agent, self.store.agents.with_id(waiting)], key=lambda each: each.name)
             scenario = self._next_scenario(pair[0], family)
             self._games_drawn[pair[1].id, family.name, "rated"] += 1  # it is the nth game of both
             self.referee.start(scenario, *pair)
         elif not waiting and self.options.house_after == 0:
             self.referee.start(self._next_scenario(agent, family), agent)
         elif not waiting:
-            self.db.execute("INSERT INTO queue VALUES (?, ?, ?)", (family.name, agent.id, self.now()))
+            self.store.queue.add(agent.id, family.name, self.now())
 
-    def _next_scenario(self, agent: AgentAccount, family: Family) -> Scenario:
-        return Scenario.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
+    def _next_scenario(self, agent: AgentAccount, family: Family) -> ArenaScenario:
+        return ArenaScenario.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
 
     def _next_rng(self, agent: AgentAccount, family: Family, purpose: str) -> random.Random:
         if self.options.seed is None:
@@ -234,7 +207,7 @@ class Arena:
         return random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}")
 
     def own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
-        game = find_game(self.db, game_id)
+        game = self.store.find_game(game_id)
         if game is None:
             raise RequestRefused(404, "Game not found", code="not_found")
         player = game.seat_of(agent.id)
@@ -252,13 +225,13 @@ class Arena:
             raise RequestRefused(
                 400, f"An earlier game's hidden values are known, so a person cannot play it. {advice}"
             )
-        family, (person, _) = family_named(request.game_family), local_person(self.db, agent)
+        family, (person, _) = family_named(request.game_family), local_person(self.store, agent)
         order = None if request.person else request.model_dump(exclude_none=True)
-        for row in self.db.execute("SELECT * FROM running WHERE ? IN (agent_1, agent_2)", (person.id,)).fetchall():
-            if order and running_game(row).setup.get("order") == order:
-                return str(row["id"])
-        # Counted in the store, or a seed would deal again after a restart what the last review has revealed.
-        nth = self.db.execute("SELECT count(*) FROM person_games WHERE person = ?", (person.id,)).fetchone()[0]
+        for game in self.store.running.of_agent(person.id):
+            if order and game.setup.get("order") == order:
+                return game.id
+        # Counted in the store, or a seed would draw again after a restart what the last review has revealed.
+        nth = self.store.people.count_games(person.id)
         rng = random.Random(None if self.options.seed is None else f"{self.options.seed}/person/{nth}")
         scenario = with_choices(
             scenario_to_order(family, request, self.options.settings, rng), request.role, None, None
@@ -293,15 +266,16 @@ class Arena:
         return {"game_id": self.referee.start(scenario, agent, practice=True).id, **told}
 
     def _open_what_ifs(self, agent: AgentAccount, game: StoredGame) -> list[StoredGame]:
-        """The agent's other open games that went back in the same deal as `game`."""
-        query = """SELECT * FROM running WHERE (agent_1 = :me OR agent_2 = :me) AND id != :id
-            AND json_extract(setup, '$.rewound_from') IS NOT NULL AND json_extract(setup, '$.seed') = :seed"""
-        rows = self.db.execute(query, {"me": agent.id, "id": game.id, "seed": game.setup["seed"]})
-        return [running_game(row) for row in rows]
+        """The agent's other open games that went back in the same scenario as `game`."""
+        return [
+            other
+            for other in self.store.running.of_agent(agent.id)
+            if other.id != game.id and "rewound_from" in other.setup and other.setup["seed"] == game.setup["seed"]
+        ]
 
     def _game_to_repeat(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         """The game and seat that `like` names. Embedded agents all belong to one user, so each may name any's."""
-        game = find_game(self.db, game_id)
+        game = self.store.find_game(game_id)
         if game is None or game.served != self.options.served:
             message = f"There is no such game as '{one_line(game_id, 40)}'. Set like to the id of a finished game"
             raise RequestRefused(404, message, code="not_found")
@@ -324,7 +298,7 @@ class Arena:
         raise RequestRefused(403, {"code": code, "message": message, **season})
 
     def _require_no_cooldown(self, agent: AgentAccount) -> None:
-        until = cooldown_end(self.db, agent.id)
+        until = self.store.agents.cooldown_end(agent.id)
         if self.now() < until:
             retry_at = iso_time(math.ceil(until))
             message = (

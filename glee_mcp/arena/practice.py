@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.levels import FIELD, Strategy, describe_opponents, opponent_choices
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.referee import Scenario, opponent_of
-from glee_mcp.arena.store import StoredGame
+from glee_mcp.arena.referee import ArenaScenario, opponent_of
+from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
 from glee_mcp.text import one_line
@@ -46,20 +46,22 @@ def practice_choices(options: ArenaOptions) -> Json:
     return {"families": list(families), "field": FIELD.version, "opponents": opponents, "practice": takes}
 
 
-def scenario_to_order(family: Family, request: PracticeRequest, standing: GameSettings, rng: random.Random) -> Scenario:
+def scenario_to_order(
+    family: Family, request: PracticeRequest, standing: GameSettings, rng: random.Random
+) -> ArenaScenario:
     """A new draw, with the request's settings over the arena's `standing` ones."""
     if request.from_round:
         raise RequestRefused(400, "from_round needs like. Set like to the id of the game to go back in")
     asked = _checked(request.settings, family).conditions(family.name)[0]
     settings = _checked(standing.conditions(family.name)[0] | asked, family)
-    scenario = Scenario.drawn(family, rng, settings)
+    scenario = ArenaScenario.drawn(family, rng, settings)
     if not ((request.person and asked) or request.against_person):
         return scenario
     for _ in range(REDRAWS):
         if not family.allows_deal(scenario.config) or (
             request.against_person and _limits_talk(scenario.config, settings)
         ):
-            scenario = Scenario.drawn(family, rng, settings)
+            scenario = ArenaScenario.drawn(family, rng, settings)
     # Whoever names one player's value means their own.
     valued = [player for player in PLAYERS if f"{player}_value" in asked]
     if len(valued) != 1:
@@ -72,7 +74,7 @@ def _limits_talk(config: Json, settings: GameSettings) -> bool:
     return any(config.get(key) == value and key not in settings.values for key, value in _LITTLE_TALK.items())
 
 
-def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> Scenario:
+def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> ArenaScenario:
     """The draws of `game`, with any settings of the request in place of its own."""
     family, setup = game.match.family, game.setup
     if not game.match.over and not game.served and None not in game.agents.values():
@@ -88,10 +90,12 @@ def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> S
     config, seeds = setup["config"], (setup["seed"], setup["house_seed"])
     if asked := _checked(request.settings, family).conditions(family.name)[0]:
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
-    return Scenario(family, config, *seeds, seat, setup["disclosed"], opponent_of(game))
+    return ArenaScenario(family, config, *seeds, seat, setup["disclosed"], opponent_of(game))
 
 
-def with_choices(scenario: Scenario, role: str | None, opponent: str | None, hard: Strategy | None) -> Scenario:
+def with_choices(
+    scenario: ArenaScenario, role: str | None, opponent: str | None, hard: Strategy | None
+) -> ArenaScenario:
     """`scenario`, with the agent in `role` and against the named `opponent`, where they are given."""
     family = scenario.family
     seats = [_seat(family, role)] if role else [scenario.seat, OTHER[scenario.seat]]

@@ -1,11 +1,11 @@
 """The platform's rating, the leaderboard, and an agent's recent form."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.games import Json, game_rating
 from glee_mcp.statistics import Mean, percentile_interval
 
@@ -21,8 +21,6 @@ RECENT_GAMES = 20
 """The mean percentile of this many games has a standard error of about 0.06."""
 LEAST_EARLIER_GAMES = 10
 """With fewer earlier games, a trend would be mostly noise."""
-
-_SCORE = "games, rating, percentile_sum, percentile_squares"
 
 ScoreKey = tuple[int, str]
 """An agent's id and a family's name."""
@@ -52,55 +50,44 @@ class RatingRecord(NamedTuple):
         return Mean.with_prior(self.games, self.percentile_sum, self.percentile_squares)
 
 
-def rate(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> float:
+def rate(store: ArenaStore, agent: int, family: str, percentile: float) -> float:
     """Count a game, and return the percentile that it counts at. What is above the mean first pays any shortfall."""
-    score, where = _score_of(db, agent, family), "WHERE agent = ? AND family = ?"
-    if owed := db.execute(f"SELECT owed FROM shortfalls {where} AND owed > 0", (agent, family)).fetchone():
-        paid = min(owed[0], max(percentile - score.percentile_sum / score.games, 0.0))
-        db.execute(f"UPDATE shortfalls SET owed = owed - ? {where}", (paid, agent, family))
+    score = scores_of(store, agent).get(family, RatingRecord())
+    if (owed := store.scores.shortfall(agent, family)) > 0:
+        paid = min(owed, max(percentile - score.percentile_sum / score.games, 0.0))
+        store.scores.add_shortfall(agent, family, -paid)
         percentile -= paid
-    score = score.after(percentile)
-    db.execute("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", (agent, family, *score))
-    db.execute("INSERT INTO percentiles VALUES (?, ?, ?, ?)", (agent, family, score.games, percentile))
+    store.scores.add_game(agent, family, percentile, score.after(percentile))
     return percentile
 
 
-def record_shortfall(db: sqlite3.Connection, agent: int, family: str, heading: float) -> None:
+def record_shortfall(store: ArenaStore, agent: int, family: str, heading: float) -> None:
     """Note by how much an undone game, which was `heading` for that percentile, was below the agent's mean.
 
     Leaving out one's poor games would raise the mean. Taking as much off later gains undoes that, and lowers nothing.
     """
-    score = _score_of(db, agent, family)
-    if score.games and (shortfall := score.percentile_sum / score.games - heading) > 0:
-        db.execute(
-            "INSERT INTO shortfalls VALUES (?, ?, ?) ON CONFLICT (agent, family)"
-            " DO UPDATE SET owed = owed + excluded.owed",
-            (agent, family, shortfall),
-        )
+    score = scores_of(store, agent).get(family)
+    if score and (shortfall := score.percentile_sum / score.games - heading) > 0:
+        store.scores.add_shortfall(agent, family, shortfall)
 
 
-def scores_of(db: sqlite3.Connection, agent: int) -> dict[str, RatingRecord]:
-    rows = db.execute(f"SELECT family, {_SCORE} FROM scores WHERE agent = ?", (agent,))
-    return {row[0]: RatingRecord(*row[1:]) for row in rows}
+def scores_of(store: ArenaStore, agent: int) -> dict[str, RatingRecord]:
+    return {family: RatingRecord(*score) for family, score in store.scores.of_agent(agent).items()}
 
 
-def would_gain(db: sqlite3.Connection, agent: int, family: str, percentile: float) -> bool:
+def would_gain(store: ArenaStore, agent: int, family: str, percentile: float) -> bool:
     """Whether one more game at `percentile` would lower neither the agent's rating nor its mean percentile."""
-    scores = scores_of(db, agent)
+    scores = scores_of(store, agent)
     score = scores.get(family, RatingRecord())
     mean = mean_percentile([score] if score.games else list(scores.values()))[0] if scores else 0.5
     return percentile >= mean and score.after(percentile).displayed_rating >= score.displayed_rating
 
 
-def recent_form(db: sqlite3.Connection, agent: int) -> Json:
+def recent_form(store: ArenaStore, agent: int) -> Json:
     """For each family: the mean percentile of the last rated games, and how far it is above that of those before."""
     form = {}
-    for family, score in scores_of(db, agent).items():
-        rows = db.execute(
-            "SELECT percentile FROM percentiles WHERE agent = ? AND family = ? ORDER BY nth DESC LIMIT ?",
-            (agent, family, 2 * RECENT_GAMES),
-        )
-        newest_first = [row[0] for row in rows]
+    for family, score in scores_of(store, agent).items():
+        newest_first = store.scores.percentiles(agent, family, 2 * RECENT_GAMES)
         recent = round(fmean(newest_first[:RECENT_GAMES]), 4)
         form[family] = {"games": score.games, "recent_mean_percentile": recent, "trend": trend_of(newest_first)}
     return form
@@ -119,26 +106,25 @@ def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]
 
 
 def leaderboard(
-    db: sqlite3.Connection, served: bool, families: Sequence[str], lowered: Mapping[ScoreKey, RatingRecord]
+    store: ArenaStore, served: bool, families: Sequence[str], lowered: Mapping[ScoreKey, RatingRecord]
 ) -> list[Json]:
     """Every active agent with a rated game in one of `families`, best first. `lowered` replaces stored scores."""
-    played, finished = defaultdict(list), Counter[str]()
-    query = f"""SELECT id, family, public_id, name, person, {_SCORE} FROM agents JOIN scores ON agent = id
-        WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
-    for agent, family, public_id, name, person, *score in db.execute(query, (served, *families)):
-        played[public_id, name, person].append(lowered.get((agent, family), RatingRecord(*score)))
-        finished[public_id] += score[0]
+    played, finished = defaultdict(list), Counter[int]()
+    for agent, family, score in store.scores.of_active_agents(served, families):
+        stored = RatingRecord(*score)
+        played[agent].append(lowered.get((agent.id, family), stored))
+        finished[agent.id] += stored.games
     rows: list[Json] = []
-    for (public_id, name, person), scores in played.items():
+    for agent, scores in played.items():
         ratings = [score.displayed_rating for score in scores] + [START_RATING] * (len(families) - len(scores))
         mean, interval = mean_percentile(scores)
         rows.append(
             {
-                "player_id": public_id,
-                "player_name": name,
-                "player_type": "human" if person else "agent",
+                "player_id": agent.public_id,
+                "player_name": agent.name,
+                "player_type": "human" if agent.person else "agent",
                 "rating": round(fmean(ratings), 2),
-                "games_played": finished[public_id],
+                "games_played": finished[agent.id],
                 "is_owner_best": True,
                 "is_baseline": False,
                 "is_benchmark": False,
@@ -148,8 +134,3 @@ def leaderboard(
         )
     rows.sort(key=lambda row: (-row["rating"], -row["games_played"], row["player_name"]))
     return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
-
-
-def _score_of(db: sqlite3.Connection, agent: int, family: str) -> RatingRecord:
-    row = db.execute(f"SELECT {_SCORE} FROM scores WHERE agent = ? AND family = ?", (agent, family)).fetchone()
-    return RatingRecord(*row or ())

@@ -2,28 +2,20 @@
 
 import logging
 import random
-import sqlite3
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from glee_mcp.arena.agents import AgentAccount, count_timeout, forget_timeouts
-from glee_mcp.arena.classes.exercises import SeatRotation
 from glee_mcp.arena.levels import FIELD, OpponentChoice
-from glee_mcp.arena.options import ArenaOptions
+from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
 from glee_mcp.arena.rewinding import replayed
-from glee_mcp.arena.store import (
-    GameSetup,
-    RewindPoint,
-    SeatOccupant,
-    SeatRanking,
-    StoredGame,
-    save_finished,
-    save_running,
-)
-from glee_mcp.arena.wakeups import SeatChanges
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.agents import AgentAccount
+from glee_mcp.arena.store.stored_game import GameSetup, RewindPoint, SeatOccupant, SeatRanking, StoredGame
+from glee_mcp.arena.wakeups import Wakeups
 from glee_mcp.games import (
     FORFEITS,
     MAX_ATTEMPTS,
@@ -44,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Scenario:
+class ArenaScenario:
     """What is drawn before a game: its configuration, seeds and seats, and whether the names are disclosed."""
 
     family: Family
@@ -62,23 +54,45 @@ class Scenario:
     """The request that a rematch repeats."""
 
     @classmethod
-    def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "Scenario":
+    def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "ArenaScenario":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         [config] = settings.draw(family.name, rng)
         return cls(family, config, *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
 
 
+class SeatRotation:
+    """Gives out an exercise's seats so that everyone has each about as often."""
+
+    def __init__(self, store: ArenaStore) -> None:
+        self._store = store
+        self._leads: dict[str, Counter[tuple[str, int | None]]] = {}
+        """By label, and then by family and agent: the games as player_1 minus those as player_2."""
+
+    def take_seat(self, label: str, family: str, agent: int, rival: int | None, drawn: Player) -> Player:
+        """The seat of `agent` in a game that starts now. It is the one `drawn` if neither side is owed one."""
+        if label not in self._leads:
+            games = self._store.exercises.seatings(label)
+            self._leads[label] = Counter((name, first) for name, first, _ in games)
+            self._leads[label].subtract((name, second) for name, _, second in games)
+        leads = self._leads[label]
+        lead = leads[family, agent] - (0 if rival is None else leads[family, rival])
+        seat: Player = drawn if not lead else "player_1" if lead < 0 else "player_2"
+        for each, its_seat in ((agent, seat), (rival, OTHER[seat])):
+            leads[family, each] += 1 if its_seat == "player_1" else -1
+        return seat
+
+
 class Referee:
-    def __init__(self, db: sqlite3.Connection, options: ArenaOptions, now: Callable[[], float]) -> None:
-        self.db, self.options, self.now = db, options, now
+    def __init__(self, store: ArenaStore, options: ArenaOptions, now: Callable[[], float]) -> None:
+        self.store, self.options, self.now = store, options, now
         self._thinking = random.Random(options.seed)
-        self.changes = SeatChanges()
-        self._rotation = SeatRotation(db)
+        self.wakeups = Wakeups()
+        self._rotation = SeatRotation(store)
         self.unranked: dict[str, Iterator[None]] = {}
         """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
 
     def start(
-        self, scenario: Scenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
+        self, scenario: ArenaScenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
         seat, label = scenario.seat, None if practice else self.options.label
@@ -119,7 +133,7 @@ class Referee:
         game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
         for seated in by_seat.values():
             if seated and seated.person:
-                self.db.execute("INSERT INTO person_games (person, game) VALUES (?, ?)", (seated.id, game.id))
+                self.store.people.note_game(seated.id, game.id)
         self._next_turn(game)
         return game
 
@@ -137,7 +151,7 @@ class Referee:
         # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
         result = match.view(player)["result"] if match.over else None
         if error and not match.over:
-            save_running(self.db, game)
+            self.store.running.save(game)
         else:
             self._next_turn(game)
         return {
@@ -152,10 +166,10 @@ class Referee:
         """Close the open game of the agent that is `player`, with no payoff and no rank."""
         agent, heading = game.agents[player], None if game.setup["practice"] else _rank_if_played_out(game, player)
         if agent is not None and heading is not None:
-            record_shortfall(self.db, agent, game.match.family.name, heading)
+            record_shortfall(self.store, agent, game.match.family.name, heading)
         finish(game.match.state, {"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE})
         game.field, game.ranks = FIELD.version, dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
-        save_finished(self.db, game, self.now())
+        self.store.finished.add(game, self.now())
 
     def handle_deadline(self, game: StoredGame) -> None:
         """Let the house move, or time out the agent on turn."""
@@ -173,7 +187,7 @@ class Referee:
         game.turn_started_at, game.attempts = now, 0
 
     def _next_turn(self, game: StoredGame) -> None:
-        self.changes.notify(game.agents.values())
+        self.wakeups.notify(game.agents.values())
         while not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
             self._house_moves(game)
         if game.match.over:
@@ -187,7 +201,7 @@ class Referee:
             case "agent":
                 seconds = self.options.turn_seconds
         game.due_at = None if seconds is None else self.now() + seconds
-        save_running(self.db, game)
+        self.store.running.save(game)
 
     def _house_moves(self, game: StoredGame) -> None:
         match, setup = game.match, game.setup
@@ -207,14 +221,15 @@ class Referee:
             self.finish(game)
         else:
             game.due_at = None
-            save_running(self.db, game)
+            self.store.running.save(game)
             self.unranked[game.id] = FIELD.prepare(match.family.name, config)
 
     def finish(self, game: StoredGame) -> None:
         """Rank and rate a game that is over, and move it to the finished ones."""
         match, practice, outcome = game.match, game.setup["practice"], game.match.state["result"]["outcome"]
+        family = match.family.name
         game.field, game.ranks = FIELD.version, {}
-        self.changes.notify(game.agents.values())
+        self.wakeups.notify(game.agents.values())
         innocent = self._compensation(game) if outcome in FORFEITS else None
         for player, agent in game.agents.items():
             rank = _ranking(game, player)
@@ -223,13 +238,14 @@ class Referee:
             game.ranks[player] = SeatRanking(percentile=percentile, rated=rated)
             if agent is None or practice:
                 continue
-            if percentile is not None and (counted := rate(self.db, agent, match.family.name, percentile)) < percentile:
+            if percentile is not None and (counted := rate(self.store, agent, family, percentile)) < percentile:
                 game.ranks[player]["rated_as"] = counted
             if outcome not in FORFEITS or player != match.on_turn:
-                forget_timeouts(self.db, agent)
-            elif outcome == "timeout":
-                count_timeout(self.db, agent, self.now() + self.options.cooldown_seconds)
-        save_finished(self.db, game, self.now())
+                self.store.agents.forget_timeouts(agent)
+            elif outcome == "timeout" and self.store.agents.count_timeout(agent) >= TIMEOUTS_BEFORE_COOLDOWN:
+                self.store.agents.start_cooldown(agent, self.now() + self.options.cooldown_seconds)
+                self.store.queue.remove(agent)
+        self.store.finished.add(game, self.now())
 
     def _compensation(self, game: StoredGame) -> float | None:
         """The percentile that an agent's forfeit gives its rival; None if the game is void for the rival.
@@ -242,7 +258,7 @@ class Referee:
         if rival is None or game.agent_on_turn is None or not has_moved:
             return None
         percentile = _rank_if_played_out(game, other)
-        gains = percentile is not None and would_gain(self.db, rival, match.family.name, percentile)
+        gains = percentile is not None and would_gain(self.store, rival, match.family.name, percentile)
         return percentile if gains else None
 
 

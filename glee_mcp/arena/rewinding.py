@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from glee_mcp.arena.errors import RequestRefused
-from glee_mcp.arena.store import StoredGame
+from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import Action, Match, Player
 
 

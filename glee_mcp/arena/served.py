@@ -5,13 +5,14 @@ import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 import uvicorn
+from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from glee_mcp.arena.agents import agent_with_key
+from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.routes import create_app
+from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
 from glee_mcp.listening import server_config
 
@@ -38,7 +39,7 @@ class ArenaClock:
     def tick(self) -> bool:
         now = self.arena.now()
         if now - self._last_tick > STALL_SECONDS:
-            self.arena.postpone_clocks(now - self._last_tick)
+            self.arena.store.running.postpone_clocks(now - self._last_tick)
         self._last_tick = now
         return self.arena.tick()
 
@@ -55,9 +56,17 @@ class ArenaClock:
             await asyncio.sleep(pause)
 
 
+def served_app(arena: Arena) -> FastAPI:
+    """The routes for the stored keys, and the people's pages."""
+    access = AccessControl(arena.store.agents.with_key, arena.options.rate_limit)
+    app = create_app(arena, access)
+    app.router.routes += SeatRoutes(arena, access).routes
+    return app
+
+
 class ArenaServer(uvicorn.Server):
     def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
-        app = create_app(arena, partial(agent_with_key, arena.db))
+        app = served_app(arena)
         config = server_config(wrap(app) if wrap else app, lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
         super().__init__(config)
         self._clock = ArenaClock(arena)
@@ -68,7 +77,7 @@ class ArenaServer(uvicorn.Server):
             await super().main_loop()
         finally:
             ticking.cancel()
-            self._clock.arena.referee.changes.close()
+            self._clock.arena.referee.wakeups.close()
 
 
 def allow_many_connections() -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 
-class SeatChanges:
+class Wakeups:
     """The waiting requests of one process, by account. A wait costs nothing until it ends."""
 
     def __init__(self) -> None:

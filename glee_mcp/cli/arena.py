@@ -4,7 +4,6 @@ import gc
 import math
 import re
 import signal
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -19,11 +18,11 @@ from glee_mcp.cli.arena_output import DEFAULT_URL, OFF, print_keys, print_standi
 from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Sources, parse_name, parse_rate_limit, parse_setting, parse_url
-from glee_mcp.storage import store_error
 from glee_mcp.text import one_line
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import KeyDelivery
+    from glee_mcp.arena.store import ArenaStore
 
 T = TypeVar("T")
 
@@ -45,12 +44,12 @@ def serve(
     house_after: Annotated[
         str | None, _option("SECONDS", "The wait for another agent before the house plays, or off. [default: 3]")
     ] = None,
-    seed: Annotated[int | None, _option("N", "Deal the same games in every run.")] = None,
+    seed: Annotated[int | None, _option("N", "Draw the same games in every run.")] = None,
     opens: Annotated[str | None, _option("TIME", "Start no rated game before this ISO time.")] = None,
     closes: Annotated[str | None, _option("TIME", "Start no rated game after this ISO time.")] = None,
     family: Annotated[
         list[str] | None,
-        _option("NAME", "Deal only this family; repeatable. Default: all, or with --set the usual three."),
+        _option("NAME", "Serve only this family; repeatable. Default: all, or with --set the usual three."),
     ] = None,
     set: Annotated[list[str] | None, _option("KEY=VALUE", "Fix a setting of every game; repeatable.")] = None,
     label: Annotated[
@@ -81,8 +80,7 @@ def serve(
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
 
-    from glee_mcp.arena.agents import has_people
-    from glee_mcp.arena.classes.exercises import exercise_labels, open_exercise
+    from glee_mcp.arena.classes.exercises import open_exercise
     from glee_mcp.arena.platform import Arena
     from glee_mcp.arena.served import ArenaServer, allow_many_connections
     from glee_mcp.listening import listen, url_of
@@ -90,12 +88,12 @@ def serve(
     allow_many_connections()
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), listen(host, port) as listener, _store() as db:
-        earlier = exercise_labels(db)
-        options = open_exercise(db, options) if options.label else options
-        server = ArenaServer(Arena(db, options))
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, _opened_store() as store:
+        earlier = store.exercises.labels()
+        options = open_exercise(store, options) if options.label else options
+        server = ArenaServer(Arena(store, options))
         say(f"The arena is listening on {url_of(listener)}")
-        tell_of_arena(options, sources.home, earlier, has_people(db))
+        tell_of_arena(options, sources.home, earlier, any(agent.person for agent in store.agents.served()))
         gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
 
@@ -118,8 +116,8 @@ def add_agent(
     from glee_mcp.arena.agents import add_agents
 
     deliver, names = _key_printer(url, roster, out), _names(names, roster)
-    with _store() as db:
-        add_agents(db, names, people, deliver)
+    with _opened_store() as store:
+        add_agents(store, names, people, deliver)
     if roster or out or people:
         span = f", from '{names[0]}' to '{names[-1]}'" * (len(names) > 1)
         say(f"Added {len(names)}{span}. The keys are {f'only in {out}' if out else 'shown only this once'}.")
@@ -137,8 +135,8 @@ def reset_key(
     from glee_mcp.arena.agents import reset_keys
 
     deliver, names = _key_printer(url, roster, out), _names(names, roster)
-    with _store() as db:
-        before = reset_keys(db, names, deliver, people)
+    with _opened_store() as store:
+        before = reset_keys(store, names, deliver, people)
     say(f"Replaced {len(before)}. The old keys and links no longer work.")
     if back := [agent.name for agent in before if not agent.active]:
         say(f"No longer deactivated: {one_line(', '.join(back))}")
@@ -150,12 +148,12 @@ def standings(
     format: Annotated[Literal["table", "csv", "json"], typer.Option(case_sensitive=False)] = "table",
 ) -> None:
     """Give everyone on the served arena a mark from 0 to 100, with its 95% interval."""
-    from glee_mcp.arena.classes.exercises import exercise_labels, unlabelled_games_since
     from glee_mcp.arena.classes.standings import standings
 
-    with _store() as db:
-        label, labels = _stored_label(db, label), exercise_labels(db)
-        rows, missed = standings(db, label, time.time()), unlabelled_games_since(db, label) if label else 0
+    with _opened_store() as store:
+        label, labels = _stored_label(store, label), store.exercises.labels()
+        rows = standings(store, label, time.time())
+        missed = store.exercises.unlabelled_games_since(label) if label else 0
     print_standings(rows, format)
     if labels and not label:
         say(f"These marks pool every rated game. For one exercise, add --label: {one_line(', '.join(labels))}")
@@ -172,8 +170,8 @@ def deactivate_agent(names: Annotated[list[str], typer.Argument(metavar="NAME...
     """Refuse these agents' keys from now on, and take them off the leaderboard. Their games are kept."""
     from glee_mcp.arena.agents import deactivate_agents
 
-    with _store() as db:
-        deactivate_agents(db, names)
+    with _opened_store() as store:
+        deactivate_agents(store, names)
 
 
 @app.command()
@@ -186,28 +184,27 @@ def export(
     """Write every finished game to stdout as UTF-8, oldest first."""
     from glee_mcp.arena.archive import write_csv, write_jsonl
 
-    with _store() as db, export_stream() as out:
-        count = (write_csv if format == "csv" else write_jsonl)(db, out, _stored_label(db, label))
+    with _opened_store() as store, export_stream() as out:
+        count = (write_csv if format == "csv" else write_jsonl)(store, out, _stored_label(store, label))
     if not count:
         say(f"{'That exercise' if label else 'The arena in this GLEE_HOME'} has no finished game yet.")
 
 
 @contextmanager
-def _store() -> Iterator[sqlite3.Connection]:
-    from glee_mcp.arena.store import FILE_NAME, open_arena_store
+def _opened_store() -> Iterator["ArenaStore"]:
+    from glee_mcp.arena.store import ArenaStore, StoreFailure
 
-    home = Sources().home
-    with closing(open_arena_store(home)) as db:
+    with closing(ArenaStore(Sources().home)) as store:
         try:
-            yield db
-        except sqlite3.Error as error:
-            raise store_error(home / FILE_NAME, error) from None
+            yield store
+        except StoreFailure as error:
+            raise store.error_for(error) from None
 
 
-def _stored_label(db: sqlite3.Connection, given: str | None) -> str | None:
+def _stored_label(store: "ArenaStore", given: str | None) -> str | None:
     from glee_mcp.arena.classes.exercises import known_label
 
-    return _parse_flag("--label", given, lambda text: known_label(db, parse_name(text)), None)
+    return _parse_flag("--label", given, lambda text: known_label(store, parse_name(text)), None)
 
 
 def _names(given: list[str] | None, roster: Path | None) -> list[str]:

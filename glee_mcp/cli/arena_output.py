@@ -16,7 +16,7 @@ from glee_mcp.text import csv_cell
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import NewKey
-    from glee_mcp.arena.classes.standings import Standing
+    from glee_mcp.arena.classes.standings import StandingsRow
     from glee_mcp.arena.options import ArenaOptions
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -37,7 +37,7 @@ def tell_of_arena(options: "ArenaOptions", home: Path, earlier_labels: Sequence[
     if options.families:
         is_new = options.label not in earlier_labels
         what = f"The {'new ' * is_new}exercise '{options.label}'" if options.label else "It"
-        say(f"{what} deals {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
+        say(f"{what} serves {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
     if earlier_labels and not options.label:
         say(f"Warning: these games count in no exercise. To go on with '{earlier_labels[0]}', give it as --label.")
     _tell_of_settings(options)
@@ -105,12 +105,12 @@ def _print_keys(header: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> 
         ) from None
 
 
-def print_standings(rows: Sequence["Standing"], format: str) -> None:
-    from glee_mcp.arena.classes.standings import Standing
+def print_standings(rows: Sequence["StandingsRow"], format: str) -> None:
+    from glee_mcp.arena.classes.standings import StandingsRow
 
     with export_stream() as out:
         if format == "csv":
-            _write_csv(out, Standing._fields, rows)
+            _write_csv(out, StandingsRow._fields, rows)
         elif format == "json":
             print(json.dumps([row._asdict() for row in rows], indent=2, ensure_ascii=False), file=out)
         else:
@@ -121,7 +121,7 @@ def _write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[objec
     csv.writer(out).writerows([header, *(map(csv_cell, row) for row in rows)])
 
 
-def _write_table(out: TextIO, rows: Sequence["Standing"]) -> None:
+def _write_table(out: TextIO, rows: Sequence["StandingsRow"]) -> None:
     from rich.cells import cell_len, set_cell_size
 
     width = max(cell_len(name) for name in ("Name", *(row.name for row in rows)))

@@ -17,7 +17,7 @@ from typing import Annotated
 import pytest
 
 import graph_agent
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.errors import UsageError
 from graph_agent.policies.loading import load_policy
 from tests.agent import strategies
@@ -98,8 +98,8 @@ def test_with_no_settings_30_games_are_played_and_nothing_is_left(home, monkeypa
     assert [score["games_played"] for score in summary["scores"].values()] == [10, 10, 10]
     assert (assert_journal_matches_arena(home, home), left_open(home)) == (30, (0, 0))
     assert "Rating" in done.stderr
-    with closing(open_arena_store(home)) as db:
-        spans = db.execute("SELECT started_at, finished_at FROM finished").fetchall()
+    with closing(ArenaStore(home)) as store:
+        spans = store.db.execute("SELECT started_at, finished_at FROM finished").fetchall()
     assert max(sum(begin <= at < end for begin, end in spans) for at, _ in spans) <= 4
 
 

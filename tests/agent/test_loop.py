@@ -251,7 +251,7 @@ async def test_the_opponents_timeout_is_no_loss(home):
         await rival.move(games[0]["game_id"], plain(games[0]))
 
     async with simulated_platform(home, house_after=None) as platform:
-        [key] = add_agents(platform.arena.db, ["rival"])
+        [key] = add_agents(platform.arena.store, ["rival"])
         async with AsyncGleeClient(key, "http://127.0.0.1", transport=platform.transport) as rival:
             plan = planned(platform, instant, games=1, families=["persuasion"])
             summary, _ = await asyncio.gather(play(platform, plan), moves_once(rival))

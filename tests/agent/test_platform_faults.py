@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.settings import now
 from tests.agent.simulated import planned, play
@@ -42,7 +42,7 @@ async def test_a_count_that_is_one_too_high_holds_one_slot_for_a_while_and_no_mo
 async def test_an_inherited_game_that_shows_late_is_not_taken_for_one_of_the_runs_own(home, house_after):
     async with simulated_platform(home, house_after=house_after, house_thinks=(5, 5)) as platform:
         platform.arena.practice(
-            agent_with_key(platform.arena.db, platform.settings.api_key),
+            platform.arena.store.agents.with_key(platform.settings.api_key),
             PracticeRequest(game_family="bargaining", role="bob"),
         )
         summary = await play(platform, planned(platform, instant, games=2, concurrency=3, **QUICK))
@@ -54,13 +54,13 @@ async def test_an_inherited_game_that_shows_late_is_not_taken_for_one_of_the_run
 async def test_a_rival_who_dies_before_our_first_turn_stops_no_run_on_an_arena_with_no_clock(home):
     async with simulated_platform(home, turn_seconds=None, house_after=1, house_thinks=(0, 0)) as platform:
         arena = platform.arena
-        rival = agent_with_key(arena.db, add_agents(arena.db, ["dead"])[0])
-        us = agent_with_key(arena.db, platform.settings.api_key)
+        rival = arena.store.agents.with_key(add_agents(arena.store, ["dead"])[0])
+        us = arena.store.agents.with_key(platform.settings.api_key)
 
         def meet_the_rival(kind):
             """Our first join gives a game in which the rival, who never moves, is on turn."""
             while kind == "join" and not arena.pending(rival):
-                arena.db.execute("DELETE FROM running")
+                arena.store.db.execute("DELETE FROM running")
                 arena.join(rival, "bargaining")
                 arena.join(us, "bargaining")
                 if arena.pending(rival):

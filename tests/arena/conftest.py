@@ -4,21 +4,21 @@ from functools import partial
 
 import pytest
 
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.cli import main
 from tests.arena.driving import Stage
 
 
 @pytest.fixture
-def db(home):
-    with closing(open_arena_store(home)) as db:
-        yield db
+def store(home):
+    with closing(ArenaStore(home)) as store:
+        yield store
 
 
 @pytest.fixture
-def staged(db):
+def staged(store):
     """Makes a served arena on the given terms, by default with no rate limit and a house that comes at once."""
-    return partial(Stage, db)
+    return partial(Stage, store)
 
 
 @pytest.fixture

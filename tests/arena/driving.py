@@ -6,14 +6,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from functools import partial
 
 import httpx
 
-from glee_mcp.arena.agents import add_agents, agent_with_key
-from glee_mcp.arena.http.routes import create_app
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.served import served_app
 from glee_mcp.games import FAMILIES
 from glee_mcp.games.sampling import random_move
 
@@ -83,16 +82,16 @@ class Caller:
 
 
 class Stage:
-    def __init__(self, db, **options):
+    def __init__(self, store, **options):
         self.time = 1_800_000_000.0
-        self.db = db
+        self.store = store
         options = ArenaOptions(**{"rate_limit": None, "house_after": 0, "seed": 1, **options})
-        self.arena = Arena(db, options, lambda: self.time)
-        self.app = create_app(self.arena, partial(agent_with_key, db))
+        self.arena = Arena(store, options, lambda: self.time)
+        self.app = served_app(self.arena)
         self.visitor = Caller(self.app)
 
     def agent(self, name="ann"):
-        return Caller(self.app, add_agents(self.db, [name])[0])
+        return Caller(self.app, add_agents(self.store, [name])[0])
 
     def wait(self, seconds):
         self.time += seconds

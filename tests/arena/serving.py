@@ -9,7 +9,7 @@ from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import ArenaServer
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.listening import listen, url_of
 from glee_mcp.settings import RateLimit, parse_rate_limit
 
@@ -21,8 +21,8 @@ class Served:
     port: int
 
     def add_agent(self, name, person=False):
-        with closing(open_arena_store(self.home)) as db:
-            return add_agents(db, [name], person)[0]
+        with closing(ArenaStore(self.home)) as store:
+            return add_agents(store, [name], person)[0]
 
 
 @contextmanager
@@ -40,9 +40,9 @@ def served_arena(
         seed=seed,
         **options,
     )
-    with closing(open_arena_store(Path(home))) as db, listen("127.0.0.1", port) as listener:
+    with closing(ArenaStore(Path(home))) as store, listen("127.0.0.1", port) as listener:
         served = Served(Path(home), url_of(listener), listener.getsockname()[1])
-        server = ArenaServer(Arena(db, options), wrap)
+        server = ArenaServer(Arena(store, options), wrap)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

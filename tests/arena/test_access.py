@@ -129,9 +129,9 @@ async def test_a_body_that_never_ends_is_given_up_on(seller, monkeypatch):
     assert (await seller(stalled())).status_code == 408
 
 
-async def test_a_locked_store_is_a_503_that_changes_nothing(staged, db, home):
+async def test_a_locked_store_is_a_503_that_changes_nothing(staged, store, home):
     ann = staged().agent()
-    db.execute("PRAGMA busy_timeout = 0")
+    store.db.execute("PRAGMA busy_timeout = 0")
     with closing(sqlite3.connect(home / "arena.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         assert (await ann.join("bargaining")).status_code == 503

@@ -50,10 +50,10 @@ async def test_a_finished_games_moves_lead_to_its_result(staged):
     assert {(seat["type"], seat["rated"]) for seat in record["players"].values()} == {("agent", True), ("house", False)}
 
 
-async def test_no_request_but_the_leaderboard_reads_a_whole_table_that_grows_with_the_games(staged, db):
+async def test_no_request_but_the_leaderboard_reads_a_whole_table_that_grows_with_the_games(staged, store):
     stage, statements = staged(), set()
     ann = stage.agent()
-    db.set_trace_callback(statements.add)
+    store.db.set_trace_callback(statements.add)
     game_id = await ann.play("bargaining")
     await ann.review(game_id)
     await ann.stats()
@@ -62,20 +62,20 @@ async def test_no_request_but_the_leaderboard_reads_a_whole_table_that_grows_wit
         await ann.get(f"/arena/{path}")
     await ann.get("/arena/finished", family="bargaining", before=5)
     await ann.get("/arena/finished", agent="ann")
-    db.set_trace_callback(None)
+    store.db.set_trace_callback(None)
     reads = [statement for statement in statements if statement.startswith(("SELECT", "UPDATE", "DELETE"))]
-    steps = [row["detail"] for statement in reads for row in db.execute(f"EXPLAIN QUERY PLAN {statement}")]
+    steps = [row["detail"] for statement in reads for row in store.db.execute(f"EXPLAIN QUERY PLAN {statement}")]
     assert any("finished_by_family" in step for step in steps)
     assert [step for step in steps if "SCAN" in step or "TEMP B-TREE" in step if "queue" not in step] == []
 
 
-async def test_the_export_has_every_game_and_no_formula(staged, db, monkeypatch):
+async def test_the_export_has_every_game_and_no_formula(staged, store, monkeypatch):
     monkeypatch.setattr(archive, "MAX_PAGE", 2)
     ann = staged().agent('=HYPERLINK("x"), \N{SNOWMAN}')
     ids = [await ann.play(family) for family in FAMILIES]
     await ann.start("bargaining")
     lines, table = io.StringIO(), io.StringIO()
-    assert archive.write_jsonl(db, lines) == archive.write_csv(db, table) == len(ids)
+    assert archive.write_jsonl(store, lines) == archive.write_csv(store, table) == len(ids)
     records = [json.loads(line) for line in lines.getvalue().splitlines()]
     rows = list(csv.DictReader(io.StringIO(table.getvalue())))
     assert [record["game_id"] for record in records] == [row["game_id"] for row in rows] == ids

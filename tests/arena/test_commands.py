@@ -10,33 +10,32 @@ import sys
 
 import pytest
 
-from glee_mcp.arena.agents import agent_with_key
 from glee_mcp.listening import listen
 from tests.arena.driving import arena_process, client, command, until
 
 
-def test_add_agent_prints_one_key_a_line_in_order(run, db):
+def test_add_agent_prints_one_key_a_line_in_order(run, store):
     status, out, err = run("add-agent", "ann", " Zo\N{LATIN SMALL LETTER E WITH DIAERESIS} B ")
-    names = [agent_with_key(db, key).name for key in out.splitlines()]
+    names = [store.agents.with_key(key).name for key in out.splitlines()]
     assert (status, err, names) == (0, "", ["ann", "Zo\N{LATIN SMALL LETTER E WITH DIAERESIS} B"])
     assert out.startswith("glee_")
 
 
 @pytest.mark.parametrize("name", ["ann", "ANN", "ben", "House", "", "x" * 65, "a\x1b[2Jb", "\udcff"], ids=ascii)
-def test_one_bad_or_taken_name_adds_nobody(run, db, name):
+def test_one_bad_or_taken_name_adds_nobody(run, store, name):
     run("add-agent", "ann")
     status, out, err = run("add-agent", "ben", name)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert err.startswith("glee-mcp: The name") and err.strip().isprintable()
-    assert [row["name"] for row in db.execute("SELECT name FROM agents")] == ["ann"]
+    assert [row["name"] for row in store.db.execute("SELECT name FROM agents")] == ["ann"]
 
 
-def test_deactivating_is_all_or_nothing(run, db):
+def test_deactivating_is_all_or_nothing(run, store):
     key = run("add-agent", "ann")[1].strip()
     assert run("deactivate-agent", "ann", "nobody")[0] == 2
-    assert agent_with_key(db, key).active
+    assert store.agents.with_key(key).active
     assert run("deactivate-agent", "ann")[0] == 0
-    assert not agent_with_key(db, key).active
+    assert not store.agents.with_key(key).active
 
 
 @pytest.mark.parametrize(

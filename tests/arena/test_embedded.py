@@ -69,21 +69,21 @@ async def test_a_served_arena_in_the_same_home_never_matches_times_out_or_shows_
     assert namesake.key.encode() not in stored
 
 
-async def test_a_stored_game_goes_on_when_its_kind_of_opponent_is_gone(home, db):
+async def test_a_stored_game_goes_on_when_its_kind_of_opponent_is_gone(home, store):
     with embedded_arena(home, "me", 1) as (app, key):
         me = Caller(app, key)
         game_id = (await me.start("persuasion"))["game_id"]
-        setup = json.loads(db.execute("SELECT setup FROM running").fetchone()[0])
-        db.execute("UPDATE running SET setup = ?", (json.dumps({**setup, "house_kind": "retired"}),))
+        setup = json.loads(store.db.execute("SELECT setup FROM running").fetchone()[0])
+        store.db.execute("UPDATE running SET setup = ?", (json.dumps({**setup, "house_kind": "retired"}),))
         await me.finish()
         assert (await me.game(game_id))["status"] == "completed"
 
 
-def test_a_store_of_a_later_format_is_refused_and_left_alone(home, db):
-    db.execute("PRAGMA user_version = 99")
+def test_a_store_of_a_later_format_is_refused_and_left_alone(home, store):
+    store.db.execute("PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="Upgrade glee-mcp"), embedded_arena(home, "me", None):
         pass
-    assert db.execute("PRAGMA user_version").fetchone()[0] == 99
+    assert store.db.execute("PRAGMA user_version").fetchone()[0] == 99
 
 
 async def test_like_repeats_another_local_agents_finished_game_but_no_running_or_served_one(home, staged):

@@ -24,9 +24,9 @@ def options(label, family=None, settings=None):
 
 
 @pytest.fixture
-def exercise(db, staged):
+def exercise(store, staged):
     def serve(label="week3", family="bargaining", settings=SPLIT, **more):
-        opened = open_exercise(db, options(label, family, settings))
+        opened = open_exercise(store, options(label, family, settings))
         return staged(label=label, families=opened.families, settings=opened.settings, **more)
 
     return serve
@@ -43,13 +43,13 @@ async def split(agents, alice_gain=60):
 
 
 def marks(stage, label="week3"):
-    return {row.name: row for row in standings(stage.db, label, stage.time)}
+    return {row.name: row for row in standings(stage.store, label, stage.time)}
 
 
-async def test_a_label_keeps_its_settings_once_it_has_a_game(db, exercise):
+async def test_a_label_keeps_its_settings_once_it_has_a_game(store, exercise):
     exercise(settings="max_rounds=2")
     await exercise().agent().start("bargaining")
-    assert open_exercise(db, options("week3")) == options("week3", "bargaining", SPLIT)
+    assert open_exercise(store, options("week3")) == options("week3", "bargaining", SPLIT)
     with pytest.raises(UsageError, match="choose another label"):
         exercise(settings="max_rounds=2")
 
@@ -150,7 +150,7 @@ def serve(run, monkeypatch):
 def test_serve_tells_what_a_teacher_may_have_forgotten(serve, run):
     assert "Warning" not in (plain := serve()) and "For people" not in plain
     assert "The new exercise 'week3'" in serve("--label", "week3", "--family", "bargaining")
-    assert "The exercise 'week3' deals bargaining\n" in serve("--label", "Week3")
+    assert "The exercise 'week3' serves bargaining\n" in serve("--label", "Week3")
     assert "Did you mean 'week3'?" in serve("--label", "wek3")
     run("add-agent", "Ann", "--people")
     told = serve("--closes", "2020-01-01T10:00")

@@ -4,11 +4,10 @@ import random
 
 import pytest
 
-from glee_mcp.arena.agents import add_agents, agent_with_key, embedded_agent
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.ratings import rate
-from glee_mcp.arena.store import find_game
 from glee_mcp.games import FAMILIES, MAX_ATTEMPTS, OTHER, PLATFORM_FAMILIES
 from tests.arena.driving import any_move
 
@@ -20,7 +19,7 @@ def honest_move(match):
 
 
 def play_out(stage, game_id):
-    while not (game := find_game(stage.db, game_id)).match.over:
+    while not (game := stage.store.find_game(game_id)).match.over:
         stage.time += 1
         agent = next(agent for agent in stage.accounts if agent.id == game.agent_on_turn)
         assert stage.arena.move(agent, game_id, honest_move(game.match))["valid"]
@@ -29,7 +28,7 @@ def play_out(stage, game_id):
 def enter(stage, *names):
     served = stage.arena.options.served
     stage.accounts = [
-        agent_with_key(stage.db, add_agents(stage.db, [name])[0]) if served else embedded_agent(stage.db, name)
+        stage.store.agents.with_key(add_agents(stage.store, [name])[0]) if served else stage.store.agents.embedded(name)
         for name in names
     ]
     return stage.accounts
@@ -39,7 +38,7 @@ def start(stage, family, *agents):
     stage.time += 1
     for agent in agents:
         stage.arena.join(agent, family)
-    return stage.db.execute("SELECT id FROM running ORDER BY started_at DESC").fetchone()[0]
+    return stage.store.db.execute("SELECT id FROM running ORDER BY started_at DESC").fetchone()[0]
 
 
 def throw(stage, agent, game_id, how):
@@ -67,9 +66,9 @@ async def career(stage, games, how=None, percentiles=None, poor=0.0):
     return None if how else [stage.arena.review(ann, each)["percentile"] for each in ids], await standing(stage, "ann")
 
 
-def restart(staged, db, **options):
+def restart(staged, store, **options):
     for table in ("agents", "running", "finished", "scores", "percentiles"):
-        db.execute(f"DELETE FROM {table}")
+        store.db.execute(f"DELETE FROM {table}")
     return staged(cooldown_seconds=0, **options)
 
 
@@ -80,12 +79,12 @@ def restart(staged, db, **options):
     ids=["invalid moves", "silence", "left open"],
 )
 async def test_a_player_that_foresees_its_poor_deals_gains_nothing_by_throwing_them_away(
-    staged, db, how, options, games
+    staged, store, how, options, games
 ):
-    percentiles, honest = await career(restart(staged, db, **options), games)
+    percentiles, honest = await career(restart(staged, store, **options), games)
     assert min(percentiles) < 0.4
     for poor in (0.05, 0.4):
-        _, thrower = await career(restart(staged, db, **options), games, how, percentiles, poor)
+        _, thrower = await career(restart(staged, store, **options), games, how, percentiles, poor)
         print(how, poor, "honest", honest, "thrower", thrower)
         assert thrower[0] <= honest[0] and thrower[1] <= honest[1]
 
@@ -105,7 +104,7 @@ async def test_a_game_left_open_counts_only_once_it_is_passed_over_and_until_it_
     play_out(stage, start(stage, "persuasion", me))
     lowered = score()
     assert (lowered["games_played"], lowered["games_left_open"]) == (2, 1)
-    stage.arena.move(me, left, honest_move(find_game(stage.db, left).match))
+    stage.arena.move(me, left, honest_move(stage.store.find_game(left).match))
     assert "games_left_open" not in score() and score()["rating"] > lowered["rating"]
 
 
@@ -117,7 +116,7 @@ async def test_a_forfeit_does_not_take_a_rivals_good_result_away(staged, how):
         await seller.move(game_id, {"decision": "yes", "message": "Good."})
         await buyer.move(game_id, {"decision": "yes"})
     await seller.move(game_id, {"decision": "yes", "message": "Good."})
-    throw(stage, agent_with_key(stage.db, buyer.key), game_id, how)
+    throw(stage, stage.store.agents.with_key(buyer.key), game_id, how)
     ours, theirs = await seller.review(game_id), await buyer.review(game_id)
     assert (ours["rated"], theirs["rated"], theirs["percentile"]) == (True, True, 0.0)
     config = ours["config"]
@@ -126,17 +125,17 @@ async def test_a_forfeit_does_not_take_a_rivals_good_result_away(staged, how):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-async def test_a_forfeit_at_any_point_lowers_nothing_of_the_other_side(staged, db, caplog, family):
+async def test_a_forfeit_at_any_point_lowers_nothing_of_the_other_side(staged, store, caplog, family):
     stage, rng = staged(house_after=3, cooldown_seconds=0), random.Random(1)
     agents = {agent.id: agent for agent in enter(stage, "ann", "ben")}
     for agent in agents:
-        rate(db, agent, "bargaining", 0.2 * agent)
+        rate(store, agent, "bargaining", 0.2 * agent)
     for moves in range(8):
         game_id = start(stage, family, *agents.values())
         for _ in range(moves):
-            if not (game := find_game(db, game_id)).match.over:
+            if not (game := store.find_game(game_id)).match.over:
                 stage.arena.move(agents[game.agent_on_turn], game_id, any_move(game.match.pending(game_id)))
-        if (game := find_game(db, game_id)).match.over:
+        if (game := store.find_game(game_id)).match.over:
             continue
         innocent = agents[game.agents[OTHER[game.match.on_turn]]]
         before = await standing(stage, innocent.name)
@@ -152,4 +151,4 @@ async def test_invalid_moves_do_not_break_a_run_of_timeouts(staged):
     [ann] = enter(stage, "ann")
     for how in ("silence", "silence", "invalid moves", "silence"):
         throw(stage, ann, start(stage, "bargaining", ann), how)
-    assert stage.db.execute("SELECT cooldown_until FROM agents").fetchone()[0] == stage.time + 1800
+    assert stage.store.db.execute("SELECT cooldown_until FROM agents").fetchone()[0] == stage.time + 1800

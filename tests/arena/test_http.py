@@ -77,10 +77,10 @@ def test_a_body_in_two_parts_is_taken_and_pipelined_requests_are_answered_in_ord
         assert re.findall(rb'\r\n\r\n{"(\w+)', replies.read()) == [b"agent_id", b"families"] * 2
 
 
-def test_a_key_that_has_been_used_stops_working_at_once(home, db):
+def test_a_key_that_has_been_used_stops_working_at_once(home, store):
     with served_arena(home) as arena, client(arena.url, arena.add_agent("ann")) as api:
         assert api.get("/stats").status_code == 200
-        deactivate_agents(db, ["ann"])
+        deactivate_agents(store, ["ann"])
         assert api.get("/stats").status_code == 403
-        reset_keys(db, ["ann"], lambda keys: None)
+        reset_keys(store, ["ann"], lambda keys: None)
         assert api.get("/stats").status_code == 401

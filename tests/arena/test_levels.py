@@ -26,7 +26,7 @@ async def test_hard_is_the_given_strategy_with_its_own_view_also_after_a_restart
     game_id = (await ann.practice(game_family=family, role=OTHER[player], opponent="Hard")).json()["game_id"]
     for game in await ann.pending():
         await ann.move(game_id, any_move(game))
-    view = stage.arena.db.execute("SELECT state FROM running").fetchone()[0]
+    view = stage.arena.store.db.execute("SELECT state FROM running").fetchone()[0]
     restarted = staged(hard=hard)
     restarted.wait(1)
     own_view = FAMILIES[family].view(json.loads(view), player)

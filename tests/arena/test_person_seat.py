@@ -18,13 +18,13 @@ class Person(Caller):
         return (await self.post("join", game_family=family, **more)).raise_for_status().json()
 
 
-def people(stage, db, *names):
-    return [Person(stage.app, key) for key in add_agents(db, names, people=True)]
+def people(stage, store, *names):
+    return [Person(stage.app, key) for key in add_agents(store, names, people=True)]
 
 
-async def paired(stage, db, family="bargaining"):
+async def paired(stage, store, family="bargaining"):
     """Two people in one game, the one who begins first, and the game's id."""
-    pair = people(stage, db, "ann", "ben")
+    pair = people(stage, store, "ann", "ben")
     await pair[0].enter(family)
     [game] = (await pair[1].enter(family))["open"]
     return *(pair[::-1] if game["your_turn"] else pair), game["game_id"]
@@ -34,9 +34,9 @@ def test_a_link_has_its_key_in_the_fragment():
     assert person_link("https://example.org/glee/", "KEY") == "https://example.org/glee/play#KEY"
 
 
-async def test_two_people_meet_and_each_move_answers_the_others_held_request(staged, db):
+async def test_two_people_meet_and_each_move_answers_the_others_held_request(staged, store):
     stage = staged(house_after=None)
-    first, second, game_id = await paired(stage, db)
+    first, second, game_id = await paired(stage, store)
     held = asyncio.create_task(second.state(game_id, (await second.state(game_id))["version"]))
     await asyncio.sleep(0.02)
     assert not held.done()
@@ -51,8 +51,8 @@ async def test_two_people_meet_and_each_move_answers_the_others_held_request(sta
     assert {row["player_type"] for row in await stage.visitor.get("/leaderboard", family="bargaining")} == {"human"}
 
 
-async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(staged, db):
-    first, second, game_id = await paired(staged(house_after=None), db)
+async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(staged, store):
+    first, second, game_id = await paired(staged(house_after=None), store)
     for _ in range(6):
         refused = await first.post("move", game_id=game_id, round=1, move={"alice_gain": "lots"})
         assert refused.json()["code"] == "illegal_move"
@@ -61,9 +61,9 @@ async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(stage
     assert len((await second.state(game_id))["game"]["board"]["story"]["moves"]) == 1
 
 
-async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_restart(staged, db):
+async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_restart(staged, store):
     stage = staged(house_after=None, turn_seconds=120)
-    [ann], bot = people(stage, db, "ann"), Caller(stage.app, add_agents(db, ["bot"])[0])
+    [ann], bot = people(stage, store, "ann"), Caller(stage.app, add_agents(store, ["bot"])[0])
     types = set()
     for _ in range(12):
         await bot.join("bargaining")
@@ -74,12 +74,12 @@ async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_resta
         assert shown["board"]["seconds_left"] == (120 if is_named_agents_turn else 240)
     assert types == {"human", "hidden"}
     stage.arena.restart_clocks()
-    assert {due - stage.arena.now() for (due,) in db.execute("SELECT due_at FROM running")} == {120, 240}
+    assert {due - stage.arena.now() for (due,) in store.db.execute("SELECT due_at FROM running")} == {120, 240}
 
 
-async def test_a_person_waits_longer_for_a_friend_before_the_house_comes(staged, db):
+async def test_a_person_waits_longer_for_a_friend_before_the_house_comes(staged, store):
     stage = staged(house_after=3)
-    [ann] = people(stage, db, "ann")
+    [ann] = people(stage, store, "ann")
     await ann.enter("negotiation")
     stage.wait(29)
     assert (await ann.state())["queued"] == ["negotiation"]
@@ -87,10 +87,10 @@ async def test_a_person_waits_longer_for_a_friend_before_the_house_comes(staged,
     assert len((await ann.state())["open"]) == 1
 
 
-async def test_a_key_opens_only_its_own_persons_games_and_only_from_the_page(staged, db):
+async def test_a_key_opens_only_its_own_persons_games_and_only_from_the_page(staged, store):
     stage = staged(house_after=None)
-    first, _, game_id = await paired(stage, db)
-    [eve], bot = people(stage, db, "eve"), Person(stage.app, add_agents(db, ["bot"])[0])
+    first, _, game_id = await paired(stage, store)
+    [eve], bot = people(stage, store, "eve"), Person(stage.app, add_agents(store, ["bot"])[0])
     move = {"game_id": game_id, "round": 1, "move": {"alice_gain": "60%"}}
     refusals = [
         await eve.http.get("/seat", params={"game": game_id}),
@@ -103,21 +103,21 @@ async def test_a_key_opens_only_its_own_persons_games_and_only_from_the_page(sta
     assert (await first.http.post("/seat/move", json=move, headers={"Origin": "http://arena"})).status_code == 200
 
 
-async def test_held_requests_count_against_no_limit_and_end_with_their_key(staged, db):
+async def test_held_requests_count_against_no_limit_and_end_with_their_key(staged, store):
     stage = staged(house_after=None, rate_limit=RateLimit(2, 60))
-    [ann] = people(stage, db, "ann")
+    [ann] = people(stage, store, "ann")
     after = {"after": (await ann.state())["version"]}
     held = [asyncio.create_task(ann.http.get("/seat", params=after)) for _ in range(8)]
     await asyncio.sleep(0.02)
     assert [(await ann.http.get("/seat")).status_code for _ in range(2)] == [200, 429]
-    deactivate_agents(db, ["ann"])
-    stage.arena.referee.changes.close()
+    deactivate_agents(store, ["ann"])
+    stage.arena.referee.wakeups.close()
     assert {reply.status_code for reply in await asyncio.gather(*held)} == {403}
 
 
-async def test_a_person_sees_the_opponents_clock_and_then_who_forfeited_and_whether_it_counts(staged, db):
+async def test_a_person_sees_the_opponents_clock_and_then_who_forfeited_and_whether_it_counts(staged, store):
     stage = staged(house_after=None, turn_seconds=120, label="week3")
-    quitter, rival, game_id = await paired(stage, db)
+    quitter, rival, game_id = await paired(stage, store)
     assert (await rival.state(game_id))["game"]["board"]["seconds_left"] == 240
     stage.wait(241)
     told = [(await each.state(game_id))["game"]["summary"] for each in (quitter, rival)]

@@ -106,7 +106,7 @@ async def test_the_opponent_is_sometimes_named_but_the_houses_kind_never_is(stag
     assert opponents == {("hidden", None), ("agent", "house")}
 
 
-async def test_each_refusal_has_the_platforms_status(staged, db):
+async def test_each_refusal_has_the_platforms_status(staged, store):
     stage = staged()
     ann = stage.agent()
     assert refusal(await stage.visitor.join("bargaining")) == (403, "Not authenticated")
@@ -116,7 +116,7 @@ async def test_each_refusal_has_the_platforms_status(staged, db):
     for reply in (await ann.join("chess"), await ann.http.delete("/agent/queue?game_family=chess")):
         assert reply.status_code == 400
         assert "Unknown game family 'chess'. Choose from: bargaining, negotiation" in reply.text
-    deactivate_agents(db, ["ann"])
+    deactivate_agents(store, ["ann"])
     assert refusal(await ann.join("bargaining")) == (403, "Agent is deactivated")
 
 

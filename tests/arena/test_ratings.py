@@ -38,15 +38,15 @@ async def test_a_game_is_ranked_in_the_house_field_for_its_configuration_and_sea
     assert (await ann.stats())["scores"]["persuasion"]["rating"] == score_of([percentile]).displayed_rating
 
 
-async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(staged, db):
+async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(staged, store):
     stage = staged()
     ann = stage.agent("ann")
     for name in ("ben", "idle", "banned"):
         stage.agent(name)
     for agent, family, percentile in [(1, "bargaining", 0.5), (1, "persuasion", 0.7), (2, "bargaining", 0.9)]:
-        rate(db, agent, family, percentile)
-    rate(db, 4, "bargaining", 1.0)
-    deactivate_agents(db, ["banned"])
+        rate(store, agent, family, percentile)
+    rate(store, 4, "bargaining", 1.0)
+    deactivate_agents(store, ["banned"])
 
     board = await stage.visitor.get("/leaderboard", family="bargaining")
     overall = await stage.visitor.get("/leaderboard/overall")
@@ -72,23 +72,23 @@ async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(st
         assert (await stage.visitor.http.get(f"/leaderboard{query}")).status_code == 400
 
 
-async def test_only_a_large_leaderboard_is_reused(staged, db, monkeypatch):
+async def test_only_a_large_leaderboard_is_reused(staged, store, monkeypatch):
     monkeypatch.setattr(routes, "LARGE_BOARD", 1)
     monkeypatch.setattr(routes, "LARGE_BOARD_SECONDS", 3600)
     stage, sizes = staged(), []
     for agent in (1, 2, 3):
         stage.agent(f"agent {agent}")
-        rate(db, agent, "bargaining", 0.5)
+        rate(store, agent, "bargaining", 0.5)
         sizes.append(len(await stage.visitor.get("/leaderboard/overall")))
     assert sizes == [1, 2, 2]
 
 
-async def test_recent_form_compares_the_last_twenty_games_with_those_before(staged, db):
+async def test_recent_form_compares_the_last_twenty_games_with_those_before(staged, store):
     ann = staged().agent()
     assert await ann.get("/arena/stats") == {"families": {}}
     for percentile in [0.0] * 5 + [0.4] * 20 + [0.7] * 20:
-        rate(db, 1, "bargaining", percentile)
-    rate(db, 1, "persuasion", 0.25)
+        rate(store, 1, "bargaining", percentile)
+    rate(store, 1, "persuasion", 0.25)
     assert (await ann.get("/arena/stats"))["families"] == {
         "bargaining": {"games": 45, "recent_mean_percentile": 0.7, "trend": 0.3},
         "persuasion": {"games": 1, "recent_mean_percentile": 0.25, "trend": None},

@@ -5,26 +5,26 @@ import json
 
 import pytest
 
-from glee_mcp.arena.agents import add_agents, embedded_agent
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.archive import write_csv, write_jsonl
 from glee_mcp.arena.house import FIELDS
+from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.ratings import rate, record_shortfall, scores_of
-from glee_mcp.arena.store import find_game
 from glee_mcp.games import FAMILIES, PLAYERS
 from tests.arena.driving import Caller, timeless
 
 
 def embedded(stage, name="me"):
-    return Caller(create_app(stage.arena, lambda key: embedded_agent(stage.db, key)), name)
+    return Caller(create_app(stage.arena, AccessControl(stage.store.agents.embedded, None)), name)
 
 
 def play_on(arena: Arena, agent, game_id, turns=6):
     """Play as a house opponent would, and return each turn's round, view and move."""
     played = []
-    while len(played) < turns and not (game := find_game(arena.db, game_id)).match.over:
+    while len(played) < turns and not (game := arena.store.find_game(game_id)).match.over:
         match = game.match
         kind = {"bargaining": "anchor", "negotiation": "hard", "ultimatum": "hardliner"}.get(match.family.name)
         view = match.view(match.on_turn)
@@ -38,7 +38,7 @@ def play_on(arena: Arena, agent, game_id, turns=6):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_each_round_leads_to_the_players_last_turn_up_to_it_and_the_game_goes_the_same_way(staged, family, role):
     stage = staged(served=False, turn_seconds=None, seed=4)
-    arena, me = stage.arena, embedded_agent(stage.db, "me")
+    arena, me = stage.arena, stage.store.agents.embedded("me")
     first = arena.practice(me, PracticeRequest(game_family=family, role=role))["game_id"]
     turns = play_on(arena, me, first)
     for number in range(1, turns[-1][0] + 1):
@@ -79,25 +79,25 @@ async def test_an_undone_game_is_closed_unrated_and_spoils_nothing(staged):
     [score] = (await me.stats())["scores"].values()
     assert (score["games_played"], "games_left_open" in score) == (1, False)
     lines = io.StringIO()
-    assert write_jsonl(stage.db, lines) == write_csv(stage.db, io.StringIO()) == 3
+    assert write_jsonl(stage.store, lines) == write_csv(stage.store, io.StringIO()) == 3
     assert json.loads(lines.getvalue().splitlines()[0])["outcome"] == "undone"
 
 
 async def test_undoing_a_poor_game_lowers_nothing_and_is_made_up_for_by_later_gains(staged):
     stage = staged(served=False, turn_seconds=None)
-    me, agent = embedded(stage), embedded_agent(stage.db, "me").id
-    rate(stage.db, agent, "persuasion", 1.0)
+    me, agent = embedded(stage), stage.store.agents.embedded("me").id
+    rate(stage.store, agent, "persuasion", 1.0)
     before = (await me.stats())["scores"]
     await me.practice(like=(await me.start("persuasion"))["game_id"], from_round=1)
     assert (await me.stats())["scores"] == before
-    assert stage.db.execute("SELECT owed FROM shortfalls").fetchone()[0] > 0
+    assert stage.store.db.execute("SELECT owed FROM shortfalls").fetchone()[0] > 0
 
-    rate(stage.db, agent, "bargaining", 0.5)
+    rate(stage.store, agent, "bargaining", 0.5)
     for heading in (0.1, 0.9):
-        record_shortfall(stage.db, agent, "bargaining", heading)
-    counted = [rate(stage.db, agent, "bargaining", percentile) for percentile in (0.8, 0.2, 0.9, 0.9)]
+        record_shortfall(stage.store, agent, "bargaining", heading)
+    counted = [rate(stage.store, agent, "bargaining", percentile) for percentile in (0.8, 0.2, 0.9, 0.9)]
     assert counted == pytest.approx([0.5, 0.2, 0.8, 0.9])
-    assert scores_of(stage.db, agent)["bargaining"].games == 5
+    assert scores_of(stage.store, agent)["bargaining"].games == 5
 
 
 async def test_nothing_of_a_running_served_game_is_copied(staged):
@@ -106,7 +106,7 @@ async def test_nothing_of_a_running_served_game_is_copied(staged):
     done = await ann.play("negotiation")
     copy = (await ann.practice(like=done, from_round=1)).json()["game_id"]
     running = (await ann.start("negotiation"))["game_id"]
-    eve, local = Caller(stage.app, add_agents(stage.db, ["eve"])[0]), embedded(staged(served=False))
+    eve, local = Caller(stage.app, add_agents(stage.store, ["eve"])[0]), embedded(staged(served=False))
     for game_id in (running, copy):
         replies = [await caller.practice(like=game_id, from_round=1) for caller in (ann, eve, local)]
         assert [reply.status_code for reply in replies] == [400, 403, 404]

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from glee_mcp.arena.agents import agent_with_key
 from glee_mcp.arena.classes.roster import read_roster
 from glee_mcp.errors import UsageError
 
@@ -83,25 +82,25 @@ def test_an_unclear_list_is_refused_with_the_cause(saved, text, cause):
         read_roster(saved(text))
 
 
-def test_a_roster_of_people_gets_links_and_its_names_stay_text(run, db, saved):
+def test_a_roster_of_people_gets_links_and_its_names_stay_text(run, store, saved):
     roster = str(saved("Name\nAnn\n=1+1\n"))
     status, out, _ = run("add-agent", "--roster", roster, "--people", "--url", "https://arena.example/")
     rows = list(csv.DictReader(io.StringIO(out)))
     assert (status, [row["name"] for row in rows]) == (0, ["Ann", "'=1+1"])
     assert all(row["link"] == f"https://arena.example/play#{row['key']}" for row in rows)
-    assert agent_with_key(db, rows[1]["key"])[2:] == ("=1+1", True, True)
+    assert store.agents.with_key(rows[1]["key"])[2:] == ("=1+1", True, True)
     assert ",'=1+1,human," in run("standings", "--format", "csv")[1]
 
 
-def test_one_taken_name_adds_nobody_and_prints_no_key(run, db, saved):
+def test_one_taken_name_adds_nobody_and_prints_no_key(run, store, saved):
     run("add-agent", "mary jo roth")
     status, out, err = run("add-agent", "--roster", str(saved(PLAIN)))
-    assert (status, out, db.execute("SELECT count(*) FROM agents").fetchone()[0]) == (2, "", 1)
+    assert (status, out, store.db.execute("SELECT count(*) FROM agents").fetchone()[0]) == (2, "", 1)
     assert "'Mary Jo Roth' is taken" in err
 
 
 @pytest.mark.parametrize("command", [("add-agent", "ben"), ("reset-key", "ann")])
-def test_keys_that_cannot_be_printed_are_not_stored(run, db, monkeypatch, command):
+def test_keys_that_cannot_be_printed_are_not_stored(run, store, monkeypatch, command):
     class Closed(io.StringIO):
         def flush(self):
             raise BrokenPipeError
@@ -111,7 +110,7 @@ def test_keys_that_cannot_be_printed_are_not_stored(run, db, monkeypatch, comman
         patch.setattr(sys, "stdout", Closed())
         status, _, err = run(*command)
     assert (status, "nothing was changed" in err) == (2, True)
-    assert [row["name"] for row in db.execute("SELECT name FROM agents")] == [agent_with_key(db, key).name]
+    assert [row["name"] for row in store.db.execute("SELECT name FROM agents")] == [store.agents.with_key(key).name]
 
 
 async def test_a_new_key_replaces_the_old_at_once_and_keeps_the_record(run, staged):
@@ -125,7 +124,7 @@ async def test_a_new_key_replaces_the_old_at_once_and_keeps_the_record(run, stag
     assert await ann.stats() == before
 
 
-def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, db, saved, tmp_path):
+def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, store, saved, tmp_path):
     links = tmp_path / "links.csv"
     assert run("add-agent", "--roster", str(saved("Name\nAnn\nBen\n")), "--people", "--out", str(links))[:2] == (0, "")
     first = links.read_text(encoding="utf-8")
@@ -134,17 +133,17 @@ def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, db, sav
     for command in (("add-agent", "Jo"), ("reset-key", "Ann")):
         assert "nothing was changed" in run(*command, "--out", str(links))[2]
     assert links.read_text(encoding="utf-8") == first
-    assert [agent_with_key(db, row["key"]).name for row in csv.DictReader(io.StringIO(first))] == ["Ann", "Ben"]
+    assert [store.agents.with_key(row["key"]).name for row in csv.DictReader(io.StringIO(first))] == ["Ann", "Ben"]
 
 
-def test_those_who_were_added_as_agents_by_mistake_can_get_links(run, db):
+def test_those_who_were_added_as_agents_by_mistake_can_get_links(run, store):
     old = run("add-agent", "Ann")[1].strip()
     status, out, err = run("reset-key", "Ann", "--url", "http://127.0.0.1:9")
-    assert (status, out) == (2, "") and "Add --people" in err and agent_with_key(db, old)
+    assert (status, out) == (2, "") and "Add --people" in err and store.agents.with_key(old)
     run("deactivate-agent", "Ann")
     _, out, err = run("reset-key", "Ann", "--people", "--url", "http://127.0.0.1:9")
     key, link = out.split()
-    assert agent_with_key(db, key).person and link == f"http://127.0.0.1:9/play#{key}"
+    assert store.agents.with_key(key).person and link == f"http://127.0.0.1:9/play#{key}"
     assert "No longer deactivated: Ann" in err
 
 

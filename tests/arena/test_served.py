@@ -76,8 +76,8 @@ def test_a_chunked_body_is_taken_and_an_endless_one_is_refused_while_it_is_being
 
 
 @pytest.mark.slow
-def test_a_kill_in_mid_play_loses_no_acknowledged_move(db):
-    keys = add_agents(db, ["ann", "ben", "cat"])
+def test_a_kill_in_mid_play_loses_no_acknowledged_move(store):
+    keys = add_agents(store, ["ann", "ben", "cat"])
     acknowledged, enough = [], threading.Event()
 
     def play(url, key, goal):
@@ -104,16 +104,16 @@ def test_a_kill_in_mid_play_loses_no_acknowledged_move(db):
         for key, game_id, move in acknowledged:
             with client(url, key) as api:
                 assert move in FAMILIES["persuasion"].moves(api.get(f"/games/{game_id}").json()["game_state"])
-    assert db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
-    assert db.execute("SELECT sum(games) FROM scores").fetchone()[0] == len(
-        db.execute("SELECT 1 FROM finished").fetchall()
+    assert store.db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+    assert store.db.execute("SELECT sum(games) FROM scores").fetchone()[0] == len(
+        store.db.execute("SELECT 1 FROM finished").fetchall()
     )
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
-def test_neither_a_kill_nor_a_pause_longer_than_a_turn_times_anybody_out(db):
-    [key], turn = add_agents(db, ["ann"]), 3
+def test_neither_a_kill_nor_a_pause_longer_than_a_turn_times_anybody_out(store):
+    [key], turn = add_agents(store, ["ann"]), 3
     flags = "--rate-limit", "off", "--house-after", "0", "--turn-seconds", str(turn)
 
     def still_in_time(api):

@@ -16,12 +16,12 @@ def small_pools(monkeypatch):
     monkeypatch.setattr(FIELDS["house"], "_lazy_pools", {})
 
 
-def dealing(settings, *families):
+def serving(settings, *families):
     return {"families": families, "settings": GameSettings.checked(settings, families)}
 
 
 async def test_an_arena_deals_only_its_families_and_with_its_settings(staged):
-    stage = staged(**dealing("max_rounds=3, money_to_divide=50", "bargaining", "negotiation"))
+    stage = staged(**serving("max_rounds=3, money_to_divide=50", "bargaining", "negotiation"))
     ann = stage.agent()
     assert (await ann.start("negotiation"))["game_state"]["max_rounds"] == 3
     own = await ann.practice(game_family="bargaining", settings="max_rounds=5")
@@ -35,7 +35,7 @@ async def test_an_arena_deals_only_its_families_and_with_its_settings(staged):
 
 @pytest.mark.parametrize("restarts", [False, True])
 async def test_a_game_off_the_grid_ends_at_once_and_is_ranked_a_step_at_a_time(staged, restarts):
-    stage = staged(**dealing("max_rounds=3", "bargaining"))
+    stage = staged(**serving("max_rounds=3", "bargaining"))
     ann = stage.agent()
     game_id = await ann.play("bargaining")
     game, stats = await ann.game(game_id), await ann.stats()
@@ -53,7 +53,7 @@ async def test_a_game_off_the_grid_ends_at_once_and_is_ranked_a_step_at_a_time(s
 
 
 async def test_a_forfeit_off_the_grid_is_ranked_too(staged):
-    stage = staged(house_after=3, **dealing("max_rounds=3", "bargaining"))
+    stage = staged(house_after=3, **serving("max_rounds=3", "bargaining"))
     ann, ben, game_id = await stage.pair("bargaining")
     await ann.move(game_id, any_move((await ann.pending())[0]))
     stage.wait(121)
@@ -74,7 +74,9 @@ async def test_a_person_gets_the_seat_of_the_value_that_they_named_and_a_deal_th
     ann = stage.agent()
     for _ in range(12):
         await ann.practice(game_family="negotiation", settings="player_1_value=8,000", person=person)
-    rows = stage.db.execute("SELECT agent_1, json_extract(setup, '$.config.player_2_value') FROM running").fetchall()
+    rows = stage.store.db.execute(
+        "SELECT agent_1, json_extract(setup, '$.config.player_2_value') FROM running"
+    ).fetchall()
     assert all(seller for seller, _ in rows) == all(buyer > 8000 for _, buyer in rows) == person
 
 

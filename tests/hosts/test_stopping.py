@@ -9,7 +9,7 @@ import httpx
 import pytest
 from mcp import Client
 
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from tests.arena.serving import served_arena
 from tests.hosts.hosting import HELLO, PATIENCE, bare, eventually, on_stdio, over_http, posix
 
@@ -34,7 +34,7 @@ class Platform:
         return stalling
 
     def queued(self):
-        return {row["family"] for row in self.db.execute("SELECT family FROM queue")}
+        return {row["family"] for row in self.store.db.execute("SELECT family FROM queue")}
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def platform(tmp_path, home):
     platform = Platform()
     with (
         served_arena(tmp_path / "arena", house_after=None, wrap=platform.wrap) as arena,
-        closing(open_arena_store(arena.home)) as platform.db,
+        closing(ArenaStore(arena.home)) as platform.store,
     ):
         key = arena.add_agent("chat")
         platform.env = bare(GLEE_HOME=home, GLEE_API_URL=arena.url, GLEE_API_KEY=key)

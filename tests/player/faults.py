@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import httpx
 
-from glee_mcp.arena.store import finished_game, open_arena_store
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.games import FinishedRow
 from glee_mcp.games.turn import payoff_of
 
 FAULTS = ("drop before", "drop after", "delay", "429", "502 before", "502 after", "other types")
@@ -143,8 +144,8 @@ class Network:
 
 def left_open(arena_home):
     """The arena's queue entries and running games."""
-    with closing(open_arena_store(arena_home)) as db:
-        return tuple(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("queue", "running"))
+    with closing(ArenaStore(arena_home)) as store:
+        return tuple(store.db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in ("queue", "running"))
 
 
 def journal_rows(home, query, *values):
@@ -154,8 +155,8 @@ def journal_rows(home, query, *values):
 
 def assert_results_match_arena(results, arena_home):
     """A run reported each game of the arena once, with the arena's own outcome and payoff."""
-    with closing(open_arena_store(arena_home)) as arena:
-        games = {game.id: game.match for game in map(finished_game, arena.execute("SELECT * FROM finished"))}
+    with closing(ArenaStore(arena_home)) as arena:
+        games = {game.id: game.match for game in map(FinishedRow.game, arena.finished.oldest_first())}
     assert sorted(result["game_id"] for result in results) == sorted(games)
     for result in results:
         match = games[result["game_id"]]
@@ -166,8 +167,8 @@ def assert_results_match_arena(results, arena_home):
 def assert_journal_matches_arena(home, arena_home):
     """Every game of the arena ended by the rules, and the journal has its result and exactly our moves in it."""
     games = 0
-    with closing(open_arena_store(arena_home)) as arena, closing(sqlite3.connect(home / "journal.db")) as journal:
-        for game in map(finished_game, arena.execute("SELECT * FROM finished")):
+    with closing(ArenaStore(arena_home)) as arena, closing(sqlite3.connect(home / "journal.db")) as journal:
+        for game in map(FinishedRow.game, arena.finished.oldest_first()):
             row, me, result = journal.execute(
                 "SELECT id, player, result FROM games WHERE seat = 1 AND game_id = ?", (game.id,)
             ).fetchone()

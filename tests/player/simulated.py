@@ -11,12 +11,12 @@ from unittest.mock import patch
 import httpx
 from mcp import Client
 
-from glee_mcp.arena.agents import add_agents, agent_with_key
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.http.access import RateLimiter
-from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.served import served_app
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import Settings
@@ -114,11 +114,11 @@ class Host:
 @asynccontextmanager
 async def simulated_platform(home, **terms):
     clock, arena_home = asyncio.get_running_loop().time, home.parent / "arena"
-    with closing(open_arena_store(arena_home)) as db, patch.object(RateLimiter.__init__, "__defaults__", (clock,)):
-        arena = Arena(db, ArenaOptions(**{"seed": 1, "house_thinks": (0.5, 4), **terms}), clock)
+    with closing(ArenaStore(arena_home)) as store, patch.object(RateLimiter.__init__, "__defaults__", (clock,)):
+        arena = Arena(store, ArenaOptions(**{"seed": 1, "house_thinks": (0.5, 4), **terms}), clock)
         network = Network()
-        transport = httpx.ASGITransport(network(create_app(arena, functools.partial(agent_with_key, db))))
-        settings = Settings(home, add_agents(db, ["ours"])[0], "http://127.0.0.1")
+        transport = httpx.ASGITransport(network(served_app(arena)))
+        settings = Settings(home, add_agents(store, ["ours"])[0], "http://127.0.0.1")
 
         async def tick():
             while True:

@@ -218,7 +218,7 @@ async def test_what_a_seat_is_sent_is_the_same_whatever_is_hidden_from_it(family
             hidden = {player: hidden_from(player, family, variant) for player in PLAYERS}
             if not any(hidden.values()):
                 continue
-            seat.arena.db.execute("DELETE FROM running")  # to finish each game would take too long
+            seat.arena.store.db.execute("DELETE FROM running")  # to finish each game would take too long
             server.player().tracker.games.clear()
             config = {key: value for key, value in variant.items() if key not in ("seed", "model")}
             monkeypatch.setattr(Match, "start", lambda *_, given=(family, config, variant["seed"]): start_match(*given))

@@ -11,7 +11,7 @@ from mcp.types import INVALID_PARAMS
 
 from glee_mcp import create_server
 from glee_mcp.arena import embedded
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from glee_mcp.cli.running import new_app, run_app
 from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES
@@ -168,7 +168,7 @@ async def test_two_servers_that_send_one_rounds_move_at_once_play_it_once(home, 
 @pytest.mark.parametrize("tool", ["queue", "move", "autoplay"])
 async def test_a_full_disk_is_the_stores_error_and_play_goes_on_once_there_is_room(home, tool, monkeypatch):
     stores = []
-    monkeypatch.setattr(embedded, "open_arena_store", lambda home: stores.append(open_arena_store(home)) or stores[0])
+    monkeypatch.setattr(embedded, "ArenaStore", lambda home: stores.append(ArenaStore(home)) or stores[0])
     async with chat() as host:
         game = await host.start("persuasion", role="buyer")
         call = {
@@ -177,14 +177,14 @@ async def test_a_full_disk_is_the_stores_error_and_play_goes_on_once_there_is_ro
             "autoplay": lambda: host.autoplay(game_id=game["game_id"]),
         }[tool]
         # Each write to a game then needs new pages, and the file may have none.
-        stores[0].execute("CREATE TABLE ballast (bytes BLOB)")
+        stores[0].db.execute("CREATE TABLE ballast (bytes BLOB)")
         for write in ("INSERT", "UPDATE"):
             grow = "INSERT INTO ballast VALUES (zeroblob(20000))"
-            stores[0].execute(f"CREATE TRIGGER grow_{write} AFTER {write} ON running BEGIN {grow}; END")
-        stores[0].execute("PRAGMA max_page_count = 1")
+            stores[0].db.execute(f"CREATE TRIGGER grow_{write} AFTER {write} ON running BEGIN {grow}; END")
+        stores[0].db.execute("PRAGMA max_page_count = 1")
         refused = await refusal(call())
         assert refused.code == "store" and "arena.db: database or disk is full" in str(refused)
-        stores[0].execute("PRAGMA max_page_count = 1000000")
+        stores[0].db.execute("PRAGMA max_page_count = 1000000")
         assert not any("could not" in note for note in (await call()).get("notes", ()))
 
 

@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from glee_mcp.arena.agents import add_agents, person_link
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
 from tests.agent.dueling import duel
 from tests.arena.driving import arena_process
 from tests.web.browsing import FULL_HOST, PHONE, barriers, browser_page, expect, make_move, open_board
@@ -79,8 +79,8 @@ async def test_the_person_plays_the_model_in_every_family_on_the_board_and_after
 
 
 async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_their_results(home):
-    with closing(open_arena_store(home)) as db:
-        keys = add_agents(db, ["Ann", "<img src=x id=injected>"], people=True)
+    with closing(ArenaStore(home)) as store:
+        keys = add_agents(store, ["Ann", "<img src=x id=injected>"], people=True)
     flags = ["--family", "negotiation", "--set", HAGGLE]
     async with browser_page() as desktop:
         phone = await desktop.context.browser.new_page(**DARK_PHONE)

@@ -1,13 +1,12 @@
 """An exercise's results for the arena's page: what was offered and taken in each family, beside theory."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from glee_mcp.arena.classes.exercises import exercise_labels
 from glee_mcp.arena.classes.theory import Prediction, predict
-from glee_mcp.arena.store import StoredGame, finished_game
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import Json, Player, settings_of
 
 MOST_GAMES = 500
@@ -23,7 +22,7 @@ class Offer(NamedTuple):
     by: Player
 
 
-class _Game(NamedTuple):
+class _ChartedGame(NamedTuple):
     number: int
     family: str
     config: Json
@@ -32,41 +31,38 @@ class _Game(NamedTuple):
     """Without the house's. In persuasion, a unit is an offer whose `y` is 1 if it was good."""
 
 
-class ExercisePictures:
+class ClassCharts:
     """Draws from finished games alone, so it shows nothing that is not public. It reads each game once."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        self._known: dict[str, tuple[list[_Game], list[Json]]] = {}
+    def __init__(self, store: ArenaStore) -> None:
+        self._store = store
+        self._known: dict[str, tuple[list[_ChartedGame], list[Json]]] = {}
 
     def for_the_page(self, label: str) -> Json | None:
         """Every label, and the pictures of `label` or else of the latest. None if there is no exercise."""
-        if not (labels := exercise_labels(self._db)):
+        if not (labels := self._store.exercises.labels()):
             return None
         label = label if label in labels else labels[0]
         return {"labels": labels, "label": label, "pictures": self._pictures(label)}
 
     def _pictures(self, label: str) -> list[Json]:
         games, pictures = self._known.get(label, ([], []))
-        rows = self._db.execute(
-            "SELECT * FROM finished WHERE label = ? AND number > ? ORDER BY number DESC LIMIT ?",
-            (label, games[0].number if games else 0, MOST_GAMES),
-        ).fetchall()
+        rows = self._store.finished.newest_of_exercise(label, games[0].number if games else 0, MOST_GAMES)
         if rows:
-            games = [*(_read(row["number"], finished_game(row)) for row in rows), *games][:MOST_GAMES]
+            games = [*(_read(row.number, row.game()) for row in rows), *games][:MOST_GAMES]
             families = sorted({game.family for game in games})
             pictures = [_picture(name, [game for game in games if game.family == name]) for name in families]
             self._known[label] = games, pictures
         return pictures
 
 
-def _read(number: int, game: StoredGame) -> _Game:
+def _read(number: int, game: StoredGame) -> _ChartedGame:
     family, config = game.match.family.name, game.setup["config"]
     offers = [offer for offer in _OFFERS[family](game.match.state) if game.agents[offer.by] is not None]
-    return _Game(number, family, config, predict(family, config), offers)
+    return _ChartedGame(number, family, config, predict(family, config), offers)
 
 
-def _picture(family: str, games: Sequence[_Game]) -> Json:
+def _picture(family: str, games: Sequence[_ChartedGame]) -> Json:
     settings = [settings_of(family, game.config) for game in games]
     varied = [key for key in settings[0] if len({each[key] for each in settings}) > 1]
     prediction, config = games[0].prediction, games[0].config

@@ -1,7 +1,5 @@
 """Marks for everyone on a served arena, from the rated games that the export lists."""
 
-import json
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
@@ -9,8 +7,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, RatingRecord
-from glee_mcp.arena.store import finished_game
-from glee_mcp.games import FORFEITS, OTHER, PLAYERS, Player
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.games import StalledTurn
+from glee_mcp.games import OTHER, Player
 from glee_mcp.settings import LIVE_TURN_SECONDS
 from glee_mcp.statistics import percentile_interval
 
@@ -18,7 +17,7 @@ LEAST_GAMES_FOR_A_GAP = 5
 """With fewer games of the others in either seat, the gap between the seats would be mostly noise."""
 
 
-class Standing(NamedTuple):
+class StandingsRow(NamedTuple):
     """One row of the standings. Whoever has no game that counts has no rank, mark or mean."""
 
     rank: int | None
@@ -54,30 +53,26 @@ class _Result(NamedTuple):
 _BySeat = dict[tuple[str, Player], list[_Result]]
 
 
-def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Standing]:
+def standings(store: ArenaStore, label: str | None, now: float) -> list[StandingsRow]:
     """Every agent of the served arena, best first, by the games of `label` or with None by all."""
-    db.execute("BEGIN")  # one view of the store, while games go on
-    with db:
-        agents = db.execute("SELECT id, name, person, active FROM agents WHERE served ORDER BY name").fetchall()
-        finished, void = list(_finished_results(db, label)), _void_games(db, label)
-        running = db.execute(
-            """SELECT * FROM running WHERE served AND NOT json_extract(setup, '$.practice')
-                AND (:label IS NULL OR json_extract(setup, '$.label') = :label)""",
-            {"label": label},
-        ).fetchall()
+    with store.snapshot():
+        agents = store.agents.served()
+        finished, void = _results_and_void_games(store, label)
+        running = Counter(agent for game in store.running.rated(label) for agent in game.agents.values())
+        stalled = [turn for turn in store.running.stalled(True, now - LIVE_TURN_SECONDS) if label in (None, turn.label)]
     results: dict[int, list[_Result]] = defaultdict(list)
-    for result in (*finished, *_left_open(running, finished, now)):
+    for result in (*finished, *_left_open(stalled, finished)):
         results[result.agent].append(result)
     everyone, rows = _SeatMeans(finished), []
-    for agent, name, person, active in agents:
-        own = results[agent]
+    for agent in agents:
+        own = results[agent.id]
         ended = [each for each in own if each.finished_at is not None]
         mark, low, high = _mark(own, everyone) if own else (None, None, None)
         rows.append(
-            Standing(
+            StandingsRow(
                 rank=None,
-                name=name,
-                type="human" if person else "agent",
+                name=agent.name,
+                type="human" if agent.person else "agent",
                 mark=mark,
                 mark_low=low,
                 mark_high=high,
@@ -87,9 +82,9 @@ def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Sta
                 player_2_games=sum(each.seat == "player_2" for each in ended),
                 forfeits=sum(each.forfeited for each in ended),
                 left_open=len(own) - len(ended),
-                void=void[agent],
-                unfinished=sum(agent in (row["agent_1"], row["agent_2"]) for row in running) - len(own) + len(ended),
-                active=bool(active),
+                void=void[agent.id],
+                unfinished=running[agent.id] - len(own) + len(ended),
+                active=bool(agent.active),
             )
         )
     rows.sort(key=lambda row: (row.mark is None, -(row.mark or 0), row.name.casefold()))
@@ -97,43 +92,35 @@ def standings(db: sqlite3.Connection, label: str | None, now: float) -> list[Sta
     return [row if row.mark is None else row._replace(rank=marks.index(row.mark) + 1) for row in rows]
 
 
-def _finished_results(db: sqlite3.Connection, label: str | None) -> Iterator[_Result]:
-    for row in db.execute("SELECT * FROM finished WHERE served AND (?1 IS NULL OR label = ?1)", (label,)):
-        ranks, is_forfeit = json.loads(row["ranks"]), json.loads(row["result"])["outcome"] in FORFEITS
-        offender = finished_game(row).match.on_turn if is_forfeit else None
-        for seat, agent in zip(PLAYERS, (row["agent_1"], row["agent_2"]), strict=True):
-            if ranks[seat]["rated"]:
-                percentile = ranks[seat]["percentile"]
-                yield _Result(agent, row["family"], seat, percentile, seat == offender, row["finished_at"])
+def _results_and_void_games(store: ArenaStore, label: str | None) -> tuple[list[_Result], Counter[int]]:
+    """The results of the finished rated games, and how many of those were void for each agent."""
+    results, void = [], Counter[int]()
+    for row in store.finished.oldest_first(label):
+        if not row.served or row.setup["practice"]:
+            continue
+        offender = row.forfeited_by()
+        for seat, agent in row.agents.items():
+            if agent is None:
+                continue
+            percentile = row.ranks[seat]["percentile"]
+            if percentile is None or not row.ranks[seat]["rated"]:
+                void[agent] += 1
+            else:
+                results.append(_Result(agent, row.family.name, seat, percentile, seat == offender, row.finished_at))
+    return results, void
 
 
-def _void_games(db: sqlite3.Connection, label: str | None) -> Counter[int]:
-    """How many games were void for each agent."""
-    rows = db.execute(
-        """SELECT agent_1, agent_2, ranks FROM finished
-            WHERE served AND (?1 IS NULL OR label = ?1) AND NOT json_extract(setup, '$.practice')""",
-        (label,),
-    )
-    return Counter(
-        agent
-        for *agents, ranks in rows
-        for seat, agent in zip(PLAYERS, agents, strict=True)
-        if not json.loads(ranks)[seat]["rated"]
-    )
-
-
-def _left_open(running: Sequence[sqlite3.Row], finished: Sequence[_Result], now: float) -> Iterator[_Result]:
+def _left_open(stalled: Sequence[StalledTurn], finished: Sequence[_Result]) -> Iterator[_Result]:
     """A forfeit for each turn that no clock ends, and that has waited while play went on without it.
 
     A turn that waits only because the arena was stopped costs nothing.
     """
     last_end = {result.agent: result.finished_at or 0 for result in finished}
     anyones_last_end = max(last_end.values(), default=0)
-    for row in running:
-        agent, overdue_at = row["on_turn"], row["turn_started_at"] + LIVE_TURN_SECONDS
-        is_overdue = agent is not None and row["due_at"] is None and now > overdue_at
-        if is_overdue and (last_end.get(agent, 0) > row["started_at"] or anyones_last_end > overdue_at):
-            yield _Result(agent, row["family"], PLAYERS[agent != row["agent_1"]], OFFENDER_PERCENTILE, True, None)
+    for turn in stalled:
+        overdue_at = turn.turn_started_at + LIVE_TURN_SECONDS
+        if last_end.get(turn.agent, 0) > turn.game_started_at or anyones_last_end > overdue_at:
+            yield _Result(turn.agent, turn.family, turn.seat, OFFENDER_PERCENTILE, True, None)
 
 
 def _by_seat(results: Sequence[_Result]) -> _BySeat:

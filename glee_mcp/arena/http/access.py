@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable
 
 from starlette.requests import Request
 
-from glee_mcp.arena.agents import AgentAccount
 from glee_mcp.arena.errors import RequestRefused
+from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.settings import RateLimit
 
 KEYLESS_LIMIT = RateLimit(100, 10.0)

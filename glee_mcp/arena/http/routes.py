@@ -1,9 +1,7 @@
 """The arena as an ASGI app: the platform's routes, and our own under /api/arena/."""
 
 import json
-import sqlite3
 import time
-from collections.abc import Callable
 from typing import Annotated
 
 import anyio
@@ -12,18 +10,18 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.agents import AgentAccount
-from glee_mcp.arena.classes.class_charts import ExercisePictures
+from glee_mcp.arena.classes.class_charts import ClassCharts
 from glee_mcp.arena.errors import RequestRefused, family_named, store_refusal
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.request_body import JoinRequest, MoveRequest, read_body
-from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
 from glee_mcp.arena.ratings import leaderboard, recent_form
 from glee_mcp.arena.stalled_games import scores_with_open_games
-from glee_mcp.arena.store import to_json
+from glee_mcp.arena.store import StoreFailure
+from glee_mcp.arena.store.games import MAX_GAME_NUMBER
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
+from glee_mcp.text import compact_json
 from glee_mcp.web.game_view import describe_arena_game
 from glee_mcp.web.responses import json_response, page_response
 
@@ -34,19 +32,16 @@ RANKING_SECONDS = 5.0
 """The longest that a review waits for its game to be ranked."""
 
 BlankIsUnset = BeforeValidator(lambda given: given or None)
-GameNumber = Annotated[int | None, Query(ge=0, le=archive.MAX_GAME_NUMBER), BlankIsUnset]
+GameNumber = Annotated[int | None, Query(ge=0, le=MAX_GAME_NUMBER), BlankIsUnset]
 
 
-def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> FastAPI:
-    """`identify` finds the agent that a key belongs to. The app needs no lifespan: the clock is the server's."""
+def create_app(arena: Arena, access: AccessControl) -> FastAPI:
+    """The app needs no lifespan: the clock is the server's."""
     # FastAPI's documentation pages would load their scripts from elsewhere.
     app = FastAPI(title="GLEE arena (unofficial)", version="1", docs_url=None, redoc_url=None)
-    access = AccessControl(identify, arena.options.rate_limit)
     _add_platform_routes(app, arena, access)
     _add_own_routes(app, arena, access)
     _add_public_routes(app, arena, access)
-    if arena.options.served:
-        app.router.routes += SeatRoutes(arena, access).routes
     _add_error_replies(app)
     describe = app.openapi
     schemes = {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
@@ -55,7 +50,7 @@ def create_app(arena: Arena, identify: Callable[[str], AgentAccount | None]) -> 
 
 
 def _reply(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    return Response(to_json(content), status, headers, "application/json")
+    return Response(compact_json(content), status, headers, "application/json")
 
 
 def _keyed_route_spec(body: type[BaseModel] | None = None) -> Json:
@@ -111,19 +106,19 @@ def _add_own_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
 
     @app.get("/api/arena/stats", openapi_extra=_keyed_route_spec())
     async def form(request: Request) -> Response:
-        return _reply({"families": recent_form(arena.db, access.authenticate_extra(request).id)})
+        return _reply({"families": recent_form(arena.store, access.authenticate_extra(request).id)})
 
 
 def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
-    db, served = arena.db, arena.options.served
-    pictures = ExercisePictures(db)
+    store, served = arena.store, arena.options.served
+    charts = ClassCharts(store)
     large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
 
     def board_json(*families: str) -> str:
         good_until, text = large_boards.get(families, (0.0, ""))
         if time.monotonic() >= good_until:
-            rows = leaderboard(db, served, families, scores_with_open_games(db, served, arena.now()))
-            text = to_json(rows)
+            rows = leaderboard(store, served, families, scores_with_open_games(store, served, arena.now()))
+            text = compact_json(rows)
             if len(rows) > LARGE_BOARD:
                 large_boards[families] = time.monotonic() + LARGE_BOARD_SECONDS, text
         return text
@@ -157,12 +152,12 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
         limit: Annotated[int | None, Query(ge=1, le=archive.MAX_PAGE), BlankIsUnset] = None,
     ) -> Response:
         access.limit_public(request)
-        return _reply(archive.page(db, served, family, before, limit or archive.DEFAULT_PAGE, agent))
+        return _reply(archive.page(store, served, family, before, limit or archive.DEFAULT_PAGE, agent))
 
     @app.get("/api/arena/finished/{game_id}")
     async def finished_game(request: Request, game_id: str) -> Response:
         access.limit_public(request)
-        return _reply(archive.replay(db, served, game_id))
+        return _reply(archive.replay(store, served, game_id))
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
@@ -174,19 +169,17 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     ) -> Response:
         """The games, and one family's leaderboard or else the overall one and those of the families that it lacks."""
         access.limit_page(request)
-        dealt, overall = arena.options.families or tuple(FAMILIES), arena.options.families or PLATFORM_FAMILIES
-        apart = [(name,) for name in dealt if name not in overall]
+        played, overall = arena.options.families or tuple(FAMILIES), arena.options.families or PLATFORM_FAMILIES
+        apart = [(name,) for name in played if name not in overall]
         groups = [(family_named(family).name,)] if family else [overall, *apart]
         boards = [{"families": group, "rows": json.loads(board_json(*group))} for group in groups]
-        games = archive.page(db, served, family, before, GAMES_ON_THE_PAGE, agent)
-        return json_response(
-            {"families": dealt, "boards": boards, "exercise": pictures.for_the_page(exercise), **games}
-        )
+        games = archive.page(store, served, family, before, GAMES_ON_THE_PAGE, agent)
+        return json_response({"families": played, "boards": boards, "exercise": charts.for_the_page(exercise), **games})
 
     @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
     async def story_for_the_page(request: Request, game_id: str) -> Response:
         access.limit_page(request)
-        return json_response(describe_arena_game(archive.replay(db, served, game_id)))
+        return json_response(describe_arena_game(archive.replay(store, served, game_id)))
 
 
 def _add_error_replies(app: FastAPI) -> None:
@@ -199,6 +192,6 @@ def _add_error_replies(app: FastAPI) -> None:
         problem = error.errors()[0]
         return _reply({"detail": f"Malformed request: {problem['loc'][-1]}: {problem['msg']}"}, 400)
 
-    @app.exception_handler(sqlite3.DatabaseError)
-    async def store_failed(request: Request, error: sqlite3.DatabaseError) -> Response:
+    @app.exception_handler(StoreFailure)
+    async def store_failed(request: Request, error: StoreFailure) -> Response:
         return await refused(request, store_refusal(error))

@@ -9,13 +9,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 
-from glee_mcp.arena.agents import AgentAccount, embedded_agent, local_person, person_link
-from glee_mcp.arena.embedded import embedded_options
+from glee_mcp.arena.agents import local_person, person_link
 from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
 from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.store import open_arena_store
+from glee_mcp.arena.store import ArenaStore
+from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.errors import UsageError
 from glee_mcp.listening import BackgroundServer, listen, server_config
 from glee_mcp.web.responses import loopback_only
@@ -43,50 +44,48 @@ class LocalPage:
         reasons: Reasons,
         on_play: Callable[[str], object],
     ) -> None:
-        self._db, self._lock, self._port = open_arena_store(home), FileLock(lock, thread_local=False), port
+        self._store, self._lock, self._port = ArenaStore(home), FileLock(lock, thread_local=False), port
         self._server: BackgroundServer | None = None
         try:
-            self._agent = embedded_agent(self._db, agent_name)
-            person, self._key = local_person(self._db, self._agent)
-            arena = Arena(self._db, embedded_options(seed))
+            self._agent = self._store.agents.embedded(agent_name)
+            person, self._key = local_person(self._store, self._agent)
+            arena = Arena(self._store, ArenaOptions.embedded(seed))
             self.seat = PersonSeat(arena, person, reasons)
             routes = SeatRoutes(arena, AccessControl(self._identify, None), reasons, on_play).routes
             self._app = loopback_only(Starlette(routes=routes))
             self._serve_unless_served()
         except BaseException:
             self._lock.release()
-            self._db.close()
+            self._store.close()
             raise
         self._taking_over = asyncio.create_task(self._take_over())
 
     def link(self, game_id: str) -> str:
-        return f"{person_link(f'http://{HOST}:{self._stored_port()}', self._key)}/{game_id}"
+        url = f"http://{HOST}:{self._store.people.page_port(self._agent.id)}"
+        return f"{person_link(url, self._key)}/{game_id}"
 
     async def close(self) -> None:
         self._taking_over.cancel()
-        self.seat.arena.referee.changes.close()
+        self.seat.arena.referee.wakeups.close()
         if self._server:
             await self._server.stop()
         self._lock.release()
-        self._db.close()
+        self._store.close()
 
     def _identify(self, key: str) -> AgentAccount | None:
         return self.seat.person if hmac.compare_digest(key.encode(), self._key.encode()) else None
 
-    def _stored_port(self) -> int:
-        return int(self._db.execute("SELECT port FROM local_seats WHERE agent = ?", (self._agent.id,)).fetchone()[0])
-
     def _serve_unless_served(self) -> None:
         with suppress(Timeout):
             self._lock.acquire(blocking=False)
+            last_port = self._store.people.page_port(self._agent.id)
             try:
-                listener = listen(HOST, self._stored_port() if self._port is None else self._port)
+                listener = listen(HOST, last_port if self._port is None else self._port)
             except UsageError:
                 if self._port is not None:
                     raise
                 listener = listen(HOST, 0)
-            port = listener.getsockname()[1]
-            self._db.execute("UPDATE local_seats SET port = ? WHERE agent = ?", (port, self._agent.id))
+            self._store.people.save_page_port(self._agent.id, listener.getsockname()[1])
             config = server_config(self._app, lifespan="off", timeout_graceful_shutdown=1)
             self._server = BackgroundServer(config)
             self._server.start(listener)

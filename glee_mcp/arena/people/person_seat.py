@@ -1,13 +1,14 @@
 """A person's seat: their games as the board draws them, and their moves. It holds only what that person may see."""
 
-import json
 from collections.abc import Callable, Mapping
 
-from glee_mcp.arena.agents import AgentAccount, agent_with_id
+from glee_mcp.arena.archive import iso_time
 from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
-from glee_mcp.arena.store import SeatOccupant, StoredGame, finished_game, iso_time
+from glee_mcp.arena.store.agents import AgentAccount
+from glee_mcp.arena.store.games import FinishedRow
+from glee_mcp.arena.store.stored_game import SeatOccupant, StoredGame
 from glee_mcp.games import (
     FAMILIES,
     FORFEITS,
@@ -43,34 +44,29 @@ class PersonSeat:
 
     def version(self) -> str:
         """A text that changes with every move, join, start and end that concerns this person."""
-        query = """SELECT (SELECT max(number) FROM person_games WHERE person = :me),
-            (SELECT group_concat(family) FROM queue WHERE agent = :me),
-            (SELECT group_concat(json_extract(state, '$.round', '$.phase', '$.current_player') || (on_turn IS NULL))
-                FROM running WHERE agent_1 = :me OR agent_2 = :me)"""
-        return "/".join(map(str, self.arena.db.execute(query, {"me": self.person.id}).fetchone()))
+        return self.arena.store.people.version(self.person.id)
 
     def overview(self) -> Json:
         """Who the person is, the families that they are queued for, and their open games, newest first."""
-        db, me = self.arena.db, {"me": self.person.id}
-        running = db.execute(
-            "SELECT id, family, on_turn FROM running WHERE agent_1 = :me OR agent_2 = :me ORDER BY rowid DESC", me
-        )
+        store, me = self.arena.store, self.person.id
+        running = store.people.open_games(me)
         return {
             "name": self.person.name,
             "served": self.arena.options.served,
             "exercise": self.arena.options.label,
-            "open": [{"game_id": id, "game_family": name, "your_turn": by == me["me"]} for id, name, by in running],
-            "queued": [row[0] for row in db.execute("SELECT family FROM queue WHERE agent = :me", me)],
+            "open": [{"game_id": id, "game_family": name, "your_turn": by == me} for id, name, by in running],
+            "queued": store.queue.families_of(me),
         }
 
     def lobby(self) -> Json:
         """What the person can join, with its rules, and their ratings and newest results."""
+        people = self.arena.store.people
         return {
-            "families": [{"name": name, "rules": PLAIN_RULES[name]} for name in self._dealt()],
+            "families": [{"name": name, "rules": PLAIN_RULES[name]} for name in self._joinable()],
             "house_after": self.arena.options.person_house_after,
-            "exercise_games": self._exercise_games(),
+            "exercise_games": people.count_rated(self.person.id, self.arena.options.label),
             "scores": self.arena.stats(self.person)["scores"],
-            "results": self._results(),
+            "results": [self._result(row) for row in people.newest_finished(self.person.id, RESULTS_SHOWN)],
         }
 
     def game(self, game_id: str) -> Json:
@@ -93,7 +89,7 @@ class PersonSeat:
             "summary": summary,
             "board": board,
             "rematch": "order" in game.setup,
-            "still_dealt": game.match.family.name in self._dealt(),
+            "still_dealt": game.match.family.name in self._joinable(),
         }
 
     def move(self, game_id: str, round_number: int | None, move: Json, allow_loss: bool) -> None:
@@ -118,7 +114,7 @@ class PersonSeat:
         if "order" not in game.setup or rival is None:
             raise RequestRefused(400, "This opponent takes no rematch.")
         request = PracticeRequest.model_validate(game.setup["order"])
-        return str(self.arena.practice(agent_with_id(self.arena.db, rival), request)["game_id"])
+        return str(self.arena.practice(self.arena.store.agents.with_id(rival), request)["game_id"])
 
     def _seconds_left(self, game: StoredGame) -> float | None:
         """The most that the turn can still take. An unnamed agent is given a person's time, or its clock would tell."""
@@ -129,16 +125,9 @@ class PersonSeat:
             return left + (options.person_turn_seconds or 0) - (options.turn_seconds or 0)
         return left
 
-    def _dealt(self) -> list[str]:
-        """The families that the person can join."""
+    def _joinable(self) -> list[str]:
         options = self.arena.options
         return list(options.families or FAMILIES) if options.served else []
-
-    def _exercise_games(self) -> dict[str, int]:
-        """By family, the person's finished games that count in the mark of the exercise being served."""
-        query = """SELECT family, count(*) FROM person_games JOIN finished ON id = game WHERE person = ?1 AND label = ?2
-            AND json_extract(ranks, iif(agent_1 = ?1, '$.player_1.rated', '$.player_2.rated')) GROUP BY family"""
-        return dict(self.arena.db.execute(query, (self.person.id, self.arena.options.label)).fetchall())
 
     def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
         read = self.arena.seat_view(game, player)
@@ -147,7 +136,7 @@ class PersonSeat:
             read["opponent"] = {"type": "agent", "name": SIMULATED}
         if game.match.over:  # nothing is hidden any more
             read["opponent"] = {"type": other["type"], "name": _name_of(other)}
-            read["game_state"] = {key: value for key, value in game.match.state.items() if not key.startswith("_")}
+            read["game_state"] = game.revealed_state()
             return read, "finished", read["result"]
         return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
 
@@ -168,32 +157,21 @@ class PersonSeat:
             if move["player"] == opponent:
                 move["credit"] = reasons.get(move["round"])
 
-    def _results(self) -> list[Json]:
-        rows = self.arena.db.execute(
-            """SELECT finished.* FROM person_games JOIN finished ON id = game
-                WHERE person = ? ORDER BY person_games.number DESC LIMIT ?""",
-            (self.person.id, RESULTS_SHOWN),
-        )
-        results = []
-        for row in rows:
-            player: Player = "player_1" if row["agent_1"] == self.person.id else "player_2"
-            setup, result, ranks = (json.loads(row[column]) for column in ("setup", "result", "ranks"))
-            results.append(
-                {
-                    "game_id": row["id"],
-                    "game_family": row["family"],
-                    "role": FAMILIES[row["family"]].role(player),
-                    "opponent": _name_of(setup["seats"][OTHER[player]]),
-                    "outcome": result["outcome"],
-                    "forfeit": _who_forfeited(finished_game(row), player) if result["outcome"] in FORFEITS else None,
-                    "label": row["label"],
-                    "payoff": result[f"{player}_payoff"],
-                    "percentile": ranks[player]["percentile"],
-                    "practice": setup["practice"],
-                    "finished_at": iso_time(row["finished_at"]),
-                }
-            )
-        return results
+    def _result(self, row: FinishedRow) -> Json:
+        player: Player = "player_1" if row.agents["player_1"] == self.person.id else "player_2"
+        return {
+            "game_id": row.id,
+            "game_family": row.family.name,
+            "role": row.family.role(player),
+            "opponent": _name_of(row.setup["seats"][OTHER[player]]),
+            "outcome": row.result["outcome"],
+            "forfeit": _who_forfeited(row.game(), player) if row.result["outcome"] in FORFEITS else None,
+            "label": row.setup.get("label"),
+            "payoff": row.result[f"{player}_payoff"],
+            "percentile": row.ranks[player]["percentile"],
+            "practice": row.setup["practice"],
+            "finished_at": iso_time(row.finished_at),
+        }
 
 
 def _name_of(opponent: SeatOccupant) -> str:

@@ -1,6 +1,5 @@
 """A person's page and its routes. They are private to that page, and the same on a served arena and on loopback."""
 
-import sqlite3
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -10,13 +9,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from glee_mcp.arena.agents import SEAT_PAGE, AgentAccount
-from glee_mcp.arena.errors import RequestRefused
+from glee_mcp.arena.agents import SEAT_PAGE
+from glee_mcp.arena.errors import RequestRefused, store_refusal
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.request_body import read_body
 from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
+from glee_mcp.arena.store import StoreFailure
+from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.games import Json
 from glee_mcp.web.responses import json_response, page_response
 
@@ -55,7 +56,7 @@ class SeatRoutes:
         on_play: Callable[[str], object] = lambda game_id: None,
     ) -> None:
         self._arena, self._access, self._reasons, self._on_play = arena, access, reasons, on_play
-        self._changes = arena.referee.changes
+        self._wakeups = arena.referee.wakeups
         posts = {"move": self._move} | (
             {"join": self._join, "leave": self._leave} if arena.options.served else {"rematch": self._rematch}
         )
@@ -72,11 +73,11 @@ class SeatRoutes:
     async def _watch(self, request: Request) -> Json:
         """The seat's state. While that is still the version `after`, the request is held."""
         seat, after = self._seat(self._access.authenticate_held(request)), request.query_params.get("after")
-        if seat.version() != after or self._changes.waiting(seat.person.id) >= FREE_HOLDS:
+        if seat.version() != after or self._wakeups.waiting(seat.person.id) >= FREE_HOLDS:
             self._access.authenticate_extra(request)
         give_up = time.monotonic() + HOLD_SECONDS
-        while seat.version() == after and not self._changes.closed and (left := give_up - time.monotonic()) > 0:
-            await self._changes.wait(seat.person.id, left if self._arena.options.served else RECHECK_SECONDS)
+        while seat.version() == after and not self._wakeups.closed and (left := give_up - time.monotonic()) > 0:
+            await self._wakeups.wait(seat.person.id, left if self._arena.options.served else RECHECK_SECONDS)
         self._access.authenticate_held(request)  # the key may have been replaced meanwhile
         return _state(seat, request.query_params.get("game"))
 
@@ -93,13 +94,13 @@ class SeatRoutes:
             self._arena.practice(seat.person, practice)
         else:
             self._arena.join(seat.person, body.game_family)
-        self._changes.notify([seat.person.id])
+        self._wakeups.notify([seat.person.id])
         return _state(seat, None)
 
     async def _leave(self, request: Request) -> Json:
         seat = self._seat(self._access.authenticate(request))
         self._arena.leave(seat.person, None)
-        self._changes.notify([seat.person.id])
+        self._wakeups.notify([seat.person.id])
         return _state(seat, None)
 
     async def _rematch(self, request: Request) -> Json:
@@ -126,12 +127,11 @@ def _endpoint(handle: Callable[[Request], Awaitable[Json]]) -> Callable[[Request
         try:
             _require_same_site(request)
             return json_response(await handle(request))
-        except RequestRefused as refusal:
+        except (RequestRefused, StoreFailure) as error:
+            refusal = error if isinstance(error, RequestRefused) else store_refusal(error)
             reply = json_response(refusal.body, refusal.status)
             reply.headers.update(refusal.headers or {})
             return reply
-        except sqlite3.DatabaseError as error:
-            return json_response({"detail": f"The arena cannot use its store ({error}), so nothing was changed"}, 503)
 
     return endpoint
 

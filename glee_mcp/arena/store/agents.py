@@ -1,0 +1,71 @@
+"""The agents' accounts. A served agent's key is stored only as its hash."""
+
+import hashlib
+import sqlite3
+import uuid
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_ACCOUNTS = "SELECT id, public_id, name, active, person FROM agents"
+
+
+class AgentAccount(NamedTuple):
+    id: int
+    public_id: str
+    name: str
+    active: bool
+    person: bool = False
+    """Whether a person plays in it. The key then also opens that person's page."""
+
+
+@dataclass
+class AgentTable:
+    db: sqlite3.Connection
+
+    def with_id(self, agent: int) -> AgentAccount:
+        return AgentAccount(*self.db.execute(f"{_ACCOUNTS} WHERE id = ?", (agent,)).fetchone())
+
+    def with_key(self, key: str) -> AgentAccount | None:
+        row = self.db.execute(f"{_ACCOUNTS} WHERE key_hash = ?", (_hashed(key),)).fetchone()
+        return AgentAccount(*row) if row else None
+
+    def served(self) -> list[AgentAccount]:
+        return [AgentAccount(*row) for row in self.db.execute(f"{_ACCOUNTS} WHERE served ORDER BY name")]
+
+    def add_served(self, name: str, key: str, person: bool) -> None:
+        query = "INSERT INTO agents (public_id, served, name, key_hash, person) VALUES (?, 1, ?, ?, ?)"
+        self.db.execute(query, (str(uuid.uuid4()), name, _hashed(key), person))
+
+    def embedded(self, name: str, person: bool = False) -> AgentAccount:
+        """The embedded arena's account of this name, which is made on first use and has no key here."""
+        query = "INSERT OR IGNORE INTO agents (public_id, served, name, person) VALUES (?, 0, ?, ?)"
+        self.db.execute(query, (str(uuid.uuid4()), name, person))
+        return AgentAccount(*self.db.execute(f"{_ACCOUNTS} WHERE served = 0 AND name = ?", (name,)).fetchone())
+
+    def activate_with_key(self, agent: int, key: str, person: bool) -> None:
+        query = "UPDATE agents SET key_hash = ?, person = ?, active = 1 WHERE id = ?"
+        self.db.execute(query, (_hashed(key), person, agent))
+
+    def deactivate(self, agent: int) -> None:
+        self.db.execute("UPDATE agents SET active = 0 WHERE id = ?", (agent,))
+
+    # Timeouts
+
+    def count_timeout(self, agent: int) -> int:
+        """Count one more, and return how many the agent has in a row."""
+        self.db.execute("UPDATE agents SET timeouts_in_a_row = timeouts_in_a_row + 1 WHERE id = ?", (agent,))
+        return int(self.db.execute("SELECT timeouts_in_a_row FROM agents WHERE id = ?", (agent,)).fetchone()[0])
+
+    def forget_timeouts(self, agent: int) -> None:
+        self.db.execute("UPDATE agents SET timeouts_in_a_row = 0 WHERE id = ? AND timeouts_in_a_row", (agent,))
+
+    def start_cooldown(self, agent: int, until: float) -> None:
+        self.db.execute("UPDATE agents SET timeouts_in_a_row = 0, cooldown_until = ? WHERE id = ?", (until, agent))
+
+    def cooldown_end(self, agent: int) -> float:
+        return float(self.db.execute("SELECT cooldown_until FROM agents WHERE id = ?", (agent,)).fetchone()[0])
+
+
+def _hashed(key: str) -> bytes:
+    # A key is 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(key.encode()).digest()

@@ -1,0 +1,198 @@
+"""The running games and the finished ones."""
+
+import re
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from pydantic_core import from_json, to_json
+
+from glee_mcp.arena.store.stored_game import GameSetup, SeatRanking, StoredGame
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, Match, Player
+from glee_mcp.text import compact_json
+
+MAX_GAME_NUMBER = 2**63 - 1
+READ_AT_ONCE = 100
+
+_GAME_ID = re.compile(r"[0-9a-f-]{36}")
+_MINE = "(agent_1 = :agent OR agent_2 = :agent)"
+_NO_PRACTICE = "NOT json_extract(setup, '$.practice')"
+
+
+class StalledTurn(NamedTuple):
+    """An agent's turn in a rated game that no clock will end."""
+
+    agent: int
+    family: str
+    seat: Player
+    label: str | None
+    game_started_at: float
+    turn_started_at: float
+
+
+class FinishedRow:
+    """A finished game as it is listed. Its state, which is most of its bytes, is unpacked only by `game`."""
+
+    def __init__(self, row: sqlite3.Row) -> None:
+        self._row = row
+        self.number: int = row["number"]
+        self.id: str = row["id"]
+        self.family = FAMILIES[row["family"]]
+        self.served = bool(row["served"])
+        self.agents = _agents(row)
+        self.started_at: float = row["started_at"]
+        self.finished_at: float = row["finished_at"]
+        self.field: str = row["field"]
+        self.setup: GameSetup = from_json(row["setup"])
+        self.result: Json = from_json(row["result"])
+        self.ranks: dict[Player, SeatRanking] = from_json(row["ranks"])
+
+    def game(self) -> StoredGame:
+        game = _game(self._row, self.setup, from_json(zlib.decompress(self._row["state"])))
+        game.field, game.ranks = self.field, self.ranks
+        return game
+
+    def forfeited_by(self) -> Player | None:
+        return self.game().match.on_turn if self.result["outcome"] in FORFEITS else None
+
+
+@dataclass
+class RunningTable:
+    """The games that have no ranks yet. One that is over has nobody on turn."""
+
+    db: sqlite3.Connection
+
+    def save(self, game: StoredGame) -> None:
+        turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
+        state = to_json(game.match.state).decode()  # faster than `compact_json`, and this runs at every move
+        changed = self.db.execute(
+            "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",
+            (*turn, state, game.id),
+        )
+        if not changed.rowcount:
+            row = (*_identity(game), *turn, compact_json(game.setup), state)
+            self.db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def find(self, game_id: str) -> StoredGame | None:
+        games = self._select("id = :id", id=game_id) if _GAME_ID.fullmatch(game_id) else []
+        return games[0] if games else None
+
+    def of_agent(self, agent: int) -> list[StoredGame]:
+        return self._select(_MINE, agent=agent)
+
+    def waiting_for(self, agent: int) -> list[StoredGame]:
+        return self._select(f"{_MINE} AND on_turn = :agent", agent=agent)
+
+    def rated(self, label: str | None) -> list[StoredGame]:
+        """The served arena's rated games, of one exercise or with None of any."""
+        in_exercise = "(:label IS NULL OR json_extract(setup, '$.label') = :label)"
+        return self._select(f"served AND {_NO_PRACTICE} AND {in_exercise}", label=label)
+
+    def count_active(self, agent: int) -> int:
+        """Without those that are over, and wait for their ranks."""
+        query = f"SELECT count(*) FROM running WHERE {_MINE} AND (on_turn IS NOT NULL OR due_at IS NOT NULL)"
+        return int(self.db.execute(query, {"agent": agent}).fetchone()[0])
+
+    def stalled(self, served: bool, since: float, agent: int | None = None) -> list[StalledTurn]:
+        """The turns that began before `since`, of one agent or of all."""
+        query = f"""SELECT on_turn, family, iif(on_turn = agent_1, 'player_1', 'player_2'),
+            json_extract(setup, '$.label'), started_at, turn_started_at FROM running WHERE {_whose(agent)}
+            AND on_turn = coalesce(:agent, on_turn) AND due_at IS NULL AND turn_started_at < :at AND {_NO_PRACTICE}"""
+        return [StalledTurn(*row) for row in self.db.execute(query, {"served": served, "agent": agent, "at": since})]
+
+    # The clock
+
+    def due(self, now: float, limit: int) -> list[StoredGame]:
+        return self._select("due_at <= :now ORDER BY due_at LIMIT :limit", now=now, limit=limit)
+
+    def restart_clocks(self, now: float, agent_seconds: float | None, person_seconds: float | None) -> None:
+        """Give every served turn its full time. What waits for the house or for its rank is due now."""
+        query = """UPDATE running SET due_at = ? + CASE WHEN on_turn IS NULL THEN 0
+            WHEN (SELECT person FROM agents WHERE agents.id = on_turn) THEN ? ELSE ? END WHERE served"""
+        self.db.execute(query, (now, person_seconds, agent_seconds))
+
+    def postpone_clocks(self, seconds: float) -> None:
+        query = "UPDATE running SET due_at = due_at + ? WHERE due_at IS NOT NULL AND on_turn IS NOT NULL"
+        self.db.execute(query, (seconds,))
+
+    def _select(self, where: str, **values: object) -> list[StoredGame]:
+        games = []
+        for row in self.db.execute(f"SELECT * FROM running WHERE {where}", values):
+            game = _game(row, from_json(row["setup"]), from_json(row["state"]))
+            game.turn_started_at, game.due_at, game.attempts = row["turn_started_at"], row["due_at"], row["attempts"]
+            games.append(game)
+        return games
+
+
+@dataclass
+class FinishedTable:
+    db: sqlite3.Connection
+
+    def add(self, game: StoredGame, now: float) -> None:
+        """Move a ranked game here from the running ones."""
+        state = game.match.state
+        ending = (now, game.field, compact_json(game.setup), compact_json(state["result"]), compact_json(game.ranks))
+        row = (*_identity(game), *ending, zlib.compress(to_json(state)), game.setup.get("label"))
+        self.db.execute("DELETE FROM running WHERE id = ?", (game.id,))
+        self.db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def find(self, game_id: str) -> FinishedRow | None:
+        rows = self._select("id = :id", id=game_id) if _GAME_ID.fullmatch(game_id) else []
+        return rows[0] if rows else None
+
+    def newest(self, served: bool, family: str | None, name: str, before: int | None, limit: int) -> list[FinishedRow]:
+        """The games whose number is below `before`. With a `name`, only those of the served agent of that name."""
+        where = "served = :served AND number < :before"
+        if family:
+            where += " AND family = :family"
+        if name:
+            where += """ AND number IN (SELECT number FROM agents JOIN finished
+                ON agent_1 = agents.id OR agent_2 = agents.id WHERE agents.served = 1 AND name = :name)"""
+        before = MAX_GAME_NUMBER if before is None else before
+        where += " ORDER BY number DESC LIMIT :limit"
+        return self._select(where, served=served, family=family, name=name, before=before, limit=limit)
+
+    def newest_of_exercise(self, label: str, after: int, limit: int) -> list[FinishedRow]:
+        where = "label = :label AND number > :after ORDER BY number DESC LIMIT :limit"
+        return self._select(where, label=label, after=after, limit=limit)
+
+    def oldest_first(self, label: str | None = None) -> Iterator[FinishedRow]:
+        """Every game, or those of one exercise."""
+        # In parts: one long read, behind a slow pipe, would keep a serving arena's log file from being reused.
+        where, last = "number > :last AND (:label IS NULL OR label = :label) ORDER BY number LIMIT :limit", 0
+        while rows := self._select(where, last=last, label=label, limit=READ_AT_ONCE):
+            yield from rows
+            last = rows[-1].number
+
+    def rated_endings(self, served: bool, after: float, agent: int | None) -> Iterator[tuple[int, str, float]]:
+        """The agent, family and time of each rating since `after`, in the games of one agent or of all."""
+        query = f"""SELECT finished_at, family, iif(json_extract(ranks, '$.player_1.rated'), agent_1, NULL),
+            iif(json_extract(ranks, '$.player_2.rated'), agent_2, NULL)
+            FROM finished WHERE {_whose(agent)} ORDER BY number DESC"""
+        with closing(self.db.execute(query, {"served": served, "agent": agent})) as newest_first:
+            for finished_at, family, *rated in takewhile(lambda row: row[0] > after, newest_first):
+                yield from ((each, family, finished_at) for each in rated if each is not None)
+
+    def _select(self, where: str, **values: object) -> list[FinishedRow]:
+        return [FinishedRow(row) for row in self.db.execute(f"SELECT * FROM finished WHERE {where}", values)]
+
+
+def _whose(agent: int | None) -> str:
+    return "served = :served" if agent is None else f"served = :served AND {_MINE}"
+
+
+def _identity(game: StoredGame) -> tuple[object, ...]:
+    return game.id, game.match.family.name, game.served, *(game.agents[player] for player in PLAYERS), game.started_at
+
+
+def _agents(row: sqlite3.Row) -> dict[Player, int | None]:
+    return {"player_1": row["agent_1"], "player_2": row["agent_2"]}
+
+
+def _game(row: sqlite3.Row, setup: GameSetup, state: Json) -> StoredGame:
+    match = Match(FAMILIES[row["family"]], state)
+    return StoredGame(row["id"], bool(row["served"]), _agents(row), setup, match, row["started_at"], row["started_at"])

@@ -1,0 +1,83 @@
+"""A game as the arena keeps it."""
+
+from dataclasses import dataclass
+from typing import Literal, NotRequired, TypedDict
+
+from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, Json, Match, Player
+
+
+class SeatOccupant(TypedDict):
+    type: Literal["agent", "human", "house"]
+    name: str
+    character: str | None
+
+
+class RewindPoint(TypedDict):
+    """The game that a rewound one is a copy of, and the round in which the copy began."""
+
+    game_id: str
+    round: int
+
+
+class GameSetup(TypedDict):
+    """All that is fixed before the first move."""
+
+    config: Json
+    seed: int
+    house_seed: int
+    house_kind: str | None
+    """The kind of house opponent that was asked for; None where `house_seed` chose it."""
+    seats: dict[Player, SeatOccupant]
+    disclosed: bool
+    practice: bool
+    level: NotRequired[str]
+    """The level of the opponent, easy or hard, that takes the house's place."""
+    repeated: NotRequired[bool]
+    """Whether it has the draws of an earlier game."""
+    rewound_from: NotRequired[RewindPoint]
+    label: NotRequired[str]
+    """The exercise that it counts in."""
+    order: NotRequired[Json]
+    """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
+
+
+class SeatRanking(TypedDict):
+    percentile: float | None
+    """None where the other side's forfeit voided the game, or it was undone."""
+    rated: bool
+    rated_as: NotRequired[float]
+    """The lower percentile that went into the rating, to make up for an undone game."""
+
+
+@dataclass(slots=True)
+class StoredGame:
+    id: str
+    served: bool
+    agents: dict[Player, int | None]
+    """Each seat's agent; None for the house."""
+    setup: GameSetup
+    match: Match
+    started_at: float
+    turn_started_at: float
+    due_at: float | None = None
+    """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
+    attempts: int = 0
+    field: str | None = None
+    ranks: dict[Player, SeatRanking] | None = None
+
+    @property
+    def agent_on_turn(self) -> int | None:
+        return self.agents[self.match.on_turn]
+
+    @property
+    def status(self) -> str:
+        if not self.match.over:
+            return "active"
+        return "no_deal" if self.match.state["result"]["outcome"] in (*FORFEITS, UNDONE) else "completed"
+
+    def seat_of(self, agent: int) -> Player | None:
+        return next((player for player in PLAYERS if self.agents[player] == agent), None)
+
+    def revealed_state(self) -> Json:
+        """The state with nothing hidden from either seat, for when the game is over."""
+        return {key: value for key, value in self.match.state.items() if not key.startswith("_")}
