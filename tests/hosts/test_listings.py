@@ -33,6 +33,12 @@ async def test_the_servers_info_has_a_png_and_agrees_with_server_json_and_the_pl
     assert (package["identifier"], plugin["name"]) == (PROJECT["name"], LISTED["name"])
 
 
+def test_the_registry_finds_its_name_in_the_packages_readme_and_the_plugins_readme_installs_it():
+    name = json.loads((CHECKOUT / "server.json").read_bytes())["name"]
+    assert f"mcp-name: {name} " in (CHECKOUT / PROJECT["readme"]).read_text(encoding="utf-8")
+    assert f"plugin install {LISTED['name']}@{PROJECT['name']}" in (PLUGIN / "README.md").read_text(encoding="utf-8")
+
+
 @pytest.mark.slow
 def test_the_plugins_command_starts_the_server(home):
     entry = json.loads((PLUGIN / ".mcp.json").read_bytes())["mcpServers"]["glee"]
