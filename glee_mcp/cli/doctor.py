@@ -10,7 +10,9 @@ from typing import Annotated
 
 import typer
 
-from glee_mcp.errors import GleeError
+from glee_mcp.cli.install.hosts import HOSTS
+from glee_mcp.cli.install.obstacles import examine
+from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.settings import LIVE_URL, Settings, Timing, load_settings
 from glee_mcp.storage import damaged, refuse_newer, store_error
 from glee_mcp.text import one_line
@@ -22,12 +24,13 @@ def doctor(
     context: typer.Context,
     local: Annotated[bool, typer.Option("--local", help="Check the local arena, whatever key is set.")] = False,
 ) -> None:
-    """Show each setting and its source, and check the key, the season and the stores. It starts no game."""
+    """Show each setting and its source, and check the key, season, stores and hosts. It starts no game."""
     settings = load_settings(local=local or bool(context.find_root().params.get("local")))
     print("Settings")
     for name, value in _values(settings).items():
         print(f"  {name:<18} {one_line(value)}  ({one_line(settings.sources.get(name, 'default'))})")
-    raise typer.Exit(max(_section("Platform", _platform(settings)), _section("Stores", _stores(settings))))
+    sections = {"Platform": _platform(settings), "Stores": _stores(settings), "Hosts": _hosts()}
+    raise typer.Exit(max(_section(title, findings) for title, findings in sections.items()))
 
 
 def _section(title: str, findings: Iterator[str | GleeError]) -> int:
@@ -36,7 +39,7 @@ def _section(title: str, findings: Iterator[str | GleeError]) -> int:
     for finding in findings:
         if isinstance(finding, GleeError):
             status = max(status, finding.exit_status)
-        print(f"  {'FAIL' if isinstance(finding, GleeError) else 'ok  '} {one_line(finding, 600)}")
+        print(f"  {'FAIL' if isinstance(finding, GleeError) else 'ok  '} {one_line(finding, 1000)}")
     return status
 
 
@@ -120,6 +123,17 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
             yield store_error(path, error)
         except GleeError as error:
             yield error
+
+
+def _hosts() -> Iterator[str | GleeError]:
+    setups = [(host, examine(host, host.config())) for host in HOSTS.values()]
+    for host, setup in setups:
+        for obstacle in setup.obstacles:
+            yield UsageError(f"{host.title}: {obstacle}")
+        if not setup.obstacles:
+            yield from (f"{host.title}: {entry.program or 'a URL'}, in {entry.place}" for entry in setup.entries)
+    if not any(setup.entries or setup.obstacles for _, setup in setups):
+        yield "No host has an entry. To add one, run: glee-mcp install HOST"
 
 
 def _health(path: Path, newest: int, table: str) -> str:

@@ -18,6 +18,7 @@ from tests.hosts.hosting import bare, on_stdio, posix
 OTHER = {"command": "npx", "args": ["-y", "https://example.com/*x*/", "a,]"], "env": {"TOKEN": "sécret 鍵"}}
 CONFIG = json.dumps({"theme": "dark", "mcpServers": {"other": OTHER}}, indent=2, ensure_ascii=False) + "\n"
 ARGS = ["-P", "-m", "glee_mcp", "serve"]
+GRACE = {"mcp_optional_startup_grace_ms": 15_000}
 
 
 @pytest.fixture
@@ -77,6 +78,8 @@ def test_each_host_gets_an_absolute_command_in_its_own_file_and_shape(glee_mcp, 
         ("darwin", "codex", {"CODEX_HOME": "work"}, "work/config.toml"),
         ("darwin", "gemini", {}, "user/.gemini/settings.json"),
         ("win32", "gemini", {"GEMINI_CLI_HOME": "work"}, "work/.gemini/settings.json"),
+        ("win32", "opencode", {}, "user/.config/opencode/opencode.json"),
+        ("darwin", "opencode", {"XDG_CONFIG_HOME": "xdg"}, "xdg/opencode/opencode.json"),
         ("win32", "windsurf", {}, "user/.codeium/windsurf/mcp_config.json"),
     ],
 )
@@ -141,7 +144,7 @@ def test_codexs_toml_keeps_its_comments_and_values_in_any_layout(install, config
         "args": ARGS,
         "env": {"GLEE_HOME": str(home)},
     }
-    assert after == before and re.findall("# .*", written) == re.findall("# .*", text)
+    assert after == before | GRACE and re.findall("# .*", written) == re.findall("# .*", text)
     assert "already set up" in install("codex")[1]
 
 
@@ -150,11 +153,35 @@ def test_an_old_codex_entry_keeps_its_other_keys_and_a_dry_run_shows_toml(instal
         b'[mcp_servers.glee]\r\ncommand = "old"  # moved\r\nenabled = false\r\n[mcp_servers.glee.env]\r\nA = "1"\r\n'
     )
     ours = {"command": sys.executable, "args": ARGS}
-    assert tomllib.loads(install("codex", "--dry-run")[1].partition("\n")[2]) == {"mcp_servers": {"glee": ours}}
+    assert tomllib.loads(install("codex", "--dry-run")[1].partition("\n")[2]) == GRACE | {"mcp_servers": {"glee": ours}}
     assert "switched off" in install("codex")[2]
     written = config.read_bytes().decode()
     assert tomllib.loads(written)["mcp_servers"]["glee"] == ours | {"enabled": False, "env": {"A": "1"}}
     assert "# moved\r\n" in written
+
+
+def test_codex_is_told_to_wait_for_its_servers_unless_the_user_has_chosen_how_long(install, config):
+    config.write_bytes(b"")
+    assert "mcp_optional_startup_grace_ms = 15000" in install("codex")[1]
+    config.write_bytes(b"mcp_optional_startup_grace_ms = 200\n")
+    assert "grace" not in install("codex")[1]
+    assert tomllib.loads(config.read_text(encoding="utf-8"))["mcp_optional_startup_grace_ms"] == 200
+
+
+def test_opencode_gets_its_own_shape_in_the_file_that_it_has(glee_mcp, tmp_path, home):
+    (folder := tmp_path / "user/.config/opencode").mkdir(parents=True)
+    (folder / "opencode.jsonc").write_bytes(b'{"theme": "dark", // mine\n}')
+    assert glee_mcp("install", "opencode")[::2] == (0, "") and not (folder / "opencode.json").exists()
+    entry = {"type": "local", "command": [sys.executable, *ARGS], "environment": {"GLEE_HOME": str(home)}}
+    assert jsonc.parse((folder / "opencode.jsonc").read_bytes().decode()) == {"theme": "dark", "mcp": {"glee": entry}}
+
+
+def test_opencodes_old_entry_is_updated_where_it_is_and_stays_local(glee_mcp, tmp_path):
+    (folder := tmp_path / "user/.config/opencode").mkdir(parents=True)
+    (folder / "opencode.jsonc").write_bytes(b"{}")
+    (folder / "opencode.json").write_bytes(b'{"mcp": {"glee": {"type": "local", "command": ["old", "--local"]}}}')
+    assert glee_mcp("install", "opencode")[::2] == (0, "") and read(folder / "opencode.jsonc") == {}
+    assert read(folder / "opencode.json")["mcp"]["glee"]["command"] == [sys.executable, *ARGS, "--local"]
 
 
 @pytest.mark.parametrize(

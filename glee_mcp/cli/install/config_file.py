@@ -1,5 +1,6 @@
 """A host's config on disk: read once, backed up, and replaced whole or not at all."""
 
+import codecs
 import os
 import shutil
 import sys
@@ -26,6 +27,10 @@ class ConfigFile:
     def holds(self, text: str) -> bool:
         """Whether the file is this text already, in the encoding that hosts read."""
         return text == self.text and (self._raw or b"").replace(b"\r", b"") == text.encode()
+
+    def is_utf8(self, *, or_with_bom: bool) -> bool:
+        raw = (self._raw or b"").removeprefix(codecs.BOM_UTF8 if or_with_bom else b"")
+        return raw.splitlines() == self.text.encode().splitlines()
 
     def replace(self, text: str) -> Path | None:
         """Write UTF-8 with no BOM and the file's own line ends. Returns the backup, if there was a file."""

@@ -18,8 +18,10 @@ def put(text: str, path: Sequence[str], value: Any) -> str:
     alone, document, expected = dict[str, Any](), tomlkit.parse(text), parse(text)
     for table in (alone, document, expected):
         _set(table, path, value)
-    # A new table is best at the end, where it parts no comment from its table. An old or inline one is edited in place.
-    for edited in (f"{text.rstrip()}\n\n{tomlkit.dumps(alone)}".lstrip("\n"), tomlkit.dumps(document)):
+    # A new table at the end, or a new key at the top, parts no comment from its table. The rest is edited in place.
+    new = tomlkit.dumps(alone)
+    added = f"{new}\n{text}" if len(path) == 1 else f"{text.rstrip()}\n\n{new}".lstrip("\n")
+    for edited in (added, tomlkit.dumps(document)):
         with suppress(tomllib.TOMLDecodeError):
             if parse(edited) == expected:
                 return edited
