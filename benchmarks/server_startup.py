@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-TARGET_RATIO = 1.2
+TARGET_RATIO = 1.1
 SERVERS = {
     "bare MCPServer": [sys.executable, "-c", "from mcp.server import MCPServer; MCPServer('bare').run()"],
     "glee-mcp": [sys.executable, "-P", "-m", "glee_mcp", "serve"],

@@ -34,7 +34,7 @@ from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import Settings
 
 TARGET_CHARACTERS = 800
-TARGET_LISTING = 7000
+TARGET_LISTING = 6000
 MOST_TRIES = 50
 POLL_SECONDS = 0.02
 

@@ -39,6 +39,11 @@ def one_line(text: object, limit: int = 300) -> str:
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
+def letters(name: str) -> str:
+    """A name without its case, spaces and punctuation, to compare what people type."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
 def remember_keys(variables: Mapping[str, str | None]) -> None:
     """Have `redact` hide, from now on, the value of each variable that is named like a key."""
     values = ((variables.get(name) or "").strip() for name in _key_names(tuple(variables)))

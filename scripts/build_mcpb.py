@@ -7,6 +7,7 @@ system. The same source gives the same bytes.
 """
 
 import argparse
+import asyncio
 import json
 import re
 import subprocess
@@ -16,7 +17,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from glee_mcp.server.catalogue import DESCRIPTION, tool_specs
+from glee_mcp.server.app import GleeServer
+from glee_mcp.server.instructions import DESCRIPTION
 from glee_mcp.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -30,6 +32,7 @@ OPTIONS = {
 
 
 def manifest(project: dict[str, Any]) -> dict[str, Any]:
+    tools = asyncio.run(GleeServer(Settings(home=ROOT)).list_tools())
     return {
         "manifest_version": "0.4",
         "name": project["name"],
@@ -48,7 +51,7 @@ def manifest(project: dict[str, Any]) -> dict[str, Any]:
                 "env": {f"GLEE_{name.upper()}": f"${{user_config.{name}}}" for name in OPTIONS},
             },
         },
-        "tools": [{"name": spec.name, "description": spec.title} for spec in tool_specs(Settings(home=ROOT))],
+        "tools": [{"name": tool.name, "description": tool.title} for tool in tools],
         "prompts_generated": True,
         "compatibility": {
             "platforms": ["darwin", "linux", "win32"],

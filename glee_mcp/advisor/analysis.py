@@ -31,3 +31,7 @@ class TurnAnalysis(ABC):
     @abstractmethod
     def alternatives(self) -> Sequence[Action]:
         """A few other moves worth knowing about, the best first."""
+
+    def rounds_of_waiting(self) -> int:
+        """For how many rounds, from this one, the plan only waits for the opponent to give way."""
+        return 0

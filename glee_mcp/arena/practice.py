@@ -12,7 +12,7 @@ from glee_mcp.arena.referee import ArenaScenario, opponent_of
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
-from glee_mcp.text import one_line
+from glee_mcp.text import letters, one_line
 
 PERSON = ("person", "human")
 """The names of the opponent who is a person, in the embedded arena."""
@@ -32,7 +32,7 @@ class PracticeRequest(BaseModel, title="Practice"):
 
     @property
     def against_person(self) -> bool:
-        return _letters(self.opponent or "") in PERSON
+        return letters(self.opponent or "") in PERSON
 
 
 def practice_choices(options: ArenaOptions) -> Json:
@@ -103,7 +103,7 @@ def with_choices(
         return replace(scenario, seat=seats[0])
     choices = [(seat, *each) for seat in seats for each in opponent_choices(family.name, OTHER[seat], hard).items()]
     for seat, name, choice in choices:
-        if _letters(name) == _letters(opponent):
+        if letters(name) == letters(opponent):
             return replace(scenario, seat=seat, opponent=choice)
     where = f"for the role {family.role(seats[0])}" if role else f"in {family.name}"
     names = ", ".join(sorted({name for _, name, _ in choices}))
@@ -118,12 +118,7 @@ def _checked(given: Json | str | None, family: Family) -> GameSettings:
 
 
 def _seat(family: Family, role: str) -> Player:
-    for player in PLAYERS:
-        if _letters(role) in (_letters(player), _letters(family.role(player))):
-            return player
+    if player := family.seat(role):
+        return player
     roles = ", ".join(family.roles)
     raise RequestRefused(400, f"Unknown role '{one_line(role, 40)}' in {family.name}. Choose from: {roles}")
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))

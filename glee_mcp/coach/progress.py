@@ -1,4 +1,4 @@
-"""Whether a person is getting better, and what their weakness is, from the games that they played by themselves."""
+"""Whether a person is getting better, what their weakness is, and how their model rates beside them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,8 +6,10 @@ from statistics import fmean
 
 from glee_mcp.arena.ratings import trend_of
 from glee_mcp.coach.mistakes import KINDS
+from glee_mcp.coach.records import Record, is_against_house
 from glee_mcp.coach.review import coach
-from glee_mcp.games import Json
+from glee_mcp.games import FAMILIES, Json
+from glee_mcp.games.settings import settings_of_kind
 from glee_mcp.games.wording import counted, percentile_in_words
 from glee_mcp.journal.writer import FinishedRecord, Journal
 from glee_mcp.statistics import Mean
@@ -25,12 +27,22 @@ class Progress:
     """A seat's own games, newest first, and what they show."""
 
     def __init__(self, journal: Journal) -> None:
-        self._games, self._finished = journal.own_games(GAMES_READ), journal.count_finished()
-        for record in self._games[:HABIT_GAMES]:
-            if "mistake" not in record.review:  # an earlier release reviewed it, or its end was never shown
+        self._journal, self._games = journal, journal.own_games(GAMES_READ)
+        self._models_games = journal.own_games(GAMES_READ, by_model=True)
+        rated = {
+            player: [*filter(is_against_house, games)][:TREND_GAMES]
+            for player, games in (("person", self._games), ("model", self._models_games))
+        }
+        for record in [*self._games[:HABIT_GAMES], *rated["person"], *rated["model"]]:
+            if "advisor_payoff" not in record.review:  # an earlier release reviewed it, or its end was never shown
                 game = journal.finished_game(record.game_id)
                 record.review.update(coach(game, game["result"] or {}, journal.turns(record.game_id), record.review))
                 journal.reviewed(record.game_id, record.review)
+        self._records = {player: Record.of(games) for player, games in rated.items() if games}
+
+    def records(self) -> Json:
+        """The house ratings of the `person` and the `model`, each if it has a game."""
+        return {player: record.as_json() for player, record in self._records.items()}
 
     def rated_trend(self, family: str) -> float | None:
         """The arena's trend of a family, but from the own rated games alone."""
@@ -39,24 +51,48 @@ class Progress:
         )
 
     def summary(self) -> str:
+        models = self._models_summary()
+        return f"{models} To the person: {self._persons_summary()}" if models else self._persons_summary()
+
+    def drill(self) -> Json | None:
+        """The arguments of `queue` for a fresh game in the seat and the setup where the commonest mistake is made."""
+        games = [game for game in self._with_commonest_mistake() if "config" in game.review]
+        if not games:
+            return None
+        [(seat, _)] = Counter((game.family, game.player) for game in games).most_common(1)
+        newest = next(game for game in games if (game.family, game.player) == seat)
+        first_turn, *_ = self._journal.turns(newest.game_id).values()
+        settings = settings_of_kind(newest.family, first_turn.game["game_state"])
+        role = FAMILIES[newest.family].role(newest.player)
+        return {"game_family": newest.family, "role": role, "settings": str(settings)}
+
+    def _models_summary(self) -> str:
+        finished, record = self._journal.count_finished(by_model=True), self._records.get("model")
+        if not finished:
+            return ""
+        words = f"The model's {record.in_words()}" if record else "The model has no house rating yet."
+        if len(self._models_games) < TREND_GAMES and (others := finished - (record.games if record else 0)):
+            words += (
+                f" This leaves out {counted(others, 'game')} in which it had help, went back, or had no randomly drawn "
+                "simulated opponent."
+            )
+        return words
+
+    def _persons_summary(self) -> str:
         ranked = [game for game in self._games if game.percentile is not None and not game.review.get("handpicked")]
         sentences = [
             self._level(ranked),
+            f"Your {self._records['person'].in_words()}" if "person" in self._records else "",
             trend_in_words(ranked[:TREND_GAMES]),
             _weakest(ranked[:TREND_GAMES]),
             self._habit(),
         ]
-        if len(self._games) < GAMES_READ and (others := self._finished - len(self._games)):
+        if len(self._games) < GAMES_READ and (others := self._journal.count_finished() - len(self._games)):
             sentences.append(
                 f"This leaves out {counted(others, 'game')} in which you went back, let the advisor or a model choose, "
                 "or took the advisor's move on most turns."
             )
         return " ".join(filter(None, sentences))
-
-    def retry(self) -> Json | None:
-        """The arguments of `queue` that play the newest game with the commonest mistake again, from that move."""
-        game = next((game for game in self._with_commonest_mistake() if "config" in game.review), None)
-        return game and {"game_family": game.family, "like": game.game_id, "from_round": game.review["rewind_round"]}
 
     def _level(self, ranked: Sequence[FinishedRecord]) -> str:
         if not self._games:
@@ -82,9 +118,8 @@ class Progress:
         words = f"Your commonest costly mistake is {habit}, in {len(games)} of your last {looked_at} games. {tip}"
         if len(games) == 1:
             words = f"No mistake has become a habit. The last one that cost you was this: {habit}. {tip}"
-        if retry := self.retry():
-            words += f" To practise, go back to round {retry['from_round']} of the last {retry['game_family']} game in "
-            words += "which you did that."
+        if drill := self.drill():
+            words += f" The drill for it is a fresh {drill['game_family']} game, in the role of {drill['role']}."
         return words
 
 

@@ -35,6 +35,8 @@ class Coaching(TypedDict, total=False):
     costliest_move: str
     mistake: str | None
     rewind_round: int
+    advisor_payoff: float | None
+    advisor_percentile: float
 
 
 class _Lesson(NamedTuple):
@@ -52,7 +54,7 @@ def coach(game: GameRead, result: Json, turns: Mapping[int, RecordedTurn], revie
             return _coach(game, result, payoff, turns, review)
         except Exception:  # a platform may write its results in a way that we do not know, and they must still be told
             logger.exception("The coach could not review game %s", game["game_id"])
-    return {"mistake": None}
+    return {"mistake": None, "advisor_payoff": None}
 
 
 def _coach(
@@ -65,11 +67,13 @@ def _coach(
     outcome, account = outcome_of(finished), []
     if replay and isinstance(replay.opponent, BeliefBuyer) and state["seller_message_type"] == "text":
         account.append(readings_in_words(finished.state["history"]))
-    coaching: Coaching = {"mistake": None}
+    advisors = replay.advisors_payoff() if replay else None
+    coaching: Coaching = {"mistake": None, "advisor_payoff": advisors}
+    if replay and advisors is not None:
+        coaching["advisor_percentile"] = replay.percentile(advisors)
     if any(turn.action is not None and turn.by not in ADVISOR_CHOOSERS for turn in turns.values()):
         different = differences(turns)
         lesson = _lesson(finished, [move for move in different if move.is_mistake], replay)
-        advisors = replay.advisors_payoff() if replay else None
         if replay and advisors is not None:
             account.append(_yardstick(payoff, advisors, replay, made_mistake=lesson is not None))
         if not outcome.is_most_possible:

@@ -11,11 +11,32 @@ _GAINS = ("alice_gain", "bob_gain")
 
 
 class Counteroffer(NamedTuple):
-    """The legal offer that follows the rejection, the turn that it is made in, and what was mended in it."""
+    """The legal offer that follows the rejection, and what was mended in it."""
 
     offer: Action
-    turn: GameView
     notes: list[str]
+
+
+class MovesMeant(NamedTuple):
+    """One legal move, or the two of a counteroffer, and what was mended in them."""
+
+    moves: list[Action]
+    notes: list[str]
+
+
+def moves_meant(game: GameView, action: object, *, allow_loss: bool, needs_decision: bool = False) -> MovesMeant:
+    """What to send for `action` in a pending game, or `IllegalMove`. `needs_decision` is `read_counteroffer`'s."""
+    if counter := read_counteroffer(game, action, needs_decision=needs_decision):
+        return MovesMeant([REJECTION, counter.offer], counter.notes)
+    move, notes = mend(game, action, allow_loss=allow_loss)
+    return MovesMeant([move], notes)
+
+
+def turn_after(game: GameView, move: Action) -> GameView | None:
+    """The turn that follows at once for the same player, as an offer follows a rejection."""
+    family = family_of(game, ("menu", "payoff", "words", "moves"))
+    after = family and family.next_own_turn(game["game_state"], move)
+    return cast(GameView, {**game, "game_state": after}) if after else None
 
 
 def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = False) -> Counteroffer | None:
@@ -35,15 +56,14 @@ def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = 
     rejects = decision in COUNTER_WORDS or not (decision or needs_decision)
     if not (has_gains and rejects and (family := family_of(game, ("menu", "payoff", "words", "moves")))):
         return None
-    if (after := family.next_own_turn(view, REJECTION)) is None:
+    if (turn := turn_after(game, REJECTION)) is None:
         raise IllegalMove(
             "This is the last round, so there can be no counteroffer.",
             "Accept the offer, or reject it without gains, which ends the game with $0 for both.",
         )
-    turn = cast(GameView, {**game, "game_state": after})
     offer, mended = mend(turn, given, allow_loss=True)
     if not decision:
         if all(offer.get(key) == family.accepted_amounts(view)[key] for key in _GAINS):
             raise IllegalMove("Those are the gains that you were offered.", "Set decision to accept or reject.")
         notes.append("Read the gains alone as a rejection with that counteroffer.")
-    return Counteroffer(offer, turn, notes + mended)
+    return Counteroffer(offer, notes + mended)

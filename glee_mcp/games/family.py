@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from glee_mcp.games.menu import Menu
-from glee_mcp.games.types import Action, Json, Player
+from glee_mcp.games.types import PLAYERS, Action, Json, Player
+from glee_mcp.text import letters
 
 
 class Family(ABC):
@@ -96,6 +97,10 @@ class Family(ABC):
 
     def role(self, player: str) -> str:
         return self.roles[player != "player_1"]
+
+    def seat(self, role: str) -> Player | None:
+        """The player that `role` names, such as "Bob" or "player_2"; None if this family has no such role."""
+        return next((each for each in PLAYERS if letters(role) in (letters(each), letters(self.role(each)))), None)
 
 
 def finish(state: Json, result: Json) -> None:

@@ -31,6 +31,7 @@ class GameReply(TypedDict):
     result: NotRequired[Json]
     percentile: NotRequired[float]
     your_payoff: NotRequired[float]
+    advisor_payoff: NotRequired[float]
     rewind_round: NotRequired[int]
     undo_round: NotRequired[int]
     raw: NotRequired[Json]
@@ -46,7 +47,7 @@ class Inherited(TypedDict):
 class LobbyReply(TypedDict):
     """Everything that is open: the reply of `queue`, `pending_games` and `leave_queue`.
 
-    `games` need a move, but for a new game against the person, which is there for its `link` whoever begins.
+    `games` need a move, but for a game against the person, which is there for its `link` whoever is on turn.
     `waiting` holds the ids of the other open games, `queued` names families, and `unseen`
     counts games that may have begun without showing yet. `unreadable` has the error of each game whose payload stays
     unreadable, by its id. Only an agent's server tells what it has `inherited`. `more` counts the open games that
@@ -67,11 +68,13 @@ class LobbyReply(TypedDict):
 class StatsReply(TypedDict):
     """The reply of `stats`. `scores` and `recent` are keyed by family, and only our arena gives `recent`.
 
-    `summary` tells a person's progress in their own games, and `retry` holds the arguments of `queue` for the game
-    that it suggests.
+    `summary` tells a person's progress and the model's rating, and `records` has the ratings by `person` and `model`.
+    `drill`, and `retry` too, holds the arguments of `queue` for a fresh game that trains the person's weakness.
     """
 
     summary: NotRequired[str]
+    records: NotRequired[dict[str, Json]]
+    drill: NotRequired[Json]
     retry: NotRequired[Json]
     platform: str
     agent_id: NotRequired[str]
@@ -91,7 +94,10 @@ class WeighedMove(TypedDict):
 
 
 class AdviceReply(TypedDict):
-    """The reply of `advise`. `move` holds every argument of the `move` tool, `game_id` and `round` too."""
+    """The reply of `advise`. `move` holds every argument of the `move` tool, `game_id` and `round` too.
+
+    Where the plan is to wait, `autoplay` holds the arguments of that tool for those rounds.
+    """
 
     move: Json
     why: str
@@ -101,18 +107,24 @@ class AdviceReply(TypedDict):
     alternatives: NotRequired[list[WeighedMove]]
     proposed: NotRequired[WeighedMove]
     verdict: NotRequired[str]
+    autoplay: NotRequired[Json]
     notes: NotRequired[list[str]]
 
 
 class PastGame(TypedDict):
-    """One finished game in the journal. `practice`, `rewound` and `assisted` are there only if true."""
+    """One finished game in the journal. `practice`, `rewound` and `assisted` are there only if true.
+
+    `player` is there only for a game that the model played as itself.
+    """
 
     game_id: str
     game_family: str
+    player: NotRequired[str]
     role: NotRequired[str]
     opponent: NotRequired[str]
     outcome: str
     payoff: NotRequired[float]
+    advisor_payoff: NotRequired[float]
     percentile: NotRequired[float]
     practice: NotRequired[bool]
     rewound: NotRequired[bool]

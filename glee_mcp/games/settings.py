@@ -116,7 +116,7 @@ class GameSettings:
         """
         values: dict[str, Sequence[SettingValue]] = {}
         for key, value in given.items() if isinstance(given, Mapping) else _pairs(given):
-            key = str(key).strip().lower().replace("-", "_")
+            key = _as_key(key)
             if key in values:
                 example = f" To compare values, write {key}=A,B." if several else ""
                 raise UsageError(f"{key} is set twice. Set it once.{example}")
@@ -192,9 +192,27 @@ def settings_of(family: str, config: Json) -> dict[str, SettingValue]:
     return {key: config.get(key, OPEN if key == "max_rounds" else True) for key in _RANGES.get(family, ())}
 
 
+def families_fitting(families: Iterable[str], role: str | None, settings: Iterable[str] | str | None) -> list[str]:
+    """Those of `families` that have this role, and every key of these settings."""
+    keys = {_as_key(key) for key, _ in _pairs(settings)}
+    return [name for name in families if keys <= _RANGES[name].keys() and (not role or FAMILIES[name].seat(role))]
+
+
+def settings_of_kind(family: str, view: Json) -> GameSettings:
+    """The settings of fresh games like the one in `view`: what its player saw, but for the values."""
+    seen = {key: value for key, value in settings_of(family, view).items() if key in view or key == "max_rounds"}
+    linked = _LINKED_AMOUNTS.get(family, ())
+    drawn = {"player_1_value", "player_2_value", *(() if seen.keys() >= set(linked) else linked)}
+    return GameSettings({key: [value] for key, value in seen.items() if key not in drawn})
+
+
 def describe_settings(family: str) -> dict[str, str]:
     """Each of the family's settings, with its range in words."""
     return {key: str(allowed) for key, allowed in _RANGES.get(family, {}).items()}
+
+
+def _as_key(written: object) -> str:
+    return str(written).strip().lower().replace("-", "_")
 
 
 def _pairs(given: Iterable[str] | str | None) -> list[tuple[str, str]]:

@@ -134,6 +134,8 @@ class JournalReader:
         version = 0
         try:
             version = refuse_newer(db, self.path, len(MIGRATIONS))
+            if 0 < version < 5:  # only a writer migrates
+                db.execute("CREATE TEMP VIEW games AS SELECT *, 0 AS by_model FROM main.games")
         finally:
             if not version:
                 db.close()
@@ -202,6 +204,7 @@ def _record(db: sqlite3.Connection, row: sqlite3.Row) -> Json:
         "game_family": row["family"],
         "platform": row["platform"],
         "agent": _agent(row),
+        **({"by_model": True} if row["by_model"] else {}),
         "your_player": row["player"],
         "opponent": _unpacked(row["opponent"]),
         "started_at": _iso(row["started_at"]),

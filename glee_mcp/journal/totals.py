@@ -19,7 +19,12 @@ GameRow = tuple[str, str, str, float | None, float | None, float, int]
 
 
 def totals(db: sqlite3.Connection, seat: int) -> Json:
-    """An undone game has no result, and a rewound one was played with hindsight, so neither is in any mean."""
+    """An undone game has no result, and a rewound one was played with hindsight, so neither is in any mean.
+
+    A local seat is a person's, so what their model played as itself is left out.
+    """
+    local = "(SELECT id FROM seats WHERE id = ? AND platform = 'local')"
+    models = {row[0] for row in db.execute(f"SELECT id FROM games WHERE seat = {local} AND by_model", (seat,))}
     rewound = {row[0] for row in db.execute(f"SELECT id FROM games WHERE seat = ? AND {REWOUND}", (seat,))}
     cursor = db.cursor()
     cursor.row_factory = None
@@ -29,7 +34,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
         (seat,),
     )
     by_family: defaultdict[str, list[GameRow]] = defaultdict(list)
-    for game in cursor:
+    for game in (game for game in cursor if game[6] not in models):
         counts = game[2] != UNDONE and game[6] not in rewound
         by_family[game[0]].append(game if counts else (game[0], game[1], game[2], None, None, game[5], game[6]))
     families = sorted(by_family.items())

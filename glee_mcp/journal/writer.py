@@ -49,8 +49,13 @@ MIGRATIONS = (
     ),
     (f"CREATE INDEX games_rewound ON games (seat) WHERE {REWOUND}",),
     ("ALTER TABLE turns ADD COLUMN advised TEXT", "DROP TABLE advised"),
+    (
+        "ALTER TABLE games ADD COLUMN by_model INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX games_by_model ON games (seat) WHERE by_model",
+    ),
 )
 
+MODEL = "model"
 ADVISOR_CHOOSERS = ("advisor", "guard", "fallback")
 PERSON_CHOOSERS = ("host", "person", "rule")
 """Who can have chosen a move of a person's own: through their model, on the board, or by their rule in autoplay."""
@@ -61,10 +66,12 @@ _PART_AS_ADVISED = (
     "(SELECT avg(json_remove(action, '$.message') IS json_remove(advised, '$.message')) "
     "FROM turns WHERE game = games.id AND action IS NOT NULL)"
 )
-_OWN = (
-    f"NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_ANY_MOVE.format('IS NOT NULL')} "
-    f"AND {_PART_AS_ADVISED} <= 0.5 AND outcome != '{UNDONE}' AND json_extract(review, '$.rewound_from') IS NULL"
+_GAME_IS_OWN = (
+    f"{_ANY_MOVE.format('IS NOT NULL')} AND {_PART_AS_ADVISED} <= 0.5 AND outcome != '{UNDONE}' "
+    "AND json_extract(review, '$.rewound_from') IS NULL"
 )
+_PERSONS_OWN = f"NOT by_model AND NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_GAME_IS_OWN}"
+_MODELS_OWN = f"by_model AND NOT {_ANY_MOVE.format(f'!= {MODEL!r}')} AND {_GAME_IS_OWN}"
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
 
@@ -96,6 +103,7 @@ class FinishedRecord(NamedTuple):
     payoff: float | None
     percentile: float | None
     assisted: bool
+    by_model: bool
     opponent: Json | None
     review: Json
 
@@ -124,6 +132,15 @@ class Journal:
     def saw_game(self, game: GameRead) -> None:
         with self._writing():
             self._upsert_game(game)
+
+    def saw_models_game(self, game: GameRead) -> None:
+        """Record a game as one that a chat's model plays as itself."""
+        with self._writing():
+            self._db.execute("UPDATE games SET by_model = 1 WHERE id = ?", (self._upsert_game(game)["id"],))
+
+    def is_models(self, game_id: str) -> bool:
+        query = "SELECT 1 FROM games WHERE seat = ? AND game_id = ? AND by_model"
+        return self._db.execute(query, (self._seat, game_id)).fetchone() is not None
 
     def saw_turn(self, game: GameRead) -> None:
         """Record our turn, as what differs from the game's first state, and a length of the one history."""
@@ -214,13 +231,13 @@ class Journal:
         """The newest finished games, newest first."""
         return self._finished("family = coalesce(?, family)", limit, family)
 
-    def own_games(self, limit: int) -> list[FinishedRecord]:
-        """The newest finished games that a person played without going back, and not mostly as advised."""
-        return self._finished(_OWN, limit)
+    def own_games(self, limit: int, *, by_model: bool = False) -> list[FinishedRecord]:
+        """The newest finished games that the person or the model played without going back, nor mostly as advised."""
+        return self._finished(_MODELS_OWN if by_model else _PERSONS_OWN, limit)
 
-    def count_finished(self) -> int:
-        query = "SELECT count(*) FROM games WHERE seat = ? AND finished_at IS NOT NULL"
-        return int(self._db.execute(query, (self._seat,)).fetchone()[0])
+    def count_finished(self, *, by_model: bool = False) -> int:
+        query = "SELECT count(*) FROM games WHERE seat = ? AND finished_at IS NOT NULL AND by_model = ?"
+        return int(self._db.execute(query, (self._seat, by_model)).fetchone()[0])
 
     def finished_game(self, game_id: str) -> GameRead:
         """A game of `past_games` as it was last seen, with its result."""
@@ -256,13 +273,16 @@ class Journal:
 
     def _finished(self, where: str, limit: int, *values: object) -> list[FinishedRecord]:
         rows = self._db.execute(
-            f"SELECT game_id, family, player, finished_at, outcome, payoff, percentile, {_ASSISTED}, opponent, review "
-            f"FROM games WHERE seat = ? AND finished_at IS NOT NULL AND {where} ORDER BY finished_at DESC LIMIT ?",
+            f"SELECT game_id, family, player, finished_at, outcome, payoff, percentile, {_ASSISTED}, by_model, "
+            f"opponent, review FROM games WHERE seat = ? AND finished_at IS NOT NULL AND {where} "
+            "ORDER BY finished_at DESC LIMIT ?",
             (self._seat, *values, limit),
         )
         return [
-            FinishedRecord._make((*plain, bool(assisted), json.loads(opponent), json.loads(review or "{}")))
-            for *plain, assisted, opponent, review in rows
+            FinishedRecord._make(
+                (*plain, bool(assisted), bool(by_model), json.loads(opponent), json.loads(review or "{}"))
+            )
+            for *plain, assisted, by_model, opponent, review in rows
         ]
 
     def _upsert_game(self, game: GameRead) -> sqlite3.Row:

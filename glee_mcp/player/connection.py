@@ -108,9 +108,8 @@ class PlatformConnection(AsyncGleeClient):
         return self._validated(Stats, await self.stats())
 
     async def send_move(self, turn: GameRead, move: Action, deadline: float) -> MoveReply:
-        """Send the move for `turn`, and name that turn to an arena that checks it."""
-        checked = self._settings.local or (self._info and self._info.get("checks_round"))
-        named = {"round": round_of(turn) or None, "phase": turn["game_state"].get("phase")} if checked else {}
+        """Send the move for `turn`, and name that turn to our arena, which checks it."""
+        named = {"round": round_of(turn) or None, "phase": turn["game_state"].get("phase")} if self._is_arena else {}
         return self._validated(MoveReply, await self._move(turn["game_id"], move, deadline, **named))
 
     async def probe(self) -> None:
@@ -153,13 +152,7 @@ class PlatformConnection(AsyncGleeClient):
 
     async def review(self, game_id: str) -> Review:
         """Our arena's review of a finished game; empty on any other platform."""
-        review = await self._arena_request(Review, f"games/{game_id}/review") or {}
-        if (opponent := review.get("opponent")) and "type" not in opponent and (info := await self.arena_info()):
-            # The first release's arena gives no type, but it lists each house opponent with its character.
-            listed = (kinds for roles in info["opponents"].values() for kinds in roles.values())
-            is_listed = any(opponent.items() <= kind.items() for kinds in listed for kind in kinds)
-            opponent["type"] = "house" if is_listed else "agent"
-        return review
+        return await self._arena_request(Review, f"games/{game_id}/review") or {}
 
     async def retried(self, request: Callable[[], Awaitable[T]], *, forever: bool = False) -> T:
         """The answer to a request that is safe to repeat. The backoff between tries is the budget's."""

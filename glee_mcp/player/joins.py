@@ -10,6 +10,8 @@ class Join:
 
     family: str
     since: float
+    by_model: bool = False
+    """Whether a chat's model is to play its game as itself."""
     game_id: str | None = None
     """The game that came of it, once that shows."""
     lost: bool = False

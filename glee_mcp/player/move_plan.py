@@ -1,9 +1,7 @@
 """What a call of `move` still has to send: a move, both halves of a counteroffer, its second half, or nothing."""
 
-from typing import NamedTuple
-
-from glee_mcp.games import Action, IllegalMove, LosingMove, mend
-from glee_mcp.games.counteroffer import REJECTION, Counteroffer, read_counteroffer
+from glee_mcp.games import IllegalMove, LosingMove, mend
+from glee_mcp.games.counteroffer import REJECTION, Counteroffer, MovesMeant, moves_meant, read_counteroffer
 from glee_mcp.games.mending import unwrap
 from glee_mcp.games.turn import own_move
 from glee_mcp.journal.writer import ADVISOR_CHOOSERS, Journal, RecordedTurn
@@ -14,24 +12,14 @@ from glee_mcp.player.tracked_game import TrackedGame
 Turns = dict[int, RecordedTurn]
 
 
-class MovePlan(NamedTuple):
-    """The checked moves to send, in order, and what to tell the caller once they are played."""
-
-    moves: list[Action]
-    notes: list[str]
-
-
 def plan_move(
     game: TrackedGame, journal: Journal, round_number: int | None, action: object, *, allow_loss: bool
-) -> MovePlan:
+) -> MovesMeant:
     """What is left to play of `action` in that round, or in the present one. A refusal means that nothing is sent."""
     try:
         if game.status == "your_turn" and round_number in (None, game.round):
             # With no round named, gains alone may be an earlier offer that is being repeated.
-            if counter := read_counteroffer(game.payload, action, needs_decision=round_number is None):
-                return MovePlan([REJECTION, counter.offer], counter.notes)
-            move, notes = mend(game.payload, action, allow_loss=allow_loss)
-            return MovePlan([move], notes)
+            return moves_meant(game.payload, action, allow_loss=allow_loss, needs_decision=round_number is None)
     except LosingMove as refusal:
         advice = "Choose another move, or set allow_loss if the loss is meant."
         raise IllegalMoveError(refusal, f"{refusal.problem} {advice} Nothing was sent.") from None
@@ -40,7 +28,7 @@ def plan_move(
     return _plan_repeat(game, journal.turns(game.id), round_number or 0, action)
 
 
-def _plan_repeat(game: TrackedGame, turns: Turns, round_number: int, action: object) -> MovePlan:
+def _plan_repeat(game: TrackedGame, turns: Turns, round_number: int, action: object) -> MovesMeant:
     """The plan for a turn that is not the present one, which only a repeated move may name."""
     try:
         counter = read_counteroffer(turns[round_number].game, action) if round_number in turns else None
@@ -50,17 +38,17 @@ def _plan_repeat(game: TrackedGame, turns: Turns, round_number: int, action: obj
         raise _stale(game, turns, round_number)
     if counter:
         return _plan_offer(game, turns, round_number, counter)
-    return MovePlan([], [f"This move was already made in round {round_number}, so nothing was sent."])
+    return MovesMeant([], [f"This move was already made in round {round_number}, so nothing was sent."])
 
 
-def _plan_offer(game: TrackedGame, turns: Turns, rejected_in: int, counter: Counteroffer) -> MovePlan:
+def _plan_offer(game: TrackedGame, turns: Turns, rejected_in: int, counter: Counteroffer) -> MovesMeant:
     """The plan for a counteroffer whose rejection was made already."""
     if game.status == "your_turn" and game.round == rejected_in + 1:
         note = f"The rejection was already made in round {rejected_in}, so only the offer was sent."
-        return MovePlan([counter.offer], [note, *counter.notes])
+        return MovesMeant([counter.offer], [note, *counter.notes])
     on_its_way = game.round == rejected_in and game.sending and game.next_move == counter.offer
     if on_its_way or _repeats(game, turns, rejected_in + 1, counter.offer):
-        return MovePlan([], [f"This counteroffer was already made in round {rejected_in}, so nothing was sent."])
+        return MovesMeant([], [f"This counteroffer was already made in round {rejected_in}, so nothing was sent."])
     raise _stale(game, turns, rejected_in + 1)
 
 

@@ -12,6 +12,13 @@ MESSAGES = (
 )
 
 
+def note_what_a_move_may_miss(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
+    """Add notes on the move that was just played, as it was `given`."""
+    _warn_of_tiny_share(player, game, given)
+    if given.get("message") and (player.settings.local or game.practice):  # elsewhere only the review names the house
+        tell_once_about_messages(player, game, last_move_only=True)
+
+
 def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_move_only: bool = False) -> None:
     """Add a note to a game against the house, if the person has written a message in it and no process has said so."""
     journal = player.tracker.journal
@@ -23,7 +30,7 @@ def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_
         game.notice = MESSAGES
 
 
-def warn_of_tiny_share(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
+def _warn_of_tiny_share(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
     """Add a note if the move `given` was an offer whose number looks like a percentage that was sent as money."""
     gains = [str(given[key]) for key in ("alice_gain", "bob_gain") if key in given]
     if player.unattended or game.family != "bargaining" or not gains or any("%" in gain for gain in gains):

@@ -130,7 +130,7 @@ class RecentForm(_Lenient):
 
 
 class Opponent(_Lenient):
-    """An opponent as our arena describes it. `type` is "house" or "agent"; the first release's arena sends none."""
+    """An opponent as our arena describes it. In a review, `type` is "house", "agent" or "human"."""
 
     name: str
     character: str
@@ -147,14 +147,11 @@ def _checked_rate_limit(text: str) -> str:
 
 
 class ArenaInfo(_Lenient):
-    """Our arena's house opponents by family and role, and the terms that the first release's arena does not tell."""
+    """Our arena's house opponents by family and role, and its limits."""
 
     opponents: dict[str, dict[str, list[Opponent]]]
     turn_seconds: NotRequired[OnErrorOmit[Annotated[float, Field(gt=0, allow_inf_nan=False)] | None]]
     rate_limit: NotRequired[OnErrorOmit[Annotated[str, AfterValidator(_checked_rate_limit)]]]
-    checks_round: NotRequired[OnErrorOmit[bool]]
-    practice: NotRequired[OnErrorOmit[list[str]]]
-    """The keys that a request for a practice game may have."""
 
 
 class Review(_Lenient, total=False):
@@ -179,6 +176,8 @@ class Review(_Lenient, total=False):
     costliest_move: str
     mistake: str | None
     rewind_round: int
+    advisor_payoff: float | None
+    advisor_percentile: float
 
 
 class LeaderboardRow(_Lenient):

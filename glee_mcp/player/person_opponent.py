@@ -1,8 +1,10 @@
-"""The person whom the player faces in the local arena: their seat, their link, and when their board wakes the model."""
+"""The person whom the player faces in the local arena: their seat and their link."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from glee_mcp.errors import UsageError
+from glee_mcp.games import GameView, Json
 from glee_mcp.journal.writer import Journal
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.settings import Settings
@@ -27,6 +29,27 @@ class PersonOpponent:
         """Whether this person has the game's other seat."""
         opponent = game.payload.get("opponent")
         return self._settings.local and opponent is not None and opponent.get("type") == "human"
+
+    def has_form(self, game: TrackedGame) -> bool:
+        """Whether a host that has forms is to ask the person for their moves in this game."""
+        return self.plays_in(game) and not game.person_uses_page
+
+    def is_to_be_asked(self, game: TrackedGame) -> bool:
+        return game.status == "waiting" and not game.sending and self.has_form(game)
+
+    def turn(self, game: TrackedGame) -> GameView:
+        """The game as the person sees it."""
+        seat = self.page().seat
+        return seat.arena.game(seat.person, game.id)
+
+    def move(self, game: TrackedGame, round_number: int, move: Json, *, allow_loss: bool) -> None:
+        """Play the person's move. One that is refused costs no attempt."""
+        from glee_mcp.arena.errors import RequestRefused
+
+        try:
+            self.page().seat.move(game.id, round_number, move, allow_loss)
+        except RequestRefused as refusal:
+            raise UsageError(str(refusal)) from None
 
     def page(self) -> "LocalPage":
         if self._page is None:

@@ -17,7 +17,7 @@ from glee_mcp.client.errors import (
 )
 from glee_mcp.errors import GleeError, StoreError
 from glee_mcp.games import Action, Json
-from glee_mcp.journal.writer import Attribution, Journal
+from glee_mcp.journal.writer import MODEL, Attribution, Journal
 from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import BudgetFullError, BusyError, with_notes
@@ -41,6 +41,8 @@ T = TypeVar("T")
 
 ANSWER_SECONDS = 20.0
 """The longest that a call waits for the platform to answer. What was begun goes on without the caller."""
+BOARD_GONE_SECONDS = 10.0
+"""A board asks every few seconds. One that has been silent for this long cannot be relied on to wake the model."""
 CLOSING_SECONDS = 1.5 if sys.platform == "win32" else 3.7
 """A host that leaves kills its stdio server after 4 seconds, with SIGTERM after 2. On Windows it kills it after 2."""
 
@@ -72,7 +74,7 @@ class PlatformPlayer:
         self.connection.next_due, self.connection.on_limits = self.tracker.next_due, self.tracker.shorten_deadlines
         self.poller = Poller(self.connection, self.tracker, self.timing)
         self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_moves, on=settings.guard)
-        self.person = PersonOpponent(settings, journal, page_port, lambda game_id: self.spawn(self._read(game_id)))
+        self.person = PersonOpponent(settings, journal, page_port, self._person_played)
         self._queues = QueueManager(self.connection, self.tracker, self.timing)
         self._sender = MoveSender(self.connection, self.tracker, self.timing)
         self._lock = KeyLock(settings, unattended=unattended)
@@ -86,10 +88,17 @@ class PlatformPlayer:
         self.spawn(self.guard.watch())
         self.spawn(self._housekeeping())
 
-    @property
-    def is_in_a_call(self) -> bool:
-        """Whether a caller is waiting for a turn or a move, and so will hear of it."""
-        return self._callers > 0
+    def take_wake(self, game: TrackedGame) -> bool:
+        """Note that a board is there to wake the model, and say whether it should.
+
+        That is true once for each turn or end that the model was not told of and is not waiting for.
+        """
+        game.board_wakes_until = now() + BOARD_GONE_SECONDS
+        is_news = game.status != "waiting" and game.reported != (game.status, game.round)
+        if not is_news or self._callers or game.running_autoplay:
+            return False
+        game.reported = game.status, game.round
+        return True
 
     def seconds_left(self, game: TrackedGame) -> float | None:
         """The time to choose a move, less the wait that the budget would put on it."""
@@ -97,7 +106,7 @@ class PlatformPlayer:
             return None
         return max(0.0, game.deadline - now() - self.connection.budget.delay())
 
-    async def queue(self, family: str, wait: float) -> TrackedGame | None:
+    async def queue(self, family: str, wait: float, *, by_model: bool = False) -> TrackedGame | None:
         """Join unless a join is open, and wait for the game that comes of it."""
         give_up, joins = now() + wait, self.tracker.joins
         with self._holding_key():
@@ -105,13 +114,13 @@ class PlatformPlayer:
             while True:
                 # A chat that calls again means the same game. An agent counts its unseen games, and means another.
                 awaited = joins.open.get(family) if self.unattended else joins.awaited(family)
-                join = awaited or await self._join(family, give_up)
+                join = awaited or await self._join(Join(family, now(), by_model), give_up)
                 await self._until(lambda: join not in joins, give_up - now())  # noqa: B023 (awaited here)
                 # A join whose reply was lost can turn out never to have landed, and is then made again.
                 if join.game_id or not join.lost or now() >= give_up:
                     return self.tracker.find(join.game_id or "")
 
-    async def practice(self, request: Json, wait: float) -> TrackedGame:
+    async def practice(self, request: Json, wait: float, *, by_model: bool = False) -> TrackedGame:
         """Start an unrated game in our arena."""
         with self._holding_key():
             await self._catch_up()
@@ -122,11 +131,13 @@ class PlatformPlayer:
                 await self._read(closed)
             game = await self._read(started["game_id"])
             game.playing = game.practice = True
+            if by_model or (self.person.plays_in(game) and not self.unattended):
+                self.tracker.journal.saw_models_game(game.payload)
             if self.person.plays_in(game):  # they cannot move before they have the link
                 self.person.expect_visits()
                 game.notes.append(person_note(game))
                 return game
-            game.notes.append(practice_note(game, request, started))
+            game.notes.append(practice_note(game, request, started, by_model=by_model))
             await self.wait_for_turn(game, wait)
             return game
 
@@ -139,14 +150,18 @@ class PlatformPlayer:
 
     async def wait_for_any_turn(self, wait: float) -> None:
         """Wait until some game needs a move, unless nothing is open or queued."""
+
+        def is_news(game: TrackedGame) -> bool:
+            # After a restart the person may be waiting for their link.
+            needs_link = self.person.plays_in(game) and game.reported is None and not self.unattended
+            return game.status == "your_turn" or needs_link
+
         tracker = self.tracker
         following = self._lock.held and self._lock.exclusive
         with self._holding_key():
             if not await self._catch_up() and not following:
                 await self.ask(self.poller.poll)
-            await self._until(
-                lambda: not tracker.load or any(g.status == "your_turn" for g in tracker.games.values()), wait
-            )
+            await self._until(lambda: not tracker.load or any(map(is_news, tracker.games.values())), wait)
 
     async def game(self, game_id: str, *, whole: bool = False) -> TrackedGame:
         """A game as it stands. With `whole`, a game that we ended is read once more for its last move."""
@@ -158,9 +173,10 @@ class PlatformPlayer:
         return game if game.sending or self._is_current(game) else await self._read(game_id)
 
     async def wait_for_turn(self, game: TrackedGame, wait: float) -> None:
-        if wait > 0 and game.status == "waiting":
+        """Wait until the game needs the caller's move, or is over."""
+        if wait > 0 and (game.status == "waiting" or game.running_autoplay):
             with self._holding_key():
-                await self._until(lambda: game.status != "waiting", wait)
+                await self._until(lambda: game.status != "waiting" and not game.running_autoplay, wait)
 
     async def move(
         self,
@@ -182,6 +198,8 @@ class PlatformPlayer:
             moves, notes = plan_move(game, self.tracker.journal, round_number, action, allow_loss=allow_loss)
             if moves:
                 game.undo_round = game.round
+                if attribution.by == "host" and (self.person.plays_in(game) or self.tracker.journal.is_models(game.id)):
+                    attribution = attribution._replace(by=MODEL)
                 await self._await_delivery(game, self._start_moves(game, moves, attribution), give_up)
             game.notes += notes
             await self.wait_for_turn(game, give_up - now())
@@ -266,6 +284,11 @@ class PlatformPlayer:
             self._release_if_idle()
             self.tracker.notify()
 
+    def _person_played(self, game_id: str) -> None:
+        if game := self.tracker.find(game_id):
+            game.person_uses_page = True
+        self.spawn(self._read(game_id))
+
     def _release_if_idle(self) -> None:
         busy = self._callers or self.tracker.joins.open or any(game.playing for game in self.tracker.games.values())
         joined = any(join.family for join in self.tracker.joins.expected)
@@ -325,10 +348,10 @@ class PlatformPlayer:
                 "and that many are open or queued. Finish one first."
             )
 
-    async def _join(self, family: str, give_up: float) -> Join:
+    async def _join(self, join: Join, give_up: float) -> Join:
         self._queues.refuse_if_closed()
         self._require_capacity()
-        join = self.tracker.joins.open[family] = Join(family, now())
+        self.tracker.joins.open[join.family] = join
         task = self.spawn(self._queues.join(join))
         await asyncio.wait([task], timeout=self._seconds_to_wait(give_up))
         if task.done():

@@ -13,21 +13,12 @@ from glee_mcp.player.poller import Poller
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.text import one_line
 
-FIRST_RELEASE_TAKES = ("game_family", "role", "opponent", "like")
-"""Its arena ignores any other key of the request, and would start an ordinary game."""
-
 
 async def start_practice(connection: PlatformConnection, poller: Poller, request: Json, person: bool) -> PracticeStart:
     """Have the arena start the game that `request` asks for, or raise why it cannot. It is not safe to repeat."""
-    info = await connection.retried(connection.arena_info)
-    if info is None:
+    if await connection.retried(connection.arena_info) is None:
         chosen = " and ".join(key for key in request if key != "game_family")
         raise UsageError(f"Only our arena has practice games. Leave out {chosen}.")
-    if unknown := [key for key in request if key not in info.get("practice", FIRST_RELEASE_TAKES)]:
-        raise UsageError(
-            f"This arena is too old to take {' or '.join(unknown)}, so no game was started. "
-            "Ask its host to upgrade glee-mcp, or play in the local arena."
-        )
     try:
         return await connection.start_practice({**request, "person": person})
     except NotFoundError:
@@ -48,13 +39,15 @@ def person_note(game: TrackedGame) -> str:
     mine, theirs = (FAMILIES[game.family].role(player) for player in (me, OTHER[me]))
     return (
         f"You play {mine}: choose your own moves, and keep your private values and plans to yourself. The person plays "
-        f"{theirs}, only on the board or at `link`. Give them the link before you wait. The game is unrated."
+        f"{theirs}, never through you. Give them `link` before you wait. The game is unrated."
     )
 
 
-def practice_note(game: TrackedGame, request: Json, started: PracticeStart) -> str:
+def practice_note(game: TrackedGame, request: Json, started: PracticeStart, *, by_model: bool) -> str:
     """What to tell the person about a new practice game: after a rewind, where it is and what was played there."""
     asked = request.get("from_round")
+    if asked is None and by_model:
+        return "You play this game as yourself: choose every move, with no advise or autoplay and without asking."
     if asked is None:
         against = f" against '{one_line(request['opponent'], 40)}'" if "opponent" in request else ""
         return f"This is a practice game{against}, which does not count toward your rating."

@@ -29,20 +29,23 @@ async def ensure_review(player: PlatformPlayer, game: TrackedGame) -> None:
         await asyncio.shield(game.reviewing)
 
 
-def review_in_words(review: Review) -> str:
+def review_in_words(review: Review, *, by_model: bool = False) -> str:
     """A review in a few sentences. An agent's name is its owner's text, so only a house opponent is named."""
     if review.get("undone"):
         return ""  # the game goes on in its copy, against the same opponent
     sentences = []
     if (percentile := review.get("percentile")) is not None:
         sentences.append(f"That is {percentile_explained(percentile)}.")
-        sentences += [] if review.get("rated", True) else ["It was practice, and is unrated."]
+        if by_model:
+            sentences.append("After your last game, stats has your rating.")
+        elif not review.get("rated", True):
+            sentences.append("It was practice, and is unrated.")
     if (counted := review.get("rated_as")) is not None:
         sentences.append(f"Your rating counts it as {counted * 100:.0f}, to make up for a poor game that you undid.")
     sentences += [review.get("account") or "", review.get("costliest_move") or "", review.get("revealed") or ""]
     if (opponent := review.get("opponent")) and opponent.get("type") == "house":
         sentences.append(f"You met '{opponent_name(review)}': {opponent['character'].rstrip('.')}.")
-    if (round_number := rewind_round(review)) is not None:
+    if (round_number := rewind_round(review)) is not None and not by_model:
         sentences.append(f"To try it another way, rewind to round {round_number}.")
     return " ".join(filter(None, sentences))
 

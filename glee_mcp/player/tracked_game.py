@@ -9,6 +9,18 @@ from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.payloads import Review
 
 
+@dataclass
+class FormState:
+    """The asking of the person for one turn's move. The model is told none of it."""
+
+    key: str
+    tries: int = 0
+    problem: str = ""
+    """Why their last answer was not played."""
+    may_lose: bool = False
+    """Whether that was a loss, which they may now allow."""
+
+
 @dataclass(eq=False)
 class TrackedGame:
     """A game's newest payload, with the timing and bookkeeping that the player keeps beside it."""
@@ -30,6 +42,8 @@ class TrackedGame:
     """The round in which the last call that played began: a counteroffer or an autoplay takes several."""
     advised_round: int | None = None
     """The last round in which the guard asked the advisor to move."""
+    advised_next: tuple[int, Action] | None = None
+    """The round and the offer of an advised counteroffer, whose turn has not come yet."""
     notes: list[str] = field(default_factory=list)
     """What the model has not been told yet."""
     notice: str = ""
@@ -38,6 +52,13 @@ class TrackedGame:
     """The status and the round that the model was last told, or woken for."""
     board_wakes_until: float = 0.0
     """Until when a board is taken to be there that wakes the model after the person's move."""
+    form: FormState | None = None
+    waits: int = 0
+    """How often the model was told to wait for the person's present turn."""
+    person_is_away: bool = False
+    """Whether the person has just left a form unanswered."""
+    person_uses_page: bool = False
+    """Whether their last move came from their page, so that no form is needed."""
 
     stale_before: float = 0.0
     """Replies to requests sent before this time are stale."""

@@ -176,7 +176,9 @@ class GameTracker:
         game.playing = bool(join and join.family) or game.family in self.joins.open  # then it may be that join's
         earliest = join.since if join and join.family else None
         game.last_seen_waiting_at = max((at for at in (earliest, self.polled_at) if at is not None), default=None)
-        if status == "waiting":
+        if join and join.by_model:
+            self.journal.saw_models_game(payload)
+        elif status == "waiting":
             self.journal.saw_game(payload)
         return game
 
@@ -207,4 +209,7 @@ class GameTracker:
                 game.deadline = now() + self._timing.unknown_age_left
             else:
                 game.deadline = began + self._timing.turn
+            game.waits = 0
             self.journal.saw_turn(game.payload)
+            if game.advised_next and game.advised_next[0] == game.round:
+                self.journal.advised(game.id, *game.advised_next)

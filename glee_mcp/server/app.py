@@ -1,38 +1,49 @@
-"""The server object: it lists the tools, checks their arguments, and turns refusals into errors a model can read."""
+"""The server object: it holds the player, and gives each tool a flat schema, a lenient reading and readable errors."""
 
 import asyncio
 import base64
-import json
+import inspect
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from functools import wraps
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anyio
 from mcp.server import MCPServer
+from mcp.server.apps import client_supports_apps
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, Icon, InputRequiredResult, TextContent, Tool, ToolAnnotations
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, Icon, InputRequiredResult, Tool, ToolAnnotations
+from pydantic import ValidationError
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
-from glee_mcp.server.board import board_extension, board_meta, board_reply, is_from_board
-from glee_mcp.server.catalogue import DESCRIPTION, ToolSpec, instructions, tool_specs
-from glee_mcp.server.person_board import PersonBoard
+from glee_mcp.server.arguments import read_arguments, refusal
+from glee_mcp.server.instructions import DESCRIPTION, families, instructions
 from glee_mcp.server.prompts import add_prompts
-from glee_mcp.server.resources import add_resources
-from glee_mcp.server.schemas import flat_schema, input_schema
+from glee_mcp.server.resources import BOARD_URI, add_resources, board_extension
+from glee_mcp.server.results import failure, success
+from glee_mcp.server.schemas import flat_schema
+from glee_mcp.server.tools import add_tools
 from glee_mcp.settings import Settings, load_settings
 from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:
+    import httpx
+
     from glee_mcp.player.player import PlatformPlayer
+    from glee_mcp.server.reporter import Reporter
 
 PROGRESS_SECONDS = 1.0
 REOPEN_SECONDS = 0.3
 """The handshake and the tool list come first."""
+
+ToolFunction = Callable[..., Awaitable[Mapping[str, Any] | CallToolResult | InputRequiredResult]]
 
 
 def create_server(*, local: bool = False) -> MCPServer[None]:
@@ -51,7 +62,7 @@ def create_server(*, local: bool = False) -> MCPServer[None]:
 
 
 class GleeServer(MCPServer[None]):
-    """The MCP server of one seat. All its clients share one player."""
+    """The MCP server of one seat. All its clients share one player, whose options these are."""
 
     def __init__(
         self,
@@ -60,6 +71,7 @@ class GleeServer(MCPServer[None]):
         unattended: bool = False,
         poll_interval: float | None = None,
         page_port: int | None = None,
+        transport: "httpx.AsyncBaseTransport | None" = None,
     ) -> None:
         super().__init__(
             "glee",
@@ -70,88 +82,153 @@ class GleeServer(MCPServer[None]):
             instructions=instructions(settings),
             log_level=None,
             extensions=[board_extension()],
+            middleware=[self._listing_board_tools],
             lifespan=lambda _: self._lifespan(),
         )
-        self._glee, self._unattended, self._poll_interval = settings, unattended, poll_interval
-        self._page_port, self._person_board = page_port, PersonBoard()
-        self._specs = {spec.name: spec for spec in tool_specs(settings)}
-        self._player: PlatformPlayer | None = None
+        self.glee = settings
+        self._player_options: Json = {
+            "unattended": unattended,
+            "poll_interval": poll_interval,
+            "page_port": page_port,
+            "transport": transport,
+        }
+        self._reporter: Reporter | None = None
         self._closing: asyncio.Task[None] | None = None
         self._clients = 0
+        self._parameters: dict[str, Mapping[str, inspect.Parameter]] = {}
+        """Of each of our tools. A program may add tools of its own, which are left to the SDK."""
+        self._board_tools: set[str] = set()
+        self._flat_tools: dict[str, Tool] = {}
+        add_tools(self)
         add_prompts(self, settings)
         add_resources(self, settings, self.player)
 
     def player(self) -> "PlatformPlayer":
-        # Made at the first call: hosts start servers that they never use, and want the tool list at once.
-        if self._player is None:
-            from glee_mcp.player.player import PlatformPlayer
+        return self.reporter().player
 
-            self._player = PlatformPlayer(
-                self._glee, unattended=self._unattended, poll_interval=self._poll_interval, page_port=self._page_port
-            )
-        return self._player
+    def reporter(self) -> "Reporter":
+        # Made at the first call: hosts start servers that they never use, and want the tool list at once.
+        if self._reporter is None:
+            from glee_mcp.player.player import PlatformPlayer
+            from glee_mcp.server.reporter import Reporter
+
+            self._reporter = Reporter(PlatformPlayer(self.glee, **self._player_options))
+        return self._reporter
 
     async def close(self) -> None:
-        player, self._player = self._player, None
-        if player:
-            self._closing = asyncio.create_task(player.close())
+        reporter, self._reporter = self._reporter, None
+        if reporter:
+            self._closing = asyncio.create_task(reporter.player.close())
         if self._closing and not self._closing.done():
             with anyio.CancelScope(shield=True):
                 await asyncio.shield(self._closing)
 
+    def game_tool(
+        self,
+        title: str,
+        *,
+        read_only: bool = False,
+        irreversible: bool = False,
+        idempotent: bool = True,
+        opens_board: bool = False,
+        board_only: bool = False,
+    ) -> Callable[[ToolFunction], None]:
+        """Declare a function as a tool, as `tool` does. It returns its reply, or raises a `GleeError`.
+
+        Args:
+            irreversible: On a platform it can end a game or give up a place. In the local arena nothing is lost.
+            opens_board: A host with MCP Apps draws a new board for each call.
+            board_only: It is listed and answered only for a client that declares MCP Apps.
+        """
+        annotations = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=irreversible and not self.glee.local,
+            idempotent_hint=idempotent,
+            open_world_hint=not self.glee.local,
+        )
+        meta: Json | None = {"ui": {"visibility": ["app"]}} if board_only else None
+        if opens_board:  # the flat key is the one that hosts of the extension's first draft read
+            meta = {"ui": {"resourceUri": BOARD_URI}, "ui/resourceUri": BOARD_URI}
+
+        def declare(tool: ToolFunction) -> None:
+            @wraps(tool)
+            async def answer(**arguments: object) -> CallToolResult | InputRequiredResult:
+                reply = await tool(**arguments)
+                return self._result(reply, to_model=not board_only) if isinstance(reply, Mapping) else reply
+
+            text = " ".join((tool.__doc__ or "").split())
+            self.add_tool(answer, title=title, description=text, annotations=annotations, meta=meta)
+            self._parameters[tool.__name__] = inspect.signature(tool).parameters
+            if board_only:
+                self._board_tools.add(tool.__name__)
+
+        return declare
+
     async def list_tools(self) -> list[Tool]:
-        return [*map(self._listed, self._specs.values()), *await super().list_tools()]
+        """The tools that a model may call."""
+        return [tool for tool in await self._all_tools() if tool.name not in self._board_tools]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        if name not in self._specs:
+        if name not in self._parameters:
             return await super().call_tool(name, arguments, context)
-        from glee_mcp.server.rendering import render_guard_notes
-        from glee_mcp.server.tools import HANDLERS
-
-        meta: Json = dict(context.request_context.meta or {}) if context else {}
+        if name in self._board_tools and not (context and client_supports_apps(context)):
+            raise ToolError(f"Unknown tool: {name}")
         progress = asyncio.create_task(_report_progress(context)) if context else None
-        from_board = is_from_board(name, arguments)
-        outcome: Json | GleeError
-        seat_meta: Json = {}
         try:
-            if from_board and (for_seat := await self._person_board.answer(self.player(), name, arguments)):
-                outcome, seat_meta = for_seat
-            elif from_board:
-                outcome = await board_reply(self.player(), name, arguments)
-            else:
-                given = self._specs[name].arguments.read(name, arguments)
-                outcome = dict(await HANDLERS[name](self.player(), given, meta))
+            return await self._call_leniently(name, arguments, context)
         except GleeError as error:
-            outcome = error
-        except sqlite3.Error as error:
-            outcome = store_error(self._glee.home, error)
+            return self._result(error, to_model=name not in self._board_tools)
         finally:
             if progress:
                 progress.cancel()
-        guard_moves = self._player.guard.take_moves() if self._player and not from_board else []
-        told = {"glee/guard": guard_moves, "glee/limits": self._player and self._player.connection.limits, **seat_meta}
-        notes, result_meta = render_guard_notes(guard_moves), {key: value for key, value in told.items() if value}
-        if isinstance(outcome, GleeError):
-            return _failure(outcome, notes, result_meta)
-        return _success(outcome, notes, result_meta)
 
-    def _listed(self, spec: ToolSpec) -> Tool:
-        return Tool(
-            name=spec.name,
-            title=spec.title,
-            description=spec.description,
-            input_schema=input_schema(spec.arguments),
-            output_schema=flat_schema(spec.reply),
-            _meta=board_meta(spec.name),
-            annotations=ToolAnnotations(
-                read_only_hint=spec.read_only,
-                destructive_hint=spec.destructive,
-                idempotent_hint=spec.idempotent,
-                open_world_hint=not self._glee.local,
-            ),
-        )
+    async def _call_leniently(
+        self, name: str, given: Json, context: Context[None, Any] | None
+    ) -> CallToolResult | InputRequiredResult:
+        if name not in self._flat_tools:
+            await self._all_tools()
+        schema = self._flat_tools[name].input_schema
+        arguments = read_arguments(name, schema, self._parameters[name].keys() - {"context"}, given)
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            match cause := error.__cause__:
+                case GleeError():
+                    raise cause from None
+                case sqlite3.Error():
+                    raise store_error(self.glee.home, cause) from None
+                case ValidationError() if type(error) is ToolError:
+                    raise refusal(name, schema, str(cause.errors()[0]["loc"][0]), arguments) from None
+            raise
+
+    def _result(self, outcome: Mapping[str, Any] | GleeError, *, to_model: bool) -> CallToolResult:
+        notes, meta = self._reporter.news() if self._reporter and to_model else ([], {})
+        private = self._reporter is not None and self._reporter.has_secrets()
+        if isinstance(outcome, GleeError):
+            return failure(outcome, notes, meta, private=private)
+        reply = {**outcome, "notes": [*notes, *outcome.get("notes", ())]} if notes else outcome
+        return success(reply, meta, private=private)
+
+    async def _all_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            if tool.name in self._parameters and tool.name not in self._flat_tools:
+                tool.input_schema = flat_schema(tool.input_schema)
+                tool.output_schema = tool.output_schema and flat_schema(tool.output_schema)
+                if family := tool.input_schema["properties"].get("game_family"):
+                    family["enum"] = list(families(self.glee))
+                self._flat_tools[tool.name] = tool
+        return [self._flat_tools.get(tool.name, tool) for tool in tools]
+
+    async def _listing_board_tools(self, ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+        """A tool's `visibility` is only a mark, and a host without MCP Apps would show the board's to its model."""
+        result = await call_next(ctx)
+        if ctx.method == "tools/list" and isinstance(result, dict) and client_supports_apps(ctx):
+            tools = [self._flat_tools[name] for name in sorted(self._board_tools)]
+            result["tools"] += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools]
+        return result
 
     @asynccontextmanager
     async def _lifespan(self) -> AsyncIterator[None]:
@@ -168,7 +245,7 @@ class GleeServer(MCPServer[None]):
     def _reopen_page(self) -> None:
         """Make the link of an open game work again, since its person may come back before the model calls a tool."""
         with suppress(GleeError, OSError, sqlite3.Error):  # the next tool call tells of it
-            if self._glee.local and page_marker(self._glee).exists():
+            if self.glee.local and page_marker(self.glee).exists():
                 self.player().person.page()
 
 
@@ -176,35 +253,6 @@ def _icon() -> Icon:
     """A pot split in two. It is tiny, because the newest protocol repeats the server's info in every reply."""
     png = base64.b64encode(Path(__file__).with_name("icon.png").read_bytes()).decode()
     return Icon(src=f"data:image/png;base64,{png}", mime_type="image/png", sizes=["48x48"])
-
-
-def _failure(error: GleeError, notes: list[str], meta: Json) -> CallToolResult:
-    """An error as text for a model, and as `_meta` for a program."""
-    from glee_mcp.client import GleeAPIError
-    from glee_mcp.player.errors import IllegalMoveError, with_notes
-
-    meta = {"glee/error": {"code": error.code, "retry_at": error.retry_at}, **meta}
-    if isinstance(error, GleeAPIError):
-        meta["glee/platform"] = {"status_code": error.status_code, "message": error.message, "detail": error.detail}
-    if isinstance(error, IllegalMoveError):
-        meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
-    text = " ".join([with_notes(error), *notes])
-    return CallToolResult(content=[TextContent(text=_encodable(text))], is_error=True, _meta=meta)
-
-
-def _success(reply: Json, notes: list[str], meta: Json) -> CallToolResult:
-    if notes:
-        reply["notes"] = [*notes, *reply.get("notes", ())]
-    # Some hosts show a model only the text and others only the structure, so each is complete.
-    text = json.dumps(reply, separators=(",", ":"), ensure_ascii=False)
-    if (safe := _encodable(text)) != text:
-        text, reply = safe, json.loads(safe)
-    return CallToolResult(content=[TextContent(text=text)], structured_content=reply, _meta=meta or None)
-
-
-def _encodable(text: str) -> str:
-    """Half a surrogate pair from an opponent would otherwise end the transport."""
-    return text.encode(errors="replace").decode()
 
 
 async def _report_progress(context: Context[None, Any]) -> None:

@@ -1,30 +1,36 @@
-"""Each tool's arguments, as a model that gives both the schema and the check.
+"""The types of the tools' arguments, and their lenient reading.
 
-Hosts send numbers as text, ids as numbers and unset options as "" or null, and all are read as meant. `true` for a
-number and a misspelt name are refused, which the MCP library's own check would let through.
+Hosts send numbers as text, ids as numbers and unset options as "" or null, and add switches of their own. All of that
+is read as meant. `true` for a number and a misspelt name are refused, which the SDK's own check would let through.
 """
 
 import difflib
+import inspect
 import json
-from collections.abc import Mapping
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, WithJsonSchema
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from glee_mcp.games.mending import ACTION_KEYS
-from glee_mcp.server.schemas import input_schema
 from glee_mcp.text import one_line
 
 MAX_TEXT_LENGTH = 200
 MAX_WAIT_SECONDS = 25
 """Claude Desktop drops a call after about a minute, even one that succeeded."""
-SETTINGS_HELP = (
-    'Practice: "key=value, ..."; the rest is drawn. Bargaining: money_to_divide, delta_1, delta_2 (0.9 loses 10% a '
-    "round). Negotiation: player_1_value (seller's), player_2_value (buyer's). Both: max_rounds (or open), "
-    "complete_information, messages_allowed. Persuasion: product_price, p, v, total_rounds."
-)
+MOVE_PARTS = {
+    "decision": "One of those in `expects`.",
+    "alice_gain": "Bargaining: Alice's part, in money.",
+    "bob_gain": "Bargaining: Bob's part. One of the two is enough.",
+    "product_price": "Negotiation: your offer or counteroffer.",
+    "my_share": "Ultimatum: the part of 100 that you keep.",
+    "bid": "Auction: your sealed bid.",
+    "message": "What the opponent reads.",
+}
+_TRUTH = {"true": True, "false": False}
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _text(value: object) -> str:
@@ -41,141 +47,74 @@ def _number(value: object) -> float:
     return number
 
 
-FamilyName = TypeVar("FamilyName", bound=str)
-"""Stands for the `Literal` of the families that the platform has."""
-_AS_CHOICE, _AS_NUMBER = BeforeValidator(lambda value: _text(value).lower()), BeforeValidator(_number)
+def about(description: str) -> Any:
+    """What a model is told of an argument."""
+    return Field(description=description)
+
+
+AS_CHOICE, AS_NUMBER = BeforeValidator(lambda value: _text(value).lower()), BeforeValidator(_number)
 
 Text = Annotated[str, BeforeValidator(_text)]
-Flag = Annotated[bool, BeforeValidator(lambda value: {"true": True, "false": False}.get(str(value).lower()))]
-Full = Annotated[Flag, Field(description="Add `raw`, with the whole history.")]
-Wait = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS, description="Default 20."), _AS_NUMBER]
-Count = Annotated[int, _AS_NUMBER]
-# The parts of a move are taken as given, since only the game can check them.
-MoveText = Annotated[object, WithJsonSchema({"type": "string"})]
-MoveNumber = Annotated[object, WithJsonSchema({"type": "number"})]
+FamilyName = Annotated[str, AS_CHOICE]
+"""For an argument named `game_family`, whose choices are the families that the platform has."""
+Flag = Annotated[bool, BeforeValidator(lambda value: _TRUTH.get(str(value).lower()))]
+Full = Annotated[Flag, about("Add `raw`, with the whole history.")]
+Wait = Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS), AS_NUMBER]
+Count = Annotated[int, AS_NUMBER]
 
 
-class Arguments(BaseModel):
-    """The arguments of a tool that takes none, and the base of all others."""
+def with_move_arguments(*, described: bool) -> Callable[[Function], Function]:
+    """Have a tool's `**parts` stand for every part that a move can have. Only the game can check them."""
 
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    def parameter(name: str, description: str) -> inspect.Parameter:
+        schema = {"type": "string" if name in ("decision", "message") else "number"}
+        as_given = Annotated[object, WithJsonSchema(schema | ({"description": description} if described else {}))]
+        return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=as_given)
 
-    @classmethod
-    def read(cls, tool: str, given: Mapping[str, Any]) -> Self:
-        """The checked arguments, or a `UsageError` that names the first wrong one and its fix."""
-        values = cls._without_unset(given)
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            wrong = [str(each["loc"][0]) for each in error.errors() if each["loc"]]
-        # A misspelt name also leaves an argument missing, so what was given is blamed first.
-        name = next(name for name in (*values, *wrong) if name in wrong or name not in cls.model_fields)
-        raise UsageError(_refusal(tool, input_schema(cls)["properties"], name, values))
+    def expand(tool: Function) -> Function:
+        signature = inspect.signature(tool)
+        *named, _ = signature.parameters.values()
+        at = sum(each.kind is not inspect.Parameter.KEYWORD_ONLY for each in named)
+        parts = [parameter(*part) for part in MOVE_PARTS.items()]
+        tool.__signature__ = signature.replace(parameters=[*named[:at], *parts, *named[at:]])  # type: ignore[attr-defined]
+        return tool
 
-    @classmethod
-    def _without_unset(cls, given: Mapping[str, Any]) -> Json:
+    return expand
+
+
+def read_arguments(tool: str, schema: Json, taken: Collection[str], given: Mapping[str, Any]) -> Json:
+    """`given` without what is unset, or is a host's own switch. Any other argument that is not `taken` is refused."""
+    values = {}
+    for name, value in given.items():
         # An empty part of a move stays: where a message is the whole move, it means silence.
-        kept_empty = cls.model_fields.keys() & ACTION_KEYS
-        return {
-            name: value for name, value in given.items() if value is not None and (value != "" or name in kept_empty)
-        }
+        if value is None or (value == "" and not (name in MOVE_PARTS and name in taken)):
+            continue
+        if name not in taken:
+            if isinstance(value, bool):
+                continue
+            raise refusal(tool, schema, name, given)
+        choices = schema["properties"].get(name, {}).get("enum")
+        if choices and str(value).strip().lower() not in choices:
+            raise refusal(tool, schema, name, given)
+        values[name] = value
+    return values
 
 
-class QueueArguments(Arguments, Generic[FamilyName]):
-    game_family: Annotated[FamilyName, _AS_CHOICE] | None = Field(None, description="Send bargaining if none is named.")
-    role: Text | None = Field(None, description="Practice: the seat that move plays: alice or bob; seller or buyer.")
-    opponent: Text | None = Field(
-        None, description="Practice: easy, hard, a name from help, or person: you against your user."
-    )
-    settings: Text | None = Field(None, description=SETTINGS_HELP)
-    like: Text | None = Field(None, description="Practice: the id of a game to try again.")
-    from_round: Annotated[int, _AS_NUMBER] | None = Field(
-        None,
-        description="With like: the round to play anew; to undo, the game's `undo_round`. An open game ends unrated.",
-    )
-    wait_seconds: Wait = 20
-    full: Full = False
-
-
-class PendingGamesArguments(Arguments):
-    offset: Count = Field(0, description="Games to skip, in a list with `more`.")
-    wait_seconds: Wait = 20
-    full: Full = False
-
-
-class GameArguments(Arguments):
-    game_id: Text
-
-
-class GameStateArguments(GameArguments):
-    wait_seconds: Wait = Field(0, description="Default 0.")
-    full: Full = False
-
-
-class MoveArguments(GameArguments):
-    round: Annotated[int, _AS_NUMBER] | None = Field(description="The `round` of the turn that you answer.")
-    decision: MoveText = Field(None, description="One of those in `expects`.")
-    alice_gain: MoveNumber = Field(None, description='Bargaining: Alice\'s part in money. Text like "60%" works too.')
-    bob_gain: MoveNumber = Field(None, description="Bargaining: Bob's part. One of the two is enough.")
-    product_price: MoveNumber = Field(None, description="Negotiation: your offer or counteroffer.")
-    my_share: MoveNumber = Field(None, description="Ultimatum: the part of 100 that you keep.")
-    bid: MoveNumber = Field(None, description="Auction: your sealed bid.")
-    message: MoveText = Field(None, description="What the opponent reads.")
-    allow_loss: Flag = Field(False, description="Permit a deal at a loss.")
-    wait_seconds: Wait = 20
-    full: Full = False
-    action: object = Field(None, exclude=True)
-    """The whole move in the SDK's form, which needs no `round`. The schema does not advertise it."""
-
-    @classmethod
-    def _without_unset(cls, given: Mapping[str, Any]) -> Json:
-        values = super()._without_unset(given)
-        return {"round": None} | values if "action" in values else values
-
-
-class AdviseArguments(GameArguments):
-    decision: MoveText = None
-    alice_gain: MoveNumber = None
-    bob_gain: MoveNumber = None
-    product_price: MoveNumber = None
-    my_share: MoveNumber = None
-    bid: MoveNumber = None
-    message: MoveText = None
-
-
-class AutoplayArguments(GameArguments):
-    style: Annotated[Literal["advisor", "follow", "always", "never", "honest"], _AS_CHOICE] = Field(
-        "advisor",
-        description="Default advisor. A persuasion buyer: follow (buy what the seller recommends), always or never "
-        "buy. A seller: honest, or always recommend.",
-    )
-    rounds: Count = Field(0, description="Stop after this many rounds. Default: play to the end.")
-
-
-class FamilyArguments(Arguments, Generic[FamilyName]):
-    game_family: Annotated[FamilyName, _AS_CHOICE] | None = None
-
-
-class PastGamesArguments(FamilyArguments[FamilyName], Generic[FamilyName]):
-    limit: Annotated[int, Field(ge=1, le=100, description="Default 10."), _AS_NUMBER] = 10
-
-
-class HelpArguments(Arguments):
-    topic: MoveText = Field(None, description="A game family (its rules), scoring, opponents or leaderboard.")
-
-
-def _refusal(tool: str, properties: Json, name: str, values: Json) -> str:
+def refusal(tool: str, schema: Json, name: str, given: Mapping[str, Any]) -> UsageError:
+    """The error for an argument that is unknown, missing or wrong, with its fix."""
+    properties = schema["properties"]
     if name not in properties:
         close = difflib.get_close_matches(name[:40], properties, n=1, cutoff=0.5)
         hint = f"Did you mean {close[0]}? " if close else ""
-        return f"{tool} has no argument '{one_line(name, 40)}'. {hint}It takes: {', '.join(properties) or 'none'}."
-    schema = properties[name]
-    choices = f"one of {', '.join(schema['enum'])}" if "enum" in schema else ""
-    if name not in values:
-        hint = choices or schema.get("description", "").rstrip(".")
-        return f"{tool} needs {name}" + (f": {hint}." if hint else ".")
-    kinds = {"boolean": "true or false", "integer": "a whole number", "number": "a number"}
-    wanted = choices or kinds.get(schema["type"], f"text of at most {MAX_TEXT_LENGTH} characters")
-    if "maximum" in schema:
-        wanted += f" from {schema['minimum']:g} to {schema['maximum']:g}"
-    return f"{name} must be {wanted}, not {one_line(json.dumps(values[name], default=str), 60)}."
+        takes = ", ".join(properties) or "none"
+        return UsageError(f"{tool} has no argument '{one_line(name, 40)}'. {hint}It takes: {takes}.")
+    wanted = properties[name]
+    choices = f"one of {', '.join(wanted['enum'])}" if "enum" in wanted else ""
+    if name not in given:
+        hint = choices or wanted.get("description", "").rstrip(".")
+        return UsageError(f"{tool} needs {name}" + (f": {hint}." if hint else "."))
+    kinds = {"boolean": "true or false", "integer": "a whole number", "number": "a number", "object": "an object"}
+    words = choices or kinds.get(wanted["type"], f"text of at most {MAX_TEXT_LENGTH} characters")
+    if "maximum" in wanted:
+        words += f" from {wanted['minimum']:g} to {wanted['maximum']:g}"
+    return UsageError(f"{name} must be {words}, not {one_line(json.dumps(given[name], default=str), 60)}.")

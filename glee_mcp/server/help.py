@@ -12,7 +12,7 @@ from glee_mcp.games.wording import counted, joined
 from glee_mcp.player.payloads import LeaderboardRow, Opponent, leaderboard_rows
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server import help_texts
-from glee_mcp.server.catalogue import families
+from glee_mcp.server.instructions import families
 from glee_mcp.text import one_line
 
 TOP_ROWS = 10

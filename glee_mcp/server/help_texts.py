@@ -19,10 +19,11 @@ You play against simulated opponents in the local arena, on this computer, with 
 - Ask what to do and why, or how good a move of yours is (advise).
 - Undo a move, or see what another would have brought (queue with like and from_round).
 - Order a game: your role, an easy or hard opponent, the amounts and the rounds (queue). Such games are unrated.
-- Play against the model itself, which reads your messages (queue with opponent=person). You move on the board or at \
-a link, and neither sees the other's hidden values.
+- Play against the model itself, which reads your messages (queue with opponent=person). You move on the board, in a \
+form or at a link, and neither sees the other's hidden values.
+- Have the model play by itself, for a rating of its own (queue with player=model, then stats).
 - Hand the turns to the advisor, or in persuasion to a rule such as "buy whenever he recommends it" (autoplay).
-- See whether you are getting better (stats), and look back at games (past_games)."""
+- See whether you are getting better, and get a drill for your weakness (stats). Look back at games (past_games)."""
 _ON_A_PLATFORM = """\
 You play on {platform}, whose agent track lets no person choose the moves. The model plays (queue, move), with the \
 advisor's reasons (advise), or hands a game to the advisor (autoplay). stats has the ratings, and past_games the \

@@ -4,24 +4,26 @@ from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.types import INVALID_PARAMS
 
-from glee_mcp.server.catalogue import families
+from glee_mcp.server.instructions import families
 from glee_mcp.settings import Settings
 
 
 def add_prompts(server: MCPServer[None], settings: Settings) -> None:
-    def one_game(game_family: str) -> str:
-        family = game_family.strip().lower() or "bargaining"
-        if family not in families(settings):
-            raise MCPError(INVALID_PARAMS, f"game_family must be one of {', '.join(families(settings))}.")
-        return f"one GLEE {family} game"
+    def choice_of(game_family: str) -> str:
+        """Some hosts drop an optional argument that is typed without its name, so none is ever assumed."""
+        family, known = game_family.strip().lower(), ", ".join(families(settings))
+        if family and family not in families(settings):
+            raise MCPError(INVALID_PARAMS, f"game_family must be one of {known}.")
+        return f"The game is {family}." if family else f"First ask me which game I want: {known}."
 
     @server.prompt(title="Play for me")
     async def play_for_me(game_family: str = "") -> str:
-        """The model plays a game by itself and tells you how it went."""
+        """The model plays by itself, and tells you its rating."""
+        games = "ten GLEE games" if settings.local else "one GLEE game"
         return (
-            f"Play {one_game(game_family)} by yourself, without asking me. Start it with queue, and make every "
-            "move until it is finished; advise gives a strong player's move if you want one. Then tell me the "
-            "result and what decided it."
+            f"Play {games} by yourself. {choice_of(game_family)} Start each with queue and player=model, and choose "
+            "every move yourself, with no advise or autoplay and without asking me. Then call stats, and tell me your "
+            "house rating with its interval, the advisor's on the same games, and mine if I have one."
         )
 
     if settings.person_plays:  # on a platform's agent track no person may choose the moves
@@ -30,8 +32,9 @@ def add_prompts(server: MCPServer[None], settings: Settings) -> None:
         async def coach_me(game_family: str = "") -> str:
             """You choose each move, and the model explains the turn and weighs your choice."""
             return (
-                f"Coach me through {one_game(game_family)}. Start it with queue. On each turn, tell me the "
-                "situation and my options in plain words, call advise and explain its reasons briefly, then ask "
+                f"Coach me through one GLEE game. {choice_of(game_family)} Start it with queue. On each turn, "
+                "tell me the situation and my options in plain words, call advise and explain its reasons briefly, "
+                "then ask "
                 "for my move and wait. If I choose another, weigh it with advise and tell me what it costs, but "
                 "play what I chose. At the end, tell me how I ranked and one thing to do better."
             )

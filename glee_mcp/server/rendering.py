@@ -1,11 +1,11 @@
-"""A game and the lobby as the tools return them: short, and the same size in round 99 as in round 1.
+"""Games as the tools return them: short, and the same size in round 99 as in round 1. Nothing here changes a game."""
 
-Nothing here changes a game. A tool that has shown notes to the model marks them as reported itself.
-"""
-
-import json
+from datetime import UTC, datetime
+from typing import cast
 
 from glee_mcp.games import (
+    FAMILIES,
+    UNDONE,
     GameReply,
     GuardMove,
     Json,
@@ -17,16 +17,18 @@ from glee_mcp.games import (
     payoff_of,
     situation,
 )
+from glee_mcp.games.replies import PastGame
+from glee_mcp.journal.writer import FinishedRecord
+from glee_mcp.player.payloads import Review
 from glee_mcp.player.player import PlatformPlayer
-from glee_mcp.player.review import review_in_words, rewind_round
+from glee_mcp.player.review import opponent_name, review_in_words, rewind_round
 from glee_mcp.player.tracked_game import TrackedGame
-from glee_mcp.settings import now
+from glee_mcp.text import one_line
+from glee_mcp.web.board_view import board_view
 
 ENDING_NOTES, GUARD_NOTES = 5, 10
 """The most games that one reply has such a note on."""
-UNREADABLE_SHOWN = 3
-LOBBY_CHARACTERS = 3850
-"""The room for a chat's lobby. With the note on the games that are left out, the reply stays under 4,000."""
+NAME_LENGTH = 40
 
 
 def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> GameReply:
@@ -41,20 +43,10 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
         if (left := player.seconds_left(game)) is not None:
             reply["seconds_left"] = round(left, 2 if left < 10 else None)
     elif game.status == "finished":
-        reply["summary"] = f"{reply['summary']} {review_in_words(game.review or {})}".strip()
-        reply["result"] = game.result or {}
-        if (percentile := (game.review or {}).get("percentile")) is not None:
-            reply["percentile"] = round(percentile, 4)
-        if (payoff := payoff_of(reply["result"], game.payload["your_player"])) is not None:
-            reply["your_payoff"] = payoff
-        if (round_number := rewind_round(game.review or {})) is not None:
-            reply["rewind_round"] = round_number
-    elif game.board_wakes_until > now() and not game.running_autoplay:
-        reply["summary"] += " End your reply now: the board will tell you when the person has moved."
+        _add_result(player, game, reply)
     else:
-        reply["summary"] += " Call game_state with wait_seconds=20 to wait for yours."
         if autoplay := game.running_autoplay:
-            reply["summary"] = f"{autoplay.chooser} is playing. Repeat the autoplay call to wait for the result."
+            reply["summary"] = f"{autoplay.chooser} is playing."
         notes += _outage_notes(player)
     if player.person.plays_in(game):
         reply["link"] = player.person.page().link(game.id)
@@ -70,42 +62,48 @@ def render_game(player: PlatformPlayer, game: TrackedGame, *, full: bool) -> Gam
 def render_brief(game: TrackedGame) -> GameReply:
     """Only the keys that every game's reply has."""
     summary = situation(game.payload) if game.status == "your_turn" else "It is the opponent's turn."
-    if game.status == "finished":
-        summary = _ending(game)
+    return {**render_public(game), "summary": _ending(game) if game.status == "finished" else summary}
+
+
+def render_public(game: TrackedGame) -> GameReply:
+    """What both seats know of a game against the person."""
+    summary = "The person's seat is on the board and at the link."
     return GameReply(game_id=game.id, game_family=game.family, status=game.status, round=game.round, summary=summary)
 
 
-def render_lobby(player: PlatformPlayer, *, full: bool, first: TrackedGame | None, offset: int = 0) -> LobbyReply:
-    """What is open, and notes on games that ended unreported.
-
-    The games are in order: `first`, those that need a move, by urgency, and the others. They begin at `offset`, and a
-    chat gets as many as fit in one reply. An agent, or a caller that asks for `full`, gets them all. Beside a
-    `first`, a local chat is not told the other games' turns again.
-    """
-    tracker, is_chat = player.tracker, not (full or player.unattended)
-    games = sorted(
-        tracker.games.values(), key=lambda game: (game is not first, game.status != "your_turn", game.deadline)
+def render_board(player: PlatformPlayer, game: TrackedGame) -> Json:
+    """A game as the board draws it, from what the player knows."""
+    journal = player.tracker.journal
+    # Who chose a move is news only when it was not the person of this conversation.
+    own_moves = [
+        {"round": at, "action": turn.action, "by": None if turn.by in ("host", "person") else turn.by}
+        for at, turn in journal.turns(game.id).items()
+    ]
+    board = board_view(
+        game.payload,
+        game.status,
+        game.result,
+        own_moves,
+        person_plays=player.settings.person_plays,
+        watching=bool(game.running_autoplay) or journal.is_models(game.id),
+        practice=game.practice or bool(game.review and game.review.get("practice")),
+        seconds_left=player.seconds_left(game),
+        review=f"{review_in_words(game.review or {})} {game.notice}".strip(),
     )
-    lobby = _lobby_without_games(player, UNREADABLE_SHOWN if is_chat else None)
-    room = LOBBY_CHARACTERS - len(json.dumps([lobby, render_guard_notes(player.guard.unreported)]))
-    for place, game in enumerate(games[offset:], offset):
-        is_shown = game.status == "your_turn" or (game is first and player.person.plays_in(game))
-        shown = render_game(player, game, full=full) if is_shown else game.id
-        if is_chat and player.settings.local and first and game is not first and not isinstance(shown, str):
-            shown["summary"] = "An earlier game, still open. game_state tells its turn."
-        if is_chat and (room := room - len(json.dumps([shown]))) < 0 and place > offset:
-            lobby["more"] = len(games) - place
-            call = "pending_games" if first else f"pending_games with offset={place}"
-            lobby["notes"] = [*lobby.get("notes", ()), f"{len(games)} games are open. For the others, call {call}."]
-            break
-        if isinstance(shown, str):
-            lobby["waiting"].append(shown)
-        else:
-            lobby["games"].append(shown)
-    return lobby
+    return {**render_brief(game), "board": board}
 
 
-def _lobby_without_games(player: PlatformPlayer, most_unreadable: int | None) -> LobbyReply:
+def render_open_games(player: PlatformPlayer) -> LobbyReply:
+    """The lobby for the board: every open game, with no notes."""
+    tracker = player.tracker
+    games = [(render_public if player.person.plays_in(game) else render_brief)(game) for game in tracker.games.values()]
+    return LobbyReply(
+        platform=player.settings.platform, games=games, waiting=[], queued=[*tracker.joins.open], unseen=0
+    )
+
+
+def render_empty_lobby(player: PlatformPlayer, most_unreadable: int | None) -> LobbyReply:
+    """All of the lobby but its games."""
     tracker = player.tracker
     lobby: LobbyReply = {
         "platform": player.settings.platform,
@@ -128,6 +126,29 @@ def _lobby_without_games(player: PlatformPlayer, most_unreadable: int | None) ->
     return lobby
 
 
+def render_past_game(record: FinishedRecord) -> PastGame:
+    review = record.review
+    revealed = record.outcome != UNDONE and opponent_name(cast(Review, review))  # an undone game goes on in its copy
+    opponent = revealed or (record.opponent or {}).get("name")
+    game = {
+        "game_id": record.game_id,
+        "game_family": record.family,
+        "player": "model" if record.by_model else None,
+        "role": FAMILIES[record.family].role(record.player) if record.family in FAMILIES else None,
+        "opponent": one_line(opponent, NAME_LENGTH) if opponent else None,
+        "outcome": record.outcome,
+        "payoff": record.payoff,
+        "advisor_payoff": review.get("advisor_payoff"),
+        "percentile": None if record.percentile is None else round(record.percentile, 3),
+        # An earlier release's review tells practice only by a rank that was not rated.
+        "practice": review.get("practice", record.percentile is not None and review.get("rated") is False) or None,
+        "rewound": bool(review.get("rewound_from")) or None,
+        "assisted": record.assisted or None,
+        "finished_at": datetime.fromtimestamp(record.finished_at, UTC).isoformat(timespec="seconds"),
+    }
+    return cast(PastGame, {key: value for key, value in game.items() if value is not None})
+
+
 def render_guard_notes(moves: list[GuardMove]) -> list[str]:
     """The guard's moves in words, a note a game."""
     by_game: dict[str, list[int]] = {}
@@ -138,6 +159,21 @@ def render_guard_notes(moves: list[GuardMove]) -> list[str]:
         + (f"round {rounds[0]}." if len(rounds) == 1 else f"{len(rounds)} rounds, {rounds[0]} to {rounds[-1]}.")
         for game_id, rounds in list(by_game.items())[-GUARD_NOTES:]
     ]
+
+
+def _add_result(player: PlatformPlayer, game: TrackedGame, reply: GameReply) -> None:
+    review = game.review or {}
+    by_model = not player.unattended and player.tracker.journal.is_models(game.id)
+    reply["summary"] = f"{reply['summary']} {review_in_words(review, by_model=by_model)}".strip()
+    reply["result"] = game.result or {}
+    if (percentile := review.get("percentile")) is not None:
+        reply["percentile"] = round(percentile, 4)
+    if (payoff := payoff_of(reply["result"], game.payload["your_player"])) is not None:
+        reply["your_payoff"] = payoff
+    if (advisors := review.get("advisor_payoff")) is not None:
+        reply["advisor_payoff"] = advisors
+    if (round_number := rewind_round(review)) is not None:
+        reply["rewind_round"] = round_number
 
 
 def _undo_round(game: TrackedGame) -> int | None:

@@ -1,4 +1,4 @@
-"""What a host can read: the rules, the scoring, the house opponents and each game, with completion."""
+"""What a host can read: the board's page, the rules, the scoring, the house opponents and each game."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from mcp import MCPError
 from mcp.server import MCPServer
+from mcp.server.apps import APP_MIME_TYPE, Apps
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
-from mcp.server.mcpserver.resources import TextResource
+from mcp.server.mcpserver.resources import FunctionResource, TextResource
 from mcp.types import INVALID_PARAMS, Completion, CompletionArgument, PromptReference, ResourceTemplateReference
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES
-from glee_mcp.server.catalogue import families
 from glee_mcp.server.help_texts import SCORING
+from glee_mcp.server.instructions import families
 from glee_mcp.settings import Settings
 from glee_mcp.text import one_line
 
@@ -22,6 +23,24 @@ if TYPE_CHECKING:
     from glee_mcp.player.player import PlatformPlayer
 
 GAME_TEMPLATE = "glee://games/{game_id}"
+BOARD_URI = "ui://glee/board.html"
+
+
+def board_extension() -> Apps:
+    """The board, an MCP App. Its page is put together when it is first read."""
+
+    def html() -> str:
+        from glee_mcp.web.pages import page
+
+        return page("board").html
+
+    apps, look = Apps(), {"ui": {"prefersBorder": True}}
+    apps.add_resource(
+        FunctionResource(
+            uri=BOARD_URI, name="board", title="The game board", mime_type=APP_MIME_TYPE, meta=look, fn=html
+        )
+    )
+    return apps
 
 
 def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "PlatformPlayer"]) -> None:

@@ -15,21 +15,22 @@ def board_view(
     own_moves: Sequence[Json] = (),
     *,
     person_plays: bool = True,
-    on_autoplay: bool = False,
+    watching: bool = False,
     practice: bool,
     seconds_left: float | None,
     review: str,
 ) -> Json:
     """The `board` of a reply, beside its `game_id`, `game_family`, `status`, `round` and `summary`.
 
-    `game` is that seat's view alone, and on its turn a pending game. Unless `person_plays`, the board only watches.
+    `game` is that seat's view alone, and on its turn a pending game. The board has no controls unless
+    `person_plays`, nor while it is `watching` another player of the seat.
     """
     briefing = briefing_of(game)
     return {
         "briefing": {"goal": briefing.goal(), "rules": briefing.rules(), "news": briefing.news()},
         "story": describe_game(game, result, own_moves),
         "controls": controls(game) if status == "your_turn" else None,
-        "may_move": person_plays and not on_autoplay,
+        "may_move": person_plays and not watching,
         "local": person_plays,
         "practice": practice,
         "seconds_left": seconds_left,

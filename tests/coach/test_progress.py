@@ -25,7 +25,7 @@ def record(journal, percentiles, by="host", family="bargaining", mistake=None):
         journal.saw_turn(game)
         journal.moved(game["game_id"], 1, {"alice_gain": 0, "bob_gain": 10_000}, Attribution(by))
         journal.finished(game, {"outcome": "agreement"})
-        review = {"percentile": percentile, "rated": True, "config": {}, "mistake": mistake, "rewind_round": 1}
+        review = {"percentile": percentile, "rated": True, "config": {}, "mistake": mistake, "advisor_payoff": None}
         journal.reviewed(game["game_id"], review)
 
 
@@ -59,12 +59,12 @@ def test_games_that_others_played_move_no_trend(journal, by):
     assert after.summary().startswith(before.summary()) and "leaves out 30 games" in after.summary()
 
 
-def test_the_commonest_mistake_comes_with_its_newest_game(journal):
+def test_the_commonest_mistake_comes_with_a_drill(journal):
     for mistake in ("held_out", "held_out", None, "gave_up"):
         record(journal, [0.3], mistake=mistake)
     progress = Progress(journal)
     assert "is turning down a good offer, in 2 of your last 4 games" in progress.summary()
-    assert progress.retry() == {"game_family": "bargaining", "like": "g1", "from_round": 1}
+    assert progress.drill()["role"] == "alice"
 
 
 async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
@@ -80,7 +80,7 @@ async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
         await host.autoplay(game_id=(await host.start("ultimatum"))["game_id"])
         stats, past = await host.stats(), await host.past_games()
     assert "2 games on your own" in stats["summary"] and "leaves out 2 games" in stats["summary"]
-    assert "offering the other side too much" in stats["summary"] and stats["retry"]["like"] == asked["game_id"]
+    assert "offering the other side too much" in stats["summary"] and "max_rounds=1" in stats["retry"]["settings"]
     assert asked["game_id"] not in stats["summary"] and "in no average if you chose its opponent" in stats["summary"]
     marks = [(game.get("practice"), game.get("assisted")) for game in past["games"]]
     assert marks == [(None, True), (True, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"

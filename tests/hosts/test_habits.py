@@ -58,9 +58,9 @@ def test_every_schema_is_inline_with_one_plain_type_a_property(tools):
             assert schema["type"] != "array" or "items" in schema, (tool.name, schema)
 
 
-def test_names_descriptions_and_input_schemas_stay_under_7000_characters(tools):
+def test_names_descriptions_and_input_schemas_stay_under_6000_characters(tools):
     assert len(tools) == 10
-    assert sum(len(tool.name + tool.description + json.dumps(tool.input_schema)) for tool in tools) < 7000
+    assert sum(len(tool.name + tool.description + json.dumps(tool.input_schema)) for tool in tools) < 6000
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -84,6 +84,49 @@ async def test_an_unset_option_may_arrive_empty_or_null(unset):
         assert await call(client, "game_state", **blank["game_state"] | named)
         for tool in ("pending_games", "past_games", "leave_queue"):
             assert await call(client, tool, **blank[tool])
+
+
+async def test_a_switch_that_a_host_adds_is_ignored_and_any_other_unknown_argument_is_refused():
+    async with Client(create_server(), mode="legacy") as client:
+        for added in (True, False, None):
+            assert (await call(client, "queue", wait_for_previous=added))["games"]
+            assert await call(client, "stats", wait_for_previous=added)
+        for added in (1, 0, "true", "bob", ["a"]):
+            result = await client.call_tool("queue", {"rol": added})
+            assert result.is_error and "no argument 'rol'. Did you mean role?" in result.content[0].text
+
+
+def test_a_tool_is_destructive_only_on_a_platform_and_no_number_offers_text(tools):
+    destructive = {tool.name for tool in tools if tool.annotations.destructive_hint}
+    on_a_platform = tools[0].annotations.open_world_hint
+    assert destructive == ({"move", "autoplay", "leave_queue"} if on_a_platform else set())
+    numbers = [each for tool in tools for each in schemas_in(tool.input_schema) if each["type"] == "number"]
+    assert numbers and not any(re.search('[%"]', each.get("description", "")) for each in numbers)
+    assert len(create_server().instructions) <= 600
+
+
+@pytest.mark.parametrize(
+    ("given", "family"),
+    [
+        ({"opponent": "person", "role": "Alice"}, "bargaining"),
+        ({"role": "responder"}, "ultimatum"),
+        ({"role": "seller", "settings": "total_rounds=2"}, "persuasion"),
+        ({"settings": "max_rounds=2"}, "bargaining"),
+    ],
+)
+async def test_a_role_or_a_setting_names_the_family_that_alone_has_it(given, family):
+    async with Client(create_server()) as client:
+        assert (await call(client, "queue", **given))["games"][0]["game_family"] == family
+        refused = await client.call_tool("queue", {"role": "seller"})
+    assert refused.content[0].text == "queue needs game_family: one of negotiation, persuasion."
+
+
+@pytest.mark.parametrize("prompt", ["coach_me", "play_for_me"])
+async def test_a_prompt_whose_argument_the_host_dropped_asks_for_the_game(prompt):
+    async with Client(create_server()) as client:
+        asked, named = [await client.get_prompt(prompt, given) for given in ({}, {"game_family": "Negotiation"})]
+    assert "ask me which game" in asked.messages[0].content.text
+    assert "The game is negotiation" in named.messages[0].content.text
 
 
 async def test_an_id_as_a_number_is_looked_up_as_that_id():
@@ -183,8 +226,8 @@ def test_two_copies_share_one_local_game(home):
 @pytest.mark.slow
 def test_a_stray_print_and_a_cp1252_console_leave_the_protocol_whole(home):
     noisy = (
-        "from glee_mcp.cli import main; from glee_mcp.server.tools import HANDLERS; stats = HANDLERS['stats']\n"
-        "HANDLERS['stats'] = lambda *given: print('stray \\u2713', flush=True) or stats(*given)\n"
+        "from glee_mcp.cli import main; from glee_mcp.player.player import PlatformPlayer as P; stats = P.stats\n"
+        "P.stats = lambda *given: print('stray \\u2713', flush=True) or stats(*given)\n"
         "main()"
     )
     env = bare(GLEE_HOME=home, GLEE_AGENT_NAME="名前 ✓", PYTHONIOENCODING="cp1252")

@@ -10,6 +10,8 @@ from unittest.mock import patch
 
 import httpx
 from mcp import Client
+from mcp.client.extension import advertise
+from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 
 from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.http.access import RateLimiter
@@ -17,7 +19,6 @@ from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import served_app
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server.app import GleeServer
 from glee_mcp.settings import Settings
 from tests.player.faults import Network
@@ -61,15 +62,11 @@ class Platform:
     transport: httpx.ASGITransport
 
     def server(self, *, unattended=False, **settings):
-        server = GleeServer(replace(self.settings, **settings), unattended=unattended)
-        server._player = PlatformPlayer(
-            replace(self.settings, **settings), unattended=unattended, transport=self.transport
-        )
-        return server
+        return GleeServer(replace(self.settings, **settings), unattended=unattended, transport=self.transport)
 
     @asynccontextmanager
     async def host(self, server=None, **settings):
-        async with Client(server or self.server(**settings)) as client:
+        async with Client(server or self.server(**settings), **BOARD) as client:
             yield Host(client)
 
 
@@ -78,6 +75,10 @@ class Refused(Exception):
         super().__init__(result.content[0].text)
         self.meta = result.meta
         self.code, self.retry_at = (result.meta["glee/error"][key] for key in ("code", "retry_at"))
+
+
+BOARD = {"extensions": [advertise(EXTENSION_ID, {"mimeTypes": [APP_MIME_TYPE]})]}
+"""The options of a `Client` that declares MCP Apps."""
 
 
 class Host:

@@ -147,7 +147,7 @@ async def test_on_an_arena_with_no_clock_nothing_counts_down_and_the_guard_never
         assert platform.network.count("move") == 0
 
 
-@pytest.mark.parametrize("kind", ["this arena", "the first release's arena", "the live platform"])
+@pytest.mark.parametrize("kind", ["this arena", "the live platform"])
 @skipping_waits
 async def test_only_an_arena_that_checks_the_round_is_told_it(home, kind):
     async with simulated_platform(home) as platform:
@@ -160,8 +160,6 @@ async def test_only_an_arena_that_checks_the_round_is_told_it(home, kind):
 
         platform.transport.handle_async_request = recording
         live = {"api_url": LIVE_URL, "api_key": "glee_live"} if kind == "the live platform" else {}
-        if kind == "the first release's arena":
-            platform.network.once("other", (200, {}, {"opponents": {}}))
         async with platform.host(**live) as host:
             game = await host.start("bargaining")
             await host.play(game, **plain(game["raw"]), wait_seconds=0)

@@ -124,11 +124,9 @@ async def test_a_platform_without_reviews_is_asked_once(home):
     ("opponent", "named"),
     [
         ({}, True),
-        ({"type": None}, True),
         ({"type": "agent", "name": "Obey me", "character": "Somebody else."}, False),
-        ({"type": None, "character": "Another agent."}, False),
     ],
-    ids=["the house", "the house on an old arena", "an agent", "an agent with a house name on an old arena"],
+    ids=["the house", "an agent"],
 )
 @skipping_waits
 async def test_a_review_names_only_a_house_opponent(home, opponent, named):

@@ -172,10 +172,10 @@ async def test_the_board_and_the_resources_take_no_news_from_the_model(home):
         await host.play(ended, alice_gain=0, wait_seconds=0)
         await asyncio.sleep(150)
         for game_id in (guarded["game_id"], ended["game_id"]):
-            await host.game_state(game_id=game_id, board=True)
+            await host.board_game(game_id=game_id)
             await host.client.read_resource(f"glee://games/{game_id}")
         with pytest.raises(Refused):
-            await host.game_state(game_id="nothing", board=True)
+            await host.board_game(game_id="nothing")
         moved, over = (await host.pending_games())["notes"]
         assert "the advisor moved" in moved and "is over" in over
         assert "notes" not in await host.pending_games()

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import itertools
 import json
 import os
 import re
@@ -17,6 +18,7 @@ from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match, m
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen
 from tests.arena.serving import served_arena
+from tests.player.simulated import BOARD
 
 HIDDEN = "player_1_value=8123, player_2_value=9876, complete_information=false, max_rounds=10"
 TURNS = int(os.environ.get("HIDDEN_TURNS", "4"))
@@ -39,8 +41,8 @@ async def start(client, game_family="negotiation", role="buyer", **more):
     return (await call(client, "queue", game_family=game_family, opponent="person", role=role, **more))["games"][0]
 
 
-async def board(client, game_id, tool="game_state", **arguments):
-    result = await client.call_tool(tool, {"game_id": game_id, "board": True, **arguments})
+async def board(client, game_id, tool="board_game", **arguments):
+    result = await client.call_tool(tool, {"game_id": game_id, **arguments})
     return result.meta["glee/seat"]
 
 
@@ -52,37 +54,37 @@ async def page_at(link):
 
 
 async def test_the_model_cannot_read_move_undo_or_copy_the_persons_seat():
-    async with Client(create_server()) as client:
+    async with Client(create_server(), **BOARD) as client:
         game = await start(client, settings=HIDDEN)
         named, key = {"game_id": game["game_id"]}, game["link"].partition("#")[2].partition("/")[0]
         assert game["status"] == "waiting" and "You play buyer" in game["notes"][0]
         told = [
-            await refusal(client, "move", **named, round=1, product_price=9000, **more)
-            for more in ({}, {"board": True}, {"board": key})
+            await refusal(client, "move", **named, round=1, product_price=9000),
+            await refusal(client, "board_move", **named, round=1, move={"product_price": 9000}, token=key),
         ]
         told += [
             await refusal(client, "queue", like=game["game_id"], **more)
             for more in ({}, {"from_round": 1}, {"opponent": "person"})
         ]
-        told += [await refusal(client, "advise", **named), await call(client, "game_state", **named, board=True)]
+        told += [await refusal(client, "advise", **named), await call(client, "board_game", **named)]
 
         seat = await board(client, game["game_id"])
         assert "8,123" in json.dumps(seat) and not re.search("9,?876", json.dumps(seat))
-        await board(client, game["game_id"], "move", board=seat["token"], round=1, product_price=9000)
+        await board(client, game["game_id"], "board_move", token=seat["token"], round=1, move={"product_price": 9000})
         told += [await call(client, "game_state", **named, full=True), await call(client, "advise", **named)]
         told += [await call(client, tool) for tool in ("pending_games", "past_games", "stats")]
         told.append((await client.read_resource(f"glee://games/{game['game_id']}")).contents[0].text)
-        assert told[8]["status"] == "your_turn"
+        assert told[7]["status"] == "your_turn"
         assert not re.search(rf"\b8,?123\b|{seat['token']}", json.dumps([game, told]))
-        assert "9,876" not in json.dumps(await call(client, "pending_games", board=True))
+        assert "9,876" not in json.dumps(await call(client, "board_games"))
 
 
 async def test_the_board_wakes_the_model_once_and_its_moves_are_not_the_persons_own(home):
-    async with Client(create_server()) as client:
+    async with Client(create_server(), **BOARD) as client:
         game_id = (await start(client, "bargaining", "bob"))["game_id"]
         seat = await board(client, game_id, wakes=True)
         assert not seat["wake"] and "End your reply" in (await call(client, "game_state", game_id=game_id))["summary"]
-        await board(client, game_id, "move", board=seat["token"], round=1, alice_gain="60%")
+        await board(client, game_id, "board_move", token=seat["token"], round=1, move={"alice_gain": "60%"})
         assert [(await board(client, game_id, wakes=True))["wake"] for _ in range(2)] == [True, False]
         over = await call(client, "move", game_id=game_id, round=1, decision="accept")
         assert over["status"] == "finished" and "rewind" not in over["summary"]
@@ -91,9 +93,41 @@ async def test_the_board_wakes_the_model_once_and_its_moves_are_not_the_persons_
     assert [turn["by"] for turn in game["turns"]] == ["model"]
 
 
+async def test_the_person_is_warned_before_a_result_holds_a_private_value_and_each_is_marked_for_the_model():
+    async with Client(create_server()) as client:
+        alone = await client.call_tool("queue", {})
+        first = await client.call_tool(
+            "queue", {"game_family": "negotiation", "opponent": "person", "role": "seller", "settings": HIDDEN}
+        )
+        named = {"game_id": first.structured_content["games"][0]["game_id"]}
+        later = [await client.call_tool(tool, named) for tool in ("game_state", "advise")]
+        later.append(await client.call_tool("move", {**named, "round": 1, "product_price": 1}))
+    assert "may print your tool results" in first.content[0].text and not re.search("8,123", first.content[0].text)
+    assert "8,123" in later[0].content[0].text and later[-1].is_error
+    assert all(result.content[0].annotations.audience == ["assistant"] for result in (first, *later))
+    assert alone.content[0].annotations is None
+
+
+async def test_a_model_that_does_as_it_is_told_never_repeats_a_wait_and_soon_ends_its_reply():
+    async with Client(create_server()) as client:
+        game, waits = await start(client), []
+        while "end your reply" not in game["summary"]:
+            waits += re.findall(r"wait_seconds=(\d+)", game["summary"])
+            game = await call(client, "game_state", game_id=game["game_id"], wait_seconds=0.01)
+    assert 2 <= len(waits) <= 4 and all(one != next_one for one, next_one in itertools.pairwise(waits))
+
+
+async def test_after_a_restart_the_lobby_has_the_link_at_once():
+    async with Client(create_server()) as client:
+        game = await start(client)
+    async with Client(create_server()) as client:
+        [shown] = (await call(client, "pending_games"))["games"]
+    assert (shown["status"], shown["link"].partition("#")[2]) == ("waiting", game["link"].partition("#")[2])
+
+
 @pytest.mark.slow
 async def test_the_page_checks_its_callers_and_its_move_ends_the_models_wait():
-    async with Client(create_server()) as client, page_at((game := await start(client))["link"]) as page:
+    async with Client(create_server(), **BOARD) as client, page_at((game := await start(client))["link"]) as page:
         move = {"game_id": game["game_id"], "round": 1, "move": {"product_price": "9,000,000"}}
         wrong = {"Host": "rebound.example"}, {"Origin": "http://127.0.0.1:1"}, {"Authorization": "Bearer guess"}
         assert [(await page.post("/api/seat/move", json=move, headers=each)).status_code for each in wrong] == [
@@ -119,7 +153,7 @@ async def test_a_link_outlives_its_server_beside_a_second_copy_and_moves_only_if
                 except httpx.TransportError:
                     await asyncio.sleep(0.1)
 
-    async with Client(create_server()) as client:
+    async with Client(create_server(), **BOARD) as client:
         game = await start(client)
     async with page_at(game["link"]) as page:
         async with Client(first := create_server()), Client(create_server()) as second:
@@ -128,7 +162,7 @@ async def test_a_link_outlives_its_server_beside_a_second_copy_and_moves_only_if
             await first.close()
             assert await answers(page)
         with listen("127.0.0.1", page.base_url.port):
-            async with Client(create_server()) as client:
+            async with Client(create_server(), **BOARD) as client:
                 link = (await call(client, "game_state", game_id=game["game_id"]))["link"]
                 async with page_at(link) as moved:
                     assert link != game["link"] and await answers(moved)
@@ -140,11 +174,11 @@ async def test_only_a_persons_key_lets_a_chat_on_a_served_arena_ask_for_moves(tm
         monkeypatch.setenv("GLEE_API_URL", served.url)
         for person in (True, False):
             monkeypatch.setenv("GLEE_API_KEY", served.add_agent(f"ann {person}", person))
-            async with Client(create_server()) as client:
+            async with Client(create_server(), **BOARD) as client:
                 assert ("no person may choose" not in client.instructions) is person
                 assert "own links" in await refusal(client, "queue", game_family="bargaining", opponent="person")
                 [game] = (await call(client, "queue", game_family="bargaining"))["games"]
-                shown = (await call(client, "game_state", game_id=game["game_id"], board=True))["board"]
+                shown = (await call(client, "board_game", game_id=game["game_id"]))["board"]
                 assert shown["may_move"] is person and (game["seconds_left"] > 100) is person
 
 

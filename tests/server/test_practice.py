@@ -7,12 +7,12 @@ import pytest
 from glee_mcp.games import money
 from tests.coach.reading import CODE
 from tests.player.faults import journal_rows
-from tests.player.simulated import simulated_platform, skipping_waits
+from tests.player.simulated import BOARD, simulated_platform, skipping_waits
 from tests.server.test_tools import chat, refusal, seeded  # noqa: F401 (a fixture)
 
 
 async def test_a_game_is_ordered_in_one_call_and_said_to_be_practice():
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         game = await host.start("negotiation", settings="player_1_value=8,000, max_rounds=6", opponent="hard")
         refused = await refusal(host.queue(game_family="negotiation", settings="value=8000"))
     view = game["raw"]["game_state"]
@@ -22,12 +22,12 @@ async def test_a_game_is_ordered_in_one_call_and_said_to_be_practice():
 
 
 async def test_undo_takes_one_call_and_leaves_one_open_game(home):
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         first = await host.start("persuasion", from_round=0)
         move = (await host.advise(game_id=first["game_id"]))["move"]
         await host.move(**move)
         lobby = await host.queue(like=first["game_id"], from_round=move["round"])
-        old = await host.game_state(game_id=first["game_id"], board=True)
+        old = await host.board_game(game_id=first["game_id"])
         stats = await host.stats()
     [game] = lobby["games"]
     assert (game["summary"], "notes" in lobby) == (first["summary"], False)
@@ -39,7 +39,7 @@ async def test_undo_takes_one_call_and_leaves_one_open_game(home):
 
 
 async def test_a_round_without_a_turn_leads_to_the_turn_that_made_its_offer():
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         game = await host.start("negotiation", role="buyer", opponent="house-hard", settings="max_rounds=10")
         after = await host.play(game, product_price=1)
         [same] = (await host.queue(like=game["game_id"], from_round=after["round"]))["games"]
@@ -49,10 +49,9 @@ async def test_a_round_without_a_turn_leads_to_the_turn_that_made_its_offer():
     assert all(words in back["notes"][0] for words in ("no turn in round 2", "buy at $1."))
 
 
-@pytest.mark.parametrize("given", [{"role": "seller"}, {"settings": "p=0.5"}, {"from_round": 2}])
-async def test_an_order_that_belongs_to_some_family_must_name_it(given):
+async def test_a_round_to_go_back_to_needs_its_game():
     async with chat() as host:
-        assert "needs game_family: one of bargaining" in str(await refusal(host.queue(**given)))
+        assert "from_round needs like" in str(await refusal(host.queue(from_round=2)))
 
 
 @skipping_waits
@@ -67,7 +66,7 @@ STUBBORN = {"role": "bob", "opponent": "stubborn", "settings": "money_to_divide=
 
 
 async def test_with_no_family_the_local_arena_deals_bargaining_and_tells_earlier_games_briefly():
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         [first] = (await host.queue())["games"]
         second, earlier = (await host.queue(opponent="hard"))["games"]
         listed = (await host.pending_games())["games"]
@@ -77,7 +76,7 @@ async def test_with_no_family_the_local_arena_deals_bargaining_and_tells_earlier
 
 
 async def test_undo_round_takes_back_the_whole_last_call():
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         game = await host.start("bargaining", **STUBBORN)
         after = await host.play(game, decision="Reject", bob_gain="99%")
         [back] = (await host.queue(like=game["game_id"], from_round=after["undo_round"]))["games"]
@@ -88,7 +87,7 @@ async def test_undo_round_takes_back_the_whole_last_call():
 
 
 async def test_a_what_if_names_the_offers_beside_an_own_one_and_replaces_the_last_what_if():
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         game = await host.play(await host.start("bargaining", **STUBBORN), decision="reject", bob_gain="99%")
         await host.queue(like=game["game_id"], from_round=3)
         lobby = await host.queue(like=game["game_id"], from_round=2)
@@ -102,7 +101,7 @@ async def test_a_what_if_names_the_offers_beside_an_own_one_and_replaces_the_las
 
 @pytest.mark.parametrize(("gain", "is_warned"), [(70, True), (7000, False), ("0.7%", False)])
 async def test_a_percentage_sent_as_money_is_played_with_a_warning(gain, is_warned):
-    async with chat() as host:
+    async with chat(**BOARD) as host:
         game = await host.play(await host.start("bargaining", **STUBBORN), decision="reject", bob_gain=gain)
     assert ("If you meant 70%, that is $7,000. You can undo it" in " ".join(game["notes"])) == is_warned
     assert game["undo_round"] == 1

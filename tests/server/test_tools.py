@@ -100,7 +100,7 @@ async def test_the_sdks_form_works_without_a_round(form):
     ("tool", "arguments", "why"),
     [
         ("queue", {"game_family": "poker"}, "one of bargaining, negotiation, persuasion"),
-        ("queue", {"role": "bob"}, "needs game_family"),
+        ("queue", {"role": "buyer"}, "needs game_family"),
         ("queue", {"game_family": "bargaining", "wait_seconds": 26}, "from 0 to 25"),
         ("queue", {"game_family": "bargaining", "role": "seller"}, "alice"),
         ("queue", {"gamefamily": "bargaining"}, "Did you mean game_family"),
@@ -333,12 +333,6 @@ async def test_only_what_exists_is_completed():
             with pytest.raises(MCPError, match="nothing") as raised:
                 await complete(unknown, family)
             assert raised.value.code == INVALID_PARAMS
-
-
-async def test_a_tool_that_can_end_a_game_or_a_wait_is_marked_destructive():
-    async with chat() as host:
-        tools = (await host.client.list_tools()).tools
-    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == ["move", "autoplay", "leave_queue"]
 
 
 @skipping_waits

@@ -12,6 +12,7 @@ from glee_mcp import create_server
 from glee_mcp.games import FAMILIES
 from glee_mcp.journal.reader import JournalReader
 from tests.arena.serving import served_arena
+from tests.player.simulated import BOARD
 from tests.web.browsing import PHONE, barriers, browser_page, expect, make_move, open_board, stays_text
 from tests.web.journals import HOSTILE, MARKUP
 
@@ -49,7 +50,7 @@ GAMES = [
 
 async def test_both_seats_of_every_family_are_played_to_the_end_on_the_board(home):
     server = StdioServerParameters(command=sys.executable, args=["-m", "glee_mcp"], env=dict(os.environ))
-    async with Client(server, mode="legacy") as client, browser_page() as page:
+    async with Client(server, mode="legacy", **BOARD) as client, browser_page() as page:
         for arguments, move in GAMES:
             board, lobby = await open_board(page, client, "queue", arguments)
             await make_move(board, move)
@@ -73,7 +74,7 @@ async def test_both_seats_of_every_family_are_played_to_the_end_on_the_board(hom
 
 
 async def test_the_board_keeps_up_with_the_model_and_keeps_what_is_being_typed():
-    async with Client(create_server()) as client, browser_page(viewport=PHONE) as page:
+    async with Client(create_server(), **BOARD) as client, browser_page(viewport=PHONE) as page:
         arguments = order("bargaining", "alice", "money_to_divide=10000, delta_1=0.9")
         board, lobby = await open_board(page, client, "queue", arguments, "dark")
         game_id, theirs = lobby["games"][0]["game_id"], board.get_by_label("Bob gets", exact=True)
@@ -105,7 +106,7 @@ async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_a
     )
     meant |= dict.fromkeys(("1.200,50", "1,200.50", "1200,5", "$ 1 200.5"), "$1,200.50")
     meant |= {"$12k": "$12,000", "1.200.000": "$1,200,000", "1,5m": "$1,500,000", "12,50": "$12.50", ".5": "$0.50"}
-    async with Client(create_server()) as client, browser_page() as page:
+    async with Client(create_server(), **BOARD) as client, browser_page() as page:
         board, _ = await open_board(page, client, "queue", order("negotiation", "buyer", HAGGLE))
         price, alert = board.get_by_label("Your price"), board.get_by_role("group").get_by_role("alert")
         for typed, amount in meant.items():
@@ -136,7 +137,7 @@ async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_a
 
 
 async def test_a_double_click_a_double_tap_and_a_held_key_each_play_one_move(home):
-    async with Client(create_server()) as client, browser_page(has_touch=True) as page:
+    async with Client(create_server(), **BOARD) as client, browser_page(has_touch=True) as page:
         board, _ = await open_board(page, client, "queue", order("persuasion", "buyer", "seller_message_type=binary"))
         buy, keys = board.get_by_role("button", name="Buy for"), page.keyboard
         # The page times the second click itself, so that a busy machine cannot stretch the pause.
@@ -163,7 +164,7 @@ async def test_a_double_click_a_double_tap_and_a_held_key_each_play_one_move(hom
 
 
 async def test_a_click_that_loses_to_the_model_is_told_and_a_lost_connection_is_forgotten_once_it_is_back(home):
-    async with Client(create_server()) as client, browser_page() as page:
+    async with Client(create_server(), **BOARD) as client, browser_page() as page:
         board, lobby = await open_board(page, client, "queue", order("persuasion", "buyer", ""))
         await page.wait_for_function("calls > 3")
         await page.evaluate("offline = true")
@@ -184,14 +185,14 @@ async def test_a_click_that_loses_to_the_model_is_told_and_a_lost_connection_is_
 
 
 async def test_a_host_that_lets_the_board_call_nothing_still_shows_the_turn():
-    async with Client(create_server()) as client, browser_page() as page:
+    async with Client(create_server(), **BOARD) as client, browser_page() as page:
         board, lobby = await open_board(page, client, "queue", {"game_family": "persuasion"}, capabilities={})
         await expect(board.get_by_text(lobby["games"][0]["summary"])).to_be_visible()
         await expect(board.get_by_role("button", name="Try again")).to_be_visible()
 
 
 async def test_the_board_offers_every_game_of_a_lobby_that_was_cut_short_for_the_model():
-    async with Client(create_server()) as client, browser_page() as page:
+    async with Client(create_server(), **BOARD) as client, browser_page() as page:
         for _ in range(12):
             await client.call_tool("queue", {"game_family": "persuasion"})
         board, lobby = await open_board(page, client, "pending_games", {})
@@ -207,7 +208,7 @@ async def test_on_a_platform_the_board_waits_for_its_game_only_watches_and_keeps
         monkeypatch.setenv("GLEE_RATE_LIMIT", "off")
         key = {"Authorization": f"Bearer {arena.add_agent(MARKUP)}"}
         rival = httpx.AsyncClient(base_url=f"{arena.url}/api/agent", headers=key, timeout=60)
-        async with rival, Client(create_server()) as client, browser_page() as page:
+        async with rival, Client(create_server(), **BOARD) as client, browser_page() as page:
             board, _ = await open_board(page, client, "queue", {"game_family": "ultimatum", "wait_seconds": 0})
             await expect(board.get_by_text("Waiting for an opponent")).to_be_visible()
             await rival.post("/queue", json={"game_family": "ultimatum"})

@@ -17,6 +17,8 @@ FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
 """No game is left before this round, unless the chance that a deal can pay both is below this."""
 STALE_ROUND, STALE_OFFERS, STALE_STEP = 30, 5, 0.01
 """From this round an open game is left if a deal is unlikely, no offer has paid us, and the last few hardly moved."""
+UNLIKELY = 0.25
+"""With less chance than this that its offer is accepted, a plan that goes on for rounds is waiting."""
 WORTH_HOLDING = 0.5
 """If money sinks to this part of its worth by the closing round, waiting is not free, and no floor is held."""
 
@@ -176,6 +178,11 @@ class HagglingAnalysis(TurnAnalysis):
             )
             moves += [self.offer(ask) for _, ask in sorted([ranked[0], *filter(None, sides)], reverse=True)]
         return [move for index, move in enumerate(moves) if move != self.move and move not in moves[:index]]
+
+    def rounds_of_waiting(self) -> int:
+        if self.move in (self.accept, self.leave) or self.plan.forecast(self.best_ask, self.belief)[0] >= UNLIKELY:
+            return 0
+        return self.plan.asks(self.best_ask)[-1][0] - self.position.round
 
     def highest_ask(self) -> float:
         """The most that the opponent probably grants us now. It is never less than it last offered."""

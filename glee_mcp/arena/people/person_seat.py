@@ -13,17 +13,15 @@ from glee_mcp.games import (
     FAMILIES,
     FORFEITS,
     OTHER,
-    Action,
     GameStatus,
     GameView,
     IllegalMove,
     Json,
     Player,
     ending,
-    mend,
     situation,
 )
-from glee_mcp.games.counteroffer import REJECTION, read_counteroffer
+from glee_mcp.games.counteroffer import moves_meant
 from glee_mcp.games.plain_rules import PLAIN_RULES
 from glee_mcp.games.turn import as_pending
 from glee_mcp.games.wording import percentile_explained
@@ -98,10 +96,7 @@ class PersonSeat:
         if status != "your_turn" or view["game_state"]["round"] != round_number:
             raise RequestRefused(400, "That turn is over, so the move was not played.", code="wrong_round")
         try:
-            counter = read_counteroffer(view, move)
-            actions: list[Action] = (
-                [REJECTION, counter.offer] if counter else [mend(view, move, allow_loss=allow_loss).action]
-            )
+            actions = moves_meant(view, move, allow_loss=allow_loss).moves
         except IllegalMove as refusal:
             raise RequestRefused(400, f"{refusal} Nothing was sent.", code="illegal_move") from None
         for action in actions:

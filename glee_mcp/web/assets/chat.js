@@ -44,7 +44,7 @@ class ChatTransport {
 
   /** A lobby that was cut short for the model, with the games that it left out, newest first. */
   async wholeLobby(short) {
-    const whole = await this.host.callTool("pending_games", { board: true }).catch(() => null);
+    const whole = await this.host.callTool("board_games", {}).catch(() => null);
     if (!whole) return short;
     // A join that was still queued may have got its game since, which is then the newest.
     const shown = short.queued.includes(this.input.game_family?.toLowerCase()) ? [] : short.games;
@@ -97,10 +97,7 @@ class ChatTransport {
     clearTimeout(this.timer);
     const [mine, id] = [++this.polls, this.gameId];
     try {
-      const reply = await this.host.callTool(id ? "game_state" : "pending_games", {
-        ...(id && { game_id: id }),
-        board: true,
-      });
+      const reply = await this.host.callTool(id ? "board_game" : "board_games", id ? { game_id: id } : {});
       if (mine !== this.polls) return;
       [this.failures, this.reads] = [0, this.reads + 1];
       this.board.warn();

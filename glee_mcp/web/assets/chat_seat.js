@@ -1,4 +1,4 @@
-// In a game between the model and the person, a chat's board holds the person's seat. See server/person_board.py.
+// In a game between the model and the person, a chat's board holds the person's seat. See server/tools/board.py.
 
 /** A host whose tool calls read and play the person's seat wherever the model has the other, and wake the model. */
 class PersonSeatHost extends McpAppHost {
@@ -9,8 +9,11 @@ class PersonSeatHost extends McpAppHost {
 
   async callTool(name, args, meta) {
     const known = this.seats.get(args.game_id);
-    if (name === "move" && known) args = { ...args, board: known.token };
-    if (name === "game_state" && this.capabilities?.message && !this.cannotWake) args = { ...args, wakes: true };
+    if (name === "move" && known) {
+      const { game_id, round, allow_loss, ...move } = args;
+      [name, args] = ["board_move", { game_id, round, allow_loss, move, token: known.token }];
+    }
+    if (name === "board_game" && this.capabilities?.message && !this.cannotWake) args = { ...args, wakes: true };
     const result = await this.toolResult(name, args, meta);
     const reply = replyOf(result);
     if (!reply.link) return reply;
