@@ -23,6 +23,7 @@ def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
         app,
         http="h11",  # left to choose, uvicorn takes httptools where that is installed, which reads a head of any size
         loop="asyncio",
+        interface="asgi3",
         ws="none",
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         log_config=None,
