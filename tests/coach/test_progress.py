@@ -10,7 +10,7 @@ from glee_mcp.coach.progress import Progress
 from glee_mcp.journal.writer import MIGRATIONS, Attribution, Journal
 from tests.advisor.playing import bargaining, turn
 from tests.server.test_tools import chat
-from tests.stored_data.running import FIRST, restore
+from tests.stored_data.stored import FIRST, restore
 
 
 @pytest.fixture

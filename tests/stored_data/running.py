@@ -1,11 +1,11 @@
 """What the tests do to stored data, through the commands alone."""
 
+import json
 import os
 import re
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,6 @@ import httpx
 from glee_mcp import strategy
 from tests.hosts.hosting import PATIENCE, eventually, on_stdio, started
 
-FIRST = Path(__file__).with_name("43662a8")
 FAKE_KEY = "glee_not_a_real_key"
 EXPORTS = {
     "games.jsonl": "export",
@@ -27,10 +26,9 @@ EXPORTS = {
 
 @dataclass
 class Installed:
-    """One version's commands. They run in `folder`, and their home is `folder`/home."""
+    """The commands. They run in `folder`, and their home is `folder`/home."""
 
     folder: Path
-    python: str = sys.executable
 
     @property
     def home(self):
@@ -41,7 +39,7 @@ class Installed:
         return os.environ | {"GLEE_HOME": str(self.home), "GLEE_AGENT_NAME": "ada"}
 
     def command(self, package, arguments):
-        return [self.python, "-P", "-m", package, *arguments.split()]
+        return [sys.executable, "-P", "-m", package, *arguments.split()]
 
     def run(self, command):
         done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, timeout=2 * PATIENCE)
@@ -55,19 +53,26 @@ class Installed:
         """What it printed, and what it said on stderr."""
         return self.run(self.command("graph_agent", arguments))
 
+    def summary(self, arguments):
+        return json.loads(self.glee_agent(f"{arguments} --json")[0])
+
+    def games_seen(self):
+        """The ids of the games in which a stored policy file has been asked for a move."""
+        return set((self.folder / "played.txt").read_text("utf-8").split())
+
     def tools(self):
         return on_stdio(self.env, self.command("glee_mcp", "serve"))
 
     @contextmanager
-    def arena(self, key=FAKE_KEY):
-        """A client of the served arena."""
-        command = self.command("glee_mcp", "arena serve --port 0 --house-after 0 --rate-limit off --seed 3")
+    def arena(self, options="--house-after 0"):
+        """A client of the served arena, with FAKE_KEY."""
+        command = self.command("glee_mcp", f"arena serve --port 0 --rate-limit off --seed 3 {options}")
         with started(command, self.env) as child:
             address = re.compile(r"http://127\.0\.0\.1:\d+(?=\s)")
             eventually(lambda: address.search(child.log) or child.process.poll() is not None)
             url = address.search(child.log)
             assert url, child.log
-            headers = {"Authorization": f"Bearer {key}"}
+            headers = {"Authorization": f"Bearer {FAKE_KEY}"}
             with httpx.Client(base_url=url[0], headers=headers, timeout=PATIENCE, trust_env=False) as client:
                 yield client
 
@@ -85,22 +90,3 @@ def finish_served_game(client):
     while client.get(game).json()["status"] == "active":
         for turn in client.get("/api/agent/games/pending").json():
             play_turn(client, turn)
-
-
-def stored(path):
-    return path.read_bytes().decode()
-
-
-def restore(dump, path):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(stored(dump))
-
-
-def without_new_keys(now, released):
-    """`now`, less the keys that were added to its objects since `released`."""
-    if isinstance(now, dict) and isinstance(released, dict):
-        return {key: without_new_keys(now[key], released[key]) for key in now if key in released}
-    if isinstance(now, list) and isinstance(released, list) and len(now) == len(released):
-        return [without_new_keys(*pair) for pair in zip(now, released, strict=True)]
-    return now

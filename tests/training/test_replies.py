@@ -16,7 +16,7 @@ from graph_agent.policies.loading import load_policy
 from graph_agent.training import GleeConfig, make_env, train
 from graph_agent.training.run.folder import open_run
 from tests.models.serving import Http, completion, scripted_model
-from tests.stored_data.running import FIRST, restore
+from tests.stored_data.stored import FIRST, restore
 from tests.training import scripts
 from tests.training.scripts import QUOTE, SMALLEST, over_http, password_config, relay, team
 from tests.training.test_language import ADD, CODING, answered

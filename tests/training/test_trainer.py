@@ -17,7 +17,7 @@ from graph_agent.models.usage import Usage
 from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, register_env, train
 from graph_agent.training.run import recorder
 from graph_agent.training.run.folder import open_run
-from tests.stored_data.running import FIRST, restore
+from tests.stored_data.stored import FIRST, restore
 from tests.training import scripts
 from tests.training.scripts import QUOTE, password_config, team
 from tests.training.test_plugins import Quiz

@@ -5,16 +5,8 @@ import json
 import pytest
 
 from tests.models.serving import scripted_model
-from tests.stored_data.running import (
-    EXPORTS,
-    FIRST,
-    Installed,
-    finish_served_game,
-    next_turn,
-    restore,
-    stored,
-    without_new_keys,
-)
+from tests.stored_data.running import EXPORTS, Installed, finish_served_game, next_turn
+from tests.stored_data.stored import FIRST, assert_export_as_released, assert_holds, facts, restore, stored
 
 REPLIES = json.loads(stored(FIRST / "home/replies.json"))
 
@@ -31,7 +23,7 @@ def ours(tmp_path):
     "name", [pytest.param(name, marks=[] if name == "games.jsonl" else [pytest.mark.slow]) for name in EXPORTS]
 )
 def test_each_export_is_what_the_release_printed(name, ours):
-    assert ours.glee_mcp(EXPORTS[name]) == stored(FIRST / f"home/{name}")
+    assert_export_as_released(ours.glee_mcp(EXPORTS[name]), FIRST / "home" / name)
 
 
 def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
@@ -39,7 +31,7 @@ def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
     with ours.tools() as tools:
         game = tools.call("game_state", game_id=game_id, full=True)
         replies = {"game_state": game, "stats": tools.call("stats"), "past_games": tools.call("past_games")}
-        assert without_new_keys(replies, REPLIES) == {tool: REPLIES[tool] for tool in replies}
+        assert_holds(replies, {tool: facts(REPLIES[tool]) for tool in replies})
         while game["status"] != "finished":
             game = tools.call("move", **tools.call("advise", game_id=game_id)["move"])
         newest, *older = tools.call("past_games")["games"]
@@ -72,7 +64,7 @@ def test_the_chats_agent_can_play_the_person_and_keeps_its_record(ours):
 def test_the_served_agents_key_works_and_finishes_its_open_game(ours):
     with ours.arena() as client:
         replies = {"served_turn": next_turn(client), "served_stats": client.get("/api/agent/stats").json()}
-        assert without_new_keys(replies, REPLIES) == {name: REPLIES[name] for name in replies}
+        assert_holds(replies, {name: facts(REPLIES[name]) for name in replies})
         finish_served_game(client)
         stats = client.get("/api/agent/stats").json()
     assert stats["active_games"] == 0

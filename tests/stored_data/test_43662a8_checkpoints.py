@@ -1,6 +1,5 @@
 """`eval` takes up the checkpoints that the first release left."""
 
-import csv
 import json
 import re
 import shutil
@@ -10,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.stored_data.running import FIRST, Installed, restore
+from tests.stored_data.running import Installed
+from tests.stored_data.stored import FIRST, records_in, restore
 
 RUNS = {"advisor": "advisor --games 12", "policy": "moody.py:strategy --games 20"}
 PLACES = {"rounds": 5, "payoff": 6, "opponent_payoff": 7, "percentile": 8, "fairness": 13}
@@ -40,11 +40,7 @@ def games_in(checkpoint):
 def evaluate(ours, name, options=""):
     """The rows of the games by id, and what stderr said."""
     _, said = ours.glee_agent(f"eval {RUNS[name]} --seed 7 --json --csv games.csv {options}")
-    return {row["game_id"]: row for row in csv.DictReader(Path("games.csv").read_text("utf-8").splitlines())}, said
-
-
-def played():
-    return set(Path("played.txt").read_text("utf-8").split())
+    return {row["game_id"]: row for row in records_in(Path("games.csv"))}, said
 
 
 @pytest.mark.parametrize(("name", "games"), [("policy", 60), pytest.param("advisor", 36, marks=pytest.mark.slow)])
@@ -58,7 +54,7 @@ def test_resume_keeps_a_checkpoints_games_and_plays_the_rest(name, games, ours):
             cell = rows[game_id][column]
             assert (float(cell) if cell else None) == pytest.approx(game[place], abs=1e-4)
     if name == "policy":
-        assert played() == rows.keys() - kept.keys()
+        assert ours.games_seen() == rows.keys() - kept.keys()
     assert not path.exists()
 
 
@@ -77,6 +73,6 @@ def test_without_resume_a_checkpoint_is_mentioned_and_left_alone(ours):
     path = restore_checkpoint(ours, "policy")
     kept = games_in(path)
     rows, said = evaluate(ours, "policy")
-    assert played() == rows.keys()
+    assert ours.games_seen() == rows.keys()
     assert "--resume" in said and re.search(rf"\b{len(kept)}\b", said)
     assert games_in(path) == kept
