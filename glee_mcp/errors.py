@@ -1,6 +1,7 @@
 """The errors that a person can act on. Each message is one line that names the cause and the fix."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any
 
 RETRYABLE_CODES = ("busy", "rate_limited", "unreachable", "no_reply", "server_error", "budget_full")
@@ -32,6 +33,11 @@ class StoreError(GleeError):
 
     code = "store"
     exit_status = 2
+
+
+def require_extra(extra: str, needed_for: str, *modules: str) -> None:
+    if not all(find_spec(module) for module in modules):
+        raise missing_extra(extra, needed_for)
 
 
 def missing_extra(extra: str, needed_for: str) -> UsageError:

@@ -139,4 +139,4 @@ _builder.add_edge(START, "observe")
 _builder.add_edge("decide", "submit")
 for _name in ("observe", "submit"):
     _builder.add_conditional_edges(_name, next_step, ["observe", "decide", END])
-game_graph = _builder.compile(name="game", checkpointer=False)
+game_graph = _builder.compile(name="game", checkpointer=False).with_config(NO_STEP_LIMIT)

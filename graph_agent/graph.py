@@ -216,7 +216,7 @@ def _start_game(session: Session, game_id: str) -> None:
 
 async def _play(session: Session, game_id: str) -> None:
     try:
-        await game_graph.ainvoke({"game_id": game_id}, NO_STEP_LIMIT, context=session)
+        await game_graph.ainvoke({"game_id": game_id}, context=session)
     except GleeError as error:
         if error.code in FATAL_CODES:
             session.abandon(error)

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from glee_mcp.processes import on_stop_signals
 from glee_mcp.settings import MAX_NAME_LENGTH, load_settings
 from glee_mcp.text import one_line
 from graph_agent.cli import options
@@ -68,6 +67,5 @@ def duel(
             if not no_browser:
                 start_thread(webbrowser.open, link)  # it may wait until the browser is closed
 
-        loop, stop = asyncio.new_event_loop(), asyncio.Event()
-        with on_stop_signals(lambda _: loop.is_closed() or loop.call_soon_threadsafe(stop.set)):
-            run_blocking(play_duel(session, order, on_link, stop), loop)
+        stop = asyncio.Event()
+        run_blocking(play_duel(session, order, on_link, stop), lambda _: stop.set())

@@ -133,7 +133,7 @@ def evaluate(
     fewest, seconds = 2 if round_robin else 1, environment.turn_seconds
 
     def check(policy: Policy) -> None:
-        run_blocking(policy.check_unassisted(spending) if unassisted else policy.check(spending))
+        run_blocking(policy.check(spending, unassisted))
 
     entries = Entries(specs, rival, model, check, skip_broken=skip_broken, fewest=fewest, seconds=seconds)
 

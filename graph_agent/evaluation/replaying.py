@@ -59,7 +59,7 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
         if plan.unassisted and policy.assistance:
             raise UsageError(f"This run was --unassisted: {policy.name} {policy.assistance}")
         other = _other_side(run, kept, row, loaded, news)
-        run_blocking(policy.check_unassisted(Spending()) if plan.unassisted else policy.check(Spending()))
+        run_blocking(policy.check(Spending(), plan.unassisted))
         game, moves, calls = play_again(kept, row.player, policy, other, news)
     difference = first_difference(kept.moves, moves)
     was = plan.names[row.policy]

@@ -6,7 +6,6 @@ import math
 import re
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,7 +33,6 @@ CHECK_TRIES = 3
 CHARACTERS_PER_TOKEN = 4
 """OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
-_PROBE = {"title": "ready", "type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]}
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
 _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
 
@@ -101,32 +99,22 @@ class Chat:
             self._connect()
         return self._answer(_Request(system, user, schema))
 
-    async def check(
-        self,
-        spending: Spending,
-        system: str = "You answer in JSON.",
-        user: str = 'Answer {"ready": true}',
-        schema: Json | None = _PROBE,
-        is_usable: Callable[[str], bool] = bool,
-    ) -> None:
+    async def check(self, spending: Spending, system: str, user: str, schema: Json | None) -> None:
         """Before a run, find a wrong key, name or address, a model that gives nothing usable, and a void cost limit.
 
-        `system`, `user` and `schema` are a request like the run's own, and `is_usable` says whether an answer's text
-        would do. After `CHECK_TRIES` replies of which none does, `ProviderError` gives the cause. A busy provider is
-        waited for, as in a run. A `runnable` is not asked.
+        `system`, `user` and `schema` are a request like the run's own. A busy provider is waited for, as in a run.
+        A `runnable` is not asked.
         """
         if self.runnable is None:
             self._provider = None  # the key may have been put right since the last run
-            await self._expect_usable(spending, system, user, schema, is_usable)
+            await self._expect_answer(spending, system, user, schema)
         if spending.max_cost is not None and self.usage.cost is None and self._cost(Tokens(1, 1)) is None:
             raise UsageError(
                 f"{self} has no known price, so --max-cost could never stop it. "
                 "Use --token-budget, or give the player an input_price and an output_price."
             )
 
-    async def _expect_usable(
-        self, spending: Spending, system: str, user: str, schema: Json | None, is_usable: Callable[[str], bool]
-    ) -> None:
+    async def _expect_answer(self, spending: Spending, system: str, user: str, schema: Json | None) -> None:
         retry, outages, tries = RetryPolicy.for_outage(self.spec.timeout), 0, 0
         failed = Usage()
         while tries < CHECK_TRIES:
@@ -143,17 +131,19 @@ class Chat:
                 self._warn_once(f"{error} Waiting for it before the first game.")
                 await asyncio.sleep(retry.pause(outages))
                 continue
-            if reply.kind == "answer" and is_usable(reply.text):
+            if reply.text:
                 return
             tries += 1
+        raise ProviderError(self.why_unusable(reply))
+
+    def why_unusable(self, reply: Reply) -> str:
+        """The cause and the fix, when `reply` is the last of `CHECK_TRIES` without an answer."""
         cause = {
             "unfinished": f"was cut off ({reply.detail}). Raise max_tokens, or lower reasoning_effort.",
             "refusal": f"was withheld by the provider ({reply.detail}). Check its content filter, and the prompt.",
-            "answer": f"was '{shown(reply.text)}'. Check the system prompt, or choose an abler model."
-            if reply.text
-            else "was empty, or all thinking. Check the server's chat template and reasoning settings.",
+            "answer": "was empty, or all thinking. Check the server's chat template and reasoning settings.",
         }[reply.kind]
-        raise ProviderError(f"{self} gave nothing usable in {CHECK_TRIES} tries. Its last reply {cause}")
+        return f"{self} gave nothing usable in {CHECK_TRIES} tries. Its last reply {cause}"
 
     def _connect(self) -> ProviderClient:
         with _BUILDING:
@@ -242,7 +232,7 @@ class Chat:
 
     def _learn_of_schemas(self, wanted: Json | None, sent: Json | None, reply: Reply) -> None:
         if reply.text and sent is not None:
-            self._took_a_schema |= sent is not _PROBE  # which is simpler than any turn's
+            self._took_a_schema = True
         elif reply.text and wanted is not None and not self._took_a_schema:
             self._takes_schemas = False
             self._warn_once(f"{self} takes no output schema, so its replies are read as text.")

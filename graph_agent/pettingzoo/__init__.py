@@ -1,10 +1,9 @@
 """The games as a PettingZoo environment. This module imports without the extra `pettingzoo`."""
 
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.errors import UsageError, missing_extra
+from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.games import GameSettings, chosen_families
 from glee_mcp.text import one_line
 from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families, seats_for
@@ -35,8 +34,7 @@ def pettingzoo_env(
         render_mode: `human` prints each move as it is made. Otherwise `render` returns the game as text.
         settings: What is not to be drawn, such as `delta_1=0.8` or `max_rounds="open"`.
     """
-    if not find_spec("pettingzoo"):
-        raise missing_extra("pettingzoo", "pettingzoo_env")
+    require_extra("pettingzoo", "pettingzoo_env", "pettingzoo")
     from pettingzoo.utils import OrderEnforcingWrapper
 
     from graph_agent.pettingzoo.environment import GleeEnv

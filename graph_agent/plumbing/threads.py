@@ -6,7 +6,11 @@ import threading
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
+from functools import partial
 from typing import Any, TypeVar
+
+from glee_mcp.processes import on_stop_signals
 
 T = TypeVar("T")
 
@@ -42,21 +46,27 @@ def result_of(outcome: Future[T], seconds: float | None = None) -> T:
     return outcome.result(0)
 
 
-def run_blocking(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
+def run_blocking(work: Coroutine[Any, Any, T], on_signal: Callable[[int], object] | None = None) -> T:
     """Run a coroutine to its end from blocking code. Ctrl+C cancels it, and waits for its cleanup.
 
-    It gets a thread of its own, since the caller's may already run an event loop, as in a notebook.
+    It gets a thread of its own, since the caller's may already run an event loop, as in a notebook. With
+    `on_signal`, that is called on the coroutine's loop for each signal to stop, and nothing is cancelled.
     """
-    loop = loop or asyncio.new_event_loop()
-    task = loop.create_task(work)
-    outcome: Future[T] = start_thread(_run_and_close, loop, task)
-    try:
-        return result_of(outcome)
-    except KeyboardInterrupt:
+    loop = asyncio.new_event_loop()
+
+    def on_loop(function: Callable[..., object], *arguments: object) -> None:
         if not loop.is_closed():
-            loop.call_soon_threadsafe(task.cancel)
-        wait([outcome])
-        raise
+            loop.call_soon_threadsafe(function, *arguments)
+
+    task = loop.create_task(work)
+    with on_stop_signals(partial(on_loop, on_signal)) if on_signal else nullcontext():
+        outcome: Future[T] = start_thread(_run_and_close, loop, task)
+        try:
+            return result_of(outcome)
+        except KeyboardInterrupt:
+            on_loop(task.cancel)
+            wait([outcome])
+            raise
 
 
 def run_inline(work: Coroutine[Any, Any, T]) -> T:

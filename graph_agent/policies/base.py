@@ -90,12 +90,8 @@ class Policy(ABC):
         """Another try after `refused` was refused for `reason`; None to have `decide` asked again."""
         return None
 
-    async def check(self, spending: Spending) -> None:  # noqa: B027 (most policies have nothing to check)
+    async def check(self, spending: Spending, unassisted: bool = False) -> None:  # noqa: B027 (most have no check)
         """Raise a `GleeError` before any game starts if the policy cannot play, or cannot keep to `spending`."""
-
-    async def check_unassisted(self, spending: Spending) -> None:
-        """`check`, for a run whose turns are `as_unassisted`."""
-        await self.check(spending)
 
     def describe(self) -> str | None:
         """Text that changes whenever its play does, and holds no key. None where a user's code has a say."""

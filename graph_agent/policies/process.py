@@ -11,7 +11,7 @@ import sys
 import time
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, cast
 
 from glee_mcp import processes
 from glee_mcp.errors import GleeError, UsageError
@@ -21,7 +21,7 @@ from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import result_of, start_thread
 from graph_agent.policies.base import Decision, Policy
-from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, check_policy, decide, loaded_policy
+from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, call_method, loaded_policy
 from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
 
 log = logging.getLogger(__name__)
@@ -57,13 +57,10 @@ class ProcessPolicy(Policy):
         return sum(self._usages.copy().values(), Usage())
 
     async def decide(self, game: PendingGame) -> Decision:
-        return await self.worker.call(decide, self, game)
+        return cast(Decision, await self.worker.call(call_method, self, "decide", game))
 
-    async def check(self, spending: Spending) -> None:
-        await self.worker.call(check_policy, self, spending)
-
-    async def check_unassisted(self, spending: Spending) -> None:
-        await self.worker.call(check_policy, self, spending, True)
+    async def check(self, spending: Spending, unassisted: bool = False) -> None:
+        await self.worker.call(call_method, self, "check", spending, unassisted)
 
     def close(self) -> None:
         self.worker.close()

@@ -13,13 +13,11 @@ from contextlib import suppress
 from typing import Any, BinaryIO, ClassVar, NamedTuple, NoReturn, TextIO
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import PendingGame
 from glee_mcp.processes import ignore_terminal_signals
 from glee_mcp.text import known_keys
-from graph_agent.models.usage import Spending
 from graph_agent.plumbing.threads import background_loop, start_thread
 from graph_agent.plumbing.tracebacks import cause_of
-from graph_agent.policies.base import Decision, Policy, PolicyKind
+from graph_agent.policies.base import Policy, PolicyKind
 from graph_agent.policies.user_code import import_policy
 from graph_agent.policies.workers import Job, run_job
 
@@ -43,12 +41,8 @@ def loaded_policy() -> Policy:
     return _policy
 
 
-async def decide(policy: Policy, game: PendingGame) -> Decision:
-    return await policy.decide(game)
-
-
-async def check_policy(policy: Policy, spending: Spending, unassisted: bool = False) -> None:
-    await (policy.check_unassisted if unassisted else policy.check)(spending)
+async def call_method(policy: Policy, name: str, *arguments: object) -> object:
+    return await getattr(policy, name)(*arguments)
 
 
 class _Output:

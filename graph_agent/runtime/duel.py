@@ -7,7 +7,7 @@ from contextlib import suppress
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, GameSettings, Json, chosen_families
 from glee_mcp.text import one_line
-from graph_agent.game_graph import NO_STEP_LIMIT, game_graph
+from graph_agent.game_graph import game_graph
 from graph_agent.runtime.session import Session
 
 REMATCH_SECONDS = 0.5
@@ -59,14 +59,10 @@ async def _play(session: Session, order: Json, on_link: Callable[[str], object])
     on_link(lobby["games"][0]["link"])
     while not session.failure:
         for game_id in {*(game["game_id"] for game in lobby["games"]), *lobby["waiting"]} - session.tasks.keys():
-            session.tasks[game_id] = asyncio.create_task(_play_game(session, game_id))
+            session.tasks[game_id] = asyncio.create_task(game_graph.ainvoke({"game_id": game_id}, context=session))
         await asyncio.sleep(REMATCH_SECONDS)
         for task in session.tasks.values():
             if task.done():
                 task.result()
         lobby = await session.server.call("pending_games", {"wait_seconds": 0})
     raise session.failure
-
-
-async def _play_game(session: Session, game_id: str) -> None:
-    await game_graph.ainvoke({"game_id": game_id}, NO_STEP_LIMIT, context=session)

@@ -5,7 +5,6 @@ import signal
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GivenSettings
-from glee_mcp.processes import on_stop_signals
 from glee_mcp.settings import load_settings
 from graph_agent.context import Context
 from graph_agent.graph import graph
@@ -87,16 +86,13 @@ async def arun(
 
 def play_blocking(session: Session) -> RunSummary:
     """Play on a thread of its own, which leaves this one for signals."""
-    loop = asyncio.new_event_loop()
 
     def on_signal(number: int) -> None:
         # Only a second Ctrl+C is meant: a supervisor or a closing shell can deliver its one signal twice.
-        if not loop.is_closed():
-            why = "Ctrl+C (again to stop at once)" if number == signal.SIGINT else "asked to stop"
-            loop.call_soon_threadsafe(session.interrupt, why, number == signal.SIGINT)
+        why = "Ctrl+C (again to stop at once)" if number == signal.SIGINT else "asked to stop"
+        session.interrupt(why, insists=number == signal.SIGINT)
 
-    with on_stop_signals(on_signal):
-        return run_blocking(_play(session), loop)
+    return run_blocking(_play(session), on_signal)
 
 
 def _session(plan: Context, strategy: PolicySpec, poll_interval: float, seed: int | None, own_loop: bool) -> Session:

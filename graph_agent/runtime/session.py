@@ -79,7 +79,7 @@ class Session:
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
         parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags, *self.server_flags)
         self.server = Connection(parameters, self._saw_meta)
-        self.tasks: dict[str, asyncio.Task[None]] = {}
+        self.tasks: dict[str, asyncio.Task[Any]] = {}
         """The games in flight, by id."""
         self.seen: set[str] = set()
         self.started = Counter(dict.fromkeys(plan.families, 0))

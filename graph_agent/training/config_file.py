@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from glee_mcp.errors import UsageError
-from glee_mcp.text import one_line, read_text, redact
+from glee_mcp.text import one_line, read_text
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.user_code import import_file
 from graph_agent.training.config import BaseConfig, as_config
@@ -53,5 +53,5 @@ def _import_plugin(plugin: str, folder: Path, source: Path) -> str:
             sys.path.append(str(folder))
         importlib.import_module(plugin)
     except (Exception, SystemExit) as error:
-        raise UsageError(f"{place} failed to load: {redact(cause_of(error))}. Mend it, or install it.") from None
+        raise UsageError(f"{place} failed to load: {cause_of(error)}. Mend it, or install it.") from None
     return plugin

@@ -5,7 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeVar
 
 from glee_mcp.errors import UsageError
-from glee_mcp.text import one_line, redact
+from glee_mcp.text import one_line
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.training.config import BaseConfig, as_config
 from graph_agent.training.environment import BaseEnvironment
@@ -76,7 +76,7 @@ def environment_class(name: str) -> type[BaseEnvironment]:
             loaded = point.load()
         except Exception as error:
             raise UsageError(
-                f"The environment '{name}' ({point.value}) failed to load: {redact(cause_of(error))}. "
+                f"The environment '{name}' ({point.value}) failed to load: {cause_of(error)}. "
                 "Mend or reinstall its package."
             ) from error
         return _registered.get(name) or _checked(loaded, name)

@@ -55,7 +55,7 @@ def test_a_providers_passing_failures_are_retried_and_unscored(monkeypatch):
 
 def test_a_policy_that_fails_its_check_plays_no_game():
     class Keyless(Paid):
-        async def check(self, spending):
+        async def check(self, spending, unassisted=False):
             raise ProviderError("The key is wrong.")
 
     policy = Keyless()

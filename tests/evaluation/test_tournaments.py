@@ -15,7 +15,7 @@ MISSING = "no_such_module:strategy"
 
 
 class Unready(FunctionPolicy):
-    async def check(self, spending):
+    async def check(self, spending, unassisted=False):
         raise UsageError("It has no key.")
 
 

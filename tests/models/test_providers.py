@@ -149,7 +149,7 @@ async def test_the_request_for_every_kind_of_turn_is_valid_by_the_providers_own_
 async def test_the_check_fails_on_a_wrong_key_or_name_without_showing_the_key(provider, status, words):
     with scripted_model(lambda request: refusal(status, f"Bad: {KEY}\x1b[2J\nreally")) as server:
         with pytest.raises(ProviderError, match=words) as raised:
-            await chat(server, provider).check(Spending())
+            await chat(server, provider).check(Spending(), "s", "u", SCHEMA)
         assert len(server.requests) == (2 if status == 400 else 1)
     assert KEY not in "".join(traceback.format_exception(raised.value)) and str(raised.value).isprintable()
 
@@ -158,7 +158,7 @@ async def test_the_check_fails_on_a_wrong_key_or_name_without_showing_the_key(pr
 async def test_the_check_fails_where_no_server_listens(provider):
     spec = ModelSpec(provider, MODELS[provider], api_key=KEY, base_url=f"http://127.0.0.1:{free_port()}", timeout=5)
     with pytest.raises(ProviderError, match="cannot be reached"):
-        await Chat(spec).check(Spending())
+        await Chat(spec).check(Spending(), "s", "u", SCHEMA)
 
 
 @every_provider
@@ -266,15 +266,15 @@ async def test_anthropics_thinking_is_not_read_as_the_answer():
 async def test_a_known_price_lets_a_cost_limit_pass(provider, spec, reported, cost):
     with scripted_model(lambda request: Http(200, completion(request, "{}", **reported))) as server:
         model = chat(server, provider, **spec)
-        await model.check(Spending(max_cost=1))
+        await model.check(Spending(max_cost=1), "s", "u", SCHEMA)
     assert model.usage == Usage(1, 100, 20, pytest.approx(cost))
 
 
 async def test_a_cost_limit_with_an_unknown_price_is_refused():
     with scripted_model(lambda request: "{}") as server:
-        await chat(server, model="mine").check(Spending(token_budget=10))
+        await chat(server, model="mine").check(Spending(token_budget=10), "s", "u", SCHEMA)
         with pytest.raises(UsageError, match="no known price"):
-            await chat(server, model="mine").check(Spending(max_cost=1))
+            await chat(server, model="mine").check(Spending(max_cost=1), "s", "u", SCHEMA)
 
 
 async def test_an_answer_that_comes_too_late_is_still_billed():

@@ -145,11 +145,9 @@ class LangChainNegotiationAgent(Policy):
         name = coaching_prompt(self.system_prompt, self.system_prompts)
         return name and f"has the built-in prompt '{name}', which coaches. Leave the prompt out, or give your own."
 
-    async def check(self, spending: Spending) -> None:
-        await self._chat.check(spending, *self._request(self._question(_check_turn())))
-
-    async def check_unassisted(self, spending: Spending) -> None:
-        await self._chat.check(spending, *self._request(self._question(as_unassisted(_check_turn()))))
+    async def check(self, spending: Spending, unassisted: bool = False) -> None:
+        turn = Match.start("bargaining", CHECK_GAME, 0).pending("check")
+        await self._chat.check(spending, *self._request(self._question(as_unassisted(turn) if unassisted else turn)))
 
     async def decide(self, game: PendingGame) -> Decision:
         question = self._question(game)
@@ -202,10 +200,6 @@ class LangChainNegotiationAgent(Policy):
 
     async def _ask(self, question: MoveQuestion, refusal: str = "") -> Decision:
         return question.read(await self._chat.ask(*self._request(question, refusal)))
-
-
-def _check_turn() -> PendingGame:
-    return Match.start("bargaining", CHECK_GAME, 0).pending("check")
 
 
 def _as_error(fault: Fault) -> PolicyError:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.errors import UsageError
+from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.games import (
     FAMILIES,
     PLATFORM_FAMILIES,
@@ -30,19 +30,17 @@ from graph_agent.models.errors import PolicyError
 from graph_agent.models.responses import Reply
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.llm.agent import LangChainNegotiationAgent
-from graph_agent.policies.llm.player_files import PROMPT_SUFFIXES
+from graph_agent.policies.llm.player_files import FILE_VERSION, PROMPT_SUFFIXES
 from graph_agent.policies.llm.system_prompts import BY_FAMILY
 from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.runner import Attempt, PolicyRunner
 from graph_agent.prompts import FOR_FAMILY, SYSTEM_PROMPT_GENERIC
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import MOST_TASKS, BaseConfig
-from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import Trajectory
 from graph_agent.training.environments.turns import Episode, TurnEnvironment
 
 POLICY_FILE = "policy.toml"
-PLAYER_FILE_VERSION = 1
 FIELD = "house"
 
 
@@ -146,7 +144,7 @@ class GleeEnvironment(TurnEnvironment):
         return Trajectory(task, steps, _rank(game), _review(game))
 
     def export(self, policies: dict[str, str]) -> dict[str, str]:
-        require_extra("Writing a policy file", "tomli_w")
+        require_extra("train", "Writing a policy file", "tomli_w")
         import tomli_w
 
         table: dict[str, dict[str, str]] = {}
@@ -164,7 +162,7 @@ class GleeEnvironment(TurnEnvironment):
             {"api_key"} | ({"timeout"} - model.model_fields_set) | (set() if model.reason_first else {"reason_first"})
         )
         player = {
-            "version": PLAYER_FILE_VERSION,
+            "version": FILE_VERSION,
             "agent_id": "untrained" if untrained else f"trained-{zlib.crc32(ascii(policies).encode()):08x}",
             **model.model_dump(exclude=unwanted, exclude_none=True),
             "hybrid": self.config.hybrid,

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from glee_mcp.errors import require_extra
 from glee_mcp.games import Json
 from graph_agent.training.config import BaseConfig
-from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import numbered
 from graph_agent.training.environments.turns import Episode, TurnEnvironment, chosen_word
 
@@ -44,7 +44,7 @@ class PistonballEnvironment(TurnEnvironment):
     )
 
     def __init__(self, config: PistonballConfig) -> None:
-        require_extra("Pistonball", "pettingzoo", "pygame", "pymunk")
+        require_extra("train", "Pistonball", "pettingzoo", "pygame", "pymunk")
         super().__init__(config)
         self.config, self.num_agents = config, config.num_pistons
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from glee_mcp.errors import GleeError
-from glee_mcp.text import redact
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.training.client import map_in_threads
@@ -55,6 +54,6 @@ class EpisodeRunner:
             raise
         except Exception as error:
             raise GleeError(
-                f"{type(self._env).__name__} failed on task {named.name}: {redact(cause_of(error))}. "
+                f"{type(self._env).__name__} failed on task {named.name}: {cause_of(error)}. "
                 "Mend it and run again: the finished work is kept."
             ) from error

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from glee_mcp.errors import GleeError, StoreError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.text import csv_cell
+from graph_agent.models.usage import UsageTotals
 from graph_agent.training.config import BaseConfig, LLMConfig
 from graph_agent.training.run.results import Iteration, best_policies
 from graph_agent.training.run.store import FILE_NAME, RunStore
@@ -28,7 +29,7 @@ _MAY_CHANGE = frozenset(
 """The settings that may change on a resume, since no stored episode depends on them."""
 _REPLACEABLE_MODELS = ("critic_llm", "optimizer_llm")
 _CURVE = ("iteration", "outcome", "train_before", "train_after", "rewrite_validation", "validation", "agents")
-_USAGE = ("calls", "input_tokens", "output_tokens", "cost")
+_USAGE = tuple(UsageTotals.__annotations__)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ and the store answers for the episodes and calls that an unfinished iteration ha
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
@@ -143,7 +142,7 @@ class GepaAdapter:
     def _between_iterations(self, gepa_state: object) -> bool:
         """Commit the last iteration, and return whether to stop. gepa would swallow a callback's errors."""
         if self._record:
-            self._record["usage"] = asdict(self._run.recorder.spent)
+            self._record["usage"] = self._run.recorder.spent.totals()
             self._run.commit(self._record)
         self._run.reserve_test_budget(self._run.best_policies())
         self._record = blank_iteration(len(self._run.history), self._run.history[-1]["validation"])

@@ -106,11 +106,7 @@ class CallRecorder:
                 self._actor_has_answered = True
             if reply.text or not is_check:
                 return reply
-        fix = 'Raise its "max_tokens"; thinking counts too.' if reply.kind == "unfinished" else "Try another model."
-        raise ProviderError(
-            f"The {request.role}'s model {chat} gave nothing usable in {CHECK_TRIES} tries "
-            f"({redact(reply.detail) or 'its replies were empty'}). {fix}"
-        )
+        raise ProviderError(f"The {request.role}'s model {chat.why_unusable(reply)}")
 
     def _ask(self, chat: Chat, request: ModelRequest, key: str, phase: str, is_check: bool) -> Reply:
         retry, failures = RetryPolicy.for_outage(chat.spec.timeout), 0

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from glee_mcp.statistics import Mean
 from graph_agent.models.reply_counts import ReplyCounts, no_move_warning
-from graph_agent.models.usage import Usage
+from graph_agent.models.usage import Usage, UsageTotals
 
 FORMAT = 1
 """Of `result.json`."""
@@ -45,8 +45,8 @@ class Iteration(TypedDict):
     rewrite_validation: float | None
     validation: float
     """The mean reward of the best prompts after this iteration."""
-    usage: dict[str, float | None]
-    """The fields of the whole run's `Usage` so far."""
+    usage: UsageTotals
+    """The whole run's, so far."""
 
 
 def blank_iteration(number: int, validation: float) -> Iteration:
@@ -60,7 +60,7 @@ def blank_iteration(number: int, validation: float) -> Iteration:
         train_after=None,
         rewrite_validation=None,
         validation=validation,
-        usage={},
+        usage=Usage().totals(),
     )
 
 
@@ -126,7 +126,7 @@ class TrainingResult:
             "iterations": len(self.history[1:]),
             "kept": sum(record["outcome"] == "kept" for record in self.history),
             "test": self.test and asdict(self.test),
-            "usage": {role: asdict(usage) for role, usage in self._usage_with_total().items()},
+            "usage": {role: usage.totals() for role, usage in self._usage_with_total().items()},
             "replies": self.replies,
             "policies": self.policies,
             "run_dir": str(self.run_dir),

@@ -3,18 +3,16 @@
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
-from glee_mcp.errors import UsageError
+from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.text import one_line
 from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, to_stderr
 from graph_agent.training.config import BaseConfig, as_config, given_settings
 from graph_agent.training.config_file import load_config
 from graph_agent.training.conformance import checked_policies, checked_tasks
-from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.registry import config_of, make_env
 from graph_agent.training.run import folder
@@ -41,7 +39,7 @@ class Trainer:
         *,
         progress: Callable[[str], None] | None = to_stderr,
     ) -> None:
-        require_extra("Training", "gepa")
+        require_extra("train", "Training", "gepa")
         own = config_of(env)
         if own is None and config is None:
             raise UsageError("Trainer needs a config: give one, or make the environment with make_env.")
@@ -124,7 +122,7 @@ def _optimize(run: TrainingRun) -> Status:
         run.reserve_test_budget(run.best_policies())
         if not run.history:
             record = blank_iteration(0, fmean(run.episodes.rewards(run.initial, run.tasks["validation"], "validation")))
-            record.update({"outcome": "start", "rewrites": run.initial, "usage": asdict(run.recorder.spent)})
+            record.update({"outcome": "start", "rewrites": run.initial, "usage": run.recorder.spent.totals()})
             run.commit(record)
         GepaAdapter(run).optimize()
     except OverBudget as limit:

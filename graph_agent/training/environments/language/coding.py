@@ -13,10 +13,9 @@ from pathlib import Path
 
 from pydantic import Field
 
-from glee_mcp.errors import UsageError
+from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.games import Json
 from glee_mcp.text import one_line, redact
-from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environments.language.child_process import start_script
 from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
@@ -44,7 +43,7 @@ class Coding(TaskType[_CodingTask]):
                 "Coding tasks run model-written code on this machine, with your rights and in no sandbox. "
                 'To allow that, set "allow_code_execution": true, best inside a container.'
             )
-        require_extra("Checking code", "human_eval")
+        require_extra("train", "Checking code", "human_eval")
         self.seconds = seconds
 
     def task_text(self, task: _CodingTask) -> str:

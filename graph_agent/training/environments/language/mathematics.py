@@ -8,9 +8,8 @@ import weakref
 
 from pydantic import AliasChoices, Field
 
-from glee_mcp.errors import GleeError
+from glee_mcp.errors import GleeError, require_extra
 from glee_mcp.games import Json
-from graph_agent.training.dependencies import require_extra
 from graph_agent.training.environments.language.child_process import start_script
 from graph_agent.training.environments.language.tasks import TaskSchema, TaskType, Text
 
@@ -33,7 +32,7 @@ class Mathematics(TaskType[_MathTask]):
     scoring = "The reward is 1 if its answer equals the right one, or else 0."
 
     def __init__(self) -> None:
-        require_extra("Checking mathematics", "math_verify")
+        require_extra("train", "Checking mathematics", "math_verify")
         self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
 

@@ -184,13 +184,12 @@ async def test_an_answer_that_is_empty_only_under_a_schema_ends_the_schema(provi
         (ending("length", THOUGHT), "cut off.*Raise max_tokens"),
         (ending("content_filter", ""), r"withheld by the provider \(content_filter\)"),
         ("<think>Hm.", "empty, or all thinking"),
-        ("Gladly!", "was 'Gladly!'"),
         (error_in_choice(code=502, message="Upstream is down."), r"is failing \(502 Upstream is down\)"),
     ],
 )
 async def test_the_check_stops_with_the_cause_if_nothing_usable_comes_back(reply, words):
     with scripted_model(in_turn(reply)) as server, pytest.raises(ProviderError, match=words):
-        await chat(server, timeout=2).check(Spending(), "s", "u", SCHEMA, lambda text: "{" in text)
+        await chat(server, timeout=2).check(Spending(), "s", "u", SCHEMA)
 
 
 async def test_the_check_outlasts_a_short_outage_and_one_bad_reply():
