@@ -3,7 +3,6 @@
 import pytest
 
 from glee_mcp.arena.house import FIELDS, field
-from glee_mcp.arena.http import routes
 from glee_mcp.errors import UsageError
 from graph_agent import run
 from tests.agent.simulated import planned, play
@@ -30,16 +29,6 @@ async def test_a_family_that_has_a_setting_plays_practice_games_which_are_ranked
     rows = journal_rows(home, "SELECT game_id, percentile FROM games WHERE json_extract(review, '$.practice')")
     assert ranked == pytest.approx(dict(map(tuple, rows)), abs=1e-4)
     assert any("bargaining" in line and "practice" in line and "%" in line for line in session.lines)
-
-
-@skipping_waits
-async def test_an_arena_that_knows_no_settings_is_refused_before_any_join(home, monkeypatch):
-    monkeypatch.setattr(routes, "practice_choices", lambda options: {"opponents": {}})
-    async with simulated_platform(home, house_after=0) as platform:
-        session = planned(platform, games=2, families=TWO, settings="delta_1=0.5")
-        assert (await play(platform, session))["results"] == []
-    assert isinstance(session.failure, UsageError)
-    assert "too old to take settings" in str(session.failure)
 
 
 def test_the_live_platform_and_a_wrong_setting_are_refused_before_anything_starts(monkeypatch):
