@@ -27,7 +27,7 @@ def hosts_of(glee_mcp):
 
 def test_doctor_lists_the_hosts_that_have_an_entry_and_no_others(glee_mcp):
     write("~/.cursor/mcp.json", '{"broken, and not ours"')
-    write("~/.gemini/settings.json", {"mcp": {"allowed": ["docs", "GLEE"], "excluded": ["other"]}})
+    write("~/.gemini/settings.json", {"mcp": {"allowed": [], "excluded": ["other"]}})
     assert hosts_of(glee_mcp) == (0, ["  ok   No host has an entry. To add one, run: glee-mcp install HOST"])
     hosts = [host for host in HOSTS.values() if host.name != "cursor"]
     for host in hosts:
@@ -39,7 +39,7 @@ def test_doctor_lists_the_hosts_that_have_an_entry_and_no_others(glee_mcp):
     ("host", "file", "content", "words"),
     [
         ("gemini", "~/.gemini/settings.json", {"mcp": {"allowed": ["docs"]}}, ("mcp.allowed", 'Add "glee"')),
-        ("gemini", "~/.gemini/settings.json", {"mcp": {"allowed": []}}, ("mcp.allowed",)),
+        ("gemini", "~/.gemini/settings.json", {"mcp": {"allowed": ["GLEE"]}}, ("mcp.allowed",)),
         ("gemini", ".gemini/settings.json", {"mcp": {"excluded": ["glee"]}}, ("mcp.excluded", 'Take "glee" out')),
         ("gemini", "~/.gemini/mcp-server-enablement.json", OFF, ("gemini mcp enable glee",)),
         ("gemini", ".gemini/settings.json", {"mcpServers": {"glee": OLD}}, ("shadowed", "/gone/python", "--config")),

@@ -26,12 +26,11 @@ def _claude_code(path: Path, document: dict[str, Any], command: list[str]) -> It
 
 
 def _gemini(path: Path, document: dict[str, Any], command: list[str]) -> Iterator[str]:
-    def lists_us(key: str) -> bool:
-        return NAME in (str(name).strip().lower() for name in list_at(document, "mcp", key))
-
-    if isinstance(object_at(document, "mcp").get("allowed"), list) and not lists_us("allowed"):
+    # As a session reads these lists. `gemini mcp list` differs: it ignores case, and an empty list blocks all.
+    allowed = list_at(document, "mcp", "allowed")
+    if allowed and NAME not in allowed:
         yield f'{NAME} is blocked by mcp.allowed in {path}. Add "{NAME}" to that list.'
-    if lists_us("excluded"):
+    if NAME in list_at(document, "mcp", "excluded"):
         yield f'{NAME} is blocked by mcp.excluded in {path}. Take "{NAME}" out of that list.'
     if object_at(document, NAME).get("enabled") is False:
         yield f"{NAME} is switched off in {path}. Run: gemini mcp enable {NAME}"
