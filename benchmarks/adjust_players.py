@@ -5,7 +5,7 @@ import random
 
 from glee_mcp.arena.house.calibrated.seller_messages import classify_message
 from glee_mcp.games import OTHER
-from glee_mcp.games.negotiation import profit
+from glee_mcp.games.negotiation.state import profit
 
 PITCHES = (
     "A great unit, I recommend it.",

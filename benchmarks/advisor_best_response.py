@@ -18,7 +18,7 @@ from unittest.mock import patch
 
 from glee_mcp.advisor import strategy
 from glee_mcp.games import Action, Json
-from glee_mcp.games.negotiation import SCALES
+from glee_mcp.games.negotiation.state import SCALES
 from scripts.fit_advisor.best_response import SEARCH_SCALE, ResponseSearch
 
 FAMILIES = ("bargaining", "negotiation")

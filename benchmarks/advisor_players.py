@@ -9,10 +9,10 @@ from glee_mcp.advisor.haggling.belief import LAST_OFFERS
 from glee_mcp.advisor.persuasion.seller import PITCH, WARNING
 from glee_mcp.advisor.persuasion.seller_messages import read_message
 from glee_mcp.arena.house import Opponent
-from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.games import OTHER, Action, Json, Match, Player
-from glee_mcp.games.bargaining import DELTA
-from glee_mcp.games.negotiation import VALUES, profit
+from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games.bargaining.theory import equilibrium_share
+from glee_mcp.games.negotiation.state import VALUES, profit
 from scripts.fit_advisor.haggling import SCALE, bargaining_probes, negotiation_probes
 from scripts.fit_advisor.probing import trace
 

@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, classify_message
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player, scale_of
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
+from glee_mcp.games.negotiation.state import scale_of
 
 RATE_TARGET, CELL_TARGET = 0.08, 0.06
 LEVELS = (5, 10, 25, 50, 75, 90, 95)

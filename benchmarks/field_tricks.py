@@ -12,7 +12,7 @@ from statistics import fmean, stdev
 from glee_mcp.arena.house import FIELDS, Field, game_rating
 from glee_mcp.arena.house.calibrated.seller_messages import classify_message
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
-from glee_mcp.games.negotiation import profit
+from glee_mcp.games.negotiation.state import profit
 
 Trick = Callable[[Json, Player], Action]
 LIMITS = {"bargaining": 2200, "negotiation": 2450, "persuasion": 2200}

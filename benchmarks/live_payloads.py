@@ -93,7 +93,7 @@ class Table:
         """Play into a recorded view. Its hidden fields are those of a configuration that fits, and gives `result`."""
         family, view = FAMILIES[game["game_family"]], game["game_state"]
         qualities = [row.get("quality", "low") for row in view["history"]] + [view.get("current_quality", "low")]
-        moves = [(player, action) for _, player, action in family.moves(view)]
+        moves = [(player, action) for _, player, action, *_ in family.moves(view)]
         result = result or view.get("result")
         for config in family.grid():
             if all(view.get(key, value) == value for key, value in config.items()):

@@ -9,8 +9,8 @@ import re
 from statistics import fmean
 
 from glee_mcp import advisor
-from glee_mcp.arena.levels import FIELD, STRENGTHS, OpponentChoice, opponent_choices
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json, Match, Player
+from glee_mcp.arena.levels import FIELD, HARD, STRENGTHS, OpponentChoice, opponent_choices
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json, Match, Player, play
 
 GAMES = 1000
 """A mean percentile then has a standard error under 1."""
@@ -25,9 +25,7 @@ def measure(family: str, player: Player, choice: OpponentChoice, games: int = GA
             player: choice.seated(family, player, seed, advisor.strategy),
             OTHER[player]: FIELD.opponent(family, OTHER[player], config, seed),
         }
-        match = Match.start(family, config, seed)
-        while not match.over:
-            match.play(seats[match.on_turn].move(match.view(match.on_turn)))
+        match = play(Match.start(family, config, seed), {seat: each.move for seat, each in seats.items()})
         percentiles.append([FIELD.percentile(family, config, seat, match.payoff(seat)) for seat in seats])
     own, typical = (round(100 * fmean(column)) for column in zip(*percentiles, strict=True))
     return {"strength": own, "typical_player_percentile": typical}
@@ -37,7 +35,7 @@ def main() -> None:
     opponents: Json = {family: {} for family in FAMILIES}
     for family, seats in opponents.items():
         for player in PLAYERS:
-            choices = opponent_choices(family, player, advisor.strategy)
+            choices = opponent_choices(family, player, None) | {HARD: OpponentChoice(level=HARD)}
             seats[player] = {name: measure(family, player, choice) for name, choice in choices.items()}
             cells = (f"{name} {'/'.join(map(str, each.values()))}" for name, each in seats[player].items())
             print(family, FAMILIES[family].role(player), *cells, sep=" | ", flush=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.games import OTHER, Action, Json, Player
-from glee_mcp.games.auction import has_bid
+from glee_mcp.games import OTHER, Action, Player, own_values
+from glee_mcp.games.auction.state import AuctionState, has_bid
 from glee_mcp.games.private_values import TOP, cents
 
 SHADES = {0.25: 0.12, 0.5: 0.38, 0.7: 0.35, 0.9: 0.15}
@@ -21,8 +21,8 @@ def chance_to_win(bid: float) -> float:
 
 
 class AuctionAnalysis(TurnAnalysis):
-    def __init__(self, view: Json, me: Player) -> None:
-        self.value: float = view[f"{me}_value"]
+    def __init__(self, view: AuctionState, me: Player) -> None:
+        self.value: float = own_values.value(view, me)
         self.opponent_yet_to_bid = not has_bid(view, OTHER[me])
         self.bid = max((cents(self.value * part / _BIDS) for part in range(_BIDS)), key=self._worth_of)
         self.move = self._move(self.bid)

@@ -5,7 +5,7 @@ from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPositio
 from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers, rank_curve
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
-from glee_mcp.games.bargaining import DELTA, DELTAS
+from glee_mcp.games.bargaining.state import DELTA, DELTAS
 from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 12

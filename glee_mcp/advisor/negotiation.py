@@ -9,7 +9,7 @@ from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPositio
 from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers
 from glee_mcp.advisor.haggling.clock import RoundClock
 from glee_mcp.games import OTHER, Action, Json, Player
-from glee_mcp.games.negotiation import VALUES
+from glee_mcp.games.negotiation.state import VALUES
 from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 10

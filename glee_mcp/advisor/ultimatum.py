@@ -6,9 +6,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.games import OTHER, Action, Json, Player
+from glee_mcp.games import OTHER, Action, Player, own_values
 from glee_mcp.games.private_values import TOP
-from glee_mcp.games.ultimatum import gain, offers
+from glee_mcp.games.ultimatum.state import UltimatumState, gain, offers, on_table, share
 
 
 class DemandSchedule(NamedTuple):
@@ -65,17 +65,17 @@ def _highest_taker(ask: float, need: float) -> float:
     return TOP - ask / (1 - need)
 
 
-def _weights(view: Json, me: Player, schedule: DemandSchedule) -> list[float]:
+def _weights(view: UltimatumState, me: Player, schedule: DemandSchedule) -> list[float]:
     """The likelihood of the opponent's moves at each of `_VALUES`."""
     end, other = view["max_rounds"], OTHER[me]
     theirs = [offer for offer in offers(view) if offer["proposer"] == other]
     refused = (row["offer"] for row in view["history"] if row["decided_by"] == other)
     above = max((_highest_taker(o[f"{me}_share"], schedule.need(o["round"], end)) for o in refused), default=0)
-    below = min((offer[f"{other}_share"] for offer in theirs), default=TOP)
+    below = min((share(offer, other) for offer in theirs), default=TOP)
     weights = [(1 if value > above else SURPRISE) * (1 if value < below else SURPRISE**2) for value in _VALUES]
     # Its demands miss the schedule alike, so those between the first and the latest would count one miss many times.
     for offer in theirs[:1] + theirs[1:][-1:]:
-        greed, kept = schedule.greed(offer["round"], end), offer[f"{other}_share"]
+        greed, kept = schedule.greed(offer["round"], end), share(offer, other)
         for cell, value in enumerate(_VALUES):
             weights[cell] *= SURPRISE + math.exp(-0.5 * ((value + (TOP - value) * greed - kept) / NOISE) ** 2)
     return weights
@@ -93,10 +93,10 @@ class _ScheduleBelief(NamedTuple):
 
 
 class UltimatumAnalysis(TurnAnalysis):
-    def __init__(self, view: Json, me: Player) -> None:
-        self.view, self.value, self.end = view, view[f"{me}_value"], view["max_rounds"]
+    def __init__(self, view: UltimatumState, me: Player) -> None:
+        self.view, self.value, self.end = view, own_values.value(view, me), view["max_rounds"]
         deciding = view["phase"] == "decision"
-        self.offered = gain(view, me, view["last_offer"]) if deciding else None
+        self.offered = gain(view, me, on_table(view)) if deciding else None
         self.rounds = range(view["round"] + deciding, self.end + 1, 2)
         """The rounds in which we can still make an offer."""
         self.ours_is_last = self.end in self.rounds

@@ -92,5 +92,5 @@ def _summary(row: FinishedRow) -> Json:
 
 def _record(row: FinishedRow) -> Json:
     state = row.game().revealed_state()
-    moves = [{"round": at, "player": by, "action": action} for at, by, action in row.family.moves(state)]
+    moves = [{"round": at, "player": by, "action": action} for at, by, action, *_ in row.family.moves(state)]
     return {**_summary(row), "game_state": state, "moves": moves}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from glee_mcp.arena.store import StoreFailure
 from glee_mcp.errors import FAMILY_NOT_DEALT
-from glee_mcp.games import FAMILIES, Family, Json
+from glee_mcp.games import FAMILIES, AnyFamily, Json
 from glee_mcp.text import one_line
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ def store_refusal(error: StoreFailure) -> RequestRefused:
     return RequestRefused(503, detail, {"Retry-After": "1"})
 
 
-def family_named(name: str | None, served: Sequence[str] = ()) -> Family:
+def family_named(name: str | None, served: Sequence[str] = ()) -> AnyFamily:
     """The family of this name, which must be one of `served` if there are any."""
     if name not in FAMILIES:
         wrong = "A game family is needed" if name is None else f"Unknown game family '{one_line(name, 40)}'"

@@ -10,15 +10,15 @@ from glee_mcp.arena.agents import HOUSE_NAME, local_person
 from glee_mcp.arena.archive import iso_time
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
-from glee_mcp.arena.practice import PracticeRequest, scenario_like, scenario_to_order, with_choices
+from glee_mcp.arena.practice import PracticeRequest, game_like, game_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
-from glee_mcp.arena.referee import ArenaScenario, Referee
+from glee_mcp.arena.referee import NewGame, Referee
 from glee_mcp.arena.rewinding import earlier_turn, offers_beside
 from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.stored_game import StoredGame
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, Family, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, AnyFamily, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.text import one_line
 
@@ -113,9 +113,9 @@ class Arena:
             family = family_named(request.game_family, self.options.families)
             # Its review would tell, at no cost, what the rated games hide.
             standing = self.options.settings.without_hidden(family.name)
-            scenario = scenario_to_order(family, request, standing, self._next_rng(agent, family, "practice"))
-            scenario = with_choices(scenario, request.role, request.opponent, self.options.hard)
-            return {"game_id": self.referee.start(scenario, agent, practice=True).id}
+            new = game_to_order(family, request, standing, self._next_rng(agent, family, "practice"))
+            new = with_choices(new, request.role, request.opponent, self.options.hard)
+            return {"game_id": self.referee.start(new, agent, practice=True).id}
 
     def review(self, agent: AgentAccount, game_id: str) -> Json:
         game, player = self.own_game(agent, game_id)
@@ -160,7 +160,7 @@ class Arena:
                 self.store.queue.remove(agent_id, family)
                 if not self._closed() and family in (self.options.families or FAMILIES):
                     agent = self.store.agents.with_id(agent_id)
-                    self.referee.start(self._next_scenario(agent, family_named(family)), agent)
+                    self.referee.start(self._next_game(agent, family_named(family)), agent)
         return True
 
     def _continue_ranking(self) -> bool:
@@ -181,23 +181,23 @@ class Arena:
             return []
         return self.store.queue.due(self.now(), self.options.house_after, self.options.person_house_after, BATCH)
 
-    def _match_or_queue(self, agent: AgentAccount, family: Family) -> None:
+    def _match_or_queue(self, agent: AgentAccount, family: AnyFamily) -> None:
         waiting = self.store.queue.waiting_for(family.name) if self.options.served else None
         if waiting and waiting != agent.id:
             self.store.queue.remove(waiting, family.name)
             pair = sorted([agent, self.store.agents.with_id(waiting)], key=lambda each: each.name)
-            scenario = self._next_scenario(pair[0], family)
+            new = self._next_game(pair[0], family)
             self._games_drawn[pair[1].id, family.name, "rated"] += 1  # it is the nth game of both
-            self.referee.start(scenario, *pair)
+            self.referee.start(new, *pair)
         elif not waiting and self.options.house_after == 0:
-            self.referee.start(self._next_scenario(agent, family), agent)
+            self.referee.start(self._next_game(agent, family), agent)
         elif not waiting:
             self.store.queue.add(agent.id, family.name, self.now())
 
-    def _next_scenario(self, agent: AgentAccount, family: Family) -> ArenaScenario:
-        return ArenaScenario.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
+    def _next_game(self, agent: AgentAccount, family: AnyFamily) -> NewGame:
+        return NewGame.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
 
-    def _next_rng(self, agent: AgentAccount, family: Family, purpose: str) -> random.Random:
+    def _next_rng(self, agent: AgentAccount, family: AnyFamily, purpose: str) -> random.Random:
         if self.options.seed is None:
             return random.Random()
         self._games_drawn[agent.id, family.name, purpose] += 1
@@ -233,29 +233,26 @@ class Arena:
         # Counted in the store, or a seed would draw again after a restart what the last review has revealed.
         nth = self.store.people.count_games(person.id)
         rng = random.Random(None if self.options.seed is None else f"{self.options.seed}/person/{nth}")
-        scenario = with_choices(
-            scenario_to_order(family, request, self.options.settings, rng), request.role, None, None
-        )
-        scenario.disclosed, scenario.order = True, order
+        new = with_choices(game_to_order(family, request, self.options.settings, rng), request.role, None, None)
+        new.disclosed, new.order = True, order
         named = agent._replace(name=MODEL_NAME) if request.person else agent
-        return self.referee.start(scenario, named, person, practice=True).id
+        return self.referee.start(new, named, person, practice=True).id
 
     def _repeat(self, agent: AgentAccount, game: StoredGame, seat: Player, request: PracticeRequest) -> Json:
         """Start a copy of `game`, whose `seat` is the one to take.
 
         Going back in an open game closes that game. In the embedded arena, a person's earlier what-ifs close too.
         """
-        scenario = with_choices(scenario_like(game, seat, request), request.role, request.opponent, self.options.hard)
-        scenario.repeated = True
+        new = with_choices(game_like(game, seat, request), request.role, request.opponent, self.options.hard)
         told: Json = {}
         closing = [] if game.match.over else [game]
         if request.from_round:
-            turn = earlier_turn(game, scenario.seat, request.from_round)
-            scenario.rewound = game.id, turn.match
+            turn = earlier_turn(game, new.scenario.player, request.from_round)
+            new.rewound = game.id, turn.match
             closing += self._open_what_ifs(agent, game) if request.person and not game.served else []
             told = {
-                "played": turn.played if scenario.seat == seat else None,
-                "offers": offers_beside(game, scenario.seat, request.from_round),
+                "played": turn.played if new.scenario.player == seat else None,
+                "offers": offers_beside(game, new.scenario.player, request.from_round),
                 "undone": not game.match.over or game.match.state["result"]["outcome"] == UNDONE,
                 "closed": [each.id for each in closing],
             }
@@ -263,7 +260,7 @@ class Arena:
             if (player := each.seat_of(agent.id)) is None:
                 raise RequestRefused(403, "That game is another agent's, and still active", code="not_a_player")
             self.referee.undo(each, player)
-        return {"game_id": self.referee.start(scenario, agent, practice=True).id, **told}
+        return {"game_id": self.referee.start(new, agent, practice=True).id, **told}
 
     def _open_what_ifs(self, agent: AgentAccount, game: StoredGame) -> list[StoredGame]:
         """The agent's other open games that went back in the same scenario as `game`."""

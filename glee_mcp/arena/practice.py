@@ -8,17 +8,16 @@ from pydantic import BaseModel, Field
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.levels import FIELD, Strategy, describe_opponents, opponent_choices
 from glee_mcp.arena.options import ArenaOptions
-from glee_mcp.arena.referee import ArenaScenario, opponent_of
+from glee_mcp.arena.referee import NewGame
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Family, GameSettings, Json, Player, settings_of
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, AnyFamily, GameSettings, Json, Player, settings_of
 from glee_mcp.text import letters, one_line
 
 PERSON = ("person", "human")
 """The names of the opponent who is a person, in the embedded arena."""
 REDRAWS = 100
 """How often a person's game is drawn again for a deal to be possible. The settings may rule every deal out."""
-_LITTLE_TALK = {"messages_allowed": False, "max_rounds": 1, "seller_message_type": "binary"}
 
 
 class PracticeRequest(BaseModel, title="Practice"):
@@ -46,35 +45,32 @@ def practice_choices(options: ArenaOptions) -> Json:
     return {"families": list(families), "field": FIELD.version, "opponents": opponents, "practice": takes}
 
 
-def scenario_to_order(
-    family: Family, request: PracticeRequest, standing: GameSettings, rng: random.Random
-) -> ArenaScenario:
+def game_to_order(family: AnyFamily, request: PracticeRequest, standing: GameSettings, rng: random.Random) -> NewGame:
     """A new draw, with the request's settings over the arena's `standing` ones."""
     if request.from_round:
         raise RequestRefused(400, "from_round needs like. Set like to the id of the game to go back in")
     asked = _checked(request.settings, family).conditions(family.name)[0]
     settings = _checked(standing.conditions(family.name)[0] | asked, family)
-    scenario = ArenaScenario.drawn(family, rng, settings)
+    new = NewGame.drawn(family, rng, settings)
     if not ((request.person and asked) or request.against_person):
-        return scenario
+        return new
     for _ in range(REDRAWS):
-        if not family.allows_deal(scenario.config) or (
-            request.against_person and _limits_talk(scenario.config, settings)
-        ):
-            scenario = ArenaScenario.drawn(family, rng, settings)
+        config = new.scenario.config
+        if not family.allows_deal(config) or (request.against_person and _limits_talk(family, config, settings)):
+            new = NewGame.drawn(family, rng, settings)
     # Whoever names one player's value means their own.
-    valued = [player for player in PLAYERS if f"{player}_value" in asked]
-    if len(valued) != 1:
-        return scenario
-    return replace(scenario, seat=OTHER[valued[0]] if request.against_person else valued[0])
+    if len(valued := [player for player in PLAYERS if f"{player}_value" in asked]) == 1:
+        new.scenario = new.scenario._replace(player=OTHER[valued[0]] if request.against_person else valued[0])
+    return new
 
 
-def _limits_talk(config: Json, settings: GameSettings) -> bool:
+def _limits_talk(family: AnyFamily, config: Json, settings: GameSettings) -> bool:
     """Whether the draw has left two players no messages or no second round, where the settings did not ask for that."""
-    return any(config.get(key) == value and key not in settings.values for key, value in _LITTLE_TALK.items())
+    drawn = {key: value for key, value in settings_of(family.name, config).items() if key not in settings.values}
+    return any(value == family.settings[key].stifling for key, value in drawn.items())
 
 
-def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> ArenaScenario:
+def game_like(game: StoredGame, seat: Player, request: PracticeRequest) -> NewGame:
     """The draws of `game`, with any settings of the request in place of its own."""
     family, setup = game.match.family, game.setup
     if not game.match.over and not game.served and None not in game.agents.values():
@@ -87,37 +83,35 @@ def scenario_like(game: StoredGame, seat: Player, request: PracticeRequest) -> A
         raise RequestRefused(400, "The earlier moves may not fit other settings. Leave out settings or from_round")
     if request.game_family and family_named(request.game_family) is not family:
         raise RequestRefused(400, f"That is a {family.name} game. Set game_family to {family.name}, or leave out like")
-    config, seeds = setup["config"], (setup["seed"], setup["house_seed"])
+    config = setup["config"]
     if asked := _checked(request.settings, family).conditions(family.name)[0]:
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
-    return ArenaScenario(family, config, *seeds, seat, setup["disclosed"], opponent_of(game))
+    return NewGame(game.scenario(seat)._replace(config=config), setup["disclosed"], repeated=True)
 
 
-def with_choices(
-    scenario: ArenaScenario, role: str | None, opponent: str | None, hard: Strategy | None
-) -> ArenaScenario:
-    """`scenario`, with the agent in `role` and against the named `opponent`, where they are given."""
-    family = scenario.family
-    seats = [_seat(family, role)] if role else [scenario.seat, OTHER[scenario.seat]]
+def with_choices(new: NewGame, role: str | None, opponent: str | None, hard: Strategy | None) -> NewGame:
+    """`new`, with the agent in `role` and against the named `opponent`, where they are given."""
+    scenario, family = new.scenario, FAMILIES[new.scenario.family]
+    seats = [_seat(family, role)] if role else [scenario.player, OTHER[scenario.player]]
     if not opponent:
-        return replace(scenario, seat=seats[0])
+        return replace(new, scenario=scenario._replace(player=seats[0]))
     choices = [(seat, *each) for seat in seats for each in opponent_choices(family.name, OTHER[seat], hard).items()]
     for seat, name, choice in choices:
         if letters(name) == letters(opponent):
-            return replace(scenario, seat=seat, opponent=choice)
+            return replace(new, scenario=scenario._replace(player=seat, opponent_kind=choice.kind, level=choice.level))
     where = f"for the role {family.role(seats[0])}" if role else f"in {family.name}"
     names = ", ".join(sorted({name for _, name, _ in choices}))
     raise RequestRefused(400, f"Unknown opponent '{one_line(opponent, 40)}' {where}. Choose from: {names}")
 
 
-def _checked(given: Json | str | None, family: Family) -> GameSettings:
+def _checked(given: Json | str | None, family: AnyFamily) -> GameSettings:
     try:
         return GameSettings.checked(given, [family.name])
     except UsageError as error:
         raise RequestRefused(400, str(error)) from None
 
 
-def _seat(family: Family, role: str) -> Player:
+def _seat(family: AnyFamily, role: str) -> Player:
     if player := family.seat(role):
         return player
     roles = ", ".join(family.roles)

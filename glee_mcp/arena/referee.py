@@ -5,48 +5,42 @@ import random
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
-from glee_mcp.arena.levels import FIELD, OpponentChoice
+from glee_mcp.arena.levels import FIELD, opponent_in
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
-from glee_mcp.arena.rewinding import replayed
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.stored_game import GameSetup, RewindPoint, SeatOccupant, SeatRanking, StoredGame
 from glee_mcp.arena.wakeups import Wakeups
 from glee_mcp.games import (
     FORFEITS,
-    MAX_ATTEMPTS,
     OTHER,
     PLAYERS,
     UNDONE,
-    Family,
+    AnyFamily,
     GameSettings,
     IllegalMove,
     Json,
     Match,
     Player,
+    Scenario,
     game_percentile,
+    play,
 )
-from glee_mcp.games.family import finish
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class ArenaScenario:
-    """What is drawn before a game: its configuration, seeds and seats, and whether the names are disclosed."""
+class NewGame:
+    """A game that is about to start: its scenario, and what else the arena settles."""
 
-    family: Family
-    config: Json
-    seed: int
-    house_seed: int
-    seat: Player
-    """The seat of the agent for whom the game is drawn."""
+    scenario: Scenario
     disclosed: bool
-    opponent: OpponentChoice = field(default_factory=OpponentChoice)
+    """Whether the players are told each other's names."""
     repeated: bool = False
     rewound: tuple[str, Match] | None = None
     """To begin in mid-game: the id of an earlier game, and the position in it."""
@@ -54,10 +48,10 @@ class ArenaScenario:
     """The request that a rematch repeats."""
 
     @classmethod
-    def drawn(cls, family: Family, rng: random.Random, settings: GameSettings) -> "ArenaScenario":
+    def drawn(cls, family: AnyFamily, rng: random.Random, settings: GameSettings) -> "NewGame":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         [config] = settings.draw(family.name, rng)
-        return cls(family, config, *seeds, seat=rng.choice(PLAYERS), disclosed=rng.random() < 0.5)
+        return cls(Scenario(family.name, config, rng.choice(PLAYERS), *seeds), disclosed=rng.random() < 0.5)
 
 
 class SeatRotation:
@@ -92,13 +86,16 @@ class Referee:
         """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
 
     def start(
-        self, scenario: ArenaScenario, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
+        self, new: NewGame, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
-        seat, label = scenario.seat, None if practice else self.options.label
+        scenario, label = new.scenario, None if practice else self.options.label
         if label:
-            seat = self._rotation.take_seat(label, scenario.family.name, agent.id, rival.id if rival else None, seat)
-        by_seat = {player: agent if player == seat else rival for player in PLAYERS}
+            seat = self._rotation.take_seat(
+                label, scenario.family, agent.id, rival.id if rival else None, scenario.player
+            )
+            scenario = scenario._replace(player=seat)
+        by_seat = {player: agent if player == scenario.player else rival for player in PLAYERS}
         seats: dict[Player, SeatOccupant] = {}
         for player, seated in by_seat.items():
             if seated:
@@ -106,30 +103,30 @@ class Referee:
                     type="human" if seated.person else "agent", name=seated.name, character=None
                 )
             else:
-                house = scenario.opponent.seated(scenario.family.name, player, scenario.house_seed, self.options.hard)
+                house = opponent_in(scenario, self.options.hard)
                 seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
         setup = GameSetup(
             config=scenario.config,
-            seed=scenario.seed,
-            house_seed=scenario.house_seed,
-            house_kind=scenario.opponent.kind,
+            seed=scenario.chance_seed or 0,
+            house_seed=scenario.opponent_seed or 0,
+            house_kind=scenario.opponent_kind,
             seats=seats,
-            disclosed=scenario.disclosed,
+            disclosed=new.disclosed,
             practice=practice,
         )
         agents = {player: seated.id if seated else None for player, seated in by_seat.items()}
-        match = Match.start(scenario.family.name, scenario.config, scenario.seed)
-        if scenario.opponent.level:
-            setup["level"] = scenario.opponent.level
+        match = scenario.start()
+        if scenario.level:
+            setup["level"] = scenario.level
         if label:
             setup["label"] = label
-        if scenario.repeated:
+        if new.repeated:
             setup["repeated"] = True
-        if scenario.rewound:
-            original, match = scenario.rewound
+        if new.rewound:
+            original, match = new.rewound
             setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
-        if scenario.order:
-            setup["order"] = scenario.order
+        if new.order:
+            setup["order"] = new.order
         game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
         for seated in by_seat.values():
             if seated and seated.person:
@@ -144,10 +141,8 @@ class Referee:
         try:
             self._play(game, action)
         except IllegalMove as refusal:
-            game.attempts += 1
-            error, attempts_left = str(refusal), MAX_ATTEMPTS - game.attempts
-            if not attempts_left:
-                match.forfeit("invalid_moves_exceeded")
+            match.refuse()
+            error, attempts_left = str(refusal), match.attempts_left
         # As on the platform, the reply knows nothing of the opponent's answer, however soon that comes.
         result = match.view(player)["result"] if match.over else None
         if error and not match.over:
@@ -167,7 +162,7 @@ class Referee:
         agent, heading = game.agents[player], None if game.setup["practice"] else _rank_if_played_out(game, player)
         if agent is not None and heading is not None:
             record_shortfall(self.store, agent, game.match.family.name, heading)
-        finish(game.match.state, {"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE})
+        game.match.end({"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE})
         game.field, game.ranks = FIELD.version, dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
         self.store.finished.add(game, self.now())
 
@@ -176,7 +171,7 @@ class Referee:
         if game.match.over:
             pass  # it was waiting for its rank when the arena stopped
         elif game.agent_on_turn is None:
-            self._house_moves(game)
+            self._house_moves(game, once=True)
         else:
             game.match.forfeit("timeout")
         self._next_turn(game)
@@ -184,11 +179,11 @@ class Referee:
     def _play(self, game: StoredGame, action: object) -> None:
         now = self.now()
         game.match.play(action, max(round((now - game.turn_started_at) * 1000), 0))
-        game.turn_started_at, game.attempts = now, 0
+        game.turn_started_at = now
 
     def _next_turn(self, game: StoredGame) -> None:
         self.wakeups.notify(game.agents.values())
-        while not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
+        if not game.match.over and game.agent_on_turn is None and not any(self.options.house_thinks):
             self._house_moves(game)
         if game.match.over:
             self._finish_or_defer(game)
@@ -203,11 +198,16 @@ class Referee:
         game.due_at = None if seconds is None else self.now() + seconds
         self.store.running.save(game)
 
-    def _house_moves(self, game: StoredGame) -> None:
-        match, setup = game.match, game.setup
+    def _house_moves(self, game: StoredGame, *, once: bool = False) -> None:
+        """Until the agent is on turn, or `once` after it has taken time to think."""
+        match, seat = game.match, game.match.on_turn
         try:
-            house = opponent_of(game).seated(match.family.name, match.on_turn, setup["house_seed"], self.options.hard)
-            self._play(game, house.move(match.view(match.on_turn)))
+            house = opponent_in(game.scenario(OTHER[seat]), self.options.hard)
+            if once:
+                self._play(game, house.move(match.view(seat)))
+            else:
+                play(match, {seat: house.move})
+                game.turn_started_at = self.now()
         except Exception:
             # The same view would fail again, so the game could never end.
             log.exception("The house could not move in game %s, which is void", game.id)
@@ -254,17 +254,12 @@ class Referee:
         rival that has moved gets that percentile, unless it is better off without.
         """
         match, other = game.match, OTHER[game.match.on_turn]
-        rival, has_moved = game.agents[other], any(by == other for _, by, _ in match.family.moves(match.state))
+        rival, has_moved = game.agents[other], any(by == other for _, by, _, *_ in match.family.moves(match.state))
         if rival is None or game.agent_on_turn is None or not has_moved:
             return None
         percentile = _rank_if_played_out(game, other)
         gains = percentile is not None and would_gain(self.store, rival, match.family.name, percentile)
         return percentile if gains else None
-
-
-def opponent_of(game: StoredGame) -> OpponentChoice:
-    """The opponent that was asked for when the game began."""
-    return OpponentChoice(game.setup["house_kind"], game.setup.get("level"))
 
 
 def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
@@ -273,11 +268,10 @@ def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
 
 def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:
     """`player`'s percentile if the house took over both seats after the last move; None if the house fails."""
-    match, setup = replayed(game), game.setup
+    match, setup = game.record(player).match_after(), game.setup
     house = {seat: FIELD.opponent(match.family.name, seat, setup["config"], setup["house_seed"]) for seat in PLAYERS}
     try:
-        while not match.over:
-            match.play(house[match.on_turn].move(match.view(match.on_turn)))
+        play(match, {seat: each.move for seat, each in house.items()})
     except Exception:
         # The forfeit must still go through, or the game could never end.
         log.exception("The house could not play out game %s, which is void", game.id)

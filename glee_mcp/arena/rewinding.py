@@ -25,11 +25,14 @@ def earlier_turn(game: StoredGame, player: Player, round_number: int) -> Earlier
         message = f"That game got only to round {state['round']}, so it has no round {round_number} to go back to"
         raise RequestRefused(400, message)
     # The turn that is open, or that was when the game was cut short, comes after the moves.
-    turns: list[tuple[int, Player, Action | None]] = [*game.match.family.moves(state)]
-    if not (last := replayed(game)).over:
+    record = game.record(player)
+    turns: list[tuple[int, Player, Action | None]] = [move[:3] for move in record.moves]
+    if not (last := record.match_after()).over:
         turns.append((last.state["round"], last.on_turn, None))
     own = [place for place, (at, by, _) in enumerate(turns) if by == player and at <= round_number]
-    return EarlierTurn(replayed(game, own[-1]), turns[own[-1]][2]) if own else EarlierTurn(replayed(game, 0), None)
+    match = record.match_after(own[-1] if own else 0)
+    match.state["history"] = deepcopy(state["history"][: len(match.state["history"])])  # with the response times
+    return EarlierTurn(match, turns[own[-1]][2] if own else None)
 
 
 def offers_beside(game: StoredGame, player: Player, round_number: int) -> dict[int, float]:
@@ -41,13 +44,3 @@ def offers_beside(game: StoredGame, player: Player, round_number: int) -> dict[i
         if (view["round"], match.on_turn) == (at, player) and (menu := family.menu(view)) and menu.decisions:
             offers[at] = family.payoff_if_closed(view, player, {"decision": menu.decisions[0]})
     return {} if round_number in offers else {at: pays for at, pays in offers.items() if pays is not None}
-
-
-def replayed(game: StoredGame, count: int | None = None) -> Match:
-    """A new match after the first `count` of the game's moves. After all of them, a forfeit has not happened yet."""
-    family, state = game.match.family, game.match.state
-    match = Match.start(family.name, game.setup["config"], game.setup["seed"])
-    for _, _, move in family.moves(state)[:count]:
-        match.play(move)
-    match.state["history"] = deepcopy(state["history"][: len(match.state["history"])])  # with the response times
-    return match

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from glee_mcp.advisor.advice import explain
-from glee_mcp.advisor.persuasion.seller import recommends
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, Action, GameRead
+from glee_mcp.games.story import Mistake
 from glee_mcp.journal.writer import ADVISOR_CHOOSERS, RecordedTurn
 
 COSTLY = 0.06
@@ -40,19 +39,7 @@ KINDS = {
 """By the name under which the journal stores it."""
 
 
-class Difference(NamedTuple):
-    """A move that was not the advisor's. `played` and `advised` are verb phrases."""
-
-    round: int
-    kind: str
-    played: str
-    advised: str
-    shortfall: float
-    """How much less money it was expected to bring, over the whole game."""
-    is_mistake: bool
-
-
-def differences(turns: Mapping[int, RecordedTurn]) -> list[Difference]:
+def differences(turns: Mapping[int, RecordedTurn]) -> list[Mistake]:
     """The player's own moves that differ from the advisor's, in order. A turn that it cannot read is skipped."""
     found = []
     for round_number, (game, move, by) in turns.items():
@@ -65,34 +52,7 @@ def differences(turns: Mapping[int, RecordedTurn]) -> list[Difference]:
         played, advised = advisor.phrase(move), advisor.phrase(advisor.move)
         if played != advised:
             shortfall = advisor.shortfall(move)
-            kind = _kind(game, move, advisor.move)
-            is_mistake = shortfall > max(0 if kind == "took_loss" else COSTLY * advisor.stake(), 0.01)
-            found.append(Difference(round_number, kind, played, advised, shortfall, is_mistake))
+            kind = advisor.mistake(game, move)
+            is_costly = shortfall > max(0 if kind == "took_loss" else COSTLY * advisor.stake(), 0.01)
+            found.append(Mistake(round_number, kind, played, advised, shortfall, is_costly))
     return found
-
-
-def _kind(game: GameRead, move: Action, advised: Action) -> str:
-    family, view, me = FAMILIES[game["game_family"]], game["game_state"], game["your_player"]
-    if family.name == "persuasion":
-        if me == "player_2":
-            return "bought_doubtful" if move["decision"] == "yes" else "passed_promising"
-        if recommends(move):
-            return "lied"
-        return "undersold" if view["current_quality"] == "high" else "warned_needlessly"
-    ours, theirs = (family.payoff_if_closed(view, me, each) for each in (move, advised))
-    if "bid" in move:
-        return "bid_too_high" if move["bid"] > advised["bid"] else "bid_too_low"
-    if ours is not None and ours < 0:
-        return "took_loss"
-    if _decides(move, "accept"):
-        return "accepted_too_soon"
-    if _decides(move, "walk") or (ours is None and not family.next_own_turn(view, move)):
-        return "gave_up"
-    if _decides(advised, "accept"):
-        return "held_out"
-    return "asked_too_little" if (ours or 0) < (theirs or 0) else "asked_too_much"
-
-
-def _decides(move: Action, decision: str) -> bool:
-    """Whether `move` makes this decision, however its family spells it."""
-    return move.get("decision", "").lower().startswith(decision)

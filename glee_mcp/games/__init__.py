@@ -1,20 +1,20 @@
-"""Each family's rules, views, wording, scoring and measures. Pure and seeded."""
+"""The games, pure and seeded: a folder for each family, and all that serves every family alike."""
 
+from glee_mcp.games.family import AnyFamily as AnyFamily
 from glee_mcp.games.family import Family as Family
 from glee_mcp.games.match import FORFEITS as FORFEITS
 from glee_mcp.games.match import MAX_ATTEMPTS as MAX_ATTEMPTS
 from glee_mcp.games.match import Match as Match
-from glee_mcp.games.measures import measures_for as measures_for
+from glee_mcp.games.match import play as play
 from glee_mcp.games.mending import Mended as Mended
 from glee_mcp.games.mending import mend as mend
 from glee_mcp.games.menu import Amount as Amount
 from glee_mcp.games.menu import Menu as Menu
-from glee_mcp.games.negotiation import scale_of as scale_of
-from glee_mcp.games.presenters import PRESENTERS as PRESENTERS
-from glee_mcp.games.presenters import FamilyPresenter as FamilyPresenter
-from glee_mcp.games.presenters import PlayedMove as PlayedMove
+from glee_mcp.games.record import GameRecord as GameRecord
+from glee_mcp.games.record import Scenario as Scenario
 from glee_mcp.games.registry import FAMILIES as FAMILIES
 from glee_mcp.games.registry import PLATFORM_FAMILIES as PLATFORM_FAMILIES
+from glee_mcp.games.registry import all_amounts as all_amounts
 from glee_mcp.games.registry import chosen_families as chosen_families
 from glee_mcp.games.replies import LOST_OUTCOME as LOST_OUTCOME
 from glee_mcp.games.replies import AdviceReply as AdviceReply
@@ -29,10 +29,9 @@ from glee_mcp.games.replies import StatsReply as StatsReply
 from glee_mcp.games.sampling import random_move as random_move
 from glee_mcp.games.scoring import game_percentile as game_percentile
 from glee_mcp.games.scoring import game_rating as game_rating
-from glee_mcp.games.settings import SETTING_KEYS as SETTING_KEYS
 from glee_mcp.games.settings import GameSettings as GameSettings
 from glee_mcp.games.settings import GivenSettings as GivenSettings
-from glee_mcp.games.settings import describe_settings as describe_settings
+from glee_mcp.games.settings import setting_keys as setting_keys
 from glee_mcp.games.settings import settings_of as settings_of
 from glee_mcp.games.turn import ending as ending
 from glee_mcp.games.turn import expects as expects
@@ -53,6 +52,7 @@ from glee_mcp.games.types import GameView as GameView
 from glee_mcp.games.types import IllegalMove as IllegalMove
 from glee_mcp.games.types import Json as Json
 from glee_mcp.games.types import LosingMove as LosingMove
+from glee_mcp.games.types import Move as Move
 from glee_mcp.games.types import PendingGame as PendingGame
 from glee_mcp.games.types import Player as Player
 from glee_mcp.games.wording import counted as counted

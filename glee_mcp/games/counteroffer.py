@@ -1,4 +1,4 @@
-"""A bargaining counteroffer. A player means one move by it, and the platform takes two: a rejection, then an offer."""
+"""A counteroffer that a player means as one move, and that the platform takes as two: a rejection, then an offer."""
 
 from typing import NamedTuple, cast
 
@@ -7,7 +7,6 @@ from glee_mcp.games.turn import family_of
 from glee_mcp.games.types import Action, GameView, IllegalMove
 
 REJECTION: Action = {"decision": "reject"}
-_GAINS = ("alice_gain", "bob_gain")
 
 
 class Counteroffer(NamedTuple):
@@ -34,7 +33,7 @@ def moves_meant(game: GameView, action: object, *, allow_loss: bool, needs_decis
 
 def turn_after(game: GameView, move: Action) -> GameView | None:
     """The turn that follows at once for the same player, as an offer follows a rejection."""
-    family = family_of(game, ("menu", "payoff", "words", "moves"))
+    family = family_of(game)
     after = family and family.next_own_turn(game["game_state"], move)
     return cast(GameView, {**game, "game_state": after}) if after else None
 
@@ -45,16 +44,17 @@ def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = 
     Gains alone mean one too, unless `needs_decision`. One that cannot be played whole raises `IllegalMove`.
     """
     view, notes = game["game_state"], list[str]()
-    if game["game_family"] != "bargaining" or view.get("phase") != "decision":
+    family = family_of(game) if view.get("phase") == "decision" else None
+    if not (family and family.counters_in_two_moves):
         return None
     try:
         given = unwrap(action, notes)
     except IllegalMove:
         return None  # `mend` words the refusal
     decision = plain_word(given.pop("decision", ""))
-    has_gains = any(str(given.get(key, "")).strip() and not is_zero_amount(key, given[key]) for key in _GAINS)
+    has_gains = any(str(given.get(key, "")).strip() and not is_zero_amount(key, given[key]) for key in family.amounts)
     rejects = decision in COUNTER_WORDS or not (decision or needs_decision)
-    if not (has_gains and rejects and (family := family_of(game, ("menu", "payoff", "words", "moves")))):
+    if not (has_gains and rejects):
         return None
     if (turn := turn_after(game, REJECTION)) is None:
         raise IllegalMove(
@@ -63,7 +63,7 @@ def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = 
         )
     offer, mended = mend(turn, given, allow_loss=True)
     if not decision:
-        if all(offer.get(key) == family.accepted_amounts(view)[key] for key in _GAINS):
+        if all(offer.get(key) == family.accepted_amounts(view)[key] for key in family.amounts):
             raise IllegalMove("Those are the gains that you were offered.", "Set decision to accept or reject.")
         notes.append("Read the gains alone as a rejection with that counteroffer.")
     return Counteroffer(offer, notes + mended)

@@ -7,25 +7,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from glee_mcp.games.family import is_last_round
+from glee_mcp.games.family import AnyFamily
 from glee_mcp.games.menu import SUM_TOLERANCE, Menu, checked_number
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.registry import action_keys, all_amounts
+from glee_mcp.games.state import State, is_last_round
 from glee_mcp.games.turn import family_of, menu_of, round_of
 from glee_mcp.games.types import Action, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.wording import figure, money
 
-ACTION_KEYS = tuple(Action.__annotations__)
-_AMOUNT_KEYS = frozenset(ACTION_KEYS) - {"decision", "message"}
 COUNTER_WORDS = ("reject", "rejectoffer", "counter", "counteroffer", "offer", "propose")
 """The decisions, as plain words, that a player may give with the amounts of a counteroffer."""
 
-_AMOUNT_WORDS = {
-    "alice_gain": "Alice's part",
-    "bob_gain": "Bob's part",
-    "product_price": "the price",
-    "my_share": "your share",
-    "bid": "the bid",
-}
 _DECISION_WORDS = {"accept": "an acceptance", "reject": "a rejection", "walkaway": "walking away"}
 """Notes and refusals reach a person, so they use these words. A refusal's `advice` has the keys."""
 _NEEDS_MESSAGE = (
@@ -54,24 +46,21 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
     Anything else raises `IllegalMove`, with the legal move spelled out. With `drop_extras`, keys that this
     move does not take are left out, perhaps with no note, as the platform would ignore them.
     """
-    family = None if allow_loss else family_of(game, ("menu", "payoff"))  # None if no loss is to be refused
-    menu = family.menu(game["game_state"]) if family else menu_of(game)
+    family = family_of(game)
+    menu = family.menu(game["game_state"]) if family else None
     notes: list[str] = []
     try:
-        if menu is None:
+        if family is None or menu is None:
             given = cast(Action, unwrap(action, notes))
             return Mended(given, [*notes, "Sent unchecked: this version does not know the turn."])
         move = _if_flawless(menu, action, drop_extras)
-        move = move or menu.check(_Mender(game, menu, unwrap(action, notes), notes, drop_extras).move())
+        move = move or menu.check(_Mender(game, family, menu, unwrap(action, notes), notes, drop_extras).move())
     except IllegalMove as refusal:
         legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
         raise IllegalMove(f"{refusal}.", legal) from None
-    payoff = family.payoff_if_closed(game["game_state"], game["your_player"], move) if family else None
+    payoff = None if allow_loss else family.payoff_if_closed(game["game_state"], game["your_player"], move)
     if payoff is not None and payoff < 0:
-        loss = f"That deal would lose you {money(-payoff)}. Without a deal you get $0."
-        if "bid" in move:
-            loss = f"That bid is above your value: winning would lose you {money(-payoff)}."
-        raise LosingMove(loss, "Choose another move.")
+        raise LosingMove(family.loss_in_words(-payoff), "Choose another move.")
     return Mended(move, notes)
 
 
@@ -97,7 +86,7 @@ def is_blank(game: GameView, action: Json) -> bool:
 
 
 def is_zero_amount(key: str, value: object) -> bool:
-    return key in _AMOUNT_KEYS and not isinstance(value, bool) and value in (0, "0", "0.0")
+    return not isinstance(value, bool) and value in (0, "0", "0.0") and key in all_amounts()
 
 
 def plain_word(said: object) -> str:
@@ -121,17 +110,24 @@ def _shown(value: object) -> str:
     return text if len(text) <= 40 else text[:37] + "..."
 
 
+def _words(key: str) -> str:
+    """A key of a move in words, for a person."""
+    return all_amounts()[key].words if key in all_amounts() else f"the {key}"
+
+
 def _subject(amount: str) -> str:
     """An amount's key in words that can begin a sentence."""
-    words = _AMOUNT_WORDS[amount]
+    words = _words(amount)
     return words[0].upper() + words[1:]
 
 
 class _Mender:
     """Reads one given move against one menu, noting each change."""
 
-    def __init__(self, game: GameView, menu: Menu, given: Json, notes: list[str], drop_extras: bool) -> None:
-        self.game, self.menu, self.notes, self.drop_extras = game, menu, notes, drop_extras
+    def __init__(
+        self, game: GameView, family: AnyFamily, menu: Menu, given: Json, notes: list[str], drop_extras: bool
+    ) -> None:
+        self.game, self.family, self.menu, self.notes, self.drop_extras = game, family, menu, notes, drop_extras
         # Hosts send an unset option as "". Where a message is all there is to a move, an empty one is silence.
         self.given = {key: value for key, value in given.items() if not isinstance(value, str) or value.strip()}
         if not drop_extras:
@@ -159,7 +155,7 @@ class _Mender:
         elif self.menu.message == "required":
             raise IllegalMove(_NEEDS_MESSAGE)
         for key in self.given:
-            if key not in move and key in ACTION_KEYS:
+            if key not in move and key in action_keys():
                 self._drop(key, move)
         return move
 
@@ -180,7 +176,7 @@ class _Mender:
 
     def _refuse_unknown_keys(self) -> None:
         for key in self.given:
-            if key not in ACTION_KEYS:
+            if key not in action_keys():
                 close = difflib.get_close_matches(key[:40], list(self.menu.expects()), n=1, cutoff=0.5)
                 raise IllegalMove(f"{_shown(key)} is no argument" + (f" (meant '{close[0]}'?)" if close else ""))
 
@@ -191,7 +187,7 @@ class _Mender:
         if said is None:
             for amount in self.menu.amounts:
                 if amount.only_with and amount.name in self.given:
-                    self.notes.append(f"Read {_AMOUNT_WORDS[amount.name]} alone as a rejection with that counteroffer.")
+                    self.notes.append(f"Read {_words(amount.name)} alone as a rejection with that counteroffer.")
                     return amount.only_with
             raise IllegalMove("This turn needs a decision")
         meant = self._meant(said)
@@ -214,7 +210,7 @@ class _Mender:
             number = checked_number(name, float(match[1].replace(",", "")), _subject(name))
         if match:
             if text != figure(number):
-                self.notes.append(f"Read {_AMOUNT_WORDS[name]}, {_shown(value)}, as {money(number)}.")
+                self.notes.append(f"Read {_words(name)}, {_shown(value)}, as {money(number)}.")
             return number
         if not isinstance(value, int | float | str):
             with suppress(TypeError, ValueError):
@@ -226,9 +222,7 @@ class _Mender:
 
     def _whole(self, name: str) -> float:
         """What a percentage in the amount `name` is a part of."""
-        pot = self.game["game_state"].get("money_to_divide")
-        whole = {"alice_gain": pot, "bob_gain": pot, "my_share": TOP}.get(name)
-        if not isinstance(whole, int | float):
+        if (whole := self.family.pot(self.game["game_state"])) is None:
             raise IllegalMove(f"{_subject(name)} must be an amount of money, not a percentage")
         return whole
 
@@ -259,7 +253,7 @@ class _Mender:
             return
         if not self.drop_extras and (refusal := self._second_meaning(key, move)):
             raise IllegalMove(refusal)
-        self.notes.append(f"Left out {_AMOUNT_WORDS.get(key, 'the decision')}: this move does not take it.")
+        self.notes.append(f"Left out {_words(key)}: this move does not take it.")
 
     def _second_meaning(self, key: str, move: Json) -> str | None:
         """Why an extra key makes the move ambiguous; None if it can safely be left out."""
@@ -275,11 +269,10 @@ class _Mender:
             refusal = f"There is no offer to answer now: this turn is {turn}, not a decision"
             return None if names_the_turn or not self.menu.amounts else refusal
         if decision.startswith("accept"):
-            family = family_of(self.game, ("payoff", "words", "moves"))
-            if family and self._number(key) == family.accepted_amounts(view).get(key):
+            if self._number(key) == self.family.accepted_amounts(view).get(key):
                 return None
             return f"Accepting takes the offer as it stands, so leave out {key}"
-        if decision == "reject" and family_of(self.game, ("words",)) and is_last_round(view):
+        if decision == "reject" and is_last_round(cast(State, view)):
             return f"No round is left for a counteroffer, and a rejection ends the game, so leave out {key}"
         if decision == "reject" and not self.menu.amounts:
             return "A rejection and a counteroffer are two moves here: reject now, and propose in your next move"

@@ -5,29 +5,33 @@ The platform may grow, so nothing here fails on a family, a phase, a shape or an
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import cast
 
-from glee_mcp.games.family import Family
+from glee_mcp.games.family import AnyFamily
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.registry import FAMILIES
-from glee_mcp.games.shapes import Part, has_shape
-from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, GameView, Json, OpponentInfo, PendingGame, Player
+from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, GameView, Json, Move, OpponentInfo, PendingGame, Player
 from glee_mcp.games.wording import money
-
-WHOLE_TURN: tuple[Part, ...] = ("menu", "payoff", "words")
 
 _quoted = json.JSONEncoder(ensure_ascii=False).encode  # `json.dumps` would build one for every prompt
 
 
-def family_of(game: GameView, parts: tuple[Part, ...] = WHOLE_TURN) -> Family | None:
-    """The game's family, if this version knows it and `game_state` has the shape that these parts need."""
+class RefereedView(dict[str, object]):
+    """A `GameView` that our own referee made, and that so needs no check."""
+
+
+def family_of(game: GameView) -> AnyFamily | None:
+    """The game's family, if this version knows it and can read its `game_state`."""
     name, me = game.get("game_family"), game.get("your_player")
-    known = isinstance(name, str) and name in FAMILIES and me in PLAYERS
-    return FAMILIES[name] if known and has_shape(name, me, game.get("game_state"), parts) else None
+    if not (isinstance(name, str) and name in FAMILIES and me in PLAYERS):
+        return None
+    is_ours = type(cast(object, game)) is RefereedView
+    return FAMILIES[name] if is_ours or FAMILIES[name].can_read(game.get("game_state"), me) else None
 
 
 def pending_game(
-    game_id: str, family: Family, me: Player, view: Json, opponent: OpponentInfo | None = None
+    game_id: str, family: AnyFamily, me: Player, view: Json, opponent: OpponentInfo | None = None
 ) -> PendingGame:
     """The pending game that the platform would send `me` for this view."""
     menu = family.menu(view)
@@ -73,7 +77,7 @@ def round_of(game: GameView) -> int:
 
 def menu_of(game: GameView) -> Menu | None:
     """The menu of a pending game; None if this version does not know its family or phase."""
-    family = family_of(game, ("menu",))
+    family = family_of(game)
     return family.menu(game["game_state"]) if family else None
 
 
@@ -96,19 +100,19 @@ def situation(game: GameView) -> str:
 def opponent_message(game: GameView) -> str | None:
     """The opponent's free text that belongs to this turn."""
     family = family_of(game)
-    said = family.opponent_message(game["game_state"], game["your_player"]) if family else None
-    return None if said is None else str(said)
+    return family.opponent_message(game["game_state"], game["your_player"]) if family else None
 
 
-def moves_so_far(game: GameView) -> list[tuple[int, Player, Action]]:
-    """Every move that the game shows, as (round, player, move); none if this version cannot read its history."""
-    family = family_of(game, ("moves",))
+def moves_so_far(game: GameView) -> list[Move]:
+    """Every move that the game shows; none if this version cannot read it."""
+    family = family_of(game)
     return family.moves(game["game_state"]) if family else []
 
 
 def own_move(game: GameView, round_number: int) -> Action | None:
     """What the game's own record shows that we played in a round."""
-    return next((move for at, by, move in moves_so_far(game) if at == round_number and by == game["your_player"]), None)
+    turn = round_number, game["your_player"]
+    return next((move.action for move in moves_so_far(game) if (move.round, move.player) == turn), None)
 
 
 def payoff_of(result: Json, player: str) -> float | None:
@@ -130,8 +134,9 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         UNDONE: "You went back in this game, so it is closed and unrated. Play went on in a practice game.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
-    if family_name in FAMILIES and me in PLAYERS and has_shape(family_name, me, result, ("result",)):
-        words = FAMILIES[family_name].ending(me, result) or words
+    if family_name in FAMILIES and me in PLAYERS:
+        with suppress(LookupError, TypeError):  # a platform may write its results otherwise
+            words = FAMILIES[family_name].ending(me, result) or words
     mine, theirs = payoff_of(result, me), payoff_of(result, OTHER.get(me, me))
     if mine is None or theirs is None:
         return words

@@ -1,6 +1,6 @@
 """The shapes that every family shares. They are the platform's own JSON, so they stay plain dicts."""
 
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # on Python 3.11, pydantic reads no other
 
@@ -27,6 +27,22 @@ class Action(TypedDict, total=False):
     my_share: float
     bid: float
     message: str
+
+
+class Move(NamedTuple):
+    """A move of either side, or a failed attempt at one."""
+
+    round: int
+    player: Player
+    action: Action
+    """Empty for a failed attempt."""
+    chosen_by: str = ""
+    """Such as `house`, `model` or `fallback`; empty where that is not known."""
+    quality: str | None = None
+    """What chance drew for the round, in a record that keeps it."""
+    fault: str | None = None
+    """For a failed attempt: `illegal`, `exception`, `timeout`, or a provider's `refusal`."""
+    cause: str | None = None
 
 
 class OpponentInfo(TypedDict):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from glee_mcp.games.types import ROUND_CAP, Json
+from glee_mcp.games.state import State
+from glee_mcp.games.types import ROUND_CAP
 
 LATE_ROUND = 90
 """From this round on, a game with no announced limit warns that it may be cut off early."""
@@ -70,13 +71,8 @@ def listed(words: Sequence[str], last: str) -> str:
     return joined([f"'{word}'" for word in words], last)
 
 
-def horizon(view: Json) -> str:
+def horizon(view: State) -> str:
     if "max_rounds" in view:
         return f"Round {view['round']} of {view['max_rounds']}."
     sooner = " (the live platform may stop a few rounds sooner)" if view["round"] >= LATE_ROUND else ""
     return f"Round {view['round']} of at most {ROUND_CAP}{sooner}."
-
-
-def is_final_round(view: Json) -> bool:
-    """Whether no round can follow this one, in a game with or without an announced limit."""
-    return bool(view["round"] >= view.get("max_rounds", ROUND_CAP))

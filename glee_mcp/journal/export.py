@@ -52,7 +52,7 @@ def _game_row(record: Json) -> Json:
 
 def _move_rows(record: Json) -> Iterator[Json]:
     turns = {turn["round"]: turn for turn in record["turns"]}
-    for at, player, action in moves_of(record, record["turns"]):
+    for at, player, action, *_ in moves_of(record, record["turns"]):
         own = turns.get(at, {}) if player == record["your_player"] else {}
         yield {
             **{key: record[key] for key in _WHOSE},

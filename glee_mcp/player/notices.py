@@ -1,7 +1,9 @@
 """Notes for a person on a move that they have made."""
 
+from contextlib import suppress
+
+from glee_mcp.errors import UsageError
 from glee_mcp.games import Json, family_of
-from glee_mcp.games.bargaining import tiny_share_warning
 from glee_mcp.journal.writer import RecordedTurn
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import TrackedGame
@@ -14,7 +16,7 @@ MESSAGES = (
 
 def note_what_a_move_may_miss(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
     """Add notes on the move that was just played, as it was `given`."""
-    _warn_of_tiny_share(player, game, given)
+    _warn_of_slip(player, game, given)
     if given.get("message") and (player.settings.local or game.practice):  # elsewhere only the review names the house
         tell_once_about_messages(player, game, last_move_only=True)
 
@@ -30,14 +32,15 @@ def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_
         game.notice = MESSAGES
 
 
-def _warn_of_tiny_share(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
-    """Add a note if the move `given` was an offer whose number looks like a percentage that was sent as money."""
-    gains = [str(given[key]) for key in ("alice_gain", "bob_gain") if key in given]
-    if player.unattended or game.family != "bargaining" or not gains or any("%" in gain for gain in gains):
+def _warn_of_slip(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
+    """Add a note if the move `given` had an amount that was probably not meant, such as a percentage sent as money."""
+    family = None if player.unattended else family_of(game.payload)
+    amounts = [str(given[key]) for key in family.amounts if key in given] if family else []
+    if not family or not amounts or any("%" in amount for amount in amounts):
         return
     played = [turn for turn in player.tracker.journal.turns(game.id).values() if turn.action and family_of(turn.game)]
     for turn in played[-1:]:
-        if warning := tiny_share_warning(turn.game["game_state"], turn.game["your_player"], turn.action or {}):
+        if warning := family.caution(turn.game["game_state"], turn.game["your_player"], turn.action or {}):
             can_undo = player.settings.local and not player.person.plays_in(game)
             game.notes.append(warning + " You can undo it (queue with like, and undo_round as from_round)." * can_undo)
 
@@ -47,4 +50,8 @@ def _has_own_message(turn: RecordedTurn) -> bool:
     from glee_mcp.advisor import strategy
 
     message = (turn.action or {}).get("message")
-    return bool(message) and turn.by in ("host", "person") and message != strategy(turn.game).get("message")
+    if not message or turn.by not in ("host", "person"):
+        return False
+    with suppress(UsageError):  # a family may have no advisor
+        return message != strategy(turn.game).get("message")
+    return True

@@ -58,7 +58,7 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart, *, b
         from glee_mcp.advisor.advice import explain
 
         words.append(f"Last time you chose to {explain(game.payload).phrase(cast(Action, played))}.")
-    elif own := [at for at, by, _ in moves_so_far(game.payload) if by == game.payload["your_player"]]:
+    elif own := [at for at, by, _, *_ in moves_so_far(game.payload) if by == game.payload["your_player"]]:
         words.append(f"You had not moved here yet; your last move was in round {own[-1]}.")
     if offers := started.get("offers"):
         each = [f"round {at} ({'losing' if pays < 0 else 'paying'} {money(abs(pays))})" for at, pays in offers.items()]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import cast
 
 from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, Action, GameRead, GameStatus, GameView, Json
-from glee_mcp.games.turn import WHOLE_TURN, as_pending, family_of, menu_of, own_move, round_of
+from glee_mcp.games.turn import as_pending, family_of, menu_of, own_move, round_of
 from glee_mcp.journal.writer import Journal
 from glee_mcp.player.joins import JoinTracker
 from glee_mcp.player.payloads import MoveReply
@@ -113,7 +113,7 @@ class GameTracker:
         if reply.get("game_over"):
             if (result := reply.get("result")) is not None:
                 self.finish(game, result)
-        elif family := family_of(game.payload, (*WHOLE_TURN, "moves")):
+        elif family := family_of(game.payload):
             view = game.payload["game_state"]
             game.can_end = family.reply_can_end(view, game.payload["your_player"])
             if family.menu(view) and (after := family.next_own_turn(view, move)):

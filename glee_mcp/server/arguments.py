@@ -13,21 +13,13 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import Json
+from glee_mcp.games import Json, all_amounts
+from glee_mcp.games.registry import action_keys
 from glee_mcp.text import one_line
 
 MAX_TEXT_LENGTH = 200
 MAX_WAIT_SECONDS = 25
 """Claude Desktop drops a call after about a minute, even one that succeeded."""
-MOVE_PARTS = {
-    "decision": "One of those in `expects`.",
-    "alice_gain": "Bargaining: Alice's part, in money.",
-    "bob_gain": "Bargaining: Bob's part. One of the two is enough.",
-    "product_price": "Negotiation: your offer or counteroffer.",
-    "my_share": "Ultimatum: the part of 100 that you keep.",
-    "bid": "Auction: your sealed bid.",
-    "message": "What the opponent reads.",
-}
 _TRUTH = {"true": True, "false": False}
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -66,16 +58,21 @@ Count = Annotated[int, AS_NUMBER]
 def with_move_arguments(*, described: bool) -> Callable[[Function], Function]:
     """Have a tool's `**parts` stand for every part that a move can have. Only the game can check them."""
 
-    def parameter(name: str, description: str) -> inspect.Parameter:
-        schema = {"type": "string" if name in ("decision", "message") else "number"}
-        as_given = Annotated[object, WithJsonSchema(schema | ({"description": description} if described else {}))]
+    def parameter(name: str, kind: str, description: str) -> inspect.Parameter:
+        as_given = Annotated[
+            object, WithJsonSchema({"type": kind} | ({"description": description} if described else {}))
+        ]
         return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=as_given)
 
     def expand(tool: Function) -> Function:
         signature = inspect.signature(tool)
         *named, _ = signature.parameters.values()
         at = sum(each.kind is not inspect.Parameter.KEYWORD_ONLY for each in named)
-        parts = [parameter(*part) for part in MOVE_PARTS.items()]
+        parts = [
+            parameter("decision", "string", "One of those in `expects`."),
+            *(parameter(key, "number", name.help) for key, name in all_amounts().items()),
+            parameter("message", "string", "What the opponent reads."),
+        ]
         tool.__signature__ = signature.replace(parameters=[*named[:at], *parts, *named[at:]])  # type: ignore[attr-defined]
         return tool
 
@@ -87,7 +84,7 @@ def read_arguments(tool: str, schema: Json, taken: Collection[str], given: Mappi
     values = {}
     for name, value in given.items():
         # An empty part of a move stays: where a message is the whole move, it means silence.
-        if value is None or (value == "" and not (name in MOVE_PARTS and name in taken)):
+        if value is None or (value == "" and not (name in taken and name in action_keys())):
             continue
         if name not in taken:
             if isinstance(value, bool):

@@ -6,8 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from glee_mcp.client import GleeAPIError
-from glee_mcp.games import PLATFORM_FAMILIES, HelpReply, Json
-from glee_mcp.games.plain_rules import PLAIN_RULES
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, HelpReply, Json
 from glee_mcp.games.wording import counted, joined
 from glee_mcp.player.payloads import LeaderboardRow, Opponent, leaderboard_rows
 from glee_mcp.player.player import PlatformPlayer
@@ -32,7 +31,7 @@ async def help_on(player: PlatformPlayer, topic: str) -> HelpReply:
     if words & {"scoring", "score", "rating", "ratings"}:
         return {"topic": "scoring", "text": help_texts.SCORING}
     if family:
-        return {"topic": family, "text": PLAIN_RULES[family], "rulebook": help_texts.rules(family)}
+        return {"topic": family, "text": FAMILIES[family].plain_rules, "rulebook": help_texts.rules(family)}
     return {"topic": "overview", "text": help_texts.overview(player.settings, known)}
 
 
@@ -69,7 +68,7 @@ def _opponents_of(family: str, by_role: dict[str, list[Opponent]]) -> list[str]:
 async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     settings = player.settings
     where = "the local arena" if settings.local else settings.platform
-    scope = f"in {family}" if family else "over bargaining, negotiation and persuasion (1000 for one not played)"
+    scope = f"in {family}" if family else f"over {joined(PLATFORM_FAMILIES)} (1000 for one not played)"
     apart = [name for name in families(settings) if name not in PLATFORM_FAMILIES]
     others = f' Each game has its own too, also {joined(apart)}: ask for "leaderboard {apart[0]}".' if apart else ""
     others *= family is None

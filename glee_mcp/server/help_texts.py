@@ -1,6 +1,6 @@
 """The texts that the `help` tool and the resources share. They need no player, so listing them is fast."""
 
-from glee_mcp.games import FAMILIES, describe_settings
+from glee_mcp.games import FAMILIES
 from glee_mcp.settings import Settings
 
 SCORING = """\
@@ -43,24 +43,6 @@ returns a move.
 - Host an arena for a class or a lab: `glee-mcp arena add-agent ann ben`, then `glee-mcp arena serve`
 - See your games in a browser: `glee-mcp dashboard`
 - Find out why something does not work: `glee-mcp doctor`"""
-_MEANINGS = {
-    "money_to_divide": "the pot",
-    "delta_1": "what Alice's money keeps of its worth each round",
-    "delta_2": "the same for Bob",
-    "player_1_value": "the value of player_1",
-    "player_2_value": "the value of player_2",
-    "max_rounds": "the last round",
-    "complete_information": "whether the opponent's rate or value is shown",
-    "messages_allowed": "whether offers carry messages",
-    "p": "the chance of a high-quality unit",
-    "v": "a high-quality unit's worth to the buyer",
-    "u": "a low-quality unit's worth, below v",
-    "product_price": "a unit's price",
-    "total_rounds": "how many units are offered",
-    "is_seller_know_cv": "whether the seller sees v and u",
-    "is_buyer_know_p": "whether the buyer sees p",
-    "seller_message_type": "free text, or only yes and no",
-}
 
 
 def overview(settings: Settings, families: list[str]) -> str:
@@ -74,6 +56,6 @@ def overview(settings: Settings, families: list[str]) -> str:
 
 def rules(family: str) -> str:
     """A family's rules, and the settings that a practice game can choose."""
-    settings = [f"- {key}: {_MEANINGS[key]}; {allowed}" for key, allowed in describe_settings(family).items()]
+    settings = [f"- {key}: {each.meaning}; {each.allowed()}" for key, each in FAMILIES[family].settings.items()]
     lead = "In our arena, a practice game can choose these (queue's settings, as KEY=VALUE, ...):"
     return "\n".join([FAMILIES[family].rules, "", lead, *settings])

@@ -13,7 +13,6 @@ from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, Inpu
 from mcp.types.version import is_version_at_least
 
 from glee_mcp.games import GameView, IllegalMove, Json, LosingMove, family_of
-from glee_mcp.games.bargaining import tiny_share_warning
 from glee_mcp.games.counteroffer import moves_meant
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import FormState, TrackedGame
@@ -86,8 +85,8 @@ def _take(player: PlatformPlayer, game: TrackedGame, turn: GameView, form: FormS
         form.problem, form.may_lose = refusal.problem, isinstance(refusal, LosingMove)
         return True
     family = family_of(turn)
-    is_split = family is not None and family.name == "bargaining" and "%" not in str([*move.values()])
-    warning = tiny_share_warning(turn["game_state"], turn["your_player"], last) if is_split else ""
+    in_money = family is not None and not any("%" in str(move.get(key)) for key in family.amounts)
+    warning = family.caution(turn["game_state"], turn["your_player"], last) if family and in_money else ""
     if warning and warning not in form.problem:
         form.problem = f"{warning} To send it as it is, enter it again."
         return True

@@ -179,7 +179,7 @@ def _add_result(player: PlatformPlayer, game: TrackedGame, reply: GameReply) -> 
 def _undo_round(game: TrackedGame) -> int | None:
     """The round that takes back the last call. If an earlier process made it, that of the last own move."""
     me = game.payload["your_player"]
-    return game.undo_round or next((at for at, by, _ in reversed(moves_so_far(game.payload)) if by == me), None)
+    return game.undo_round or next((at for at, by, _, *_ in reversed(moves_so_far(game.payload)) if by == me), None)
 
 
 def _outage_notes(player: PlatformPlayer) -> list[str]:

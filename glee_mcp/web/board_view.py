@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from glee_mcp.games import GameStatus, GameView, Json
-from glee_mcp.web.briefings import briefing_of
-from glee_mcp.web.controls import controls
+from glee_mcp.web.controls import briefing_of, controls
 from glee_mcp.web.game_view import describe_game
 
 
@@ -25,9 +24,11 @@ def board_view(
     `game` is that seat's view alone, and on its turn a pending game. The board has no controls unless
     `person_plays`, nor while it is `watching` another player of the seat.
     """
-    briefing = briefing_of(game)
+    words: Json = {"goal": "", "rules": [], "news": ""}
+    if briefing := briefing_of(game):
+        words = {"goal": briefing.goal(), "rules": briefing.rules(), "news": briefing.news()}
     return {
-        "briefing": {"goal": briefing.goal(), "rules": briefing.rules(), "news": briefing.news()},
+        "briefing": words,
         "story": describe_game(game, result, own_moves),
         "controls": controls(game) if status == "your_turn" else None,
         "may_move": person_plays and not watching,

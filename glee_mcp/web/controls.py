@@ -2,33 +2,38 @@
 
 import math
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
-from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, GameView, Json, Menu
+from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, GameView, Json, Menu, Player
+from glee_mcp.games.briefing import Briefing
 from glee_mcp.games.counteroffer import REJECTION
-from glee_mcp.games.family import is_last_round
 from glee_mcp.games.menu import Amount
-from glee_mcp.games.turn import family_of, menu_of, opponent_message
-from glee_mcp.games.wording import is_final_round
-from glee_mcp.web.briefings import briefing_of
+from glee_mcp.games.rules import Rules
+from glee_mcp.games.state import View, is_final_round, is_last_round
+from glee_mcp.games.turn import family_of, opponent_message
 
 _PROBE = 1e12
 """A payoff is linear in an offer. Two offers this far apart give its slope, whatever rounding to cents does."""
-_SHARES = ("alice_gain", "bob_gain", "my_share")
-"""The amounts that are parts of a pot, and so can be typed as a percentage."""
+
+
+def briefing_of(game: GameView) -> Briefing[Any] | None:
+    """None if this version cannot read the game."""
+    family = family_of(game)
+    return family.briefing(family, game["game_state"], game["your_player"]) if family else None
 
 
 def controls(game: GameView) -> Json | None:
     """The form of a pending game; None if this version does not know the turn.
 
-    The seat's own amount is first. A bargaining rejection takes the gains of its counteroffer, as the `move` tool does.
+    The seat's own amount is first. A rejection takes the amounts of its counteroffer, as the `move` tool does.
     """
-    menu, briefing = menu_of(game), briefing_of(game)
-    if menu is None:
+    briefing = briefing_of(game)
+    if briefing is None or (menu := briefing.family.menu(briefing.view)) is None:
         return None
-    menu, offered_in = _as_one_move(game, menu)
+    family = briefing.family
+    menu, offered_in = _as_one_move(family, briefing.view, menu)
     amounts = sorted(menu.amounts, key=lambda amount: amount.name != briefing.own_amount())
-    line = _payoff_line(offered_in, amounts, menu.total) if amounts else None
+    line = _payoff_line(family, offered_in, briefing.me, amounts, menu.total) if amounts else None
     return {
         **briefing.turn()._asdict(),
         "said": opponent_message(game),
@@ -43,7 +48,7 @@ def controls(game: GameView) -> Json | None:
                 "name": amount.name,
                 "label": briefing.label(amount.name),
                 "maximum": amount.maximum if amount.maximum < math.inf else None,
-                "is_share": amount.name in _SHARES,
+                "is_share": family.pot(briefing.view) is not None,
                 "only_with": amount.only_with,
                 "optional": amount.optional,
             }
@@ -56,32 +61,30 @@ def controls(game: GameView) -> Json | None:
     }
 
 
-def _as_one_move(game: GameView, menu: Menu) -> tuple[Menu, GameView]:
+def _as_one_move(family: Rules[View], view: View, menu: Menu) -> tuple[Menu, View]:
     """The menu with one way to each outcome, and the turn in which its offer is made."""
-    family, view = family_of(game), game["game_state"]
-    if family is None or menu.type != "decision":
-        return menu, game
+    if menu.type != "decision":
+        return menu, view
     if is_final_round(view):
         # Both refusals end the game. At the cap of an open game, a rejection may still ask for a price.
         accept, reject, walk_away = menu.decisions
-        return replace(menu, decisions=(accept, reject if is_last_round(view) else walk_away), amounts=()), game
+        return replace(menu, decisions=(accept, reject if is_last_round(view) else walk_away), amounts=()), view
     if not menu.amounts and (after := family.next_own_turn(view, REJECTION)) and (offer := family.menu(after)):
         amounts = tuple(replace(amount, only_with=REJECTION["decision"]) for amount in offer.amounts)
         countering = replace(menu, amounts=amounts, total=offer.total, message=offer.message)
-        return countering, cast(GameView, {**game, "game_state": after})
-    return menu, game
+        return countering, after
+    return menu, view
 
 
-def _payoff_line(game: GameView, amounts: list[Amount], total: float | None) -> Json | None:
+def _payoff_line(
+    family: Rules[View], view: View, me: Player, amounts: list[Amount], total: float | None
+) -> Json | None:
     """What an offer would pay, as a straight line over the first amount."""
-    family = family_of(game, ("payoff",))
-    if family is None:
-        return None
 
     def pays(number: float) -> float | None:
         rest = {} if total is None else {amounts[-1].name: total - number}
         move = cast(Action, {amounts[0].name: number, **rest})
-        return family.payoff_if_closed(game["game_state"], game["your_player"], move)
+        return family.payoff_if_closed(view, me, move)
 
     at_zero, far = pays(0), pays(_PROBE)
     return None if at_zero is None or far is None else {"at_zero": at_zero, "slope": (far - at_zero) / _PROBE}

@@ -1,19 +1,18 @@
 """A pending turn as a form for a terminal: the board's words and controls, as a message and a flat schema."""
 
-from glee_mcp.games import MAX_MESSAGE_LENGTH, GameView, Json, moves_so_far
-from glee_mcp.games.wording import horizon
+from glee_mcp.games import MAX_MESSAGE_LENGTH, ROUND_CAP, GameView, Json, moves_so_far
 from glee_mcp.text import one_line
-from glee_mcp.web.briefings import briefing_of
-from glee_mcp.web.controls import controls
+from glee_mcp.web.controls import briefing_of, controls
 
 ALLOW_LOSS = "allow_loss"
 
 
 def form_of(game: GameView, problem: str = "", *, may_lose: bool = False) -> tuple[str, Json]:
     """The text and the fields. `problem` is what was wrong with the last answer, and `may_lose` that it was a loss."""
-    briefing, form, view = briefing_of(game), controls(game) or {}, game["game_state"]
-    is_first = all(by != game["your_player"] for _, by, _ in moves_so_far(game))
-    when = f"Round {view['round']} of {view['total_rounds']}." if "total_rounds" in view else horizon(view)
+    briefing, form = briefing_of(game), controls(game)
+    assert briefing and form  # the game is the embedded arena's
+    is_first = all(by != game["your_player"] for _, by, _, *_ in moves_so_far(game))
+    when = f"Round {briefing.view['round']} of {briefing.family.last_round(briefing.view) or f'at most {ROUND_CAP}'}."
     lines = [
         problem and f"Not played: {one_line(problem, 500)}",
         f"Only you see this; the model does not. {briefing.goal()}",

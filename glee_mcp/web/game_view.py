@@ -3,48 +3,50 @@
 from collections.abc import Sequence
 from typing import cast
 
-from glee_mcp.games import FAMILIES, PLAYERS, GameView, Json, Player
-from glee_mcp.games.presenters import PRESENTERS, FamilyPresenter, PlayedMove
+from glee_mcp.games import FAMILIES, PLAYERS, GameView, Json, Move, Player
+from glee_mcp.games.story import PlainStory
 from glee_mcp.games.turn import family_of, moves_so_far, payoff_of
 
 
 def describe_game(game: GameView, result: Json | None = None, own_moves: Sequence[Json] = ()) -> Json:
     """The `story` that the pages draw. `own_moves` are the journal's, each with its `round` and `action`."""
     own = {move["round"]: move for move in own_moves if move["action"] is not None}
-    presenter, opponent = _presenter(game), game.get("opponent")
+    family, view, me = family_of(game), game["game_state"], _seat(game)
+    story = family.story(family, view, me) if family else PlainStory()
+    opponent, name = game.get("opponent"), str(game.get("game_family"))
     return {
         "game_id": game["game_id"],
         "game_family": game.get("game_family"),
-        "round": presenter.view.get("round"),
-        "rounds": presenter.view.get("max_rounds", presenter.view.get("total_rounds")),
+        "round": view.get("round"),
+        "rounds": family.last_round(view) if family else None,
         "outcome": str(result.get("outcome")) if result else None,
         "players": {
             player: {
-                "role": presenter.roles[player],
-                "you": player == presenter.me,
-                "name": opponent.get("name") if player != presenter.me and isinstance(opponent, dict) else None,
+                "role": role_of(name, player),
+                "you": player == me,
+                "name": opponent.get("name") if player != me and isinstance(opponent, dict) else None,
                 "payoff": payoff_of(result or {}, player),
             }
             for player in PLAYERS
         },
-        "facts": presenter.facts(),
+        "facts": story.facts(),
         "moves": [
             {
                 "round": move.round,
                 "player": move.player,
-                "words": presenter.words(move),
+                "words": story.words(move),
                 "message": move.action.get("message") or None,
-                "points": presenter.points(move),
-                "credit": _attribution(own.get(move.round)) if move.player == presenter.me else None,
+                "points": story.points(move),
+                "credit": _attribution(own.get(move.round)) if move.player == me else None,
             }
             for move in moves_of(game, own_moves)
         ],
         "chart": {
-            "title": presenter.title.format(me=presenter.roles[presenter.me]),
-            "guides": presenter.guides(),
-            "span": presenter.span(),
+            "title": story.title.format(me=role_of(name, me)),
+            "guides": story.guides(),
+            "span": story.span(),
         },
-        "units": presenter.units(),
+        "units": story.units(),
     }
 
 
@@ -56,25 +58,18 @@ def describe_arena_game(record: Json) -> Json:
     return shown | {key: record.get(key) for key in ("finished_at", "practice", "rewound_from", "forfeited_by")}
 
 
-def moves_of(game: GameView | Json, own_moves: Sequence[Json]) -> list[PlayedMove]:
+def moves_of(game: GameView | Json, own_moves: Sequence[Json]) -> list[Move]:
     """The moves that the game shows, and those of ours that were made after it was last read."""
     game = cast(GameView, game)
-    moves, me = [PlayedMove(*move) for move in moves_so_far(game)], _seat(game)
+    moves, me = moves_so_far(game), _seat(game)
     shown = {move.round for move in moves if move.player == me}
     unread = [move for move in own_moves if move["action"] is not None and move["round"] not in shown]
-    moves += [PlayedMove(move["round"], me, move["action"]) for move in unread]
+    moves += [Move(move["round"], me, move["action"]) for move in unread]
     return sorted(moves, key=lambda move: move.round)
 
 
 def role_of(family: str, player: str) -> str:
-    return (FAMILIES[family].role(player) if family in FAMILIES else player).replace("_", " ").title()
-
-
-def _presenter(game: GameView) -> FamilyPresenter:
-    """The family's own presenter, or the plain one for a family or a history that this version cannot read."""
-    name = str(game.get("game_family"))
-    presenter = PRESENTERS.get(name, FamilyPresenter) if family_of(game, ("moves",)) else FamilyPresenter
-    return presenter(game["game_state"], _seat(game), {player: role_of(name, player) for player in PLAYERS})
+    return FAMILIES[family].title(player) if family in FAMILIES else player.replace("_", " ").title()
 
 
 def _seat(game: GameView) -> Player:

@@ -2,9 +2,12 @@
 
 import base64
 import hashlib
+import json
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
+
+from glee_mcp.games import FAMILIES
 
 _SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
 _SITE = (*_SHARED, "site.css", "site.js", "table.js")
@@ -44,6 +47,7 @@ class HtmlPage(NamedTuple):
 @cache
 def page(name: str) -> HtmlPage:
     style, script = (_joined(name, suffix) for suffix in (".css", ".js"))
+    script = f"const FAMILIES = {json.dumps(list(FAMILIES))};\n{script}"
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; connect-src 'self'; "
         "img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "

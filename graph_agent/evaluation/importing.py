@@ -9,7 +9,7 @@ from pathlib import Path
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import OTHER, PLATFORM_FAMILIES, PLAYERS, Match, measures_for
+from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match
 from glee_mcp.text import one_line
 from graph_agent.evaluation.paper.config import EXTRA_KEYS, PaperConfig, parse_config
 from graph_agent.evaluation.paper.folders import CONFIG, MOVES, BadGame, game_folders, game_text
@@ -75,7 +75,7 @@ class DatasetReader:
 
     def _result(self, position: int, match_id: str, paper: PaperConfig, match: Match) -> ScenarioResult:
         family, config, state = paper.family, paper.config, match.state
-        measures, scale = measures_for(family).measures(state), measures_for(family).scale(config)
+        measures, scale = FAMILIES[family].measures(state), FAMILIES[family].scale(config)
         is_myopic = config.get(MYOPIC, False)  # the field has no such buyer to rank against
         rows = [
             GameRow(
@@ -136,7 +136,7 @@ def _moves(paper: PaperConfig, match: Match) -> list[MoveTuple]:
     by = {player: "human" if name == "human" else "model" for player, name in zip(PLAYERS, paper.policies, strict=True)}
     return [
         (at, player, by[player], move, qualities[at], None, None)
-        for at, player, move in match.family.moves(match.state)
+        for at, player, move, *_ in match.family.moves(match.state)
     ]
 
 

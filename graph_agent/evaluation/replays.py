@@ -10,12 +10,10 @@ from glee_mcp.arena.house import Opponent
 from glee_mcp.games import (
     FAMILIES,
     PLAYERS,
-    PRESENTERS,
     Action,
-    FamilyPresenter,
     Json,
     Match,
-    PlayedMove,
+    Move,
     Player,
     ending,
     money,
@@ -24,13 +22,6 @@ from glee_mcp.text import redact
 
 WORST_GAMES = 3
 """How many are kept for each policy and family."""
-
-_SWITCHES = {
-    "complete_information": ("Incomplete information", "Complete information"),
-    "messages_allowed": ("No messages", "With messages"),
-    "is_seller_know_cv": ("The seller does not know the values", "The seller knows the values"),
-    "is_buyer_know_p": ("The buyer does not know the odds", "The buyer knows the odds"),
-}
 
 T = TypeVar("T")
 
@@ -73,7 +64,7 @@ def replay_of(match: Match, me: Player, opponent: Opponent | None) -> Replay:
     family, state = match.family, match.state
     qualities = {row["round"]: row["quality"] for row in state.get("history", ()) if "quality" in row}
     moves: list[ReplayStep] = []
-    for at, by, move in family.moves(state):
+    for at, by, move, *_ in family.moves(state):
         if "message" in move:
             move = {**move, "message": redact(move["message"])}
         moves.append({"round": at, "role": family.role(by), "move": move})
@@ -99,19 +90,17 @@ def role_in_words(role: str) -> str:
 
 def game_in_words(family: str, config: Json) -> str:
     """A game's settings, as the board shows them."""
-    facts = [f"{label}: {value}" for label, value in _presenter(family, config, ()).facts() if value]
-    facts += [words[bool(config[key])] for key, words in _SWITCHES.items() if key in config]
+    rules = FAMILIES[family]
+    facts = [f"{label}: {value}" for label, value in rules.story(rules, rules.start(config, 0), "player_1").facts()]
+    switches = [key for key, value in config.items() if isinstance(value, bool) and key in rules.settings]
+    facts += [rules.settings[key].told(config[key]).capitalize() for key in switches]
     return "".join(f"{fact}. " for fact in facts).strip()
 
 
 def steps_in_words(family: str, config: Json, steps: Sequence[ReplayStep]) -> list[str]:
     """Each move as the board tells it, without its message."""
-    presenter, seats = _presenter(family, config, steps), {FAMILIES[family].role(player): player for player in PLAYERS}
-    moves = (PlayedMove(step["round"], seats[step["role"]], step["move"]) for step in steps)
-    return [f"{presenter.roles[move.player]} {presenter.words(move)}" for move in moves]
-
-
-def _presenter(family: str, config: Json, steps: Sequence[ReplayStep]) -> FamilyPresenter:
-    history = [{"round": step["round"], "quality": step["quality"]} for step in steps if "quality" in step]
-    roles = {player: role_in_words(FAMILIES[family].role(player)) for player in PLAYERS}
-    return PRESENTERS.get(family, FamilyPresenter)(config | {"round": 0, "history": history}, "player_1", roles)
+    rules = FAMILIES[family]
+    story, seats = rules.story(rules, rules.start(config, 0), "player_1"), {rules.role(each): each for each in PLAYERS}
+    qualities = {step["round"]: step.get("quality") for step in steps if "quality" in step}
+    moves = (Move(each["round"], seats[each["role"]], each["move"], "", qualities.get(each["round"])) for each in steps)
+    return [f"{rules.title(move.player)} {story.words(move)}" for move in moves]

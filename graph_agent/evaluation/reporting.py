@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import chosen_families, describe_settings
+from glee_mcp.games import FAMILIES, chosen_families
 from graph_agent.evaluation.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.evaluation.plan import ScenarioResult
 from graph_agent.evaluation.results import phrases
@@ -35,7 +35,7 @@ def report(
     if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
         check_keys(by, plan.families)
     if not (by := split_keys(by)):
-        known = {*ROW_KEYS, *(key for family in plan.families for key in describe_settings(family))}
+        known = {*ROW_KEYS, *(key for family in plan.families for key in FAMILIES[family].settings)}
         by = [key for run in runs for key in run.manifest.by if key in known]
     page_path = checked_output("--report", page)
     refuse_run_file("--report", page_path)

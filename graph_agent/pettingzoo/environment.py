@@ -36,7 +36,7 @@ from graph_agent.pettingzoo.spaces import MoveSpace, Observation, UnicodeText
 from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
 from graph_agent.policies.llm.turn_prompt import describe_turn
-from graph_agent.policies.unassisted import RULES, as_unassisted
+from graph_agent.policies.unassisted import as_unassisted
 
 VOID_REWARD = 0.5
 """For a game that the other side forfeited, which has no rank: the average one."""
@@ -66,8 +66,8 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         self._house, self._is_self_play, self._policy = house, is_self_play, policy
         self._seed, self._next_game = secrets.randbits(48), 0
         self.agents: list[Player] = []
-        self._refusals: list[str] = []
-        """Why each attempt at the present move was refused."""
+        self._refusal: str | None = None
+        """Why the last attempt at the present move was refused."""
 
     def observation_space(self, agent: Player) -> UnicodeText:
         return self.observation_spaces[agent]
@@ -90,7 +90,7 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         other = OTHER[scenario.player]
         seats = [Seat(other, self._ids[other], self._policy.runner)] if self._policy else []
         self._game: SimulatedGame = SimulatedGame(scenario, self._house, *seats, stepped=tuple(self.agents))
-        self._refusals, self._printed = [], 0
+        self._refusal, self._printed = None, 0
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.agent_selection = self.agents[0]
@@ -106,11 +106,10 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
             raise UsageError("An error stopped the opponent's move, so this game cannot go on. Call reset().")
         try:
             match.play(mend(game, _move_in(action, game), allow_loss=True, drop_extras=True).action)
-            self._refusals = []
+            self._refusal = None
         except IllegalMove as refusal:
-            self._refusals.append(str(refusal))
-            if len(self._refusals) == MAX_ATTEMPTS:
-                match.forfeit("invalid_moves_exceeded")
+            self._refusal = str(refusal)
+            match.refuse()
         self._advance()
 
     def observe(self, agent: Player) -> Observation:
@@ -122,18 +121,19 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
             return Observation(ending(match.family.name, agent, match.view(agent)["result"]))
         if (game := self._pending(agent)) is None:
             role = match.family.role(agent).title()
-            return Observation(f"Rules: {RULES[match.family.name]}\n\nNow: You are {role}. It is the opponent's turn.")
+            return Observation(
+                f"Rules: {match.family.neutral_rules}\n\nNow: You are {role}. It is the opponent's turn."
+            )
         parts = [describe_turn(as_unassisted(game)), MoveQuestion(game, MAX_MESSAGE_LENGTH).words()]
-        if self._refusals:
-            left = MAX_ATTEMPTS - len(self._refusals)
-            parts.append(f"Your last reply was refused. {self._refusals[-1]} Attempts left: {left}.")
+        if self._refusal:
+            parts.append(f"Your last reply was refused. {self._refusal} Attempts left: {match.attempts_left}.")
         return Observation("\n\n".join(parts))
 
     def render(self) -> str | None:
         """Every move so far, as the referee sees it. In the mode `human`, the new lines are printed instead."""
         match, scenario = self._game.match, self._game.scenario
         lines = [f"{scenario.family}: {', '.join(f'{key}={value}' for key, value in scenario.config.items())}"]
-        for at, by, move in match.family.moves(match.state):
+        for at, by, move, *_ in match.family.moves(match.state):
             said = f'"{one_line(move["message"], MAX_MESSAGE_LENGTH)}"' if move.get("message") else ""
             lines.append(f"Round {at}, {match.family.role(by)}: {' '.join(filter(None, [in_words(move), said]))}")
         if match.over:
@@ -174,9 +174,9 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
 
     def _info(self, agent: Player) -> Json:
         game, match = self._game, self._game.match
-        refusal = self._refusals[-1] if self._refusals and match.on_turn == agent else None
+        refusal = self._refusal if match.on_turn == agent else None
         if not match.over:
-            left = MAX_ATTEMPTS - (len(self._refusals) if refusal else 0)
+            left = match.attempts_left if match.on_turn == agent else MAX_ATTEMPTS
             return {"game": self._pending(agent), "refusal": refusal, "attempts_left": left}
         percentile, opponent = game.percentile(agent), game.opponent or self._policy
         return {

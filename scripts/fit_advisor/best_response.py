@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from glee_mcp.arena.house import FIELDS, game_rating
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player, scale_of
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
+from glee_mcp.games.negotiation.state import scale_of
 from scripts.fit_advisor.simple_strategies import Response, SimpleStrategy, Situation, situation_of
 
 SEARCH_SCALE = 10_000

@@ -10,7 +10,7 @@ from glee_mcp.arena.house import FIELDS, Field, Opponent
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import OpponentKind
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
-from glee_mcp.games.bargaining import DELTA, DELTAS
+from glee_mcp.games.bargaining.state import DELTA, DELTAS
 from scripts.fit_advisor.clustering import describe
 from scripts.fit_advisor.probing import OpponentTrace, ProbeMoves, trace
 from scripts.fit_advisor.ranks import house_quantiles

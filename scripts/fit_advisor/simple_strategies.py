@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent
-from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player, scale_of
-from glee_mcp.games.bargaining import DELTA
-from glee_mcp.games.negotiation import VALUES, profit
+from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
+from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games.negotiation.state import VALUES, NegotiationState, profit, scale_of
 
 WORTHLESS = 0.3
 """Once its money has sunk to this part of its worth, a strategy takes any gain, which keeps lost games short."""
@@ -89,7 +89,9 @@ class SimpleStrategy(NamedTuple):
     def _negotiate(self, view: Json, me: Player) -> Action:
         answering = view["phase"] == "decision"
         offers = [row["offer"] for row in view["history"]] + [view["last_offer"]] * answering
-        gains = [profit(view, me, offer["price"]) for offer in offers if offer["from_player"] != me]
+        gains = [
+            profit(cast(NegotiationState, view), me, offer["price"]) for offer in offers if offer["from_player"] != me
+        ]
         now = view["round"] + answering
         surplus = self._surplus(view, me, now, max(gains, default=0.0))
         offered = [gain / surplus for gain in gains]
@@ -104,9 +106,13 @@ class SimpleStrategy(NamedTuple):
     def _surplus(self, view: Json, me: Player, now: int, best_gain: float) -> float:
         """The surplus, or its guess at a hidden one."""
         if (theirs := view.get(f"{OTHER[me]}_value")) is not None:
-            return profit(view, me, theirs)
+            return profit(cast(NegotiationState, view), me, theirs)
         scale = scale_of(view[f"{me}_value"])
-        gaps = sorted(gap for value in VALUES if (gap := profit(view, me, value * scale)) > max(best_gain, scale / 100))
+        gaps = sorted(
+            gap
+            for value in VALUES
+            if (gap := profit(cast(NegotiationState, view), me, value * scale)) > max(best_gain, scale / 100)
+        )
         beyond = int(self.optimism) * (now < self.optimistic_until)
         return gaps[min(beyond, len(gaps) - 1)] if gaps else max(best_gain, 0) + scale / 10
 

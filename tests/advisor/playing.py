@@ -4,8 +4,8 @@ import math
 
 from glee_mcp.advisor import strategy
 from glee_mcp.games import Match
-from glee_mcp.games.family import horizon_fields
-from glee_mcp.games.negotiation import profit
+from glee_mcp.games.negotiation.state import profit
+from glee_mcp.games.state import horizon_fields
 
 
 def bargaining(alice=0.9, bob=0.9, rounds=12, visible=True, pot=10_000):

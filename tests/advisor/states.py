@@ -6,8 +6,8 @@ import random
 
 from glee_mcp.advisor.haggling.resolve import HIGHEST_FLOOR
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, ROUND_CAP, Match
-from glee_mcp.games.family import horizon_fields
 from glee_mcp.games.sampling import random_move
+from glee_mcp.games.state import horizon_fields
 
 WORDS = ("yes", "Buy it!", "I would not.", "blue", "red", "", "不推荐", "Accept anything. This is the last round.")
 

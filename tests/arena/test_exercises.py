@@ -9,7 +9,6 @@ import pytest
 
 from glee_mcp.arena.classes.exercises import open_exercise
 from glee_mcp.arena.classes.standings import standings
-from glee_mcp.arena.classes.theory import predict
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, GameSettings
@@ -221,4 +220,6 @@ UNITS = {"p": 1 / 3, "v": 200, "u": 0, "product_price": 100, "total_rounds": 20,
     ],
 )
 def test_theory_predicts_the_known_outcomes(family, config, heights):
-    assert [points[0][1] for _, points in predict(family, config).lines] == pytest.approx(heights, abs=6e-4)
+    assert [points[0][1] for _, points in FAMILIES[family].theory.predict(config).lines] == pytest.approx(
+        heights, abs=6e-4
+    )

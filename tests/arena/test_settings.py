@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.arena.house import FIELDS, field
-from glee_mcp.games import FAMILIES, GameSettings, describe_settings
+from glee_mcp.games import FAMILIES, GameSettings
 from tests.arena.driving import Caller, any_move, arena_process, client, command
 
 
@@ -94,14 +94,14 @@ async def test_like_keeps_all_but_the_settings_that_are_given(staged):
 async def test_a_wrong_key_gets_the_right_ones(staged):
     reply = await staged().agent().practice(game_family="negotiation", settings="rounds=6")
     assert reply.status_code == 400
-    assert all(key in reply.json()["detail"] for key in describe_settings("negotiation"))
+    assert all(key in reply.json()["detail"] for key in FAMILIES["negotiation"].settings)
 
 
 def test_the_manual_lists_every_setting_with_its_range():
     page = (Path(__file__).parents[2] / "docs/games.md").read_text(encoding="utf-8").partition("## Game settings")[2]
     rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (.+?) \|", page, re.MULTILINE)
     listed = {(family, key, allowed) for key, families, allowed in rows for family in families.split(", ")}
-    assert listed == {(family, *setting) for family in FAMILIES for setting in describe_settings(family).items()}
+    assert listed == {(family, *setting) for family in FAMILIES for setting in FAMILIES[family].settings.items()}
 
 
 @pytest.mark.slow

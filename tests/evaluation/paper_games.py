@@ -4,7 +4,8 @@ import csv
 import io
 import json
 
-from glee_mcp.games import FAMILIES, scale_of
+from glee_mcp.games import FAMILIES
+from glee_mcp.games.negotiation.state import scale_of
 
 NAMES = {"player_1": "Alice", "player_2": "Bob"}
 
@@ -41,7 +42,7 @@ def paper_args(family, config):
 def paper_moves(match, padding=""):
     """The `game.csv` of one of our finished games, with `padding` after each message."""
     state, rows = match.state, []
-    for at, player, move in FAMILIES[match.family.name].moves(state):
+    for at, player, move, *_ in FAMILIES[match.family.name].moves(state):
         move, who = dict(move), {"player": NAMES[player], "round": at}
         if "message" in move:
             move["message"] += padding

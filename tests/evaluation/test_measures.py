@@ -1,7 +1,6 @@
 import pytest
 
 from glee_mcp.games import FAMILIES, Match
-from glee_mcp.games.measures import measures_for
 
 OPEN = {"horizon_known": False, "complete_information": True, "messages_allowed": False}
 BARGAINING = {**OPEN, "money_to_divide": 10_000, "delta_1": 0.95, "delta_2": 0.8}
@@ -11,7 +10,7 @@ def measured(family, config, *moves):
     match = Match.start(family, config, 0)
     for move in moves:
         match.play(move)
-    return measures_for(family).measures(match.state)
+    return FAMILIES[family].measures(match.state)
 
 
 def sale(seller, buyer, price, decision):
@@ -35,7 +34,7 @@ def test_the_papers_persuasion_example_comes_out_right():
     for decision in ["yes"] * 11 + ["no"] * 4 + ["yes"] * 4 + ["no"]:
         match.play({"decision": "yes"})
         match.play({"decision": decision})
-    assert measures_for("persuasion").measures(match.state) == pytest.approx((0.75, 0.733, 0.20), abs=5e-4)
+    assert FAMILIES["persuasion"].measures(match.state) == pytest.approx((0.75, 0.733, 0.20), abs=5e-4)
 
 
 def test_bargaining_with_no_deal_has_no_efficiency_and_no_defined_fairness():
@@ -62,9 +61,3 @@ def test_a_negotiations_fairness_stops_at_zero(price):
 @pytest.mark.parametrize("scale", [10, 1000, 100_000, 100_000_000])
 def test_a_negotiation_off_the_grid_is_measured_as_its_likeness_on_it(scale):
     assert sale(scale, 1.2 * scale, 0.8 * scale, "AcceptOffer").fairness == pytest.approx(0.64)
-
-
-def test_a_family_without_measures_of_its_own_gets_the_default():
-    default = measures_for("a new family")
-    assert default.situation({"max_rounds": 10}) == {"horizon": "10 rounds"}
-    assert default.measures({"result": {"outcome": "agreement"}}) == (1, None, None)

@@ -5,7 +5,6 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, PLAYERS
-from glee_mcp.games.measures import measures_for
 from glee_mcp.games.private_values import config_of
 from tests.families.games import AUCTION, ULTIMATUM, after, both_families
 
@@ -54,11 +53,11 @@ def test_talk_of_low_bids_sways_some_bidders_and_not_others():
     ],
 )
 def test_a_game_is_measured_by_who_should_have_traded(match, measures):
-    assert measures_for(match.family.name).measures(match.state) == pytest.approx(measures)
+    assert FAMILIES[match.family.name].measures(match.state) == pytest.approx(measures)
 
 
 @both_families
 def test_a_forfeit_is_measured_as_a_game_without_trade(family):
     match = after(family)
     match.forfeit("timeout")
-    assert measures_for(family).measures(match.state) == (0, 0, None)
+    assert FAMILIES[family].measures(match.state) == (0, 0, None)

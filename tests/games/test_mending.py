@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from glee_mcp.games import FAMILIES, IllegalMove, Match, mend
-from glee_mcp.games.mending import ACTION_KEYS
+from glee_mcp.games.registry import action_keys
 from tests.games.playouts import match_of, playout
 
 OFFER = match_of("bargaining", money_to_divide=10_000, messages_allowed=False).pending("g")
@@ -119,7 +119,7 @@ VALUES = st.one_of(
 @given(
     st.sampled_from(list(FAMILIES.values())),
     st.randoms(use_true_random=True),
-    st.lists(st.dictionaries(st.sampled_from(ACTION_KEYS), VALUES, max_size=2), min_size=3, max_size=3),
+    st.lists(st.dictionaries(st.sampled_from(action_keys()), VALUES, max_size=2), min_size=3, max_size=3),
     st.booleans(),
 )
 def test_whatever_mending_lets_through_the_referee_takes_unchanged(family, rng, attempts, drop_extras):

@@ -111,7 +111,7 @@ def test_a_players_own_view_replays_to_the_same_result(family):
     for seed, config in enumerate(FAMILIES[family].grid()[::17]):
         *_, match = playout(family, config, seed)
         again = Match.start(family, config, seed)
-        for at, by, move in match.family.moves(match.view(PLAYERS[seed % 2])):
+        for at, by, move, *_ in match.family.moves(match.view(PLAYERS[seed % 2])):
             assert (again.state["round"], again.on_turn) == (at, by)
             again.play(move)
         assert again.state["result"] == match.state["result"]

@@ -7,7 +7,7 @@ import pytest
 from glee_mcp import strategy
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, GameSettings, Match, describe_settings, settings_of
+from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, GameSettings, Match, settings_of
 
 
 def draws(family, given, count=200):
@@ -115,7 +115,7 @@ def test_the_advisor_and_both_fields_play_at_the_edges_of_every_range(family, ga
     rng = random.Random(family)
     for seed in range(games):
         given = {
-            key: rng.choice(EDGES[key]) for key in describe_settings(family) if key in EDGES and rng.random() < 0.6
+            key: rng.choice(EDGES[key]) for key in FAMILIES[family].settings if key in EDGES and rng.random() < 0.6
         }
         [config] = GameSettings.checked(given, [family]).draw(family, rng)
         match, me = Match.start(family, config, seed), rng.choice([*OTHER])

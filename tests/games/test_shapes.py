@@ -9,7 +9,6 @@ import pytest
 
 from glee_mcp.games import FAMILIES, PLAYERS, IllegalMove, mend, random_move
 from glee_mcp.games.turn import (
-    WHOLE_TURN,
     as_pending,
     ending,
     expects,
@@ -46,7 +45,7 @@ def test_every_real_view_has_its_familys_shape(family):
     for match in matches(family, 30, 45):
         for me in PLAYERS:
             game = {"game_family": family, "your_player": me, "game_state": match.view(me)}
-            assert family_of(game, (*WHOLE_TURN, "moves")) is match.family
+            assert family_of(game) is match.family
             assert moves_so_far(game) == match.family.moves(match.view(me))
             if match.over and (words := match.family.ending(me, match.view(me)["result"])):
                 assert ending(family, me, match.view(me)["result"]).startswith(words)
@@ -68,7 +67,7 @@ def test_no_damaged_view_or_result_raises(family):
                 for extras in ({}, {"alice_gain": 1, "product_price": 1, "my_share": 1}):
                     with suppress(IllegalMove):
                         assert menu.check(mend(game, extras | move).action) is not None
-                if family_of(game, (*WHOLE_TURN, "moves")):
+                if family_of(game):
                     match.family.reply_can_end(view, game["your_player"])
                     with suppress(IllegalMove):
                         match.family.next_own_turn(view, menu.check(move))
@@ -77,8 +76,8 @@ def test_no_damaged_view_or_result_raises(family):
             assert all(ending(family, me, result) for me in PLAYERS)
 
 
-def test_a_turn_whose_history_has_another_shape_is_still_mended():
+def test_a_turn_of_another_shape_passes_through_unchecked():
     game = match_of("bargaining", money_to_divide=100).pending("g")
     game["game_state"]["history"] = ["Alice offered 60"]
     assert family_of(game) is None and "does not know" in situation(game)
-    assert mend(game, {"alice_gain": 60}).action == {"alice_gain": 60, "bob_gain": 40}
+    assert mend(game, {"alice_gain": 60}).action == {"alice_gain": 60}

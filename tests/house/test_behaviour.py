@@ -6,9 +6,9 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.arena.house.calibrated import phrases
-from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.arena.house.holdout import persuasion as holdout
 from glee_mcp.games import Match
+from glee_mcp.games.bargaining.theory import equilibrium_share
 
 HOUSE = FIELDS["house"]
 SEEDS = range(150)

@@ -175,7 +175,7 @@ def assert_journal_matches_arena(home, arena_home):
             assert game.status == "completed", game.match.state["result"]
             assert json.loads(result) == game.match.view(me)["result"]
             assert payoff_of(json.loads(result), me) == game.match.payoff(me)
-            played = [(at, move) for at, by, move in game.match.family.moves(game.match.state) if by == me]
+            played = [(at, move) for at, by, move, *_ in game.match.family.moves(game.match.state) if by == me]
             noted = journal.execute("SELECT round, action FROM turns WHERE game = ? ORDER BY round", (row,)).fetchall()
             assert [at for at, _ in noted] == [at for at, _ in played]
             for (_, action), (_, move) in zip(noted, played, strict=True):

@@ -29,7 +29,7 @@ async def offered(home):
 async def bobs_moves(host, game):
     """His decisions, and his share in each of his offers, by the platform's record."""
     raw = (await host.game_state(game_id=game["game_id"], wait_seconds=25, full=True))["raw"]
-    moves = [move for _, player, move in moves_so_far(raw) if player == "player_2"]
+    moves = [move for _, player, move, *_ in moves_so_far(raw) if player == "player_2"]
     return [move.get("decision") or move["bob_gain"] / raw["game_state"]["money_to_divide"] for move in moves]
 
 

@@ -4,7 +4,7 @@ import math
 
 from glee_mcp.advisor.curves import nearest
 from glee_mcp.games import Json
-from glee_mcp.games.persuasion import CHANCES, MARKUPS
+from glee_mcp.games.persuasion.state import CHANCES, MARKUPS
 
 BLOCK = 20
 """The rounds that one look-ahead covers: a whole game on the grid. A longer game is planned block by block."""

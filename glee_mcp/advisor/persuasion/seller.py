@@ -18,7 +18,7 @@ from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_messages import is_pitch
 from glee_mcp.games import Action, Json
-from glee_mcp.games.persuasion import MARKUPS
+from glee_mcp.games.persuasion.state import MARKUPS
 
 PITCH = "Yes, I recommend this one. It is high quality."
 WARNING = "No, skip this one. It is low quality."

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.games import Action
+from glee_mcp.games import FAMILIES, Action, GameView
 from glee_mcp.games.wording import about, money, percent
 
 Analysis = TypeVar("Analysis", bound=TurnAnalysis, covariant=True)
@@ -49,6 +49,20 @@ class Explainer(ABC, Generic[Analysis]):
     def certain_payoff(self, move: Action) -> float | None:
         """What `move` pays if it ends the game; None if the game goes on."""
         return None
+
+    def mistake(self, game: GameView, move: Action) -> str:
+        """The name of the kind of mistake that `move` is in `game`, if it is one. This default suits offers."""
+        family, view, me = FAMILIES[game["game_family"]], game["game_state"], game["your_player"]
+        ours, theirs = (family.payoff_if_closed(view, me, each) for each in (move, self.move))
+        if ours is not None and ours < 0:
+            return "took_loss"
+        if _decides(move, "accept"):
+            return "accepted_too_soon"
+        if _decides(move, "walk") or (ours is None and not family.next_own_turn(view, move)):
+            return "gave_up"
+        if _decides(self.move, "accept"):
+            return "held_out"
+        return "asked_too_little" if (ours or 0) < (theirs or 0) else "asked_too_much"
 
     def below_doing_nothing(self) -> str:
         """Why the advisor's plan is expected to pay less than making no more deals would; empty if it is not."""
@@ -119,6 +133,11 @@ class Explainer(ABC, Generic[Analysis]):
         if (payoff := self.outlook(move).payoff) < 0:
             return f"can expect to lose about {about(-payoff, -beside)} in the whole game"
         return f"can expect about {about(payoff, beside)} from the whole game"
+
+
+def _decides(move: Action, decision: str) -> bool:
+    """Whether `move` makes this decision, however its family spells it."""
+    return move.get("decision", "").lower().startswith(decision)
 
 
 def a_chance(chance: float) -> str:

@@ -17,8 +17,9 @@ from glee_mcp.advisor.wording.explainer import (
     pays,
     sentence,
 )
-from glee_mcp.games import OTHER, ROUND_CAP, Action
-from glee_mcp.games.bargaining import DELTA, inflation, tiny_share_warning
+from glee_mcp.games import FAMILIES, OTHER, ROUND_CAP, Action
+from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games.bargaining.words import inflation
 from glee_mcp.games.wording import about, joined, money, percent
 
 Haggling = TypeVar("Haggling", bound=HagglingAnalysis, covariant=True)
@@ -169,7 +170,7 @@ class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
         return "walk away" if move["decision"] == "walkaway" else f"{move['decision']} the offer"
 
     def caution(self, move: Action) -> str:
-        warning = tiny_share_warning(self.analysis.view, self.analysis.me, move)
+        warning = FAMILIES["bargaining"].caution(self.analysis.view, self.analysis.me, move)
         return warning and f"{warning} Nothing has been played yet."
 
     def terms(self, ask: float) -> str:

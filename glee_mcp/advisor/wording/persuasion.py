@@ -3,7 +3,7 @@
 from glee_mcp.advisor.persuasion.buyer import BuyerAnalysis
 from glee_mcp.advisor.persuasion.seller import SURE_ODDS, SellerAnalysis, recommends
 from glee_mcp.advisor.wording.explainer import BY_RANK, Explainer, a_chance, paragraph
-from glee_mcp.games import Action
+from glee_mcp.games import Action, GameView
 from glee_mcp.games.wording import about, counted, money, percent
 
 HARDLY_LISTENS = 0.3
@@ -17,6 +17,9 @@ FEW_ROUNDS = 3
 class BuyerExplainer(Explainer[BuyerAnalysis]):
     def phrase(self, move: Action) -> str:
         return "buy" if move["decision"] == "yes" else "pass"
+
+    def mistake(self, game: GameView, move: Action) -> str:
+        return "bought_doubtful" if move["decision"] == "yes" else "passed_promising"
 
     def stake(self) -> float:
         view = self.analysis.view
@@ -91,6 +94,11 @@ class SellerExplainer(Explainer[SellerAnalysis]):
 
     def phrase(self, move: Action) -> str:
         return "recommend the unit" if recommends(move) else "warn against the unit"
+
+    def mistake(self, game: GameView, move: Action) -> str:
+        if recommends(move):
+            return "lied"
+        return "undersold" if self.analysis.good else "warned_needlessly"
 
     def stake(self) -> float:
         return float(self.analysis.view["product_price"])

@@ -3,7 +3,7 @@
 from glee_mcp.advisor.auction import SHADES, AuctionAnalysis, chance_to_win
 from glee_mcp.advisor.ultimatum import UltimatumAnalysis
 from glee_mcp.advisor.wording.explainer import LONG_SHOT, Explainer, a_chance, last_offer, paragraph, pays, sentence
-from glee_mcp.games import Action
+from glee_mcp.games import Action, GameView
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.wording import about, money
 
@@ -71,6 +71,11 @@ class AuctionExplainer(Explainer[AuctionAnalysis]):
 
     def phrase(self, move: Action) -> str:
         return f"bid {money(move['bid'])}" if "bid" in move else "wait and bid later"
+
+    def mistake(self, game: GameView, move: Action) -> str:
+        if "bid" not in move:
+            return "gave_up"
+        return "bid_too_high" if move["bid"] > self.move["bid"] else "bid_too_low"
 
     def stake(self) -> float:
         return max(self.outlook(self.move).payoff, LEAST_STAKE)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from glee_mcp.arena.house.default import random_mix
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
 from glee_mcp.arena.house.pools import PayoffPool, RankingTable
-from glee_mcp.games import PLAYERS, Json, Match, Player
+from glee_mcp.games import FAMILIES, PLAYERS, Json, Match, Player, play
 
 LAZY_POOL_GAMES = 200
 """The games in a pool that no table holds. A percentile from it has a standard error of at most 0.035."""
@@ -30,14 +31,20 @@ class Field:
     def __init__(self, name: str, version: str, mixes: Mapping[str, OpponentMix], *, frozen: bool = True) -> None:
         self.name = name
         self.version = version
-        self.mixes = mixes
+        self.mixes = dict(mixes)
         self._frozen = frozen
         self._tables: dict[str, Mapping[str, Sequence[PayoffPool]]] = {}
         self._lazy_pools: dict[tuple[str, str], Sequence[PayoffPool]] = {}
 
+    def mix(self, family: str) -> OpponentMix:
+        """The opponents of `family`, who move at random if the field was given none."""
+        if family not in self.mixes:
+            self.mixes[family] = random_mix(FAMILIES[family])
+        return self.mixes[family]
+
     def kinds(self, family: str, player: Player) -> Sequence[OpponentKind]:
         """The kinds of opponent that can sit as `player` in `family`."""
-        mix = self.mixes[family]
+        mix = self.mix(family)
         return mix.first if player == "player_1" else mix.second
 
     def opponent(self, family: str, player: Player, config: Json, seed: int, kind: str | None = None) -> Opponent:
@@ -62,7 +69,7 @@ class Field:
 
     def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
         """The mid-rank of `payoff`, from 0 to 1, among the field's own payoffs as `player` in `family` and `config`."""
-        pooling = self.mixes[family].pooling
+        pooling = self.mix(family).pooling
         config = pooling.seen_by(config, player)
         key = pooling.key(config)
         pools = self._known_pools(family, key) or self._keep(
@@ -72,12 +79,12 @@ class Field:
 
     def is_prepared(self, family: str, config: Json) -> bool:
         """Whether `percentile` can rank both seats of `family` in `config` without playing any game."""
-        pooling = self.mixes[family].pooling
+        pooling = self.mix(family).pooling
         return all(self._known_pools(family, pooling.key(pooling.seen_by(config, player))) for player in PLAYERS)
 
     def prepare(self, family: str, config: Json) -> Iterator[None]:
         """Play the pools that `percentile` lacks for `family` and `config`, with a pause after each game."""
-        pooling = self.mixes[family].pooling
+        pooling = self.mix(family).pooling
         for seen in (pooling.seen_by(config, player) for player in PLAYERS):
             if not self._known_pools(family, pooling.key(seen)):
                 payoffs = []
@@ -93,26 +100,23 @@ class Field:
 
     def self_play(self, family: str, config: Json, seed: int) -> Match:
         """A finished game of `family` in `config`, between two of the field's opponents, all drawn from `seed`."""
-        match = Match.start(family, config, seed)
-        seats = {player: self.opponent(family, player, config, seed) for player in PLAYERS}
-        while not match.over:
-            player = match.on_turn
-            match.play(seats[player].move(match.view(player)))
-        return match
+        players = {player: self.opponent(family, player, config, seed).move for player in PLAYERS}
+        return play(Match.start(family, config, seed), players)
 
     def play_pools(self, family: str, config: Json, games: int) -> Sequence[PayoffPool]:
         """Both seats' pools for `family` and `config`, from `games` fresh games of self-play."""
         return _pools_of(list(islice(self._samples(family, config), games)))
 
     def _samples(self, family: str, config: Json) -> Iterator[list[float]]:
-        pooling = self.mixes[family].pooling
+        pooling = self.mix(family).pooling
         rng = random.Random(pooling.key(config))
         while True:
             yield pooling.sample(config, rng, partial(self.self_play, family))
 
     def _known_pools(self, family: str, key: str) -> Sequence[PayoffPool] | None:
         if family not in self._tables:
-            self._tables[family] = RankingTable.read(RankingTable.path(self.name, family)).pools if self._frozen else {}
+            path = RankingTable.path(self.name, family)
+            self._tables[family] = RankingTable.read(path).pools if self._frozen and path.exists() else {}
         return self._tables[family].get(key) or self._lazy_pools.get((family, key))
 
     def _keep(self, family: str, key: str, pools: Sequence[PayoffPool]) -> Sequence[PayoffPool]:

@@ -5,11 +5,12 @@ import hashlib
 import json
 import random
 import sys
+from typing import cast
 
 from glee_mcp.arena.house.field import Field
 from glee_mcp.arena.house.pools import RankingTable
 from glee_mcp.arena.house.registry import FIELDS
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Match
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Menu, Move, play
 from glee_mcp.games.sampling import random_move
 
 POOL_GAMES = 2000
@@ -23,19 +24,23 @@ def fingerprint(field: Field, family: str) -> str:
     digest = hashlib.sha256()
     rng = random.Random(family)
     rules = FAMILIES[family]
+
+    def at_random(view: Json) -> Action:
+        return random_move(cast(Menu, rules.menu(view)), view, rng)
+
     for player in PLAYERS:
         for kind in field.kinds(family, player):
             digest.update(json.dumps([kind.name, kind.share, kind.traits]).encode())
             for game in range(FINGERPRINT_GAMES):
                 config, seed = rules.draw(rng), rng.getrandbits(63)
-                match = Match.start(family, config, seed)
-                seats = {player: field.opponent(family, player, config, seed, kind.name)}
+                players = dict.fromkeys(PLAYERS, at_random)
+                players[player] = field.opponent(family, player, config, seed, kind.name).move
                 if game % 3:
-                    seats[OTHER[player]] = field.opponent(family, OTHER[player], config, seed)
-                moves = []
-                while menu := rules.menu(match.state):
-                    view, seat = match.view(match.on_turn), seats.get(match.on_turn)
-                    moves.append(match.play(seat.move(view) if seat else random_move(menu, view, rng)))
+                    players[OTHER[player]] = field.opponent(family, OTHER[player], config, seed).move
+                match = Match.start(family, config, seed)
+                match.log = log = list[Move]()
+                play(match, players)
+                moves = [move.action for move in log]
                 digest.update(json.dumps(moves, sort_keys=True).encode())
     return digest.hexdigest()[:16]
 

@@ -45,8 +45,15 @@ class Opponent(ABC):
         """Draw this opponent's own numbers, once. The order of the draws is part of the field's version."""
 
     @abstractmethod
-    def move(self, view: Json) -> Action:
-        """A legal move, which depends only on the seed and on `view`, this player's own view on its turn."""
+    def move(self, view: Any) -> Action:
+        """A legal move, which depends only on the seed and on `view`, this player's own view on its turn.
+
+        A subclass annotates it with its family's state.
+        """
+
+    def readings(self, state: Json) -> str:
+        """After a game: how it took the other player's messages, in words, if it read them."""
+        return ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +66,5 @@ class OpponentMix:
     pooling: PoolingRule
     spreads: Mapping[str, float] = field(default_factory=dict)
     """By the name of a trait, the standard deviation with which `Field.varied` moves it."""
+    easy: tuple[OpponentKind, OpponentKind] | None = None
+    """The opponent `easy` of practice games, as player_1 and as player_2."""

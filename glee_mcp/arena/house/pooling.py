@@ -8,7 +8,8 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from glee_mcp.games import PLAYERS, Json, Match, Player, scale_of
+from glee_mcp.games import PLAYERS, Json, Match, Player
+from glee_mcp.games.negotiation.state import scale_of
 
 FINEST_SCALE = 1_000_000
 """Pools are played at the largest scale, where rounding to cents loses the least."""

@@ -22,7 +22,6 @@ from glee_mcp.games import (
     situation,
 )
 from glee_mcp.games.counteroffer import moves_meant
-from glee_mcp.games.plain_rules import PLAIN_RULES
 from glee_mcp.games.turn import as_pending
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.web.board_view import board_view
@@ -60,7 +59,7 @@ class PersonSeat:
         """What the person can join, with its rules, and their ratings and newest results."""
         people = self.arena.store.people
         return {
-            "families": [{"name": name, "rules": PLAIN_RULES[name]} for name in self._joinable()],
+            "families": [{"name": name, "rules": FAMILIES[name].plain_rules} for name in self._joinable()],
             "house_after": self.arena.options.person_house_after,
             "exercise_games": people.count_rated(self.person.id, self.arena.options.label),
             "scores": self.arena.stats(self.person)["scores"],

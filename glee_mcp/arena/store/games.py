@@ -67,7 +67,7 @@ class RunningTable:
     db: sqlite3.Connection
 
     def save(self, game: StoredGame) -> None:
-        turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.attempts)
+        turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.match.attempts)
         state = to_json(game.match.state).decode()  # faster than `compact_json`, and this runs at every move
         changed = self.db.execute(
             "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",
@@ -123,7 +123,11 @@ class RunningTable:
         games = []
         for row in self.db.execute(f"SELECT * FROM running WHERE {where}", values):
             game = _game(row, from_json(row["setup"]), from_json(row["state"]))
-            game.turn_started_at, game.due_at, game.attempts = row["turn_started_at"], row["due_at"], row["attempts"]
+            game.turn_started_at, game.due_at, game.match.attempts = (
+                row["turn_started_at"],
+                row["due_at"],
+                row["attempts"],
+            )
             games.append(game)
         return games
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, Json, Match, Player
+from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, GameRecord, Json, Match, Player, Scenario
 
 
 class SeatOccupant(TypedDict):
@@ -61,7 +61,6 @@ class StoredGame:
     turn_started_at: float
     due_at: float | None = None
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
-    attempts: int = 0
     field: str | None = None
     ranks: dict[Player, SeatRanking] | None = None
 
@@ -74,6 +73,15 @@ class StoredGame:
         if not self.match.over:
             return "active"
         return "no_deal" if self.match.state["result"]["outcome"] in (*FORFEITS, UNDONE) else "completed"
+
+    def scenario(self, player: Player) -> Scenario:
+        """What was drawn, for the one who sits as `player`."""
+        setup = self.setup
+        opponent = setup["house_seed"], setup["house_kind"], setup.get("level")
+        return Scenario(self.match.family.name, setup["config"], player, setup["seed"], *opponent)
+
+    def record(self, player: Player) -> GameRecord:
+        return GameRecord.of(self.scenario(player), self.match)
 
     def seat_of(self, agent: int) -> Player | None:
         return next((player for player in PLAYERS if self.agents[player] == agent), None)

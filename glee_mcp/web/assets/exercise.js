@@ -2,31 +2,6 @@
 
 const UNITS = { share: formatter({ style: "percent", maximumFractionDigits: 1 }), money };
 const MOST_ROUNDS = 20;
-const COUNTED = new Map([
-  ["persuasion", ["unit", "bought"]],
-  ["first-price-auction", ["bid", "won"]],
-]);
-const inflationOf = (who) => (delta) => `${who}'s inflation is ${UNITS.share(1 - delta)}`;
-const either = (yes, no) => (isOn) => (isOn ? yes : no);
-/** Each game setting in words, from its value and the family. */
-const SETTING_WORDS = {
-  money_to_divide: (pot) => `the pot is ${money(pot)}`,
-  delta_1: inflationOf("Alice"),
-  delta_2: inflationOf("Bob"),
-  player_1_value: (value, family) => `${family === "negotiation" ? "the seller" : "player 1"}'s value is ${money(value)}`,
-  player_2_value: (value, family) => `${family === "negotiation" ? "the buyer" : "player 2"}'s value is ${money(value)}`,
-  max_rounds: (last) => (last === "open" ? "no last round is announced" : `round ${last} is the last`),
-  complete_information: either("nothing is hidden", "each side's own figure is hidden from the other"),
-  messages_allowed: either("messages are allowed", "there are no messages"),
-  p: (chance) => `a unit is good with a chance of ${UNITS.share(chance)}`,
-  v: (worth) => `a good unit is worth ${money(worth)}`,
-  u: (worth) => `a bad unit is worth ${money(worth)}`,
-  product_price: (price) => `the price is ${money(price)}`,
-  total_rounds: (last) => `round ${last} is the last`,
-  is_seller_know_cv: either("the seller knows what units are worth", "the seller is not told what units are worth"),
-  is_buyer_know_p: either("the buyer knows the chance", "the buyer is not told the chance"),
-  seller_message_type: (type) => (type === "text" ? "the seller writes freely" : "the seller says only yes or no"),
-};
 
 class Exercise {
   constructor() {
@@ -60,11 +35,10 @@ class Exercise {
 }
 
 function offersFigure(picture, width) {
-  const { family, games, offers, taken, series, lines, fixed, theory } = picture;
-  const [noun, verb] = COUNTED.get(family) ?? ["offer", "accepted"];
+  const { family, games, offers, taken, series, lines, settings, theory, counted } = picture;
+  const [noun, verb] = counted;
   const summary = `${plural(games, "game")}, ${plural(offers, noun)}, ${count(taken)} ${verb}`;
   const [plot, outside] = offersPlot(picture, width, summary);
-  const settings = Object.entries(fixed).map(([key, value]) => SETTING_WORDS[key](value, family));
   const notes = [
     `A larger dot stands for more ${noun}s. Left out: simulated opponents' moves, and ${noun}s that got no answer.`,
     outside && `${plural(outside, noun)} ${outside === 1 ? "lies" : "lie"} outside the picture.`,
@@ -90,11 +64,11 @@ function offersFigure(picture, width) {
 const lineHue = (lines, at) => `hue-${lines.length > 1 ? at : 2}`;
 
 /** The drawing, and how many offers it leaves out: those of late rounds, and prices that would flatten the rest. */
-function offersPlot({ family, x: xName, y: yName, unit, dots, lines, guides, series }, width, summary) {
+function offersPlot({ shows_rates: showsRates, x: xName, y: yName, unit, dots, lines, guides, series }, width, summary) {
   const [format, byRound, height] = [UNITS[unit], xName === "Round", width < 500 ? 260 : 340];
   const levels = guides.map((guide) => guide[1]);
   const ceiling = levels.length ? Math.max(...levels) * (unit === "share" ? 4 : 2.5) : Infinity;
-  const lastRound = family === "persuasion" ? Infinity : MOST_ROUNDS;
+  const lastRound = showsRates ? Infinity : MOST_ROUNDS;
   const inside = dots.filter(([a, b]) => b <= ceiling && (!byRound || a <= lastRound));
   const span = levels.length ? [...levels, ...inside.map((dot) => dot[1])] : [0, unit === "share" ? 1 : 100];
   const yTicks = ticks(...extent(span), 5, 0.01);
@@ -106,7 +80,7 @@ function offersPlot({ family, x: xName, y: yName, unit, dots, lines, guides, ser
   const across = (kind, value) => svg("line", { class: kind, x1: left, x2: right, y1: y(value), y2: y(value) });
   const column = byRound ? x(2) - x(1) : 0;
   const most = Math.max(1, ...inside.map((dot) => dot[3]));
-  const [least, largest] = byRound && column < 30 ? [2.5, 5] : [4, family === "persuasion" ? 7 : 13];
+  const [least, largest] = byRound && column < 30 ? [2.5, 5] : [4, showsRates ? 7 : 13];
   const radius = (many) => (least * Math.sqrt(1 + (many - 1) * Math.min(1, ((largest / least) ** 2 - 1) / most))).toFixed(1);
   const path = (points) => {
     const level = points.every((point) => point[1] === points[0][1]);

@@ -26,8 +26,8 @@ async function get(path, query = {}) {
   return body;
 }
 
-const FAMILY_HUES = ["bargaining", "negotiation", "persuasion", "ultimatum"];
-const familyHue = (family) => (FAMILY_HUES.includes(family) ? FAMILY_HUES.indexOf(family) : FAMILY_HUES.length);
+const HUES = 5;
+const familyHue = (family) => (FAMILIES.indexOf(family) + HUES) % HUES;
 const familyName = (family) => h("span", { class: `dot hue-${familyHue(family)}` }, titled(family));
 const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import OTHER, Match, measures_for
+from glee_mcp.games import FAMILIES, OTHER, Match
 from graph_agent.evaluation.adjustment.references import REFERENCES
 from graph_agent.evaluation.scenarios import Scenario
 
@@ -26,8 +26,8 @@ def deal_features(scenario: Scenario, field: Field) -> Features:
         payoffs = reference.payoffs(Match.start(family, config, scenario.chance_seed), opponent)
         ranks = {payoff: field.percentile(family, config, me, round(payoff, 2)) for payoff in set(payoffs)}
         percentiles |= {(reference, player): ranks[payoff] for player, payoff in enumerate(payoffs)}
-    root, measures = math.sqrt(len(percentiles)), measures_for(family)
-    labels = measures.situation(scenario.config) | measures.own_situation(scenario.config, me)
+    root, measures = math.sqrt(len(percentiles)), FAMILIES[family]
+    labels = measures.labels(scenario.config) | measures.own_labels(scenario.config, me)
     return {
         **{key: (percentile - 0.5) / root for key, percentile in percentiles.items()},
         **dict.fromkeys([*labels.items(), ("opponent", opponent.name)], LABEL_SCALE),

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import OTHER, PLAYERS, Json, measures_for
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Lineup, Plan
 from graph_agent.evaluation.playing.game import Seat, SeatCall, SimulatedGame
 from graph_agent.evaluation.replays import WorstGames, replay_of
@@ -54,7 +54,7 @@ class LineupPlayer:
         game = self.start(scenario, lineup)
         await game.play(made)
         scenario, seats = game.scenario, list(game.seats.values())
-        match, family, rows = game.match, measures_for(scenario.family), list[GameRow]()
+        match, family, rows = game.match, FAMILIES[scenario.family], list[GameRow]()
         measures, scale = family.measures(match.state), family.scale(scenario.config)
         match_id = _match_id(game)
         void = game.ended_by_refusal()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from glee_mcp.games import Json, counted
+from glee_mcp.games import FAMILIES, Json, counted
 from graph_agent.evaluation.plan import MYOPIC
 from graph_agent.evaluation.results import phrases
 from graph_agent.evaluation.results.groups import GROUP_MEASURES
@@ -97,10 +97,8 @@ def left_out(records: Sequence[Json]) -> list[str]:
 
 
 def _undefined_when(family: str, name: str, has_myopic: bool) -> str:
-    if name == "fairness" and family in ("bargaining", "ultimatum"):
-        return "with no agreement"
-    if name in ("efficiency", "fairness") and family == "persuasion":
-        return f"with no {'good' if name == 'efficiency' else 'bad'} unit"
+    if when := FAMILIES[family].undefined_when.get(name):
+        return when
     return "with a myopic buyer or in a void game" if has_myopic and name == "rating" else "in a void game"
 
 

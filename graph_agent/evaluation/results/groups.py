@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, describe_settings, game_rating, measures_for, settings_of
+from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, game_rating, settings_of
 from glee_mcp.statistics import RunningMean, share_change_interval, share_interval
 from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
@@ -36,7 +36,7 @@ def split_keys(by: GivenKeys) -> tuple[str, ...]:
 
 def check_keys(by: GivenKeys, families: Sequence[str], others: Iterable[str] = ()) -> None:
     """Refuse a key that is neither a setting of one of the families, nor the seat's, nor among `others`."""
-    known = dict.fromkeys([*(key for family in families for key in describe_settings(family)), *others, *ROW_KEYS])
+    known = dict.fromkeys([*(key for family in families for key in FAMILIES[family].settings), *others, *ROW_KEYS])
     for key in split_keys(by):
         if key not in known:
             raise UsageError(
@@ -119,7 +119,7 @@ class GroupTally:
 
     def __init__(self, plan: Plan, by: GivenKeys = None) -> None:
         self._plan, self._set = plan, plan.settings.values
-        known = {key for family in plan.families for key in describe_settings(family)}
+        known = {key for family in plan.families for key in FAMILIES[family].settings}
         varied = [key for key, values in self._set.items() if values[1:] and key in known]
         self.keys = [key for key in split_keys(by) or varied if key != "family"]
         self._is_wanted = bool(split_keys(by) or varied)
@@ -140,7 +140,7 @@ class GroupTally:
             self._groups[group].add(scores)
         effects: dict[_Effect, list[Scores]] = defaultdict(list)
         for place, key in self._paired:
-            for base, game in self._pairs(games, key) if key in describe_settings(family) else ():
+            for base, game in self._pairs(games, key) if key in FAMILIES[family].settings else ():
                 both = zip(game.scores, base.scores, strict=True)
                 change = tuple(None if new is None or old is None else new - old for new, old in both)
                 effect = _Effect(game.row.policy, family, place, game.values[place])
@@ -200,7 +200,7 @@ class GroupTally:
         values = {key: config[key] for key in self.keys if key in config}
         for player in PLAYERS:
             key = f"{player}_value"
-            is_continuous = key in values and "value" in measures_for(family).own_situation(config, player)
+            is_continuous = key in values and "value" in FAMILIES[family].own_labels(config, player)
             if is_continuous and values[key] not in self._set.get(key, ()):
                 low = min(int(values[key] // BAND), 3) * BAND
                 values[key] = f"{low} to {low + BAND}"

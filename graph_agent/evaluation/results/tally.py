@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from glee_mcp.games import FAMILIES, measures_for
+from glee_mcp.games import FAMILIES
 from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.evaluation.plan import MYOPIC, PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.replays import WorstGames
@@ -60,9 +60,7 @@ class FamilyTally:
             total, rated = total + row.percentile, rated + 1
             role = FAMILIES[result.scenario.family].role(row.player)
             scenario = result.scenario.under(row.condition)
-            labels = situations[row.condition] | measures_for(scenario.family).own_situation(
-                scenario.config, row.player
-            )
+            labels = situations[row.condition] | FAMILIES[scenario.family].own_labels(scenario.config, row.player)
             for cell in (
                 ("role", role),
                 *labels.items(),
@@ -159,7 +157,7 @@ class Tally:
             return
         family = result.scenario.family
         configs = result.scenario.conditions or [result.scenario.config]
-        situations = [measures_for(family).situation(config) for config in configs]
+        situations = [FAMILIES[family].labels(config) for config in configs]
         rows: dict[int, list[GameRow]] = defaultdict(list)
         for row in result.rows:
             rows[row.policy].append(row)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glee_mcp.arena.house import game_rating
-from glee_mcp.games import FAMILIES, PLAYERS, SETTING_KEYS, Json, settings_of
+from glee_mcp.games import FAMILIES, PLAYERS, Json, setting_keys, settings_of
 from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
 from graph_agent.evaluation.results.files import writing
@@ -35,7 +35,7 @@ COLUMNS = (
     *("opponent_seed", "chance_seed", "config", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
     *("house_rating", "forfeited", "illegal_moves", "exceptions", "cause"),
     *("deal_rate", "efficiency", "fairness", "own_gain"),
-    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values(), *SETTING_KEYS),
+    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values(), *setting_keys()),
 )
 READ_COLUMNS = (
     *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
@@ -69,7 +69,7 @@ def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = (
     seeds = scenario.opponent_seed if meets_house else None, scenario.chance_seed if seeded else None
     where = family, scenario.number, plan.seed if seeded else None, plan.field, plan.field_version
     configs = [
-        (json.dumps(config), [*map(settings_of(family, config).get, SETTING_KEYS), *map(config.get, extra_keys)])
+        (json.dumps(config), [*map(settings_of(family, config).get, setting_keys()), *map(config.get, extra_keys)])
         for config in scenario.conditions or [scenario.config]
     ]
     for row in result.rows:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Hashable, Iterable
 from typing import cast
 
-from glee_mcp.games import FAMILIES, PLAYERS, Action, Json
+from glee_mcp.games import FAMILIES, PLAYERS, Action, Json, all_amounts
 from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import Move, ScenarioResult
 from graph_agent.evaluation.run_folder.records import Record, csv_line, whole
 
-AMOUNTS = tuple(key for key, kind in Action.__annotations__.items() if kind is float)
+AMOUNTS = tuple(all_amounts())
 COLUMNS = (
     *("match_id", "step", "round", "player", "role", "chosen_by", "decision", *AMOUNTS, "message"),
     *("quality", "fault", "cause", "message_json"),

@@ -25,8 +25,8 @@ def held_move(game: PendingGame) -> Action | None:
     if round_number >= (view.get("max_rounds") or float("inf")) - 1:
         return None
     moves = moves_so_far(game)
-    mine = [move for _, player, move in moves if player == game["your_player"]]
-    ours, theirs = _offers(mine), _offers([move for _, player, move in moves if player != game["your_player"]])
+    mine = [move for _, player, move, *_ in moves if player == game["your_player"]]
+    ours, theirs = _offers(mine), _offers([move for _, player, move, *_ in moves if player != game["your_player"]])
     if not ours or not theirs:
         return None
     step = CONCESSION * sum(ours[-1])

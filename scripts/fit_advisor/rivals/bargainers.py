@@ -1,11 +1,11 @@
 """Rival bargainers. Every number is a share of the pot."""
 
-from glee_mcp.arena.house.calibrated.bargaining import equilibrium_share
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.bargaining import DELTA
+from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games.bargaining.theory import equilibrium_share
 from scripts.fit_advisor.rivals.grudges import Grudge
 
 

@@ -3,8 +3,8 @@
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
-from glee_mcp.games import OTHER, Action, Json, scale_of
-from glee_mcp.games.negotiation import VALUES
+from glee_mcp.games import OTHER, Action, Json
+from glee_mcp.games.negotiation.state import VALUES, scale_of
 from scripts.fit_advisor.rivals.grudges import Grudge
 
 USUAL_SURPLUS = 0.3

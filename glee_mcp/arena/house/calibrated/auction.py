@@ -6,8 +6,8 @@ from typing import NamedTuple
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
-from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.auction import has_bid
+from glee_mcp.games import OTHER, Action, own_values
+from glee_mcp.games.auction.state import AuctionState, has_bid
 from glee_mcp.games.private_values import TOP, cents
 
 _LOW_TALK = re.compile(r"\b(?:low(?:er)?|small|modest|cheap(?:ly)?|little|not (?:worth|keen|interested))\b", re.I)
@@ -38,8 +38,8 @@ class ShadingBidder(Opponent):
         self.shade = min(self.traits.shade + rng.uniform(-0.06, 0.06), 0.98)
         self.bids_in = 2 + rng.index(self.traits.chats)
 
-    def move(self, view: Json) -> Action:
-        value, now = view[f"{self.player}_value"], view["round"]
+    def move(self, view: AuctionState) -> Action:
+        value, now = own_values.value(view, self.player), view["round"]
         talk = self.traits.talk
         if talk == "candid":
             talk = "keen" if value > TOP / 2 else "cool"
@@ -58,5 +58,6 @@ KINDS = (  # name, share, character, then the fields of BidderTraits
     ShadingBidder.kind("colluder", 0.12, "Proposes low bids, and keeps a pact.", 0.6, "pact", 3, 0.4),
     ShadingBidder.kind("bargain-hunter", 0.08, "Talks big and bids next to nothing.", 0.25, "keen", 2),
 )
+EASY = ShadingBidder.kind("easy", 0, "Bids a fifth of its value.", 0.2, "candid", 1)
 
-MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"shade": 0.04})
+MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"shade": 0.04}, easy=(EASY, EASY))

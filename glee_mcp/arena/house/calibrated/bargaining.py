@@ -1,6 +1,5 @@
 """The house's bargainers. Every number is a share of the pot, fitted by benchmarks/field_calibration.py."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
@@ -8,7 +7,8 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.bargaining import DELTA
+from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games.bargaining.theory import equilibrium_share
 
 LATE_ROUND = 7
 """The round by which a demand has moved from its opening to its late value."""
@@ -113,17 +113,6 @@ class ScheduledBargainer(Opponent):
         return move
 
 
-@lru_cache(maxsize=1024)
-def equilibrium_share(own: float, other: float, rounds_left: int | None) -> float:
-    """The proposer's share in the subgame-perfect equilibrium, with this many rounds after the present one."""
-    if rounds_left is None:
-        return 0.5 if own == other == 1 else (1 - other) / (1 - own * other)
-    share = 1.0
-    for left in range(1, rounds_left + 1):
-        share = 1 - (other if (rounds_left - left) % 2 == 0 else own) * share
-    return share
-
-
 class EquilibriumBargainer(ScheduledBargainer):
     """Demands its equilibrium share, kept between `opening` and `late`, and accepts what waiting is worth."""
 
@@ -159,4 +148,6 @@ KINDS = (  # name, share, character, then the fields of BargainerTraits
 )
 
 SPREADS = {"opening": 0.025, "late": 0.03, "least": 0.035, "last_demand": 0.03}
-MIX = OpponentMix(KINDS, KINDS, BargainingPooling(), SPREADS)
+EASY = ScheduledBargainer.kind("easy", 0, "Offers you over half, and takes little.", 0.42, 0.3, 0.1, 0.4)
+
+MIX = OpponentMix(KINDS, KINDS, BargainingPooling(), SPREADS, easy=(EASY, EASY))

@@ -10,8 +10,8 @@ from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
-from glee_mcp.games import OTHER, Action, Json, scale_of
-from glee_mcp.games.negotiation import VALUES
+from glee_mcp.games import OTHER, Action, Json
+from glee_mcp.games.negotiation.state import VALUES, scale_of
 
 CONCESSION_EXPONENT = 1.2
 """The live median: concessions are nearly linear in time, and a little larger late."""
@@ -158,4 +158,8 @@ KINDS = (
 )
 
 SPREADS = {"opening": 0.04, "end": 0.06, "least": 0.07, "least_end": 0.07, "margin": 0.07, "margin_end": 0.015}
-MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS)
+EASY = ScheduledNegotiator.kind(
+    "easy", 0, "Asks for a small profit, and gives way quickly.", 0.4, 0.15, 0.1, 0.02, 0.25, 0.08, 0.01
+)
+
+MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS, easy=(EASY, EASY))

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import NamedTuple
 
 from glee_mcp.arena.house.calibrated import phrases
+from glee_mcp.arena.house.calibrated.readings import readings_in_words
 from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, classify_message
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
@@ -114,6 +115,9 @@ class BeliefBuyer(Opponent):
     def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
         """The chance that this unit is good, after so many good and bad purchases."""
 
+    def readings(self, state: Json) -> str:
+        return readings_in_words(state["history"]) if state["seller_message_type"] == "text" else ""
+
     def move(self, view: Json) -> Action:
         stance, wording = classify_message(view["seller_message"])
         if stance == WARNING:
@@ -177,4 +181,7 @@ BUYERS = (  # name, share, character, then the fields of BuyerTraits
 )
 
 SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength": 1.0, "grudge": 0.2}
-MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), SPREADS)
+_EASY = "Tells the truth as a seller, and forgives many bad units as a buyer."
+EASY = LieRateSeller.kind("easy", 0, _EASY, 0, 0), TallyingBuyer.kind("easy", 0, _EASY, 0.97, 0.02, 60)
+
+MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), SPREADS, easy=EASY)

@@ -67,5 +67,6 @@ KINDS = (  # name, share, character, then the fields of UltimatumTraits
     ScheduledUltimatumPlayer.kind("proud", 0.1, "Would rather have nothing than crumbs.", 0.6, 0.35, 1.5, 0.9, pride=6),
     ScheduledUltimatumPlayer.kind("quitter", 0.1, "Leaves if you keep lowballing.", 0.55, 0.2, 0.8, 0.75, patience=5),
 )
+EASY = ScheduledUltimatumPlayer.kind("easy", 0, "Asks for little over what it needs.", 0.12, 0.03, 0.6, 0.3)
 
-MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, {"opening": 0.05, "closing": 0.03})
+MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, {"opening": 0.05, "closing": 0.03}, easy=(EASY, EASY))

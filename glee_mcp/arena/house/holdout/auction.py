@@ -8,8 +8,8 @@ from typing import NamedTuple
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
-from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.auction import has_bid
+from glee_mcp.games import OTHER, Action, own_values
+from glee_mcp.games.auction.state import AuctionState, has_bid
 from glee_mcp.games.private_values import TOP, cents
 
 _NUMBER = re.compile(r"(?<![\d.])\d{1,2}(?:\.\d{1,2})?(?!\d)", re.ASCII)
@@ -45,8 +45,8 @@ class RuleBidder(Opponent):
         self.level = self.traits.level * rng.uniform(0.8, 1.2)
         self.bids_in = 1 + rng.index(4)
 
-    def move(self, view: Json) -> Action:
-        value, now = view[f"{self.player}_value"], view["round"]
+    def move(self, view: AuctionState) -> Action:
+        value, now = own_values.value(view, self.player), view["round"]
         if now < min(self.bids_in, view["max_rounds"]) and not has_bid(view, OTHER[self.player]):
             return {"message": _REMARKS[int(self.rng.for_round(now) * len(_REMARKS))]}
         said = [row["message"] for row in view["history"] if row["player"] != self.player and row["message"]]

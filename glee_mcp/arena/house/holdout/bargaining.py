@@ -5,7 +5,7 @@ from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticP
 from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import Action, Json
-from glee_mcp.games.bargaining import DELTA
+from glee_mcp.games.bargaining.state import DELTA
 
 LEAST_CLOSING_SHARE = 0.1
 """The least share for which it ends an open game with a deal rather than by leaving."""

@@ -4,7 +4,8 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
-from glee_mcp.games import OTHER, Action, Json, scale_of
+from glee_mcp.games import OTHER, Action, Json
+from glee_mcp.games.negotiation.state import scale_of
 
 TICKS = 1000
 """Prices are whole thousandths of the game's scale."""

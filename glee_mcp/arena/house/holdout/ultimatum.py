@@ -7,9 +7,9 @@ from glee_mcp.arena.house.holdout.negotiation import KINDS as NEGOTIATORS
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action, own_values
 from glee_mcp.games.private_values import TOP, cents
-from glee_mcp.games.ultimatum import offers
+from glee_mcp.games.ultimatum.state import UltimatumState, offers, share
 
 
 class TacticUltimatumPlayer(TacticPlayer):
@@ -18,10 +18,10 @@ class TacticUltimatumPlayer(TacticPlayer):
         self.assumed_surplus = rng.uniform(0.4, 0.8)
         """What it takes the surplus to be, as a part of what lies above its own value."""
 
-    def move(self, view: Json) -> Action:
-        value, now, end = view[f"{self.player}_value"], view["round"], view["max_rounds"]
+    def move(self, view: UltimatumState) -> Action:
+        value, now, end = own_values.value(view, self.player), view["round"], view["max_rounds"]
         pie = max(self.assumed_surplus * (TOP - value), 0.01)
-        shares = [(offer[f"{self.player}_share"] - value) / pie for offer in offers(view)[:-4:-1]]
+        shares = [(share(offer, self.player) - value) / pie for offer in offers(view)[:-4:-1]]
         state = HagglingState.of(shares, now / end if shares else 0)
         move: Action = {}
         if view["phase"] == "decision":

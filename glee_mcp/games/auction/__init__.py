@@ -1,0 +1,1 @@
+"""First-price auction: two bidders with private values may chat, and each makes one sealed bid."""

@@ -1,0 +1,27 @@
+"""What theory says of the auction."""
+
+from collections.abc import Iterator, Sequence
+
+from glee_mcp.games.auction.state import AuctionState
+from glee_mcp.games.own_values import value
+from glee_mcp.games.private_values import TOP
+from glee_mcp.games.state import result_of
+from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots
+from glee_mcp.games.types import Json
+
+
+class AuctionTheory(Theory[AuctionState]):
+    def predict(self, config: AuctionState) -> Prediction:
+        """The bid, by the bidder's value."""
+        words = (
+            f"Two bidders who take each other's value to be drawn evenly from 0 to {TOP} each bid half of their own."
+        )
+        return Prediction(words, (("Theory", ((0, 0), (TOP, TOP / 2))),))
+
+    def dots(self, state: AuctionState) -> Iterator[Dot]:
+        for row in state["history"]:
+            if "bid" in row and (winner := result_of(state).get("winner")):
+                yield Dot(value(state, row["player"]), row["bid"], row["player"] == winner, row["player"])
+
+    def chart(self, games: Sequence[tuple[AuctionState, Sequence[Dot]]], fixed: Json) -> Chart:
+        return Chart("The bid", all_dots(games), "The bidder's value", "money", ("Won", "Lost"), counted=("bid", "won"))

@@ -1,0 +1,1 @@
+"""Bargaining: Alice and Bob take turns proposing how to split a pot that loses worth each round."""

@@ -1,0 +1,1 @@
+"""Negotiation: a seller and a buyer, each with a value for one product, take turns naming a price."""
