@@ -70,7 +70,7 @@ def _weights(view: UltimatumState, me: Player, schedule: DemandSchedule) -> list
     end, other = view["max_rounds"], OTHER[me]
     theirs = [offer for offer in offers(view) if offer["proposer"] == other]
     refused = (row["offer"] for row in view["history"] if row["decided_by"] == other)
-    above = max((_highest_taker(o[f"{me}_share"], schedule.need(o["round"], end)) for o in refused), default=0)
+    above = max((_highest_taker(share(o, me), schedule.need(o["round"], end)) for o in refused), default=0)
     below = min((share(offer, other) for offer in theirs), default=TOP)
     weights = [(1 if value > above else SURPRISE) * (1 if value < below else SURPRISE**2) for value in _VALUES]
     # Its demands miss the schedule alike, so those between the first and the latest would count one miss many times.

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from glee_mcp.arena.practice import PracticeRequest, scenario_to_order
+from glee_mcp.arena.practice import PracticeRequest, game_to_order
 from glee_mcp.games import FAMILIES, PLAYERS, GameSettings
 from tests.arena.driving import timeless
 
@@ -77,7 +77,7 @@ def test_a_game_against_a_person_lets_them_talk_unless_its_settings_say_otherwis
     def draws(settings):
         request = PracticeRequest(opponent="person", settings=settings)
         family, rng = FAMILIES["negotiation"], random.Random(1)
-        configs = [scenario_to_order(family, request, GameSettings(), rng).config for _ in range(40)]
+        configs = [game_to_order(family, request, GameSettings(), rng).scenario.config for _ in range(40)]
         return {(config["messages_allowed"], config.get("max_rounds")) for config in configs}
 
     assert draws(None) == {(True, 10), (True, None)}

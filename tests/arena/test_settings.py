@@ -101,7 +101,7 @@ def test_the_manual_lists_every_setting_with_its_range():
     page = (Path(__file__).parents[2] / "docs/games.md").read_text(encoding="utf-8").partition("## Game settings")[2]
     rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (.+?) \|", page, re.MULTILINE)
     listed = {(family, key, allowed) for key, families, allowed in rows for family in families.split(", ")}
-    assert listed == {(family, *setting) for family in FAMILIES for setting in FAMILIES[family].settings.items()}
+    assert listed == {(name, key, each.allowed()) for name in FAMILIES for key, each in FAMILIES[name].settings.items()}
 
 
 @pytest.mark.slow

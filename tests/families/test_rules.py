@@ -34,7 +34,7 @@ def test_each_player_moves_at_most_once_a_round_and_sees_its_own_moves_as_played
         later.play(move)
         moves = later.family.moves(later.view(player))
         assert moves[:-1] == match.family.moves(match.view(player)) or later.over
-        assert moves[-1] == (now, player, move)
+        assert moves[-1][:3] == (now, player, move)
         assert not later.over or {by for _, by, _, *_ in moves} == set(PLAYERS)
 
 

@@ -34,7 +34,7 @@ async def test_the_rules_and_the_scoring_are_the_resources_texts():
             text = reply["rulebook"]
             assert "$0" in reply["text"] and not CODE.search(reply["text"])
             assert family.rules == await read(host, f"glee://rules/{name}") and text.startswith(family.rules)
-            assert all(f"{key}: " in text and allowed in text for key, allowed in FAMILIES[name].settings.items())
+            assert all(f"{key}: " in text and each.allowed() in text for key, each in FAMILIES[name].settings.items())
         assert (await host.help(topic="scoring"))["text"] == await read(host, "glee://scoring")
 
 
