@@ -132,9 +132,7 @@ def trend_in_words(ranked: Sequence[FinishedRecord]) -> str:
         later += percentiles[:half]
         earlier += percentiles[len(percentiles) - half :]
     if len(later) + len(earlier) < LEAST_FOR_TREND:
-        return (
-            f"That is too few to tell whether you are getting better: the average needs about {LEAST_FOR_TREND} games."
-        )
+        return "That is too few to tell whether you are getting better."
     change = Mean.of(later).minus(Mean.of(earlier))
     figures = f"your later games average {percentile_in_words(fmean(later))} and your earlier ones"
     figures += f" {percentile_in_words(fmean(earlier))}"

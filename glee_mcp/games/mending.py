@@ -26,7 +26,7 @@ _NEEDS_MESSAGE = (
 
 # Commas only as thousands separators, so that "1,5" and "1.200,50" are refused and not guessed at.
 _WRITTEN_NUMBER = re.compile(
-    r"\$?\s*([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)", re.ASCII
+    r"\$?\s*([1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)\s*([kK]?)", re.ASCII
 )
 _PERCENTAGE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*%", re.ASCII)
 _DUST_SHARE, _DUST_MONEY = 1e-6, 0.005
@@ -207,7 +207,7 @@ class _Mender:
         if match := _PERCENTAGE.fullmatch(text):
             number = round(float(match[1]) * self._whole(name) / 100, 8)
         elif match := _WRITTEN_NUMBER.fullmatch(text):
-            number = checked_number(name, float(match[1].replace(",", "")), _subject(name))
+            number = checked_number(name, float(match[1].replace(",", "")) * (1000 if match[2] else 1), _subject(name))
         if match:
             if text != figure(number):
                 self.notes.append(f"Read {_words(name)}, {_shown(value)}, as {money(number)}.")

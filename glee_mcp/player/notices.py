@@ -41,7 +41,7 @@ def _warn_of_slip(player: PlatformPlayer, game: TrackedGame, given: Json) -> Non
     played = [turn for turn in player.tracker.journal.turns(game.id).values() if turn.action and family_of(turn.game)]
     for turn in played[-1:]:
         if warning := family.caution(turn.game["game_state"], turn.game["your_player"], turn.action or {}):
-            can_undo = player.settings.local and not player.person.plays_in(game)
+            can_undo = player.settings.local and game.status != "finished" and not player.person.plays_in(game)
             game.notes.append(warning + " You can undo it (queue with like, and undo_round as from_round)." * can_undo)
 
 

@@ -50,7 +50,7 @@ def practice_note(game: TrackedGame, request: Json, started: PracticeStart, *, b
         return "You play this game as yourself: choose every move, with no advise or autoplay and without asking."
     if asked is None:
         against = f" against '{one_line(request['opponent'], 40)}'" if "opponent" in request else ""
-        return f"This is a practice game{against}, which does not count toward your rating."
+        return f"This is a practice game{against}, which does not count toward your leaderboard rating."
     words = [f"Back in round {game.round}, in a practice game with a new id."]
     if game.round < asked:
         words.append(f"You had no turn in round {asked}.")

@@ -39,7 +39,7 @@ def review_in_words(review: Review, *, by_model: bool = False) -> str:
         if by_model:
             sentences.append("After your last game, stats has your rating.")
         elif not review.get("rated", True):
-            sentences.append("It was practice, and is unrated.")
+            sentences.append("It was practice, and is unrated on the leaderboard.")
     if (counted := review.get("rated_as")) is not None:
         sentences.append(f"Your rating counts it as {counted * 100:.0f}, to make up for a poor game that you undid.")
     sentences += [review.get("account") or "", review.get("costliest_move") or "", review.get("revealed") or ""]

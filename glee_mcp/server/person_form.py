@@ -4,6 +4,7 @@ Nothing of that seat, a refusal included, goes into a tool's reply.
 """
 
 import asyncio
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from mcp.types.version import is_version_at_least
 
-from glee_mcp.games import GameView, IllegalMove, Json, LosingMove, family_of
+from glee_mcp.games import FAMILIES, GameView, IllegalMove, Json, LosingMove
 from glee_mcp.games.counteroffer import moves_meant
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import FormState, TrackedGame
@@ -24,6 +25,7 @@ ANSWER_SECONDS = 600.0
 """How long a call of an older protocol is held open for the person."""
 TRIES = 5
 """The forms of one call. The SDK's client gives up after ten, and a host that fills them in itself would never end."""
+_DOTTED_THOUSANDS = re.compile(r"\$?\s*[1-9]\d{0,2}\.\d{3}")
 
 
 async def ask_person(
@@ -80,16 +82,24 @@ def _take(player: PlatformPlayer, game: TrackedGame, turn: GameView, form: FormS
     move = dict(answer.content or {})
     allow_loss = move.pop(ALLOW_LOSS, False) is True and form.may_lose
     try:
+        _refuse_dotted_thousands(turn, move)
         *_, last = moves_meant(turn, move, allow_loss=allow_loss).moves
     except IllegalMove as refusal:
         form.problem, form.may_lose = refusal.problem, isinstance(refusal, LosingMove)
         return True
-    family = family_of(turn)
-    in_money = family is not None and not any("%" in str(move.get(key)) for key in family.amounts)
-    warning = family.caution(turn["game_state"], turn["your_player"], last) if family and in_money else ""
+    family = FAMILIES[turn["game_family"]]
+    in_money = not any("%" in str(move.get(key)) for key in family.amounts)
+    warning = family.caution(turn["game_state"], turn["your_player"], last) if in_money else ""
     if warning and warning not in form.problem:
         form.problem = f"{warning} To send it as it is, enter it again."
         return True
     if player.person.turn(game) == turn:  # else they have moved at the link meanwhile
         player.person.move(game, turn["game_state"]["round"], move, allow_loss=allow_loss)
     return False
+
+
+def _refuse_dotted_thousands(turn: GameView, move: Json) -> None:
+    """People write 950.000 for 950,000, and a game against the model cannot be undone."""
+    for key in FAMILIES[turn["game_family"]].amounts:
+        if _DOTTED_THOUSANDS.fullmatch(typed := str(move.get(key, "")).strip()):
+            raise IllegalMove(f"{typed} can mean two amounts. Write {typed.replace('.', ',')} or {typed[:-1]}.")

@@ -163,7 +163,7 @@ def render_guard_notes(moves: list[GuardMove]) -> list[str]:
 
 def _add_result(player: PlatformPlayer, game: TrackedGame, reply: GameReply) -> None:
     review = game.review or {}
-    by_model = not player.unattended and player.tracker.journal.is_models(game.id)
+    by_model = not (player.unattended or player.person.plays_in(game)) and player.tracker.journal.is_models(game.id)
     reply["summary"] = f"{reply['summary']} {review_in_words(review, by_model=by_model)}".strip()
     reply["result"] = game.result or {}
     if (percentile := review.get("percentile")) is not None:

@@ -38,7 +38,13 @@ class Reporter:
         return reply
 
     def lobby(
-        self, *, full: bool = False, first: TrackedGame | None = None, offset: int = 0, may_be_printed: bool = False
+        self,
+        *,
+        full: bool = False,
+        first: TrackedGame | None = None,
+        offset: int = 0,
+        may_be_printed: bool = False,
+        asks_person: bool = False,
     ) -> LobbyReply:
         """What is open, and notes on games that ended unreported.
 
@@ -59,7 +65,7 @@ class Reporter:
         room = LOBBY_CHARACTERS - len(json.dumps([lobby, render_guard_notes(player.guard.unreported)]))
         for place, game in enumerate(games[offset:], offset):
             is_new_duel = game is first and player.person.plays_in(game)
-            shown = self._game(game, full) if is_new_duel or self._is_shown(game) else game.id
+            shown = self._game(game, full, asks_person) if is_new_duel or self._is_shown(game) else game.id
             if is_chat and player.settings.local and first and not isinstance(shown, str):
                 if game is not first:
                     shown["summary"] = "An earlier game, still open. game_state tells its turn."

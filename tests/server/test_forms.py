@@ -61,13 +61,14 @@ async def test_a_whole_game_needs_no_browser_and_the_model_is_told_nothing_of_th
 
 @both_protocols
 async def test_an_illegal_move_or_a_loss_is_explained_to_the_person_alone_and_costs_no_attempt(mode):
-    wrong = [{"product_price": "lots"}] * 6 + [{"product_price": 8000, "allow_loss": False}]
-    async with terminal(mode, *wrong, {"product_price": "8000", "allow_loss": True}) as (host, forms):
+    wrong = [{"product_price": "lots"}] * 5 + [{"product_price": "9.500"}, {"product_price": 8000, "allow_loss": False}]
+    async with terminal(mode, *wrong, {"product_price": "$8k", "allow_loss": True}) as (host, forms):
         game = await wait(host, await start(host))
         assert game["status"] == "waiting" and len(forms) == person_form.TRIES and "lots" not in json.dumps(game)
         game = await wait(host, game)
     assert game["status"] == "your_turn" and "$8,000" in game["summary"] and "$123" not in json.dumps(game)
-    assert all("must be a number" in form.message for form in forms[1:7]) and "lose you $123" in forms[7].message
+    assert all("must be a number" in form.message for form in forms[1:6])
+    assert "Write 9,500 or 9.50" in forms[6].message and "lose you $123" in forms[7].message
     assert ["allow_loss" in form.requested_schema["properties"] for form in forms] == [False] * 7 + [True]
 
 

@@ -8,7 +8,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import Json, LobbyReply
 from glee_mcp.games.settings import families_fitting
 from glee_mcp.server.arguments import AS_CHOICE, Count, FamilyName, Full, Text, Wait, about
-from glee_mcp.server.host import has_board
+from glee_mcp.server.host import has_board, takes_forms
 from glee_mcp.server.instructions import families
 from glee_mcp.settings import Settings
 
@@ -61,13 +61,14 @@ def add_tools(server: "GleeServer") -> None:
 
     @server.game_tool("Games that need a move", read_only=True, opens_board=True)
     async def pending_games(
+        context: Context[None, Any],
         offset: Annotated[Count, about("Games to skip, in a list with `more`.")] = 0,
         wait_seconds: Wait = 20,
         full: Full = False,
     ) -> LobbyReply:
         """List your open games, waiting until one needs a move. Use it to resume play."""
         await server.player().wait_for_any_turn(0 if offset else wait_seconds)
-        return server.reporter().lobby(full=full, offset=offset)
+        return server.reporter().lobby(full=full, offset=offset, asks_person=takes_forms(context))
 
     @server.game_tool("Leave the queue", irreversible=True)
     async def leave_queue(game_family: FamilyName | None = None) -> LobbyReply:
