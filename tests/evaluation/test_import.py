@@ -93,7 +93,9 @@ def test_one_of_our_games_comes_back_with_its_configuration_moves_payoffs_and_ra
             continue  # the paper's has no such move
         _, scenario, rows = read_one(tmp_path, config_file(family, paper_args(family, config)), paper_moves(match))
         assert scenario.config.items() > config.items()
-        assert [(at, player, move) for at, player, _, move, *_ in rows[0].moves] == match.family.moves(match.state)
+        assert [(at, player, move) for at, player, _, move, *_ in rows[0].moves] == [
+            move[:3] for move in match.family.moves(match.state)
+        ]
         for row, player in zip(rows, PLAYERS, strict=True):
             assert (row.outcome, row.payoff) == (match.state["result"]["outcome"], match.payoff(player))
             assert row.percentile == house.percentile(family, config, player, row.payoff)

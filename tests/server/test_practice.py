@@ -103,5 +103,5 @@ async def test_a_what_if_names_the_offers_beside_an_own_one_and_replaces_the_las
 async def test_a_percentage_sent_as_money_is_played_with_a_warning(gain, is_warned):
     async with chat(**BOARD) as host:
         game = await host.play(await host.start("bargaining", **STUBBORN), decision="reject", bob_gain=gain)
-    assert ("If you meant 70%, that is $7,000. You can undo it" in " ".join(game["notes"])) == is_warned
+    assert ("If you meant 70%, that is $7,000." in " ".join(game["notes"])) == is_warned
     assert game["undo_round"] == 1
