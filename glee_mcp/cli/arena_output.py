@@ -122,17 +122,18 @@ def _write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def _write_table(out: TextIO, rows: Sequence["StandingsRow"]) -> None:
-    from rich.cells import cell_len, set_cell_size
+    from glee_mcp.terminal import Rows, console_for
 
-    width = max(cell_len(name) for name in ("Name", *(row.name for row in rows)))
-    print(f"Rank  {'Name':{width}}   Mark  95% interval  Games", file=out)
-    for row in rows:
-        mark, interval = ("-", "") if row.mark is None else (row.mark, f"{row.mark_low} to {row.mark_high}")
-        counts = {"forfeited": row.forfeits, "left open": row.left_open, "void": row.void, "unfinished": row.unfinished}
-        notes = [f"{count} {what}" for what, count in counts.items() if count]
-        fewer, more = sorted((row.player_1_games, row.player_2_games))
-        if fewer < more:
-            notes.append(f"seats {row.player_1_games} and {row.player_2_games}" if fewer else "one seat only")
-        notes += ["deactivated"] * (not row.active)
-        line = f"{row.rank or '':>4}  {set_cell_size(row.name, width)}  {mark:>5}  {interval:>13} {row.games:>5}"
-        print(f"{line}  {', '.join(notes)}".rstrip(), file=out)
+    header = ["Rank", "Name", "Mark", "95% interval", "Games", ""]
+    console_for(out).print(Rows(header, [_cells(row) for row in rows], words=(1, 5)))
+
+
+def _cells(row: "StandingsRow") -> list[str]:
+    mark, interval = ("-", "") if row.mark is None else (str(row.mark), f"{row.mark_low} to {row.mark_high}")
+    counts = {"forfeited": row.forfeits, "left open": row.left_open, "void": row.void, "unfinished": row.unfinished}
+    notes = [f"{count} {what}" for what, count in counts.items() if count]
+    fewer, more = sorted((row.player_1_games, row.player_2_games))
+    if fewer < more:
+        notes.append(f"seats {row.player_1_games} and {row.player_2_games}" if fewer else "one seat only")
+    notes += ["deactivated"] * (not row.active)
+    return [str(row.rank or "-"), row.name, mark, interval, str(row.games), ", ".join(notes)]

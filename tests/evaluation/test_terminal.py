@@ -65,6 +65,27 @@ def test_any_run_fits_two_screens_of_80_columns_with_the_leader_first(policies, 
     assert "For the rest" in " ".join(lines) or deltas == 1
 
 
+@pytest.mark.parametrize("columns", [30, 50, 65, 80])
+def test_no_figure_is_cut_or_split_on_a_narrow_screen(columns, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    monkeypatch.setenv("NO_COLOR", "1")
+    summary = evaluate(halves, games=20, families="bargaining", settings={"delta_1": [0.8, 0.95]})
+    show(summary, piped := io.StringIO())
+    show(summary, screen := Screen())
+    text = re.sub(r"\x1b\[[\d;]*m", "", screen.getvalue())
+    figures = [set(re.findall(r"[-+/]*\d[\d.]*\d", each)) for each in (piped.getvalue(), text)]
+    assert len(figures[0]) > 20 and figures[0] == figures[1]
+    assert max(map(len, text.splitlines())) <= columns
+
+
+def test_a_name_is_no_markup_in_a_heading_a_cell_or_a_line():
+    names = ["[/bold]:smile:", "[red]\x1b[2J"]
+    show(summary_of(plan_of(names), [[row(0, 0.25), row(1, 0.75)]] * 20), text := io.StringIO())
+    assert "\x1b" not in text.getvalue()
+    assert re.search(r"\[/bold\]:smile: +\[red\]\\x1b\[2J\n", text.getvalue())
+    assert "2  [/bold]:smile:" in text.getvalue() and "[/bold]:smile: minus [red]" in text.getvalue()
+
+
 @pytest.mark.slow
 def test_replays_use_the_boards_words_and_name_their_match():
     summary = evaluate("random", games=1, families=["bargaining", "persuasion", "first-price-auction"])
