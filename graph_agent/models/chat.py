@@ -20,7 +20,7 @@ from graph_agent.models.integrations import ProviderClient
 from graph_agent.models.prices import Tokens, billed_cost, cost_of, tokens_of
 from graph_agent.models.responses import Reply, Response, classify
 from graph_agent.models.runnables import call_runnable
-from graph_agent.models.spec import ModelSpec, find_endpoint
+from graph_agent.models.spec import PROVIDERS, ModelSpec, find_endpoint
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.threads import in_thread
 from graph_agent.plumbing.tracebacks import cause_of
@@ -41,6 +41,7 @@ class RequestFailed(ProviderError):
     def __init__(self, cause: str, usage: Usage | None = None, failure: RequestFailure | None = None) -> None:
         super().__init__(cause, usage)
         self.failure, self.is_permanent = failure, bool(failure and failure.is_permanent)
+        self.retry_after = failure.retry_after if failure else 0
 
 
 @dataclass
@@ -129,7 +130,7 @@ class Chat:
                 if failed.tokens and (reached := spending.reached(failed)):
                     raise ProviderError(f"{error} Its failures are billed, and {reached}.") from None
                 self._warn_once(f"{error} Waiting for it before the first game.")
-                await asyncio.sleep(retry.pause(outages))
+                await asyncio.sleep(max(error.retry_after, retry.pause(outages)))
                 continue
             if reply.text:
                 return
@@ -305,10 +306,12 @@ class Chat:
             what, fix = {
                 "key": ("refused the key", endpoint.key_advice),
                 "access": ("denied access", f"Check that the account may use this model. {endpoint.key_advice}"),
-                "missing": ("was not found", "Check the model's name, and the address (most end in /v1)."),
+                "missing": ("was not found", PROVIDERS[self.spec.provider].not_found_advice),
                 "request": ("refused the request", "Change the setting that it names."),
                 "too_long": ("cannot take so long a prompt", "Shorten it, or give the model a larger context window."),
                 "quota": ("is out of credit", "Add credit at the provider, or raise its spending limit."),
+                "cap": ("has reached a daily or other long cap", "Go on when it resets, or have it raised."),
+                "oversized": ("sent too long a reply", "Set max_tokens, and check the server."),
                 "busy": ("is failing", "Try again later."),
                 "unreachable": ("cannot be reached", f"Check the address, and that {route} runs."),
                 "empty": ("sent an empty reply", "Check the server's chat template and reasoning settings."),
@@ -319,10 +322,11 @@ class Chat:
 
 
 def _end_call(call: ModelCall, response: Response, outcome: Reply | RequestFailure, billed: Usage) -> None:
+    is_kept = outcome.kind != "oversized"
     call.update(
         {
-            "reply": redact(response.text() or ""),
-            "thinking": redact(response.thinking()),
+            "reply": redact(response.text() or "") if is_kept else "",
+            "thinking": redact(response.thinking()) if is_kept else "",
             "kind": outcome.kind if isinstance(outcome, Reply) else "failure",
             "detail": outcome.detail,
             "usage": (Usage(calls=1) + billed).totals(),

@@ -20,6 +20,8 @@ class ProviderError(PolicyError):
     code = "provider"
     is_permanent = False
     """Whether waiting cannot help, as with a refused key or no credit."""
+    retry_after = 0.0
+    """The seconds that the provider asked to wait."""
 
 
 class SpendingLimitReached(GleeError):

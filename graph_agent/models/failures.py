@@ -3,10 +3,11 @@
 import json
 import math
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from glee_mcp.text import one_line, redact
 
@@ -18,14 +19,20 @@ Kind = Literal[
     "too_long",
     "blocked",
     "quota",
+    "cap",
     "busy",
     "silent",
     "unreachable",
     "garbled",
     "empty",
+    "oversized",
 ]
 
+LONGEST_WAIT = 900
+"""Seconds. A rate limit that lasts longer is a cap, at which a run stops."""
+
 _ABOUT_SCHEMAS = re.compile(r"response_?format|schema|grammar|structured.output|output_?config", re.IGNORECASE)
+_DAILY = re.compile(r"per.?day|daily (limit|quota)", re.IGNORECASE)
 _PHRASES: dict[Kind, str] = {
     "quota": r"insufficient_quota|credit balance|(insufficient|no|any|available) (credit|balance|funds)|billing_error"
     r"|billing.hard.limit|usage limits|spending limit|(budget|key) limit exceeded|budget has been exceeded",
@@ -58,7 +65,7 @@ class RequestFailure:
     @property
     def is_permanent(self) -> bool:
         """Whether no wait can mend it. A gateway in trouble also sends 400, 403 and 404, so those are not."""
-        return self.kind in ("key", "quota", "too_long")
+        return self.kind in ("key", "quota", "cap", "too_long")
 
     @property
     def may_be_the_schema(self) -> bool:
@@ -73,8 +80,12 @@ def diagnose_body(status: int, body: object, headers: Mapping[str, str]) -> Requ
     codes = f"{words} {' '.join(_texts(body, _CODES))}"
     named = next((kind for kind, phrases in _PHRASES.items() if re.search(phrases, codes, re.IGNORECASE)), None)
     wait = _retry_after(headers, body)
+    quotas = _texts(body, ("error", "details", "violations", "quotaId"))  # Google names the cap only there
+    daily = [name for name in quotas if _DAILY.search(name) and name not in words]
     kind: Kind
-    if status == 402:
+    if status == 429 and named != "quota" and (daily or _DAILY.search(words) or wait > LONGEST_WAIT):
+        kind, words = "cap", ": ".join([*daily[:1], words])
+    elif status == 402:
         kind = "busy" if "retry-after" in headers else "quota"  # OpenRouter, while earlier requests are unsettled
     elif named and (status in (0, 400, 403, 413, 422) or named == "quota"):
         kind = named
@@ -83,7 +94,7 @@ def diagnose_body(status: int, body: object, headers: Mapping[str, str]) -> Requ
         kind = kinds.get(status, "request")
     else:
         kind = "busy"
-    return RequestFailure(kind, shown(f"{status or ''} {words}"), wait)
+    return RequestFailure(kind, shown(f"{status or ''} {words}"), min(wait, LONGEST_WAIT))
 
 
 def diagnose_exception(error: BaseException) -> RequestFailure:
@@ -128,9 +139,12 @@ def _texts(value: object, keys: tuple[str, ...]) -> Iterator[str]:
 
 
 def _retry_after(headers: Mapping[str, str], body: object) -> float:
-    """Seconds, from the header or from Google's `RetryInfo`."""
+    """Seconds, from the header, Google's `RetryInfo` or OpenRouter's time of reset, which is in milliseconds."""
     for text in (headers.get("retry-after", ""), *_texts(body, ("error", "details", "retryDelay"))):
         with suppress(ValueError):
             if 0 <= (seconds := float(text.removesuffix("s"))) < math.inf:
                 return seconds
+    with suppress(ValueError, LookupError, TypeError, OverflowError):
+        error: Any = body.get("error", body) if isinstance(body, dict) else None
+        return max(0, int(error["metadata"]["headers"]["X-RateLimit-Reset"]) / 1000 - time.time())
     return 0

@@ -1,5 +1,6 @@
 """LangChain's chat model for each provider, with each setting in that provider's own spelling."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -24,6 +25,8 @@ OLLAMA_WINDOW, OLLAMA_REPLY_ROOM = 16_384, 4096
 """Tokens. The window is only ever doubled, since Ollama loads the model anew for each size."""
 GEMINI_BUDGETS = {"none": 0, "minimal": 1024, "low": 1024, "medium": 8192, "high": 24_576}
 """The thinking tokens for each effort, for the models before Gemini 3, which take no level."""
+BEDROCK_REFUSES = ("minimum", "maximum", "multipleOf", "minLength", "maxLength", "maxItems")
+"""Keywords of a schema. The prompt states these bounds too."""
 
 
 class ProviderClient:
@@ -63,7 +66,8 @@ class ProviderClient:
             # Streamed, a reply that never ends would never time out.
             options = {"stream": False, "options": _without_none(given)}
         if schema is not None:
-            named = {"name": schema.get("title", "reply"), "strict": True, "schema": _strict(schema)}
+            strict = _strict(schema, BEDROCK_REFUSES if spec.provider == "bedrock" else ())
+            named = {"name": schema.get("title", "reply"), "strict": True, "schema": strict}
             options["response_format"] = {"type": "json_schema", "json_schema": named}
         messages = [("system", system), ("user", user)] if system else [("user", user)]
         response = self.transport.record()
@@ -143,7 +147,9 @@ class ProviderClient:
         from langchain_google_genai import ChatGoogleGenerativeAI
 
         spec, effort = self.spec, self.spec.reasoning_effort
-        by_budget = effort == "none" or "gemini-2." in spec.model
+        by_budget = "gemini-2." in spec.model
+        if effort == "none" and not by_budget:
+            raise ValueError("its thinking cannot be turned off. Set reasoning_effort to minimal or low")
         thinking: Json = {"thinking_budget": GEMINI_BUDGETS[effort]} if effort and by_budget else {}
         return ChatGoogleGenerativeAI(
             **(thinking or {"thinking_level": effort}),
@@ -163,14 +169,15 @@ class ProviderClient:
         from langchain_aws import ChatBedrockConverse
 
         spec, client = self.spec, self._boto_client()
-        arguments: Json = {"model": spec.model, "base_model": spec.model, "client": client, "bedrock_client": client}
-        arguments |= {"provider": "unknown"} if spec.model.startswith("arn:") else {}
-        arguments |= {"disable_streaming": True, "max_tokens": spec.max_tokens}
-        abilities = ChatBedrockConverse(**arguments).profile or {}
-        if spec.reasoning_effort and not abilities.get("reasoning_effort_levels"):  # LangChain would ignore it
+        arguments: Json = {"model": spec.model, "client": client, "bedrock_client": client, "disable_streaming": True}
+        arguments |= {"max_tokens": spec.max_tokens, "temperature": spec.temperature}
+        if spec.model.startswith("arn:"):  # or LangChain asks AWS which model that is
+            arguments |= {"provider": "unknown", "base_model": spec.model}
+        with warnings.catch_warnings(action="ignore"):  # of an effort that it drops
+            model = ChatBedrockConverse(**arguments, reasoning_effort=spec.reasoning_effort)  # type: ignore[arg-type]
+        if spec.reasoning_effort and not model.additional_model_request_fields:
             raise ValueError("it takes no reasoning_effort. Give its own thinking fields as request_fields")
-        arguments |= {"temperature": spec.temperature, "reasoning_effort": spec.reasoning_effort}
-        return ChatBedrockConverse(**arguments)
+        return model
 
     def _boto_client(self) -> Any:
         from boto3 import Session
@@ -223,11 +230,11 @@ def _without_none(given: Json) -> Json:
     return {name: value for name, value in given.items() if value is not None}
 
 
-def _strict(schema: Json) -> Json:
+def _strict(schema: Json, left_out: tuple[str, ...]) -> Json:
     """A flat schema as strict mode wants it: every property required, with null for one that may be left out."""
     required = schema.get("required", ())
-    properties = {
-        name: rules if name in required else {"anyOf": [rules, {"type": "null"}]}
-        for name, rules in schema.get("properties", {}).items()
-    }
+    properties = {}
+    for name, given in schema.get("properties", {}).items():
+        rules = {keyword: rule for keyword, rule in given.items() if keyword not in left_out}
+        properties[name] = rules if name in required else {"anyOf": [rules, {"type": "null"}]}
     return {**schema, "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -14,6 +14,9 @@ from graph_agent.models.usage import Usage
 if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
 
+MAX_REPLY_LENGTH = 1_000_000
+"""Characters, with the thinking: about twice what 128,000 tokens make."""
+
 _ENDING_KEYS = (
     "finish_reason",  # OpenAI's protocol, and Gemini in LangChain
     "native_finish_reason",  # OpenRouter
@@ -110,6 +113,8 @@ def classify(
     response: Response, output_tokens: int = 0, max_tokens: int | None = None, *, wants_json: bool = False
 ) -> Reply | RequestFailure:
     """What a response is, given the `output_tokens` that it reports. The reply's usage is left empty."""
+    if (length := len(response.text() or "") + len(response.thinking())) > MAX_REPLY_LENGTH:
+        return RequestFailure("oversized", f"{length:,} characters, where the limit is {MAX_REPLY_LENGTH:,}")
     fields = response.fields()
     endings = _endings(fields)
     refusal = _refusal(response, fields) or _named(endings, _REFUSED)

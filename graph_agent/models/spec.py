@@ -16,6 +16,8 @@ from glee_mcp.text import one_line
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 AZURE_API_VERSION = "2025-04-01-preview"
 """A dated version that has both output schemas and reasoning effort."""
+_API_VERSION = re.compile(r"\?api-version=([\w.-]+)\s*$")
+"""How a deployment's target address ends in Azure's portal."""
 
 
 class Provider(NamedTuple):
@@ -32,11 +34,16 @@ class Provider(NamedTuple):
     extra: str = "langchain"
     price_list: str = ""
     """Its name in `genai-prices`, if that is another."""
+    not_found_advice: str = "Check the model's name, and the address."
 
 
 PROVIDERS = {
     "openai": Provider(
-        "https://api.openai.com/v1", ("OPENAI_API_KEY",), ("OPENAI_BASE_URL", "OPENAI_API_BASE"), "/chat/completions"
+        "https://api.openai.com/v1",
+        ("OPENAI_API_KEY",),
+        ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+        "/chat/completions",
+        not_found_advice="Check the model's name, and the address (most end in /v1).",
     ),
     "openrouter": Provider(
         "https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",), ("OPENROUTER_BASE_URL",), "/chat/completions"
@@ -63,8 +70,9 @@ PROVIDERS = {
         "",
         ("AZURE_OPENAI_API_KEY", "AZURE_API_KEY"),
         ("AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"),
-        "(/v1|/openai(/v1|/deployments/.*)?)",
+        "(/v1|/openai(/(v1|deployments|responses)(/.*)?)?)",
         extra="azure",
+        not_found_advice="The name after azure/ must be a deployment of this resource. Check the API version too.",
     ),
     "bedrock": Provider(
         "",
@@ -175,6 +183,7 @@ def find_endpoint(spec: ModelSpec) -> Endpoint:
     own_url = f"https://bedrock-runtime.{region}.amazonaws.com" if region else provider.url
     url_variable = _first_set(found, *provider.url_variables)
     preset = found.get(url_variable)
+    pasted = _API_VERSION.search(spec.base_url or preset or "")
     if preset and spec.provider == "ollama" and "://" not in preset:
         preset = f"http://{preset}" if re.search(r":\d+(/|$)", preset) else f"http://{preset}:11434"
     preset = preset and _address(spec.provider, preset, f"{url_variable} (from {found.source(url_variable)})")
@@ -182,7 +191,8 @@ def find_endpoint(spec: ModelSpec) -> Endpoint:
     if not url:
         raise UsageError(f"{spec} needs an address. Set {url_variable}, like https://NAME.openai.azure.com.")
     version = found.get(_first_set(found, "AZURE_OPENAI_API_VERSION", "AZURE_API_VERSION", "OPENAI_API_VERSION"))
-    endpoint = partial(Endpoint, url, api_version=version or AZURE_API_VERSION, aws_region=region)
+    version = pasted[1] if pasted else version or AZURE_API_VERSION
+    endpoint = partial(Endpoint, url, api_version=version, aws_region=region)
 
     if spec.api_key:
         try:
@@ -241,6 +251,7 @@ def _aws_credentials(found: Sources) -> dict[str, str]:
 
 
 def _address(provider: str, text: str, name: str) -> str:
+    text = _API_VERSION.sub("", text) if provider == "azure" else text
     try:
         return re.sub(f"{PROVIDERS[provider].surplus_path}$", "", parse_url(text.strip()))
     except ValueError as error:

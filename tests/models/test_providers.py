@@ -6,6 +6,7 @@ import pickle
 import random
 import sys
 import threading
+import time
 import traceback
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Match
 from glee_mcp.games.sampling import random_move
 from graph_agent import LangChainNegotiationAgent
+from graph_agent.models.calls import collected_calls
 from graph_agent.models.chat import Chat
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.integrations import ProviderClient
@@ -102,6 +104,7 @@ def check_bedrock(request):
     assert request.path == "/model/us.anthropic.claude-haiku-4-5-20251001-v1%3A0/converse"
     assert request.headers["authorization"] == f"Bearer {KEY}"
     schema = json.loads(request["outputConfig"]["textFormat"]["structure"]["jsonSchema"]["schema"])
+    assert not any(f'"{keyword}"' in json.dumps(schema) for keyword in ("minimum", "maximum", "maxLength"))
     return schema, request["inferenceConfig"]["temperature"], request["inferenceConfig"]["maxTokens"]
 
 
@@ -204,16 +207,70 @@ def test_a_busy_provider_is_tried_again(provider):
     ("reply", "requests", "words"),
     [
         (Http(500), 3, "is failing"),
-        (Http(429, headers={"Retry-After": "3600"}), 1, "is failing"),
+        (Http(429, headers={"Retry-After": "600"}), 1, "is failing"),
+        (Http(429, headers={"Retry-After": "3600"}), 1, "long cap"),
+        ("x" * 2_000_000, 1, "2,000,000 characters, where the limit is 1,000,000"),
         (Http(429, {"error": {"message": "Pay.", "code": "insufficient_quota"}}), 1, "out of credit"),
         (Http(200, "<html>Log in</html>"), 3, "no reply"),
         (Http(200, {"error": {"message": "upstream"}}), 3, r"is failing \(upstream\)"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_retries_end(reply, requests, words):
     with scripted_model(lambda request: reply) as server, pytest.raises(ProviderError, match=words) as raised:
         chat(server).ask_sync("s", "u", SCHEMA)
     assert len(server.requests) == raised.value.usage.calls == requests
+
+
+def test_a_reply_past_the_limit_is_billed_and_not_kept():
+    with scripted_model(lambda request: "x" * 2_000_000) as server, collected_calls() as calls:
+        with pytest.raises(ProviderError) as raised:
+            chat(server).ask_sync("s", "u")
+        assert raised.value.usage.tokens == 120 and len(json.dumps(calls)) < 1000
+
+
+@pytest.mark.parametrize("status", [429, 200])
+def test_a_time_of_reset_in_the_body_is_the_wait(status):
+    metadata = {"headers": {"X-RateLimit-Reset": str(round(1000 * (time.time() + 500)))}}
+    error = {"message": "Rate limit exceeded: free-models-per-min.", "code": 429, "metadata": metadata}
+    with scripted_model(in_turn(Http(status, {"error": error}))) as server, pytest.raises(ProviderError) as raised:
+        chat(server, "openrouter").ask_sync("s", "u")
+    assert len(server.requests) == 1 and 400 < raised.value.retry_after < 501 and not raised.value.is_permanent
+
+
+def over_googles_quota(name):
+    details = [{"violations": [{"quotaId": name}]}, {"retryDelay": "0s"}]
+    return Http(429, {"error": {"code": 429, "message": "You exceeded your current quota. " * 20, "details": details}})
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "cap"),
+    [
+        ("openrouter", refusal(429, "Rate limit exceeded: free-models-per-day. Add 10 credits"), "models-per-day"),
+        ("gemini", over_googles_quota("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "RequestsPerDay"),
+        ("bedrock", refusal(429, "Too many tokens per day, please wait before trying again."), "tokens per day"),
+    ],
+)
+def test_a_daily_cap_is_named_and_not_waited_for(provider, reply, cap):
+    with scripted_model(in_turn(reply)) as server, pytest.raises(ProviderError, match=f"daily.*{cap}") as raised:
+        chat(server, provider).ask_sync("s", "u", SCHEMA)
+    assert len(server.requests) == 1 and raised.value.is_permanent
+
+
+def test_googles_quota_for_a_minute_is_waited_for():
+    with scripted_model(in_turn(over_googles_quota("GenerateRequestsPerMinutePerProject"), "Hello.")) as server:
+        assert chat(server, "gemini").ask_sync("s", "u").text == "Hello."
+
+
+@pytest.mark.parametrize("path", ["deployments/my-deployment/chat/completions", "responses"])
+def test_azure_takes_the_target_address_of_its_portal_and_explains_a_404(path):
+    with scripted_model(in_turn("Hello.", refusal(404, "Resource not found"))) as server:
+        target = f"{server.base_url.removesuffix('/v1')}/openai/{path}?api-version=2025-01-01-preview"
+        model = chat(server, "azure", base_url=target)
+        assert model.ask_sync("s", "u").text == "Hello."
+        with pytest.raises(ProviderError, match="must be a deployment"):
+            model.ask_sync("s", "u")
+    assert server.requests[0].path.endswith("/my-deployment/chat/completions?api-version=2025-01-01-preview")
 
 
 @every_provider

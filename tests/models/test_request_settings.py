@@ -11,6 +11,8 @@ from tests.models.serving import Http, completion, free_port, scripted_model
 
 pytestmark = [pytest.mark.extras, pytest.mark.usefixtures("provider_settings")]
 
+NOVA_EFFORT = "additionalModelRequestFields.reasoningConfig.maxReasoningEffort"
+
 
 def sent(provider, user="u", **spec):
     with scripted_model(lambda request: "{}") as server:
@@ -38,6 +40,10 @@ def at(body, path):
         ("gemini", "gemini-2.5-flash", "medium", "generationConfig.thinkingConfig.thinking_budget", 8192),
         ("gemini", "gemini-3-flash-preview", "low", "generationConfig.thinkingConfig.thinking_level", "LOW"),
         ("bedrock", "openai.gpt-oss-20b-1:0", "low", "additionalModelRequestFields.reasoning_effort", "low"),
+        *(
+            ("bedrock", f"{region}amazon.nova-2-lite-v1:0", "low", NOVA_EFFORT, "low")
+            for region in ("", "us.", "global.")
+        ),
     ],
 )
 def test_the_reasoning_effort_is_in_the_providers_own_spelling(provider, model, effort, path, value):
@@ -45,9 +51,18 @@ def test_the_reasoning_effort_is_in_the_providers_own_spelling(provider, model, 
     assert at(request, path) == value and request.has_schema
 
 
-def test_an_effort_that_bedrocks_model_would_ignore_is_refused():
-    with pytest.raises(UsageError, match="takes no reasoning_effort"):
-        sent("bedrock", model="amazon.nova-micro-v1:0", reasoning_effort="low")
+@pytest.mark.parametrize(
+    ("provider", "model", "effort"),
+    [
+        ("bedrock", "amazon.nova-micro-v1:0", "low"),
+        ("bedrock", "us.xai.grok-4.6", "low"),
+        ("bedrock", "us.amazon.nova-2-lite-v1:0", "none"),
+        ("gemini", "gemini-3-flash-preview", "none"),
+    ],
+)
+def test_an_effort_that_the_model_would_not_get_is_refused(provider, model, effort):
+    with pytest.raises(UsageError, match="reasoning_effort"):
+        sent(provider, model=model, reasoning_effort=effort)
 
 
 @pytest.mark.parametrize(

@@ -151,16 +151,16 @@ def test_an_error_is_named_by_its_true_cause(provider, reply, words):
 @pytest.mark.parametrize(
     ("provider", "reply"),
     [
-        ("openrouter", error(402, "Your in-flight budget is full.", {"Retry-After": "3600"})),
-        ("gemini", error(429, "You exceeded your current quota.", details=[{"retryDelay": "3600s"}])),
-        ("ollama", Http(503, {"error": "server busy"}, {"Retry-After": "3600"})),
-        ("bedrock", Http(424, {"message": "The model failed."}, {"Retry-After": "3600"})),
+        ("openrouter", error(402, "Your in-flight budget is full.", {"Retry-After": "600"})),
+        ("gemini", error(429, "You exceeded your current quota.", details=[{"retryDelay": "600s"}])),
+        ("ollama", Http(503, {"error": "server busy"}, {"Retry-After": "600"})),
+        ("bedrock", Http(424, {"message": "The model failed."}, {"Retry-After": "600"})),
     ],
 )
 def test_a_provider_that_names_a_time_to_wait_is_only_busy(provider, reply):
     with scripted_model(lambda request: reply) as server, pytest.raises(ProviderError) as raised:
         chat(server, provider).ask_sync("s", "u")
-    assert (raised.value.failure.retryable, raised.value.failure.retry_after) == (True, 3600)
+    assert (raised.value.failure.retryable, raised.value.failure.retry_after) == (True, 600)
 
 
 @every_provider

@@ -122,8 +122,9 @@ class CallRecorder:
                 failures += 1
                 if not (kind == "busy" or (kind == "empty" and not is_check)) or failures > retry.retries:
                     raise type(error)(said) from None
-            self._progress.say(f"{said} Waiting {retry.pause(failures):.0f} s.")
-            self.stopping.wait(retry.pause(failures))
+                pause = max(getattr(error, "retry_after", 0), retry.pause(failures))
+            self._progress.say(f"{said} Waiting {pause:.0f} s.")
+            self.stopping.wait(pause)
         if self.config.max_cost is not None and reply.usage.cost is None:
             raise UsageError(
                 f'The {request.role}\'s model {chat} has no known price, so "max_cost" could never stop it. '
