@@ -23,6 +23,8 @@ from tests.player.simulated import BOARD
 HIDDEN = "player_1_value=8123, player_2_value=9876, complete_information=false, max_rounds=10"
 TURNS = int(os.environ.get("HIDDEN_TURNS", "4"))
 """How far the check of hidden values plays each game. 200 reaches the last turn of every game."""
+INCIDENTAL = re.compile(r'[0-9a-f-]{36}|"response_time_ms": \d+|(?<=wait_seconds=)\d+')
+"""What differs between twins whatever their values: ids, times, and the waits, which a server names in rotation."""
 
 
 async def call(client, tool, **arguments):
@@ -258,6 +260,6 @@ async def test_what_a_seat_is_sent_is_the_same_whatever_is_hidden_from_it(family
             monkeypatch.setattr(Match, "start", lambda *_, given=(family, config, variant["seed"]): start_match(*given))
             for player, sent in (await sent_before_the_end(client, seat, family, variant["model"])).items():
                 known = json.dumps({key: value for key, value in variant.items() if key not in hidden[player]})
-                texts[player, known].append(re.sub(r'[0-9a-f-]{36}|"response_time_ms": \d+', "", json.dumps(sent)))
+                texts[player, known].append(INCIDENTAL.sub("", json.dumps(sent)))
     assert all(len(set(twins)) == 1 for twins in texts.values())
     assert {player for (player, _), twins in texts.items() if len(twins) > 1} == set(PLAYERS)

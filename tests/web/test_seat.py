@@ -11,6 +11,7 @@ from glee_mcp.arena.agents import add_agents, person_link
 from glee_mcp.arena.store import ArenaStore
 from tests.agent.dueling import duel
 from tests.arena.driving import arena_process
+from tests.player.simulated import BOARD
 from tests.web.browsing import FULL_HOST, PHONE, barriers, browser_page, expect, make_move, open_board
 from tests.web.journals import MARKUP
 
@@ -49,7 +50,7 @@ async def test_the_person_plays_the_model_in_every_family_on_the_board_and_after
     server = StdioServerParameters(command=sys.executable, args=["-m", "glee_mcp"], env=dict(os.environ))
     games = {}
     async with browser_page() as chat:
-        async with Client(server, mode="legacy") as client:
+        async with Client(server, mode="legacy", **BOARD) as client:
             for family, (settings, first, *_) in GAMES.items():
                 order = {"game_family": family, "opponent": "person", "role": "player_2", "settings": settings}
                 board, lobby = await open_board(chat, client, "queue", order, "light", FULL_HOST | {"message": {}})
@@ -64,7 +65,7 @@ async def test_the_person_plays_the_model_in_every_family_on_the_board_and_after
             await expect(phone.get_by_text("Opponent's turn", exact=True)).to_be_visible()
         await expect(phone.get_by_text("The connection is lost")).to_be_visible()
 
-        async with Client(server, mode="legacy") as client:
+        async with Client(server, mode="legacy", **BOARD) as client:
             await expect(phone.get_by_text("The connection is lost")).to_be_hidden()
             for family, (*_, answer, last, ending) in GAMES.items():
                 await phone.goto(games[family]["link"])
