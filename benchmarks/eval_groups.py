@@ -12,8 +12,8 @@ from pathlib import Path
 
 from glee_mcp.arena.house import FIELDS
 from graph_agent import evaluate
-from graph_agent.evaluation.results.groups import GROUP_MEASURES, GroupTally
-from graph_agent.evaluation.run_folder.reader import KeptRun
+from graph_agent.analysis.groups import GROUP_MEASURES, GroupTally
+from graph_agent.runs.reader import KeptRun
 
 STUDIES = {
     "bargaining": {"delta_1": [0.8, 0.95], "messages_allowed": [True, False]},

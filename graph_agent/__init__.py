@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graph_agent.evaluation.evaluating import evaluate
-    from graph_agent.evaluation.results.types import EvalSummary
+    from graph_agent.analysis.types import EvalSummary
     from graph_agent.pettingzoo import pettingzoo_env
     from graph_agent.policies.llm.agent import LangChainNegotiationAgent
     from graph_agent.runtime.load_tools import load_tools
     from graph_agent.runtime.playing import arun, run
     from graph_agent.state import RunSummary
+    from graph_agent.studies.evaluating import evaluate
 
 __all__ = [
     "EvalSummary",
@@ -24,11 +24,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "EvalSummary": "evaluation.results.types",
+    "EvalSummary": "analysis.types",
     "RunSummary": "state",
     "LangChainNegotiationAgent": "policies.llm.agent",
     "arun": "runtime.playing",
-    "evaluate": "evaluation.evaluating",
+    "evaluate": "studies.evaluating",
     "load_tools": "runtime.load_tools",
     "pettingzoo_env": "pettingzoo",
     "run": "runtime.playing",

@@ -84,9 +84,9 @@ def evaluate(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Give policies a house rating, and tell which is better on the same games."""
-    from graph_agent.evaluation.evaluating import MOST_ALIKE, evaluate
-    from graph_agent.evaluation.results.phrases import first_few, gate_lines, no_move_warnings
     from graph_agent.policies.loading import CommandLineName
+    from graph_agent.report.phrases import first_few, gate_lines, no_move_warnings
+    from graph_agent.studies.evaluating import MOST_ALIKE, evaluate
 
     with on_stop_signals(_interrupt), reserved_stdout() as stdout:
         summary = evaluate(
@@ -121,7 +121,7 @@ def evaluate(
                 print(warning, file=sys.stderr)
             print(json.dumps(summary, allow_nan=False), file=stdout)
         else:
-            from graph_agent.evaluation.results.terminal import show
+            from graph_agent.report.terminal import show
 
             show(summary, stdout, replays=replays)
     for path in filter(None, (csv, report, out)):

@@ -15,9 +15,9 @@ def import_dataset(
 ) -> None:
     """Read the GLEE paper's dataset into a run folder, for report and replay."""
     from glee_mcp.games import counted
-    from graph_agent.evaluation import importing
-    from graph_agent.evaluation.run_folder.manifest import SKIPPED
+    from graph_agent.paper import importing
     from graph_agent.plumbing.progress import Progress
+    from graph_agent.runs.manifest import SKIPPED
 
     with Progress() as news:
         read = importing.import_dataset(data, out, news)

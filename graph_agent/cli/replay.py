@@ -19,8 +19,8 @@ def replay(
     system_prompt: options.SystemPrompt = None,
 ) -> None:
     """Show one match of a kept run, or play it again and mark the first move that differs."""
-    from graph_agent.evaluation.replaying import play_match, show_match
     from graph_agent.policies.base import ModelOptions
+    from graph_agent.studies.replaying import play_match, show_match
 
     if policy is None:
         lines = show_match(folder, match_id, role)

@@ -21,8 +21,8 @@ def report(
     ] = None,
 ) -> None:
     """Show the results of kept runs, and compare them game by game where their deals are the same."""
-    from graph_agent.evaluation import reporting
-    from graph_agent.evaluation.results.terminal import show
+    from graph_agent.report.terminal import show
+    from graph_agent.studies import reporting
 
     summary = reporting.report(folders, by, report, families)
     if as_json:

@@ -1,1 +1,1 @@
-"""Many games without a platform: `playing` puts them into a checkpoint, and `results` reads them from there."""
+"""A plan in, games out: many games with no platform, by the same rules."""

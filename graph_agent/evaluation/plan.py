@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import Action, GameSettings, Player
-from graph_agent.evaluation.replays import Replay
+from graph_agent.analysis.worst_games import Replay
 from graph_agent.evaluation.scenarios import Scenario, draw_scenario
 from graph_agent.evaluation.seating import seats_for
 from graph_agent.models.reply_counts import ReplyOutcome

@@ -25,8 +25,8 @@ from glee_mcp.games import (
     mend,
 )
 from glee_mcp.text import one_line
-from graph_agent.evaluation.playing.game import Seat, SimulatedGame
-from graph_agent.evaluation.replays import in_words
+from graph_agent.analysis.worst_games import in_words
+from graph_agent.evaluation.game import Seat, SimulatedGame
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.parsing import strip_thinking
 from graph_agent.models.responses import Reply

@@ -3,7 +3,7 @@
 import zlib
 
 from glee_mcp.settings import RetryPolicy, load_settings
-from graph_agent.evaluation.playing.game import SimulatedGame
+from graph_agent.evaluation.game import SimulatedGame
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_blocking, run_inline

@@ -10,17 +10,17 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, GameSettings
 from graph_agent import evaluate
-from graph_agent.evaluation.adjustment import adjuster
-from graph_agent.evaluation.adjustment.features import deal_features
-from graph_agent.evaluation.adjustment.regression import RidgeFit
+from graph_agent.analysis.adjustment import adjuster
+from graph_agent.analysis.adjustment.features import deal_features
+from graph_agent.analysis.adjustment.regression import RidgeFit
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.reporting import report
-from graph_agent.evaluation.results.report import render
-from graph_agent.evaluation.results.terminal import show
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.policies.base import Decision, Policy
+from graph_agent.report.page import render
+from graph_agent.report.terminal import show
+from graph_agent.studies.reporting import report
 from tests.evaluation.players import HALVES, bargaining, command, halves, quitter, write
 
 RUN = {"games": 6, "families": "bargaining"}

@@ -8,7 +8,7 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from graph_agent import evaluate
-from graph_agent.evaluation.results.terminal import show
+from graph_agent.report.terminal import show
 from tests.evaluation.players import csv_rows, halves
 from tests.evaluation.test_tally import plan_of, row, summary_of
 

@@ -14,10 +14,10 @@ from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS
 from graph_agent import evaluate
-from graph_agent.evaluation.importing import DatasetReader, import_dataset
-from graph_agent.evaluation.reporting import report
-from graph_agent.evaluation.results.terminal import show
+from graph_agent.paper.importing import DatasetReader, import_dataset
 from graph_agent.plumbing.progress import Progress
+from graph_agent.report.terminal import show
+from graph_agent.studies.reporting import report
 from tests.evaluation.paper_games import config_file, paper_args, paper_moves, write_game
 
 OFFERS = {"max_rounds": 12, "complete_information": True, "messages_allowed": True}

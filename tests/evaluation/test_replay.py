@@ -5,8 +5,8 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from graph_agent import evaluate
-from graph_agent.evaluation.replaying import play_match, show_match
 from graph_agent.policies.base import ModelOptions
+from graph_agent.studies.replaying import play_match, show_match
 from tests.evaluation.players import COMMAND, HALVES, csv_rows, halves, write
 
 DRAWING = """

@@ -12,7 +12,7 @@ import pytest
 
 from glee_mcp.errors import GleeError, StoreError
 from graph_agent import evaluate
-from graph_agent.evaluation.playing.run import CheckpointedRun
+from graph_agent.studies.playing import CheckpointedRun
 from tests.evaluation.players import COMMAND, bargaining, command, halves, write
 
 RUN = {"games": 20, "families": "bargaining"}

@@ -11,12 +11,12 @@ import pytest
 
 from glee_mcp.errors import GleeError, UsageError
 from graph_agent import LangChainNegotiationAgent, evaluate
-from graph_agent.evaluation.playing.run import CheckpointedRun
-from graph_agent.evaluation.replaying import show_match
-from graph_agent.evaluation.reporting import report
-from graph_agent.evaluation.run_folder.calls_file import read_calls
-from graph_agent.evaluation.run_folder.reader import KeptRun
-from graph_agent.evaluation.run_folder.writer import RunWriter
+from graph_agent.runs.calls_file import read_calls
+from graph_agent.runs.reader import KeptRun
+from graph_agent.runs.writer import RunWriter
+from graph_agent.studies.playing import CheckpointedRun
+from graph_agent.studies.replaying import show_match
+from graph_agent.studies.reporting import report
 from tests.evaluation.players import COMMAND, HALVES, command, csv_rows, halves, quitter, write
 from tests.models.serving import Http, scripted_model
 from tests.test_docs import run_example

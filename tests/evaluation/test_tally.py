@@ -7,9 +7,9 @@ import pytest
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings
+from graph_agent.analysis.summary import summarise
+from graph_agent.analysis.tally import Tally
 from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.results.summary import summarise
-from graph_agent.evaluation.results.tally import Tally
 from graph_agent.models.usage import Usage
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from graph_agent import evaluate
-from graph_agent.evaluation.results.group_phrases import interval
-from graph_agent.evaluation.results.terminal import show
+from graph_agent.report.group_phrases import interval
+from graph_agent.report.terminal import show
 from tests.evaluation.players import halves
 from tests.evaluation.test_tally import plan_of, row, summary_of
 

@@ -8,7 +8,7 @@ import pytest
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.settings import RetryPolicy
 from graph_agent import LangChainNegotiationAgent
-from graph_agent.evaluation.playing.game import Seat, SimulatedGame
+from graph_agent.evaluation.game import Seat, SimulatedGame
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.calls import collected_calls
 from graph_agent.models.errors import ProviderError

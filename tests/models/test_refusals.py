@@ -3,8 +3,8 @@
 import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
-from graph_agent.evaluation.results.phrases import left_out
 from graph_agent.models.errors import ProviderError
+from graph_agent.report.phrases import left_out
 from tests.models.providers import ending, in_turn
 from tests.models.serving import scripted_model
 

@@ -12,12 +12,12 @@ import pytest
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Match, random_move
 from graph_agent import evaluate
-from graph_agent.evaluation.reporting import report
-from graph_agent.evaluation.results.terminal import show
 from graph_agent.models.errors import ProviderError
 from graph_agent.policies.llm.system_prompts import UNASSISTED_PROMPT
 from graph_agent.policies.unassisted import as_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_BARGAINING, SYSTEM_PROMPT_GENERIC
+from graph_agent.report.terminal import show
+from graph_agent.studies.reporting import report
 from tests.models.commands import glee_agent
 from tests.models.games import HAGGLE, SALES, buyer_offered, player
 from tests.models.serving import scripted_model

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
-from graph_agent.evaluation.results.terminal import show
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.usage import Spending
+from graph_agent.report.terminal import show
 from tests.models.commands import glee_agent, journal_turns
 from tests.models.games import buyer_offered, player
 from tests.models.serving import Http, completion, scripted_model

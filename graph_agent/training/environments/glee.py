@@ -22,8 +22,8 @@ from glee_mcp.games import (
     situation,
 )
 from glee_mcp.text import one_line
-from graph_agent.evaluation.playing.game import Seat, SimulatedGame
-from graph_agent.evaluation.replays import replay_of
+from graph_agent.analysis.worst_games import replay_of
+from graph_agent.evaluation.game import Seat, SimulatedGame
 from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.chat import Chat
 from graph_agent.models.errors import PolicyError

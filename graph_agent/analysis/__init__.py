@@ -1,0 +1,1 @@
+"""Scored games in, a summary out."""

@@ -1,0 +1,186 @@
+"""The shape of what `evaluate` returns and `eval --json` prints. A figure that too few games leave open is None."""
+
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from glee_mcp.games import Json
+from graph_agent.analysis.worst_games import Replay
+from graph_agent.models.reply_counts import ReplyCounts
+from graph_agent.models.usage import UsageTotals
+from graph_agent.policies.move_counts import MoveCounts
+
+
+class Uncertainty(TypedDict):
+    stderr: float | None
+    interval: list[float] | None
+
+
+class AdjustedRating(Uncertainty):
+    """Another estimate of the same house rating, with most of the luck of the deal taken out."""
+
+    rating: float | None
+
+
+class Rating(Uncertainty):
+    """A house rating."""
+
+    rating: float | None
+    adjusted: NotRequired[AdjustedRating]
+    """With `--adjust`, for a policy and for each of its families."""
+    games: int
+    deals: int
+
+
+class FamilyRating(Rating):
+    deal_rate: float | None
+    efficiency: float | None
+    fairness: float | None
+    own_gain: float | None
+    undefined: dict[str, int]
+    illegal_moves: int
+    """Every attempt that the referee sent back, whatever `sent_back` says of it."""
+    sent_back: NotRequired[dict[str, int]]
+    """With a model, those that broke no rule: `no_move`, `unfinished` and `loss`."""
+    exceptions: int
+    timeouts: int
+    forfeits: int
+    void: int
+    void_by_refusal: int
+    breakdown: dict[str, dict[str, Rating]]
+
+
+class CostlySituation(Rating):
+    family: str
+    situation: str
+    cost: int
+
+
+class FaultTotal(TypedDict):
+    family: str
+    kind: str
+    example: str
+    first_game: int
+    count: int
+
+
+class WorstGame(Replay):
+    family: str
+    game: int
+    game_id: str
+    match_id: str
+    role: str
+    opponent: str
+    config: Json
+    payoff: float
+    percentile: float
+    faults: list[Json]
+
+
+class PolicyRating(Rating):
+    name: str
+    families: dict[str, FamilyRating]
+    costliest: list[CostlySituation]
+    largest_costs: list[CostlySituation]
+    """As `costliest`, but with whole roles, opponents and kinds of configuration too."""
+    faults: list[FaultTotal]
+    worst_games: list[WorstGame]
+    usage: UsageTotals
+    replies: ReplyCounts
+    moves: NotRequired[MoveCounts]
+
+
+class Difference(Uncertainty):
+    difference: float | None
+    better: str | None
+    verdict: str
+    judged: bool
+    """Whether there were enough rated games for a verdict."""
+    paired: bool
+    deals: int
+    """Those that both played."""
+    adjusted: NotRequired["Difference"]
+    """Between the adjusted ratings, with a verdict of its own."""
+
+
+class Comparison(Difference):
+    first: str
+    second: str
+    families: dict[str, Difference]
+
+
+class MergedRun(TypedDict):
+    """One of several runs in a report."""
+
+    folder: str
+    policies: list[str]
+    deals: int
+    setting: str
+    stopped: str | None
+
+
+class Standing(TypedDict):
+    place: int | None
+    name: str
+    rating: float | None
+    clearly_below_leader: bool | None
+    """None for the leader, and where the games are too few to tell."""
+
+
+class SkippedEntrant(TypedDict):
+    name: str
+    cause: str
+
+
+class GateFailure(TypedDict):
+    condition: str
+    judged: bool
+    """False if the run cannot tell whether the condition holds."""
+    reason: str
+
+
+class Gate(TypedDict):
+    """The outcome of `--fail-if`."""
+
+    conditions: list[str]
+    passed: bool
+    failures: list[GateFailure]
+
+
+class EvalSummary(TypedDict):
+    """The result of `evaluate`. docs/evaluation.md explains each key."""
+
+    format: int
+    field: str
+    field_version: str
+    round_robin: bool
+    seed: int
+    games: int
+    settings: dict[str, list[bool | int | float | str]]
+    role: str | None
+    unassisted: bool
+    opponent: str | None
+    stopped: str | None
+    standings: list[Standing]
+    skipped: list[SkippedEntrant]
+    gate: Gate | None
+    policies: list[PolicyRating]
+    comparisons: list[Comparison]
+    by_keys: list[str]
+    by: list[Json]
+    """A flat record for each policy, family and combination of the keys' values."""
+    effects: list[Json]
+    """A flat record for each paired effect of a setting's value."""
+    usage: UsageTotals
+    head_to_head: NotRequired[list[Comparison]]
+    rival: NotRequired[PolicyRating]
+    """The policy that was given as the opponent."""
+    edited: NotRequired[list[str]]
+    """The policies whose file changed between an interruption and the resumed run."""
+    dataset: NotRequired[str]
+    """Where the games come from, if they were imported."""
+    myopic_games: NotRequired[int]
+    """The imported games that count in no figure but those of `by`, and there only with the key `is_myopic`."""
+    runs: NotRequired[list[MergedRun]]
+    """In a report on several runs."""
+    shared_deals: NotRequired[int]

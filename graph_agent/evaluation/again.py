@@ -1,0 +1,110 @@
+"""Playing a kept match again on the calling thread, with no clock, so that a debugger can stop in the policy."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from glee_mcp.games import Action, GameView, Json, PendingGame, Player
+from glee_mcp.settings import RetryPolicy
+from graph_agent.evaluation.game import SimulatedGame
+from graph_agent.evaluation.lineups import LineupPlayer
+from graph_agent.evaluation.plan import Lineup, Move
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_inline
+from graph_agent.policies.base import Decision, Policy, PolicyKind
+from graph_agent.policies.loading import worker_for
+from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner, attempt_move
+from graph_agent.policies.workers import Worker
+from graph_agent.runs.stored_match import KeptMatch
+
+_QUITTING = ("BdbQuit", "KeyboardInterrupt", "CancelledError")
+"""What a policy raises at the debugger's `quit` and at Ctrl+C. In a run each is a fault, and it is asked again."""
+
+
+class RecordedPolicy(Policy):
+    """Makes the moves that one side made in a kept match. `kind` decides how the other side is seeded."""
+
+    name, inline, may_lose = "recorded", True, True
+
+    def __init__(self, moves: Sequence[Move], player: Player, kind: PolicyKind) -> None:
+        self.kind = kind
+        self._actions = (move.action for move in moves if move.player == player and not move.fault)
+
+    async def decide(self, game: PendingGame) -> Decision:
+        return Decision(next(self._actions, None), "recorded")
+
+
+class _RecordRunner(PolicyRunner):
+    """Seeds no generator: the recorded policy had its own, in a process for which `worker` only stands."""
+
+    async def _attempt(self, game: GameView, copy: PendingGame, *others: object) -> Attempt:
+        return await attempt_move(self.policy, game, copy, None, None, None)
+
+
+class _RecordEnded(Exception):
+    """The recorded side has no move that answers the game as it now stands."""
+
+
+class PlayedAgain(NamedTuple):
+    """A match's second playing. Its game is not over if the recorded side's moves stopped applying."""
+
+    game: SimulatedGame
+    moves: list[Move]
+    calls: list[Json]
+
+
+def play_again(kept: KeptMatch, player: Player, policy: Policy, other: Policy | None, news: Progress) -> PlayedAgain:
+    """Seat `policy` as `player`, with the game's id and seeds. `other` has the other seat, unless the house does."""
+
+    def show_fault(attempt: Attempt) -> None:
+        if attempt.fault and attempt.fault.exception in _QUITTING:
+            raise KeyboardInterrupt
+        if attempt.fault:
+            attempt.fault.show_traceback(policy.name, news)
+
+    def check_record(attempt: Attempt) -> None:
+        moves = [Move(*move) for move in game.moves_without_keys()]
+        if attempt.fault or first_difference(kept.moves, moves):
+            raise _RecordEnded
+
+    plan, blocks = kept.plan, policy.kind in ("function", "built_in")
+    retry = RetryPolicy.for_outage(plan.turn_seconds)
+    runners: dict[int, PolicyRunner] = {}
+    for row in kept.rows:
+        if row.player == player:
+            runners[row.policy] = (InlineRunner if blocks else PolicyRunner)(policy, retry=retry, on_attempt=show_fault)
+        elif isinstance(other, RecordedPolicy):
+            runners[row.policy] = _RecordRunner(other, worker=Worker(), on_attempt=check_record)
+        elif other:
+            runners[row.policy] = InlineRunner(other, plan.turn_seconds, worker=worker_for(other, None))
+    lineups = LineupPlayer(plan, runners)
+    game = lineups.start(kept.scenario, Lineup(tuple(row.policy for row in kept.rows), kept.rows[0].condition))
+    with suppress(_RecordEnded):
+        if blocks:  # with no event loop, since a plain function may start its own
+            run_inline(game.play())
+        else:
+            asyncio.run(game.play())
+    return PlayedAgain(game, [Move(*move) for move in game.moves_without_keys()], lineups.calls)
+
+
+def first_difference(before: Sequence[Move], now: Sequence[Move]) -> tuple[Move, Move] | None:
+    """The first pair of moves that differ. A failed attempt counts only if it ended the game."""
+    for old, new in zip(_decisive(before), _decisive(now), strict=False):
+        if bool(old.fault) != bool(new.fault) or not _is_same(old.action, new.action):
+            return old, new
+    return None
+
+
+def _decisive(moves: Sequence[Move]) -> list[Move]:
+    return [move for move in moves if not move.fault or move is moves[-1]]
+
+
+def _is_same(old: Action, new: Action) -> bool:
+    """To the nine digits that a spreadsheet keeps."""
+    values: Json = dict(new)
+    return old.keys() == new.keys() and all(
+        math.isclose(value, values[key], rel_tol=1e-9) if isinstance(value, float) else value == values[key]
+        for key, value in old.items()
+    )

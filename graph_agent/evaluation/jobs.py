@@ -1,0 +1,162 @@
+"""Spreading scenarios over processes or a cluster, with whatever backend joblib is set to."""
+
+import asyncio
+import os
+import sys
+import threading
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from glee_mcp import processes
+from glee_mcp.errors import GleeError
+from glee_mcp.settings import Sources
+from graph_agent.evaluation.entrants import Entrant
+from graph_agent.evaluation.local_runner import LocalRunner
+from graph_agent.evaluation.plan import Plan, ScenarioResult
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import start_thread
+from graph_agent.plumbing.tracebacks import cause_of
+from graph_agent.policies.functions import FunctionPolicy
+from graph_agent.policies.loading import CommandLineName, load_policy
+
+BATCH_SECONDS = 0.5
+"""Long enough to hide the cost of sending a batch, short enough that an interruption loses little."""
+FIRST_BATCH, BATCH_GROWTH = 8, 4
+
+
+class CannotUseJobs(Exception):
+    """The run has to play in the calling process. The text says why."""
+
+
+class _RunForJobs(NamedTuple):
+    """What a job needs to play any part of a run."""
+
+    run_id: str
+    plan: Plan
+    policies: tuple[str | bytes, ...]
+    """The name that loads each, or else its pickle."""
+    concurrency: int | None
+    folder: str
+
+
+class _ForwardedProgress(Progress):
+    """Keeps a job's news, by topic, for the calling process to show."""
+
+    def __init__(self) -> None:
+        super().__init__(None)
+        self.news: dict[Hashable, tuple[str, Hashable, str]] = {}
+
+    def say(self, news: str, *, once: Hashable = None, details: str = "") -> None:
+        self.news.setdefault(once, (news, once, details))
+
+
+class _PlayedBatch(NamedTuple):
+    results: list[ScenarioResult]
+    news: list[tuple[str, Hashable, str]]
+    seconds: float
+    width: int
+
+
+def job_count(jobs: int | None) -> int:
+    """How many jobs joblib would use; `None` leaves it to `joblib.parallel_config`."""
+    if jobs == 1 or (jobs is None and "joblib" not in sys.modules):
+        return 1
+    from joblib import effective_n_jobs
+
+    return int(effective_n_jobs(jobs))
+
+
+def spread(
+    plan: Plan,
+    entrants: Sequence[Entrant],
+    positions: Iterator[int],
+    jobs: int | None,
+    concurrency: int | None,
+    on_results: Callable[[list[ScenarioResult]], None],
+    progress: Progress,
+) -> None:
+    from joblib import Parallel, delayed
+
+    run = _RunForJobs(uuid.uuid4().hex, plan, tuple(map(_packed, entrants)), concurrency, str(Path.cwd()))
+    size = FIRST_BATCH
+
+    def batches() -> Iterator[object]:
+        while batch := list(islice(positions, size)):
+            yield delayed(_play_batch)(run, batch)
+
+    parallel = Parallel(
+        n_jobs=jobs, return_as="generator_unordered", batch_size=1, initializer=_follow_parent, initargs=(os.getpid(),)
+    )
+    played = parallel(batches())
+    try:
+        for batch in played:
+            on_results(batch.results)
+            for news, once, details in batch.news:
+                progress.say(news, once=once, details=details)
+            fitting = int(len(batch.results) * BATCH_SECONDS / max(batch.seconds, 1e-3))
+            size = max(batch.width, min(fitting, size * BATCH_GROWTH))
+    except BrokenExecutor:
+        raise GleeError("A job's process died: a policy crashed it, or memory ran out. Try --jobs 1.") from None
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the batches that it cancels
+            played.close()
+
+
+def _packed(entrant: Entrant) -> str | bytes:
+    import cloudpickle
+
+    if entrant.policy.kind == "model":  # its spending is counted in this process
+        raise CannotUseJobs(f"{entrant.name} is a model.")
+    if entrant.spec:
+        return CommandLineName(entrant.spec)  # a job outlives its run, so a module that it imported could be stale
+    if isinstance(entrant.policy, FunctionPolicy):
+        with suppress(Exception):  # pickling runs the object's own code, which can raise anything
+            return bytes(cloudpickle.dumps(entrant.policy))
+    raise CannotUseJobs(f"{entrant.name} cannot be sent to a job (give it as file.py:function).")
+
+
+def _follow_parent(caller: int) -> None:
+    """In a local job: leave Ctrl+C to the parent, which ends its jobs, and end with it if it is killed."""
+    processes.ignore_terminal_signals()
+
+    def watch() -> None:
+        processes.wait_for_parent(caller)
+        os._exit(1)
+
+    start_thread(watch)
+
+
+_job = threading.local()
+"""The latest run's id, runner and event loop, so that a job loads each policy once."""
+
+
+def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
+    import cloudpickle
+
+    if getattr(_job, "run_id", None) != run.run_id:
+        for policy in _job.runner.policies if hasattr(_job, "runner") else ():
+            policy.close()
+        with suppress(OSError):  # a job on another machine may have the policy installed instead
+            os.chdir(run.folder)
+        try:
+            Sources()  # reads the .env files, so that their keys are hidden here too
+            policies = [
+                load_policy(each if isinstance(each, str) else cloudpickle.loads(each)) for each in run.policies
+            ]
+        except Exception as error:
+            cause = error if isinstance(error, GleeError) else cause_of(error)
+            raise CannotUseJobs(f"a job cannot load a policy: {cause}") from None
+        _job.run_id, _job.progress = run.run_id, _ForwardedProgress()
+        _job.loop = getattr(_job, "loop", None) or asyncio.new_event_loop()
+        _job.runner = LocalRunner(run.plan, policies, run.concurrency, _job.progress)
+    runner: LocalRunner = _job.runner
+    started, runner.finished = time.monotonic(), []
+    _job.loop.run_until_complete(runner.play(iter(positions)))
+    return _PlayedBatch(runner.finished, [*_job.progress.news.values()], time.monotonic() - started, runner.width)

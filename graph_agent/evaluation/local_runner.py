@@ -1,0 +1,187 @@
+"""Playing scenarios from one process: one at a time where the policies' code is, or many at once, move by move."""
+
+import asyncio
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from glee_mcp.games import Json
+from glee_mcp.settings import RetryPolicy
+from graph_agent.evaluation.lineups import FinishedGame, LineupPlayer, ReportedAttempt, play_in_place
+from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
+from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.plumbing.progress import Progress, Topic
+from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.generators import generators_restored
+from graph_agent.policies.loading import worker_for
+from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
+from graph_agent.policies.workers import Worker, WorkerLost
+
+CONCURRENCY = {"model": 8, "async": 32}
+"""Games at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
+POSITIONS_PER_JOB = 2000
+SLOW_SECONDS, SLOW_CALLS = 0.01, 5
+"""A plain function gets a hint once this many of its calls, and most of them, have taken that long."""
+
+
+class LocalRunner:
+    """Plays scenarios into `finished`. With `concurrency` unset, a plain function has one game at a time."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        policies: Sequence[Policy],
+        concurrency: int | None,
+        progress: Progress,
+        limit_reached: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        self.plan, self.policies, self.progress = plan, policies, progress
+        self.finished: list[ScenarioResult] = []
+        self.in_play = 0
+        kinds = {policy.kind for policy in policies}
+        self.width = concurrency or next((CONCURRENCY[kind] for kind in CONCURRENCY if kind in kinds), 1)
+        self._one_at_a_time = concurrency is None
+        self._calls: Counter[tuple[int, bool]] = Counter()
+        """By policy, and by whether the call was slow."""
+        self._here = Worker()
+        self._workers = [worker_for(policy, self._here) for policy in policies]
+        retry = RetryPolicy.for_outage(plan.turn_seconds)
+        runners = {
+            place: PolicyRunner(
+                policy,
+                plan.turn_seconds,
+                retry=retry,
+                worker=worker,
+                on_attempt=partial(self._saw_attempt, place),
+                limit_reached=limit_reached,
+            )
+            for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
+        }
+        self._player = LineupPlayer(plan, runners)
+        self._in_place: dict[Worker, dict[str, list[Lineup]]] = defaultdict(partial(defaultdict, list))
+        """The lineups that each worker plays whole, by family; empty if games overlap."""
+        if kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"}):
+            for family, lineups in plan.lineups.items():
+                for lineup in lineups:
+                    worker = None if lineup.policies[1:] else self._workers[lineup.policies[0]]
+                    self._in_place[worker or self._here][family].append(lineup)
+
+    async def play(self, positions: Iterator[int], admit: Callable[[], bool] = lambda: True) -> None:
+        """Play until the positions run out, or `admit` lets no scenario start with none in play."""
+        try:
+            with generators_restored():
+                if not self._in_place:
+                    await self._play_overlapping(positions, admit)
+                while self._in_place and (chunk := list(islice(positions, POSITIONS_PER_JOB))):
+                    rows: dict[int, dict[Lineup, list[GameRow]]] = defaultdict(dict)
+                    await _all([self._play_in(worker, chunk, rows) for worker in self._in_place])
+        finally:
+            self._here.close()
+
+    def take_calls(self) -> list[Json]:
+        """The model calls since the last time, also those of games that are still in play."""
+        calls, self._player.calls = self._player.calls, []
+        return calls
+
+    async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
+        """A scenario's games overlap before another's start, since an interruption loses an unfinished one whole."""
+        functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()
+        waiting, rows = deque[tuple[int, Scenario, Lineup]](), dict[int, dict[Lineup, list[GameRow]]]()
+
+        def has_game() -> bool:
+            if not waiting and admit() and (position := next(positions, None)) is not None:
+                scenario, rows[position] = self.plan.scenario(position), {}
+                waiting.extend((position, scenario, lineup) for lineup in self.plan.lineups[scenario.family])
+                self.in_play = len(rows)
+            return bool(waiting)
+
+        async def play(position: int, scenario: Scenario, lineup: Lineup) -> None:
+            alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup.policies)
+            async with functions_turn if alone else nullcontext():
+                rows[position][lineup] = await self._player.play(position, scenario, lineup)
+            self._collect(position, scenario, rows)
+            self.in_play = len(rows)
+
+        try:
+            while True:
+                while len(running) < self.width and has_game():
+                    running.add(asyncio.create_task(play(*waiting.popleft())))
+                if not running:
+                    return
+                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                await _all(done)
+        finally:
+            for task in running:
+                task.cancel()
+
+    async def _play_in(self, worker: Worker, chunk: list[int], rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
+        """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
+        lineups = self._in_place[worker]
+        games = deque((position, lineup) for position in chunk for lineup in lineups[self.plan.family_at(position)])
+        policies = {
+            place: self.policies[place] for lineup in lineups[self.plan.families[0]] for place in lineup.policies
+        }
+        reported: list[ReportedAttempt] = []
+
+        def on_event(event: FinishedGame | ReportedAttempt) -> None:
+            if not isinstance(event, FinishedGame):
+                reported.append(event)
+                self._saw_call(*event[:3])
+                return
+            position, lineup = games.popleft()
+            reported.clear()
+            rows[position][lineup] = event.rows
+            self._collect(position, event.scenario, rows)
+
+        while games:
+            try:
+                job = play_in_place, self.plan, policies, list(games)
+                await worker.call(*job, seconds=self.plan.turn_seconds, on_event=on_event)
+            except WorkerLost as loss:
+                made = deque(Attempt(Decision(action, "policy"), fault) for _, fault, _, action in reported)
+                made.append(Attempt.lost(loss))
+                if games:  # or else it was lost after its last game
+                    position, lineup = games[0]
+                    scenario = self.plan.scenario(position)
+                    on_event(FinishedGame(scenario, await self._player.play(position, scenario, lineup, made)))
+
+    def _collect(self, position: int, scenario: Scenario, rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
+        lineups = self.plan.lineups[scenario.family]
+        if len(rows[position]) == len(lineups):
+            played = rows.pop(position)
+            ordered = [row for lineup in lineups for row in played[lineup]]
+            self.finished.append(ScenarioResult(position, scenario, ordered))
+
+    def _saw_attempt(self, place: int, attempt: Attempt) -> None:
+        self._saw_call(place, attempt.fault, attempt.seconds)
+
+    def _saw_call(self, place: int, fault: Fault | None, seconds: float) -> None:
+        name, slow = self.plan.names[place], seconds > SLOW_SECONDS
+        self._calls[place, slow] += 1
+        if fault and fault.may_pass:
+            self.progress.say(
+                f"Trying again, unscored. {name}: {fault}", once=Topic("outages", f"{name}: {fault}"[:60])
+            )
+        elif fault:
+            fault.show_traceback(name, self.progress)
+        if not (slow and self._one_at_a_time and self.policies[place].kind == "function"):
+            return
+        if self._calls[place, True] >= max(SLOW_CALLS, self._calls[place, False]):
+            self.progress.say(
+                f"{name} takes about {seconds:.2g} s a move, and plays one game at a time. If it waits for a "
+                "server and its games may overlap, add --concurrency 8. If it computes, add --jobs -1.",
+                once=Topic("hints on slow policies", name),
+            )
+
+
+async def _all(work: "Sequence[Coroutine[Any, Any, None]] | set[asyncio.Task[None]]") -> None:
+    """Wait for all. The first error is raised as it is, and cancels the rest."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

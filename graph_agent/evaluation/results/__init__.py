@@ -1,1 +1,0 @@
-"""Reading finished games, and showing them: as a summary, as tables, as a page and as CSV."""

@@ -1,0 +1,1 @@
+"""A summary in, words, tables and a page out."""

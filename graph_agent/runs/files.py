@@ -1,0 +1,58 @@
+"""The files that a run writes at its end, which are checked before it starts."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from glee_mcp.errors import UsageError
+from graph_agent.analysis.types import EvalSummary
+
+
+def full_path(name: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def looks_like_policy(path: Path) -> bool:
+    """Whether an option has swallowed a policy's name, for lack of its own value."""
+    return path.suffix.lower() in (".py", ".toml") or ".py:" in path.name
+
+
+def checked_output(option: str, name: str | os.PathLike[str] | None, out: Path | None = None) -> Path | None:
+    """Refuse now what could not be written after the games. An existing file stays as it is until then.
+
+    `out` is a folder that will exist by then.
+    """
+    if name is None:
+        return None
+    path = full_path(name)
+    if looks_like_policy(path):
+        raise UsageError(f"{option} takes the file to write, and {path.name} looks like a policy. Name another.")
+    if path == out:
+        raise UsageError(f"{option} and --out name the same path. Give each its own.")
+    if path.parent == out and not out.exists():
+        return path
+    existed = os.path.lexists(path)
+    with writing(path, "a"):
+        pass
+    if not existed:
+        path.unlink()
+    return path
+
+
+@contextmanager
+def writing(path: Path, mode: str = "w") -> Iterator[TextIO]:
+    try:
+        with path.open("a" if mode == "a" else "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            yield file
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Name a file in a folder that exists.") from None
+
+
+def write_report(path: Path, summary: EvalSummary) -> None:
+    from graph_agent.report.page import render
+
+    page = render(summary)
+    with writing(path) as file:
+        file.write(page)

@@ -1,0 +1,131 @@
+"""Several kept runs as one, in which the games that different runs played on one deal make one result."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count, groupby
+from typing import TypeVar
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import GameSettings, Json
+from glee_mcp.text import one_line
+from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.models.usage import Usage
+from graph_agent.runs.reader import KeptRun
+
+T = TypeVar("T")
+_Part = tuple[int, ScenarioResult]
+"""A run's place, and one of its results."""
+
+
+class MergedRuns:
+    """The policies under test of all the runs. A policy that was only their opponent has no rows here."""
+
+    def __init__(self, runs: Sequence[KeptRun]) -> None:
+        _refuse_mismatch(runs)
+        self.runs, self.labels = runs, _labels(runs)
+        self.shared_deals = 0
+        """Among the results so far, those in which two runs had the same configuration, seat, opponent and seeds."""
+        plans = [run.plan for run in runs]
+        entered = Counter(plan.names[policy] for plan in plans for policy in plan.tested)
+        self.names = [
+            [f"{name} ({label})" if entered[name] > 1 else name for name in plan.names[: len(plan.tested)]]
+            for plan, label in zip(plans, self.labels, strict=True)
+        ]
+        self._first_places = [sum(map(len, self.names[:place])) for place in range(len(runs))]
+        self._opponents = self._opponent_names()
+        values: dict[str, dict[bool | int | float | str, None]] = defaultdict(dict)
+        settings = [item for plan in plans for item in plan.settings.values.items()]
+        for key, given in sorted(settings, key=lambda item: len(item[1]) == 1):  # an effect keeps its baseline
+            values[key] |= dict.fromkeys(given)
+        self.plan = Plan(
+            names=tuple(name for names in self.names for name in names),
+            families=tuple(dict.fromkeys(family for plan in plans for family in plan.families)),
+            games=max(plan.games for plan in plans),
+            field=plans[0].field,
+            field_version=plans[0].field_version,
+            round_robin=False,
+            seed=plans[0].seed,
+            turn_seconds=plans[0].turn_seconds,
+            settings=GameSettings({key: list(given) for key, given in values.items()}),
+            unassisted=all(plan.unassisted for plan in plans),
+            role=_common([plan.role for plan in plans]),
+            opponent_kind=_common([plan.opponent_kind for plan in plans]),
+        )
+
+    def usage(self) -> list[Usage]:
+        return [usage for run in self.runs for usage in run.usage()[: len(run.plan.tested)]]
+
+    def results(self) -> Iterator[ScenarioResult]:
+        positions, self.shared_deals = count(), 0
+        dealt = [_parts(place, run) for place, run in enumerate(self.runs) if not run.plan.dataset]
+        for _, same_number in groupby(heapq.merge(*dealt, key=_order), _order):
+            deals: dict[tuple[str, int, int], list[_Part]] = defaultdict(list)
+            for place, result in same_number:
+                scenario = result.scenario
+                deals[scenario.family, scenario.opponent_seed, scenario.chance_seed].append((place, result))
+            for parts in deals.values():
+                yield self._joined(next(positions), parts)
+        for place, run in enumerate(self.runs):
+            for part in _parts(place, run) if run.plan.dataset else ():
+                yield self._joined(next(positions), [part])
+
+    def _joined(self, position: int, parts: Sequence[_Part]) -> ScenarioResult:
+        """Each configuration that any of the runs played is one condition."""
+        configs: list[Json] = []
+        rows: list[GameRow] = []
+        runs_by_game: dict[tuple[int, str, str], set[int]] = defaultdict(set)
+        for place, (_, scenario, own_rows) in parts:
+            for row in (row for row in own_rows if row.policy in self.runs[place].plan.tested):
+                if (config := scenario.under(row.condition).config) not in configs:
+                    configs.append(config)
+                condition, opponent = configs.index(config), self._opponents[place].get(row.opponent, row.opponent)
+                rows.append(
+                    row._replace(policy=self._first_places[place] + row.policy, condition=condition, opponent=opponent)
+                )
+                runs_by_game[condition, row.player, opponent].add(place)
+        self.shared_deals += any(len(places) > 1 for places in runs_by_game.values())
+        scenario = parts[0][1].scenario._replace(config=configs[0], conditions=configs if configs[1:] else ())
+        return ScenarioResult(position, scenario, rows)
+
+    def _opponent_names(self) -> list[dict[str, str]]:
+        """For each run, new names for the policies that were opponents. Namesakes keep one name only if unchanged."""
+        versions: dict[str, dict[object, str]] = defaultdict(dict)
+        met: list[dict[str, object]] = []
+        for run, label in zip(self.runs, self.labels, strict=True):
+            plan, records = run.plan, run.manifest.policies
+            places = range(len(records)) if plan.round_robin else range(len(plan.tested), len(records))
+            met.append({plan.names[place]: (records[place].fingerprint or label) for place in places})
+            for name, version in met[-1].items():
+                versions[name].setdefault(version, f"{name} ({label})")
+        return [{name: versions[name][each[name]] for name in each if len(versions[name]) > 1} for each in met]
+
+
+def _refuse_mismatch(runs: Sequence[KeptRun]) -> None:
+    for one, other in combinations(runs, 2):
+        if one.path.samefile(other.path):
+            raise UsageError(f"{one.path} is given twice. Name each run once.")
+        if one.plan.field_version != other.plan.field_version:
+            raise UsageError(
+                f"{one.path} is rated in the field {one.plan.field_version} and {other.path} in "
+                f"{other.plan.field_version}, so their ratings do not compare. Report on each by itself."
+            )
+
+
+def _labels(runs: Sequence[KeptRun]) -> list[str]:
+    """The folders' names, with as many of their parents as tell them apart."""
+    paths = [run.path.resolve().parts for run in runs]
+    depth = next(depth for depth in count(1) if len({parts[-depth:] for parts in paths}) == len(paths))
+    return [one_line("/".join(parts[-depth:]), 1000) for parts in paths]
+
+
+def _parts(place: int, run: KeptRun) -> Iterator[_Part]:
+    return ((place, result) for result in run.results())
+
+
+def _order(part: _Part) -> tuple[int, int]:
+    return part[1].scenario.seed, part[1].scenario.number
+
+
+def _common(values: Sequence[T]) -> T | None:
+    return values[0] if len(set(values)) == 1 else None

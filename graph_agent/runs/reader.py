@@ -1,0 +1,150 @@
+"""Reading a run folder back into its plan and its results, in memory that does not grow with the run."""
+
+import os
+import pickle
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import groupby
+
+from glee_mcp.errors import StoreError
+from graph_agent.analysis.worst_games import WorstGames
+from graph_agent.evaluation.plan import Move, ScenarioResult
+from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.models.usage import Usage
+from graph_agent.runs import games_file, moves_file
+from graph_agent.runs.calls_file import read_calls
+from graph_agent.runs.csv_rows import ChangedFile, read_records
+from graph_agent.runs.files import full_path
+from graph_agent.runs.games_file import KeptRow
+from graph_agent.runs.manifest import GAMES, MOVES, Manifest
+from graph_agent.runs.stored_match import KeptMatch
+
+ROUNDING = 2e-8
+"""How far a spreadsheet's rounding can move one row's checksum."""
+
+
+class KeptRun:
+    """A run in a folder, which may be unfinished or still going on."""
+
+    def __init__(self, name: str | os.PathLike[str]) -> None:
+        self.path = full_path(name)
+        self.manifest = Manifest.read(self.path)
+        self.plan = self.manifest.plan
+        self.scenarios = 0
+        """How many `results` has given."""
+        self.moves_error: Exception | None = None
+        """Why `results` has no replay for one of the worst games, if it lacks any."""
+
+    def rows(self) -> Iterator[KeptRow]:
+        """In the file's order, and not checked for completeness."""
+        parse = games_file.row_parser(self.plan)
+        return read_records(self.path / GAMES, games_file.READ_COLUMNS, parse, growing=self.manifest.rows is None)
+
+    def moves(self, match_ids: Collection[str]) -> dict[str, list[Move]]:
+        """By match. One from whose middle a move is missing has none."""
+        steps: dict[str, list[tuple[int, Move]]] = defaultdict(list)
+        for match_id, step, move in read_records(
+            self.path / MOVES,
+            moves_file.READ_COLUMNS,
+            lambda record: moves_file.parse_move(record) if record["match_id"] in match_ids else None,
+            growing=self.manifest.rows is None,
+        ):
+            steps[match_id].append((step, move))
+        moves: dict[str, list[Move]] = {match_id: [] for match_id in match_ids}
+        for match_id, found in steps.items():
+            found.sort(key=lambda each: each[0])
+            if [step for step, _ in found] == list(range(1, len(found) + 1)):
+                moves[match_id] = [move for _, move in found]
+        return moves
+
+    def match(self, rows: Sequence[KeptRow], moves: Sequence[Move]) -> KeptMatch:
+        scenario = self._scenario(rows).under(rows[0].row.condition)
+        return KeptMatch(self.path, self.plan, scenario, [each.row for each in rows], moves)
+
+    def usage(self) -> list[Usage]:
+        """Each policy's: as the run summed it up, or before that by its calls."""
+        usage = dict.fromkeys(self.plan.names, Usage())
+        if summary := self.manifest.summary:
+            for policy in (*summary["policies"], *([summary["rival"]] if "rival" in summary else ())):
+                usage[policy["name"]] = Usage(**policy["usage"])
+        else:
+            for call in read_calls(self.path):
+                usage[call["policy"]] += Usage(1, call["input_tokens"], call["output_tokens"], call["cost"])
+        return list(usage.values())
+
+    def results(self) -> Iterator[ScenarioResult]:
+        """The whole scenarios in the plan's order, however the file is sorted. The worst games have their replays."""
+        try:
+            with closing(sqlite3.connect("")) as db:  # a temporary file
+                db.execute("CREATE TABLE rows (number INTEGER, row BLOB)")
+                db.executemany("INSERT INTO rows VALUES (?, ?)", ((r.number, pickle.dumps(r)) for r in self.rows()))
+                db.execute("CREATE INDEX in_order ON rows (number)")
+                yield from self._with_replays(
+                    lambda: (pickle.loads(row) for (row,) in db.execute("SELECT row FROM rows ORDER BY number"))
+                )
+        except sqlite3.Error as error:
+            raise StoreError(f"Cannot sort {self.path / GAMES}: {error}. Make room for temporary files.") from None
+
+    def _with_replays(self, in_order: Callable[[], Iterator[KeptRow]]) -> Iterator[ScenarioResult]:
+        worst: dict[tuple[int, str], WorstGames[KeptRow]] = defaultdict(WorstGames)
+        for position, rows in self._whole_scenarios(self._checked(in_order())):
+            for each in rows:
+                if each.row.percentile is not None:
+                    worst[each.row.policy, each.family].offer(each.row.percentile, position, each.row.game_id, each)
+        chosen, replays = [each for games in worst.values() for each in games.items()], {}
+        try:
+            moves = self.moves({each.row.match_id for each in chosen})
+        except ValueError as error:
+            self.moves_error, chosen = error, []
+        for each in chosen:
+            try:
+                replays[each.number] = self.match([each], moves[each.row.match_id]).replay(each.row)
+            except ChangedFile as error:
+                self.moves_error = error
+        self.scenarios = 0
+        for position, rows in self._whole_scenarios(in_order()):
+            self.scenarios += 1
+            games = [
+                each.row._replace(replay=replays[each.number]) if each.number in replays else each.row for each in rows
+            ]
+            yield ScenarioResult(position, self._scenario(rows), games)
+
+    def _checked(self, rows: Iterator[KeptRow]) -> Iterator[KeptRow]:
+        path, count, checksum = self.path / GAMES, 0, 0.0
+        for count, each in enumerate(rows, 1):
+            if each.number != count:
+                sign = f"row {count:,} is missing" if each.number > count else f"row {each.number:,} is there twice"
+                raise ChangedFile(path, sign)
+            checksum += games_file.checksum(each.row)
+            yield each
+        if self.manifest.rows not in (None, count):
+            raise ChangedFile(path, f"it has {count:,} rows, and the run wrote {self.manifest.rows:,}")
+        if self.manifest.checksum is not None and not abs(checksum - self.manifest.checksum) <= ROUNDING * count:
+            raise ChangedFile(path, "some of its cells differ from what the run wrote")
+
+    def _whole_scenarios(self, rows: Iterator[KeptRow]) -> Iterator[tuple[int, list[KeptRow]]]:
+        plan = self.plan
+        if plan.dataset:
+            for position, (_, group) in enumerate(groupby(rows, lambda each: each.row.match_id)):
+                if len(match := list(group)) > 1 or self.manifest.finished:
+                    yield position, match
+            return
+        sizes = {family: sum(len(game.policies) for game in games) for family, games in plan.lineups.items()}
+        for (family, game), group in groupby(rows, lambda each: (each.family, each.game)):
+            if len(scenario := list(group)) == sizes[family]:
+                yield plan.position_of(family, game), scenario
+            elif self.manifest.rows is not None or next(rows, None):  # only a growing file's last one can be cut short
+                raise ChangedFile(self.path / GAMES, f"game {game} of {family} has {len(scenario)} rows")
+
+    def _scenario(self, rows: Sequence[KeptRow]) -> Scenario:
+        """Drawn again where that is possible, since a spreadsheet rounds the seeds."""
+        first = rows[0]
+        if self.plan.dataset:
+            return Scenario(0, first.family, first.game, first.config, first.row.player, 0, 0)
+        scenario = self.plan.scenario(self.plan.position_of(first.family, first.game))
+        with suppress(IndexError):
+            if all(each.config == scenario.under(each.row.condition).config for each in rows):
+                return scenario
+        raise ChangedFile(self.path / GAMES, f"row {first.number:,} has a config that the plan does not deal")

@@ -1,0 +1,192 @@
+"""Writing a run folder, which is readable at every moment and never takes the place of anything else."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count, islice, takewhile
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from glee_mcp.errors import StoreError, UsageError
+from glee_mcp.games import Json
+from glee_mcp.text import csv_cell, one_line
+from graph_agent.analysis.types import EvalSummary
+from graph_agent.evaluation.plan import Plan, ScenarioResult
+from graph_agent.runs import games_file, moves_file
+from graph_agent.runs.calls_file import call_line
+from graph_agent.runs.csv_rows import csv_line
+from graph_agent.runs.files import full_path, looks_like_policy
+from graph_agent.runs.manifest import (
+    CALLS,
+    CHECKPOINT,
+    DRAFT,
+    GAMES,
+    LOCK,
+    MANIFEST,
+    MOVES,
+    REPORT,
+    SKIPPED,
+    Manifest,
+    PolicyRecord,
+)
+
+SCENARIOS_AT_ONCE = 200
+_WORK_FILES = (LOCK, DRAFT, "checkpoint.lock", CHECKPOINT, f"{CHECKPOINT}-wal", f"{CHECKPOINT}-shm")
+
+
+class RunWriter:
+    """Holds a folder for one run. Inside `with`, call `begin`, then `add` in the plan's order, then `finish`.
+
+    Entering refuses a folder that has anything but an unfinished run. Leaving removes a run that has nothing to lose:
+    one with no game and no call, or an unfinished import. `by` has the keys that its summary is split by.
+    """
+
+    def __init__(self, name: str | os.PathLike[str], by: Sequence[str] = ()) -> None:
+        self.path, self._by = full_path(name), by
+        if not os.fspath(name) or looks_like_policy(self.path):
+            raise UsageError(f"--out takes the folder to write, not '{os.fspath(name)}'. Name one, such as runs/first.")
+        self.interrupted: Manifest | None = None
+        """The unfinished run that the folder held, if it has games or calls."""
+        self.next_position = 0
+        self._manifest: Manifest | None = None
+        self._lock = FileLock(self.path / LOCK, thread_local=False)
+        self._rows, self._checksum = 0, 0.0
+
+    def __enter__(self) -> Self:
+        with self.writing():
+            self._unfinished_run()  # before the lock, which is a file too
+            self._is_new = not self.path.exists()
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise UsageError(f"A run is going on in {self.path}. Wait for it, or name another folder.") from None
+            try:
+                found = self._unfinished_run()
+                self.interrupted = found if self._has_results() else None
+            except BaseException:
+                self._lock.release()
+                raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with suppress(OSError):
+            if (run := self._manifest) and not run.finished and (run.plan.dataset or not self._has_results()):
+                self._remove(CALLS, GAMES, MOVES, REPORT, SKIPPED, MANIFEST)
+        self._lock.release()
+        with suppress(OSError):
+            if not (self.path / CHECKPOINT).exists():
+                self._remove(LOCK)
+            if self._is_new:
+                self.path.rmdir()  # only if it is empty
+
+    def begin(self, plan: Plan, policies: Sequence[PolicyRecord] = (), extra_keys: Sequence[str] = ()) -> None:
+        """Start the files anew, apart from the calls. Each of the configurations' `extra_keys` gets a column."""
+        self.refuse_other_plan(plan)
+        self._manifest, self._extra_keys = Manifest(plan, policies, self._by), extra_keys
+        with self.writing():
+            self._manifest.write(self.path)
+            self._remove(REPORT, SKIPPED)
+            self._write(GAMES, csv_line([*games_file.COLUMNS, *extra_keys, "row"]), "w")
+            self._write(MOVES, csv_line(moves_file.COLUMNS), "w")
+
+    def add(self, results: Iterable[ScenarioResult]) -> None:
+        """Append scenarios. It holds only a few at a time, so `results` can be a whole run's."""
+        assert self._manifest
+        plan, results = self._manifest.plan, iter(results)
+        while batch := list(islice(results, SCENARIOS_AT_ONCE)):
+            games = [cells for result in batch for cells in games_file.game_cells(plan, result, self._extra_keys)]
+            for number, cells in enumerate(games, self._rows + 1):
+                cells.append(number)
+            with self.writing():  # the moves first, so that every game in the files has them
+                self._write(MOVES, moves_file.move_lines(batch))
+                self._write(GAMES, "".join(map(csv_line, games)))
+            self.next_position = batch[-1].position + 1
+            self._rows += len(games)
+            for row in (row for result in batch for row in result.rows):
+                self._checksum += games_file.checksum(row)
+
+    def add_in_order(self, results: Iterable[ScenarioResult]) -> None:
+        """Append scenarios for as long as each is the next of the plan."""
+        expected = count(self.next_position)
+        self.add(takewhile(lambda result: result.position == next(expected), results))
+
+    def add_calls(self, calls: Sequence[Json]) -> None:
+        if calls:
+            with self.writing():
+                self._write(CALLS, "".join(map(call_line, calls)))
+
+    def write_skipped(self, skipped: Iterable[tuple[str, str]]) -> None:
+        """List the folders of an import that gave no game, each with its reason."""
+        with self.writing():
+            lines = (csv_line([*map(csv_cell, row)]) for row in (("folder", "reason"), *skipped))
+            self._write(SKIPPED, "".join(lines), "w")
+
+    def finish(self, summary: EvalSummary) -> None:
+        """Write the report and the summary. A run that a limit has stopped stays unfinished."""
+        from graph_agent.report.page import render
+
+        assert self._manifest
+        whole = summary["stopped"] is None
+        ended = replace(self._manifest, finished=whole, rows=self._rows, checksum=self._checksum, summary=dict(summary))
+        with self.writing():
+            self._write(REPORT, render(summary), "w")
+            ended.write(self.path)
+        self._manifest = ended
+
+    @property
+    def edited(self) -> list[str]:
+        return self._manifest.edited if self._manifest else []
+
+    def refuse_other_plan(self, plan: Plan) -> None:
+        if self.interrupted and self.interrupted.plan.identity() != plan.identity():
+            ours = plan.options()
+            theirs = [words for option, words in self.interrupted.plan.options().items() if ours[option] != words]
+            had = one_line(", ".join(theirs), 400)
+            raise self.taken(f"an unfinished run with other options or policies: it had {had}. Repeat its command")
+
+    def taken(self, by: str) -> UsageError:
+        return UsageError(f"{self.path} holds {by}, or name another folder with --out.")
+
+    def _unfinished_run(self) -> Manifest | None:
+        if self.path.exists() and not self.path.is_dir():
+            raise UsageError(f"--out takes a folder, and {self.path} is a file. Name a new or empty folder.")
+        if not (self.path / MANIFEST).exists():
+            if other := next((each for each in self.path.glob("*") if each.name not in _WORK_FILES), None):
+                raise UsageError(f"{self.path} is not empty: it has {other.name}. Name a new or empty folder.")
+            return None
+        found = Manifest.read(self.path)
+        if found.finished:
+            raise self.taken("a finished run. Read it with `glee-agent report`")
+        return found
+
+    def _has_results(self) -> bool:
+        return self.has_calls() or (self.path / CHECKPOINT).exists() or self.has_games()
+
+    def has_calls(self) -> bool:
+        return (self.path / CALLS).exists()
+
+    def has_games(self) -> bool:
+        with suppress(FileNotFoundError), (self.path / GAMES).open("rb") as games:
+            return bool(games.readline() and games.readline())
+        return False
+
+    def _write(self, name: str, text: str, mode: str = "a") -> None:
+        with (self.path / name).open(mode, encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.write(text)
+
+    def _remove(self, *names: str) -> None:
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write {error.filename or self.path}: {error.strerror}. Give --out a folder that you can "
+                "write to, with room, and close any program that has its files open."
+            ) from None

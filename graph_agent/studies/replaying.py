@@ -1,0 +1,169 @@
+"""`replay`: one match of a run folder, as it was played or as another policy plays it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import takewhile
+from pathlib import Path
+
+from glee_mcp.arena.house import FIELDS
+from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.games import FAMILIES
+from glee_mcp.settings import load_settings
+from glee_mcp.text import one_line, redact
+from graph_agent.analysis.worst_games import Replay, replay_of
+from graph_agent.evaluation.again import RecordedPolicy, first_difference, play_again
+from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.policies.loading import CommandLineName, load_policy
+from graph_agent.policies.user_code import parse_name
+from graph_agent.report import phrases
+from graph_agent.report.transcript import move_lines, score
+from graph_agent.runs.calls_file import read_calls
+from graph_agent.runs.csv_rows import ChangedFile
+from graph_agent.runs.manifest import GAMES, PolicyRecord, file_fingerprint
+from graph_agent.runs.reader import KeptRun
+from graph_agent.runs.stored_match import KeptMatch
+
+LISTED_IDS = 4
+_VOID = "The model's provider kept refusing, so the game is void."
+
+
+def show_match(folder: str, match_id: str, role: str | None) -> Iterator[str]:
+    """The lines that tell a match, from the side of `role` or else of its first row."""
+    run = KeptRun(folder)
+    kept = _find_match(run, match_id)
+    row = _side(kept, role) or kept.rows[0]
+    replay = kept.replay(row)
+    calls = [call for call in read_calls(run.path) if call["match_id"] == row.match_id]
+    yield from _heading(kept, row, kept.plan.names[row.policy], replay)
+    yield from move_lines(kept.scenario.family, kept.moves, calls)
+    yield _ending(replay, row.percentile, row.outcome == PROVIDER_REFUSAL)
+
+
+def play_match(folder: str, match_id: str, role: str | None, spec: str, model: ModelOptions) -> Iterator[str]:
+    """The lines that tell how the policy `spec` plays a match, and where that departs from the kept one."""
+    load_settings(local=True)
+    run, news = KeptRun(folder), Progress(with_status=False)
+    plan, kept = run.plan, _find_match(run, match_id)
+    if plan.dataset:
+        raise UsageError("An imported match had another referee and has no seeds. Leave out --policy to see it.")
+    if plan.field not in FIELDS or FIELDS[plan.field].version != plan.field_version:
+        raise UsageError(f"This glee-mcp lacks the field {plan.field_version}. Leave out --policy to see the match.")
+    row = _side(kept, role) or _side_of_policy(run, kept, spec)
+    before = kept.replay(row)
+    with ExitStack() as loaded:
+        policy = loaded.enter_context(closing(load_policy(spec, model, in_process=True)))
+        if plan.unassisted and policy.assistance:
+            raise UsageError(f"This run was --unassisted: {policy.name} {policy.assistance}")
+        other = _other_side(run, kept, row, loaded, news)
+        run_blocking(policy.check(Spending(), plan.unassisted))
+        game, moves, calls = play_again(kept, row.player, policy, other, news)
+    difference = first_difference(kept.moves, moves)
+    was = plan.names[row.policy]
+    yield from _heading(kept, row, was if was == policy.name else f"{policy.name}, in the place of {was},", before)
+    yield from move_lines(kept.scenario.family, moves, calls, difference)
+    if game.match.over:
+        void = game.ended_by_refusal()
+        yield _ending(replay_of(game.match, row.player, None), None if void else game.percentile(row.player), void)
+    elif difference:
+        yield "The game stops here, since the other side's recorded moves answered another move."
+    else:
+        yield "The game stops here, where the other side failed to move."
+    if difference and difference[1].player != row.player:
+        yield "The other side was the first to move otherwise, so it has changed, and the two results do not compare."
+    if difference:
+        yield f"Before: {_ending(before | {'hidden': ''}, row.percentile, row.outcome == PROVIDER_REFUSAL)}"
+    else:
+        yield "No move differs from the kept match."
+
+
+def _find_match(run: KeptRun, text: str) -> KeptMatch:
+    """By its id, by a side's `game_id`, or by a part of its id that no other has."""
+    text, nearest = text.strip(), (-1, "")
+    found: tuple[dict[str, None], ...] = {}, {}, {}
+    for row in (each.row for each in run.rows()):
+        fits = text in (row.match_id, row.game_id), row.match_id.startswith(f"{text}-"), text in row.match_id
+        if any(fits) and len(ids := found[fits.index(True)]) <= LISTED_IDS:
+            ids[row.match_id] = None
+        if (alike := sum(takewhile(bool, map(str.__eq__, text, row.match_id)))) > nearest[0]:
+            nearest = alike, row.match_id
+    best = list(next(filter(None, found), ()))
+    if not best:
+        hint = f"Take an id from {GAMES}, such as {nearest[1]}." if nearest[1] else "It has none yet."
+        raise UsageError(f"{run.path} has no match '{one_line(text, 60)}'. {hint}")
+    if best[1:]:
+        listed = ", ".join(best[:LISTED_IDS]) + (" and more" if best[LISTED_IDS:] else "")
+        raise UsageError(f"'{one_line(text, 60)}' fits several matches: {listed}. Give a whole id.")
+    rows = sorted((each for each in run.rows() if each.row.match_id == best[0]), key=lambda each: each.number)
+    kept = run.match(rows, run.moves(best)[best[0]])
+    if not run.plan.dataset and len(rows) != (1 if kept.meets_house else 2):
+        raise ChangedFile(run.path / GAMES, f"it has {len(rows)} of the rows of {best[0]}")
+    return kept
+
+
+def _side(kept: KeptMatch, role: str | None) -> GameRow | None:
+    if role is None:
+        return None
+    roles = {FAMILIES[kept.scenario.family].role(row.player): row for row in kept.rows}
+    if found := (roles | {row.player: row for row in kept.rows}).get(role.strip().lower()):
+        return found
+    raise UsageError(f"No policy had the role '{one_line(role, 40)}' in this match. Choose from: {', '.join(roles)}.")
+
+
+def _side_of_policy(run: KeptRun, kept: KeptMatch, spec: str) -> GameRow:
+    """The side under test; in a round robin, the one that this policy had."""
+    if not kept.plan.round_robin:
+        return kept.rows[0]
+    own = [row for row in kept.rows if run.manifest.policies[row.policy].spec == spec]
+    if len(own) == 1:
+        return own[0]
+    family = FAMILIES[kept.scenario.family]
+    sides = " or ".join(f"--role {family.role(row.player)} for {kept.plan.names[row.policy]}'s" for row in kept.rows)
+    raise UsageError(f"Both sides of this match were policies. Choose the seat: {sides}.")
+
+
+def _other_side(run: KeptRun, kept: KeptMatch, own: GameRow, loaded: ExitStack, news: Progress) -> Policy | None:
+    """The policy that had the other seat if it is free of charge and unchanged, or else its recorded moves."""
+    if kept.meets_house:
+        return None
+    row = next(row for row in kept.rows if row is not own)
+    name, record = kept.plan.names[row.policy], run.manifest.policies[row.policy]
+    why = "it has changed, or is not found from this folder"
+    if record.kind == "model" or record.spec is None:
+        why = "it is a model, whose calls may cost money" if record.kind == "model" else "it was not given by name"
+    elif record.spec in ("advisor", "random") or _is_unchanged_file(record.spec, record.fingerprint):
+        try:
+            policy = loaded.enter_context(closing(load_policy(CommandLineName(record.spec))))
+        except GleeError as error:
+            why = f"it does not load: {str(error).rstrip('.')}"
+        else:
+            if PolicyRecord.of(policy, record.spec) == record:
+                news.say(f"The other side is {name}, loaded again.")
+                return policy
+    news.say(f"The other side repeats the recorded moves of {name} while they apply, since {why}.")
+    # Two functions that were handed over in Python shared one process, and so one seed.
+    had_own_process = record.spec or run.manifest.policies[own.policy].spec
+    draws = had_own_process and record.kind in ("function", "async")
+    return RecordedPolicy(kept.moves, row.player, "function" if draws else "built_in")
+
+
+def _is_unchanged_file(spec: str, fingerprint: str | None) -> bool:
+    """Known before it is loaded, since loading runs it."""
+    name = parse_name(spec)
+    path = Path(name.source).expanduser() if name.is_file else f"{name.source.replace('.', '/')}.py"
+    return fingerprint is not None and file_fingerprint(str(path)) == fingerprint
+
+
+def _heading(kept: KeptMatch, row: GameRow, name: str, replay: Replay) -> Iterator[str]:
+    role = FAMILIES[kept.scenario.family].role(row.player)
+    yield one_line(redact(f"{row.match_id}: {name} as {role} against {row.opponent}"))
+    yield f" {one_line(phrases.configuration(kept.scenario.config), 600)}"
+    if replay["character"]:
+        yield f" The opponent: {replay['character']}"
+
+
+def _ending(replay: Replay, percentile: float | None, void: bool) -> str:
+    return one_line(f"{_VOID if void else replay['ending']} {replay['hidden']} {score(percentile)}", 1000)

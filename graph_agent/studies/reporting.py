@@ -1,0 +1,101 @@
+"""`report`: from run folders to a summary, with no game played."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import FAMILIES, chosen_families
+from graph_agent.analysis.adjustment.adjuster import adjust_summary, obstacle
+from graph_agent.analysis.groups import ROW_KEYS, GivenKeys, check_keys, split_keys
+from graph_agent.analysis.summary import summarise
+from graph_agent.analysis.tally import Tally
+from graph_agent.analysis.types import EvalSummary, MergedRun
+from graph_agent.evaluation.plan import ScenarioResult
+from graph_agent.plumbing.progress import Progress
+from graph_agent.report import phrases
+from graph_agent.runs.files import checked_output, write_report
+from graph_agent.runs.manifest import refuse_run_file
+from graph_agent.runs.merging import MergedRuns
+from graph_agent.runs.reader import KeptRun
+
+
+def report(
+    folders: Sequence[str], by: GivenKeys = None, page: str | None = None, families: Sequence[str] | None = None
+) -> EvalSummary:
+    """The summary of kept runs, in `families` or in all. With no keys in `by`, it is split as the runs were."""
+    runs = [KeptRun(folder) for folder in folders]
+    source = MergedRuns(runs) if runs[1:] else runs[0]
+    plan = replace(source.plan, families=tuple(chosen_families(families))) if families else source.plan
+    if missing := [family for family in plan.families if family not in source.plan.families]:
+        raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(source.plan.families)}.")
+
+    def results() -> Iterator[ScenarioResult]:
+        return (result for result in source.results() if result.scenario.family in plan.families)
+
+    if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
+        check_keys(by, plan.families)
+    if not (by := split_keys(by)):
+        known = {*ROW_KEYS, *(key for family in plan.families for key in FAMILIES[family].settings)}
+        by = [key for run in runs for key in run.manifest.by if key in known]
+    page_path = checked_output("--report", page)
+    refuse_run_file("--report", page_path)
+    tally = Tally(plan, by)
+    for result in results():
+        tally.add(result)
+    summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
+    summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
+    if edited := [f"{name} ({run.path})" if runs[1:] else name for run in runs for name in run.manifest.edited]:
+        summary["edited"] = edited
+    if not (runs[1:] or families) and runs[0].manifest.summary:
+        summary["gate"] = runs[0].manifest.summary.get("gate")
+    if isinstance(source, MergedRuns):
+        summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
+        summary["shared_deals"] = source.shared_deals
+        stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
+        summary["stopped"] = "; ".join(stops) or None
+    if any(map(_asks_for_adjusting, runs)):
+        with Progress() as news:
+            if why := _why_not_adjusted(runs):
+                news.say(f"The ratings are not adjusted: {why}.")
+            else:
+                adjust_summary(summary, plan, results(), news)
+    for run in runs:
+        if run.moves_error:
+            Progress().say(f"Some of the worst games are left out. {run.moves_error}")
+    if page_path:
+        write_report(page_path, summary)
+    return summary
+
+
+def _asks_for_adjusting(run: KeptRun) -> bool:
+    """Whether the run was adjusted. One that never got to its summary is taken to have had the default."""
+    if summary := run.manifest.summary:
+        return "adjusted" in summary["policies"][0]
+    return any(policy.kind == "model" for policy in run.manifest.policies)
+
+
+def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
+    dealt = set()
+    for run in runs:
+        plan = run.plan
+        if why := obstacle(plan.games, plan.round_robin, plan.has_rival, bool(plan.dataset)):
+            return why
+        dealt.add((run.scenarios, plan.seed, plan.families, str(plan.settings), plan.role, plan.opponent_kind))
+    return "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None
+
+
+def _why_unfinished(run: KeptRun) -> str | None:
+    if run.manifest.finished:
+        return None
+    plan, summary = run.plan, run.manifest.summary
+    games = (
+        f"{run.scenarios:,}"
+        if plan.dataset
+        else f"{plan.games_in(run.scenarios):,} of {plan.games_in(plan.scenarios):,}"
+    )
+    return f"the run is unfinished, with {games} games played" + (f", since {summary['stopped']}" if summary else "")
+
+
+def _described(run: KeptRun, label: str, names: list[str]) -> MergedRun:
+    setting = phrases.setting(summarise(Tally(run.plan), run.usage(), None))
+    return MergedRun(folder=label, policies=names, deals=run.scenarios, setting=setting, stopped=_why_unfinished(run))
