@@ -8,7 +8,7 @@ from statistics import median, quantiles
 from glee_mcp.advisor import strategy
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Action, Json, Match
-from graph_agent.evaluation.scenarios import draw_scenario
+from graph_agent.evaluation.draws import draw_game
 from tests.advisor.states import fault, random_turns
 
 Times = dict[str, list[float]]
@@ -36,7 +36,7 @@ def print_times(times: Times) -> None:
 
 def clock(games: int) -> None:
     times: Times = defaultdict(list)
-    for dealt in (draw_scenario(1, family, number) for family in PLATFORM_FAMILIES for number in range(games)):
+    for dealt in (draw_game(1, family, number).scenario for family in PLATFORM_FAMILIES for number in range(games)):
         match = Match.start(dealt.family, dealt.config, dealt.chance_seed)
         opponent = FIELDS["house"].opponent(dealt.family, OTHER[dealt.player], dealt.config, dealt.opponent_seed)
         while not match.over:

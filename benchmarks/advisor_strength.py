@@ -13,8 +13,8 @@ from statistics import fmean, stdev
 from benchmarks.advisor_players import clairvoyant, naive, theory
 from glee_mcp.advisor import advise, strategy
 from glee_mcp.arena.house import FIELDS, Field, game_rating
-from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match
-from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match, Scenario
+from graph_agent.evaluation.draws import draw_game
 from scripts.fit_advisor.rivals import randomised_field
 
 PLAYERS = {"advisor": strategy, "naive": naive, "theory": theory}
@@ -95,7 +95,7 @@ def main() -> None:
             calls: Calls | None = [] if arguments.chances and player == "advisor" else None
             ratings, by_setting = [], defaultdict(list)
             for number in range(arguments.games):
-                dealt = draw_scenario(arguments.seed, family, number)
+                dealt = draw_game(arguments.seed, family, number).scenario
                 ratings.append(play(field, dealt, player, calls))
                 for setting in settings_of(dealt):
                     by_setting[setting].append(ratings[-1])

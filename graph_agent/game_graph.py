@@ -4,9 +4,7 @@ A refused move goes back to the policy once. Whatever else goes wrong, the advis
 """
 
 import asyncio
-import copy
 import sys
-from collections import deque
 from typing import Literal, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -48,8 +46,7 @@ async def decide(state: GameState, runtime: Runtime[Session]) -> GameState:
         session.drain(f"{reached}, so the advisor plays them")
     if session.suspended:
         return {"attempts": [Attempt.failed(Fault("exception", f"is no longer asked: {session.suspended}"))]}
-    made = deque(state["attempts"])
-    attempts = await session.runner.take_turn(turn, lambda: copy.deepcopy(turn), deadline=state["deadline"], made=made)
+    attempts = await session.runner.attempt_and_repair(turn, state["deadline"], state["attempts"])
     _count_outages(session, attempts[-1].fault)
     return {"attempts": attempts}
 

@@ -86,6 +86,13 @@ class Match:
         view: Json = self.family.view(self.state, player)
         return view
 
+    def moves(self) -> list[Move]:
+        """Every move so far, with what chance drew for its round. Only a `log` says who chose them."""
+        moves = self.family.moves(self.state) if self.log is None else self.log
+        if drawn := self.family.qualities(self.state):
+            return [Move(*move[:4], drawn.get(move.round), *move[5:]) for move in moves]
+        return moves
+
     def payoff(self, player: Player) -> float:
         """What the finished game paid `player`."""
         return float(self.state["result"][f"{player}_payoff"])

@@ -37,9 +37,8 @@ class GameRecord(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario, match: Match) -> "GameRecord":
-        """A match as it stands. Unless it has kept a log, its moves do not say who chose them."""
-        moves = match.family.moves(match.state) if match.log is None else match.log
-        return cls(scenario, moves, match.state.get("result"))
+        """A match as it stands."""
+        return cls(scenario, match.moves(), match.state.get("result"))
 
     @property
     def played(self) -> list[Move]:

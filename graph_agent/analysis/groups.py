@@ -10,7 +10,8 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, game_rating, settings_of
 from glee_mcp.statistics import RunningMean, share_change_interval, share_interval
 from glee_mcp.text import one_line
-from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score
 
 GivenKeys = Iterable[str] | str | None
 """Keys, or texts such as "delta_1,role"."""
@@ -90,7 +91,7 @@ class MeasureSums:
 
 
 class _Game(NamedTuple):
-    row: GameRow
+    row: Score
     config: Json
     values: tuple[Value, ...]
     """One for each key."""
@@ -129,10 +130,10 @@ class GroupTally:
         self._config_keys: dict[str, object] = {}
         self._other_values: dict[str, set[Value]] = defaultdict(set)
 
-    def add(self, result: ScenarioResult) -> None:
+    def add(self, result: PlayedDraw) -> None:
         if not self._is_wanted:
             return
-        family, games = result.scenario.family, list(self._games(result))
+        family, games = result.draw.family, list(self._games(result))
         groups: dict[_Group, list[Scores]] = defaultdict(list)
         for game in games:
             groups[_Group(game.row.policy, family, game.values)].append(game.scores)
@@ -183,13 +184,13 @@ class GroupTally:
             for effect in sorted(self._effects, key=order)
         ]
 
-    def _games(self, result: ScenarioResult) -> Iterator[_Game]:
-        family = result.scenario.family
-        configs = result.scenario.conditions or [result.scenario.config]
+    def _games(self, result: PlayedDraw) -> Iterator[_Game]:
+        family = result.draw.family
+        configs = [each.config for each in result.draw.conditions]
         configs = [config | settings_of(family, config) for config in configs]
         banded = [self._banded(family, config) for config in configs]
         self._config_keys |= configs[0]
-        for row in result.rows:
+        for row in result.scores:
             if row.policy in self._plan.tested:
                 labels = banded[row.condition] | {"role": FAMILIES[family].role(row.player), "opponent": row.opponent}
                 values = tuple(labels.get(key) for key in self.keys)
@@ -237,7 +238,7 @@ class GroupTally:
         return (1, value, "") if isinstance(value, int | float) else (2, value is None, str(value))
 
 
-def _scores(row: GameRow) -> Scores:
+def _scores(row: Score) -> Scores:
     if row.percentile is None and row.outcome in (PROVIDER_REFUSAL, *FORFEITS):  # a myopic game is only unrated
         return (None,) * len(GROUP_MEASURES)
     rating = None if row.percentile is None else game_rating(row.percentile)

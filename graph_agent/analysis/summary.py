@@ -1,10 +1,11 @@
 """A run's result as plain JSON: what `evaluate` returns, `--json` prints, and the tables and the report show."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import comb
 
-from glee_mcp.arena.house import game_rating
+from glee_mcp.arena.house import Field, game_rating
 from glee_mcp.games import FAMILIES
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean, average
 from graph_agent.analysis.standings import standings
@@ -22,12 +23,12 @@ from graph_agent.analysis.types import (
     Uncertainty,
     WorstGame,
 )
-from graph_agent.evaluation.plan import GameRow
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.analysis.worst_games import told
+from graph_agent.evaluation.draws import Draw
+from graph_agent.evaluation.scores import Score
 from graph_agent.models.reply_counts import ReplyOutcome, reply_counts
 from graph_agent.models.usage import Usage
 from graph_agent.policies.move_counts import summed
-from graph_agent.report.phrases import situation
 
 FORMAT = 1
 POINTS = game_rating(1) - game_rating(0)
@@ -38,7 +39,7 @@ LISTED_CAUSES = 10
 
 def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> EvalSummary:
     plan = tally.plan
-    policies = [_policy(*parts) for parts in zip(plan.names, tally.records, usage, strict=True)]
+    policies = [_policy(*parts, plan.house) for parts in zip(plan.names, tally.records, usage, strict=True)]
     comparisons = [_comparison(tally, *pair) for pair in plan.pairs()]
     summary: EvalSummary = {
         "format": FORMAT,
@@ -93,7 +94,7 @@ def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int, int | None]
             part["adjusted"] = _difference(names, found, comb(len(places), 2), [part["deals"]])
 
 
-def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyRating:
+def _policy(name: str, records: dict[str, FamilyTally], usage: Usage, house: Field | None) -> PolicyRating:
     overall = average([record.percentile.estimate() for record in records.values()])
     faults = [
         FaultTotal(family=family, kind=each.kind, example=each.example, first_game=each.first_game, count=each.count)
@@ -109,7 +110,7 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage) -> PolicyR
         "costliest": _costliest(records, narrow_only=True),
         "largest_costs": _costliest(records, narrow_only=False),
         "faults": sorted(faults, key=lambda fault: -fault["count"])[:LISTED_CAUSES],
-        "worst_games": [_worst_game(*game) for record in records.values() for game in record.worst.items()],
+        "worst_games": [_worst_game(*game, house) for record in records.values() for game in record.worst.items()],
         "usage": usage.totals(),
         "replies": reply_counts(replies),
     }
@@ -188,12 +189,19 @@ def _costliest(records: dict[str, FamilyTally], *, narrow_only: bool) -> list[Co
     return sorted(found.values(), key=lambda each: -each["cost"])[:COSTLIEST]
 
 
-def _worst_game(scenario: Scenario, row: GameRow) -> WorstGame:
-    assert row.replay and row.percentile is not None
+def situation(dimension: str, label: str) -> str:
+    """A label of a breakdown, in words that need no heading."""
+    label = re.sub(r"_(?=\d$)", " ", label) if dimension != "opponent" else label
+    return {"role": f"as {label}", "opponent": f"against {label}"}.get(dimension, label)
+
+
+def _worst_game(draw: Draw, row: Score, house: Field | None) -> WorstGame:
+    assert row.record and row.percentile is not None
+    scenario = row.record.scenario
     faults = list(dict.fromkeys(map(tuple, row.faults)))[-LISTED_CAUSES:]
     return {
         "family": scenario.family,
-        "game": scenario.number,
+        "game": draw.number,
         "game_id": row.game_id,
         "match_id": row.match_id,
         "role": FAMILIES[scenario.family].role(row.player),
@@ -202,7 +210,7 @@ def _worst_game(scenario: Scenario, row: GameRow) -> WorstGame:
         "payoff": row.payoff,
         "percentile": round(row.percentile, 4),
         "faults": [{"kind": kind, "round": at, "cause": cause} for kind, at, cause in faults],
-        **row.replay,
+        **told(row.record, row.player, house),
     }
 
 

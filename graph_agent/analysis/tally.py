@@ -10,9 +10,9 @@ from typing import NamedTuple
 from glee_mcp.games import FAMILIES
 from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.analysis.groups import GivenKeys, GroupTally
-from graph_agent.analysis.worst_games import WorstGames
-from graph_agent.evaluation.plan import MYOPIC, PROVIDER_REFUSAL, GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.draws import Draw
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import MYOPIC, PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.policies.move_counts import MoveCounts, summed
 
@@ -47,19 +47,19 @@ class FamilyTally:
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
     moves: MoveCounts | None = None
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
-    worst: WorstGames[tuple[Scenario, GameRow]] = field(default_factory=WorstGames)
+    worst: WorstGames[tuple[Draw, Score]] = field(default_factory=WorstGames)
 
-    def add(self, result: ScenarioResult, rows: list[GameRow], situations: list[dict[str, str]]) -> None:
+    def add(self, result: PlayedDraw, rows: list[Score], situations: list[dict[str, str]]) -> None:
         """Count the policy's games of one scenario."""
         total, rated = 0.0, 0
         scores: dict[tuple[str, str], list[float]] = defaultdict(list)
         for row in rows:
-            self._count(result.scenario, row)
+            self._count(result.draw, row)
             if row.percentile is None:
                 continue
             total, rated = total + row.percentile, rated + 1
-            role = FAMILIES[result.scenario.family].role(row.player)
-            scenario = result.scenario.under(row.condition)
+            role = FAMILIES[result.draw.family].role(row.player)
+            scenario = result.draw.conditions[row.condition]
             labels = situations[row.condition] | FAMILIES[scenario.family].own_labels(scenario.config, row.player)
             for cell in (
                 ("role", role),
@@ -69,14 +69,14 @@ class FamilyTally:
                 (SITUATION, f"as {role} against {row.opponent}"),
             ):
                 scores[cell].append(row.percentile)
-            if row.replay:
-                self.worst.offer(row.percentile, result.position, row.game_id, (scenario, row))
+            if row.record:
+                self.worst.offer(row.percentile, result.position, row.game_id, (result.draw, row))
         for cell, values in scores.items():
             self.breakdown[cell].add(sum(values), len(values))
         if rated:
             self.percentile.add(total, rated)
 
-    def _count(self, scenario: Scenario, row: GameRow) -> None:
+    def _count(self, draw: Draw, row: Score) -> None:
         void = row.percentile is None
         self.counts["void" if void else "played"] += 1
         self.counts["void_by_refusal"] += row.outcome == PROVIDER_REFUSAL
@@ -95,7 +95,7 @@ class FamilyTally:
             self.counts[kind] += 1
             alike = kind, _NUMBER.sub("#", cause)
             if alike not in self.causes and len(self.causes) < MAX_CAUSES:
-                self.causes[alike] = FaultCount(kind, cause, scenario.number)
+                self.causes[alike] = FaultCount(kind, cause, draw.number)
             if alike in self.causes:
                 self.causes[alike].count += 1
 
@@ -103,7 +103,7 @@ class FamilyTally:
 class _Side(NamedTuple):
     """Some of one policy's games in one scenario."""
 
-    rows: list[GameRow]
+    rows: list[Score]
     places: frozenset[Hashable]
     """Where it sat in them. Two policies have played the same game if they sat in the same place."""
     score: tuple[float, int]
@@ -112,10 +112,10 @@ class _Side(NamedTuple):
 
 @dataclass
 class PairTally:
-    """Two policies in one family, over the scenarios in which both have games."""
+    """Two policies in one family, over the draws in which both have games."""
 
     deals: int = 0
-    """The scenarios in which they played a same game."""
+    """The draws in which they played a same game."""
     shared: PairedMeans = field(default_factory=PairedMeans)
     apart: PairedMeans = field(default_factory=PairedMeans)
     """Over the other scenarios, such as single matches between the two."""
@@ -142,24 +142,24 @@ class Tally:
         """Imported ones, which count only in groups that tell them apart."""
         self.next_position = 0
 
-    def add_if_next(self, results: Iterable[ScenarioResult]) -> None:
+    def add_if_next(self, results: Iterable[PlayedDraw]) -> None:
         """Count those that come in the plan's order, so that every sum is the same however the work was spread."""
         for result in results:
             if result.position == self.next_position:
                 self.add(result)
 
-    def add(self, result: ScenarioResult) -> None:
+    def add(self, result: PlayedDraw) -> None:
         self.next_position = result.position + 1
-        if result.scenario.config.get(MYOPIC):
+        if result.draw.scenario.config.get(MYOPIC):
             self.myopic_games += 1
             if MYOPIC in self.groups.keys:
                 self.groups.add(result)
             return
-        family = result.scenario.family
-        configs = result.scenario.conditions or [result.scenario.config]
+        family = result.draw.family
+        configs = [each.config for each in result.draw.conditions]
         situations = [FAMILIES[family].labels(config) for config in configs]
-        rows: dict[int, list[GameRow]] = defaultdict(list)
-        for row in result.rows:
+        rows: dict[int, list[Score]] = defaultdict(list)
+        for row in result.scores:
             rows[row.policy].append(row)
         for policy, own in rows.items():
             self.records[policy][family].add(result, own, situations)
@@ -167,9 +167,9 @@ class Tally:
         if len(rows) > 1:
             self._compare(family, {policy: rows[policy] for policy in sorted(rows) if policy in self.plan.tested})
 
-    def _compare(self, family: str, rows: dict[int, list[GameRow]]) -> None:
+    def _compare(self, family: str, rows: dict[int, list[Score]]) -> None:
         sides = {policy: self._side(own) for policy, own in rows.items()}
-        against: dict[tuple[int, str], list[GameRow]] = defaultdict(list)
+        against: dict[tuple[int, str], list[Score]] = defaultdict(list)
         for row in (row for own in rows.values() for row in own) if self.plan.round_robin else ():
             against[row.policy, row.opponent].append(row)
         for first, second in combinations(sides, 2):
@@ -188,10 +188,10 @@ class Tally:
         pair.deals += 1
         pair.shared.add(first.score, second.score)
 
-    def _side(self, rows: list[GameRow]) -> _Side:
+    def _side(self, rows: list[Score]) -> _Side:
         percentiles = [row.percentile for row in rows if row.percentile is not None]
         return _Side(rows, frozenset(map(self._place, rows)), (sum(percentiles), len(percentiles)))
 
-    def _place(self, row: GameRow) -> Hashable:
+    def _place(self, row: Score) -> Hashable:
         """In a round robin, two policies cannot have the same rivals: each has the other."""
         return row.condition, row.player, self.plan.round_robin or row.opponent

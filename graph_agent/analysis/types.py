@@ -5,7 +5,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
-from graph_agent.analysis.worst_games import Replay
+from graph_agent.analysis.worst_games import ToldGame
 from graph_agent.models.reply_counts import ReplyCounts
 from graph_agent.models.usage import UsageTotals
 from graph_agent.policies.move_counts import MoveCounts
@@ -64,7 +64,7 @@ class FaultTotal(TypedDict):
     count: int
 
 
-class WorstGame(Replay):
+class WorstGame(ToldGame):
     family: str
     game: int
     game_id: str

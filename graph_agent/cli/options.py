@@ -1,20 +1,26 @@
-"""The options that `play` and `eval` share."""
+"""The options that the commands share with `eval`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-Families = Annotated[
-    list[str] | None,
-    typer.Option("--family", help="A family to play; repeatable. Default: the platform's three."),
-]
+from graph_agent.studies.options import OPTIONS, flag_of
+
+
+def option(name: str, *, grouped: bool = False) -> Any:
+    """The flag for a keyword of `evaluate`."""
+    known = OPTIONS[name]
+    least = known.limits[0] if known.limits and not grouped else None  # `evaluate` checks its own
+    panel = known.group if grouped else None
+    return typer.Option(flag_of(name), help=known.help, metavar=known.metavar, min=least, rich_help_panel=panel)
+
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object on stdout.")]
-BaseUrl = Annotated[str | None, typer.Option(help="With a model: the address of its server.")]
-Temperature = Annotated[float | None, typer.Option(min=0, help="With a model: its sampling temperature.")]
-SystemPrompt = Annotated[str | None, typer.Option(help="With a model: a built-in prompt's name, or a file.")]
-MaxCost = Annotated[float | None, typer.Option(min=0, help="With a model: stop after this many US dollars.")]
-TokenBudget = Annotated[int | None, typer.Option(min=0, help="With a model: stop after this many tokens.")]
-By = Annotated[
-    list[str] | None,
-    typer.Option("--by", metavar="KEY[,KEY]", help="Split every measure by game settings, role, opponent or family."),
-]
+Families = Annotated[list[str] | None, option("families")]
+By = Annotated[list[str] | None, option("by")]
+Report = Annotated[str | None, option("report")]
+BaseUrl = Annotated[str | None, option("base_url")]
+Temperature = Annotated[float | None, option("temperature")]
+SystemPrompt = Annotated[str | None, option("system_prompt")]
+MaxCost = Annotated[float | None, option("max_cost")]
+TokenBudget = Annotated[int | None, option("token_budget")]

@@ -16,9 +16,7 @@ def report(
         list[str] | None, typer.Option("--family", help="Count only this family; repeatable. Default: all.")
     ] = None,
     as_json: options.AsJson = False,
-    report: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Write an HTML page with charts and replays.")
-    ] = None,
+    report: options.Report = None,
 ) -> None:
     """Show the results of kept runs, and compare them game by game where their deals are the same."""
     from graph_agent.report.terminal import show

@@ -4,20 +4,20 @@ import asyncio
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
 
-from glee_mcp.games import Action, GameView, Json, PendingGame, Player
+from glee_mcp.games import Action, GameView, Json, Move, PendingGame, Player
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.game import SimulatedGame
 from graph_agent.evaluation.lineups import LineupPlayer
-from graph_agent.evaluation.plan import Lineup, Move
+from graph_agent.evaluation.plan import Lineup, Plan
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_inline
 from graph_agent.policies.base import Decision, Policy, PolicyKind
 from graph_agent.policies.loading import worker_for
 from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner, attempt_move
 from graph_agent.policies.workers import Worker
-from graph_agent.runs.stored_match import KeptMatch
 
 _QUITTING = ("BdbQuit", "KeyboardInterrupt", "CancelledError")
 """What a policy raises at the debugger's `quit` and at Ctrl+C. In a run each is a fault, and it is asked again."""
@@ -47,16 +47,15 @@ class _RecordEnded(Exception):
     """The recorded side has no move that answers the game as it now stands."""
 
 
-class PlayedAgain(NamedTuple):
-    """A match's second playing. Its game is not over if the recorded side's moves stopped applying."""
+def play_again(
+    plan: Plan, kept: PlayedDraw, player: Player, policy: Policy, other: Policy | None, news: Progress
+) -> tuple[SimulatedGame, list[Json]]:
+    """A match's second playing and its model calls. It is not over if the recorded side's moves stopped applying.
 
-    game: SimulatedGame
-    moves: list[Move]
-    calls: list[Json]
-
-
-def play_again(kept: KeptMatch, player: Player, policy: Policy, other: Policy | None, news: Progress) -> PlayedAgain:
-    """Seat `policy` as `player`, with the game's id and seeds. `other` has the other seat, unless the house does."""
+    `policy` sits as `player`, with the game's id and seeds. `other` has the other seat, unless the house does.
+    """
+    before = kept.scores[0].record
+    assert before
 
     def show_fault(attempt: Attempt) -> None:
         if attempt.fault and attempt.fault.exception in _QUITTING:
@@ -65,28 +64,27 @@ def play_again(kept: KeptMatch, player: Player, policy: Policy, other: Policy | 
             attempt.fault.show_traceback(policy.name, news)
 
     def check_record(attempt: Attempt) -> None:
-        moves = [Move(*move) for move in game.moves_without_keys()]
-        if attempt.fault or first_difference(kept.moves, moves):
+        if attempt.fault or first_difference(before.moves, game.record().moves):
             raise _RecordEnded
 
-    plan, blocks = kept.plan, policy.kind in ("function", "built_in")
+    blocks = policy.kind in ("function", "built_in")
     retry = RetryPolicy.for_outage(plan.turn_seconds)
     runners: dict[int, PolicyRunner] = {}
-    for row in kept.rows:
+    for row in kept.scores:
         if row.player == player:
             runners[row.policy] = (InlineRunner if blocks else PolicyRunner)(policy, retry=retry, on_attempt=show_fault)
         elif isinstance(other, RecordedPolicy):
             runners[row.policy] = _RecordRunner(other, worker=Worker(), on_attempt=check_record)
         elif other:
             runners[row.policy] = InlineRunner(other, plan.turn_seconds, worker=worker_for(other, None))
-    lineups = LineupPlayer(plan, runners)
-    game = lineups.start(kept.scenario, Lineup(tuple(row.policy for row in kept.rows), kept.rows[0].condition))
+    lineups = LineupPlayer(replace(plan, keeps_moves=True), runners)
+    game = lineups.start(kept.draw, Lineup(tuple(row.policy for row in kept.scores), kept.scores[0].condition))
     with suppress(_RecordEnded):
         if blocks:  # with no event loop, since a plain function may start its own
             run_inline(game.play())
         else:
             asyncio.run(game.play())
-    return PlayedAgain(game, [Move(*move) for move in game.moves_without_keys()], lineups.calls)
+    return game, lineups.calls
 
 
 def first_difference(before: Sequence[Move], now: Sequence[Move]) -> tuple[Move, Move] | None:

@@ -1,4 +1,4 @@
-"""Spreading scenarios over processes or a cluster, with whatever backend joblib is set to."""
+"""Spreading draws over processes or a cluster, with whatever backend joblib is set to."""
 
 import asyncio
 import os
@@ -19,7 +19,8 @@ from glee_mcp.errors import GleeError
 from glee_mcp.settings import Sources
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.local_runner import LocalRunner
-from graph_agent.evaluation.plan import Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import start_thread
 from graph_agent.plumbing.tracebacks import cause_of
@@ -58,7 +59,7 @@ class _ForwardedProgress(Progress):
 
 
 class _PlayedBatch(NamedTuple):
-    results: list[ScenarioResult]
+    results: list[PlayedDraw]
     news: list[tuple[str, Hashable, str]]
     seconds: float
     width: int
@@ -79,7 +80,7 @@ def spread(
     positions: Iterator[int],
     jobs: int | None,
     concurrency: int | None,
-    on_results: Callable[[list[ScenarioResult]], None],
+    on_results: Callable[[list[PlayedDraw]], None],
     progress: Progress,
 ) -> None:
     from joblib import Parallel, delayed

@@ -1,17 +1,18 @@
-"""Seating a plan's policies in a game, and turning the finished game into rows."""
+"""Seating a plan's policies in a game, and turning the finished game into scores."""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json
-from graph_agent.analysis.worst_games import WorstGames, replay_of
+from glee_mcp.games import OTHER, PLAYERS, Json, Scenario
+from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.game import Seat, SeatCall, SimulatedGame
-from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow, Lineup, Plan
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.plan import Lineup, Plan
+from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
 from graph_agent.plumbing.threads import in_thread, run_inline
 from graph_agent.policies.base import Policy
 from graph_agent.policies.loading import worker_for
@@ -28,65 +29,47 @@ class LineupPlayer:
         self.calls: list[Json] = []
         """If the plan `keeps_moves`, the model calls that nobody has taken from here yet."""
 
-    def start(self, scenario: Scenario, lineup: Lineup) -> SimulatedGame:
+    def start(self, draw: Draw, lineup: Lineup) -> SimulatedGame:
         """The lineup's game, before its first move."""
-        scenario = scenario.under(lineup.condition)
-        game = SimulatedGame(scenario, self._house, *self._seats(scenario, lineup.policies))
+        scenario = draw.conditions[lineup.condition]
+        game = SimulatedGame(scenario, self._house, *self._seats(draw, scenario, lineup.policies))
         if self._plan.keeps_moves:
-            game.moves = []
+            game.match.log = []
             for policy, seat in zip(lineup.policies, game.seats.values(), strict=True):
-                if seat.runner.policy.kind == "model":
-                    labels = {"match_id": _match_id(game), "policy": self._plan.names[policy], "player": seat.player}
-                    labels_of_game = {"family": scenario.family, "game": scenario.number}
-                    seat.on_calls = partial(self._keep_calls, labels | labels_of_game)
+                labels = {"match_id": _match_id(draw, game), "policy": self._plan.names[policy], "player": seat.player}
+                seat.on_call = partial(self._keep_call, labels | {"family": draw.family, "game": draw.number})
         return game
 
-    def _keep_calls(self, labels: Json, calls: list[SeatCall]) -> None:
-        for call in calls:
-            line: Json = {**labels, **call, **call["usage"], "cut_off_from": None}
-            del line["usage"], line["calls"]
-            self.calls.append(line)
+    def _keep_call(self, labels: Json, call: SeatCall) -> None:
+        line: Json = {**labels, **call, **call["usage"], "cut_off_from": None}
+        del line["usage"], line["calls"]
+        self.calls.append(line)
 
-    async def play(
-        self, position: int, scenario: Scenario, lineup: Lineup, made: deque[Attempt] | None = None
-    ) -> list[GameRow]:
-        """A row for each policy of the lineup."""
-        game = self.start(scenario, lineup)
+    async def play(self, position: int, draw: Draw, lineup: Lineup, made: deque[Attempt] | None = None) -> PlayedDraw:
+        """The draw with only this game, and a score for each policy of the lineup."""
+        game = self.start(draw, lineup)
         await game.play(made)
-        scenario, seats = game.scenario, list(game.seats.values())
-        match, family, rows = game.match, FAMILIES[scenario.family], list[GameRow]()
-        measures, scale = family.measures(match.state), family.scale(scenario.config)
-        match_id = _match_id(game)
-        void = game.ended_by_refusal()
-        for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], seats, strict=True):
-            percentile, payoff = None if void else game.percentile(seat.player), match.payoff(seat.player)
-            worst = self._worst[policy, scenario.family]
-            keep = percentile is not None and worst.offer(percentile, position, seat.game_id, None)
-            row = GameRow(
-                policy,
-                seat.game_id,
-                seat.player,
-                game.opponent.name if game.opponent else self._plan.names[rival],
-                PROVIDER_REFUSAL if void else match.state["result"]["outcome"],
-                match.state["round"],
-                payoff,
-                match.payoff(OTHER[seat.player]),
-                percentile,
-                game.forfeited_by(seat.player) and not void,
-                seat.faults,
-                *measures,
-                payoff / scale,
-                replay_of(match, seat.player, game.opponent) if keep else None,
-                seat.replies,
-                lineup.condition,
-                match_id,
-                moves=game.moves_without_keys() if game.moves and not rows else (),
-                move_counts=seat.move_counts(),
+        match_id, void, scores = _match_id(draw, game), game.ended_by_refusal(), list[Score]()
+        for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], game.seats.values(), strict=True):
+            percentile = None if void else game.percentile(seat.player)
+            opponent = game.opponent.name if game.opponent else self._plan.names[rival]
+            score = Score.of(game.match, policy, seat.game_id, seat.player, opponent, percentile)
+            is_bad = self._worst[policy, draw.family].offer(percentile, position, seat.game_id, None)
+            scores.append(
+                score._replace(
+                    outcome=PROVIDER_REFUSAL if void else score.outcome,
+                    record=game.record() if is_bad or (self._plan.keeps_moves and not scores) else None,
+                    match_id=match_id,
+                    condition=lineup.condition,
+                    forfeited=game.forfeited_by(seat.player) and not void,
+                    faults=seat.faults,
+                    replies=seat.replies,
+                    move_counts=seat.move_counts(),
+                )
             )
-            rows.append(row)
-        return rows
+        return PlayedDraw(position, draw, scores)
 
-    def _seats(self, scenario: Scenario, policies: Sequence[int]) -> list[Seat]:
+    def _seats(self, draw: Draw, scenario: Scenario, policies: Sequence[int]) -> list[Seat]:
         names = [self._plan.names[policy] for policy in policies]
         players = PLAYERS if self._plan.round_robin else (scenario.player, OTHER[scenario.player])
         # A policy may key its memory on the id, so no two conditions share one.
@@ -94,7 +77,7 @@ class LineupPlayer:
         seats = [
             Seat(
                 player,
-                scenario.game_id("\n".join([player] * len(names[1:]) + names + condition)),
+                draw.game_id("\n".join([player] * len(names[1:]) + names + condition)),
                 self._runners[policy],
                 unassisted=self._plan.unassisted and self._runners[policy].policy.kind != "built_in",
             )
@@ -116,19 +99,12 @@ class LineupPlayer:
         )
 
 
-def _match_id(game: SimulatedGame) -> str:
-    return f"{game.scenario.family}-{game.scenario.number}-{next(iter(game.seats.values())).game_id[-12:]}"
+def _match_id(draw: Draw, game: SimulatedGame) -> str:
+    return f"{draw.family}-{draw.number}-{next(iter(game.seats.values())).game_id[-12:]}"
 
 
 ReportedAttempt = tuple[int, Fault | None, float, object]
 """A policy's place, and its attempt's fault, seconds and move. A plain tuple pickles fastest."""
-
-
-class FinishedGame(NamedTuple):
-    """What `play_in_place` reports of a game."""
-
-    scenario: Scenario
-    rows: list[GameRow]
 
 
 async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Sequence[tuple[int, Lineup]]) -> None:
@@ -142,11 +118,10 @@ async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Seque
 
     async def play() -> None:
         report(None)
-        scenario, drawn = None, None
-        for position, lineup in games:
-            if scenario is None or position != drawn:
-                scenario, drawn = plan.scenario(position), position
-            report(FinishedGame(scenario, await player.play(position, scenario, lineup)))
+        for position, of_one_draw in groupby(games, itemgetter(0)):
+            draw = plan.draw(position)
+            for _, lineup in of_one_draw:
+                report(await player.play(position, draw, lineup))
 
     runners = {
         place: InlineRunner(

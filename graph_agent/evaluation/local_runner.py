@@ -1,4 +1,4 @@
-"""Playing scenarios from one process: one at a time where the policies' code is, or many at once, move by move."""
+"""Playing draws from one process: one at a time where the policies' code is, or many at once, move by move."""
 
 import asyncio
 from collections import Counter, defaultdict, deque
@@ -10,9 +10,10 @@ from typing import Any
 
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
-from graph_agent.evaluation.lineups import FinishedGame, LineupPlayer, ReportedAttempt, play_in_place
-from graph_agent.evaluation.plan import GameRow, Lineup, Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.draws import Draw
+from graph_agent.evaluation.lineups import LineupPlayer, ReportedAttempt, play_in_place
+from graph_agent.evaluation.plan import Lineup, Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.generators import generators_restored
@@ -28,7 +29,7 @@ SLOW_SECONDS, SLOW_CALLS = 0.01, 5
 
 
 class LocalRunner:
-    """Plays scenarios into `finished`. With `concurrency` unset, a plain function has one game at a time."""
+    """Plays draws into `finished`. With `concurrency` unset, a plain function has one game at a time."""
 
     def __init__(
         self,
@@ -39,8 +40,9 @@ class LocalRunner:
         limit_reached: Callable[[], str | None] = lambda: None,
     ) -> None:
         self.plan, self.policies, self.progress = plan, policies, progress
-        self.finished: list[ScenarioResult] = []
-        self.in_play = 0
+        self.finished: list[PlayedDraw] = []
+        self._unfinished: dict[int, dict[Lineup, list[Score]]] = defaultdict(dict)
+        """By position, the games so far of each draw that is in play."""
         kinds = {policy.kind for policy in policies}
         self.width = concurrency or next((CONCURRENCY[kind] for kind in CONCURRENCY if kind in kinds), 1)
         self._one_at_a_time = concurrency is None
@@ -70,16 +72,19 @@ class LocalRunner:
                     self._in_place[worker or self._here][family].append(lineup)
 
     async def play(self, positions: Iterator[int], admit: Callable[[], bool] = lambda: True) -> None:
-        """Play until the positions run out, or `admit` lets no scenario start with none in play."""
+        """Play until the positions run out, or `admit` lets no draw start with none in play."""
         try:
             with generators_restored():
                 if not self._in_place:
                     await self._play_overlapping(positions, admit)
                 while self._in_place and (chunk := list(islice(positions, POSITIONS_PER_JOB))):
-                    rows: dict[int, dict[Lineup, list[GameRow]]] = defaultdict(dict)
-                    await _all([self._play_in(worker, chunk, rows) for worker in self._in_place])
+                    await _all([self._play_in(worker, chunk) for worker in self._in_place])
         finally:
             self._here.close()
+
+    @property
+    def in_play(self) -> int:
+        return len(self._unfinished)
 
     def take_calls(self) -> list[Json]:
         """The model calls since the last time, also those of games that are still in play."""
@@ -87,23 +92,20 @@ class LocalRunner:
         return calls
 
     async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
-        """A scenario's games overlap before another's start, since an interruption loses an unfinished one whole."""
+        """A draw's games overlap before another's start, since an interruption loses an unfinished one whole."""
         functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()
-        waiting, rows = deque[tuple[int, Scenario, Lineup]](), dict[int, dict[Lineup, list[GameRow]]]()
+        waiting = deque[tuple[int, Draw, Lineup]]()
 
         def has_game() -> bool:
             if not waiting and admit() and (position := next(positions, None)) is not None:
-                scenario, rows[position] = self.plan.scenario(position), {}
-                waiting.extend((position, scenario, lineup) for lineup in self.plan.lineups[scenario.family])
-                self.in_play = len(rows)
+                draw, self._unfinished[position] = self.plan.draw(position), {}
+                waiting.extend((position, draw, lineup) for lineup in self.plan.lineups[draw.family])
             return bool(waiting)
 
-        async def play(position: int, scenario: Scenario, lineup: Lineup) -> None:
+        async def play(position: int, draw: Draw, lineup: Lineup) -> None:
             alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup.policies)
             async with functions_turn if alone else nullcontext():
-                rows[position][lineup] = await self._player.play(position, scenario, lineup)
-            self._collect(position, scenario, rows)
-            self.in_play = len(rows)
+                self._collect(lineup, await self._player.play(position, draw, lineup))
 
         try:
             while True:
@@ -117,7 +119,7 @@ class LocalRunner:
             for task in running:
                 task.cancel()
 
-    async def _play_in(self, worker: Worker, chunk: list[int], rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
+    async def _play_in(self, worker: Worker, chunk: list[int]) -> None:
         """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
         lineups = self._in_place[worker]
         games = deque((position, lineup) for position in chunk for lineup in lineups[self.plan.family_at(position)])
@@ -126,15 +128,13 @@ class LocalRunner:
         }
         reported: list[ReportedAttempt] = []
 
-        def on_event(event: FinishedGame | ReportedAttempt) -> None:
-            if not isinstance(event, FinishedGame):
+        def on_event(event: PlayedDraw | ReportedAttempt) -> None:
+            if not isinstance(event, PlayedDraw):
                 reported.append(event)
                 self._saw_call(*event[:3])
                 return
-            position, lineup = games.popleft()
             reported.clear()
-            rows[position][lineup] = event.rows
-            self._collect(position, event.scenario, rows)
+            self._collect(games.popleft()[1], event)
 
         while games:
             try:
@@ -145,15 +145,15 @@ class LocalRunner:
                 made.append(Attempt.lost(loss))
                 if games:  # or else it was lost after its last game
                     position, lineup = games[0]
-                    scenario = self.plan.scenario(position)
-                    on_event(FinishedGame(scenario, await self._player.play(position, scenario, lineup, made)))
+                    on_event(await self._player.play(position, self.plan.draw(position), lineup, made))
 
-    def _collect(self, position: int, scenario: Scenario, rows: dict[int, dict[Lineup, list[GameRow]]]) -> None:
-        lineups = self.plan.lineups[scenario.family]
-        if len(rows[position]) == len(lineups):
-            played = rows.pop(position)
-            ordered = [row for lineup in lineups for row in played[lineup]]
-            self.finished.append(ScenarioResult(position, scenario, ordered))
+    def _collect(self, lineup: Lineup, game: PlayedDraw) -> None:
+        position, draw, scores = game
+        played, lineups = self._unfinished[position], self.plan.lineups[draw.family]
+        played[lineup] = scores
+        if len(played) == len(lineups):
+            del self._unfinished[position]
+            self.finished.append(PlayedDraw(position, draw, [score for each in lineups for score in played[each]]))
 
     def _saw_attempt(self, place: int, attempt: Attempt) -> None:
         self._saw_call(place, attempt.fault, attempt.seconds)

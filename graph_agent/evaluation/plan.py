@@ -1,4 +1,4 @@
-"""What a run plays, and what is kept of each game."""
+"""What a run plays."""
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,17 +7,14 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import Action, GameSettings, Player
-from graph_agent.analysis.worst_games import Replay
-from graph_agent.evaluation.scenarios import Scenario, draw_scenario
+from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.games import GameSettings, Player, Scenario
+from graph_agent.evaluation.draws import Draw, draw_game
 from graph_agent.evaluation.seating import seats_for
-from graph_agent.models.reply_counts import ReplyOutcome
-from graph_agent.policies.move_counts import MoveCounts
 
 
 class Lineup(NamedTuple):
-    """One game of a scenario: who plays, by their places in the plan, and under which of its conditions."""
+    """One game of a draw: who plays, by their places in the plan, and under which of its conditions."""
 
     policies: tuple[int, ...]
     """One policy against the field; a policy and the run's rival; or in a round robin, player_1 and player_2."""
@@ -45,9 +42,9 @@ class Plan:
     unassisted: bool = False
     """Whether the policies' turns are `as_unassisted`."""
     keeps_moves: bool = False
-    """Whether the rows carry their matches' moves, for a run folder."""
+    """Whether every game keeps its record, and the run its folder when it has ended."""
     dataset: str | None = None
-    """Names the source of games that were imported. Each is a scenario of its own, with no seeds and no pairing."""
+    """Names the source of games that were imported. Each is a draw of its own, with no seeds and no pairing."""
 
     def identity(self) -> list[object]:
         """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
@@ -76,13 +73,23 @@ class Plan:
         }
 
     @property
+    def meets_house(self) -> bool:
+        return not (self.dataset or self.round_robin or self.has_rival)
+
+    @property
+    def house(self) -> Field | None:
+        """Its field, if this release has that version of it."""
+        found = FIELDS.get(self.field)
+        return found if found and found.version == self.field_version else None
+
+    @property
     def tested(self) -> range:
         """The places of the policies that are under test."""
         return range(len(self.names) - self.has_rival)
 
     @cached_property
     def lineups(self) -> Mapping[str, Sequence[Lineup]]:
-        """By family, the games of one scenario."""
+        """By family, the games of one draw."""
         if self.round_robin:
             players: list[tuple[int, ...]] = [seated for pair in self.pairs() for seated in (pair, pair[::-1])]
         else:
@@ -99,8 +106,8 @@ class Plan:
         return {family: seats_for(family, house, self.role, self.opponent_kind) for family in self.families}
 
     @property
-    def scenarios(self) -> int:
-        """In a round robin each pair plays a scenario twice, with the seats swapped."""
+    def draws(self) -> int:
+        """In a round robin each pair plays a draw twice, with the seats swapped."""
         return len(self.families) * ((self.games + 1) // 2 if self.round_robin else self.games)
 
     def family_at(self, position: int) -> str:
@@ -110,87 +117,19 @@ class Plan:
     def position_of(self, family: str, number: int) -> int:
         return number * len(self.families) + self.families.index(family)
 
-    def scenario(self, position: int) -> Scenario:
+    def draw(self, position: int) -> Draw:
         family, number = self.family_at(position), position // len(self.families)
-        return draw_scenario(self.seed, family, number, self.settings, self._seats[family], self.opponent_kind)
+        return draw_game(self.seed, family, number, self.settings, self._seats[family], self.opponent_kind)
 
-    def games_in(self, scenarios: int) -> int:
+    def scenario_of(self, draw: Draw, condition: int) -> Scenario:
+        """As a game's record has it: with an opponent's seed only if the house played."""
+        scenario = draw.conditions[condition]
+        return scenario if self.meets_house else scenario._replace(opponent_seed=None)
+
+    def games_in(self, draws: int) -> int:
         """In the first so many."""
-        rounds, more = divmod(scenarios, len(self.families))
+        rounds, more = divmod(draws, len(self.families))
         return sum(len(games) * (rounds + (place < more)) for place, games in enumerate(self.lineups.values()))
 
     def pairs(self) -> Iterator[tuple[int, int]]:
         return combinations(self.tested, 2)
-
-
-MYOPIC = "is_myopic"
-"""The key of an imported persuasion whose buyer forgets each round. That is another game, and is kept apart."""
-PROVIDER_REFUSAL = "provider_refusal"
-"""The outcome of a game that could not go on because a model's provider kept refusing. It is void for both sides."""
-
-
-class GameFault(NamedTuple):
-    """A failed attempt at a move. `kind` is `illegal`, `exception`, `timeout`, or the provider's `refusal`."""
-
-    kind: str
-    round: int
-    cause: str
-
-
-class Move(NamedTuple):
-    """A move of either side, or a failed attempt at one. It is carried as a plain tuple, which pickles fastest."""
-
-    round: int
-    player: Player
-    chosen_by: str
-    """`house`, or a policy's `Decision.chosen_by`."""
-    action: Action
-    """Empty for a failed attempt."""
-    quality: str | None = None
-    """In persuasion, that of the round's unit: `high` or `low`."""
-    fault: str | None = None
-    """For a failed attempt, its `GameFault.kind`."""
-    cause: str | None = None
-
-
-MoveTuple = tuple[int, Player, str, Action, str | None, str | None, str | None]
-
-
-class GameRow(NamedTuple):
-    """One policy's side of one game. Checkpoints store these fields in this order."""
-
-    policy: int
-    game_id: str
-    player: Player
-    opponent: str
-    outcome: str
-    rounds: int
-    payoff: float
-    opponent_payoff: float
-    percentile: float | None
-    """None where the opponent's forfeit or a provider's refusal made the game void."""
-    forfeited: bool
-    faults: Sequence[tuple[str, int, str]]
-    deal_rate: float
-    efficiency: float | None
-    fairness: float | None
-    own_gain: float
-    replay: Replay | None
-    """Only for a game that may be among the policy's worst."""
-    replies: Sequence[ReplyOutcome] = ()
-    """What came of each of a model's replies. A checkpoint before format 3 did not keep it."""
-    condition: int = 0
-    match_id: str = ""
-    """Shared by both sides of a game. A checkpoint before format 4 did not keep it."""
-    moves: Sequence[MoveTuple] = ()
-    """Both sides' `Move`s, on the first row of a match, if the plan `keeps_moves`."""
-    move_counts: MoveCounts | None = None
-    """Only for a model player."""
-
-
-class ScenarioResult(NamedTuple):
-    """All the games of one scenario. A scenario counts whole or not at all, which keeps every comparison paired."""
-
-    position: int
-    scenario: Scenario
-    rows: list[GameRow]

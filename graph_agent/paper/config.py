@@ -9,7 +9,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import PLATFORM_FAMILIES, GameSettings, Json
 from glee_mcp.text import one_line
 from graph_agent.evaluation.entrants import MAX_NAME_LENGTH
-from graph_agent.evaluation.plan import MYOPIC
+from graph_agent.evaluation.scores import MYOPIC
 from graph_agent.paper.folders import CONFIG, HUMAN_SET, LLM_SET, BadGame
 
 EXTRA_KEYS = ("set", MYOPIC)

@@ -2,27 +2,27 @@
 
 import pickle
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match
+from glee_mcp.games import PLATFORM_FAMILIES, PLAYERS, GameRecord, Match, Move, Scenario
 from glee_mcp.text import one_line
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
-from graph_agent.analysis.worst_games import WorstGames
-from graph_agent.evaluation.plan import MYOPIC, GameRow, Move, MoveTuple, Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.draws import Draw
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import MYOPIC, PlayedDraw, Score
 from graph_agent.models.usage import Usage
 from graph_agent.paper.config import EXTRA_KEYS, PaperConfig, parse_config
 from graph_agent.paper.folders import CONFIG, MOVES, BadGame, game_folders, game_text
 from graph_agent.paper.game import replayed
 from graph_agent.plumbing.progress import Progress
+from graph_agent.report.page import render
 from graph_agent.runs.files import full_path
-from graph_agent.runs.stored_match import KeptMatch
 from graph_agent.runs.writer import RunWriter
 
 DATASET = "the GLEE paper's dataset"
@@ -42,7 +42,7 @@ class DatasetReader:
     skipped: list[tuple[str, str]] = field(default_factory=list)
     """Each folder that gave no game, with the reason."""
 
-    def results(self) -> Iterator[ScenarioResult]:
+    def results(self) -> Iterator[PlayedDraw]:
         ids: set[str] = set()
         for folder in game_folders(self.data, lambda error: self._skip(Path(error.filename), error.strerror)):
             try:
@@ -73,35 +73,19 @@ class DatasetReader:
     def _skip(self, folder: Path, reason: object) -> None:
         self.skipped.append((folder.relative_to(self.data.parent).as_posix(), one_line(reason, 1000)))
 
-    def _result(self, position: int, match_id: str, paper: PaperConfig, match: Match) -> ScenarioResult:
-        family, config, state = paper.family, paper.config, match.state
-        measures, scale = FAMILIES[family].measures(state), FAMILIES[family].scale(config)
+    def _result(self, position: int, match_id: str, paper: PaperConfig, match: Match) -> PlayedDraw:
+        family, config = paper.family, paper.config
         is_myopic = config.get(MYOPIC, False)  # the field has no such buyer to rank against
-        rows = [
-            GameRow(
-                self.places.setdefault(name, len(self.places)),
-                f"{match_id}-{player}",
-                player,
-                opponent,
-                state["result"]["outcome"],
-                state["round"],
-                match.payoff(player),
-                match.payoff(OTHER[player]),
-                None if is_myopic else FIELD.percentile(family, config, player, match.payoff(player)),
-                False,
-                (),
-                *measures,
-                match.payoff(player) / scale,
-                None,
-                match_id=match_id,
-                moves=_moves(paper, match) if player == PLAYERS[0] else (),
-            )
-            for player, name, opponent in zip(PLAYERS, paper.policies, paper.policies[::-1], strict=True)
-        ]
-        scenario = Scenario(0, family, self.games[family], config, PLAYERS[0], 0, 0)
+        draw = Draw(0, self.games[family], [Scenario(family, config, PLAYERS[0])])
+        record, scores = GameRecord(draw.scenario, _moves(paper, match), match.state["result"]), []
+        for player, name, opponent in zip(PLAYERS, paper.policies, paper.policies[::-1], strict=True):
+            policy = self.places.setdefault(name, len(self.places))
+            percentile = None if is_myopic else FIELD.percentile(family, config, player, match.payoff(player))
+            score = Score.of(match, policy, f"{match_id}-{player}", player, opponent, percentile)
+            scores.append(score._replace(record=record, match_id=match_id))
         self.games[family] += 1
         self.myopic += is_myopic
-        return ScenarioResult(position, scenario, rows)
+        return PlayedDraw(position, draw, scores)
 
 
 def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
@@ -125,24 +109,19 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
             results = _counted((pickle.load(waiting) for _ in range(total)), progress, "Games written", total)
             tally = Tally(plan := reader.plan())
             writer.begin(plan, extra_keys=EXTRA_KEYS)
-            writer.add(_tallied(results, tally, writer.path))
+            writer.add(_tallied(results, tally))
         writer.write_skipped(reader.skipped)
-        writer.finish(summarise(tally, [Usage()] * len(plan.names), None))
+        summary = summarise(tally, [Usage()] * len(plan.names), None)
+        writer.finish(summary, render(summary))
     return reader
 
 
-def _moves(paper: PaperConfig, match: Match) -> list[MoveTuple]:
-    qualities = {row["round"]: row.get("quality") for row in match.state["history"]}
+def _moves(paper: PaperConfig, match: Match) -> list[Move]:
     by = {player: "human" if name == "human" else "model" for player, name in zip(PLAYERS, paper.policies, strict=True)}
-    return [
-        (at, player, by[player], move, qualities[at], None, None)
-        for at, player, move, *_ in match.family.moves(match.state)
-    ]
+    return [move._replace(chosen_by=by[move.player]) for move in match.moves()]
 
 
-def _counted(
-    results: Iterable[ScenarioResult], progress: Progress, work: str, total: int | None
-) -> Iterator[ScenarioResult]:
+def _counted(results: Iterable[PlayedDraw], progress: Progress, work: str, total: int | None) -> Iterator[PlayedDraw]:
     progress.begin(work, total)
     for result in results:
         yield result
@@ -150,16 +129,8 @@ def _counted(
         progress.show_status()
 
 
-def _tallied(results: Iterable[ScenarioResult], tally: Tally, folder: Path) -> Iterator[ScenarioResult]:
-    """The results, each counted as it passes, with a replay if it may be among a policy's worst."""
-    worst: dict[tuple[int, str], WorstGames[None]] = defaultdict(WorstGames)
+def _tallied(results: Iterable[PlayedDraw], tally: Tally) -> Iterator[PlayedDraw]:
     for result in results:
-        position, scenario, rows = result
-        for place, row in enumerate(rows):
-            games = worst[row.policy, scenario.family]
-            if row.percentile is not None and games.offer(row.percentile, position, row.game_id, None):
-                match = KeptMatch(folder, tally.plan, scenario, rows, [Move(*move) for move in rows[0].moves])
-                rows[place] = row._replace(replay=match.replay(row))
         tally.add(result)
         yield result
 

@@ -25,9 +25,8 @@ from glee_mcp.games import (
     mend,
 )
 from glee_mcp.text import one_line
-from graph_agent.analysis.worst_games import in_words
+from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.game import Seat, SimulatedGame
-from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.parsing import strip_thinking
 from graph_agent.models.responses import Reply
 from graph_agent.models.usage import Usage
@@ -37,6 +36,7 @@ from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
 from graph_agent.policies.llm.turn_prompt import describe_turn
 from graph_agent.policies.unassisted import as_unassisted
+from graph_agent.report.transcript import Narrator
 
 VOID_REWARD = 0.5
 """For a game that the other side forfeited, which has no rank: the average one."""
@@ -62,7 +62,7 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         self.possible_agents, self.render_mode = list(seats), render_mode
         self.observation_spaces = {agent: UnicodeText() for agent in seats}
         self.action_spaces = {agent: MoveSpace(partial(self._pending, agent)) for agent in seats}
-        self._draw = partial(draw_scenario, family=family, settings=settings, seats=seats, opponent_kind=opponent_kind)
+        self._draw = partial(draw_game, family=family, settings=settings, seats=seats, opponent_kind=opponent_kind)
         self._house, self._is_self_play, self._policy = house, is_self_play, policy
         self._seed, self._next_game = secrets.randbits(48), 0
         self.agents: list[Player] = []
@@ -81,12 +81,13 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         if not isinstance(seed, Integral | None) or not isinstance(number, Integral) or int(number) < 0:
             raise UsageError('The seed must be a whole number, and the option "game" one of 0 or more.')
         self._seed, self._next_game = self._seed if seed is None else int(seed), int(number) + 1
-        scenario = self._draw(self._seed, number=int(number))
+        draw = self._draw(self._seed, number=int(number))
+        scenario = draw.scenario
         for seat in self._game.seats.values() if self.agents else ():
             seat.runner.end_game(seat.game_id)
         self.agents = list(PLAYERS) if self._is_self_play else [scenario.player]
         # A policy may key its memory on the id, so no two configurations share one.
-        self._ids = {player: scenario.game_id(f"{player}\n{scenario.config}") for player in PLAYERS}
+        self._ids = {player: draw.game_id(f"{player}\n{scenario.config}") for player in PLAYERS}
         other = OTHER[scenario.player]
         seats = [Seat(other, self._ids[other], self._policy.runner)] if self._policy else []
         self._game: SimulatedGame = SimulatedGame(scenario, self._house, *seats, stepped=tuple(self.agents))
@@ -132,10 +133,8 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
     def render(self) -> str | None:
         """Every move so far, as the referee sees it. In the mode `human`, the new lines are printed instead."""
         match, scenario = self._game.match, self._game.scenario
-        lines = [f"{scenario.family}: {', '.join(f'{key}={value}' for key, value in scenario.config.items())}"]
-        for at, by, move, *_ in match.family.moves(match.state):
-            said = f'"{one_line(move["message"], MAX_MESSAGE_LENGTH)}"' if move.get("message") else ""
-            lines.append(f"Round {at}, {match.family.role(by)}: {' '.join(filter(None, [in_words(move), said]))}")
+        narrator = Narrator(scenario.family, scenario.config)
+        lines = [f"{scenario.family}. {narrator.settings()}", *map(narrator.line, match.moves())]
         if match.over:
             words = ending(scenario.family, scenario.player, match.state["result"])
             lines.append(f"To {match.family.role(scenario.player)}: {words}")

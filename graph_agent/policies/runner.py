@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import MAX_ATTEMPTS, GameView, IllegalMove, LosingMove, PendingGame, mend
+from glee_mcp.games import GameView, IllegalMove, LosingMove, PendingGame, mend
 from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.models.calls import collected_calls
@@ -32,8 +32,6 @@ T = TypeVar("T")
 
 RUSHED_SHARE = 0.05
 """A call that gets less than this share of the usual time is not to blame for being late."""
-MAX_REFUSALS = 3
-"""By the provider, in one turn. A filter may pass another reply, but never a prompt that it objects to."""
 CLOCK_STEPS = 20
 """Time is counted in this many waits. Another call that blocks the event loop then costs a call one step at most."""
 
@@ -113,63 +111,49 @@ class PolicyRunner:
     policy: Policy
     seconds: float | None = None
     """The limit for one call."""
-    attempts: int = MAX_ATTEMPTS
-    has_stand_in: bool = False
-    """Whether the caller will let the advisor move. Then only a policy that can repair a refusal is asked again."""
     retry: "RetryPolicy | None" = None
-    """How an outage is waited out. One that lasts is raised, unless there is a stand-in."""
+    """How an outage is waited out. One that lasts is raised."""
     worker: Worker | None = None
     """Where the policy's code runs, if not on the caller's event loop."""
     on_attempt: Callable[[Attempt], None] = lambda attempt: None
     limit_reached: Callable[[], str | None] = lambda: None
     """The spending limit that is reached, if any. Then a failure that was billed is not tried again."""
 
-    async def take_turn(
+    async def attempt(
         self,
         game: GameView,
-        fresh_copy: Callable[[], PendingGame],
+        copy: PendingGame,
+        refused: Attempt | None = None,
         *,
         deadline: float | None = None,
         seed: int | None = None,
-        made: deque[Attempt] | None = None,
-        log: list[Attempt] | None = None,
-    ) -> list[Attempt]:
-        """The attempts at one move. The turn has a legal move if the last one has no fault.
+    ) -> Attempt:
+        """Call the policy once.
 
         Args:
-            game: What a move is judged by. The policy never gets it.
-            fresh_copy: Makes the pending game for one call, which the policy may change.
+            game: What the move is judged by. The policy never gets it.
+            copy: The pending game for this call, which the policy may change.
+            refused: The attempt before, if the policy is to repair it.
             deadline: When the whole turn ends, on the clock of `glee_mcp.settings.now`.
-            seed: For the global random generators, before the first call.
-            made: Attempts that were made earlier. They are used up before the policy is asked.
-            log: Gets each new attempt as it ends, also one that met an outage, which is never returned or is raised.
+            seed: For the global random generators.
         """
-        attempts: list[Attempt] = []
-        refused, outages, refusals = None, 0, 0
-        while True:
-            if made:
-                attempt = self._with_limit_named(made.popleft())
-            else:
-                attempt = self._with_limit_named(await self._attempt(game, fresh_copy(), refused, deadline, seed))
-                self.on_attempt(attempt)
-                if log is not None:
-                    log.append(attempt)
-            fault, seed = attempt.fault, None
-            if fault and fault.kind == "outage" and not self.has_stand_in:
-                outages += 1
-                await self._wait_out(fault, attempt.decision.usage, outages)
-                continue
-            attempts.append(attempt)
-            if fault and fault.kind == "refusal" and not self.has_stand_in:
-                refusals += 1
-                if refusals < MAX_REFUSALS:
-                    continue
-                return attempts
-            if fault is None or fault.kind == "timeout" or len(attempts) - refusals == self.attempts:
-                return attempts
-            refused = attempt if fault.kind == "illegal" and self.policy.repairs else None
-            if self.has_stand_in and refused is None:
-                return attempts
+        attempt = await self._attempt(game, copy, refused, deadline, seed)
+        if attempt.fault:
+            attempt = self.with_limit_named(attempt)
+        self.on_attempt(attempt)
+        return attempt
+
+    async def attempt_and_repair(
+        self, game: PendingGame, deadline: float | None, made: Sequence[Attempt] = ()
+    ) -> list[Attempt]:
+        """For a caller that has a stand-in: an attempt unless one was `made`, and a second if it can be repaired."""
+        attempts = list(made) or [await self.attempt(game, deepcopy(game), deadline=deadline)]
+        if len(attempts) == 1 and self.can_repair(attempts[0]):
+            attempts.append(await self.attempt(game, deepcopy(game), attempts[0], deadline=deadline))
+        return attempts
+
+    def can_repair(self, attempt: Attempt) -> bool:
+        return attempt.fault is not None and attempt.fault.kind == "illegal" and self.policy.repairs
 
     def end_game(self, game_id: str) -> None:
         if self.worker:
@@ -204,14 +188,17 @@ class PolicyRunner:
             return attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
         return attempt
 
-    def _with_limit_named(self, attempt: Attempt) -> Attempt:
+    def with_limit_named(self, attempt: Attempt) -> Attempt:
         fault = attempt.fault
         if fault is None or fault not in (TIMEOUT, SILENT_MODEL):
             return attempt
         limit = f"a turn has {self.seconds:g} s; GLEE_TURN_SECONDS sets that" if self.seconds else "the turn was due"
         return attempt._replace(fault=fault._replace(cause=f"{fault.cause.rstrip('.')} ({limit})."))
 
-    async def _wait_out(self, fault: Fault, billed: Usage | None, outages: int) -> None:
+    async def wait_out(self, attempt: Attempt, outages: int) -> None:
+        """Pause after an attempt that met an outage, or raise if waiting is no use. `outages` counts the turn's."""
+        fault, billed = attempt.fault, attempt.decision.usage
+        assert fault
         error = fault.error or ProviderError(fault.cause)
         if self.retry is None or not fault.may_pass:
             raise error

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from glee_mcp.games import FAMILIES, Json, counted
 from graph_agent.analysis.groups import GROUP_MEASURES
-from graph_agent.evaluation.plan import MYOPIC
+from graph_agent.evaluation.scores import MYOPIC
 from graph_agent.report import phrases
 
 TITLES = {name: name.replace("_", " ") for name in GROUP_MEASURES}

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, StrictUndefined
-
 from glee_mcp.games import Json, counted, money
-from graph_agent.analysis import worst_games as replays
 from graph_agent.analysis.adjusted import adjusted_view
+from graph_agent.analysis.summary import situation
 from graph_agent.analysis.types import Comparison, EvalSummary, PolicyRating
 from graph_agent.models.usage import Usage
-from graph_agent.report import group_phrases, phrases
+from graph_agent.report import group_phrases, phrases, transcript
 from graph_agent.report.charts import FIELD_RATING, Chart, ChartRow, Mark, on_one_axis
+from graph_agent.runs.files import writing
 
 COLOURS = 6
 """How many the page's style has. With more policies than that, each one's details are folded."""
@@ -103,7 +103,7 @@ class Page:
         places = [self.places[policy["name"]] for policy in policies]
         rows = {
             f"By {dimension}": [
-                ChartRow(phrases.situation(dimension, label), list(map(Mark.of_points, figures, places)))
+                ChartRow(situation(dimension, label), list(map(Mark.of_points, figures, places)))
                 for label, figures in labels.items()
             ]
             for dimension, labels in phrases.breakdown_rows(policies, family).items()
@@ -157,10 +157,18 @@ class Page:
 
 
 def render(summary: EvalSummary) -> str:
+    from jinja2 import Environment, StrictUndefined
+
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     page = template.render(
-        summary=summary, page=Page(summary), colours=COLOURS, phrases=phrases, replays=replays, money=money, usage=Usage
+        summary=summary,
+        page=Page(summary),
+        colours=COLOURS,
+        phrases=phrases,
+        transcript=transcript,
+        money=money,
+        usage=Usage,
     )
     return page.lstrip()
 
@@ -178,3 +186,9 @@ def _reversed(comparison: Comparison) -> Comparison:
         "difference": difference and -difference,
         "interval": interval and [-interval[1], -interval[0]],
     }
+
+
+def write_report(path: Path, summary: EvalSummary) -> None:
+    page = render(summary)
+    with writing(path) as file:
+        file.write(page)

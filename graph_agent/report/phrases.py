@@ -119,12 +119,6 @@ def first_few(notes: Sequence[str], most: int, what: str = "") -> list[str]:
     return [*notes] if len(notes) <= most + 1 else [*notes[:most], f"and {len(notes) - most:,} more {what}".rstrip()]
 
 
-def situation(dimension: str, label: str) -> str:
-    """A label of a breakdown, in words that need no heading."""
-    label = label.replace("bidder_", "bidder ", 1) if dimension != "opponent" else label
-    return {"role": f"as {label}", "opponent": f"against {label}"}.get(dimension, label)
-
-
 def game_name(game: WorstGame) -> str:
     return f"{game['family']} game {game['game']}" + (f" (match {game['match_id']})" if game["match_id"] else "")
 

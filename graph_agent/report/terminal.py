@@ -9,11 +9,12 @@ from rich.segment import SegmentLines
 
 from glee_mcp.terminal import Rows, console_for, line
 from graph_agent.analysis.adjusted import adjusted_view
+from graph_agent.analysis.summary import situation
 from graph_agent.analysis.types import Comparison, EvalSummary, PolicyRating, WorstGame
-from graph_agent.analysis.worst_games import game_in_words, steps_in_words
 from graph_agent.models.usage import Usage
 from graph_agent.report import phrases, terminal_groups
 from graph_agent.report.phrases import measure, share, with_margin
+from graph_agent.report.transcript import Narrator, moves_of
 
 T = TypeVar("T")
 
@@ -212,7 +213,7 @@ def _costs(policy: PolicyRating) -> list[RenderableType]:
 def _breakdown(summary: EvalSummary, family: str, opponents: bool, console: Console) -> list[RenderableType]:
     """By opponent, or by all else. Where the policies' names are too wide, their places stand for them."""
     rows = [
-        [phrases.situation(dimension, label), *(with_margin(each) if each else "-" for each in figures)]
+        [situation(dimension, label), *(with_margin(each) if each else "-" for each in figures)]
         for dimension, labels in phrases.breakdown_rows(summary["policies"], family).items()
         if (dimension == "opponent") == opponents
         for label, figures in labels.items()
@@ -225,14 +226,13 @@ def _breakdown(summary: EvalSummary, family: str, opponents: bool, console: Cons
 
 
 def _replay(policy: PolicyRating, game: WorstGame) -> list[RenderableType]:
-    who = f"{policy['name']} {phrases.situation('role', game['role'])} against {game['opponent']}"
+    who = f"{policy['name']} {situation('role', game['role'])} against {game['opponent']}"
     lines = [line(f"{phrases.game_name(game)}: {who}, percentile {share(game['percentile'])}", style="bold")]
-    lines.append(line(game_in_words(game["family"], game["config"]), 1))
+    narrator = Narrator(game["family"], game["config"])
+    lines.append(line(narrator.settings(), 1))
     if game["character"]:
         lines.append(line(f"The opponent: {game['character']}", 1))
-    for step, words in zip(game["moves"], steps_in_words(game["family"], game["config"], game["moves"]), strict=True):
-        said = f': "{step["move"]["message"]}"' if step["move"].get("message") else ""
-        lines.append(line(f"{step['round']}. {words}{said}", 3))
+    lines += [line(narrator.line(move), 3) for move in moves_of(game)]
     for fault in game["faults"]:
         kind = phrases.fault_name(policy, fault["kind"])
         lines.append(line(f"{kind} in round {fault['round']}: {fault['cause']}", 3))

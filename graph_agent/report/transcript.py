@@ -1,20 +1,55 @@
-"""One match as lines for a terminal: each move and failed attempt, with the model's calls in short."""
+"""One match in words: its settings, and each move and failed attempt, with the model's calls in short."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from glee_mcp.games import FAMILIES, MAX_MESSAGE_LENGTH, Json, game_rating
+from glee_mcp.games import FAMILIES, MAX_MESSAGE_LENGTH, PLAYERS, Json, Move, game_rating
 from glee_mcp.text import one_line
-from graph_agent.analysis.worst_games import in_words
-from graph_agent.evaluation.plan import Move
+from graph_agent.analysis.types import WorstGame
 from graph_agent.report import phrases
 
 REPLY_LENGTH = 160
-_OWN_CHOICE = ("house", "policy", "model", "advisor", "random", "recorded", "hybrid")
+_OWN_CHOICE = ("", "house", "policy", "model", "advisor", "random", "recorded", "hybrid")
+
+
+class Narrator:
+    """Tells one game as the board does."""
+
+    def __init__(self, family: str, config: Json) -> None:
+        self._family, self._config = FAMILIES[family], config
+        self._story = self._family.story(self._family, self._family.start(config, 0), "player_1")
+
+    def settings(self) -> str:
+        known = self._family.settings
+        facts = [f"{label}: {value}" for label, value in self._story.facts()]
+        switches = {key: value for key, value in self._config.items() if isinstance(value, bool) and key in known}
+        facts += [known[key].told(value).capitalize() for key, value in switches.items()]
+        return " ".join(f"{fact}." for fact in facts)
+
+    def words(self, move: Move) -> str:
+        """Without its round and its message."""
+        who = self._family.title(move.player)
+        who += "" if move.chosen_by in _OWN_CHOICE else f" (chosen by {move.chosen_by})"
+        if move.fault:
+            return f"{who}, {phrases.FAULTS.get(move.fault, move.fault)}: {one_line(move.cause, 600)}"
+        return f"{who} {self._story.words(move)}"
+
+    def line(self, move: Move) -> str:
+        said = f': "{move.action["message"]}"' if move.action.get("message") else ""
+        return one_line(f"{move.round}. {self.words(move)}{said}", 2 * MAX_MESSAGE_LENGTH)
+
+
+def moves_of(game: WorstGame) -> list[Move]:
+    """The moves that a summary has of a game."""
+    seats = {FAMILIES[game["family"]].role(player): player for player in PLAYERS}
+    drawn = {step["round"]: step["quality"] for step in game["moves"] if "quality" in step}
+    return [
+        Move(each["round"], seats[each["role"]], each["move"], "", drawn.get(each["round"])) for each in game["moves"]
+    ]
 
 
 def move_lines(
-    family: str, moves: Sequence[Move], calls: Iterable[Json], difference: tuple[Move, Move] | None = None
+    narrator: Narrator, moves: Sequence[Move], calls: Iterable[Json], difference: tuple[Move, Move] | None = None
 ) -> Iterator[str]:
     """`difference` has a move of an earlier playing, and the one among `moves` that took its place."""
     waiting: dict[tuple[str, int, int], list[Json]] = defaultdict(list)
@@ -27,10 +62,10 @@ def move_lines(
             detail = "" if call["kind"] == "answer" else f"{call['kind']}, {one_line(call['detail'], REPLY_LENGTH)}: "
             yield f"       model ({tokens}): {detail}{one_line(call['reply'], REPLY_LENGTH)}"
         if difference and move is difference[1]:
-            yield f">> {_in_words(family, move)}"
-            yield f">> This is the first move that differs. It was: {_in_words(family, difference[0])}"
+            yield f">> {narrator.line(move)}"
+            yield f">> This is the first move that differs. It was: {narrator.line(difference[0])}"
         else:
-            yield f"   {_in_words(family, move)}"
+            yield f"   {narrator.line(move)}"
         made[move.player] += not move.fault
         attempt = attempt + 1 if move.fault else 1
 
@@ -39,13 +74,3 @@ def score(percentile: float | None) -> str:
     if percentile is None:
         return "Not rated."
     return f"Percentile {phrases.share(percentile)}, house rating {round(game_rating(percentile))}."
-
-
-def _in_words(family: str, move: Move) -> str:
-    notes = [f"{move.quality} quality"] if move.quality and move.player == "player_1" else []
-    notes += [] if move.chosen_by in _OWN_CHOICE or not move.chosen_by else [f"chosen by {move.chosen_by}"]
-    who = f"{move.round}. {FAMILIES[family].role(move.player)}" + (f" ({', '.join(notes)})" if notes else "")
-    if move.fault:
-        return one_line(f"{who}, {phrases.FAULTS.get(move.fault, move.fault)}: {move.cause}", 600)
-    said = f' "{move.action["message"]}"' if "message" in move.action else ""
-    return one_line(f"{who}: {in_words(move.action)}{said}", 2 * MAX_MESSAGE_LENGTH)

@@ -1,4 +1,4 @@
-"""Where finished scenarios wait for the end of a run: it keeps memory flat, and lets an interrupted run resume."""
+"""Where finished draws wait for the end of a run: it keeps memory flat, and lets an interrupted run resume."""
 
 import json
 import sqlite3
@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import astuple
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError
+from glee_mcp.games import Move
 from glee_mcp.storage import HOME, open_store, store_error, transaction
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
+from graph_agent.runs.old_checkpoints import old_scores
 
 MIGRATIONS = [
     [
@@ -29,10 +31,12 @@ MIGRATIONS = [
         "CREATE TABLE policies (digest TEXT NOT NULL, described INTEGER NOT NULL)",
     ],
     [],  # a game's row gains `replies` at its end, and one without them is still read
-    [],  # a scenario and a game's row gain further fields in the same way
+    [],  # a draw and a game's row gain further fields in the same way
+    [],  # `outcome` is an object with `scores`, and no longer has the draw, which the plan gives
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
+_RECORD = Score._fields.index("record")
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -48,13 +52,11 @@ class CheckpointInUse(Exception):
 
 
 class Checkpoint:
-    """One run's file under GLEE_HOME/eval or in its run folder. A run that finishes deletes its own."""
+    """The file that a run folder has until its run is finished."""
 
     def __init__(self, path: Path, plan: Plan, folder_setting: str = HOME) -> None:
-        self.path, self._scenarios, self._folder_setting = path, plan.scenarios, folder_setting
+        self.path, self._plan, self._folder_setting = path, plan, folder_setting
         self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
-        self.note = ""
-        """What to tell, after an interruption, of an earlier run that waits too."""
         self._spent: Sequence[object] = []
         with self._storing():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,8 +84,8 @@ class Checkpoint:
                 self._db.execute("INSERT INTO policies VALUES (?, ?)", policies)
             self.policies = policies
 
-    def save(self, results: Iterable[ScenarioResult], usage: Sequence[Usage]) -> None:
-        played = [(result.position, _encode(result[1:])) for result in results]
+    def save(self, results: Iterable[PlayedDraw], usage: Sequence[Usage]) -> None:
+        played = [(result.position, _encode({"scores": list(map(_stored, result.scores))})) for result in results]
         spent = [(policy, *astuple(used)) for policy, used in enumerate(usage) if used.calls]
         if played or spent != self._spent:
             with self._storing(), transaction(self._db):
@@ -113,27 +115,31 @@ class Checkpoint:
             return bool(self._db.execute("SELECT 1 FROM deals WHERE position = ?", [position]).fetchone())
 
     def missing(self) -> Iterator[int]:
-        """The positions still to play. Scenarios finish out of order, so a few can lie among the stored ones."""
+        """The positions still to play. Draws finish out of order, so a few can lie among the stored ones."""
         gaps: list[int] = []
         following = 0
         with self._storing():
             for (position,) in self._db.execute("SELECT position FROM deals ORDER BY position"):
                 gaps.extend(range(following, position))
                 following = position + 1
-        return (position for part in (gaps, range(following, self._scenarios)) for position in part)
+        return (position for part in (gaps, range(following, self._plan.draws)) for position in part)
 
-    def results(self, start: int = 0) -> Iterator[ScenarioResult]:
+    def results(self, start: int = 0) -> Iterator[PlayedDraw]:
         """In the plan's order, from position `start` on."""
         with self._storing():
             for position, text in self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start]):
-                fields, rows = json.loads(text)
-                scenario = Scenario(*fields)
-                yield ScenarioResult(position, scenario, [_up_to_date(scenario.family, GameRow(*row)) for row in rows])
+                draw, stored = self._plan.draw(position), json.loads(text)
+                read = old_scores(draw.family, stored[1]) if isinstance(stored, list) else map(_read, stored["scores"])
+                scores = [
+                    score if moves is None else score.with_moves(self._plan.scenario_of(draw, score.condition), moves)
+                    for score, moves in read
+                ]
+                yield PlayedDraw(position, draw, scores)
 
     def close(self, *, keep: bool) -> None:
-        """Without a game there is nothing to `keep`, except that a run folder accounts for all its calls."""
+        """Without a game there is nothing to `keep`, except that a run accounts for all its calls."""
         with suppress(StoreError):
-            keep = keep and (self.count() > 0 or (self._folder_setting != HOME and self._has_usage()))
+            keep = keep and (self.count() > 0 or self._has_usage())
         self._db.close()
         with suppress(OSError):
             if not keep:
@@ -159,6 +165,11 @@ class Checkpoint:
             raise
 
 
-def _up_to_date(family: str, row: GameRow) -> GameRow:
-    """The first release stored a negotiation's fairness unclipped."""
-    return row._replace(fairness=0.0) if family == "negotiation" and (row.fairness or 0) < 0 else row
+def _stored(score: Score) -> Sequence[object]:
+    """Of its record, only the moves: the draw and the score have the rest."""
+    return [*score[:_RECORD], score.record.moves, *score[_RECORD + 1 :]] if score.record else score
+
+
+def _read(fields: list[Any]) -> tuple[Score, list[Move] | None]:
+    moves, fields[_RECORD] = fields[_RECORD], None
+    return Score(*fields), None if moves is None else [Move(*move) for move in moves]

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TextIO
 
 from glee_mcp.errors import UsageError
-from graph_agent.analysis.types import EvalSummary
 
 
 def full_path(name: str | os.PathLike[str]) -> Path:
@@ -48,11 +47,3 @@ def writing(path: Path, mode: str = "w") -> Iterator[TextIO]:
             yield file
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Name a file in a folder that exists.") from None
-
-
-def write_report(path: Path, summary: EvalSummary) -> None:
-    from graph_agent.report.page import render
-
-    page = render(summary)
-    with writing(path) as file:
-        file.write(page)

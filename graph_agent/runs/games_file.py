@@ -11,7 +11,8 @@ from typing import NamedTuple
 from glee_mcp.arena.house import game_rating
 from glee_mcp.games import FAMILIES, PLAYERS, Json, setting_keys, settings_of
 from glee_mcp.text import csv_cell
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.policies.move_counts import MoveCounts, move_counts
 from graph_agent.runs.csv_rows import Record, optional_number, whole
@@ -30,12 +31,12 @@ MOVE_COLUMNS = {
     "losses_refused": "losses_refused",
 }
 """By the keys of `MoveCounts`. They are empty unless the policy is a model player."""
-COLUMNS = (
+_COLUMNS = (
     *("policy", "family", "game", "seed", "field", "field_version", "game_id", "player", "role", "opponent"),
     *("opponent_seed", "chance_seed", "config", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
     *("house_rating", "forfeited", "illegal_moves", "exceptions", "cause"),
     *("deal_rate", "efficiency", "fairness", "own_gain"),
-    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values(), *setting_keys()),
+    *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
 )
 READ_COLUMNS = (
     *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
@@ -44,7 +45,7 @@ READ_COLUMNS = (
 )
 
 
-class KeptRow(NamedTuple):
+class CsvRow(NamedTuple):
     """A row of `games.csv`, read back."""
 
     number: int
@@ -52,27 +53,30 @@ class KeptRow(NamedTuple):
     family: str
     game: int
     config: Json
-    row: GameRow
+    row: Score
 
 
-def write_csv(path: Path, plan: Plan, results: Iterable[ScenarioResult]) -> None:
+def columns() -> list[str]:
+    return [*_COLUMNS, *setting_keys()]
+
+
+def write_csv(path: Path, plan: Plan, results: Iterable[PlayedDraw]) -> None:
     with writing(path) as file:
         writer = csv.writer(file)
-        writer.writerow(COLUMNS)
+        writer.writerow(columns())
         writer.writerows(cells for result in results for cells in game_cells(plan, result))
 
 
-def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = ()) -> Iterator[list[object]]:
-    """Each row's `COLUMNS`, and then the `extra_keys` of its configuration."""
-    scenario, seeded = result.scenario, plan.dataset is None
-    family, meets_house = scenario.family, seeded and not (plan.round_robin or plan.has_rival)
-    seeds = scenario.opponent_seed if meets_house else None, scenario.chance_seed if seeded else None
-    where = family, scenario.number, plan.seed if seeded else None, plan.field, plan.field_version
+def game_cells(plan: Plan, result: PlayedDraw, extra_keys: Sequence[str] = ()) -> Iterator[list[object]]:
+    """Each row's `columns`, and then the `extra_keys` of its configuration."""
+    scenario, family = result.draw.scenario, result.draw.family
+    seeds, seeded = (scenario.opponent_seed if plan.meets_house else None, scenario.chance_seed), plan.dataset is None
+    where = family, result.draw.number, plan.seed if seeded else None, plan.field, plan.field_version
     configs = [
         (json.dumps(config), [*map(settings_of(family, config).get, setting_keys()), *map(config.get, extra_keys)])
-        for config in scenario.conditions or [scenario.config]
+        for config in (each.config for each in result.draw.conditions)
     ]
-    for row in result.rows:
+    for row in result.scores:
         kinds, (config, settings) = [kind for kind, _, _ in row.faults], configs[row.condition]
         yield [
             *(csv_cell(plan.names[row.policy]), *where, csv_cell(row.game_id), row.player),
@@ -89,7 +93,7 @@ def game_cells(plan: Plan, result: ScenarioResult, extra_keys: Sequence[str] = (
         ]
 
 
-def checksum(row: GameRow) -> float:
+def checksum(row: Score) -> float:
     """A number that an edit of the row changes, and that a spreadsheet's nine digits leave all but alone."""
     words = row.policy, row.player, csv_cell(row.opponent), csv_cell(row.match_id), row.outcome, row.condition
     weight = 1 + zlib.crc32(ascii((words, bool(row.forfeited), len(row.faults))).encode()) / 2**32
@@ -97,16 +101,16 @@ def checksum(row: GameRow) -> float:
     return weight * sum(map(math.atan, filter(None, figures)), 1.0)  # bounded: no absurd payoff drowns the others
 
 
-def row_parser(plan: Plan) -> Callable[[Record], KeptRow]:
+def row_parser(plan: Plan) -> Callable[[Record], CsvRow]:
     """The inverse of `game_cells`. It raises `ValueError` or `LookupError` for a cell that it cannot read."""
     places = {str(csv_cell(name)): place for place, name in enumerate(plan.names)}
     families, players = {family: family for family in plan.families}, {str(player): player for player in PLAYERS}
 
-    def parse(record: Record) -> KeptRow:
+    def parse(record: Record) -> CsvRow:
         replies = [outcome for outcome, name in NO_MOVE_COLUMNS.items() for _ in range(whole(record[name]))]
         replies += ["move"] * (whole(record["replies"]) - len(replies))
         opponent = record["opponent"]
-        row = GameRow(
+        row = Score(
             policy=places[record["policy"]],
             game_id=record["game_id"],
             player=players[record["player"]],
@@ -122,14 +126,13 @@ def row_parser(plan: Plan) -> Callable[[Record], KeptRow]:
             efficiency=optional_number(record["efficiency"]),
             fairness=optional_number(record["fairness"]),
             own_gain=float(record["own_gain"]),
-            replay=None,
             replies=replies,
             condition=whole(record["condition"]),
             match_id=record["match_id"],
             move_counts=_move_counts(record) if record["moves"] else None,
         )
         config = dict(json.loads(record["config"]))
-        return KeptRow(whole(record["row"]), families[record["family"]], whole(record["game"]), config, row)
+        return CsvRow(whole(record["row"]), families[record["family"]], whole(record["game"]), config, row)
 
     return parse
 

@@ -9,12 +9,13 @@ from typing import TypeVar
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, Json
 from glee_mcp.text import one_line
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
 from graph_agent.runs.reader import KeptRun
 
 T = TypeVar("T")
-_Part = tuple[int, ScenarioResult]
+_Part = tuple[int, PlayedDraw]
 """A run's place, and one of its results."""
 
 
@@ -56,13 +57,13 @@ class MergedRuns:
     def usage(self) -> list[Usage]:
         return [usage for run in self.runs for usage in run.usage()[: len(run.plan.tested)]]
 
-    def results(self) -> Iterator[ScenarioResult]:
+    def results(self) -> Iterator[PlayedDraw]:
         positions, self.shared_deals = count(), 0
         dealt = [_parts(place, run) for place, run in enumerate(self.runs) if not run.plan.dataset]
         for _, same_number in groupby(heapq.merge(*dealt, key=_order), _order):
-            deals: dict[tuple[str, int, int], list[_Part]] = defaultdict(list)
+            deals: dict[tuple[str, int | None, int | None], list[_Part]] = defaultdict(list)
             for place, result in same_number:
-                scenario = result.scenario
+                scenario = result.draw.scenario
                 deals[scenario.family, scenario.opponent_seed, scenario.chance_seed].append((place, result))
             for parts in deals.values():
                 yield self._joined(next(positions), parts)
@@ -70,14 +71,14 @@ class MergedRuns:
             for part in _parts(place, run) if run.plan.dataset else ():
                 yield self._joined(next(positions), [part])
 
-    def _joined(self, position: int, parts: Sequence[_Part]) -> ScenarioResult:
+    def _joined(self, position: int, parts: Sequence[_Part]) -> PlayedDraw:
         """Each configuration that any of the runs played is one condition."""
         configs: list[Json] = []
-        rows: list[GameRow] = []
+        rows: list[Score] = []
         runs_by_game: dict[tuple[int, str, str], set[int]] = defaultdict(set)
-        for place, (_, scenario, own_rows) in parts:
+        for place, (_, draw, own_rows) in parts:
             for row in (row for row in own_rows if row.policy in self.runs[place].plan.tested):
-                if (config := scenario.under(row.condition).config) not in configs:
+                if (config := draw.conditions[row.condition].config) not in configs:
                     configs.append(config)
                 condition, opponent = configs.index(config), self._opponents[place].get(row.opponent, row.opponent)
                 rows.append(
@@ -85,8 +86,9 @@ class MergedRuns:
                 )
                 runs_by_game[condition, row.player, opponent].add(place)
         self.shared_deals += any(len(places) > 1 for places in runs_by_game.values())
-        scenario = parts[0][1].scenario._replace(config=configs[0], conditions=configs if configs[1:] else ())
-        return ScenarioResult(position, scenario, rows)
+        draw = parts[0][1].draw
+        conditions = [draw.scenario._replace(config=config) for config in configs]
+        return PlayedDraw(position, draw._replace(conditions=conditions), rows)
 
     def _opponent_names(self) -> list[dict[str, str]]:
         """For each run, new names for the policies that were opponents. Namesakes keep one name only if unchanged."""
@@ -124,7 +126,7 @@ def _parts(place: int, run: KeptRun) -> Iterator[_Part]:
 
 
 def _order(part: _Part) -> tuple[int, int]:
-    return part[1].scenario.seed, part[1].scenario.number
+    return part[1].draw.seed, part[1].draw.number
 
 
 def _common(values: Sequence[T]) -> T | None:

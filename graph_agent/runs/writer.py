@@ -11,9 +11,11 @@ from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
+from glee_mcp.storage import HOME
 from glee_mcp.text import csv_cell, one_line
 from graph_agent.analysis.types import EvalSummary
-from graph_agent.evaluation.plan import Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.runs import games_file, moves_file
 from graph_agent.runs.calls_file import call_line
 from graph_agent.runs.csv_rows import csv_line
@@ -32,7 +34,7 @@ from graph_agent.runs.manifest import (
     PolicyRecord,
 )
 
-SCENARIOS_AT_ONCE = 200
+DRAWS_AT_ONCE = 200
 _WORK_FILES = (LOCK, DRAFT, "checkpoint.lock", CHECKPOINT, f"{CHECKPOINT}-wal", f"{CHECKPOINT}-shm")
 
 
@@ -40,11 +42,14 @@ class RunWriter:
     """Holds a folder for one run. Inside `with`, call `begin`, then `add` in the plan's order, then `finish`.
 
     Entering refuses a folder that has anything but an unfinished run. Leaving removes a run that has nothing to lose:
-    one with no game and no call, or an unfinished import. `by` has the keys that its summary is split by.
+    one with no game and no call, an unfinished import, or one that has ended and was not to be kept. `by` has the keys
+    that its summary is split by, and `setting` is what chose the folder.
     """
 
-    def __init__(self, name: str | os.PathLike[str], by: Sequence[str] = ()) -> None:
-        self.path, self._by = full_path(name), by
+    def __init__(self, name: str | os.PathLike[str], by: Sequence[str] = (), setting: str = "--out") -> None:
+        self.path, self._by, self.setting = full_path(name), by, setting
+        self.note = ""
+        """What to tell, after an interruption, of an earlier run that waits too."""
         if not os.fspath(name) or looks_like_policy(self.path):
             raise UsageError(f"--out takes the folder to write, not '{os.fspath(name)}'. Name one, such as runs/first.")
         self.interrupted: Manifest | None = None
@@ -73,13 +78,13 @@ class RunWriter:
 
     def __exit__(self, *error: object) -> None:
         with suppress(OSError):
-            if (run := self._manifest) and not run.finished and (run.plan.dataset or not self._has_results()):
+            if (run := self._manifest) and not run.finished and not self._has_to_stay(run.plan):
                 self._remove(CALLS, GAMES, MOVES, REPORT, SKIPPED, MANIFEST)
         self._lock.release()
         with suppress(OSError):
             if not (self.path / CHECKPOINT).exists():
                 self._remove(LOCK)
-            if self._is_new:
+            if self._is_new or self.setting == HOME:
                 self.path.rmdir()  # only if it is empty
 
     def begin(self, plan: Plan, policies: Sequence[PolicyRecord] = (), extra_keys: Sequence[str] = ()) -> None:
@@ -89,14 +94,14 @@ class RunWriter:
         with self.writing():
             self._manifest.write(self.path)
             self._remove(REPORT, SKIPPED)
-            self._write(GAMES, csv_line([*games_file.COLUMNS, *extra_keys, "row"]), "w")
-            self._write(MOVES, csv_line(moves_file.COLUMNS), "w")
+            self._write(GAMES, csv_line([*games_file.columns(), *extra_keys, "row"]), "w")
+            self._write(MOVES, csv_line(moves_file.columns()), "w")
 
-    def add(self, results: Iterable[ScenarioResult]) -> None:
+    def add(self, results: Iterable[PlayedDraw]) -> None:
         """Append scenarios. It holds only a few at a time, so `results` can be a whole run's."""
         assert self._manifest
         plan, results = self._manifest.plan, iter(results)
-        while batch := list(islice(results, SCENARIOS_AT_ONCE)):
+        while batch := list(islice(results, DRAWS_AT_ONCE)):
             games = [cells for result in batch for cells in games_file.game_cells(plan, result, self._extra_keys)]
             for number, cells in enumerate(games, self._rows + 1):
                 cells.append(number)
@@ -105,11 +110,11 @@ class RunWriter:
                 self._write(GAMES, "".join(map(csv_line, games)))
             self.next_position = batch[-1].position + 1
             self._rows += len(games)
-            for row in (row for result in batch for row in result.rows):
+            for row in (row for result in batch for row in result.scores):
                 self._checksum += games_file.checksum(row)
 
-    def add_in_order(self, results: Iterable[ScenarioResult]) -> None:
-        """Append scenarios for as long as each is the next of the plan."""
+    def add_in_order(self, results: Iterable[PlayedDraw]) -> None:
+        """Append draws for as long as each is the next of the plan."""
         expected = count(self.next_position)
         self.add(takewhile(lambda result: result.position == next(expected), results))
 
@@ -124,15 +129,13 @@ class RunWriter:
             lines = (csv_line([*map(csv_cell, row)]) for row in (("folder", "reason"), *skipped))
             self._write(SKIPPED, "".join(lines), "w")
 
-    def finish(self, summary: EvalSummary) -> None:
+    def finish(self, summary: EvalSummary, page: str) -> None:
         """Write the report and the summary. A run that a limit has stopped stays unfinished."""
-        from graph_agent.report.page import render
-
         assert self._manifest
         whole = summary["stopped"] is None
         ended = replace(self._manifest, finished=whole, rows=self._rows, checksum=self._checksum, summary=dict(summary))
         with self.writing():
-            self._write(REPORT, render(summary), "w")
+            self._write(REPORT, page, "w")
             ended.write(self.path)
         self._manifest = ended
 
@@ -162,6 +165,9 @@ class RunWriter:
             raise self.taken("a finished run. Read it with `glee-agent report`")
         return found
 
+    def _has_to_stay(self, plan: Plan) -> bool:
+        return not plan.dataset and (self._has_results() if plan.keeps_moves else (self.path / CHECKPOINT).exists())
+
     def _has_results(self) -> bool:
         return self.has_calls() or (self.path / CHECKPOINT).exists() or self.has_games()
 
@@ -187,6 +193,7 @@ class RunWriter:
             yield
         except OSError as error:
             raise StoreError(
-                f"Cannot write {error.filename or self.path}: {error.strerror}. Give --out a folder that you can "
+                f"Cannot write {error.filename or self.path}: {error.strerror}. Give {self.setting} a folder that you "
+                "can "
                 "write to, with room, and close any program that has its files open."
             ) from None

@@ -70,8 +70,6 @@ class Session:
         self.runner = PolicyRunner(
             policy,
             self.timing.turn,
-            attempts=2,
-            has_stand_in=True,
             worker=worker_for(policy, None if self.own_loop else Worker()),
             on_attempt=self._saw_attempt,
         )

@@ -10,7 +10,8 @@ from glee_mcp.games import counted
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.local_runner import LocalRunner
-from graph_agent.evaluation.plan import Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.models.errors import SpendingLimitReached
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.progress import Progress, Topic
@@ -22,7 +23,7 @@ SAVE_SECONDS = 0.05
 
 
 class CheckpointedRun:
-    """Plays the scenarios that a checkpoint lacks."""
+    """Plays the draws that a checkpoint lacks."""
 
     def __init__(
         self,
@@ -31,21 +32,21 @@ class CheckpointedRun:
         spending: Spending,
         checkpoint: Checkpoint,
         progress: Progress,
-        on_saved: Callable[[list[ScenarioResult]], None],
-        folder: RunWriter | None = None,
+        on_saved: Callable[[list[PlayedDraw]], None],
+        folder: RunWriter,
     ) -> None:
         self._folder = folder
         self.plan, self.entrants, self.spending = plan, entrants, spending
         self.checkpoint, self.progress, self._on_saved = checkpoint, progress, on_saved
         self._done = self._resumed = checkpoint.count()
-        """Scenarios, with those that the checkpoint had."""
+        """Draws, with those that the checkpoint had."""
         self._earlier = [checkpoint.usage(policy) for policy in range(len(entrants))]
-        progress.begin("Games", plan.games_in(plan.scenarios), plan.games_in(self._done))
+        progress.begin("Games", plan.games_in(plan.draws), plan.games_in(self._done))
 
     def play(self, jobs: int | None, concurrency: int | None) -> str | None:
         """Returns why the run stopped short, if a spending limit stopped it."""
         again = "the same command" if self.checkpoint.resumes_unasked else "the same command with --resume"
-        kept = f"The finished games are kept, and {again} goes on from there. {self.checkpoint.note}"
+        kept = f"The finished games are kept, and {again} goes on from there. {self._folder.note}"
         try:
             try:
                 if job_count(jobs) > 1:
@@ -53,7 +54,7 @@ class CheckpointedRun:
                     spread(self.plan, self.entrants, missing, jobs, concurrency, self._save, self.progress)
             except CannotUseJobs as why:
                 self.progress.say(f"Playing in this process alone: {why}")
-            if self._done < self.plan.scenarios:
+            if self._done < self.plan.draws:
                 with suppress(SpendingLimitReached):
                     run_blocking(self._play_here(concurrency))
         except GleeError as error:
@@ -64,10 +65,10 @@ class CheckpointedRun:
             used = f"Used {self._spent()}. " if self._spent().calls else ""
             self.progress.say(f"Interrupted after {counted(games, 'game')}. {used}{kept if games else ''}")
             raise
-        if self._done == self.plan.scenarios:
+        if self._done == self.plan.draws:
             return None
         stopped = self.spending.reached(self._spent())
-        assert stopped  # nothing else lets a runner end with scenarios left
+        assert stopped  # nothing else lets a runner end with draws left
         games = self.plan.games_in(self._done)
         self.progress.say(f"Stopped after {games:,} games: {stopped}. With a higher limit, {again} goes on from there.")
         return stopped
@@ -100,12 +101,11 @@ class CheckpointedRun:
 
     def _save_from(self, runner: LocalRunner) -> None:
         results, runner.finished = runner.finished, []
-        if self._folder:  # first, so that no stored game lacks its calls
-            self._folder.add_calls(runner.take_calls())
+        self._folder.add_calls(runner.take_calls())  # first, so that no stored game lacks its calls
         self._save(results)
 
     def _admit(self, runner: LocalRunner) -> bool:
-        """A started scenario is played out, so they overlap only while the limit leaves room for them all."""
+        """A started draw is played out, so they overlap only while the limit leaves room for them all."""
         if self.spending == Spending():
             return True
         done = self._done + len(runner.finished)
@@ -114,24 +114,24 @@ class CheckpointedRun:
         return not self.spending.reached(_times(self._spent(), 1 + runner.in_play / max(done, 1)))
 
     def _project_cost(self, in_play: int) -> None:
-        spent, done, scenarios = self._spent(), self._done, self.plan.scenarios
+        spent, done, draws = self._spent(), self._done, self.plan.draws
         # Once when every family has been played, and again at a tenth of the run, when the figure has settled.
-        if spent.calls and len(self.plan.families) <= done <= scenarios / 2:
-            title = "Projected cost" if done >= scenarios / 10 else "Projected cost, roughly"
-            games = f"{self.plan.games_in(scenarios):,} games, from the first {self.plan.games_in(done):,}"
-            self.progress.say(f"{title}: {_times(spent, scenarios / (done + in_play / 2))}, for {games}.", once=title)
+        if spent.calls and len(self.plan.families) <= done <= draws / 2:
+            title = "Projected cost" if done >= draws / 10 else "Projected cost, roughly"
+            games = f"{self.plan.games_in(draws):,} games, from the first {self.plan.games_in(done):,}"
+            self.progress.say(f"{title}: {_times(spent, draws / (done + in_play / 2))}, for {games}.", once=title)
 
-    def _save(self, results: list[ScenarioResult]) -> None:
+    def _save(self, results: list[PlayedDraw]) -> None:
         self.checkpoint.save(results, self.usage())
         before = self.plan.games_in(self._done)
         self._done += len(results)
         self._on_saved(results)
-        if self._folder and results:
+        if self.plan.keeps_moves and results:
             self._folder.add_in_order(results)
             self._folder.add_in_order(self.checkpoint.results(self._folder.next_position))
         self.progress.advance(self.plan.games_in(self._done) - before)
         self.progress.show_status()
-        for row in (row for result in results for row in result.rows if row.forfeited):
+        for row in (row for result in results for row in result.scores if row.forfeited):
             name = self.plan.names[row.policy]
             self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=Topic("forfeits", name))
 

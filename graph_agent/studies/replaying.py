@@ -5,27 +5,24 @@ from contextlib import ExitStack, closing
 from itertools import takewhile
 from pathlib import Path
 
-from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import FAMILIES
+from glee_mcp.games import FAMILIES, GameRecord
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line, redact
-from graph_agent.analysis.worst_games import Replay, replay_of
+from graph_agent.analysis.worst_games import ToldGame, told
 from graph_agent.evaluation.again import RecordedPolicy, first_difference, play_again
-from graph_agent.evaluation.plan import PROVIDER_REFUSAL, GameRow
+from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.loading import CommandLineName, load_policy
 from graph_agent.policies.user_code import parse_name
-from graph_agent.report import phrases
-from graph_agent.report.transcript import move_lines, score
+from graph_agent.report.transcript import Narrator, move_lines, score
 from graph_agent.runs.calls_file import read_calls
 from graph_agent.runs.csv_rows import ChangedFile
 from graph_agent.runs.manifest import GAMES, PolicyRecord, file_fingerprint
 from graph_agent.runs.reader import KeptRun
-from graph_agent.runs.stored_match import KeptMatch
 
 LISTED_IDS = 4
 _VOID = "The model's provider kept refusing, so the game is void."
@@ -35,12 +32,13 @@ def show_match(folder: str, match_id: str, role: str | None) -> Iterator[str]:
     """The lines that tell a match, from the side of `role` or else of its first row."""
     run = KeptRun(folder)
     kept = _find_match(run, match_id)
-    row = _side(kept, role) or kept.rows[0]
-    replay = kept.replay(row)
+    row = _side(kept, role) or kept.scores[0]
+    record = _record(row)
+    game, narrator = told(record, row.player, run.plan.house), Narrator(*record.scenario[:2])
     calls = [call for call in read_calls(run.path) if call["match_id"] == row.match_id]
-    yield from _heading(kept, row, kept.plan.names[row.policy], replay)
-    yield from move_lines(kept.scenario.family, kept.moves, calls)
-    yield _ending(replay, row.percentile, row.outcome == PROVIDER_REFUSAL)
+    yield from _heading(row, run.plan.names[row.policy], narrator, game)
+    yield from move_lines(narrator, record.moves, calls)
+    yield _ending(game, row.percentile, row.outcome == PROVIDER_REFUSAL)
 
 
 def play_match(folder: str, match_id: str, role: str | None, spec: str, model: ModelOptions) -> Iterator[str]:
@@ -50,24 +48,26 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
     plan, kept = run.plan, _find_match(run, match_id)
     if plan.dataset:
         raise UsageError("An imported match had another referee and has no seeds. Leave out --policy to see it.")
-    if plan.field not in FIELDS or FIELDS[plan.field].version != plan.field_version:
+    if plan.house is None:
         raise UsageError(f"This glee-mcp lacks the field {plan.field_version}. Leave out --policy to see the match.")
     row = _side(kept, role) or _side_of_policy(run, kept, spec)
-    before = kept.replay(row)
+    record = _record(row)
+    before, narrator = told(record, row.player, plan.house), Narrator(*record.scenario[:2])
     with ExitStack() as loaded:
         policy = loaded.enter_context(closing(load_policy(spec, model, in_process=True)))
         if plan.unassisted and policy.assistance:
             raise UsageError(f"This run was --unassisted: {policy.name} {policy.assistance}")
         other = _other_side(run, kept, row, loaded, news)
         run_blocking(policy.check(Spending(), plan.unassisted))
-        game, moves, calls = play_again(kept, row.player, policy, other, news)
-    difference = first_difference(kept.moves, moves)
+        game, calls = play_again(plan, kept, row.player, policy, other, news)
+    now = game.record()
+    difference = first_difference(record.moves, now.moves)
     was = plan.names[row.policy]
-    yield from _heading(kept, row, was if was == policy.name else f"{policy.name}, in the place of {was},", before)
-    yield from move_lines(kept.scenario.family, moves, calls, difference)
+    yield from _heading(row, was if was == policy.name else f"{policy.name}, in the place of {was},", narrator, before)
+    yield from move_lines(narrator, now.moves, calls, difference)
     if game.match.over:
         void = game.ended_by_refusal()
-        yield _ending(replay_of(game.match, row.player, None), None if void else game.percentile(row.player), void)
+        yield _ending(told(now, row.player, None), None if void else game.percentile(row.player), void)
     elif difference:
         yield "The game stops here, since the other side's recorded moves answered another move."
     else:
@@ -80,7 +80,7 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
         yield "No move differs from the kept match."
 
 
-def _find_match(run: KeptRun, text: str) -> KeptMatch:
+def _find_match(run: KeptRun, text: str) -> PlayedDraw:
     """By its id, by a side's `game_id`, or by a part of its id that no other has."""
     text, nearest = text.strip(), (-1, "")
     found: tuple[dict[str, None], ...] = {}, {}, {}
@@ -99,38 +99,38 @@ def _find_match(run: KeptRun, text: str) -> KeptMatch:
         raise UsageError(f"'{one_line(text, 60)}' fits several matches: {listed}. Give a whole id.")
     rows = sorted((each for each in run.rows() if each.row.match_id == best[0]), key=lambda each: each.number)
     kept = run.match(rows, run.moves(best)[best[0]])
-    if not run.plan.dataset and len(rows) != (1 if kept.meets_house else 2):
+    if not run.plan.dataset and len(rows) != (1 if run.plan.meets_house else 2):
         raise ChangedFile(run.path / GAMES, f"it has {len(rows)} of the rows of {best[0]}")
     return kept
 
 
-def _side(kept: KeptMatch, role: str | None) -> GameRow | None:
+def _side(kept: PlayedDraw, role: str | None) -> Score | None:
     if role is None:
         return None
-    roles = {FAMILIES[kept.scenario.family].role(row.player): row for row in kept.rows}
-    if found := (roles | {row.player: row for row in kept.rows}).get(role.strip().lower()):
+    roles = {FAMILIES[kept.draw.family].role(row.player): row for row in kept.scores}
+    if found := (roles | {row.player: row for row in kept.scores}).get(role.strip().lower()):
         return found
     raise UsageError(f"No policy had the role '{one_line(role, 40)}' in this match. Choose from: {', '.join(roles)}.")
 
 
-def _side_of_policy(run: KeptRun, kept: KeptMatch, spec: str) -> GameRow:
+def _side_of_policy(run: KeptRun, kept: PlayedDraw, spec: str) -> Score:
     """The side under test; in a round robin, the one that this policy had."""
-    if not kept.plan.round_robin:
-        return kept.rows[0]
-    own = [row for row in kept.rows if run.manifest.policies[row.policy].spec == spec]
+    if not run.plan.round_robin:
+        return kept.scores[0]
+    own = [row for row in kept.scores if run.manifest.policies[row.policy].spec == spec]
     if len(own) == 1:
         return own[0]
-    family = FAMILIES[kept.scenario.family]
-    sides = " or ".join(f"--role {family.role(row.player)} for {kept.plan.names[row.policy]}'s" for row in kept.rows)
+    family = FAMILIES[kept.draw.family]
+    sides = " or ".join(f"--role {family.role(row.player)} for {run.plan.names[row.policy]}'s" for row in kept.scores)
     raise UsageError(f"Both sides of this match were policies. Choose the seat: {sides}.")
 
 
-def _other_side(run: KeptRun, kept: KeptMatch, own: GameRow, loaded: ExitStack, news: Progress) -> Policy | None:
+def _other_side(run: KeptRun, kept: PlayedDraw, own: Score, loaded: ExitStack, news: Progress) -> Policy | None:
     """The policy that had the other seat if it is free of charge and unchanged, or else its recorded moves."""
-    if kept.meets_house:
+    if run.plan.meets_house:
         return None
-    row = next(row for row in kept.rows if row is not own)
-    name, record = kept.plan.names[row.policy], run.manifest.policies[row.policy]
+    row = next(row for row in kept.scores if row is not own)
+    name, record = run.plan.names[row.policy], run.manifest.policies[row.policy]
     why = "it has changed, or is not found from this folder"
     if record.kind == "model" or record.spec is None:
         why = "it is a model, whose calls may cost money" if record.kind == "model" else "it was not given by name"
@@ -147,7 +147,7 @@ def _other_side(run: KeptRun, kept: KeptMatch, own: GameRow, loaded: ExitStack, 
     # Two functions that were handed over in Python shared one process, and so one seed.
     had_own_process = record.spec or run.manifest.policies[own.policy].spec
     draws = had_own_process and record.kind in ("function", "async")
-    return RecordedPolicy(kept.moves, row.player, "function" if draws else "built_in")
+    return RecordedPolicy(_record(row).moves, row.player, "function" if draws else "built_in")
 
 
 def _is_unchanged_file(spec: str, fingerprint: str | None) -> bool:
@@ -157,13 +157,18 @@ def _is_unchanged_file(spec: str, fingerprint: str | None) -> bool:
     return fingerprint is not None and file_fingerprint(str(path)) == fingerprint
 
 
-def _heading(kept: KeptMatch, row: GameRow, name: str, replay: Replay) -> Iterator[str]:
-    role = FAMILIES[kept.scenario.family].role(row.player)
+def _record(score: Score) -> GameRecord:
+    assert score.record
+    return score.record
+
+
+def _heading(row: Score, name: str, narrator: Narrator, game: ToldGame) -> Iterator[str]:
+    role = FAMILIES[_record(row).scenario.family].role(row.player)
     yield one_line(redact(f"{row.match_id}: {name} as {role} against {row.opponent}"))
-    yield f" {one_line(phrases.configuration(kept.scenario.config), 600)}"
-    if replay["character"]:
-        yield f" The opponent: {replay['character']}"
+    yield f" {one_line(narrator.settings(), 600)}"
+    if game["character"]:
+        yield f" The opponent: {game['character']}"
 
 
-def _ending(replay: Replay, percentile: float | None, void: bool) -> str:
-    return one_line(f"{_VOID if void else replay['ending']} {replay['hidden']} {score(percentile)}", 1000)
+def _ending(game: ToldGame, percentile: float | None, void: bool) -> str:
+    return one_line(f"{_VOID if void else game['ending']} {game['hidden']} {score(percentile)}", 1000)

@@ -10,10 +10,11 @@ from graph_agent.analysis.groups import ROW_KEYS, GivenKeys, check_keys, split_k
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
 from graph_agent.analysis.types import EvalSummary, MergedRun
-from graph_agent.evaluation.plan import ScenarioResult
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
 from graph_agent.report import phrases
-from graph_agent.runs.files import checked_output, write_report
+from graph_agent.report.page import write_report
+from graph_agent.runs.files import checked_output
 from graph_agent.runs.manifest import refuse_run_file
 from graph_agent.runs.merging import MergedRuns
 from graph_agent.runs.reader import KeptRun
@@ -29,8 +30,8 @@ def report(
     if missing := [family for family in plan.families if family not in source.plan.families]:
         raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(source.plan.families)}.")
 
-    def results() -> Iterator[ScenarioResult]:
-        return (result for result in source.results() if result.scenario.family in plan.families)
+    def results() -> Iterator[PlayedDraw]:
+        return (result for result in source.results() if result.draw.family in plan.families)
 
     if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
         check_keys(by, plan.families)
@@ -80,7 +81,7 @@ def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
         plan = run.plan
         if why := obstacle(plan.games, plan.round_robin, plan.has_rival, bool(plan.dataset)):
             return why
-        dealt.add((run.scenarios, plan.seed, plan.families, str(plan.settings), plan.role, plan.opponent_kind))
+        dealt.add((run.draws, plan.seed, plan.families, str(plan.settings), plan.role, plan.opponent_kind))
     return "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None
 
 
@@ -88,14 +89,10 @@ def _why_unfinished(run: KeptRun) -> str | None:
     if run.manifest.finished:
         return None
     plan, summary = run.plan, run.manifest.summary
-    games = (
-        f"{run.scenarios:,}"
-        if plan.dataset
-        else f"{plan.games_in(run.scenarios):,} of {plan.games_in(plan.scenarios):,}"
-    )
+    games = f"{run.draws:,}" if plan.dataset else f"{plan.games_in(run.draws):,} of {plan.games_in(plan.draws):,}"
     return f"the run is unfinished, with {games} games played" + (f", since {summary['stopped']}" if summary else "")
 
 
 def _described(run: KeptRun, label: str, names: list[str]) -> MergedRun:
     setting = phrases.setting(summarise(Tally(run.plan), run.usage(), None))
-    return MergedRun(folder=label, policies=names, deals=run.scenarios, setting=setting, stopped=_why_unfinished(run))
+    return MergedRun(folder=label, policies=names, deals=run.draws, setting=setting, stopped=_why_unfinished(run))

@@ -13,8 +13,9 @@ from graph_agent import evaluate
 from graph_agent.analysis.adjustment import adjuster
 from graph_agent.analysis.adjustment.features import deal_features
 from graph_agent.analysis.adjustment.regression import RidgeFit
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import draw_scenario
+from graph_agent.evaluation.draws import draw_game
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.policies.base import Decision, Policy
@@ -63,7 +64,7 @@ def test_the_references_make_only_legal_moves(family, field, monkeypatch):
 
     monkeypatch.setattr(rules, "apply", refereed)
     for number in range(8):
-        features = deal_features(draw_scenario(0, family, number), FIELDS[field])
+        features = deal_features(draw_game(0, family, number), FIELDS[field])
         assert len(features) > 10
         assert all(abs(value) < 0.5 for value in features.values())
     assert checked
@@ -90,10 +91,11 @@ def simulated(seed, games, score):
     plan = Plan(("one",), ("first-price-auction",), games, "house", "house-1", False, seed, 1, GameSettings())
     family, scores = adjuster.FamilyAdjuster(plan, plan.families[0]), []
     for position in range(games):
-        scenario = plan.scenario(position)
+        draw = plan.draw(position)
+        scenario = draw.scenario
         scores.append(score(scenario))
-        row = GameRow(0, "", scenario.player, "", "", 1, 0, 0, scores[-1], False, (), 0, 0, 0, 0, None)
-        family.add(ScenarioResult(position, scenario, [row]))
+        row = Score(0, "", scenario.player, "", "", 1, 0, 0, scores[-1], 0, 0, 0, 0)
+        family.add(PlayedDraw(position, draw, [row]))
     family.finish(Progress(None))
     return family.estimate(0), fmean(each for each in scores if each is not None)
 

@@ -91,11 +91,9 @@ def test_one_of_our_games_comes_back_with_its_configuration_moves_payoffs_and_ra
         match = house.self_play(family, config := FAMILIES[family].draw(random.Random(seed)), seed)
         if match.state["result"]["outcome"] == "walked_away" and family == "bargaining":
             continue  # the paper's has no such move
-        _, scenario, rows = read_one(tmp_path, config_file(family, paper_args(family, config)), paper_moves(match))
-        assert scenario.config.items() > config.items()
-        assert [(at, player, move) for at, player, _, move, *_ in rows[0].moves] == [
-            move[:3] for move in match.family.moves(match.state)
-        ]
+        _, draw, rows = read_one(tmp_path, config_file(family, paper_args(family, config)), paper_moves(match))
+        assert draw.scenario.config.items() > config.items()
+        assert [move[:3] for move in rows[0].record.moves] == [move[:3] for move in match.family.moves(match.state)]
         for row, player in zip(rows, PLAYERS, strict=True):
             assert (row.outcome, row.payoff) == (match.state["result"]["outcome"], match.payoff(player))
             assert row.percentile == house.percentile(family, config, player, row.payoff)
@@ -106,21 +104,21 @@ def test_older_files_have_each_delta_with_its_player(tmp_path):
     older |= {
         f"{player}_args": older[f"{player}_args"] | {"delta": d} for player, d in zip(PLAYERS, (0.9, 0.8), strict=True)
     }
-    rows = read_one(tmp_path, older, SPLIT).rows
+    rows = read_one(tmp_path, older, SPLIT).scores
     assert [row.payoff for row in rows] == [36, 48]
-    assert [move[3].get("message") for move in rows[0].moves] == ["Déjà vu,\nBob", None, "50", None]
+    assert [move.action.get("message") for move in rows[0].record.moves] == ["Déjà vu,\nBob", None, "50", None]
 
 
 @pytest.mark.parametrize(("max_rounds", "rounds"), [(12, 12), (25, 25), (99, 25), (30, 30), (99, 99)])
 def test_a_game_that_runs_out_has_no_deal_and_a_long_horizon_is_open(max_rounds, rounds, tmp_path):
-    _, scenario, [row, _] = read_one(tmp_path, with_args(BARGAINING, max_rounds=max_rounds), rejections(rounds))
+    _, draw, [row, _] = read_one(tmp_path, with_args(BARGAINING, max_rounds=max_rounds), rejections(rounds))
     assert (row.outcome, row.rounds, row.payoff, row.efficiency, row.fairness) == ("no_deal", rounds, 0, 0, None)
-    assert scenario.config.get("max_rounds") == (12 if max_rounds == 12 else None)
+    assert draw.scenario.config.get("max_rounds") == (12 if max_rounds == 12 else None)
 
 
 @pytest.mark.parametrize("decision", ["SellToJhon", "BuyFromJhon", "DealWithJhon"])
 def test_a_trade_with_the_outsider_is_walking_away(decision, tmp_path):
-    assert read_one(tmp_path, NEGOTIATION, SALE.replace("AcceptOffer", decision)).rows[0].outcome == "walked_away"
+    assert read_one(tmp_path, NEGOTIATION, SALE.replace("AcceptOffer", decision)).scores[0].outcome == "walked_away"
 
 
 @pytest.mark.parametrize(
@@ -134,8 +132,8 @@ def test_a_trade_with_the_outsider_is_walking_away(decision, tmp_path):
     ],
 )
 def test_a_file_reads_alike_however_it_was_saved(saved, tmp_path):
-    clean, other = (read_one(tmp_path, BARGAINING, text).rows[0] for text in (SPLIT, saved(SPLIT)))
-    assert (other.payoff, other.moves) == (clean.payoff, clean.moves)
+    clean, other = (read_one(tmp_path, BARGAINING, text).scores[0] for text in (SPLIT, saved(SPLIT)))
+    assert other.record == clean.record
 
 
 @pytest.mark.parametrize(

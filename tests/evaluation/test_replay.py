@@ -38,7 +38,7 @@ def test_a_match_is_shown_with_its_faults_and_what_was_hidden():
     evaluate(rude, games=12, families="bargaining", settings=settings, out="run")
     first, second = ("\n".join(show_match("run", f"bargaining-{game}", None)) for game in (0, 1))
     assert "rude as alice against" in first and "hello" in first and "\x1b" not in first
-    assert second.count("bob, illegal move") == 5 and "house rating -1600" in second and "Alice's money" in second
+    assert second.count("Bob, illegal move") == 5 and "house rating -1600" in second and "Alice's money" in second
     for wrong, words in (("bargaining", "fits several"), (ids()[7][:-1] + "z", f"such as {ids()[7]}")):
         with pytest.raises(UsageError, match=words):
             list(show_match("run", wrong, None))
@@ -49,7 +49,7 @@ def test_the_first_move_that_differs_is_marked():
     write("same.py", HALVES.format(share=0.5)), write("greedy.py", HALVES.format(share=0.9))
     assert SAME in again(ids()[0], "same.py")
     marked = [line for line in again(ids()[0], "greedy.py").splitlines() if line.startswith(">>")]
-    assert len(marked) == 2 and "alice_gain $90" in marked[0] and "It was: 1. alice: alice_gain $50" in marked[1]
+    assert len(marked) == 2 and "$90 for Alice" in marked[0] and "It was: 1. Alice proposes $50" in marked[1]
 
 
 @pytest.mark.slow

@@ -59,7 +59,7 @@ def test_resume_plays_only_the_rest_and_ends_as_an_unbroken_run(interrupted, hom
     resumed = evaluate("agent.py:strategy", **RUN, resume=True)
     assert "Resuming: 10 of 20 games" in capsys.readouterr().err
     assert games_played() == 10
-    assert not list((home / "eval").iterdir())
+    assert not list((home / "runs").iterdir())
     assert evaluate("agent.py", **RUN, resume=True) == resumed
     assert games_played() == 20 and "nothing to resume" in capsys.readouterr().err
 
@@ -113,9 +113,9 @@ def test_the_advisor_resumes_by_itself_unless_it_has_changed(monkeypatch, capsys
 
 
 def test_a_checkpoint_of_a_newer_format_is_refused_and_kept(interrupted, home):
-    (path,) = (home / "eval").glob("*.sqlite")
+    (path,) = (home / "runs").glob("*/checkpoint.sqlite")
     with closing(sqlite3.connect(path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (4,)
+        assert db.execute("PRAGMA user_version").fetchone() == (5,)
         db.execute("PRAGMA user_version = 99")
     with pytest.raises(StoreError, match="format 99"):
         evaluate("agent.py:strategy", **RUN)

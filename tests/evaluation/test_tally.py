@@ -9,7 +9,8 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
-from graph_agent.evaluation.plan import GameRow, Plan, ScenarioResult
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
 
 
@@ -19,15 +20,16 @@ def plan_of(names="ab", families=("bargaining",), settings=None, round_robin=Fal
 
 
 def row(policy, percentile, player="player_1", opponent="fair", condition=0, fairness=1.0):
-    figures = percentile, False, (), float(fairness is not None), 0.5, fairness, 0.5
-    return GameRow(policy, "id", player, opponent, "agreement", 1, 1, 1, *figures, None, condition=condition)
+    figures = percentile, float(fairness is not None), 0.5, fairness, 0.5
+    return Score(policy, "id", player, opponent, "agreement", 1, 1, 1, *figures, condition=condition)
 
 
 def summary_of(plan, deals, by=None, extra=lambda position: {}):
     tally = Tally(plan, by=by)
     for position, rows in enumerate(deals):
-        scenario = plan.scenario(position)
-        tally.add(ScenarioResult(position, scenario._replace(config=scenario.config | extra(position)), rows))
+        draw = plan.draw(position)
+        conditions = [each._replace(config=each.config | extra(position)) for each in draw.conditions]
+        tally.add(PlayedDraw(position, draw._replace(conditions=conditions), rows))
     return summarise(tally, [Usage()] * len(plan.names), None)
 
 

@@ -8,8 +8,8 @@ import pytest
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.settings import RetryPolicy
 from graph_agent import LangChainNegotiationAgent
+from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.game import Seat, SimulatedGame
-from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.calls import collected_calls
 from graph_agent.models.errors import ProviderError
 from graph_agent.policies.loading import load_policy, worker_for
@@ -24,30 +24,32 @@ WALK = {"decision": "WalkAway"}
 
 def buyers_game(policy):
     seat = Seat("player_2", "g", PolicyRunner(policy, 20, retry=RetryPolicy(0, 0, 1), worker=worker_for(policy, None)))
-    return SimulatedGame(draw_scenario(0, "negotiation", 1), FIELDS["house"], seat), seat
+    calls = []
+    seat.on_call = calls.append
+    return SimulatedGame(draw_game(0, "negotiation", 1).scenario, FIELDS["house"], seat), calls
 
 
 async def test_a_seat_keeps_each_call_with_its_attempt_and_refusal():
     thought = f"<think>My key is {KEY}</think>{json.dumps(WALK)}"
     agent, asked = player("Hmm.", TimeoutError("slow"), {"decision": "maybe"}, thought, api_key=KEY)
-    game, seat = buyers_game(agent)
+    game, calls = buyers_game(agent)
     await game.play()
-    assert [(call["attempt"], call["kind"], bool(call["refusal"])) for call in seat.calls] == [
+    assert [(call["attempt"], call["kind"], bool(call["refusal"])) for call in calls] == [
         (1, "answer", True),
         (2, "failure", False),
         (2, "answer", True),
         (3, "answer", False),
     ]
-    assert [{each["role"]: each["content"] for each in call["messages"]} for call in seat.calls] == asked
-    assert seat.calls[-1]["reply"] == thought.replace(KEY, "[key]") and seat.chosen_by == ["model"]
-    assert sum(call["usage"]["input_tokens"] for call in json.loads(json.dumps(seat.calls))) == agent.usage.input_tokens
+    assert [{each["role"]: each["content"] for each in call["messages"]} for call in calls] == asked
+    assert calls[-1]["reply"] == thought.replace(KEY, "[key]")
+    assert sum(call["usage"]["input_tokens"] for call in json.loads(json.dumps(calls))) == agent.usage.input_tokens
 
 
 async def test_the_calls_of_an_outage_that_ends_the_game_are_kept():
-    game, seat = buyers_game(player(TimeoutError("slow"))[0])
+    game, calls = buyers_game(player(TimeoutError("slow"))[0])
     with pytest.raises(ProviderError):
         await game.play()
-    assert [call["kind"] for call in seat.calls] == ["failure", "failure"]
+    assert [call["kind"] for call in calls] == ["failure", "failure"]
 
 
 @pytest.mark.extras
@@ -88,7 +90,7 @@ async def test_a_request_that_was_given_up_is_a_call():
     with scripted_model(in_turn(WALK, SILENCE)) as server:
         agent, turn = LangChainNegotiationAgent(model="m", base_url=server.base_url), buyer_offered(110)
         await agent.decide(turn)
-        [attempt] = await PolicyRunner(agent, 0.2, has_stand_in=True).take_turn(turn, turn.copy)
+        attempt = await PolicyRunner(agent, 0.2).attempt(turn, turn.copy())
     assert [call["kind"] for call in attempt.decision.calls] == ["failure"]
 
 
@@ -98,8 +100,8 @@ async def test_calls_come_back_from_an_agent_in_a_users_file():
     Path("mine.py").write_text(source, encoding="utf-8")
     policy = load_policy("mine.py")
     try:
-        game, seat = buyers_game(policy)
+        game, calls = buyers_game(policy)
         await game.play()
     finally:
         policy.close()
-    assert [json.loads(call["reply"]) for call in seat.calls] == [WALK]
+    assert [json.loads(call["reply"]) for call in calls] == [WALK]

@@ -17,8 +17,9 @@ from graph_agent.analysis.adjustment.features import Features, deal_features
 from graph_agent.analysis.adjustment.regression import LinearModel, RidgeFit, Vector
 from graph_agent.analysis.summary import add_adjusted
 from graph_agent.analysis.types import EvalSummary
-from graph_agent.evaluation.plan import Plan, ScenarioResult
-from graph_agent.evaluation.scenarios import draw_scenario
+from graph_agent.evaluation.draws import draw_game
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
 
 FITTED_DEALS = 200
@@ -37,13 +38,13 @@ def obstacle(games: int, round_robin: bool, has_rival: bool, imported: bool = Fa
     return f"it takes --games {FEWEST_FOR_INTERVAL} or more" if games < FEWEST_FOR_INTERVAL else None
 
 
-def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[ScenarioResult], progress: Progress) -> None:
+def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[PlayedDraw], progress: Progress) -> None:
     """Give a summary its `adjusted` figures. `results` are those that it sums up, in the plan's order."""
     adjusters = {family: FamilyAdjuster(plan, family) for family in plan.families}
     deals = sum(figures["deals"] for figures in summary["policies"][0]["families"].values())
     progress.begin("Free deals for adjusting", deals * (1 + _fresh_for_each(plan)))
     for result in results:
-        adjusters[result.scenario.family].add(result)
+        adjusters[result.draw.family].add(result)
         progress.advance()
         progress.show_status()
     for adjuster in adjusters.values():
@@ -69,17 +70,17 @@ class FamilyAdjuster:
         """By policy, the deals in which it has a rated game."""
         self._errors, self._fresh = RunningMoments(self._width), RunningMoments(self._width)
 
-    def add(self, result: ScenarioResult) -> None:
+    def add(self, result: PlayedDraw) -> None:
         targets = [0.0] * self._width
-        for row in result.rows:
+        for row in result.scores:
             if row.percentile is not None:
                 targets[2 * row.policy] += row.percentile
                 targets[2 * row.policy + 1] += 1
         self._rated.update(policy for policy, games in enumerate(targets[1::2]) if games)
-        self._seats[result.scenario.player] += 1
-        features = deal_features(result.scenario, self._field)
+        self._seats[result.draw.scenario.player] += 1
+        features = deal_features(result.draw, self._field)
         if len(self._first) < FITTED_DEALS:
-            self._first.append((result.scenario.player, features, targets))
+            self._first.append((result.draw.scenario.player, features, targets))
         else:
             self._add_error(targets, self._fit()[1].predict(features))
 
@@ -90,8 +91,8 @@ class FamilyAdjuster:
             left_out = [at for at, (player, _, _) in enumerate(self._first) if player == seat]
             model = self._fit()[0].model(left_out, deals - len(left_out))
             for number in islice(numbers, deals * self._fresh_for_each):
-                scenario = draw_scenario(plan.seed, self._family, number, plan.settings, [seat], plan.opponent_kind)
-                self._fresh.add(self._trusted(model.predict(deal_features(scenario, self._field))))
+                draw = draw_game(plan.seed, self._family, number, plan.settings, [seat], plan.opponent_kind)
+                self._fresh.add(self._trusted(model.predict(deal_features(draw, self._field))))
                 progress.advance()
                 progress.show_status()
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Hashable
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import FAMILIES, OTHER, Match
+from glee_mcp.games import FAMILIES, OTHER
 from graph_agent.analysis.adjustment.references import REFERENCES
-from graph_agent.evaluation.scenarios import Scenario
+from graph_agent.evaluation.draws import Draw
 
 Features = dict[Hashable, float]
 """A missing feature is 0. The larger a feature's scale, the less the regression shrinks its coefficient."""
@@ -15,16 +15,18 @@ SEAT_SCALE, LABEL_SCALE = 0.07, 0.03
 """Small, since the references already tell most of what the labels do. Their percentiles together have the scale 1."""
 
 
-def deal_features(scenario: Scenario, field: Field) -> Features:
-    """The references share out the scenario's conditions, so that more conditions take no more time."""
+def deal_features(draw: Draw, field: Field) -> Features:
+    """The references share out the draw's conditions, so that more conditions take no more time."""
+    scenario = draw.scenario
     family, me = scenario.family, scenario.player
+    assert scenario.opponent_seed is not None
     opponent = field.opponent(family, OTHER[me], scenario.config, scenario.opponent_seed, scenario.opponent_kind)
-    references, configs = REFERENCES.get(family, {}).get(me, ()), scenario.conditions or [scenario.config]
+    references = REFERENCES.get(family, {}).get(me, ())
     percentiles: Features = {}
     for place, reference in enumerate(references):
-        config = configs[place * len(configs) // len(references)]
-        payoffs = reference.payoffs(Match.start(family, config, scenario.chance_seed), opponent)
-        ranks = {payoff: field.percentile(family, config, me, round(payoff, 2)) for payoff in set(payoffs)}
+        condition = draw.conditions[place * len(draw.conditions) // len(references)]
+        payoffs = reference.payoffs(condition.start(), opponent)
+        ranks = {payoff: field.percentile(family, condition.config, me, round(payoff, 2)) for payoff in set(payoffs)}
         percentiles |= {(reference, player): ranks[payoff] for player, payoff in enumerate(payoffs)}
     root, measures = math.sqrt(len(percentiles)), FAMILIES[family]
     labels = measures.labels(scenario.config) | measures.own_labels(scenario.config, me)

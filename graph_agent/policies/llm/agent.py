@@ -176,9 +176,11 @@ class LangChainNegotiationAgent(Policy):
         return cast(Action, run_blocking(self._take_turn(game)).action)
 
     async def _take_turn(self, game: PendingGame) -> Decision:
-        runner = PolicyRunner(self, attempts=1 if is_unassisted(game) else 2, has_stand_in=True)
-        deadline = now() + STRATEGY_SHARE * self._turn_seconds
-        decision, fault, _ = (await runner.take_turn(game, lambda: copy.deepcopy(game), deadline=deadline))[-1]
+        runner, deadline = PolicyRunner(self), now() + STRATEGY_SHARE * self._turn_seconds
+        if is_unassisted(game):
+            decision, fault, _ = await runner.attempt(game, copy.deepcopy(game), deadline=deadline)
+        else:
+            decision, fault, _ = (await runner.attempt_and_repair(game, deadline))[-1]
         if fault is None:
             return decision
         if is_unassisted(game):  # inside a user's function, under `eval`

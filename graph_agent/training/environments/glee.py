@@ -22,9 +22,9 @@ from glee_mcp.games import (
     situation,
 )
 from glee_mcp.text import one_line
-from graph_agent.analysis.worst_games import replay_of
+from graph_agent.analysis.worst_games import told
+from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.game import Seat, SimulatedGame
-from graph_agent.evaluation.scenarios import draw_scenario
 from graph_agent.models.chat import Chat
 from graph_agent.models.errors import PolicyError
 from graph_agent.models.responses import Reply
@@ -241,10 +241,11 @@ def _new_game(task: Json, runner: PolicyRunner | None) -> SimulatedGame:
             'Start a new one in another "run_dir", with the old policies.json as its "policies".'
         )
     seat = PLAYERS[FAMILIES[task["family"]].roles.index(task["role"])]
-    scenario = draw_scenario(task["seed"], task["family"], task["number"])._replace(player=seat)
+    draw = draw_game(task["seed"], task["family"], task["number"])
+    scenario = draw.scenario._replace(player=seat)
     if runner is None:
         return SimulatedGame(scenario, FIELDS[FIELD], stepped=(seat,))
-    return SimulatedGame(scenario, FIELDS[FIELD], Seat(seat, scenario.game_id("train"), runner))
+    return SimulatedGame(scenario, FIELDS[FIELD], Seat(seat, draw.game_id("train"), runner))
 
 
 def _rank(game: SimulatedGame) -> float:
@@ -257,6 +258,6 @@ def _review(game: SimulatedGame) -> Json:
     return {
         "rules": game.match.family.rules,
         "opponent": game.opponent and game.opponent.name,
-        **replay_of(game.match, game.scenario.player, game.opponent),
+        **told(game.record(), game.scenario.player, game.field),
         "payoff": game.match.payoff(game.scenario.player),
     }

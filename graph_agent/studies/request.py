@@ -1,0 +1,107 @@
+"""What a caller asks of `evaluate`, checked as far as that goes before any policy is loaded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, cast
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import GameSettings, chosen_families
+from glee_mcp.settings import Settings
+from glee_mcp.statistics import FEWEST_FOR_INTERVAL
+from graph_agent.analysis.adjustment.adjuster import obstacle
+from graph_agent.analysis.groups import check_keys, split_keys
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families
+from graph_agent.models.usage import Spending
+from graph_agent.policies.base import ModelOptions
+from graph_agent.policies.loading import PolicySpec
+from graph_agent.report.gate import checked_conditions
+from graph_agent.runs.files import checked_output
+from graph_agent.runs.manifest import refuse_run_file
+from graph_agent.runs.writer import RunWriter
+from graph_agent.studies.options import EvalOptions, check_options
+
+
+@dataclass(frozen=True)
+class Request:
+    """`plan` still lacks what depends on the loaded policies: its names, and its games if none were given."""
+
+    plan: Plan
+    policies: Sequence[PolicySpec]
+    rivals: Sequence[PolicySpec]
+    model: ModelOptions
+    spending: Spending
+    by: Sequence[str]
+    conditions: Sequence[str]
+    """Those of `--fail-if`."""
+    folder: RunWriter | None
+    csv: Path | None
+    report: Path | None
+
+    @classmethod
+    def checked(
+        cls, given: Sequence[PolicySpec | Sequence[PolicySpec]], options: EvalOptions, environment: Settings
+    ) -> Self:
+        check_options(options)
+        plan, rivals = _plan(options, environment)
+        check_keys(by := split_keys(options.get("by")), plan.families)
+        folder = None if (out := options.get("out")) is None else RunWriter(out, by)
+        csv, report = _files(options, folder.path if folder else None)
+        policies = [
+            spec
+            for each in given
+            for spec in (each if isinstance(each, Sequence) and not isinstance(each, str) else [each])
+        ]
+        if not policies:
+            raise UsageError("Name at least one policy, such as advisor or my_agent.py.")
+        if plan.round_robin and len(policies) < 2:
+            raise UsageError("--round-robin plays policies against each other. Name at least two.")
+        why = obstacle(plan.games or FEWEST_FOR_INTERVAL, plan.round_robin, plan.has_rival)
+        if why and options.get("adjust"):
+            raise UsageError(f"--adjust cannot apply: {why}. Change that, or leave out --adjust.")
+        model = ModelOptions(options.get("base_url"), options.get("temperature"), options.get("system_prompt"))
+        spending = Spending(options.get("max_cost"), options.get("token_budget"))
+        conditions = checked_conditions(options.get("fail_if"), len(policies))
+        return cls(plan, policies, rivals, model, spending, by, conditions, folder, csv, report)
+
+
+def _plan(options: EvalOptions, environment: Settings) -> tuple[Plan, list[PolicySpec]]:
+    """And the policy that is the opponent, if one is."""
+    house, role, seed = chosen_field(options.get("field") or "house"), options.get("role"), options.get("seed")
+    opponent = None if options.get("opponent") == house.name else options.get("opponent")
+    if options.get("round_robin") and (role is not None or opponent is not None):
+        raise UsageError("--round-robin plays both seats against every rival. Leave out --role and --opponent.")
+    role = None if role is None else str(role).strip().lower()
+    kind = str(opponent).strip().lower() if is_opponent_kind(opponent) else None
+    rivals = [cast(PolicySpec, opponent)] if opponent is not None and kind is None else []
+    named = options.get("families")
+    families = tuple(playable_families(chosen_families(named), bool(named), house, role, kind))
+    plan = Plan(
+        names=(),
+        families=families,
+        games=options.get("games") or 0,
+        field=house.name,
+        field_version=house.version,
+        round_robin=bool(options.get("round_robin")),
+        seed=(environment.seed or 0) if seed is None else seed,
+        turn_seconds=environment.turn_seconds,
+        settings=GameSettings.checked(options.get("settings"), families, several=True),
+        role=role,
+        opponent_kind=kind,
+        has_rival=bool(rivals),
+        unassisted=bool(options.get("unassisted")),
+    )
+    return plan, rivals
+
+
+def _files(options: EvalOptions, out: Path | None) -> tuple[Path | None, Path | None]:
+    csv, report = (
+        checked_output("--csv", options.get("csv"), out),
+        checked_output("--report", options.get("report"), out),
+    )
+    refuse_run_file("--csv", csv, out)
+    refuse_run_file("--report", report, out)
+    if csv and csv == report:
+        raise UsageError("--csv and --report name the same file. Give each its own.")
+    return csv, report
