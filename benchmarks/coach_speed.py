@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 
 from glee_mcp.arena.levels import FIELD, OpponentChoice
-from glee_mcp.coach.progress import Progress, trend_in_words
+from glee_mcp.coach.progress import OwnGames, trend_in_words
 from glee_mcp.coach.review import coach
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, GameRead, GameSettings, Json, Match, Player
 from glee_mcp.journal.writer import Attribution, FinishedRecord, Journal, RecordedTurn
@@ -62,7 +62,7 @@ def main() -> None:
                     journal.moved(game_id, round_number, turn.action or {}, Attribution(by))
                 journal.finished({**game, "game_id": game_id}, result)
                 journal.reviewed(game_id, {"percentile": 0.5, "mistake": None})
-            cost = milliseconds(lambda: Progress(journal).summary())
+            cost = milliseconds(lambda: OwnGames(journal).summary())
             print(f"The summary of {journal.count_finished()} games, the newest 5000 by {by}: {cost:.0f} ms")
 
     rng, record = random.Random(1), FinishedRecord("g", "bargaining", "player_1", 0, "", 0, 0, False, None, {})

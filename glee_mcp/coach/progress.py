@@ -23,7 +23,7 @@ LEAST_FOR_FAMILY = 5
 _NOT_AVERAGED = "A game is in no average if you chose its opponent, had played it before, or got no percentile."
 
 
-class Progress:
+class OwnGames:
     """A seat's own games, newest first, and what they show."""
 
     def __init__(self, journal: Journal) -> None:

@@ -26,6 +26,7 @@ from glee_mcp.games.replies import Inherited as Inherited
 from glee_mcp.games.replies import LobbyReply as LobbyReply
 from glee_mcp.games.replies import PastGamesReply as PastGamesReply
 from glee_mcp.games.replies import StatsReply as StatsReply
+from glee_mcp.games.rules import AmountName as AmountName
 from glee_mcp.games.sampling import random_move as random_move
 from glee_mcp.games.scoring import game_percentile as game_percentile
 from glee_mcp.games.scoring import game_rating as game_rating
@@ -33,6 +34,7 @@ from glee_mcp.games.settings import GameSettings as GameSettings
 from glee_mcp.games.settings import GivenSettings as GivenSettings
 from glee_mcp.games.settings import setting_keys as setting_keys
 from glee_mcp.games.settings import settings_of as settings_of
+from glee_mcp.games.state import State as State
 from glee_mcp.games.turn import ending as ending
 from glee_mcp.games.turn import expects as expects
 from glee_mcp.games.turn import family_of as family_of

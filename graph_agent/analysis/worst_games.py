@@ -37,7 +37,7 @@ def told(record: GameRecord, me: Player, house: Field | None) -> ToldGame:
         character = house.opponent(*seat, scenario.opponent_seed, scenario.opponent_kind).character
     steps = [ToldMove(round=move.round, role=family.role(move.player), move=move.action) for move in moves]
     for step, move in zip(steps, moves, strict=True):
-        if move.quality and move.player == "player_1":
+        if move.quality and move.player == "player_1" and move is not moves[-1]:  # only of a round that was played out
             step["quality"] = move.quality
     assert result
     return {"character": character, "moves": steps, "ending": ending(family.name, me, result), "hidden": hidden}

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from glee_mcp.coach.progress import Progress
+from glee_mcp.coach.progress import OwnGames
 from glee_mcp.journal.writer import MIGRATIONS, Attribution, Journal
 from tests.advisor.playing import bargaining, turn
 from tests.server.test_tools import chat
@@ -30,21 +30,21 @@ def record(journal, percentiles, by="host", family="bargaining", mistake=None):
 
 
 def test_a_trend_is_claimed_only_from_enough_games_and_beyond_luck(journal):
-    assert "too few to tell" in Progress(journal).summary()
+    assert "too few to tell" in OwnGames(journal).summary()
     record(journal, [0.1, 0.2, 0.1, 0.9, 0.8, 0.9])
-    assert "too few to tell" in Progress(journal).summary()
+    assert "too few to tell" in OwnGames(journal).summary()
     record(journal, [0.2, 0.9, 0.1, 0.7])
-    assert "no clear change" in Progress(journal).summary()
+    assert "no clear change" in OwnGames(journal).summary()
     record(journal, [0.9] * 10, by="rule")
-    assert "You are getting better" in Progress(journal).summary()
+    assert "You are getting better" in OwnGames(journal).summary()
     record(journal, [0.05] * 20)
-    assert "You are doing worse" in Progress(journal).summary()
+    assert "You are doing worse" in OwnGames(journal).summary()
 
 
 def test_changing_to_an_easier_family_is_no_trend(journal):
     record(journal, [0.2] * 10)
     record(journal, [0.9] * 10, family="negotiation")
-    summary = Progress(journal).summary()
+    summary = OwnGames(journal).summary()
     assert "no clear change" in summary and "lowest average is in bargaining: percentile 20" in summary
 
 
@@ -52,9 +52,9 @@ def test_changing_to_an_easier_family_is_no_trend(journal):
 def test_games_that_others_played_move_no_trend(journal, by):
     rng = random.Random(1)
     record(journal, [rng.uniform(0.2, 0.4) for _ in range(30)])
-    before = Progress(journal)
+    before = OwnGames(journal)
     record(journal, [0.99] * 30, by=by)
-    after = Progress(journal)
+    after = OwnGames(journal)
     assert after.rated_trend("bargaining") == before.rated_trend("bargaining") is not None
     assert after.summary().startswith(before.summary()) and "leaves out 30 games" in after.summary()
 
@@ -62,7 +62,7 @@ def test_games_that_others_played_move_no_trend(journal, by):
 def test_the_commonest_mistake_comes_with_a_drill(journal):
     for mistake in ("held_out", "held_out", None, "gave_up"):
         record(journal, [0.3], mistake=mistake)
-    progress = Progress(journal)
+    progress = OwnGames(journal)
     assert "is turning down a good offer, in 2 of your last 4 games" in progress.summary()
     assert progress.drill()["role"] == "alice"
 
@@ -116,7 +116,7 @@ def test_the_first_releases_journal_is_migrated_and_its_own_games_are_coached(ho
     with closing(sqlite3.connect(home / "journal.db")) as db, db:
         db.execute("UPDATE turns SET chosen_by = 'host' WHERE chosen_by IS NOT NULL")
     with closing(Journal(home, "local", "ada")) as journal:
-        summary = Progress(journal).summary()
+        summary = OwnGames(journal).summary()
         assert "5 games on your own" in summary and "no costly mistake" in summary
         assert all("account" in game.review for game in journal.own_games(5))
         assert journal.telling("messages") and not journal.telling("messages")

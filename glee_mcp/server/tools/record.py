@@ -21,9 +21,9 @@ def add_tools(server: "GleeServer") -> None:
         reply: Json = {**await player.stats(), "platform": player.settings.platform}
         reply["recent"] = await player.ask_if_possible(player.connection.recent_form)
         if not player.unattended:
-            from glee_mcp.coach.progress import Progress
+            from glee_mcp.coach.progress import OwnGames
 
-            progress = Progress(player.tracker.journal)
+            progress = OwnGames(player.tracker.journal)
             drill = progress.drill()
             reply = {"summary": progress.summary(), "records": progress.records() or None, **reply}
             reply |= {"drill": drill, "retry": drill}
