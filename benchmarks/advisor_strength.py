@@ -1,4 +1,4 @@
-"""Rate the advisor, or a player to compare it with: `python -m benchmarks.advisor_strength --games 3000`.
+"""Rate the advisor: `python -m benchmarks.advisor_strength --games 3000`.
 
 The deals are those of `glee-agent eval` with the same seed. Beside each rating it prints the weakest role, horizon or
 information setting, and with --chances how far the advisor's stated chances were from what happened.
@@ -7,29 +7,23 @@ information setting, and with --chances how far the advisor's stated chances wer
 import argparse
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from statistics import fmean, stdev
 
-from benchmarks.advisor_players import clairvoyant, naive, theory
 from glee_mcp.advisor import advise, strategy
 from glee_mcp.arena.house import FIELDS, Field, game_rating
 from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match, Scenario
 from graph_agent.evaluation.draws import draw_game
 from scripts.fit_advisor.rivals import randomised_field
 
-PLAYERS = {"advisor": strategy, "naive": naive, "theory": theory}
 UNFITTED_SEED = 999
 Calls = list[tuple[float, bool]]
 """Stated chances, each with whether the answer was yes."""
 
 
-def play(field: Field, dealt: Scenario, player: str, calls: Calls | None) -> float:
+def play(field: Field, dealt: Scenario, calls: Calls | None) -> float:
     family, me = dealt.family, dealt.player
     match = Match.start(family, dealt.config, dealt.chance_seed)
     opponent = field.opponent(family, OTHER[me], dealt.config, dealt.opponent_seed)
-    rank = partial(field.percentile, family, dealt.config, me)
-    if player == "clairvoyant":
-        return game_rating(rank(clairvoyant(match, me, opponent, rank)))
     chance = None
     while not match.over:
         view = match.view(match.on_turn)
@@ -40,12 +34,12 @@ def play(field: Field, dealt: Scenario, player: str, calls: Calls | None) -> flo
                 calls.append((chance, answer["decision"] in ("accept", "AcceptOffer", "yes")))
             chance = None
         elif calls is None:
-            match.play(PLAYERS[player](game))
+            match.play(strategy(game))
         else:
             advice = advise(game)
             chance = advice.get("chance")
             match.play(advice["move"])
-    return game_rating(rank(match.payoff(me)))
+    return game_rating(field.percentile(family, dealt.config, me, match.payoff(me)))
 
 
 def settings_of(dealt: Scenario) -> list[str]:
@@ -74,38 +68,34 @@ def print_calibration(name: str, calls: Calls) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("players", nargs="*", default=["advisor"], help=f"of {', '.join(PLAYERS)} and clairvoyant")
     parser.add_argument("--field", choices=[*FIELDS, "rivals"], default="house")
     parser.add_argument("--family", action="append", choices=PLATFORM_FAMILIES)
     parser.add_argument("--games", type=int, default=1000, help="for each family")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--chances", action="store_true", help="check the advisor's stated chances")
     arguments = parser.parse_args()
-    if not {*arguments.players} <= {*PLAYERS, "clairvoyant"} or arguments.games < 100:
-        parser.error("name the players as in --help, and play at least 100 games")
-    if "clairvoyant" in arguments.players and arguments.field != "house":
-        parser.error("the clairvoyant can read only the house")
+    if arguments.games < 100:
+        parser.error("play at least 100 games")
     field = FIELDS.get(arguments.field) or randomised_field(UNFITTED_SEED, rival_share=1.0)
     print(
         f"{arguments.field} ({field.version}), {arguments.games} games a family, seed {arguments.seed}, 95% intervals"
     )
-    for player in arguments.players:
-        everything: Calls = []
-        for family in arguments.family or PLATFORM_FAMILIES:
-            calls: Calls | None = [] if arguments.chances and player == "advisor" else None
-            ratings, by_setting = [], defaultdict(list)
-            for number in range(arguments.games):
-                dealt = draw_game(arguments.seed, family, number).scenario
-                ratings.append(play(field, dealt, player, calls))
-                for setting in settings_of(dealt):
-                    by_setting[setting].append(ratings[-1])
-            worst = min((each for each in by_setting if len(by_setting[each]) > 1), key=lambda s: fmean(by_setting[s]))
-            print(f"{player} {family}: {interval(ratings)}; weakest {worst}: {interval(by_setting[worst])}", flush=True)
-            if calls:
-                print_calibration(family, calls)
-                everything += calls
-        if everything:
-            print_calibration("all", everything)
+    everything: Calls = []
+    for family in arguments.family or PLATFORM_FAMILIES:
+        calls: Calls | None = [] if arguments.chances else None
+        ratings, by_setting = [], defaultdict(list)
+        for number in range(arguments.games):
+            dealt = draw_game(arguments.seed, family, number).scenario
+            ratings.append(play(field, dealt, calls))
+            for setting in settings_of(dealt):
+                by_setting[setting].append(ratings[-1])
+        worst = min((each for each in by_setting if len(by_setting[each]) > 1), key=lambda s: fmean(by_setting[s]))
+        print(f"{family}: {interval(ratings)}; weakest {worst}: {interval(by_setting[worst])}", flush=True)
+        if calls:
+            print_calibration(family, calls)
+            everything += calls
+    if everything:
+        print_calibration("all", everything)
 
 
 if __name__ == "__main__":

@@ -39,13 +39,11 @@ def paper_args(family, config):
     return args
 
 
-def paper_moves(match, padding=""):
-    """The `game.csv` of one of our finished games, with `padding` after each message."""
+def paper_moves(match):
+    """The `game.csv` of one of our finished games."""
     state, rows = match.state, []
     for at, player, move, *_ in FAMILIES[match.family.name].moves(state):
         move, who = dict(move), {"player": NAMES[player], "round": at}
-        if "message" in move:
-            move["message"] += padding
         if match.family.name == "persuasion" and player == "player_1":
             quality = state["history"][at - 1]["quality"]
             worth = state["v" if quality == "high" else "u"]

@@ -1,4 +1,4 @@
-"""The house's bargainers. Every number is a share of the pot, fitted by benchmarks/field_calibration.py."""
+"""The house's bargainers. Every number is a share of the pot, fitted to live play."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The house's negotiators, fitted by benchmarks/field_calibration.py.
+"""The house's negotiators, fitted to live play.
 
 With both values visible they think in claims, which are shares of the surplus. With the other's value hidden they
 think in margins over their own value, in units of the game's scale.

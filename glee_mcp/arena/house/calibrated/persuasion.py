@@ -1,4 +1,4 @@
-"""The house's sellers and buyers, fitted by benchmarks/field_calibration.py."""
+"""The house's sellers and buyers, fitted to live play."""
 
 from abc import abstractmethod
 from typing import NamedTuple
