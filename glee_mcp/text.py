@@ -15,6 +15,7 @@ SHORTEST_KEY = 8
 _ENCODINGS = ["ascii", "cp1252", "utf-8", "utf-8-sig", *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "le", "be"))]
 _KEY_NAME = re.compile(r"(?:KEY|SECRET|TOKEN|PASSWORD)(?:_?\d+|_ID)?$", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|glee_(?=\w{20})|Bearer )[\w*.-]{6,}")
+_ACTIVE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 known_keys: set[str] = set()
 
 
@@ -37,6 +38,11 @@ def one_line(text: object, limit: int = 300) -> str:
     line = " ".join(str(text).split())
     line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line[: limit + 1])
     return line if len(line) <= limit else line[: limit - 3] + "..."
+
+
+def inert(text: str) -> str:
+    """With control characters, direction overrides and what XML cannot hold spelled out, as the pages show them."""
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def letters(name: str) -> str:

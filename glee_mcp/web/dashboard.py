@@ -19,6 +19,7 @@ from glee_mcp.games import GameView, Json
 from glee_mcp.listening import server_config
 from glee_mcp.settings import is_live
 from glee_mcp.statistics import Mean
+from glee_mcp.web.curves import curves
 from glee_mcp.web.game_view import describe_game, role_of
 from glee_mcp.web.responses import json_response, loopback_only, page_response
 
@@ -59,6 +60,7 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
             _number(name, query[name]) if query.get(name) else None for name in ("seat", "before", "compare")
         )
         found = _worded(reader.overview(seat, only, before, query.get("sort")))
+        found["curves"] = curves(found, by_date=query.get("axis") == "time")
         if other is not None:
             found["compared"] = _worded(reader.overview(other, {}, None, None))
             found["results"] = [row | {"gap": _gap(row, found["compared"]["results"])} for row in found["results"]]

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from glee_mcp.games import FAMILIES
 
-_SHARED = ("base.css", "game_view.css", "dom.js", "chart.js", "game_view.js")
+_SHARED = ("base.css", "game_view.css", "dom.js", "game_view.js")
 _SITE = (*_SHARED, "site.css", "site.js", "table.js")
 _BOARD = (*_SHARED, "board.css", "amounts.js", "controls.js", "board.js")
 _PARTS = {
     "board": (*_BOARD, "host.js", "chat_seat.js", "chat.js"),
     "seat": (*_BOARD, "seat.css", "seat_lobby.js", "seat.js"),
     "dashboard": (*_SITE, "comparison.js", "dashboard.js"),
-    "arena": (*_SITE, "exercise.css", "exercise.js", "arena.js"),
+    "arena": (*_SITE, "exercise.js", "arena.js"),
 }
 """A page's scripts are joined in this order into one module, so each sees the names of those before it."""
 

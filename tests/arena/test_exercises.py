@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from statistics import fmean
 
 import pytest
@@ -11,8 +12,10 @@ from glee_mcp.arena.classes.exercises import open_exercise
 from glee_mcp.arena.classes.standings import standings
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.errors import UsageError
+from glee_mcp.figures import as_svg
 from glee_mcp.games import FAMILIES, GameSettings
 from tests.arena.driving import any_move
+from tests.figures import dots_of, words_of
 
 SPLIT = "money_to_divide=100, delta_1=0.9, delta_2=0.9, max_rounds=12, complete_information=true"
 
@@ -173,7 +176,7 @@ async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exerci
         assert sum(picture["games"] for picture in shown["pictures"]) == count
         await split(agents, gain)
     [picture] = (await stage.visitor.get("/arena/overview"))["exercise"]["pictures"]
-    assert picture["dots"] == [[1, 0.5, 0, 1], [1, 0.6, 0, 2]]
+    assert dots_of(picture["figure"]) == ["Accepted: 1 at 50%. Round: 1", "Accepted: 2 at 60%. Round: 1"]
     assert "37.8%" in picture["theory"]
 
 
@@ -187,8 +190,12 @@ async def test_every_family_has_a_picture_and_says_where_its_games_differ(exerci
         while games := await ann.pending():
             await ann.move(games[0]["game_id"], any_move(games[0]))
     [picture] = (await stage.visitor.get("/arena/overview"))["exercise"]["pictures"]
-    assert sum(dot[3] for dot in picture["dots"]) == picture["offers"] > 0
-    assert bool(picture["lines"]) == (family == "first-price-auction")
+    figure, markup = picture["figure"], as_svg(picture["figure"])
+    drawn = [dot.split(": ")[1].split()[0] for dot in dots_of(figure)] + re.findall(
+        r"(\d+) \w+ beyond", words_of(figure)
+    )
+    assert sum(map(int, drawn)) == int(re.search(r"6 games, (\d+) ", markup)[1]) > 0
+    assert ("<polyline" in markup) == (family == "first-price-auction")
     assert ("These games differ in" in picture["theory"]) == (family in ("bargaining", "negotiation", "persuasion"))
 
 

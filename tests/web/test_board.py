@@ -91,7 +91,7 @@ async def test_the_board_keeps_up_with_the_model_and_keeps_what_is_being_typed()
         await client.call_tool("move", {"game_id": game_id, "round": 1, "alice_gain": 10000})
         await expect(board.get_by_text("Accepting pays you")).to_be_visible()
         await expect(board.get_by_text("The game moved on")).to_contain_text("Alice proposes $10,000 for Alice")
-        await expect(board.locator(".chart circle")).to_have_count(2)
+        await expect(board.locator(".chart circle[data-step]")).to_have_count(2)
         await page.evaluate("bridge.setHostContext({theme: 'light'})")
         await expect(board.locator("html")).to_have_attribute("data-theme", "light")
         assert await barriers(board) == []

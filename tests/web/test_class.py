@@ -53,9 +53,9 @@ async def test_a_teacher_gets_from_a_roster_to_marks_and_a_picture(tmp_path):
             assert ann.url.removeprefix(url) in MANUAL
             picture = ann.get_by_role("figure")
             await expect(picture).to_contain_text("1 game, 1 offer, 1 accepted")
-            await expect(picture).to_contain_text("Alice asks for 24.7% of the pot")
+            await expect(ann.get_by_text("Alice asks for 24.7% of the pot")).to_be_visible()
             await expect(picture).to_contain_text("the pot is $100, Alice's inflation is 10%")
-            await expect(picture.locator("circle")).to_have_text("Accepted: 1 at 60%. Round: 1")
+            await expect(picture.locator("circle > title")).to_have_text("Accepted: 1 at 60%. Round: 1")
             await expect(ann.get_by_label("Exercise", exact=True)).to_have_text(label)
             assert await barriers(ann) == []
     marks = {row["name"]: (row["games"], bool(row["mark"])) for row in csv.DictReader(run(STANDINGS))}

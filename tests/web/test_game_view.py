@@ -9,6 +9,7 @@ from glee_mcp.games import FAMILIES, PLAYERS, Match
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.web.controls import controls
 from glee_mcp.web.game_view import describe_game
+from tests.figures import dots_of, words_of
 from tests.web.journals import journal_of, record
 
 BARGAINING = {"money_to_divide": 100, "delta_1": 0.9, "delta_2": 0.8, "horizon_known": False}
@@ -32,11 +33,9 @@ def test_the_chart_has_our_part_of_each_offer_and_a_hidden_rate_stays_hidden():
     match.play({"decision": "reject"})
     match.play({"alice_gain": 45, "bob_gain": 55})
     game = match.pending("g")
-    assert [move["points"] for move in describe_game(game)["moves"]] == [
-        [("player_1", 1, 70)],
-        [],
-        [("player_2", 2, 45)],
-    ]
+    figure = describe_game(game)["figure"]
+    assert dots_of(figure) == ["Alice (you): $70 in round 1", "Bob: $45 in round 2"]
+    assert words_of(figure).startswith("Bargaining, round by round")
     assert ("Bob's inflation", None) in describe_game(game)["facts"]
 
 

@@ -12,6 +12,7 @@ from glee_mcp.listening import listen, url_of
 from glee_mcp.settings import RateLimit
 from glee_mcp.web.dashboard import serving
 from tests.arena.serving import served_arena
+from tests.figures import parts_of, words_of
 from tests.web.browsing import PHONE, barriers, browser_page, expect, stays_text
 from tests.web.journals import HOSTILE, MARKUP, journal_of, record
 
@@ -71,6 +72,10 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await stays_text(page, page.locator(".flights bdi"))
             await stays_text(page, page.locator("td bdi").first)
             assert await barriers(page) == []
+            async with page.expect_download() as saving:
+                await page.get_by_text("Save as SVG").first.click()
+            saved = (await (await saving.value).path()).read_text(encoding="utf-8")
+            assert words_of(saved).startswith(f"{MARKUP}: rating Bargaining") and len(parts_of(saved, "polyline")) == 3
 
             await page.get_by_role("link", name="Percentile").last.click()
             await expect(page.locator("[aria-sort=descending]")).to_have_text("Percentile")
@@ -82,8 +87,11 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await page.get_by_label("Family").select_option("persuasion")
             await expect(games).to_have_count(8)
             await page.get_by_label("Horizontal axis").select_option("time")
+            await expect(page.get_by_role("figure").first).to_contain_text("Date")
             await page.emulate_media(color_scheme="dark")
             await page.set_viewport_size(PHONE)
+            await page.get_by_role("navigation").get_by_role("button", name="Finished games").click()
+            await expect(games.first).to_be_in_viewport()
             assert await barriers(page) == []
 
             await expect(page.get_by_role("link", name="Percentile").last).to_be_visible()
@@ -110,6 +118,8 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await expect(page.get_by_role("group", name="Results side by side")).to_contain_text(
                 "\u221256too few games"
             )
+            await page.get_by_role("button", name="Side by side").click()
+            await expect(page.get_by_text("too few games")).to_be_in_viewport(ratio=1)
             assert await barriers(page) == []
             for bad in ("game=999", "seat=7", "before=x"):
                 await page.goto(f"{url_of(listener)}/#{bad}")
@@ -155,6 +165,9 @@ async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one
             assert await barriers(page) == [] and running not in await page.content()
             await page.get_by_role("link", name="Ultimatum").last.press("Enter")
             await stays_text(page, page.locator("blockquote"))
+            await expect(page.locator("circle[data-step]")).to_have_count(1)
+            await page.get_by_role("slider").press("Home")
+            await expect(page.locator("circle[data-step]")).to_have_count(0)
             await expect(page.locator(".payoffs")).to_contain_text(MARKUP)
             assert await page.get_by_text("hidden").count() == 0
             await page.goto(f"{arena.url}/#game={running}")

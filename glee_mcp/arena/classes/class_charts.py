@@ -1,13 +1,14 @@
 """An exercise's results for the arena's page: what was offered and taken in each family, beside theory."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from glee_mcp.arena.classes.offers_figure import offers_figure
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.stored_game import StoredGame
-from glee_mcp.games import FAMILIES, Json, settings_of
+from glee_mcp.games import FAMILIES, Json, counted, settings_of
 from glee_mcp.games.theory import Dot, Prediction
+from glee_mcp.web.game_view import titled
 
 MOST_GAMES = 500
 """An exercise's picture shows this many of its newest games, which take about 0.1 s to read."""
@@ -62,27 +63,7 @@ def _picture(family: str, games: Sequence[_ChartedGame]) -> Json:
         prediction = Prediction(words + "give the next exercise one value of each with --set.")
     fixed = {key: value for key, value in settings[0].items() if key not in varied}
     chart = FAMILIES[family].theory.chart([(game.config, game.dots) for game in games], fixed)
-    return chart._asdict() | {
-        "family": family,
-        "games": len(games),
-        "offers": len(chart.dots),
-        "taken": sum(dot.taken for dot in chart.dots),
-        "dots": _rates(chart.dots) if chart.shows_rates else _counted(chart.dots),
-        "fixed": fixed,
-        "settings": [FAMILIES[family].settings[key].told(value) for key, value in fixed.items()],
-        "theory": prediction.words,
-        "lines": prediction.lines if chart.fits_lines else (),
-    }
-
-
-def _counted(offers: Sequence[Dot]) -> list[list[float]]:
-    """Dots of [x, y, the index of their series, how many offers they stand for]."""
-    alike = Counter((offer.x, float(f"{offer.y:.4g}"), int(not offer.taken)) for offer in offers)
-    return [[*dot, count] for dot, count in sorted(alike.items())]
-
-
-def _rates(units: Sequence[Dot]) -> list[list[float]]:
-    bought = defaultdict(list)
-    for unit in units:
-        bought[unit.x, int(not unit.y)].append(unit.taken)
-    return [[x, round(sum(each) / len(each), 3), series, len(each)] for (x, series), each in sorted(bought.items())]
+    told = [FAMILIES[family].settings[key].told(value) for key, value in fixed.items()]
+    title = f"{titled(family)}: {counted(len(games), 'game')}"
+    figure = offers_figure(title, chart, prediction.lines if chart.fits_lines else (), told)
+    return {"family": family, "games": len(games), "theory": prediction.words, "figure": figure}

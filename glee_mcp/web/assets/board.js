@@ -13,7 +13,7 @@ class Board {
    */
   constructor(transport) {
     this.transport = transport;
-    this.view = new GamePanel(190);
+    this.view = new GamePanel();
     this.heading = h("div", { class: "row grow" }, h("h1", {}, "GLEE"));
     /** The heading's row, to which a transport may add controls of its own. */
     this.top = h("div", { class: "row" }, this.heading);

@@ -21,12 +21,12 @@ class Overview {
     this.compare = new UrlSelect("compare", "Compare with", []);
     this.menus = h("div", { class: "row menus", hidden: true }, this.seat.node, this.compare.node);
     this.newcomer = h("p", { class: "note", role: "status" });
-    this.compared = h("div", { class: "stack" });
+    this.compared = h("div", { class: "stack compared" });
     this.sideBySide = card("Side by side", null, this.compared);
     this.axis = new UrlSelect("axis", "Horizontal axis", []);
     this.filters = { family: new UrlSelect("family", "Family"), player: new UrlSelect("player", "Role") };
     this.filters.outcome = new UrlSelect("outcome", "Outcome");
-    [this.rating, this.form] = [new Chart(190), new Chart(190)];
+    this.curves = h("div", { class: "pair" });
     this.tiles = h("div", { class: "tiles" });
     this.flights = h("ul", { class: "flights" });
     [this.results, this.games] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
@@ -42,7 +42,7 @@ class Overview {
       this.sideBySide,
       this.tiles,
       card("Games in flight", null, this.flights),
-      card("Over time", this.axis.node, h("div", { class: "pair" }, this.rating.node, this.form.node)),
+      card("Over time", this.axis.node, this.curves),
       card("Results by family and role", null, this.results),
       card(
         "Finished games",
@@ -54,7 +54,7 @@ class Overview {
   }
 
   async load() {
-    const names = ["seat", "compare", "before", "sort", ...Object.keys(this.filters)];
+    const names = ["seat", "compare", "before", "sort", "axis", ...Object.keys(this.filters)];
     const query = Object.fromEntries(names.map((name) => [name, urlState().get(name)]));
     const data = await get("api/overview", query);
     for (const [asked, found] of [
@@ -75,7 +75,7 @@ class Overview {
     this.showTiles(data);
     this.showFlights(data);
     const { why_unranked: why } = data.seats.find(({ id }) => id === data.seat);
-    this.showCurves(data.families, why);
+    this.showCurves(data, why);
     this.showResults(data.results, why);
     this.showGames(data);
   }
@@ -150,35 +150,14 @@ class Overview {
     update(this.flights, open.map(flight), rest && h("li", { class: "soft" }, rest));
   }
 
-  showCurves(families, whyUnranked) {
+  showCurves({ families, curves }, whyUnranked) {
     this.axis.show([
       ["", "By games played"],
       ["time", "By date"],
     ]);
-    const dates = urlState().get("axis") === "time";
-    const lines = (part, scale) =>
-      families.map((each) => ({
-        name: titled(each.family),
-        hue: familyHue(each.family),
-        points: each[part].map(([games, time, value]) => [dates ? time : games, value * scale]),
-      }));
-    const shared = { dates, xName: "game", plain: true };
-    this.rating.show({
-      ...shared,
-      title: "Rating",
-      series: lines("ratings", 1),
-      empty: "No rated game yet.",
-      format: formatter({ maximumFractionDigits: 2 }),
-    });
-    this.form.show({
-      ...shared,
-      title: "Percentile, moving mean",
-      series: lines("form", 100),
-      ySpan: [0, 100],
-      guides: [["", 50]],
-      format: count,
-      empty: families.length ? `No percentile to show. ${whyUnranked}` : "No finished game yet.",
-    });
+    const unranked = families.length ? `No percentile to show. ${whyUnranked}` : "No finished game yet.";
+    const shown = (figure, instead) => (figure ? savable(figure) : h("p", { class: "soft" }, instead));
+    update(this.curves, shown(curves.rating, "No rated game yet."), shown(curves.form, unranked));
   }
 
   showResults(results, whyUnranked) {

@@ -11,8 +11,13 @@ function fill(node, attributes, children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** An element of a figure as glee_mcp.figures drew it, without the marks of a game's moves after `step`. */
+function drawn([tag, attributes, ...children], step = Infinity) {
+  if (attributes["data-step"] > step) return null;
+  const parts = children.map((child) => (Array.isArray(child) ? drawn(child, step) : child));
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, parts);
+}
 
 /** Somebody else's text: control characters are spelled out, and its direction does not leak into ours. */
 function untrusted(text) {
@@ -54,7 +59,6 @@ const NONE = "–";
 const numeric = (format) => (value) => (Number.isFinite(value) ? format(value) : NONE);
 const formatter = (options) => numeric(new Intl.NumberFormat("en-US", options).format);
 const count = formatter({ maximumFractionDigits: 0 });
-const brief = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 const dollars = formatter({ style: "currency", currency: "USD", trailingZeroDisplay: "stripIfInteger" });
 const money = (amount) => dollars(Math.abs(amount ?? NaN) < 0.005 ? 0 : amount);
 // A half goes to the even number, as in the sentences that Python writes beside it.

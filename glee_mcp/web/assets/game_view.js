@@ -1,7 +1,6 @@
 // One game (a `story`) as game_view.py describes it: its settings, chart and moves. The board and replays show this.
 
 const SEATS = ["player_1", "player_2"];
-const LEAST_ROUNDS_CHARTED = 4;
 
 /** "You" always has the first colour. */
 const seatHue = (story, player) => (SEATS.indexOf(player) + (story.players.player_2.you ? 1 : 0)) % 2;
@@ -39,12 +38,12 @@ function attribution({ by, reason, usage, seconds }, player) {
 }
 
 class GamePanel {
-  constructor(chartHeight) {
-    this.chart = new Chart(chartHeight);
+  constructor() {
+    this.chart = h("figure", { class: "chart" });
     this.facts = h("dl", { class: "facts" });
-    this.units = h("div", { class: "chart" });
+    this.units = h("div");
     this.moves = h("ol", { class: "moves", tabindex: 0, "aria-label": "Moves" });
-    const picture = h("div", { class: "stack" }, this.chart.node, this.units);
+    const picture = h("div", { class: "stack" }, this.chart, this.units);
     this.node = h("div", { class: "stack" }, this.facts, h("div", { class: "story" }, picture, this.moves));
   }
 
@@ -57,7 +56,8 @@ class GamePanel {
         h("div", {}, h("dt", {}, label), h("dd", { class: value == null && "soft" }, value ?? "hidden")),
       ),
     );
-    this.showChart(story, played);
+    this.chart.hidden = !story.figure;
+    update(this.chart, story.figure && drawn(story.figure, step));
     this.showUnits(story, step < story.moves.length ? played : null);
     update(
       this.moves,
@@ -68,26 +68,6 @@ class GamePanel {
     const shown = `${story.game_id} ${step}`;
     if (shown !== this.shown) this.moves.scrollTop = this.moves.scrollHeight;
     this.shown = shown;
-  }
-
-  showChart(story, played) {
-    const whole = story.moves.flatMap((move) => move.points);
-    const points = played.flatMap((move) => move.points);
-    this.chart.node.hidden = !whole.length;
-    this.chart.show({
-      title: `${story.chart.title}, by round`,
-      series: SEATS.map((player) => ({
-        name: story.players[player].role + (story.players[player].you ? " (you)" : ""),
-        hue: seatHue(story, player),
-        points: points.filter((point) => point[0] === player).map((point) => point.slice(1)),
-      })),
-      guides: story.chart.guides,
-      // The axes are those of the whole game, so that they stand still during a replay.
-      xSpan: [1, Math.min(story.rounds ?? Infinity, LEAST_ROUNDS_CHARTED), ...whole.map((point) => point[1])],
-      ySpan: [...story.chart.span, ...whole.map((point) => point[2])],
-      xName: "round",
-      exact: money,
-    });
   }
 
   showUnits(story, played) {

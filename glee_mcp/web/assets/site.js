@@ -45,6 +45,30 @@ function meter(share, hue = 0) {
 const card = (title, tools, ...content) =>
   h("section", { class: "card stack" }, h("div", { class: "row" }, h("h2", { class: "grow" }, title), tools), content);
 
+/** A link that saves a figure as a file. */
+function saveLink(figure) {
+  const markup = new XMLSerializer().serializeToString(drawn(figure));
+  const [href, title] = [`data:image/svg+xml,${encodeURIComponent(markup)}`, figure[1]["aria-label"]];
+  const download = `${title.toLowerCase().match(/[\p{L}\p{N}]+/gu).join("-")}.svg`;
+  return h("a", { class: "save soft", href, download, "aria-label": `Save as SVG: ${title}` }, "Save as SVG");
+}
+
+const savable = (figure) => h("figure", { class: "chart" }, drawn(figure), saveLink(figure));
+
+/** Buttons that lead to the cards in `node`, if they are many. A link would replace what the address holds. */
+function contents(node) {
+  const headings = () => [...node.querySelectorAll(".card h2")].filter((heading) => heading.checkVisibility());
+  const button = ({ textContent: title }) => {
+    function onclick() {
+      const heading = headings().find((each) => each.textContent === title);
+      heading.closest(".card").scrollIntoView();
+      Object.assign(heading, { tabIndex: -1 }).focus();
+    }
+    return h("button", { onclick, "data-key": title }, title);
+  };
+  return headings().length > 2 && headings().map(button);
+}
+
 /** A menu that sets `name` in the address. `resets` are the names that a new choice makes meaningless. */
 class UrlSelect {
   constructor(name, label, resets = ["before"]) {
@@ -67,10 +91,10 @@ class UrlSelect {
 
 class Replay {
   constructor() {
-    this.view = new GamePanel(260);
+    this.view = new GamePanel();
     this.title = h("h2", { tabindex: -1 });
     this.about = h("div", { class: "stack" });
-    this.review = h("p");
+    [this.review, this.save] = [h("p"), h("p")];
     this.place = h("span", { class: "soft" });
     this.back = h("a", {}, "All games");
     this.slider = h("input", { type: "range", class: "grow", "aria-label": "Move", oninput: () => this.go(0) });
@@ -96,6 +120,7 @@ class Replay {
       this.review,
       stepper,
       this.view.node,
+      this.save,
     );
   }
 
@@ -127,6 +152,7 @@ class Replay {
     const met = opponent?.character && `The opponent was "${opponent.name}": ${opponent.character}`;
     update(this.review, untrusted([met, revealed, account, costliest].filter(Boolean).join(" ")));
     this.review.hidden = !this.review.textContent;
+    update(this.save, story.figure && saveLink(story.figure));
     this.go(0);
   }
 
@@ -150,10 +176,11 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
   const start = h("a", {}, "GLEE ", h("span", {}, name));
   const title = h("h1", { class: "grow" }, start);
   const menus = h("div", {}, tools);
+  const parts = h("nav", { class: "row contents", "aria-label": "Contents" });
   replay.node.hidden = home.node.hidden = true;
   document.body.append(
     h("header", { class: "row" }, title, status, menus),
-    h("main", { class: "stack" }, problem, home.node, replay.node),
+    h("main", { class: "stack" }, problem, parts, home.node, replay.node),
   );
   let [timer, turn, shownGame, homeScroll] = [0, 0, null, 0];
 
@@ -177,6 +204,7 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       if (mine !== turn) return;
       const settle = switchTo(game);
       (game ? replay : home).show(data);
+      update(parts, contents(home.node));
       settle();
       update(problem);
       update(status, h("span", { class: "dot good" }, "Live"));
@@ -184,6 +212,7 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       if (mine !== turn) return;
       if (error instanceof BadAddress) {
         home.node.hidden = menus.hidden = replay.node.hidden = true;
+        update(parts);
         const back = game ? linkTo({ game: null }) : "#";
         update(problem, error.message.replace(/\.?$/, ". "), h("a", { href: back }, "Back to all games"));
       } else update(problem, error instanceof RequestRefused ? error.message : unreachable);
