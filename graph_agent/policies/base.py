@@ -9,6 +9,7 @@ from glee_mcp.games import PendingGame
 from graph_agent.models.calls import ModelCall
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.models.usage import Spending, Usage
+from graph_agent.policies.identity import Identity
 
 PolicyKind = Literal["built_in", "function", "async", "model"]
 """The advisor or `random`; a user's plain function; a user's async code; a language model."""
@@ -60,6 +61,10 @@ class Policy(ABC):
     kind: PolicyKind = "async"
     source: str | None = None
     """The file that defines it, if there is one."""
+    loaded_from: Identity | None = None
+    """Set when a user's code is loaded."""
+    learns = False
+    """Whether its games depend on each other: it has `on_game_end`, or a LangGraph store."""
     inline = False
     """Whether `decide` never waits, so that only a watcher outside its thread can stop its clock."""
     may_lose = False
@@ -96,6 +101,9 @@ class Policy(ABC):
     def describe(self) -> str | None:
         """Text that changes whenever its play does, and holds no key. None where a user's code has a say."""
         return None
+
+    def identity(self) -> Identity:
+        return self.loaded_from or Identity()
 
     def close(self) -> None:  # noqa: B027 (most policies hold nothing)
         """End the policy's process, if it has one. The next call starts another."""

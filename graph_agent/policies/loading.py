@@ -2,6 +2,7 @@
 
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionPolicy, RandomPolicy, Strategy
+from graph_agent.policies.identity import identity_of
 from graph_agent.policies.process import ProcessPolicy
 from graph_agent.policies.user_code import as_policy, import_policy, parse_name
 from graph_agent.policies.workers import Worker
@@ -21,8 +22,12 @@ def load_policy(
 
     With `in_process`, a file is imported here, and gets no process of its own. `seconds` limits the loading in one.
     """
+    if isinstance(spec, Policy):
+        return spec
     if not isinstance(spec, str):
-        return as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
+        policy = as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
+        policy.loaded_from = identity_of(spec)
+        return policy
     if not in_process and gets_process(spec):
         return ProcessPolicy(spec, seconds)
     if spec in _BUILT_IN:

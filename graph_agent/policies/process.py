@@ -42,7 +42,8 @@ class ProcessPolicy(Policy):
         self._usages: dict[int, Usage] = {}
         self._told: set[str] = set()
         host = ProcessHost(self, load_seconds)
-        self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts
+        self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts[:6]
+        self.learns, self.loaded_from = host.facts.learns, host.facts.identity
         self.worker = Worker(lambda: ProcessHost(self), host)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -109,6 +110,11 @@ class ProcessHost(WorkerHost):
             )
             if isinstance(answer, GleeError):
                 raise answer
+            if policy.loaded_from and (changes := answer.identity.changes_since(policy.loaded_from)):
+                raise GleeError(
+                    f"{policy.name} needs a new process, but {changes} since it began to play. "
+                    "Two versions never share a rating: undo the edit to go on, or start a new run."
+                )
         except BaseException:
             self.stop()
             self._inbox.close()

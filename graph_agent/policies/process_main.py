@@ -18,6 +18,7 @@ from glee_mcp.text import known_keys
 from graph_agent.plumbing.threads import background_loop, start_thread
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy, PolicyKind
+from graph_agent.policies.identity import Identity
 from graph_agent.policies.user_code import import_policy
 from graph_agent.policies.workers import Job, run_job
 
@@ -35,6 +36,8 @@ class PolicyFacts(NamedTuple):
     may_lose: bool
     repairs: bool
     assistance: str | None
+    learns: bool
+    identity: Identity
 
 
 def loaded_policy() -> Policy:
@@ -106,11 +109,12 @@ def main() -> None:
 
     known_keys.update(pickle.load(inbox))  # those of .env files too
     try:
-        _policy = import_policy(spec)
+        policy = _policy = import_policy(spec)
+        basics = policy.name, policy.kind, policy.source, policy.may_lose, policy.repairs, policy.assistance
+        send(PolicyFacts(*basics, policy.learns, policy.identity()))
     except GleeError as error:
         send(error)
         return
-    send(PolicyFacts(_policy.name, _policy.kind, _policy.source, _policy.may_lose, _policy.repairs, _policy.assistance))
     if os.isatty(2):
         _Output.on_first_use.append(ask_for_the_terminal)
     with suppress(EOFError):

@@ -20,6 +20,7 @@ from glee_mcp.text import one_line
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import FunctionPolicy
+from graph_agent.policies.identity import Identity, own_files
 
 
 class ImportName(NamedTuple):
@@ -77,6 +78,7 @@ def import_policy(spec: str) -> Policy:
     source, name, call = parts = parse_name(spec)
     arguments, keywords = _literal_arguments(spec, call or "()")
     _make_importable(Path.cwd())
+    before = set(sys.modules)
     try:
         with _sdk_held_back():
             module = import_file(Path(source)) if parts.is_file else importlib.import_module(source)
@@ -103,6 +105,8 @@ def import_policy(spec: str) -> Policy:
         raise UsageError(f"The policy {spec} failed to load: {cause_of(error)}. {fix}") from None
     policy = as_policy(found, f"{Path(source).name.removesuffix('.py')}:{name}{call}")
     policy.source = getattr(module, "__file__", None)
+    files = own_files([module.__name__, *sorted(sys.modules.keys() - before)])
+    policy.loaded_from = Identity(name + call, files)
     return policy
 
 

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from contextlib import suppress
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +13,10 @@ from glee_mcp.games import Json
 from glee_mcp.text import one_line, read_text, redact
 from graph_agent.evaluation.plan import Plan
 from graph_agent.policies.base import Policy
+from graph_agent.policies.functions import AdvisorPolicy
+from graph_agent.policies.identity import changed_files, file_digest
+from graph_agent.policies.loading import CommandLineName, gets_process
+from graph_agent.policies.user_code import parse_name
 
 FORMAT = 1
 MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"
@@ -36,25 +40,50 @@ class PolicyRecord:
     spec: str | None
     """What loads it, if it was given by name."""
     fingerprint: str | None
-    """The SHA-256 of its settings or else of the file that its `spec` names."""
-    temperature: float | None = None
+    """Equal only for the same program. None for a policy with no identity, such as a closure or an object."""
+    files: Mapping[str, str] | None = None
+    """By path, the SHA-256 of each of the user's own modules."""
+    model: Json | None = None
+    learns: bool = False
+    mark: str | None = None
+    """As in `Identity`."""
     edited: bool = False
-    """Whether its file changed before the run was resumed. Then it has no fingerprint."""
+    """Whether f5684ea resumed the run after the policy's file had changed."""
+
+    def __post_init__(self) -> None:
+        """A record of f5684ea has no `files`. The fingerprint of a user's code is then the digest of one file."""
+        if self.files is None and self.spec and self.fingerprint and gets_process(CommandLineName(self.spec)):
+            name = parse_name(self.spec)
+            path = name.source if name.is_file else f"{name.source.replace('.', '/')}.py"
+            object.__setattr__(self, "files", {path: self.fingerprint})
+            object.__setattr__(self, "fingerprint", None)
 
     @classmethod
     def of(cls, policy: Policy, spec: str | None) -> "PolicyRecord":
-        fingerprint = file_fingerprint(policy.source) if spec and policy.source else None
-        if settings := policy.describe():
-            fingerprint = hashlib.sha256(settings.encode(errors="backslashreplace")).hexdigest()
-        temperature = getattr(policy, "temperature", None) if settings else None
-        return cls(policy.kind, spec and redact(spec), fingerprint, temperature)
+        identity, text = policy.identity(), policy.describe()
+        if identity.entry:
+            text = json.dumps([*identity.program(), AdvisorPolicy().describe()], sort_keys=True)
+        fingerprint = text and hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+        here = f"{Path.cwd().resolve()}{os.sep}"
+        files = {Path(path.removeprefix(here)).as_posix(): digest for path, digest in identity.files.items()}
+        model = json.loads(redact(json.dumps(identity.model)))
+        return cls(policy.kind, spec and redact(spec), fingerprint, files, model, policy.learns, identity.mark)
 
+    def changes_since(self, earlier: "PolicyRecord") -> str | None:
+        """Why this policy cannot be the one that played `earlier`'s games, as far as that record tells."""
+        ours, theirs = self.files or {}, earlier.files or {}
+        if earlier.mark and earlier.mark != self.mark:
+            return "it is another object or function than the one that played (only a file.py:name has an identity)"
+        if not (earlier.fingerprint or earlier.mark):  # f5684ea knew one file at most
+            return None if {*theirs.values()} <= {*ours.values()} else changed_files(theirs, {})
+        if self.fingerprint == earlier.fingerprint and not changed_files(theirs, ours):
+            return None
+        return changed_files(theirs, ours) or "its arguments, its model's settings or the advisor's version changed"
 
-def file_fingerprint(name: str) -> str | None:
-    """None if the file cannot be read."""
-    with suppress(OSError):
-        return hashlib.sha256(Path(name).read_bytes()).hexdigest()
-    return None
+    def is_on_disk(self) -> bool:
+        """Whether its files are unchanged. That is known before it is loaded, which runs them."""
+        files = self.files or {}
+        return bool(files) and all(file_digest(Path(path).expanduser()) == files[path] for path in files)
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,8 @@ class Manifest:
     checksum: float | None = None
     """The sum of those rows' `games_file.checksum`."""
     summary: Json | None = None
+    command: str | None = None
+    """What repeats the run."""
 
     @property
     def edited(self) -> list[str]:

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from glee_mcp.errors import StoreError
+from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import counted
 from glee_mcp.storage import HOME, store_error
 from graph_agent.evaluation.entrants import Entrant
@@ -21,7 +21,7 @@ from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.runs.calls_file import mark_cut_off
 from graph_agent.runs.checkpoint import Checkpoint, CheckpointInUse, RunPolicies
-from graph_agent.runs.manifest import CHECKPOINT, PolicyRecord
+from graph_agent.runs.manifest import CHECKPOINT, MANIFEST, Manifest, PolicyRecord
 from graph_agent.runs.writer import RunWriter
 
 RUNS, OLD_CHECKPOINTS = "runs", "eval"
@@ -49,6 +49,11 @@ def folder_in_home(
     ours, stem = _run_policies(policies), _digest(plan.identity())
     waiting = list(_interrupted_runs(home, stem, plan))
     ours_waiting = [run for run in waiting if run.policies in (ours, None)]  # the first format does not say
+    changes = {run: _changes(run.path, plan, policies) for run in ours_waiting}
+    ours_waiting = [run for run in ours_waiting if not changes[run]]
+    if resume and changes and not ours_waiting:
+        run, change = next(iter(changes.items()))
+        raise UsageError(f"{run}, but {change}. Undo that, or leave out --resume to start afresh.")
     # The time alone is not unique: on Windows it moves in steps of 16 ms.
     path = home / RUNS / f"{datetime.now().astimezone():%Y-%m-%d-%H%M%S%f}"[:-3]
     path = path.with_name(f"{path.name}-{secrets.token_hex(2)}-{stem}")
@@ -63,7 +68,7 @@ def folder_in_home(
             )
     elif ours_waiting:
         progress.say(
-            f"{ours_waiting[0]}. This run starts afresh. If the policies and their data are unchanged, stop it and add "
+            f"{ours_waiting[0]}. This run starts afresh. If the policies' data is unchanged, stop it and add "
             "--resume. To drop those games, delete that."
         )
     elif waiting:
@@ -106,10 +111,11 @@ def check_folder(folder: RunWriter, plan: Plan, policies: Sequence[Policy], resu
         raise folder.taken(f"an unfinished run that has lost its run.json or its {CHECKPOINT}. Put the file back")
     if theirs not in (ours, None):
         raise folder.taken("an unfinished run whose policies had other settings or files. Repeat its command")
+    if change := _changes(folder.path, plan, policies):
+        raise folder.taken(f"an unfinished run, but {change}. Undo that")
     if games and not (resume or ours.described):
         raise folder.taken(
-            f"{counted(games, 'finished game')} of an interrupted run. If the policies and their data are unchanged, "
-            "add --resume"
+            f"{counted(games, 'finished game')} of an interrupted run. If the policies' data is unchanged, add --resume"
         )
 
 
@@ -121,13 +127,13 @@ def open_checkpoint(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], 
         records = [PolicyRecord.of(entrant.policy, entrant.spec) for entrant in entrants]
         if games := plan.games_in(checkpoint.count()):
             progress.say(f"Resuming: {games:,} of {plan.games_in(plan.draws):,} games are played.")
-        for place, played in enumerate(folder.interrupted.policies if games and folder.interrupted else ()):
-            if played.edited or records[place].fingerprint != played.fingerprint:
-                records[place] = replace(records[place], fingerprint=None, edited=True)
-                progress.say(
-                    f"Warning: the file of {plan.names[place]} has been edited since those games. If it now plays "
-                    "otherwise, this run mixes two versions: stop it, and name a new folder with --out."
-                )
+            for name in (name for name, record in zip(plan.names, records, strict=True) if record.learns):
+                progress.say(f"{name} learns, and now knows only what it has stored outside its process.")
+        for place, old in enumerate(folder.interrupted.policies if games and folder.interrupted else ()):
+            if not (old.fingerprint or old.mark):  # the games of f5684ea gain no identity by being resumed
+                records[place] = replace(old, learns=records[place].learns)
+        if unnamed := [name for name, record in zip(plan.names, records, strict=True) if record.mark]:
+            folder.note += f" {unnamed[0]} is not from a file.py:name, so only that very object can resume."
         folder.begin(plan, records)
         folder.add_in_order(checkpoint.results())
         with folder.writing():
@@ -136,6 +142,15 @@ def open_checkpoint(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], 
         checkpoint.close(keep=True)
         raise
     return checkpoint
+
+
+def _changes(folder: Path, plan: Plan, policies: Sequence[Policy]) -> str | None:
+    """Why these policies are not those of the run in a folder. A bare checkpoint of the first releases does not say."""
+    kept = Manifest.read(folder).policies if (folder / MANIFEST).is_file() else ()
+    for name, policy, earlier in zip(plan.names, policies, kept, strict=False):
+        if change := PolicyRecord.of(policy, None).changes_since(earlier):
+            return f"{name} cannot take up its games: {change}"
+    return None
 
 
 def _uses_advisor(policy: Policy) -> bool:

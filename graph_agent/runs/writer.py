@@ -48,6 +48,7 @@ class RunWriter:
 
     def __init__(self, name: str | os.PathLike[str], by: Sequence[str] = (), setting: str = "--out") -> None:
         self.path, self._by, self.setting = full_path(name), by, setting
+        self.command: str | None = None
         self.note = ""
         """What to tell, after an interruption, of an earlier run that waits too."""
         if not os.fspath(name) or looks_like_policy(self.path):
@@ -90,7 +91,7 @@ class RunWriter:
     def begin(self, plan: Plan, policies: Sequence[PolicyRecord] = (), extra_keys: Sequence[str] = ()) -> None:
         """Start the files anew, apart from the calls. Each of the configurations' `extra_keys` gets a column."""
         self.refuse_other_plan(plan)
-        self._manifest, self._extra_keys = Manifest(plan, policies, self._by), extra_keys
+        self._manifest, self._extra_keys = Manifest(plan, policies, self._by, command=self.command), extra_keys
         with self.writing():
             self._manifest.write(self.path)
             self._remove(REPORT, SKIPPED)
@@ -138,10 +139,6 @@ class RunWriter:
             self._write(REPORT, page, "w")
             ended.write(self.path)
         self._manifest = ended
-
-    @property
-    def edited(self) -> list[str]:
-        return self._manifest.edited if self._manifest else []
 
     def refuse_other_plan(self, plan: Plan) -> None:
         if self.interrupted and self.interrupted.plan.identity() != plan.identity():

@@ -28,7 +28,7 @@ from graph_agent.runs.resuming import check_folder, folder_in_home, open_checkpo
 from graph_agent.runs.writer import RunWriter
 from graph_agent.studies.options import EvalOptions
 from graph_agent.studies.playing import CheckpointedRun, usage_in_errors
-from graph_agent.studies.request import Request
+from graph_agent.studies.request import Request, command_of
 
 GAMES, MODEL_GAMES = 1000, 50
 """For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""
@@ -83,6 +83,7 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
             news.say(f"The ratings are not adjusted: {why}.")
             adjust = False
         folder = folder or held.enter_context(folder_in_home(environment.home, plan, loaded, resume, request.by, news))
+        folder.command = command_of([each.spec or each.name for each in entrants[: len(plan.tested)]], plan, options)
         checkpoint, unfinished = open_checkpoint(folder, plan, entrants, news), True
         try:
             if with_model and checkpoint.resumes_unasked and not checkpoint.count():
@@ -98,8 +99,6 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
                 with news:
                     adjust_summary(summary, plan, checkpoint.results(), news)
             summary["skipped"] = [{"name": name, "cause": why} for _, (name, why) in sorted(entries.skipped.items())]
-            if folder.edited:
-                summary["edited"] = folder.edited
             if request.conditions:
                 summary["gate"] = judge(summary, request.conditions, first_skipped=0 in entries.skipped)
             _write(request, plan, summary, checkpoint, folder, news)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import takewhile
-from pathlib import Path
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import FAMILIES, GameRecord
@@ -17,11 +16,10 @@ from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.loading import CommandLineName, load_policy
-from graph_agent.policies.user_code import parse_name
 from graph_agent.report.transcript import Narrator, move_lines, score
 from graph_agent.runs.calls_file import read_calls
 from graph_agent.runs.csv_rows import ChangedFile
-from graph_agent.runs.manifest import GAMES, PolicyRecord, file_fingerprint
+from graph_agent.runs.manifest import GAMES, PolicyRecord
 from graph_agent.runs.reader import KeptRun
 
 LISTED_IDS = 4
@@ -134,13 +132,15 @@ def _other_side(run: KeptRun, kept: PlayedDraw, own: Score, loaded: ExitStack, n
     why = "it has changed, or is not found from this folder"
     if record.kind == "model" or record.spec is None:
         why = "it is a model, whose calls may cost money" if record.kind == "model" else "it was not given by name"
-    elif record.spec in ("advisor", "random") or _is_unchanged_file(record.spec, record.fingerprint):
+    elif record.learns:
+        why = "it learns, and would now start afresh"
+    elif record.spec in ("advisor", "random") or record.is_on_disk():
         try:
             policy = loaded.enter_context(closing(load_policy(CommandLineName(record.spec))))
         except GleeError as error:
             why = f"it does not load: {str(error).rstrip('.')}"
         else:
-            if PolicyRecord.of(policy, record.spec) == record:
+            if not PolicyRecord.of(policy, record.spec).changes_since(record):
                 news.say(f"The other side is {name}, loaded again.")
                 return policy
     news.say(f"The other side repeats the recorded moves of {name} while they apply, since {why}.")
@@ -148,13 +148,6 @@ def _other_side(run: KeptRun, kept: PlayedDraw, own: Score, loaded: ExitStack, n
     had_own_process = record.spec or run.manifest.policies[own.policy].spec
     draws = had_own_process and record.kind in ("function", "async")
     return RecordedPolicy(_record(row).moves, row.player, "function" if draws else "built_in")
-
-
-def _is_unchanged_file(spec: str, fingerprint: str | None) -> bool:
-    """Known before it is loaded, since loading runs it."""
-    name = parse_name(spec)
-    path = Path(name.source).expanduser() if name.is_file else f"{name.source.replace('.', '/')}.py"
-    return fingerprint is not None and file_fingerprint(str(path)) == fingerprint
 
 
 def _record(score: Score) -> GameRecord:

@@ -1,5 +1,6 @@
 """What a caller asks of `evaluate`, checked as far as that goes before any policy is loaded."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, chosen_families
 from glee_mcp.settings import Settings
 from glee_mcp.statistics import FEWEST_FOR_INTERVAL
+from glee_mcp.text import redact
 from graph_agent.analysis.adjustment.adjuster import obstacle
 from graph_agent.analysis.groups import check_keys, split_keys
 from graph_agent.evaluation.plan import Plan
@@ -20,7 +22,7 @@ from graph_agent.report.gate import checked_conditions
 from graph_agent.runs.files import checked_output
 from graph_agent.runs.manifest import refuse_run_file
 from graph_agent.runs.writer import RunWriter
-from graph_agent.studies.options import EvalOptions, check_options
+from graph_agent.studies.options import OPTIONS, EvalOptions, check_options, flag_of
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,23 @@ class Request:
         spending = Spending(options.get("max_cost"), options.get("token_budget"))
         conditions = checked_conditions(options.get("fail_if"), len(policies))
         return cls(plan, policies, rivals, model, spending, by, conditions, folder, csv, report)
+
+
+def command_of(policies: Sequence[str], plan: Plan, options: EvalOptions) -> str:
+    """The command that plays the same run, also where its options came from Python or the environment."""
+    words = ["glee-agent", "eval", *policies]
+    settled = {"families": plan.families, "games": plan.games, "seed": plan.seed, "out": None, "resume": None}
+    joined = {"settings": str(plan.settings) or None, "by": ",".join(split_keys(options.get("by"))) or None}
+    for name, value in {**options, **settled, **joined}.items():
+        flags = flag_of(name).split("/")
+        if value is None or not OPTIONS[name].typed_as:
+            continue
+        if OPTIONS[name].typed_as is bool:
+            words += flags[:1] if value else flags[1:]
+        else:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words += [flags[0], getattr(each, "__name__", str(each))]
+    return redact(shlex.join(words))
 
 
 def _plan(options: EvalOptions, environment: Settings) -> tuple[Plan, list[PolicySpec]]:

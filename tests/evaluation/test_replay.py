@@ -92,9 +92,10 @@ def test_a_match_whose_moves_were_removed_is_refused():
 
 
 @pytest.mark.slow
-def test_a_change_in_the_other_sides_helper_is_not_credited_to_the_policy():
+def test_a_change_in_the_other_sides_helper_is_not_credited_to_the_policy(capsys):
     write("theirs.py", HALVES.format(share=0.5))
     write("rival.py", "from theirs import strategy")
     evaluate("advisor", games=1, families="bargaining", role="bob", opponent="rival.py", out="run")
     write("theirs.py", HALVES.format(share=0.625))
-    assert "it has changed, and the two results do not compare" in again(ids()[0], "advisor")
+    assert SAME in again(ids()[0], "advisor")
+    assert "recorded moves of rival:strategy" in capsys.readouterr().err

@@ -35,7 +35,7 @@ def games_played():
     return count
 
 
-def interrupt(policy, after=10):
+def interrupt(policy, after=10, **options):
     """Leave a run whose disk failed once `after` games were stored."""
     save = CheckpointedRun._save
 
@@ -45,7 +45,7 @@ def interrupt(policy, after=10):
             raise GleeError("The disk is gone.")
 
     with patch.object(CheckpointedRun, "_save", failing), pytest.raises(GleeError, match="games are kept"):
-        evaluate(policy, **RUN)
+        evaluate(policy, **RUN, **options)
     Path("calls.log").unlink(missing_ok=True)
 
 

@@ -17,7 +17,7 @@ from graph_agent.runs.writer import RunWriter
 from graph_agent.studies.playing import CheckpointedRun
 from graph_agent.studies.replaying import show_match
 from graph_agent.studies.reporting import report
-from tests.evaluation.players import COMMAND, HALVES, command, csv_rows, halves, quitter, write
+from tests.evaluation.players import COMMAND, command, csv_rows, halves, quitter, write
 from tests.models.serving import Http, scripted_model
 from tests.test_docs import run_example
 
@@ -274,13 +274,3 @@ def test_report_can_count_one_family_alone():
     assert (policy["deals"], summary["policies"][0]["deals"]) == (6, 18)
     with pytest.raises(GleeError, match="No game of ultimatum was played there"):
         report(["run"], families=["ultimatum"])
-
-
-@pytest.mark.slow
-def test_resuming_an_edited_file_warns_and_records_no_version_for_it(capsys):
-    interrupt(str(write("mine.py", HALVES.format(share=0.5))), out="run")
-    summary = evaluate(str(write("mine.py", HALVES.format(share=0.75))), **RUN, out="run", resume=True)
-    assert summary["edited"] == report(["run"])["edited"] == ["mine:strategy"]
-    assert "may mix two versions: mine:strategy" in Path("run/report.html").read_text(encoding="utf-8")
-    assert "has been edited since those games" in capsys.readouterr().err
-    assert json.loads(Path("run/run.json").read_bytes())["policies"][0]["fingerprint"] is None

@@ -17,6 +17,7 @@ from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy
+from graph_agent.policies.identity import Identity, mark_of
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
 from graph_agent.policies.llm.system_prompts import PromptTable, check_table, coaching_prompt, prompt_for, prompt_texts
 from graph_agent.policies.llm.turn_prompt import describe_turn
@@ -30,6 +31,7 @@ ANSWER_SHARE = 0.5
 """Of the turn's clock, for one answer. Silence must show as the provider's failure before a caller gives up."""
 STRATEGY_SHARE = 0.6
 """Of the turn's clock, for a whole move under `glee-sdk`, where the turn may have waited for a free worker."""
+_SETTINGS = "temperature", "max_tokens", "reasoning_effort", "context_window", "request_fields"
 CHECK_GAME = {
     "money_to_divide": 7_300,
     "delta_1": 0.9,
@@ -164,12 +166,26 @@ class LangChainNegotiationAgent(Policy):
     def describe(self) -> str | None:
         if self._chat.runnable is not None or type(self) is not LangChainNegotiationAgent:
             return None
-        spec = self._chat.spec
-        model = spec.provider, spec.model, self.temperature, spec.max_tokens, find_endpoint(spec).url
-        prompts = prompt_texts(self.system_prompt, self.system_prompts)
-        advisor = self.hybrid and AdvisorPolicy().describe()
-        thinking = spec.reasoning_effort, spec.context_window, spec.request_fields, self.reason_first
-        return json.dumps([*model, prompts, self.message_length, advisor, *thinking], sort_keys=True)
+        model = self._settings()
+        first, thinking = [model[key] for key in _SETTINGS[:2]], [model[key] for key in _SETTINGS[2:]]
+        advisor, prompts = self.hybrid and AdvisorPolicy().describe(), [*model["prompts"].values()]
+        parts = [model["provider"], model["name"], *first, model["address"], prompts, self.message_length, advisor]
+        return json.dumps([*parts, *thinking, self.reason_first], sort_keys=True)
+
+    def identity(self) -> Identity:
+        own = self.loaded_from or Identity(mark=None if self.describe() else mark_of(self))
+        return own._replace(model=self._settings())
+
+    def _settings(self) -> Json:
+        spec, is_asked = self._chat.spec, self._chat.runnable is None
+        return {
+            "provider": spec.provider if is_asked else "runnable",
+            "name": spec.model if is_asked else None,
+            "address": find_endpoint(spec).url if is_asked else None,
+            **{key: getattr(spec, key) for key in _SETTINGS if is_asked},
+            **{key: getattr(self, key) for key in ("hybrid", "message_length", "reason_first")},
+            "prompts": prompt_texts(self.system_prompt, self.system_prompts),
+        }
 
     def __call__(self, game: PendingGame) -> Action:
         """A legal move for `game` that takes no loss, in time: the model's, or after a failed repair the advisor's."""

@@ -31,13 +31,17 @@ def prompt_for(game: PendingGame, default: str, table: PromptTable) -> str:
 
 def coaching_prompt(default: str, table: PromptTable) -> str | None:
     """The name of a built-in prompt that some seat would get, other than the default one."""
-    texts = {text.strip() for text in prompt_texts(default, table)} - {SYSTEM_PROMPT_GENERIC}
+    texts = {text.strip() for text in prompt_texts(default, table).values()} - {SYSTEM_PROMPT_GENERIC}
     return next((name for name, text in BUILT_IN.items() if text in texts), None)
 
 
-def prompt_texts(default: str, table: PromptTable) -> list[str]:
-    """The prompt of every seat in every family."""
-    return [_prompt(family, player, default, table) for family in FAMILIES for player in PLAYERS]
+def prompt_texts(default: str, table: PromptTable) -> dict[str, str]:
+    """The prompt of every seat in every family, by `family.role`."""
+    return {
+        f"{name}.{family.role(player)}": _prompt(name, player, default, table)
+        for name, family in FAMILIES.items()
+        for player in PLAYERS
+    }
 
 
 def _prompt(family: str, player: str, default: str, table: PromptTable) -> str:
