@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,24 +19,36 @@ _ACTIVE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2
 known_keys: set[str] = set()
 
 
-def read_text(path: Path) -> str:
-    """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends."""
+def read_text(path: Path, look_alikes: Sequence[str] = ()) -> str:
+    """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends.
+
+    One that seems to be in a code page of `look_alikes`, and to have other letters there, is refused.
+    """
     from chardet import detect
 
     try:
         raw = path.read_bytes()
-        encoding = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
-        return raw.decode(encoding or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        found = detect(raw, include_encodings=[*_ENCODINGS, *look_alikes], max_bytes=len(raw) + 1, compat_names=False)
+        text = raw.decode(found["encoding"] or "utf-8")
+        if found["encoding"] in look_alikes and text != raw.decode("cp1252"):
+            raise UnicodeError
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.") from None
+    except UnicodeError:
+        fix = "CSV UTF-8" if path.suffix.lower() == ".csv" else "UTF-8"
+        raise UsageError(f"The encoding of {path} cannot be told, so save it as {fix}.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_joiners(text: str) -> str:
+    """Persian and Indic words are spelled with zero-width joiners and non-joiners, which Python calls unprintable."""
+    return text.replace("\u200c", "").replace("\u200d", "")
 
 
 def one_line(text: object, limit: int = 300) -> str:
     """At most `limit` characters with no line break or terminal escape. Give rich a `Text` of it."""
     line = " ".join(str(text).split())
-    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line[: limit + 1])
+    line = "".join(c if without_joiners(c).isprintable() else ascii(c)[1:-1] for c in line[: limit + 1])
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 

@@ -10,7 +10,7 @@ from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import ARENA_KEY_PREFIX, PERSON_KEY_PREFIX, parse_name, parse_setting
-from glee_mcp.text import one_line
+from glee_mcp.text import one_line, without_joiners
 
 HOUSE_NAME = "house"
 """What a house opponent is called while its game runs. Its kind would give its strategy away."""
@@ -119,4 +119,4 @@ def _checked_name(given: str) -> str:
 
 def comparable_name(name: str) -> str:
     """A form of the name that is equal for names that a reader of the leaderboard would confuse."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", without_joiners(name)).casefold().split())

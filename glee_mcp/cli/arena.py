@@ -100,6 +100,10 @@ def serve(
 
 _Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)]
 _Roster = Annotated[Path | None, _option("FILE", "Take the names from a class list, and print CSV.")]
+_NameColumns = Annotated[
+    list[str] | None, _option("COLUMN", "The heading or number of the list's names; repeat it for a name in parts.")
+]
+_NoHeading = Annotated[bool, typer.Option("--no-heading", help="The list's first row is a student.")]
 _Url = Annotated[str | None, _option("ADDRESS", f"The arena's address in people's links. [default: {DEFAULT_URL}]")]
 _Out = Annotated[Path | None, _option("FILE", "Save the keys in this new CSV file. It never overwrites one.")]
 
@@ -108,6 +112,8 @@ _Out = Annotated[Path | None, _option("FILE", "Save the keys in this new CSV fil
 def add_agent(
     names: _Names = None,
     roster: _Roster = None,
+    name_column: _NameColumns = None,
+    no_heading: _NoHeading = False,
     people: Annotated[bool, typer.Option("--people", help="People play in a browser: give each a link too.")] = False,
     url: _Url = None,
     out: _Out = None,
@@ -115,7 +121,7 @@ def add_agent(
     """Add agents, all or none, and print their keys, one a line. A key is shown only this once, and works at once."""
     from glee_mcp.arena.agents import add_agents
 
-    deliver, names = _key_printer(url, roster, out), _names(names, roster)
+    deliver, names = _key_printer(url, roster, out), _names(names, roster, name_column, no_heading)
     with _opened_store() as store:
         add_agents(store, names, people, deliver)
     if roster or out or people:
@@ -127,6 +133,8 @@ def add_agent(
 def reset_key(
     names: _Names = None,
     roster: _Roster = None,
+    name_column: _NameColumns = None,
+    no_heading: _NoHeading = False,
     people: Annotated[bool, typer.Option("--people", help="Make agents people, who get a link too.")] = False,
     url: _Url = None,
     out: _Out = None,
@@ -134,7 +142,7 @@ def reset_key(
     """Replace a key, and a person's link, at once. The games and marks are kept, and a deactivated agent is back."""
     from glee_mcp.arena.agents import reset_keys
 
-    deliver, names = _key_printer(url, roster, out), _names(names, roster)
+    deliver, names = _key_printer(url, roster, out), _names(names, roster, name_column, no_heading)
     with _opened_store() as store:
         before = reset_keys(store, names, deliver, people)
     say(f"Replaced {len(before)}. The old keys and links no longer work.")
@@ -207,16 +215,16 @@ def _stored_label(store: "ArenaStore", given: str | None) -> str | None:
     return _parse_flag("--label", given, lambda text: known_label(store, parse_name(text)), None)
 
 
-def _names(given: list[str] | None, roster: Path | None) -> list[str]:
+def _names(given: list[str] | None, roster: Path | None, columns: list[str] | None, no_heading: bool) -> list[str]:
     from glee_mcp.arena.classes.roster import read_roster
 
-    if given and not roster:
+    if given and not (roster or columns or no_heading):
         return given
     if given or not roster:
-        raise UsageError("Give either names or --roster FILE.")
-    names, skipped = read_roster(roster)
-    if skipped:
-        say(f"Skipped as a title: {one_line('; '.join(skipped))}")
+        raise UsageError("Give either names or --roster FILE. --name-column and --no-heading go with --roster.")
+    names, left_out = read_roster(roster, columns or (), has_heading=not no_heading)
+    for row in left_out:
+        say(f"Left out, as no student: {row}")
     return names
 
 

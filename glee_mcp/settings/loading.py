@@ -14,9 +14,11 @@ from glee_mcp.errors import UsageError
 from glee_mcp.settings.addresses import LIVE_URL, PERSON_KEY_PREFIX, is_live, is_loopback, refuse_arena_key_at_live
 from glee_mcp.settings.env_file import SETTING_NAMES, EnvFile, read_env_file
 from glee_mcp.settings.home import default_home
-from glee_mcp.text import one_line, remember_keys
+from glee_mcp.text import one_line, remember_keys, without_joiners
 
 MAX_NAME_LENGTH = 64
+"""Of a name that is made from a policy's. Its games are kept under it."""
+MAX_GIVEN_NAME_LENGTH = 128
 _URL_SYNONYM = re.compile(r"GLEE(?:(?:API|ARENA|PLATFORM)?(?:BASE)?U(?:R[LI]|LR)|API(?:BASE|HOST|ENDPOINT|ADDRESS))")
 
 T = TypeVar("T")
@@ -203,8 +205,8 @@ def parse_url(text: str) -> str:
 
 
 def parse_name(text: str) -> str:
-    if not 0 < len(text) <= MAX_NAME_LENGTH or not text.isprintable():
-        raise ValueError(f"must be 1 to {MAX_NAME_LENGTH} printable characters.")
+    if not 0 < len(shown := without_joiners(text)) <= len(text) <= MAX_GIVEN_NAME_LENGTH or not shown.isprintable():
+        raise ValueError(f"must be 1 to {MAX_GIVEN_NAME_LENGTH} printable characters.")
     return text
 
 

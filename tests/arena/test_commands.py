@@ -21,7 +21,7 @@ def test_add_agent_prints_one_key_a_line_in_order(run, store):
     assert out.startswith("glee_")
 
 
-@pytest.mark.parametrize("name", ["ann", "ANN", "ben", "House", "", "x" * 65, "a\x1b[2Jb", "\udcff"], ids=ascii)
+@pytest.mark.parametrize("name", ["ann", "ANN", "ben", "House", "", "x" * 129, "a\x1b[2Jb", "\udcff"], ids=ascii)
 def test_one_bad_or_taken_name_adds_nobody(run, store, name):
     run("add-agent", "ann")
     status, out, err = run("add-agent", "ben", name)

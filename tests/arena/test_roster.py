@@ -12,13 +12,40 @@ from glee_mcp.errors import UsageError
 NAMES = ["Ann Lee", "José Núñez", "Mary Jo Roth"]
 PLAIN = "Ann Lee\nJosé Núñez\nMary Jo Roth\n"
 SPLIT = "Ann;Lee\nJosé;Núñez\nMary Jo;Roth\n"
+CANVAS = """\
+Student,ID,SIS Login ID,Section,Quiz (71)
+,,,,Manual Posting
+    Points Possible,,,,10.00
+"Lee, Ann",11,al,Econ,8.50
+"Roth, Jo",12,jr,Econ,
+"Student, Test",13,9f2c,Econ,
+"""
+CANVAS_IN_PARTS = """\
+LastName;FirstName;ID;Section;Quiz (71)
+    Points Possible;;;;10,00
+Lee;Ann;11;Econ;8,50
+Roth;Jo;12;Econ;
+Student;Test;13;Econ;
+"""
+CLASSROOM = """\
+Last Name,First Name,Email Address,Quiz
+Date,,,5-Sep-26
+Points,,,100
+Date,Priya,pd@example.org,80
+Sukarno,,s@example.org,
+"""
+MOODLE = """\
+"First name","Last name","ID number",Institution,"Email address","Course total (Real)"
+Ann,Lee,,,al@example.org,-
+Jo,Roth,,,jr@example.org,7.00
+"""
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (tmp_path / "class.csv").write_bytes(text.encode(encoding))
-        return tmp_path / "class.csv"
+    def save(text, encoding="utf-8", name="class.csv"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
 
     return save
 
@@ -26,58 +53,89 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        PLAIN,
-        SPLIT,
-        SPLIT.replace(";", ","),
         "Name\n" + PLAIN,
-        "Students\n\nStudent name\n" + PLAIN.replace("\n", "\n\n"),
-        "Econ 101\n\n" + PLAIN,
-        "Class list;\n" + SPLIT,
+        "Students\n\nStudent name\n" + PLAIN.replace("\n", "\n\n") + "Total: 3",
         "sep=;\nVorname;Name\n" + SPLIT + ";\n;\n",
         "Econ 101\t\nFirst name\tLast name\n" + SPLIT.replace(";", "\t"),
-        "1,Ann Lee,a@example.org\n2,José Núñez,\n3,Mary Jo Roth,m@example.org\n",
-        "ID,Surname,Given name,Role\n1,Lee,Ann,Student\n2,Núñez,José,Student\n3, Roth ,Mary\xa0Jo,Student",
-        'Name,First name,Note\nAnn Lee,Ann,"a;\nb"\nJosé Núñez,José\nName,First name,Note\nMary Jo Roth,Mary Jo,',
+        "ID,Surname,Given name,Role\n1,Lee,Ann,Student\n2,Núñez,José,Student\n3, Roth\u200e ,Mary\xa0Jo,Student",
+        'Name,Note\nAnn Lee,"a;\nb"\nJosé Núñez\nName,Note\nMary Jo Roth,',
     ],
-    ids=range(12),
+    ids=range(6),
 )
 def test_a_list_gives_the_same_names_however_it_is_laid_out(saved, text):
     assert read_roster(saved(text)).names == NAMES
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
-def test_a_list_gives_the_same_names_in_a_spreadsheets_encodings(saved, encoding):
-    assert read_roster(saved(("Prénom;Nom\n" + SPLIT).replace("\n", "\r\n"), encoding)).names == NAMES
+@pytest.mark.parametrize(
+    ("text", "names", "left_out"),
+    [
+        (CANVAS, ["Lee, Ann", "Roth, Jo"], ["Manual Posting", "Points Possible", "Student, Test"]),
+        (CANVAS_IN_PARTS, ["Ann Lee", "Jo Roth"], ["Points Possible", "Student, Test"]),
+        (CLASSROOM, ["Priya Date", "Sukarno"], ["Date, 5-Sep-26", "Points, 100"]),
+        (MOODLE, ["Ann Lee", "Jo Roth"], []),
+    ],
+    ids=["canvas", "canvas in parts", "classroom", "moodle"],
+)
+def test_an_export_gives_its_students_and_names_its_other_rows(run, saved, text, names, left_out):
+    _, out, err = run("add-agent", "--roster", str(saved(text)))
+    assert [row["name"] for row in csv.DictReader(io.StringIO(out))] == names
+    assert err.count("Left out") == len(left_out) and all(row in err for row in left_out)
 
 
-@pytest.mark.parametrize("text", ['"Lee, Ann"\n"Roth, Jo"', "Lee, Ann\nRoth, Jo", "Name\nLee, Ann\nRoth, Jo"])
-def test_a_name_keeps_its_comma(saved, text):
-    assert read_roster(saved(text)).names == ["Lee, Ann", "Roth, Jo"]
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (PLAIN, "--no-heading"),
+        (SPLIT, "--no-heading --name-column 1 --name-column 2"),
+        ("姓名\n" + PLAIN, "--name-column 1"),
+        ("Экономика\nИмя;Фамилия\n" + SPLIT, "--name-column имя --name-column Фамилия"),
+        ("Name,First name\nAnn Lee,Ann\nJosé Núñez,José\nMary Jo Roth,Jo", "--name-column Name"),
+    ],
+    ids=range(5),
+)
+def test_a_list_with_two_meanings_is_refused_until_options_say_which(run, saved, text, options):
+    status, _, err = run("add-agent", "--roster", roster := str(saved(text)))
+    assert status == 2 and all(part in err for part in ("line 1, '", "--name-column", "--no-heading"))
+    out = run("add-agent", "--roster", roster, *options.split())[1]
+    assert [row["name"] for row in csv.DictReader(io.StringIO(out))] == NAMES
+
+
+def test_a_text_file_is_one_name_a_line_unless_a_spreadsheet_saved_it(saved):
+    names = ["Lee, Ann", "R2D2", "نیک\u200cبخت", "Wolfe" * 14 + "x"]
+    assert read_roster(saved("\n".join(names), name="a.txt")) == (names, [])
+    assert read_roster(saved("Name\n" + PLAIN, name="a.txt")) == (NAMES, ["line 1, 'Name'"])
+    assert read_roster(saved(("Prénom;Nom\n" + SPLIT).replace(";", "\t"), "utf-16", "a.txt")).names == NAMES
+
+
+@pytest.mark.parametrize("name", ["Zoë Smith", "José Diaz", "Ana Muñoz", "Søren Berg", "Eva Müller"])
+def test_a_windows_1252_list_with_one_accent_is_read(saved, name):
+    assert read_roster(saved(f"Name\r\nAnn Lee\r\n{name}\r\n", "cp1252")).names == ["Ann Lee", name]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Łukasz Wałęsa", "cp1250"), ("Jiří Dvořák", "cp1250"), ("Иван Петров", "cp1251"), ("Νίκος Παππάς", "cp1253")],
+)
+def test_a_list_in_another_code_page_is_refused(saved, name, encoding):
+    with pytest.raises(UsageError, match="save it as CSV UTF-8"):
+        read_roster(saved(f"Name\n{name}\nAnna Nowak\n", encoding))
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", "no names"),
         ("Name\n\n", "no names"),
-        (PLAIN + "ann  LEE\n", "lines 1 and 4"),
-        ("Ann Lee,red\nJo Roth,blue\n", "which cells"),
-        ("Ann,Ben,Cat\n", "which cells"),
-        ("Microeconomics\n\n" + PLAIN, "a heading or a name"),
-        ("R2D2\n" + PLAIN, "a heading or a name"),
-        ("Wer,Nummer\nAnn,1\nBen,2\n", "a heading or a name"),
-        ("Email\nann@example.org\nben@example.org\n", "a heading or a name"),
-        ("ID\n1001\n1002\n", "a heading or a name"),
         ("Name,Team name\nAnn,Reds\n", "several columns"),
-        ("Name,Group\nLee, Ann,1\n", "more cells"),
-        ("Name,Group\nAnn,1\n,2\n", "line 3, '2', has no name"),
-        ("Name\nAnn\nTotal: 1\n", "has no name"),
+        ("Ann,Student\nBen,Student\n", "both look like a heading"),
+        ("Who,Role\nAnn,Student\nBen,Tutor\n", "no known heading"),
+        ("Name\nLee, Ann\n", "more cells"),
         ('Name\n"Ann\nBen\n', "several lines"),
-        ("Name\nAnn\nFirst name,Last name\nJo,Roth\n", "both look like a header"),
-        ("Name\nAnn\x1b[2J\n", "printable"),
+        ("Name,Group\nAnn,1\n,2\nANN,3\nJo\x1b[2J,4", r"(?s)line 3, '2', has no name.*name of line 2.*5.*printable"),
     ],
-    ids=range(16),
+    ids=range(8),
 )
-def test_an_unclear_list_is_refused_with_the_cause(saved, text, cause):
+def test_a_faulty_list_is_refused_with_every_cause(saved, text, cause):
     with pytest.raises(UsageError, match=cause):
         read_roster(saved(text))
 
@@ -94,7 +152,7 @@ def test_a_roster_of_people_gets_links_and_its_names_stay_text(run, store, saved
 
 def test_one_taken_name_adds_nobody_and_prints_no_key(run, store, saved):
     run("add-agent", "mary jo roth")
-    status, out, err = run("add-agent", "--roster", str(saved(PLAIN)))
+    status, out, err = run("add-agent", "--roster", str(saved(PLAIN)), "--no-heading")
     assert (status, out, store.db.execute("SELECT count(*) FROM agents").fetchone()[0]) == (2, "", 1)
     assert "'Mary Jo Roth' is taken" in err
 

@@ -22,7 +22,7 @@ async def test_a_teacher_gets_from_a_roster_to_marks_and_a_picture(tmp_path):
         words = shlex.split(line.replace("http://192.168.1.20:8000", url))
         return command(*words, *["--label", label] * ("--label" in words), cwd=tmp_path, check=True).stdout.splitlines()
 
-    (tmp_path / "class.csv").write_bytes(ROSTER.encode("cp1252"))
+    (tmp_path / "class.csv").write_bytes(ROSTER.encode("utf-8-sig"))
     label = MARKUP[:64]
     with arena_process(*shlex.split(SERVE.replace("0.0.0.0", "127.0.0.1"))[1:], "--label", label) as (_, url):
         run(ADD)
