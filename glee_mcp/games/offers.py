@@ -69,6 +69,11 @@ class OffersBriefing(Briefing[View], ABC):
         """What has been taken off an accepted offer, as the end of a sentence."""
         return ""
 
+    def news(self) -> str:
+        if self.view["phase"] != "decision" or self.view["current_player"] != self.me or self.view["round"] == 1:
+            return ""
+        return "Your offer was rejected, and this is the counteroffer."
+
     def turn(self) -> TurnWords:
         last = is_final_round(self.view)
         if self.view["phase"] == "offer":

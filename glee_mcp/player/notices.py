@@ -8,10 +8,11 @@ from glee_mcp.journal.writer import RecordedTurn
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.player.tracked_game import TrackedGame
 
-MESSAGES = (
+_PLAY_THE_MODEL = (
     "Simulated opponents do not weigh messages, beyond keywords in persuasion and auctions. For one that does, play "
-    "the model of this chat (queue with opponent=person)."
+    "the model of this chat"
 )
+MESSAGES = f"{_PLAY_THE_MODEL} (queue with opponent=person)."
 
 
 def note_what_a_move_may_miss(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:
@@ -29,7 +30,7 @@ def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_
     played = [turn for turn in journal.turns(game.id).values() if turn.action is not None]
     if any(map(_has_own_message, played[-1:] if last_move_only else played)) and journal.telling("messages"):
         game.notes.append(MESSAGES)
-        game.notice = MESSAGES
+        game.notice = f'{_PLAY_THE_MODEL}: say "I want to play against you".'
 
 
 def _warn_of_slip(player: PlatformPlayer, game: TrackedGame, given: Json) -> None:

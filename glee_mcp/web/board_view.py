@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from glee_mcp.games import GameStatus, GameView, Json
 from glee_mcp.web.controls import briefing_of, controls
-from glee_mcp.web.game_view import describe_game
+from glee_mcp.web.game_view import describe_game, moves_of
 
 
 def board_view(
@@ -27,7 +27,9 @@ def board_view(
     words: Json = {"goal": "", "rules": [], "news": ""}
     if briefing := briefing_of(game):
         words = {"goal": briefing.goal(), "rules": briefing.rules(), "news": briefing.news()}
+    played = [move for move in moves_of(game, own_moves) if move.player == game["your_player"]]
     return {
+        "last_played": {str(move.round): move.action for move in played[-2:]},
         "briefing": words,
         "story": describe_game(game, result, own_moves),
         "controls": controls(game) if status == "your_turn" else None,

@@ -121,6 +121,11 @@ async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_a
             await price.press("Enter")
             await expect(alert).to_contain_text(why)
         assert own_moves(home) == []
+        for typed in ("3000", "2000"):
+            await board.get_by_label("Allow a deal at a loss").check()
+            await price.fill(typed)
+            await price.press("Enter")
+            await expect(alert).to_contain_text("tick the box")
         await board.get_by_label("Allow a deal at a loss").check()
         await price.press("Enter")
         await expect(board.get_by_text("Buyer rejects and offers $2,000", exact=True)).to_be_visible()
@@ -134,6 +139,28 @@ async def test_a_typed_amount_is_shown_back_on_the_main_button_or_refused_with_a
             await board.locator("[value=send]").click()
             await expect(board.get_by_role("group").get_by_role("alert")).to_contain_text(why)
             assert own_moves(home) == []
+
+
+async def test_the_board_asks_what_a_bare_60_means_tells_of_a_rejection_and_sends_a_sellers_own_words(home):
+    async with Client(create_server(), **BOARD) as client, browser_page(viewport=PHONE) as page:
+        arguments = order("bargaining", "alice", "money_to_divide=1000000, max_rounds=12")
+        board, _ = await open_board(page, client, "queue", arguments)
+        for typed, choice, sent in (("60", "Only $60", "$60"), ("99", "99%", "$990,000")):
+            await board.get_by_label("You get", exact=True).fill(typed)
+            await board.locator("[value=send]").click()
+            await board.get_by_role("button", name=choice).click()
+            await expect(board.locator("[value=send]")).to_have_text(f"Offer to keep {sent}")
+        assert own_moves(home) == []
+        await make_move(board, {})
+        await expect(board.get_by_text("Your offer was rejected")).to_be_in_viewport()
+        assert own_moves(home) == [{"alice_gain": 990_000, "bob_gain": 10_000}]
+
+        board, _ = await open_board(page, client, "queue", order("persuasion", "seller", "seller_message_type=text"))
+        for played, pitch in enumerate(("Hand-made.", ""), 1):
+            await board.get_by_label("Your message").fill(pitch)
+            await board.get_by_role("button", name="Recommend it").click()
+            await expect(board.get_by_text(f"Round {played + 1} of 20")).to_be_visible()
+        assert own_moves(home) == [{"message": "Hand-made."}, {"message": "I recommend this unit."}]
 
 
 async def test_a_double_click_a_double_tap_and_a_held_key_each_play_one_move(home):
@@ -176,12 +203,21 @@ async def test_a_click_that_loses_to_the_model_is_told_and_a_lost_connection_is_
         await expect(board.get_by_text("Connection lost")).to_have_count(0)
 
         move = {"game_id": lobby["games"][0]["game_id"], "round": 1, "decision": "yes"}
-        overtake = """move => { const send = callTool; window.callTool = async (call) =>
+        overtake = """move => { const send = (window.realCall = callTool);
+            window.callTool = async (call) =>
             (call.name === "move" && await send({...call, arguments: move}), send(call)) }"""
         await page.evaluate(overtake, move)
         await board.get_by_role("button", name="Pass").click()
         await expect(board.get_by_text("The game moved on")).to_contain_text("Round 1 stands as played: Buyer buys")
         assert own_moves(home) == [{"decision": "yes"}]
+
+        board, _ = await open_board(page, client, "queue", order("bargaining", "bob", "max_rounds=12"))
+        lose_reply = """() => { window.callTool = async (call) => {
+            const reply = await realCall(call); if (call.name === "move") throw new Error("Lost"); return reply } }"""
+        await page.evaluate(lose_reply)
+        await make_move(board, {"decision": "reject", "bob_gain": "99%"})
+        await expect(board.get_by_text("Your move was played")).to_be_visible()
+        assert "do not repeat" in await page.evaluate("told.at(-1)")
 
 
 async def test_a_host_that_lets_the_board_call_nothing_still_shows_the_turn():

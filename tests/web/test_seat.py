@@ -3,14 +3,16 @@
 import os
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from mcp import Client, StdioServerParameters
 
+from glee_mcp import create_server
 from glee_mcp.arena.agents import add_agents, person_link
 from glee_mcp.arena.store import ArenaStore
 from tests.agent.dueling import duel
-from tests.arena.driving import arena_process
+from tests.arena.driving import arena_process, command
 from tests.player.simulated import BOARD
 from tests.web.browsing import FULL_HOST, PHONE, barriers, browser_page, expect, make_move, open_board
 from tests.web.journals import MARKUP
@@ -77,6 +79,51 @@ async def test_the_person_plays_the_model_in_every_family_on_the_board_and_after
                 if ending:
                     await model_moves(client, games[family]["game_id"], ending)
                 await expect(phone.get_by_text("That is percentile")).to_be_visible()
+
+
+async def test_the_first_move_on_a_chats_board_after_a_restart_is_played():
+    order = {"game_family": "bargaining", "opponent": "person", "role": "bob"}
+    async with browser_page() as chat:
+        async with Client(create_server(), **BOARD) as client:
+            host = SimpleNamespace(list_tools=client.list_tools, read_resource=client.read_resource)
+            host.call_tool = client.call_tool
+            board, lobby = await open_board(chat, host, "queue", order)
+            await expect(board.get_by_role("group", name="Your move")).to_be_visible()
+            await board.evaluate("Object.defineProperty(document, 'hidden', {value: true})")  # so it reads nothing
+            await chat.evaluate("offline = true")
+        async with Client(create_server(), **BOARD) as client:
+            host.call_tool = client.call_tool
+            await chat.evaluate("offline = false")
+            await make_move(board, {"alice_gain": "60%"})
+            turn = await client.call_tool("game_state", {"game_id": lobby["games"][0]["game_id"]})
+            assert turn.structured_content["status"] == "your_turn"
+
+
+async def test_an_older_phone_is_told_in_plain_words_of_a_deal_a_late_opening_and_a_replaced_link(home):
+    with closing(ArenaStore(home)) as store:
+        keys = add_agents(store, ["Ann", "Ben"], people=True)
+    flags = ["--family", "bargaining", "--set", "money_to_divide=1000, delta_1=0.9, delta_2=0.9, max_rounds=6"]
+    async with browser_page(**DARK_PHONE, timezone_id="Asia/Tokyo", locale="en-GB") as ann:
+        await ann.add_init_script("delete AbortSignal.any")
+        ben = await ann.context.browser.new_page(viewport=PHONE)
+        with arena_process(*flags) as (_, url):
+            for page, key in zip((ann, ben), keys, strict=True):
+                await page.goto(person_link(url, key))
+                await page.get_by_role("button", name="Play Bargaining").click()
+            await expect(ben.get_by_text("Round 1").first).to_be_visible()
+            alice, bob = (ben, ann) if await ben.get_by_role("group", name="Your move").count() else (ann, ben)
+            await make_move(alice, {"alice_gain": 900})
+            await make_move(bob, {"decision": "reject", "bob_gain": 600})
+            await make_move(alice, {"decision": "accept"})
+            await expect(alice.get_by_text("Your share was $400")).to_contain_text("inflation took $40")
+        with arena_process(*flags, "--opens", "2099-03-01T00:00Z") as (_, url):
+            await ann.goto(person_link(url, keys[0]))
+            await ann.get_by_role("button", name="Play Bargaining").click()
+            await expect(ann.get_by_text("Play opens on 1 Mar 2099, 09:00")).to_be_visible()
+            command("reset-key", "Ann", check=True)
+            await ann.evaluate("document.querySelector('button').click()")
+            await expect(ann.get_by_text("This link opens no seat").first).to_be_visible()
+            assert "API key" not in await ann.inner_text("body")
 
 
 async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_their_results(home):

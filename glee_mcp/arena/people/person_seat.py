@@ -72,7 +72,7 @@ class PersonSeat:
         view, status, result = self._view(game, player)
         summary = situation(view) if status == "your_turn" else "It is the opponent's turn."
         left = self._seconds_left(game)
-        review = self._review(game_id) if game.ranks else ""
+        review = self._review(game, player) if game.ranks else ""
         board = board_view(view, status, result, practice=game.setup["practice"], seconds_left=left, review=review)
         if result:
             is_forfeit = result["outcome"] in FORFEITS
@@ -97,7 +97,7 @@ class PersonSeat:
         try:
             actions = moves_meant(view, move, allow_loss=allow_loss).moves
         except IllegalMove as refusal:
-            raise RequestRefused(400, f"{refusal} Nothing was sent.", code="illegal_move") from None
+            raise RequestRefused(400, f"{refusal.problem} Nothing was sent.", code="illegal_move") from None
         for action in actions:
             self.arena.move(self.person, game_id, dict(action))
 
@@ -134,10 +134,12 @@ class PersonSeat:
             return read, "finished", read["result"]
         return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
 
-    def _review(self, game_id: str) -> str:
-        review = self.arena.review(self.person, game_id)
+    def _review(self, game: StoredGame, player: Player) -> str:
+        review, family, result = self.arena.review(self.person, game.id), game.match.family, game.match.state["result"]
+        story = family.story(family, game.revealed_state(), player)
         percentile, opponent = review["percentile"], review["opponent"]
         sentences = [
+            result["outcome"] not in FORFEITS and story.outcome(result, result[f"{player}_payoff"], ()).words,
             percentile is not None and f"That is {percentile_explained(percentile)}.",
             opponent["type"] == "house" and f"You met the simulated '{opponent['name']}': {opponent['character']}",
             review["revealed"],

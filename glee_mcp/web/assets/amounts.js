@@ -18,7 +18,10 @@ function readDigits(text, unit) {
   return (whole || fraction) && (unit || fraction.length <= 2) ? Number(`${whole}.${fraction}`) : NaN;
 }
 
-/** What is typed in a field of the form, as {amount} in whole cents or as {problem}. A blank field has neither. */
+/**
+ * What is typed in a field of the form, as {amount} in whole cents or as {problem}. A blank field has neither.
+ * A bare number that is very little of a pot may mean `orPercent`, since a phone's keypad has no % sign.
+ */
 function readAmount(typed, { maximum, is_share: isShare }) {
   const text = typed.normalize("NFKC").toLowerCase().trim();
   if (!text) return {};
@@ -31,7 +34,10 @@ function readAmount(typed, { maximum, is_share: isShare }) {
   if (!(amount <= LARGEST_AMOUNT)) return { problem: advice };
   if (amount > toCents(maximum ?? Infinity))
     return { problem: `That reads as ${money(amount)}, and the most is ${money(maximum)}. ${advice}` };
-  return { amount: Math.min(amount, maximum ?? Infinity) };
+  const percent = amount < 1 ? toCents(amount * 100) : amount;
+  const isLittle = amount <= 100 && amount < maximum / 10 && amount < toCents((percent * maximum) / 100);
+  const orPercent = isShare && digits === text && isLittle ? percent : null;
+  return { amount: Math.min(amount, maximum ?? Infinity), orPercent };
 }
 
 /** An amount as the form writes it into a field. */

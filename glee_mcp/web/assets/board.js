@@ -105,7 +105,7 @@ class Board {
         review && h("p", {}, untrusted(review)),
       );
     const watching = local
-      ? "Autoplay is making your moves."
+      ? "The model or autoplay is making the moves, so the board only watches."
       : "On this platform no person may choose the moves, so the board only watches.";
     update(
       this.summary,
@@ -126,17 +126,17 @@ class Board {
     if (!sameGame || old) update(this.notice);
     // Without a move of the person's, the form went because the model, autoplay or the clock took the turn.
     this.overtaken = sameGame && old && !old.sending ? this.formGame : null;
-    if (this.overtaken && (old.hasDraft || this.refused === old)) this.tellOvertaken(this.overtaken);
+    if (this.overtaken && (old.hasDraft || old.sent)) this.tellOvertaken(this.overtaken, old.sent);
     const focused = document.hasFocus() && this.turn.contains(document.activeElement);
     const tooEarly = () => this.overtaken && this.tellOvertaken(this.overtaken);
     this.form =
       controls && mayMove && new MoveControls(controls, (move, loss) => this.play(game, move, loss), tooEarly);
     [this.place, this.formGame, this.slot.hidden] = [place, game, !this.form];
     this.slot.replaceChildren(...present([this.form && this.form.node]));
-    if (!focused) return;
     // No button takes the focus, so that a key held down plays no second move.
-    (this.form ? this.form.node : this.turn).focus({ preventScroll: true });
-    this.summary.scrollIntoView({ block: "nearest" });
+    if (focused) (this.form ? this.form.node : this.turn).focus({ preventScroll: true });
+    // On an iPhone a tapped button has no focus.
+    if (focused || old?.sending) this.summary.scrollIntoView({ block: "nearest" });
   }
 
   async play(game, move, allowLoss) {
@@ -145,14 +145,23 @@ class Board {
     try {
       await this.transport.play(game, move, allowLoss);
     } catch (error) {
-      this.refused = form;
-      if (form !== this.form) this.tellOvertaken(game);
+      if (form !== this.form) this.tellOvertaken(game, move);
       throw error;
     }
   }
 
-  /** Say that the turn of `game` is over without the move that the person was making, and what was played in it. */
-  tellOvertaken({ round }) {
+  /** Whether the game shows `move` as the seat's own in that round. A counteroffer may take the next round too. */
+  hasPlayed(round, move) {
+    const [first, next] = [round, round + 1].map((at) => this.game.board.last_played[at]);
+    const played = { ...next, ...first };
+    const isPlayed = ([key, value]) =>
+      typeof value === "number" ? Math.abs(played[key] - value) < HALF_CENT : played[key] === value;
+    return Boolean(first) && Object.entries(move).every(isPlayed);
+  }
+
+  /** Say how the turn of `game` ended, when no answer said that the person's move, `sent` or only begun, was played. */
+  tellOvertaken({ round }, sent) {
+    if (sent && this.hasPlayed(round, sent)) return update(this.notice, "Your move was played.");
     const { moves, players } = this.game.board.story;
     const played = moves.find((move) => move.round === round && players[move.player].you);
     const instead = played && ` Round ${round} stands as played: ${players[played.player].role} ${played.words}.`;

@@ -6,6 +6,7 @@ const IDLE_AFTER_SECONDS = 120;
 const FAILURES_BEFORE_RESTING = 3;
 const READS_BEFORE_TRUSTING = 3;
 const MOVES_TOLD = 6;
+const REFUSED = "That move was not taken. Try it again, or tell it to the model in the chat.";
 
 class ChatTransport {
   constructor() {
@@ -37,8 +38,8 @@ class ChatTransport {
       const reply = replyOf(result);
       if (reply.game_id) this.open(reply.game_id, reply);
       else if (reply.queued) this.pickGame(reply.more ? await this.wholeLobby(reply) : reply);
-    } catch (error) {
-      if (!this.gameId) this.board.say(error.message);
+    } catch {
+      if (!this.gameId) this.board.say("The model's call did not go through, so there is no game to show.");
     }
   }
 
@@ -125,14 +126,15 @@ class ChatTransport {
 
   async play({ game_id, round }, move, allowLoss) {
     const args = { game_id, round, ...move, ...(allowLoss && { allow_loss: true }) };
+    const note = (game) => (this.made.push({ game_id, round, ...move }), this.tellModel(game));
     try {
-      const reply = await this.host.callTool("move", args, { "glee/move": { by: "person" } });
-      this.made.push({ game_id, round, ...move });
-      this.tellModel(reply);
+      note(await this.host.callTool("move", args, { "glee/move": { by: "person" } }));
     } catch (error) {
-      // A refusal may mean that the game has moved on, which the board then says in its own words.
+      // The game may have moved on, which the board then says. The refusals of `move` are worded for a model.
       await this.pollNow();
-      throw error instanceof ToolRefused ? error : new Error("Your move did not get through. Try it again.");
+      if (this.board.hasPlayed(round, move)) note(this.board.game);
+      if (!(error instanceof ToolRefused)) throw new Error("Your move did not get through. Try it again.");
+      throw this.host.seats.has(game_id) ? error : new Error(REFUSED);
     }
     await this.pollNow();
   }

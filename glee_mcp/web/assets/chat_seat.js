@@ -11,7 +11,7 @@ class PersonSeatHost extends McpAppHost {
     const known = this.seats.get(args.game_id);
     if (name === "move" && known) {
       const { game_id, round, allow_loss, ...move } = args;
-      [name, args] = ["board_move", { game_id, round, allow_loss, move, token: known.token }];
+      return this.playInSeat({ game_id, round, allow_loss, move }, meta);
     }
     if (name === "board_game" && this.capabilities?.message && !this.cannotWake) args = { ...args, wakes: true };
     const result = await this.toolResult(name, args, meta);
@@ -24,6 +24,20 @@ class PersonSeatHost extends McpAppHost {
     // A board in an old conversation, opened only to be read, must not speak.
     if (seat.wake && hadTurn) this.wake(reply);
     return seat.game;
+  }
+
+  /** A server that has restarted takes only its new token, which a read brings. */
+  async playInSeat(args, meta) {
+    const { token } = this.seats.get(args.game_id);
+    try {
+      return await this.callTool("board_move", { ...args, token }, meta);
+    } catch (error) {
+      if (!(error instanceof ToolRefused)) throw error;
+      await this.callTool("board_game", { game_id: args.game_id });
+      const renewed = this.seats.get(args.game_id).token;
+      if (renewed === token) throw error;
+      return this.callTool("board_move", { ...args, token: renewed }, meta);
+    }
   }
 
   /** The message has nothing of the person's seat. The model reads their move, and any text, from the tool. */

@@ -41,6 +41,7 @@ class MoveControls {
       h("textarea", { rows: 1, name: "message", maxlength: menu.message_limit, oninput: () => this.refresh() });
     this.preview = h("p", { id: "preview", "aria-live": "polite" });
     this.loss = h("input", { type: "checkbox", name: "allow_loss", onchange: () => update(this.problem) });
+    this.readings = h("div", { class: "choices", hidden: true });
     this.lossRow = h("label", { class: "row" }, this.loss, "Allow a deal at a loss");
     this.problem = h("p", { class: "problem", role: "alert" });
     this.node = h(
@@ -56,6 +57,7 @@ class MoveControls {
       this.layOut(),
       this.lossRow,
       this.problem,
+      this.readings,
     );
     this.refresh();
     this.setBusy(true);
@@ -68,23 +70,23 @@ class MoveControls {
     this.counter = decisions.find(({ value }) => value === amounts[0]?.only_with);
     const ready = [
       ...decisions.filter((each) => each !== this.counter).map((each) => ({ ...each, move: { decision: each.value } })),
-      ...phrases.map(([label, message]) => ({ label, move: { message } })),
+      ...phrases.map(([label, message]) => ({ label, message })),
     ];
     this.ready = ready.map((each) => ({
       ...each,
-      node: this.button(each.label, each.value, () => this.send(each.move, each.pays)),
+      node: this.button(each.label, each.value, () =>
+        each.move ? this.send(each.move, each.pays) : this.sendMessage(each.message),
+      ),
     }));
     const row = (...buttons) => h("div", { class: "choices" }, buttons);
     if (!amounts.length && !this.message) return row(this.ready.map((each) => each.node));
     this.sendLabel = this.counter?.label ?? send;
     this.sendButton = this.button("", this.counter?.value ?? "send", () => this.sendTyped());
     const mayOnlyTalk = amounts[0]?.optional && !this.counter && this.message;
+    this.or = h("p", { class: "or soft" });
     const labelled = amounts.map((amount, at) => h("label", {}, amount.label, this.fields[at]));
     return [
-      ready.length > 0 && [
-        row(this.ready.map((each) => each.node)),
-        h("p", { class: "or soft" }, this.counter ? "or make a counteroffer" : "or write your own"),
-      ],
+      ready.length > 0 && [row(this.ready.map((each) => each.node)), this.or],
       amounts.length > 0 && [
         h("div", { class: "row amounts" }, labelled[0], this.slider, labelled.slice(1)),
         this.preview,
@@ -111,7 +113,7 @@ class MoveControls {
     const read = amounts.length ? readAmount(this.fields[at].value, amounts[at]) : {};
     if (read.amount == null) return read;
     const amount = at ? +(total - read.amount).toFixed(8) : read.amount;
-    return { amount, pays: payoff && payoff.at_zero + payoff.slope * amount };
+    return { ...read, amount, pays: payoff && payoff.at_zero + payoff.slope * amount };
   }
 
   typedIn(at) {
@@ -133,50 +135,80 @@ class MoveControls {
       pays != null && [before, h("b", { class: losing(pays) ? "bad" : "good" }, gainWords(pays)), after],
     );
     update(this.problem);
-    this.lossRow.hidden = !(losing(pays) || (this.lossAsked && amount == null));
+    this.readings.hidden = true;
+    this.offerLossBox(losing(pays) ? pays : null);
+    const ownWords = this.hasDraft ? "every button now sends your own words" : "or write your own";
+    if (this.or) update(this.or, this.counter ? "or make a counteroffer" : ownWords);
     for (const each of this.ready) each.node.classList.toggle("primary", each.pays > 0 && !this.hasDraft);
     this.sendButton?.classList.toggle("primary", this.hasDraft || !this.ready.length);
     if (this.sendButton)
       update(this.sendButton, this.sendLabel.replace("{amount}", amount == null ? "$…" : money(amount)));
   }
 
+  /** Show the box for a move that pays this, or with null hide it. A tick holds for that one amount. */
+  offerLossBox(pays) {
+    if (pays !== this.lossOffered) this.loss.checked = false;
+    [this.lossOffered, this.lossRow.hidden] = [pays, pays == null];
+  }
+
   sendTyped() {
     if (!this.fields.length) return this.sendMessage();
-    const [{ amounts }, { amount, pays, problem }] = [this.menu, this.offer];
+    const [{ amounts }, { amount, pays, problem, orPercent }] = [this.menu, this.offer];
     if (amount == null)
       return this.refuse(problem ?? `Type an amount in "${amounts[0].label}" first.`, this.fields[this.lastTyped ?? 0]);
+    if (orPercent != null) return this.askWhich(orPercent);
     const message = this.message && this.message.value.trim();
     const move = { ...(this.counter && { decision: this.counter.value }), [amounts[0].name]: amount };
     if (this.menu.total != null) move[amounts[1].name] = +(this.menu.total - amount).toFixed(8);
     return this.send({ ...move, ...(message && { message }) }, pays);
   }
 
-  sendMessage() {
-    const message = this.message.value.trim();
+  /** Offer both readings of the typed number. Choosing one only fills it in. */
+  askWhich(percent) {
+    const field = this.fields[this.lastTyped];
+    const typed = field.value.trim();
+    const choice = (label, meant) => {
+      const onclick = () => {
+        field.value = meant;
+        this.typedIn(this.lastTyped);
+        this.node.focus({ preventScroll: true });
+      };
+      return h("button", { onclick }, label);
+    };
+    const { maximum } = this.menu.amounts[0];
+    const share = choice(`${percent}%, which is ${money((percent * maximum) / 100)}`, `${percent}%`);
+    this.readings.replaceChildren(share, choice(`Only $${typed}`, `$${typed}`));
+    this.readings.hidden = false;
+    this.refuse(`Nothing was sent. What does ${typed} of the ${money(maximum)} mean?`);
+  }
+
+  /** Send what the person has written, or else `readyMade`. */
+  sendMessage(readyMade) {
+    const message = this.message.value.trim() || readyMade;
     return message ? this.send({ message }) : this.refuse("Write a message first.", this.message);
   }
 
   refuse(words, field) {
     update(this.problem, words);
-    field.focus();
+    field?.focus({ preventScroll: true });
+    (this.readings.hidden ? this.problem : this.readings).scrollIntoView({ block: "nearest" });
   }
 
   async send(move, pays) {
     if (this.sending) return;
-    if (pays <= -HALF_CENT && !(this.loss.checked && !this.lossRow.hidden)) {
-      [this.lossAsked, this.lossRow.hidden] = [true, false];
-      return this.refuse(
-        `That would lose you ${money(-pays)}. If you mean it, tick the box and press again.`,
-        this.loss,
-      );
+    if (pays <= -HALF_CENT) {
+      this.offerLossBox(pays);
+      const advice = "If you mean it, tick the box and press again.";
+      if (!this.loss.checked) return this.refuse(`That would lose you ${money(-pays)}. ${advice}`, this.loss);
     }
+    this.sent = move;
     update(this.problem);
     this.setBusy((this.sending = true));
     try {
       // The form stays busy after a move that was played, until the next one takes its place.
       await this.play(move, pays != null && pays < HALF_CENT);
     } catch (error) {
-      update(this.problem, error.message);
+      this.refuse(error.message);
       this.setBusy((this.sending = false));
     }
   }

@@ -5,10 +5,21 @@ const SILENT_SECONDS = 35; // longer than the server holds a request
 const BAD_LINK = "This link opens no seat. It may be cut short, or have been replaced: ask for your link again.";
 const WAIT_ENDED = "Your wait has ended with no game. The arena may have closed, or moved on to another exercise.";
 
+const localTime = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+/** By their code, the refusals that the arena words for an agent. */
+const PLAIN_WORDS = {
+  bad_key: () => BAD_LINK,
+  agent_deactivated: () => "This link has been switched off. Ask whoever gave it to you.",
+  rate_limited: () => "That was too much at once. Wait a moment, and try again.",
+  competition_closed: ({ detail }) => `Play closed on ${localTime(detail.competition_close_at)}.`,
+  competition_not_open: ({ detail }) => `Play opens on ${localTime(detail.competition_open_at)}.`,
+};
+
 /** The server's refusal, as opposed to a request that got no answer. */
 class SeatRefusal extends Error {
-  constructor(response, { detail }) {
-    super(detail?.message ?? detail);
+  constructor(response, reply) {
+    super(PLAIN_WORDS[reply.code]?.(reply) ?? reply.detail?.message ?? reply.detail);
     this.status = response.status;
     this.retryAfter = Number(response.headers.get("Retry-After"));
   }
@@ -44,10 +55,14 @@ class SeatPage {
   }
 
   async request(path, { body, signal } = {}) {
+    const call = new AbortController(); // older phones lack AbortSignal.any
+    const giveUp = () => call.abort();
+    signal?.addEventListener("abort", giveUp, { signal: call.signal });
+    setTimeout(giveUp, SILENT_SECONDS * 1000);
     const response = await fetch(`api/seat${path}`, {
       headers: { Authorization: `Bearer ${this.address.key}`, "Content-Type": "application/json" },
       referrerPolicy: "same-origin", // under no-referrer, some browsers give the Origin as null
-      signal: AbortSignal.any(present([signal, AbortSignal.timeout(SILENT_SECONDS * 1000)])),
+      signal: call.signal,
       ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
     const reply = await response.json();
@@ -81,7 +96,8 @@ class SeatPage {
   refused(error) {
     if (this.address.gameId && error.status !== 401) return location.replace(this.linkTo());
     this.board.node.hidden = this.lobby.hidden = true;
-    update(this.problem, BAD_LINK);
+    update(this.refusal);
+    update(this.problem, error.status === 404 ? BAD_LINK : error.message);
   }
 
   show(state) {

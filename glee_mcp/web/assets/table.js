@@ -4,7 +4,7 @@
 function sorted(rows, order) {
   const [field, sign] = [order.replace(/^-/, ""), order.startsWith("-") ? -1 : 1];
   const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b) : a - b);
-  return rows.toSorted(({ [field]: a }, { [field]: b }) =>
+  return [...rows].sort(({ [field]: a }, { [field]: b }) =>
     a == null || b == null ? (a == null) - (b == null) : sign * compare(a, b),
   );
 }
