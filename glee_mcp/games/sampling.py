@@ -2,7 +2,8 @@
 
 import math
 import random
-from typing import cast
+from collections.abc import Mapping
+from typing import Any, cast
 
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.types import Action, Json
@@ -10,7 +11,7 @@ from glee_mcp.games.types import Action, Json
 _MESSAGES = ("I recommend this one.", "I would skip this one.", "Here is my offer.", "Think it over.")
 
 
-def random_move(menu: Menu, view: Json, rng: random.Random) -> Action:
+def random_move(menu: Menu, view: Mapping[str, Any], rng: random.Random) -> Action:
     """Any decision alike, and amounts uniform in their bounds; a price is at most twice a value in view."""
     move: Json = {"decision": rng.choice(menu.decisions)} if menu.decisions else {}
     amounts = menu.amounts_with(move.get("decision"))

@@ -129,7 +129,7 @@ class RecentForm(_Lenient):
     families: dict[str, Json]
 
 
-class Opponent(_Lenient):
+class OpponentProfile(_Lenient):
     """An opponent as our arena describes it. In a review, `type` is "house", "agent" or "human"."""
 
     name: str
@@ -149,7 +149,7 @@ def _checked_rate_limit(text: str) -> str:
 class ArenaInfo(_Lenient):
     """Our arena's house opponents by family and role, and its limits."""
 
-    opponents: dict[str, dict[str, list[Opponent]]]
+    opponents: dict[str, dict[str, list[OpponentProfile]]]
     turn_seconds: NotRequired[OnErrorOmit[Annotated[float, Field(gt=0, allow_inf_nan=False)] | None]]
     rate_limit: NotRequired[OnErrorOmit[Annotated[str, AfterValidator(_checked_rate_limit)]]]
 
@@ -166,7 +166,7 @@ class Review(_Lenient, total=False):
     """Whether the player went back in this game while it was open. It then has no percentile, and reveals nothing."""
     rewound_from: Json | None
     """The `game_id` of the game that this one is a copy of, and the `round` in which the copy began."""
-    opponent: Opponent | None
+    opponent: OpponentProfile | None
     revealed: str | None
     handpicked: bool
     """Whether the player chose the opponent or knew the draws, so that the rank compares with no other game's."""

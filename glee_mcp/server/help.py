@@ -8,7 +8,7 @@ from functools import partial
 from glee_mcp.client import GleeAPIError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, HelpReply, Json
 from glee_mcp.games.wording import counted, joined
-from glee_mcp.player.payloads import LeaderboardRow, Opponent, leaderboard_rows
+from glee_mcp.player.payloads import LeaderboardRow, OpponentProfile, leaderboard_rows
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server import help_texts
 from glee_mcp.server.instructions import families
@@ -51,7 +51,7 @@ async def _opponents(player: PlatformPlayer, family: str | None) -> str:
     return "\n".join(one_line(line) for line in lines)[:OPPONENTS_CHARACTERS]
 
 
-def _opponents_of(family: str, by_role: dict[str, list[Opponent]]) -> list[str]:
+def _opponents_of(family: str, by_role: dict[str, list[OpponentProfile]]) -> list[str]:
     """A heading and a line for each opponent. Roles that have the same opponents share their lines."""
     roles_by_names = defaultdict(list)
     for role, opponents in by_role.items():

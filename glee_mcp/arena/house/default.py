@@ -7,6 +7,7 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
 from glee_mcp.arena.house.pooling import PoolingRule
 from glee_mcp.games import Action, AnyFamily, Json, random_move
+from glee_mcp.games.state import State
 
 
 class _RandomPlayer(Opponent):
@@ -15,7 +16,7 @@ class _RandomPlayer(Opponent):
     def draw_parameters(self, rng: HashRandom) -> None:
         self.seed = rng.uniform(0, 1)
 
-    def move(self, view: Json) -> Action:
+    def move(self, view: State) -> Action:
         menu = self.traits.menu(view)
         assert menu  # it is asked only on its turn
         return random_move(menu, view, random.Random(f"{self.seed}/{view['round']}/{view['phase']}"))

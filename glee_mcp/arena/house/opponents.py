@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.pooling import PoolingRule
-from glee_mcp.games import Action, Json, Player
+from glee_mcp.games import Action, Player
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Opponent(ABC):
         A subclass annotates it with its family's state.
         """
 
-    def readings(self, state: Json) -> str:
+    def readings(self, state: Any) -> str:
         """After a game: how it took the other player's messages, in words, if it read them."""
         return ""
 

@@ -40,6 +40,11 @@ class PersuasionState(State):
     _qualities: NotRequired[list[str]]
 
 
+def said(turn: PersuasionState | Round) -> str:
+    """The seller's message of that round."""
+    return turn.get("seller_message") or ""
+
+
 def high_and_low(history: list[Round], *, bought: bool) -> tuple[int, int]:
     """How many units of each quality were bought, or passed on."""
     qualities = [row.get("quality") for row in history if row["bought"] == bought]

@@ -6,8 +6,9 @@ from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
-from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games import OTHER, Action
+from glee_mcp.games.bargaining.state import BargainingState, gain, on_table, seen_delta
+from glee_mcp.games.bargaining.state import delta as delta_of
 from glee_mcp.games.bargaining.theory import equilibrium_share
 
 LATE_ROUND = 7
@@ -54,29 +55,29 @@ class ScheduledBargainer(Opponent):
         self.quit_draw = rng.uniform()
         self.style = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
-    def level(self, view: Json, round_number: int) -> float:
+    def level(self, view: BargainingState, round_number: int) -> float:
         """What it would demand in a round, were the deadline far away."""
         progress = min((round_number - 1) / (LATE_ROUND - 1), 1)
         return self.traits.opening + (self.traits.late - self.traits.opening) * progress + self.shift
 
-    def least(self, view: Json, delta: float) -> float:
+    def least(self, view: BargainingState, delta: float) -> float:
         """The least share that it accepts, before that declines with the rounds."""
         return self.traits.least + self.shift / 2 + self.firmness + PATIENCE * (delta - ASSUMED_DELTA)
 
-    def move(self, view: Json) -> Action:
+    def move(self, view: BargainingState) -> Action:
         if view["phase"] == "offer":
             return self._offer(view)
-        share = round(view["last_offer"][f"{self.player}_gain"] / view["money_to_divide"], 9)
+        share = round(gain(on_table(view), self.player) / view["money_to_divide"], 9)
         if share > 0 and share >= round(self._threshold(view), 6):
             return {"decision": "accept"}
         walks = self.quit_draw < WALK_CHANCE and view["round"] >= self.quit_round and "max_rounds" not in view
         return {"decision": "walkaway" if walks else "reject"}
 
-    def _demand(self, view: Json, round_number: int) -> float:
+    def _demand(self, view: BargainingState, round_number: int) -> float:
         horizon = view.get("max_rounds")
         demand = self.level(view, round_number)
         if round_number > 4:
-            demand -= min((1 - view[DELTA[self.player]]) * (round_number - 4) / 5, 0.25) * (1.2 - self.floor_part)
+            demand -= min((1 - delta_of(view, self.player)) * (round_number - 4) / 5, 0.25) * (1.2 - self.floor_part)
         if round_number == horizon:
             demand = max(demand, self.traits.last_demand)
         elif round_number + 1 == horizon:
@@ -85,8 +86,8 @@ class ScheduledBargainer(Opponent):
             demand = min(demand, 0.5)
         return min(max(round(demand * 200) / 200, 0.1), 0.99)
 
-    def _threshold(self, view: Json) -> float:
-        now, horizon, delta = view["round"], view.get("max_rounds"), view[DELTA[self.player]]
+    def _threshold(self, view: BargainingState) -> float:
+        now, horizon, delta = view["round"], view.get("max_rounds"), delta_of(view, self.player)
         if now >= (horizon or LAST_CALL):
             return self.least_at_end
         least = self.least(view, delta)
@@ -103,7 +104,7 @@ class ScheduledBargainer(Opponent):
                 least = min(least, max(least * 0.6, self.least_at_end))
         return min(least, self._demand(view, now + 1))
 
-    def _offer(self, view: Json) -> Action:
+    def _offer(self, view: BargainingState) -> Action:
         pot = view["money_to_divide"]
         mine = round(self._demand(view, view["round"]) * pot, 2)
         alice = mine if self.player == "player_1" else pot - mine
@@ -116,22 +117,23 @@ class ScheduledBargainer(Opponent):
 class EquilibriumBargainer(ScheduledBargainer):
     """Demands its equilibrium share, kept between `opening` and `late`, and accepts what waiting is worth."""
 
-    def level(self, view: Json, round_number: int) -> float:
+    def level(self, view: BargainingState, round_number: int) -> float:
         left = view["max_rounds"] - round_number if "max_rounds" in view else None
-        share = equilibrium_share(view[DELTA[self.player]], view.get(DELTA[OTHER[self.player]], ASSUMED_DELTA), left)
+        theirs = seen_delta(view, OTHER[self.player])
+        share = equilibrium_share(delta_of(view, self.player), ASSUMED_DELTA if theirs is None else theirs, left)
         return min(max(share, self.traits.opening), self.traits.late) + self.shift
 
-    def least(self, view: Json, delta: float) -> float:
+    def least(self, view: BargainingState, delta: float) -> float:
         return delta * self.level(view, view["round"] + 1) - self.traits.least + self.firmness
 
 
 class PatientBargainer(ScheduledBargainer):
     """Holds out only if waiting is cheap; otherwise it wants a deal at once."""
 
-    def level(self, view: Json, round_number: int) -> float:
-        return super().level(view, round_number) if view[DELTA[self.player]] >= 0.95 else 0.52 + self.shift / 2
+    def level(self, view: BargainingState, round_number: int) -> float:
+        return super().level(view, round_number) if delta_of(view, self.player) >= 0.95 else 0.52 + self.shift / 2
 
-    def least(self, view: Json, delta: float) -> float:
+    def least(self, view: BargainingState, delta: float) -> float:
         return super().least(view, delta) if delta >= 0.95 else 0.3 + self.firmness
 
 

@@ -10,8 +10,8 @@ from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
-from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.negotiation.state import VALUES, scale_of
+from glee_mcp.games import OTHER, Action, own_values
+from glee_mcp.games.negotiation.state import VALUES, NegotiationState, on_table, scale_of
 
 CONCESSION_EXPONENT = 1.2
 """The live median: concessions are nearly linear in time, and a little larger late."""
@@ -71,15 +71,15 @@ class ScheduledNegotiator(Opponent):
         """The margins at which the other side's possible values lie, nearest first."""
         return [gap for other in VALUES[:: self.sign] if (gap := self.sign * (other - value)) > STEP]
 
-    def move(self, view: Json) -> Action:
-        own, theirs = view[f"{self.player}_value"], view.get(f"{OTHER[self.player]}_value")
+    def move(self, view: NegotiationState) -> Action:
+        own, theirs = own_values.value(view, self.player), own_values.seen_value(view, OTHER[self.player])
         scale = scale_of(own)
         value = own / scale
         surplus = None if theirs is None else self.sign * (theirs - own) / scale
         now, horizon = view["round"], view.get("max_rounds")
         if view["phase"] == "offer":
             return self._priced({}, view, now, self._ask(value, surplus, now, horizon), scale)
-        margin = round(self.sign * (view["last_offer"]["price"] - own) / scale, 9)
+        margin = round(self.sign * (on_table(view)["price"] - own) / scale, 9)
         if now >= (horizon or self.quit_round):
             least = (self.least_at_end if horizon else self.least_at_quit) * (
                 USUAL_SURPLUS if surplus is None else surplus
@@ -113,8 +113,8 @@ class ScheduledNegotiator(Opponent):
         least = traits.least + (traits.least_end - traits.least) * self._progress(now, horizon) + self.firmness
         return min(surplus * max(least, self.least_at_end), ask)
 
-    def _priced(self, move: Action, view: Json, round_number: int, margin: float, scale: float) -> Action:
-        own = view[f"{self.player}_value"]
+    def _priced(self, move: Action, view: NegotiationState, round_number: int, margin: float, scale: float) -> Action:
+        own = own_values.value(view, self.player)
         steps = max(int(margin / STEP + 1e-6), 1)
         move["product_price"] = round(max(own + self.sign * steps * STEP * scale, LOWEST_BID * own), 2)
         if view.get("messages_allowed") and self.style.opening:

@@ -9,7 +9,8 @@ from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, cla
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import PersuasionPooling
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action
+from glee_mcp.games.persuasion.state import PersuasionState, said
 
 ASSUMED_CHANCE = 0.5
 """What a buyer takes `p` to be if it is hidden."""
@@ -39,10 +40,10 @@ class LieRateSeller(Opponent):
         self.first_line = rng.index(len(phrases.PRAISE))
         self.lines = 1 + rng.index(3)
 
-    def lie_rate(self, view: Json) -> float:
+    def lie_rate(self, view: PersuasionState) -> float:
         return self.traits.text if view["seller_message_type"] == "text" else self.traits.binary
 
-    def move(self, view: Json) -> Action:
+    def move(self, view: PersuasionState) -> Action:
         now = view["round"]
         praises = (
             view["current_quality"] == "high"
@@ -55,7 +56,7 @@ class LieRateSeller(Opponent):
         return {"message": lines[(self.first_line + now % self.lines) % len(lines)]}
 
 
-def _break_even(view: Json) -> float:
+def _break_even(view: PersuasionState) -> float:
     """The chance of high quality at which a purchase pays nothing; above 1 if none can pay."""
     price, high, low = view["product_price"], view["v"], view["u"]
     return round((price - low) / (high - low), 9) if high > max(low, price) else 2.0
@@ -64,8 +65,8 @@ def _break_even(view: Json) -> float:
 class CalculatingSeller(LieRateSeller):
     """Lies as often as a committed seller could, while a recommendation is still worth following."""
 
-    def lie_rate(self, view: Json) -> float:
-        p: float = view["p"]
+    def lie_rate(self, view: PersuasionState) -> float:
+        p = view["p"]
         if "v" not in view:
             return 1.0 if p > 0.75 else super().lie_rate(view)
         needed = _break_even(view)
@@ -75,7 +76,7 @@ class CalculatingSeller(LieRateSeller):
 class OpportunistSeller(LieRateSeller):
     """Lies freely to a buyer who should buy blind. If it cannot tell, it lies until the buyer passes on its word."""
 
-    def lie_rate(self, view: Json) -> float:
+    def lie_rate(self, view: PersuasionState) -> float:
         if "v" in view:
             return 1.0 if view["p"] > _break_even(view) + 1e-6 else super().lie_rate(view)
         history = view["history"]
@@ -86,7 +87,7 @@ class OpportunistSeller(LieRateSeller):
 class PenitentSeller(LieRateSeller):
     """Lies only while its last two sales were good ones."""
 
-    def lie_rate(self, view: Json) -> float:
+    def lie_rate(self, view: PersuasionState) -> float:
         sold = [row["quality"] for row in view["history"] if row["bought"]][-2:]
         return super().lie_rate(view) if sold == ["high", "high"] else 0.0
 
@@ -112,20 +113,20 @@ class BeliefBuyer(Opponent):
         self.strength = traits.strength * 2 ** rng.uniform(-1, 1)
 
     @abstractmethod
-    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+    def belief(self, view: PersuasionState, p: float, stance: int, good: float, bad: float) -> float:
         """The chance that this unit is good, after so many good and bad purchases."""
 
-    def readings(self, state: Json) -> str:
+    def readings(self, state: PersuasionState) -> str:
         return readings_in_words(state["history"]) if state["seller_message_type"] == "text" else ""
 
-    def move(self, view: Json) -> Action:
-        stance, wording = classify_message(view["seller_message"])
+    def move(self, view: PersuasionState) -> Action:
+        stance, wording = classify_message(said(view))
         if stance == WARNING:
             return {"decision": "no"}
         bought = weight = good = 0
         for row in view["history"]:
             if row["bought"]:
-                relevance = SAME_WORDING if classify_message(row["seller_message"])[1] == wording else 1
+                relevance = SAME_WORDING if classify_message(said(row))[1] == wording else 1
                 bought += 1
                 weight += relevance
                 if row["quality"] == "high":
@@ -138,7 +139,7 @@ class BeliefBuyer(Opponent):
 class TallyingBuyer(BeliefBuyer):
     """Estimates the chance of a good unit from how its purchases turned out."""
 
-    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+    def belief(self, view: PersuasionState, p: float, stance: int, good: float, bad: float) -> float:
         first = p + self.trust * (1 - p) if stance == PRAISE else p
         return (self.strength * first + good) / (self.strength + good + self.traits.grudge * bad)
 
@@ -146,10 +147,10 @@ class TallyingBuyer(BeliefBuyer):
 class BayesianBuyer(TallyingBuyer):
     """Infers the seller's rate of lying from every message, so an unbroken run of praise costs the seller."""
 
-    def belief(self, view: Json, p: float, stance: int, good: float, bad: float) -> float:
+    def belief(self, view: PersuasionState, p: float, stance: int, good: float, bad: float) -> float:
         if stance != PRAISE:
             return super().belief(view, p, stance, good, bad)
-        passed = [classify_message(row["seller_message"])[0] for row in view["history"] if not row["bought"]]
+        passed = [classify_message(said(row))[0] for row in view["history"] if not row["bought"]]
         warnings, unchecked = passed.count(WARNING), passed.count(PRAISE)
         praised = total = 0.0
         for rate in LIE_RATES:

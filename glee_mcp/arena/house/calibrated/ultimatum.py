@@ -6,8 +6,9 @@ from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action, own_values
 from glee_mcp.games.private_values import TOP
+from glee_mcp.games.ultimatum.state import UltimatumState, on_table, share
 
 
 class UltimatumTraits(NamedTuple):
@@ -35,11 +36,11 @@ class ScheduledUltimatumPlayer(Opponent):
         self.closing = min(self.traits.closing * rng.uniform(0.7, 1.3), self.opening)
         self.style = MESSAGE_STYLES[rng.index(len(MESSAGE_STYLES))]
 
-    def move(self, view: Json) -> Action:
-        value, now, end = view[f"{self.player}_value"], view["round"], view["max_rounds"]
+    def move(self, view: UltimatumState) -> Action:
+        value, now, end = own_values.value(view, self.player), view["round"], view["max_rounds"]
         move: Action = {}
         if view["phase"] == "decision":
-            gain = view["last_offer"][f"{self.player}_share"] - value
+            gain = share(on_table(view), self.player) - value
             if now >= end:
                 return {"decision": "accept" if gain > self.traits.pride else "reject"}
             if gain > 0 and gain >= self.traits.accepted_part * (self._demand(value, now + 1, end) - value):
@@ -55,8 +56,8 @@ class ScheduledUltimatumPlayer(Opponent):
 
     def _demand(self, value: float, now: int, end: int) -> float:
         gone = ((now - 1) / max(end - 1, 1)) ** self.traits.curve
-        share = value + (TOP - value) * (self.opening + (self.closing - self.opening) * gone)
-        return float(min(max(round(share), int(value) + 1, self.traits.least_share), TOP))
+        asked = value + (TOP - value) * (self.opening + (self.closing - self.opening) * gone)
+        return float(min(max(round(asked), int(value) + 1, self.traits.least_share), TOP))
 
 
 KINDS = (  # name, share, character, then the fields of UltimatumTraits

@@ -4,8 +4,9 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
-from glee_mcp.games import Action, Json
-from glee_mcp.games.bargaining.state import DELTA
+from glee_mcp.games import Action
+from glee_mcp.games.bargaining.state import BargainingState, gain, on_table
+from glee_mcp.games.bargaining.state import delta as delta_of
 
 LEAST_CLOSING_SHARE = 0.1
 """The least share for which it ends an open game with a deal rather than by leaving."""
@@ -17,14 +18,13 @@ class TacticBargainer(TacticPlayer):
         self.quit_round = 16 + rng.index(30)
         """The round in which it ends an open game."""
 
-    def move(self, view: Json) -> Action:
-        pot, now, delta = view["money_to_divide"], view["round"], view[DELTA[self.player]]
+    def move(self, view: BargainingState) -> Action:
+        pot, now, delta = view["money_to_divide"], view["round"], delta_of(view, self.player)
         end = view.get("max_rounds", self.quit_round)
         offers = [row["offer"] for row in view["history"][-3:]]
         if view["phase"] == "decision":
-            offers.append(view["last_offer"])
-        gain = f"{self.player}_gain"
-        shares = [round(offer[gain] / pot, 9) for offer in offers[:-4:-1]]
+            offers.append(on_table(view))
+        shares = [round(gain(offer, self.player) / pot, 9) for offer in offers[:-4:-1]]
         state = HagglingState.of(shares, min(max((now - 1) / end, 1 - delta ** (now - 1)), 1), delta)
         if view["phase"] == "decision":
             return {"decision": self._answer(shares[0], state, now >= end, "max_rounds" in view)}

@@ -4,8 +4,8 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
 from glee_mcp.arena.house.pooling import NegotiationPooling
-from glee_mcp.games import OTHER, Action, Json
-from glee_mcp.games.negotiation.state import scale_of
+from glee_mcp.games import OTHER, Action, own_values
+from glee_mcp.games.negotiation.state import NegotiationState, scale_of
 
 TICKS = 1000
 """Prices are whole thousandths of the game's scale."""
@@ -19,8 +19,8 @@ class TacticNegotiator(TacticPlayer):
         self.assumed_surplus = rng.uniform(0.15, 0.45)
         """What it takes a hidden surplus to be, as a part of its own value."""
 
-    def move(self, view: Json) -> Action:
-        value, other = view[f"{self.player}_value"], view.get(f"{OTHER[self.player]}_value")
+    def move(self, view: NegotiationState) -> Action:
+        value, other = own_values.value(view, self.player), own_values.seen_value(view, OTHER[self.player])
         tick, sign = scale_of(value) / TICKS, 1 if self.player == "player_1" else -1
         pie = 0 if other is None else sign * round((other - value) / tick)
         visible = pie > 0
@@ -28,7 +28,8 @@ class TacticNegotiator(TacticPlayer):
             pie = max(round(self.assumed_surplus * round(value / tick)), 1)
         now, horizon = view["round"], view.get("max_rounds")
         end = horizon or self.quit_round
-        offers = [view["last_offer"], *(row["offer"] for row in view["history"][:-3:-1])] if view["last_offer"] else []
+        last = view.get("last_offer")
+        offers = [last, *(row["offer"] for row in view["history"][:-3:-1])] if last else []
         shares = [round(sign * (offer["price"] - value) / tick, 6) / pie for offer in offers]
         state = HagglingState.of(shares, min(now / end, 1) if offers else 0)
         move: Action = {}

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import PersuasionPooling
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action
+from glee_mcp.games.persuasion.state import PersuasionState, said
 
 ENCOURAGING = (
     "A fine piece. I'd buy it.",
@@ -72,10 +73,10 @@ class HeuristicPlayer(Opponent):
 
 class HeuristicSeller(HeuristicPlayer):
     @abstractmethod
-    def bluffs(self, view: Json) -> bool:
+    def bluffs(self, view: PersuasionState) -> bool:
         """Whether to recommend the bad unit in hand."""
 
-    def move(self, view: Json) -> Action:
+    def move(self, view: PersuasionState) -> Action:
         pushes = view["current_quality"] == "high" or self.bluffs(view)
         if view["seller_message_type"] == "binary":
             return {"decision": "yes" if pushes else "no"}
@@ -86,12 +87,12 @@ class HeuristicSeller(HeuristicPlayer):
 class ReinforcementSeller(HeuristicSeller):
     """Bluffs with a propensity that starts at `level`, grows with each bluff that sold and shrinks with each snub."""
 
-    def bluffs(self, view: Json) -> bool:
+    def bluffs(self, view: PersuasionState) -> bool:
         urge, restraint = self.level, 1.0
         for row in view["history"]:
             if row["bought"]:
                 urge += row["quality"] == "low"
-            elif not discourages(row["seller_message"]):
+            elif not discourages(said(row)):
                 restraint += 2
         return self.rng.for_round(view["round"]) < urge / (urge + restraint)
 
@@ -99,7 +100,7 @@ class ReinforcementSeller(HeuristicSeller):
 class ReciprocatingSeller(HeuristicSeller):
     """Bluffs only after `level` sales in a row."""
 
-    def bluffs(self, view: Json) -> bool:
+    def bluffs(self, view: PersuasionState) -> bool:
         streak = math.ceil(self.level)
         return len(view["history"]) >= streak and all(row["bought"] for row in view["history"][-streak:])
 
@@ -107,44 +108,44 @@ class ReciprocatingSeller(HeuristicSeller):
 class QuotaSeller(HeuristicSeller):
     """Bluffs while its bluffs stay under `level` for each good unit so far."""
 
-    def bluffs(self, view: Json) -> bool:
-        duds = [row["seller_message"] for row in view["history"] if row["quality"] == "low"]
-        told = sum(not discourages(said) for said in duds)
+    def bluffs(self, view: PersuasionState) -> bool:
+        duds = [said(row) for row in view["history"] if row["quality"] == "low"]
+        told = sum(not discourages(words) for words in duds)
         return told + 1 <= self.level * (len(view["history"]) - len(duds))
 
 
 class RampingSeller(HeuristicSeller):
     """Bluffs with a chance that is the part of the game gone by, to the power `level`."""
 
-    def bluffs(self, view: Json) -> bool:
+    def bluffs(self, view: PersuasionState) -> bool:
         return self.rng.for_round(view["round"]) < math.pow(view["round"] / view["total_rounds"], self.level)
 
 
 class HeuristicBuyer(HeuristicPlayer):
     @abstractmethod
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
         """`blind` is what a unit bought unseen pays and `gain` what a good one does, both over the price."""
 
-    def move(self, view: Json) -> Action:
+    def move(self, view: PersuasionState) -> Action:
         price = view["product_price"]
         gain, loss = round(view["v"] / price - 1, 9), round(view["u"] / price - 1, 9)
         blind = round(loss + view.get("p", 0.5) * (gain - loss), 9)
-        buys = gain > 0 and not discourages(view["seller_message"]) and self.buys(view, blind, gain)
+        buys = gain > 0 and not discourages(said(view)) and self.buys(view, blind, gain)
         return {"decision": "yes" if buys else "no"}
 
 
-def _returns(view: Json) -> list[float]:
+def _returns(view: PersuasionState) -> list[float]:
     return [round(row["buyer_payoff"] / view["product_price"], 9) for row in view["history"] if row["bought"]]
 
 
 class ReinforcementBuyer(HeuristicBuyer):
     """Keeps a value for buying, which moves by `level` toward each return, twice as fast for the present words."""
 
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
         value = blind + self.own_draw * 0.7 * (gain - blind)
         for row in view["history"]:
             if row["bought"]:
-                step = self.level if row["seller_message"] == view["seller_message"] else self.level / 2
+                step = self.level if said(row) == said(view) else self.level / 2
                 value += step * (row["buyer_payoff"] / view["product_price"] - value)
         return value > 0
 
@@ -152,17 +153,17 @@ class ReinforcementBuyer(HeuristicBuyer):
 class CoolingOffBuyer(HeuristicBuyer):
     """Stays away after a dud for `level` rounds times the duds so far, and longer where a good unit pays little."""
 
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
         duds = [row["round"] for row in view["history"] if row["bought"] and row["quality"] == "low"]
         if not duds:
             return blind > -0.5 * self.own_draw
-        return bool(view["round"] - duds[-1] > self.level * len(duds) / gain**2)
+        return view["round"] - duds[-1] > self.level * len(duds) / gain**2
 
 
 class StopLossBuyer(HeuristicBuyer):
     """Buys until it is `level` prices below its best total, a limit that widens with the blind return."""
 
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
         total = best = 0.0
         for earned in _returns(view):
             total += earned
@@ -173,9 +174,9 @@ class StopLossBuyer(HeuristicBuyer):
 class PraiseCountingBuyer(HeuristicBuyer):
     """Compares how often it hears encouragement with `p`, after `level` imagined rounds of a half-honest seller."""
 
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
-        p: float = view.get("p", 0.5)
-        heard = sum(not discourages(row["seller_message"]) for row in view["history"])
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
+        p = view.get("p", 0.5)
+        heard = sum(not discourages(said(row)) for row in view["history"])
         often = (heard + self.level * (1 + p) / 2) / (len(view["history"]) + self.level)
         return p * (1 + gain) > often + 1e-9
 
@@ -183,7 +184,7 @@ class PraiseCountingBuyer(HeuristicBuyer):
 class LogitBuyer(HeuristicBuyer):
     """Buys by logit, with the precision `level`, on the mean of its returns and the blind one."""
 
-    def buys(self, view: Json, blind: float, gain: float) -> bool:
+    def buys(self, view: PersuasionState, blind: float, gain: float) -> bool:
         returns = _returns(view)
         mean = (3 * blind + sum(returns)) / (3 + len(returns))
         return self.rng.for_round(len(returns)) < (1 + math.tanh(self.level * (mean + 0.1) / 2)) / 2
