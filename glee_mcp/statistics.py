@@ -17,6 +17,9 @@ FEWEST_FOR_VERDICT = 20
 FEWEST_FOR_INTERVAL = 5
 PRIOR_GAMES, PRIOR_VARIANCE = 2, 1 / 12
 """The variance is that of uniform percentiles."""
+FALSE_FINDINGS = 0.01
+"""The chance that any finding stands out among comparisons in which nothing differs."""
+POWER = 0.8
 _DUST = 1e-12
 """The share of a sum of squares that is rounding error."""
 
@@ -68,6 +71,21 @@ class Mean(NamedTuple):
     def differs_from_zero(self, comparisons: int = 1) -> bool:
         """Whether chance cannot explain this mean, as one of so many that are tested."""
         return self.margin is not None and abs(self.mean) > (self.raw_margin(comparisons) or 0) + 1e-9
+
+    def stands_out(self, comparisons: int) -> bool:
+        """Whether it is a finding, as one of so many that were searched for any.
+
+        The samples must be too many to agree in their sign by chance, since a few alike would pass any t test.
+        """
+        chance = FALSE_FINDINGS / comparisons / 2
+        if self.stderr is None or 0.5**self.samples > chance:
+            return False
+        return abs(self.mean) > self.stderr * t_quantile(1 - chance, self.samples - 1) + 1e-9
+
+    def growth_to_differ(self, comparisons: int = 1) -> float:
+        """How many times the samples would show, with `POWER`, a true mean of this size to differ from zero."""
+        reach = (self.raw_margin(comparisons) or 0) + NormalDist().inv_cdf(POWER) * (self.stderr or 0)
+        return (reach / self.mean) ** 2 if self.mean else math.inf
 
     def minus(self, other: "Mean") -> "Mean":
         """The difference from an independent mean. It is as uncertain of its spread as the smaller of the two."""
@@ -200,7 +218,8 @@ class RunningMoments:
 def share_interval(share: Mean, *, only_0_or_1: bool) -> tuple[float, float] | None:
     """Wilson's 95% interval for the mean of scores from 0 to 1, which leans away from the nearer end.
 
-    The scores count as the number of independent 0s and 1s that would give the same error.
+    The scores count as the number of independent 0s and 1s that would give the same error. A few far ones can decide a
+    mean and not have shown yet, so the error includes `PRIOR_GAMES` with the spread of 0s and 1s.
     """
     if only_0_or_1:
         z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
@@ -209,7 +228,8 @@ def share_interval(share: Mean, *, only_0_or_1: bool) -> tuple[float, float] | N
     else:
         return share.interval
     spread = share.mean * (1 - share.mean)
-    count = max(spread / share.stderr**2, share.samples) if share.stderr else share.samples
+    dispersion = min(share.samples * share.stderr**2 / spread, 1) if share.stderr else 1
+    count = share.samples * (share.samples + PRIOR_GAMES) / (share.samples * dispersion + PRIOR_GAMES)
     centre, margin = count * share.mean + z * z / 2, z * math.sqrt(count * spread + z * z / 4)
     return (centre - margin) / (count + z * z), (centre + margin) / (count + z * z)
 

@@ -6,6 +6,9 @@ from glee_mcp.games.match import FORFEITS as FORFEITS
 from glee_mcp.games.match import MAX_ATTEMPTS as MAX_ATTEMPTS
 from glee_mcp.games.match import Match as Match
 from glee_mcp.games.match import play as play
+from glee_mcp.games.measures import MEASURES as MEASURES
+from glee_mcp.games.measures import SHARES as SHARES
+from glee_mcp.games.measures import Measures as Measures
 from glee_mcp.games.mending import Mended as Mended
 from glee_mcp.games.mending import mend as mend
 from glee_mcp.games.menu import Amount as Amount

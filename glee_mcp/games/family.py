@@ -3,9 +3,10 @@
 import random
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from glee_mcp.games.briefing import Briefing
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.rules import Rules
 from glee_mcp.games.setting import Setting
 from glee_mcp.games.state import View, result_of
@@ -13,14 +14,6 @@ from glee_mcp.games.story import Story
 from glee_mcp.games.theory import Theory
 from glee_mcp.games.types import Json, Player
 from glee_mcp.games.wording import counted
-
-
-class Measures(NamedTuple):
-    """The measures of arXiv:2410.05254 for one game, as docs/paper.md defines them. None where one is undefined."""
-
-    deal_rate: float
-    efficiency: float | None
-    fairness: float | None
 
 
 class Family(Rules[View]):
@@ -36,7 +29,7 @@ class Family(Rules[View]):
     settings: Mapping[str, Setting] = {}
     linked_settings: tuple[str, ...] = ()
     """Two amounts: if only one is set, the other keeps the ratio that was drawn."""
-    undefined_when: Mapping[str, str] = {}
+    undefined_when: Mapping[str, str] = {"opening_ask": "with no offer", "concession": "with under two offers"}
     """By a measure's name, the games for which it is undefined, such as "with no agreement"."""
 
     briefing: type[Briefing[View]] = Briefing
@@ -62,6 +55,10 @@ class Family(Rules[View]):
     def must_redraw(self, config: View, chosen: Json) -> bool:
         """Whether the `chosen` settings have made of a draw what the grid never holds."""
         return False
+
+    def only_draws(self, chosen: Json) -> str | None:
+        """The games, in words, to which `must_redraw` narrows a run that has the `chosen` lists of values."""
+        return None
 
     def check_settings(self, configs: Iterable[View], chosen: Json) -> None:
         """Raise a `UsageError` if the `chosen` lists of values, which can lead to any of `configs`, do not fit."""
@@ -101,9 +98,19 @@ class Family(Rules[View]):
         """The payoff that counts as an own gain of 1."""
         return 1.0
 
-    def measures(self, state: View) -> Measures:
-        """Of a finished game. A forfeit counts as a game without trade."""
-        return Measures(float(result_of(state)["outcome"] == "agreement"), None, None)
+    def asks(self, state: View, player: Player) -> list[float]:
+        """What each of the player's offers in a finished game would have paid that player, undiscounted."""
+        return []
+
+    def measures(self, state: View, player: Player) -> Measures:
+        """Of a game that was played to its end."""
+        result, scale, asks = result_of(state), self.scale(state), self.asks(state, player)
+        return Measures(
+            deal_rate=float(result["outcome"] == "agreement"),
+            own_gain=result[f"{player}_payoff"] / scale,
+            opening_ask=asks[0] / scale if asks else None,
+            concession=(asks[0] - asks[-1]) / (len(asks) - 1) / scale if asks[1:] else None,
+        )
 
 
 AnyFamily = Family[Any]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from glee_mcp.games.family import AnyFamily
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.state import State, finish, zero_payoffs
 from glee_mcp.games.turn import RefereedView, pending_game
@@ -96,6 +97,10 @@ class Match:
     def payoff(self, player: Player) -> float:
         """What the finished game paid `player`."""
         return float(self.state["result"][f"{player}_payoff"])
+
+    def measures(self, player: Player) -> Measures:
+        """Of the finished game. A forfeit has none: it shows that a player failed, and not how it plays."""
+        return Measures() if self.state["result"]["outcome"] in FORFEITS else self.family.measures(self.state, player)
 
     def pending(self, game_id: str, opponent: OpponentInfo | None = None) -> PendingGame:
         """What a policy is given for the player on turn: the game `game_id`, against `opponent` (hidden if None)."""

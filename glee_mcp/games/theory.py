@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Generic, Literal, NamedTuple
 
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.state import View
 from glee_mcp.games.types import ROUND_CAP, Json, Player
 
@@ -48,6 +49,10 @@ class Theory(Generic[View]):
 
     def predict(self, config: View) -> Prediction:
         return Prediction("No prediction is known for this game.")
+
+    def measures(self, config: View, player: Player) -> Measures:
+        """Those that follow from the prediction."""
+        return Measures()
 
     def dots(self, state: View) -> Iterable[Dot]:
         """Those of one finished game."""

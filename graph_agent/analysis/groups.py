@@ -3,25 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from itertools import product, zip_longest
 from typing import NamedTuple
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, game_rating, settings_of
-from glee_mcp.statistics import RunningMean, share_change_interval, share_interval
+from glee_mcp.games import FAMILIES, PLAYERS, Json, settings_of
 from glee_mcp.text import one_line
+from graph_agent.analysis.sums import Figures, MeasureSums, change, figures_of
 from graph_agent.evaluation.plan import Plan
-from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score
+from graph_agent.evaluation.scores import PlayedDraw, Score
 
 GivenKeys = Iterable[str] | str | None
 """Keys, or texts such as "delta_1,role"."""
 Value = bool | int | float | str | None
-Scores = tuple[float | None, ...]
-"""A game's `GROUP_MEASURES`, or the differences between two games'. None where one is undefined."""
 
-GROUP_MEASURES = ("rating", "deal_rate", "efficiency", "fairness", "own_gain")
-SHARES = ("deal_rate", "efficiency", "fairness")
-"""The measures that run from 0 to 1."""
 ROW_KEYS = ("role", "opponent", "family")
 MAX_VALUES = 100
 """Of a key that is no game setting, as in an imported configuration."""
@@ -45,57 +40,11 @@ def check_keys(by: GivenKeys, families: Sequence[str], others: Iterable[str] = (
             )
 
 
-@dataclass(slots=True)
-class MeasureSums:
-    """The running means of all `GROUP_MEASURES` over some games, or over the differences within pairs of games."""
-
-    means: list[RunningMean]
-    only_0_or_1: list[bool]
-    deals: int = 0
-    games: int = 0
-
-    @classmethod
-    def empty(cls) -> "MeasureSums":
-        return cls([RunningMean() for _ in GROUP_MEASURES], [True] * len(GROUP_MEASURES))
-
-    def add(self, games: Sequence[Scores]) -> None:
-        """Count the games of one deal."""
-        self.deals += 1
-        self.games += len(games)
-        for place, column in enumerate(zip(*games, strict=True)):
-            if values := [value for value in column if value is not None]:
-                self.means[place].add(sum(values), len(values))
-                self.only_0_or_1[place] &= set(values) <= {0, 1}
-
-    def columns(self, between: Sequence["MeasureSums"] = ()) -> Json:
-        """Each measure with its standard error, its interval, and the number of games in which it is undefined.
-
-        For sums of differences, `between` has the groups that the games are in.
-        """
-        columns: Json = {"deals": self.deals}
-        for place, (name, mean) in enumerate(zip(GROUP_MEASURES, self.means, strict=True)):
-            estimate, only_0_or_1 = mean.estimate(), all(sums.only_0_or_1[place] for sums in between or [self])
-            if estimate and name in SHARES and not between:
-                interval = share_interval(estimate, only_0_or_1=only_0_or_1)
-            elif estimate and name in SHARES and only_0_or_1:
-                interval = share_change_interval(mean)
-            else:
-                interval = estimate.interval if estimate else None
-            figures = (estimate.mean, estimate.stderr) if estimate else (None, None)
-            for suffix, figure in zip(
-                ("", "_stderr", "_low", "_high"), figures + (interval or (None, None)), strict=True
-            ):
-                columns[name + suffix] = None if figure is None else round(figure, 1 if name == "rating" else 4) + 0.0
-            columns[f"{name}_undefined"] = self.games - mean.games
-        return columns
-
-
 class _Game(NamedTuple):
     row: Score
     config: Json
-    values: tuple[Value, ...]
-    """One for each key."""
-    scores: Scores
+    labels: dict[str, Value]
+    figures: Figures
 
 
 class _Group(NamedTuple):
@@ -105,14 +54,15 @@ class _Group(NamedTuple):
 
 
 class _Effect(NamedTuple):
-    """The change from the first value of the key at `place` to `value`."""
+    """The change from the first value of the setting `key` to `value`."""
 
     policy: int
     family: str
-    place: int
+    key: str
     value: Value
+    role: Value = None
     within: tuple[Value, ...] = ()
-    """The values of all keys, with the effect's own left empty; or nothing, for the average over them all."""
+    """The values of the effects' keys, with its own left empty; or nothing, for the average over them all."""
 
 
 class GroupTally:
@@ -121,33 +71,34 @@ class GroupTally:
     def __init__(self, plan: Plan, by: GivenKeys = None) -> None:
         self._plan, self._set = plan, plan.settings.values
         known = {key for family in plan.families for key in FAMILIES[family].settings}
-        varied = [key for key, values in self._set.items() if values[1:] and key in known]
-        self.keys = [key for key in split_keys(by) or varied if key != "family"]
-        self._is_wanted = bool(split_keys(by) or varied)
-        self._paired = [(place, key) for place, key in enumerate(self.keys) if key in varied]
-        self._groups: dict[_Group, MeasureSums] = defaultdict(MeasureSums.empty)
-        self._effects: dict[_Effect, MeasureSums] = defaultdict(MeasureSums.empty)
+        self._varied = [key for key, values in self._set.items() if values[1:] and key in known]
+        self.keys = [key for key in split_keys(by) or self._varied if key != "family"]
+        self._effect_keys = [key for key in self.keys if key != "role"] or self._varied
+        self._is_wanted = bool(split_keys(by) or self._varied)
+        self._groups: dict[_Group, MeasureSums] = defaultdict(MeasureSums)
+        self._effects: dict[_Effect, MeasureSums] = defaultdict(MeasureSums)
         self._config_keys: dict[str, object] = {}
         self._other_values: dict[str, set[Value]] = defaultdict(set)
 
     def add(self, result: PlayedDraw) -> None:
         if not self._is_wanted:
             return
-        family, games = result.draw.family, list(self._games(result))
-        groups: dict[_Group, list[Scores]] = defaultdict(list)
+        family, games = FAMILIES[result.draw.family], list(self._games(result))
+        groups: dict[_Group, list[Figures]] = defaultdict(list)
         for game in games:
-            groups[_Group(game.row.policy, family, game.values)].append(game.scores)
-        for group, scores in groups.items():
-            self._groups[group].add(scores)
-        effects: dict[_Effect, list[Scores]] = defaultdict(list)
-        for place, key in self._paired:
-            for base, game in self._pairs(games, key) if key in FAMILIES[family].settings else ():
-                both = zip(game.scores, base.scores, strict=True)
-                change = tuple(None if new is None or old is None else new - old for new, old in both)
-                effect = _Effect(game.row.policy, family, place, game.values[place])
-                effects[effect].append(change)
-                if self.keys[1:] and (within := _without(game.values, place)) == _without(base.values, place):
-                    effects[effect._replace(within=within)].append(change)
+            group = _Group(game.row.policy, family.name, tuple(map(game.labels.get, self.keys)))
+            groups[group].append(game.figures)
+            self._groups[group].add_theory(game.figures, family, game.config, game.row.player)
+        for group, figures in groups.items():
+            self._groups[group].add(figures)
+        effects: dict[_Effect, list[Figures]] = defaultdict(list)
+        for key in self._varied:
+            for base, game in self._pairs(games, key) if key in family.settings else ():
+                within = self._within(game, key)
+                has_detail = set(within) != {None} and within == self._within(base, key)
+                for role, part in product((None, game.labels["role"]), ((), within) if has_detail else ((),)):
+                    effect = _Effect(game.row.policy, family.name, key, game.labels[key], role, part)
+                    effects[effect].append(change(game.figures, base.figures))
         for effect, changes in effects.items():
             self._effects[effect].add(changes)
 
@@ -156,30 +107,33 @@ class GroupTally:
         check_keys(self.keys, self._plan.families, sorted(self._config_keys))
         families = {group.family for group in self._groups if not self.keys or set(group.values) != {None}}
         return [
-            {**self._labels(*group), "games": sums.games, **sums.columns()}
-            for group, sums in sorted(self._groups.items(), key=lambda item: self._order(*item[0]))
+            {**self._labels(*group, self.keys), "games": sums.games, **sums.columns()}
+            for group, sums in sorted(self._groups.items(), key=lambda item: self._order(self.keys, *item[0]))
             if group.family in families
         ]
 
     def effect_records(self) -> list[Json]:
-        """One flat record for each paired effect, the main ones first."""
-        groups = defaultdict(list)
+        """One flat record for each paired effect, the main ones first. After each come those of its roles."""
+        fractional: dict[tuple[int, str], set[str]] = defaultdict(set)
         for group, sums in self._groups.items():
-            groups[group.policy, group.family].append(sums)
+            fractional[group.policy, group.family] |= sums.fractional
 
         def order(effect: _Effect) -> tuple[object, ...]:
-            value = self._rank(self.keys[effect.place], effect.value)
-            return bool(effect.within), effect.place, value, self._order(effect.policy, effect.family, effect.within)
+            policy, family, key, value, role, within = effect
+            where = self._order(self._effect_keys, policy, family, within)
+            roles = None, *FAMILIES[family].roles
+            return bool(within), self._varied.index(key), self._rank(key, value), where, roles.index(role)
 
         return [
             {
-                **self._labels(effect.policy, effect.family, effect.within or (None,) * len(self.keys)),
-                "key": self.keys[effect.place],
+                **self._labels(effect.policy, effect.family, effect.within, self._effect_keys),
+                "role": effect.role,
+                "key": effect.key,
                 "value": effect.value,
-                "baseline": self._set[self.keys[effect.place]][0],
+                "baseline": self._set[effect.key][0],
                 "main": not effect.within,
                 "pairs": self._effects[effect].games,
-                **self._effects[effect].columns(groups[effect.policy, effect.family]),
+                **self._effects[effect].columns(fractional[effect.policy, effect.family]),
             }
             for effect in sorted(self._effects, key=order)
         ]
@@ -187,18 +141,19 @@ class GroupTally:
     def _games(self, result: PlayedDraw) -> Iterator[_Game]:
         family = result.draw.family
         configs = [each.config for each in result.draw.conditions]
-        configs = [config | settings_of(family, config) for config in configs]
-        banded = [self._banded(family, config) for config in configs]
+        banded = [self._banded(family, config | settings_of(family, config)) for config in configs]
         self._config_keys |= configs[0]
         for row in result.scores:
             if row.policy in self._plan.tested:
                 labels = banded[row.condition] | {"role": FAMILIES[family].role(row.player), "opponent": row.opponent}
-                values = tuple(labels.get(key) for key in self.keys)
-                yield _Game(row, configs[row.condition], values, _scores(row))
+                yield _Game(row, configs[row.condition], labels, figures_of(row))
+
+    def _within(self, game: _Game, key: str) -> tuple[Value, ...]:
+        return tuple(None if other == key else game.labels.get(other) for other in self._effect_keys)
 
     def _banded(self, family: str, config: Json) -> dict[str, Value]:
-        """The keys' values in a configuration, with a drawn private value as its band."""
-        values = {key: config[key] for key in self.keys if key in config}
+        """The keys' and the settings' values in a configuration, with a drawn private value as its band."""
+        values = {key: config[key] for key in (*self.keys, *self._set) if key in config}
         for player in PLAYERS:
             key = f"{player}_value"
             is_continuous = key in values and "value" in FAMILIES[family].own_labels(config, player)
@@ -216,34 +171,23 @@ class GroupTally:
         """A deal's games under the first value of a setting, each with its twin under every other value."""
 
         def all_else(game: _Game) -> tuple[object, ...]:
-            others = (game.config.get(other) for other in self._set if other != key)
+            others = (game.labels.get(other) for other in self._set if other != key)
             return game.row.policy, game.row.player, self._plan.round_robin and game.row.opponent, *others
 
         first, *later = self._set[key]
-        bases = {all_else(game): game for game in games if game.config[key] == first}
+        bases = {all_else(game): game for game in games if game.labels[key] == first}
         for game in games:
-            if game.config[key] in later and (base := bases.get(all_else(game))):
+            if game.labels[key] in later and (base := bases.get(all_else(game))):
                 yield base, game
 
-    def _labels(self, policy: int, family: str, values: tuple[Value, ...]) -> Json:
-        return {"policy": self._plan.names[policy], "family": family, **dict(zip(self.keys, values, strict=True))}
+    def _labels(self, policy: int, family: str, values: tuple[Value, ...], keys: Sequence[str]) -> Json:
+        return {"policy": self._plan.names[policy], "family": family, **dict(zip_longest(keys, values))}
 
-    def _order(self, policy: int, family: str, values: tuple[Value, ...]) -> tuple[object, ...]:
-        return policy, self._plan.families.index(family), *map(self._rank, self.keys, values)
+    def _order(self, keys: Sequence[str], policy: int, family: str, values: tuple[Value, ...]) -> tuple[object, ...]:
+        return policy, self._plan.families.index(family), *map(self._rank, keys, values)
 
     def _rank(self, key: str, value: Value) -> tuple[int, float, str]:
         """Values that were set come as they were given; then numbers, then words."""
         if value in self._set.get(key, ()):
             return 0, self._set[key].index(value), ""
         return (1, value, "") if isinstance(value, int | float) else (2, value is None, str(value))
-
-
-def _scores(row: Score) -> Scores:
-    if row.percentile is None and row.outcome in (PROVIDER_REFUSAL, *FORFEITS):  # a myopic game is only unrated
-        return (None,) * len(GROUP_MEASURES)
-    rating = None if row.percentile is None else game_rating(row.percentile)
-    return rating, row.deal_rate, row.efficiency, row.fairness, row.own_gain
-
-
-def _without(values: tuple[Value, ...], place: int) -> tuple[Value, ...]:
-    return (*values[:place], None, *values[place + 1 :])

@@ -1,26 +1,27 @@
 """A run's result as plain JSON: what `evaluate` returns, `--json` prints, and the tables and the report show."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from math import comb
+from typing import cast
 
-from glee_mcp.arena.house import Field, game_rating
-from glee_mcp.games import FAMILIES
+from glee_mcp.arena.house import Field
+from glee_mcp.games import FAMILIES, MEASURES, game_rating
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean, average
+from graph_agent.analysis.costs import costs
 from graph_agent.analysis.standings import standings
-from graph_agent.analysis.tally import SITUATION, FamilyTally, PairTally, Tally
+from graph_agent.analysis.sums import in_points, rating_of
+from graph_agent.analysis.tally import SITUATION, WHOLE, FamilyTally, PairTally, Tally
 from graph_agent.analysis.types import (
     AdjustedRating,
     Comparison,
-    CostlySituation,
     Difference,
     EvalSummary,
+    FamilyDifference,
     FamilyRating,
     FaultTotal,
     PolicyRating,
     Rating,
-    Uncertainty,
     WorstGame,
 )
 from graph_agent.analysis.worst_games import told
@@ -31,15 +32,12 @@ from graph_agent.models.usage import Usage
 from graph_agent.policies.move_counts import summed
 
 FORMAT = 1
-POINTS = game_rating(1) - game_rating(0)
-"""Rating points between the lowest percentile and the highest."""
-COSTLIEST = 5
 LISTED_CAUSES = 10
 
 
 def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> EvalSummary:
     plan = tally.plan
-    policies = [_policy(*parts, plan.house) for parts in zip(plan.names, tally.records, usage, strict=True)]
+    policies = [_policy(tally, place, used) for place, used in enumerate(usage)]
     comparisons = [_comparison(tally, *pair) for pair in plan.pairs()]
     summary: EvalSummary = {
         "format": FORMAT,
@@ -63,6 +61,9 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "effects": tally.groups.effect_records(),
         "usage": sum(usage, Usage()).totals(),
     }
+    figures = {policy["name"]: policy["families"] for policy in policies}
+    for record in (*summary["by"], *summary["effects"]):
+        record["only"] = figures[record["policy"]][record["family"]]["only"]
     if plan.dataset:
         summary["dataset"] = plan.dataset
     if tally.myopic_games:
@@ -74,27 +75,25 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
     return summary
 
 
-def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int, int | None], Mean | None]) -> None:
-    """`estimate` takes a family, a policy's place, and the place of one to subtract or None."""
+def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int], Mean | None]) -> None:
+    """`estimate` takes a family and a policy's place. Pairing has adjusted the differences already, so they stay."""
 
     def rating(found: Mean | None) -> AdjustedRating:
-        points, uncertainty = _in_points(found, game_rating(0))
+        points, uncertainty = in_points(found, game_rating(0))
         return {"rating": points, **uncertainty}
 
-    places = {policy["name"]: place for place, policy in enumerate(summary["policies"])}
-    for policy in summary["policies"]:
-        estimates = [estimate(family, places[policy["name"]], None) for family in policy["families"]]
+    for place, policy in enumerate(summary["policies"]):
+        estimates = [estimate(family, place) for family in policy["families"]]
         policy["adjusted"] = rating(average(estimates))
         for figures, found in zip(policy["families"].values(), estimates, strict=True):
             figures["adjusted"] = rating(found)
     for pair in summary["comparisons"]:
-        names = pair["first"], pair["second"]
-        estimates = [estimate(family, places[names[0]], places[names[1]]) for family in pair["families"]]
-        for part, found in zip([pair, *pair["families"].values()], [average(estimates), *estimates], strict=True):
-            part["adjusted"] = _difference(names, found, comb(len(places), 2), [part["deals"]])
+        for part in (pair, *pair["families"].values()):
+            part["adjusted"] = cast(Difference, {k: v for k, v in part.items() if k in Difference.__annotations__})
 
 
-def _policy(name: str, records: dict[str, FamilyTally], usage: Usage, house: Field | None) -> PolicyRating:
+def _policy(tally: Tally, place: int, usage: Usage) -> PolicyRating:
+    plan, records, chosen = tally.plan, tally.records[place], dict(tally.plan.settings.values)
     overall = average([record.percentile.estimate() for record in records.values()])
     faults = [
         FaultTotal(family=family, kind=each.kind, example=each.example, first_game=each.first_game, count=each.count)
@@ -103,14 +102,16 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage, house: Fie
     ]
     replies = sum((record.replies for record in records.values()), Counter[ReplyOutcome]())
     policy: PolicyRating = {
-        "name": name,
-        **_rating(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
+        "name": plan.names[place],
+        **rating_of(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
         "deals": sum(record.percentile.samples for record in records.values()),
-        "families": {family: _family(record) for family, record in records.items()},
-        "costliest": _costliest(records, narrow_only=True),
-        "largest_costs": _costliest(records, narrow_only=False),
+        "families": {
+            family: _family(record, FAMILIES[family].only_draws(chosen)) for family, record in records.items()
+        },
+        "costliest": costs(tally, place, narrow_only=True),
+        "largest_costs": costs(tally, place, narrow_only=False),
         "faults": sorted(faults, key=lambda fault: -fault["count"])[:LISTED_CAUSES],
-        "worst_games": [_worst_game(*game, house) for record in records.values() for game in record.worst.items()],
+        "worst_games": [_worst_game(*game, plan.house) for record in records.values() for game in record.worst.items()],
         "usage": usage.totals(),
         "replies": reply_counts(replies),
     }
@@ -119,25 +120,21 @@ def _policy(name: str, records: dict[str, FamilyTally], usage: Usage, house: Fie
     return policy
 
 
-def _family(record: FamilyTally) -> FamilyRating:
+def _family(record: FamilyTally, only: str | None) -> FamilyRating:
     breakdown: dict[str, dict[str, Rating]] = {}
     for dimension, _ in record.breakdown:
         breakdown.setdefault(dimension, {})
     for (dimension, label), cell in sorted(record.breakdown.items()):
-        breakdown[dimension][label] = _rating(cell.estimate(), cell.games)
-    breakdown.pop(SITUATION, None)
-
-    def mean(name: str) -> float | None:
-        games = record.counts["played"] - record.undefined[name]
-        return round(record.sums[name] / games, 4) if games else None
-
+        breakdown[dimension][label] = rating_of(cell.estimate(), cell.games)
+    for dimension in (SITUATION, WHOLE[0]):
+        breakdown.pop(dimension, None)
+    columns = record.sums.columns()
     figures: FamilyRating = {
-        **_rating(record.percentile.estimate(), record.percentile.games),  # type: ignore[typeddict-item]
-        "deal_rate": mean("deal_rate"),
-        "efficiency": mean("efficiency"),
-        "fairness": mean("fairness"),
-        "own_gain": mean("own_gain"),
-        "undefined": {name: record.undefined[name] for name in ("efficiency", "fairness")},
+        **rating_of(record.percentile.estimate(), record.percentile.games),
+        **{name: columns[name] for name in MEASURES},  # type: ignore[typeddict-item]
+        "undefined": {name: columns[f"{name}_undefined"] for name in MEASURES},
+        "theory": {name: columns[f"{name}_theory"] for name in MEASURES},
+        "only": None if record.counts["hopeless"] else only,  # the settings of merged runs may be another policy's
         "illegal_moves": record.counts["illegal"],
         "exceptions": record.counts["exception"],
         "timeouts": record.counts["timeout"],
@@ -150,49 +147,6 @@ def _family(record: FamilyTally) -> FamilyRating:
         replies, losses = record.replies, record.moves["losses_refused"]
         figures["sent_back"] = {"no_move": replies["no_move"], "unfinished": replies["unfinished"], "loss": losses}
     return figures
-
-
-def _rating(estimate: Mean | None, games: int) -> Rating:
-    points, uncertainty = _in_points(estimate, game_rating(0))
-    stderr, interval, deals = uncertainty["stderr"], uncertainty["interval"], estimate.samples if estimate else 0
-    return {"rating": points, "stderr": stderr, "interval": interval, "games": games, "deals": deals}
-
-
-def _in_points(estimate: Mean | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
-    if estimate is None:
-        return None, {"stderr": None, "interval": None}
-    value, margin = zero + POINTS * estimate.mean, estimate.raw_margin(comparisons)
-    return round(value, 1), {
-        "stderr": None if estimate.stderr is None else round(POINTS * estimate.stderr, 1),
-        "interval": None if margin is None else [round(value + side * POINTS * margin, 1) for side in (-1, 1)],
-    }
-
-
-def _costliest(records: dict[str, FamilyTally], *, narrow_only: bool) -> list[CostlySituation]:
-    """Where the policy rates clearly below its own level, and how many points that takes off the family."""
-    found: dict[object, CostlySituation] = {}
-    for family, record in records.items():
-        whole = record.percentile
-        for (dimension, label), mean in record.breakdown.items():
-            estimate = mean.estimate()
-            if not estimate or mean.samples < FEWEST_FOR_VERDICT // 2 or mean.games == whole.games:
-                continue
-            is_wanted = dimension == SITUATION or not narrow_only
-            if is_wanted and estimate.mean + (estimate.raw_margin() or 0) < whole.total / whole.games - 1e-9:
-                elsewhere = (whole.total - mean.total) / (whole.games - mean.games)
-                cost = round(POINTS * (elsewhere - whole.total / whole.games))
-                words = label if narrow_only else situation(dimension, label)
-                # The same games under a longer name say nothing new.
-                same = family, label if narrow_only else (mean.games, mean.total)
-                if same not in found or len(words) < len(found[same]["situation"]):
-                    found[same] = {"family": family, "situation": words, **_rating(estimate, mean.games), "cost": cost}
-    return sorted(found.values(), key=lambda each: -each["cost"])[:COSTLIEST]
-
-
-def situation(dimension: str, label: str) -> str:
-    """A label of a breakdown, in words that need no heading."""
-    label = re.sub(r"_(?=\d$)", " ", label) if dimension != "opponent" else label
-    return {"role": f"as {label}", "opponent": f"against {label}"}.get(dimension, label)
 
 
 def _worst_game(draw: Draw, row: Score, house: Field | None) -> WorstGame:
@@ -210,7 +164,7 @@ def _worst_game(draw: Draw, row: Score, house: Field | None) -> WorstGame:
         "payoff": row.payoff,
         "percentile": round(row.percentile, 4),
         "faults": [{"kind": kind, "round": at, "cause": cause} for kind, at, cause in faults],
-        **told(row.record, row.player, house),
+        **told(row.record, row.player, house, row.faults),
     }
 
 
@@ -220,6 +174,7 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
     names, pairs = (plan.names[first], plan.names[second]), comb(len(plan.tested), 2)
     estimates: dict[str, Mean | None] = {}
     deals: dict[str, int] = {}
+    families: dict[str, FamilyDifference] = {}
     for family in plan.families:
         pair = tallies.get((first, second, family)) or PairTally()
         deals[family] = pair.deals
@@ -228,6 +183,9 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
         else:
             own = (tally.records[policy][family].percentile for policy in (first, second))
             estimates[family] = pair.apart.difference_of(*own)
+        fractional = tally.records[first][family].sums.fractional | tally.records[second][family].sums.fractional
+        measures = {name: pair.changes.difference(name, fractional) for name in MEASURES}
+        families[family] = {**_difference(names, estimates[family], pairs, [pair.deals]), "measures": measures}
     # In merged runs, one of the two may not have entered a family that others played.
     counted = [
         family
@@ -240,7 +198,7 @@ def _comparison(tally: Tally, first: int, second: int, head_to_head: bool = Fals
         "first": names[0],
         "second": names[1],
         **_difference(names, overall, pairs, [deals[family] for family in counted]),
-        "families": {family: _difference(names, estimates[family], pairs, [deals[family]]) for family in estimates},
+        "families": families,
     }
 
 
@@ -257,7 +215,7 @@ def _difference(names: tuple[str, str], estimate: Mean | None, pairs: int, deals
             verdict += " (unpaired)"
         elif not better and not margin:
             verdict = "the same in every game"
-    points, uncertainty = _in_points(estimate, comparisons=pairs)
+    points, uncertainty = in_points(estimate, comparisons=pairs)
     return {
         "difference": points,
         "stderr": uncertainty["stderr"],

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from glee_mcp.games import FAMILIES
+from glee_mcp.games import FAMILIES, Scenario
 from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.analysis.groups import GivenKeys, GroupTally
+from graph_agent.analysis.sums import Figures, MeasureSums, change, figures_of, mean_of
 from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import MYOPIC, PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.policies.move_counts import MoveCounts, summed
 
-MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain")
 SITUATION = "situation"
 """The breakdown by role and kind of configuration together, or by role and opponent."""
+WHOLE = "family", ""
+"""The cell of all games."""
 MAX_CAUSES = 50
 """For each policy and family. Faults with yet other causes are only counted."""
 
@@ -35,62 +37,76 @@ class FaultCount:
     count: int = 0
 
 
+Cell = tuple[str, str]
+"""A dimension and a label, such as `role` and `alice`."""
+
+
+class _Game(NamedTuple):
+    row: Score
+    scenario: Scenario
+    figures: Figures
+    cells: list[Cell]
+
+
+class Breakdown(dict[Cell, RunningMean]):
+    """A mean percentile, or a mean difference of two, in each cell."""
+
+    def add(self, games: Iterable[tuple[Iterable[Cell], float | None]]) -> None:
+        """Count the games of one deal, each in all its cells."""
+        sums: dict[Cell, tuple[float, int]] = {}
+        for cells, value in games:
+            if value is not None:
+                for cell in cells:
+                    total, count = sums.get(cell, (0.0, 0))
+                    sums[cell] = total + value, count + 1
+        for cell, (total, count) in sums.items():
+            (self.get(cell) or self.setdefault(cell, RunningMean())).add(total, count)
+
+
 @dataclass
 class FamilyTally:
     """One policy in one family."""
 
-    percentile: RunningMean = field(default_factory=RunningMean)
-    breakdown: dict[tuple[str, str], RunningMean] = field(default_factory=lambda: defaultdict(RunningMean))
+    sums: MeasureSums = field(default_factory=MeasureSums)
+    """Of the games that are not void."""
+    breakdown: Breakdown = field(default_factory=Breakdown)
+    winnable: Breakdown = field(default_factory=Breakdown)
+    """Without the games in which nobody can gain."""
     counts: Counter[str] = field(default_factory=Counter)
-    sums: dict[str, float] = field(default_factory=lambda: dict.fromkeys(MEASURES, 0.0))
-    undefined: Counter[str] = field(default_factory=Counter)
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
     moves: MoveCounts | None = None
     causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
     worst: WorstGames[tuple[Draw, Score]] = field(default_factory=WorstGames)
 
-    def add(self, result: PlayedDraw, rows: list[Score], situations: list[dict[str, str]]) -> None:
+    @property
+    def percentile(self) -> RunningMean:
+        return self.sums.means["rating"]
+
+    def add(self, result: PlayedDraw, games: list[_Game]) -> None:
         """Count the policy's games of one scenario."""
-        total, rated = 0.0, 0
-        scores: dict[tuple[str, str], list[float]] = defaultdict(list)
-        for row in rows:
+        family, rated = FAMILIES[result.draw.family], []
+        for game in games:
+            row = game.row
             self._count(result.draw, row)
-            if row.percentile is None:
-                continue
-            total, rated = total + row.percentile, rated + 1
-            role = FAMILIES[result.draw.family].role(row.player)
-            scenario = result.draw.conditions[row.condition]
-            labels = situations[row.condition] | FAMILIES[scenario.family].own_labels(scenario.config, row.player)
-            for cell in (
-                ("role", role),
-                *labels.items(),
-                ("opponent", row.opponent),
-                (SITUATION, ", ".join([f"as {role}", *labels.values()])),
-                (SITUATION, f"as {role} against {row.opponent}"),
-            ):
-                scores[cell].append(row.percentile)
+            if row.percentile is not None:
+                rated.append(game)
+                self.sums.add_theory(game.figures, family, game.scenario.config, row.player)
             if row.record:
                 self.worst.offer(row.percentile, result.position, row.game_id, (result.draw, row))
-        for cell, values in scores.items():
-            self.breakdown[cell].add(sum(values), len(values))
-        if rated:
-            self.percentile.add(total, rated)
+        self.sums.add([game.figures for game in rated])
+        self.breakdown.add([(game.cells, game.row.percentile) for game in rated])
+        winnable = [game for game in rated if family.allows_deal(game.scenario.config)]
+        self.winnable.add([(game.cells, game.row.percentile) for game in winnable])
+        self.counts["hopeless"] += len(rated) - len(winnable)
 
     def _count(self, draw: Draw, row: Score) -> None:
-        void = row.percentile is None
-        self.counts["void" if void else "played"] += 1
+        self.counts["void" if row.percentile is None else "played"] += 1
         self.counts["void_by_refusal"] += row.outcome == PROVIDER_REFUSAL
         self.counts["forfeits"] += row.forfeited
         if row.move_counts:
             self.moves = summed([self.moves, row.move_counts])
         for outcome in row.replies:
             self.replies[outcome] += 1
-        measures = zip(MEASURES, (row.deal_rate, row.efficiency, row.fairness, row.own_gain), strict=True)
-        for name, value in () if void else measures:
-            if value is None:
-                self.undefined[name] += 1
-            else:
-                self.sums[name] += value
         for kind, _, cause in row.faults:
             self.counts[kind] += 1
             alike = kind, _NUMBER.sub("#", cause)
@@ -100,14 +116,18 @@ class FamilyTally:
                 self.causes[alike].count += 1
 
 
-class _Side(NamedTuple):
-    """Some of one policy's games in one scenario."""
+class _Seat(NamedTuple):
+    """One policy's games in one place of a scenario. Only in a round robin are they several."""
 
-    rows: list[Score]
-    places: frozenset[Hashable]
-    """Where it sat in them. Two policies have played the same game if they sat in the same place."""
-    score: tuple[float, int]
+    total: float
+    rated: int
     """The sum and the number of the percentiles."""
+    figures: Figures
+    cells: list[Cell]
+
+
+_Side = dict[Hashable, _Seat]
+"""Two policies have played the same game if they sat in the same place."""
 
 
 @dataclass
@@ -119,6 +139,19 @@ class PairTally:
     shared: PairedMeans = field(default_factory=PairedMeans)
     apart: PairedMeans = field(default_factory=PairedMeans)
     """Over the other scenarios, such as single matches between the two."""
+    changes: MeasureSums = field(default_factory=MeasureSums)
+    """The first's figures minus the second's in the same game."""
+    gaps: Breakdown = field(default_factory=Breakdown)
+
+    def add(self, first: _Side, second: _Side) -> None:
+        if not (same := [(seat, second[place]) for place, seat in first.items() if place in second]):
+            self.apart.add(_score(first.values()), _score(second.values()))
+            return
+        self.deals += 1
+        self.shared.add(*map(_score, zip(*same, strict=True)))
+        changes = [change(one.figures, two.figures) for one, two in same]
+        self.changes.add(changes)
+        self.gaps.add([(seat.cells, figures[0]) for (seat, _), figures in zip(same, changes, strict=True)])
 
 
 PairTallies = dict[tuple[int, int, str], PairTally]
@@ -155,43 +188,57 @@ class Tally:
             if MYOPIC in self.groups.keys:
                 self.groups.add(result)
             return
-        family = result.draw.family
-        configs = [each.config for each in result.draw.conditions]
-        situations = [FAMILIES[family].labels(config) for config in configs]
-        rows: dict[int, list[Score]] = defaultdict(list)
-        for row in result.scores:
-            rows[row.policy].append(row)
-        for policy, own in rows.items():
-            self.records[policy][family].add(result, own, situations)
+        games: dict[int, list[_Game]] = defaultdict(list)
+        for game in _games(result):
+            games[game.row.policy].append(game)
+        for policy, own in games.items():
+            self.records[policy][result.draw.family].add(result, own)
         self.groups.add(result)
-        if len(rows) > 1:
-            self._compare(family, {policy: rows[policy] for policy in sorted(rows) if policy in self.plan.tested})
+        if len(games) > 1:
+            self._compare(result.draw.family, {each: games[each] for each in sorted(games) if each in self.plan.tested})
 
-    def _compare(self, family: str, rows: dict[int, list[Score]]) -> None:
-        sides = {policy: self._side(own) for policy, own in rows.items()}
-        against: dict[tuple[int, str], list[Score]] = defaultdict(list)
-        for row in (row for own in rows.values() for row in own) if self.plan.round_robin else ():
-            against[row.policy, row.opponent].append(row)
+    def _compare(self, family: str, games: dict[int, list[_Game]]) -> None:
+        sides = {policy: self._side(own) for policy, own in games.items()}
+        against: dict[tuple[int, str], list[_Game]] = defaultdict(list)
+        for game in (game for own in games.values() for game in own) if self.plan.round_robin else ():
+            against[game.row.policy, game.row.opponent].append(game._replace(cells=[]))
         for first, second in combinations(sides, 2):
-            self._add_pair(self.pairs[first, second, family], sides[first], sides[second])
+            self.pairs[first, second, family].add(sides[first], sides[second])
             if met := against.get((first, self.plan.names[second])):
                 answered = against[second, self.plan.names[first]]
-                self._add_pair(self.head_to_head[first, second, family], self._side(met), self._side(answered))
+                self.head_to_head[first, second, family].add(self._side(met), self._side(answered))
 
-    def _add_pair(self, pair: PairTally, first: _Side, second: _Side) -> None:
-        if first.places != second.places:
-            shared = first.places & second.places
-            if not shared:
-                pair.apart.add(first.score, second.score)
-                return
-            first, second = (self._side([r for r in side.rows if self._place(r) in shared]) for side in (first, second))
-        pair.deals += 1
-        pair.shared.add(first.score, second.score)
-
-    def _side(self, rows: list[Score]) -> _Side:
-        percentiles = [row.percentile for row in rows if row.percentile is not None]
-        return _Side(rows, frozenset(map(self._place, rows)), (sum(percentiles), len(percentiles)))
-
-    def _place(self, row: Score) -> Hashable:
+    def _side(self, games: list[_Game]) -> _Side:
         """In a round robin, two policies cannot have the same rivals: each has the other."""
-        return row.condition, row.player, self.plan.round_robin or row.opponent
+        round_robin = self.plan.round_robin
+        places: dict[Hashable, list[_Game]] = defaultdict(list)
+        for game in games:
+            places[game.row.condition, game.row.player, round_robin or game.row.opponent].append(game)
+        side = {}
+        for place, own in places.items():
+            rated = [game.row.percentile for game in own if game.row.percentile is not None]
+            cells = own[0].cells[:-2] if round_robin else own[0].cells  # the last two name the opponent
+            side[place] = _Seat(sum(rated), len(rated), mean_of([game.figures for game in own]), cells)
+        return side
+
+
+def _games(result: PlayedDraw) -> Iterator[_Game]:
+    family = FAMILIES[result.draw.family]
+    situations = [family.labels(each.config) for each in result.draw.conditions]
+    for row in result.scores:
+        scenario, role = result.draw.conditions[row.condition], family.role(row.player)
+        labels = situations[row.condition] | family.own_labels(scenario.config, row.player)
+        cells = [
+            WHOLE,
+            ("role", role),
+            *labels.items(),
+            (SITUATION, ", ".join([f"as {role}", *labels.values()])),
+            ("opponent", row.opponent),
+            (SITUATION, f"as {role} against {row.opponent}"),
+        ]
+        yield _Game(row, scenario, figures_of(row), cells)
+
+
+def _score(seats: Iterable[_Seat]) -> tuple[float, int]:
+    totals, counts, *_ = zip(*seats, strict=True)
+    return sum(totals), sum(counts)

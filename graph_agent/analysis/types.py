@@ -37,7 +37,15 @@ class FamilyRating(Rating):
     efficiency: float | None
     fairness: float | None
     own_gain: float | None
+    opening_ask: float | None
+    concession: float | None
+    lie_rate: float | None
+    trust: float | None
     undefined: dict[str, int]
+    theory: dict[str, float | None]
+    """For each measure, theory's mean over the same games, if it has an answer for them all."""
+    only: str | None
+    """The kind of games to which the settings narrowed the draw."""
     illegal_moves: int
     """Every attempt that the referee sent back, whatever `sent_back` says of it."""
     sent_back: NotRequired[dict[str, int]]
@@ -54,6 +62,10 @@ class CostlySituation(Rating):
     family: str
     situation: str
     cost: int
+    gap: int
+    """The points in these games, of which `cost` is the part in the family's rating."""
+    behind: str | None
+    """The policy that got them. None for a lone one, which is held to its own other games."""
 
 
 class FaultTotal(TypedDict):
@@ -100,13 +112,24 @@ class Difference(Uncertainty):
     deals: int
     """Those that both played."""
     adjusted: NotRequired["Difference"]
-    """Between the adjusted ratings, with a verdict of its own."""
+    """With `--adjust`, the same figures again."""
+
+
+class MeasureDifference(Uncertainty):
+    """Over the games in which both policies have the measure."""
+
+    difference: float | None
+    deals: int
+
+
+class FamilyDifference(Difference):
+    measures: dict[str, MeasureDifference]
 
 
 class Comparison(Difference):
     first: str
     second: str
-    families: dict[str, Difference]
+    families: dict[str, FamilyDifference]
 
 
 class MergedRun(TypedDict):
@@ -170,7 +193,7 @@ class EvalSummary(TypedDict):
     by: list[Json]
     """A flat record for each policy, family and combination of the keys' values."""
     effects: list[Json]
-    """A flat record for each paired effect of a setting's value."""
+    """A flat record for each paired effect of a setting's value, and for that in each role."""
     usage: UsageTotals
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]

@@ -1,5 +1,6 @@
 """A game's record as the summary tells it, for each of a policy's worst games."""
 
+from collections.abc import Sequence
 from typing import NotRequired
 
 from typing_extensions import TypedDict
@@ -24,8 +25,11 @@ class ToldGame(TypedDict):
     hidden: str
 
 
-def told(record: GameRecord, me: Player, house: Field | None) -> ToldGame:
-    """`house` is the field that the record's opponent was drawn from, if this release has it."""
+def told(record: GameRecord, me: Player, house: Field | None, faults: Sequence[tuple[str, int, str]] = ()) -> ToldGame:
+    """`house` is the field that the record's opponent was drawn from, if this release has it.
+
+    `faults` are the side's own, for a record that lacks the failed attempts.
+    """
     scenario, family = record.scenario, FAMILIES[record.scenario.family]
     moves, result, hidden, character = record.moves, record.result, "", None
     if scenario.chance_seed is not None:  # an imported game had another referee, who may have allowed more
@@ -40,4 +44,8 @@ def told(record: GameRecord, me: Player, house: Field | None) -> ToldGame:
         if move.quality and move.player == "player_1" and move is not moves[-1]:  # only of a round that was played out
             step["quality"] = move.quality
     assert result
-    return {"character": character, "moves": steps, "ending": ending(family.name, me, result), "hidden": hidden}
+    words = ending(family.name, me, result)
+    faults = [(move.fault, move.round, move.cause or "") for move in record.moves if move.fault] or faults
+    if result["outcome"] == "timeout" and faults and faults[-1][0] == "exception":  # a platform would see only silence
+        words = f"The game ended in a forfeit, because a policy {faults[-1][2]}."
+    return {"character": character, "moves": steps, "ending": words, "hidden": hidden}

@@ -1,10 +1,11 @@
 """The policies of a run, each under a name of its own."""
 
+import inspect
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -69,7 +70,8 @@ class Entries(ExitStack):
     def entrants(self) -> list[Entrant]:
         given = [spec if isinstance(spec := self._specs[place], str) else None for place in self._loaded]
         policies, usages = zip(*self._loaded.values(), strict=True)
-        names = _distinct([one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies], given)
+        names = [one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies]
+        names = _distinct(names, [_as_given(self._specs[place]) for place in self._loaded])
         return [Entrant(*each) for each in zip(names, policies, given, usages, strict=True)]
 
     def check(self) -> None:
@@ -131,8 +133,24 @@ def _close_if_loaded(loading: Future[Policy]) -> None:
         loading.result().close()
 
 
+def _as_given(spec: PolicySpec) -> str | None:
+    """A name as it was typed, or a function with the numbers and words bound to it, such as `strategy(share=0.6)`."""
+    function, bound = (spec.func, spec.keywords) if isinstance(spec, partial) else (spec, {})
+    if not inspect.isfunction(function):
+        return spec if isinstance(spec, str) else None
+    defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
+    with suppress(ValueError):  # a variable that is not assigned yet
+        bound = {**inspect.getclosurevars(function).nonlocals, **defaults, **bound}
+    shown = [
+        f"{name}={value}"
+        for name, value in bound.items()
+        if isinstance(value, int | float) or (isinstance(value, str) and value.isalpha() and len(value) < 20)
+    ]
+    return f"{function.__name__}({', '.join(shown)})" if shown else None
+
+
 def _distinct(names: list[str], specs: list[str | None]) -> list[str]:
-    """Namesakes are told apart by what the user typed, such as their folders, or else by a number."""
+    """Namesakes are told apart by how they were given, such as their folders, or else by a number."""
     specs = [f"{spec}:strategy" if spec and spec.endswith(".py") else spec for spec in specs]
     typed = Counter(name for name, _ in set(zip(names, specs, strict=True)))
     distinct: list[str] = []

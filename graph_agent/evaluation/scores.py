@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from glee_mcp.games import OTHER, GameRecord, Match, Move, Player, Scenario
+from glee_mcp.games import FORFEITS, OTHER, GameRecord, Match, Measures, Move, Player, Scenario
 from graph_agent.evaluation.draws import Draw
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.policies.move_counts import MoveCounts
@@ -13,6 +13,8 @@ MYOPIC = "is_myopic"
 """The key of an imported persuasion whose buyer forgets each round. That is another game, and is kept apart."""
 PROVIDER_REFUSAL = "provider_refusal"
 """The outcome of a game that could not go on because a model's provider kept refusing. It is void for both sides."""
+UNFINISHED = (*FORFEITS, PROVIDER_REFUSAL)
+"""The outcomes of games that have no measures, although the files of earlier releases give them some."""
 WORST_GAMES = 3
 """How many are kept for each policy and family."""
 
@@ -40,10 +42,7 @@ class Score(NamedTuple):
     opponent_payoff: float
     percentile: float | None
     """None where the opponent's forfeit or a provider's refusal made the game void."""
-    deal_rate: float
-    efficiency: float | None
-    fairness: float | None
-    own_gain: float
+    measures: Measures
     record: GameRecord | None = None
     """For a game that may be among the policy's worst, and if the plan `keeps_moves`, for each game's first side."""
     match_id: str = ""
@@ -61,9 +60,9 @@ class Score(NamedTuple):
         cls, match: Match, policy: int, game_id: str, player: Player, opponent: str, percentile: float | None
     ) -> "Score":
         """All that a finished match tells. The rest has its defaults."""
-        family, state, payoff = match.family, match.state, match.payoff(player)
-        result = state["result"]["outcome"], state["round"], payoff, match.payoff(OTHER[player]), percentile
-        return cls(policy, game_id, player, opponent, *result, *family.measures(state), payoff / family.scale(state))
+        state = match.state
+        result = state["result"]["outcome"], state["round"], match.payoff(player), match.payoff(OTHER[player])
+        return cls(policy, game_id, player, opponent, *result, percentile, match.measures(player))
 
     def with_moves(self, scenario: Scenario, moves: Sequence[Move]) -> "Score":
         """With the `record` of its game, whose result it knows."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
-from graph_agent.analysis.adjusted import adjusted_view
 from graph_agent.analysis.groups import GivenKeys, split_keys
 from graph_agent.analysis.types import EvalSummary, Gate, GateFailure
 from graph_agent.report import phrases
@@ -39,14 +38,12 @@ def judge(summary: EvalSummary, conditions: Sequence[str], *, first_skipped: boo
 def _worse(summary: EvalSummary) -> Iterator[tuple[bool, str]]:
     """Each failure: whether it could be judged, and its reason."""
     first = summary["policies"][0]["name"]
-    adjusted = adjusted_view(summary)
-    unit = "adjusted points" if adjusted else "points"
-    comparisons = [each for each in (adjusted or summary)["comparisons"] if each["first"] == first]
+    comparisons = [each for each in summary["comparisons"] if each["first"] == first]
     if not comparisons:
         yield False, f"every policy but {first} was skipped as broken"
     for each in sorted(comparisons, key=lambda each: each["difference"] or 0):
         if each["better"] == each["second"]:
-            yield True, f"{first} is clearly worse than {each['second']}: {phrases.with_margin(each)} {unit}"
+            yield True, f"{first} is clearly worse than {each['second']}: {phrases.with_margin(each)} points"
         elif not each["judged"]:
             yield False, f"too few rated games to compare {first} with {each['second']}. Raise --games"
 

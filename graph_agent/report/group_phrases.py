@@ -1,14 +1,14 @@
 """The records of `--by` in words, the same in the terminal and in the report."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from glee_mcp.games import FAMILIES, Json, counted
-from graph_agent.analysis.groups import GROUP_MEASURES
-from graph_agent.evaluation.scores import MYOPIC
+from glee_mcp.games import MEASURES, SHARES, Json
+from graph_agent.analysis.sums import FIGURES
+from graph_agent.analysis.types import Difference, MeasureDifference
 from graph_agent.report import phrases
 
-TITLES = {name: name.replace("_", " ") for name in GROUP_MEASURES}
+TITLES = {name: phrases.title(name) for name in FIGURES}
 
 
 def split(records: Iterable[Json], heading: Callable[[Json], str]) -> dict[str, list[Json]]:
@@ -28,7 +28,22 @@ def spelt(value: object) -> str:
 
 def combination(record: Json, keys: Sequence[str], *, named: bool = True) -> str:
     """The record's value of each key that it has."""
-    return ", ".join(f"{key} " * named + spelt(record[key]) for key in keys if record[key] is not None) or "all games"
+    known = [key for key in dict.fromkeys(keys) if record.get(key) is not None]
+    return ", ".join(f"{key} " * named + spelt(record[key]) for key in known) or "all games"
+
+
+def as_role(effect: Json) -> str:
+    return f"as {phrases.title(effect['role']).title()}" if effect["role"] else "overall"
+
+
+def as_effect(differences: Mapping[str, Difference | MeasureDifference]) -> Json:
+    """Two policies' differences by name, as a flat record like that of an effect."""
+    record: Json = {"baseline": None}
+    for name, each in differences.items():
+        low, high = each["interval"] or (None, None)
+        record |= {name: each["difference"], f"{name}_stderr": each["stderr"], f"{name}_deals": each["deals"]}
+        record |= {f"{name}_low": low, f"{name}_high": high}
+    return record
 
 
 def who(record: Json) -> str:
@@ -51,9 +66,14 @@ def number(record: Json, name: str, suffix: str = "") -> str:
 
 
 def with_margin(record: Json, name: str, sign: str = "+/-") -> str:
-    """A measure, with the longer side of its 95% interval if it has one."""
+    """A measure, with the longer side of its 95% interval; or with its ends, where that side would pass 0 or 1."""
     value, low, high = (record[name + suffix] for suffix in ("", "_low", "_high"))
-    return number(record, name) + ("" if low is None else f" {sign}{_size(name, max(value - low, high - value))}")
+    if low is None:
+        return number(record, name)
+    margin = max(value - low, high - value)
+    if name in SHARES and "baseline" not in record and margin > min(value, 1 - value):
+        return f"{number(record, name)} ({low:.2f}-{high:.2f})"
+    return f"{number(record, name)} {sign}{_size(name, margin)}"
 
 
 def interval(record: Json, name: str) -> str:
@@ -65,41 +85,23 @@ def is_clear(effect: Json, name: str) -> bool:
     return effect[f"{name}_low"] is not None and (effect[f"{name}_low"] > 0 or effect[f"{name}_high"] < 0)
 
 
-def finding(effect: Json, name: str) -> str:
-    """What an effect shows, and of which pairs it is if some are left out."""
-    if effect[name] is None:
-        return "undefined"
-    if effect[f"{name}_low"] is None:
-        words = "too few deals to tell"
-    elif is_clear(effect, name):
-        words = "higher" if effect[name] > 0 else "lower"
-    else:
-        words = "no change" if effect[f"{name}_low"] == effect[f"{name}_high"] else "no clear effect"
-    undefined = effect[f"{name}_undefined"]
-    return f"{words}, in {counted(effect['pairs'] - undefined, 'pair')}" if undefined else words
+def defined(records: Sequence[Json]) -> list[str]:
+    """The figures that any of the records has."""
+    return [name for name in FIGURES if any(record.get(name) is not None for record in records)]
 
 
 def left_out(records: Sequence[Json]) -> list[str]:
-    """For each measure that is undefined in some of the games, or pairs of games, what its figures are of."""
+    """For each family, the games or pairs of games that its figures are not of."""
     notes = []
     for family, own in split(records, lambda record: record["family"]).items():
-        for name, title in TITLES.items():
-            undefined = sum(record[f"{name}_undefined"] for record in own)
-            if not undefined or all(record[name] is None for record in own):
-                continue
-            if "baseline" in own[0]:
-                so = "its effect is that in the pairs in which both games have it"
-            else:
-                so = f"its means leave out {phrases.games(undefined)}"
-            when = _undefined_when(family, name, any(record.get(MYOPIC) for record in own))
-            notes.append(f"In {family}, {title} is undefined {when}, so {so}.")
+        is_effect = "baseline" in own[0]
+        whole = [record for record in own if not (is_effect and record["role"])] or own
+        names = [name for name in MEASURES if name == "own_gain" or name in defined(own)]
+        counts = {name: sum(record[f"{name}_undefined"] for record in whole) for name in names}
+        parts = [f"all but {own[0]['only']}"] if own[0]["only"] else []
+        if parts := parts + phrases.undefined(family, counts, "pair" if is_effect else "game"):
+            notes.append(f"Left out in {family}: {'; '.join(parts)}.")
     return notes
-
-
-def _undefined_when(family: str, name: str, has_myopic: bool) -> str:
-    if when := FAMILIES[family].undefined_when.get(name):
-        return when
-    return "with a myopic buyer or in a void game" if has_myopic and name == "rating" else "in a void game"
 
 
 def _size(name: str, value: float) -> str:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glee_mcp.games import Json, counted, money
-from graph_agent.analysis.adjusted import adjusted_view
-from graph_agent.analysis.summary import situation
+from graph_agent.analysis.costs import situation
 from graph_agent.analysis.types import Comparison, EvalSummary, PolicyRating
 from graph_agent.models.usage import Usage
 from graph_agent.report import group_phrases, phrases, transcript
 from graph_agent.report.charts import FIELD_RATING, Chart, ChartRow, Mark, on_one_axis
+from graph_agent.report.findings import findings
 from graph_agent.runs.files import writing
 
 COLOURS = 6
@@ -60,13 +60,13 @@ class Page:
         ]
         return on_one_axis({"": standings, "In each family": by_family}, FIELD_RATING)
 
-    def adjusted(self) -> "tuple[str, Page] | None":
-        """The adjusted verdict, and the page of the adjusted figures, on which each policy keeps its number."""
-        if not (view := adjusted_view(self.summary)):
-            return None
-        verdict = phrases.verdict(view, "The adjusted verdict")
-        view["standings"].sort(key=lambda each: self.places[each["name"]])
-        return verdict, Page(view)
+    def adjusted(self) -> list[Chart]:
+        rows = [
+            ChartRow(policy["name"], [Mark.of_points(phrases.adjusted(policy), place)])
+            for place, policy in enumerate(self.policies)
+            if policy.get("adjusted", {}).get("rating") is not None
+        ]
+        return on_one_axis({"": rows}, FIELD_RATING)
 
     def differences(self, comparisons: Sequence[Comparison]) -> list[tuple[Comparison, Chart]]:
         """A chart for each pair, if the pairs are few."""
@@ -115,8 +115,12 @@ class Page:
         keys, sections = self.summary["by_keys"], []
 
         def effect_label(effect: Json) -> str:
-            within = "" if effect["main"] else f", with {group_phrases.combination(effect, keys)}"
-            return group_phrases.change(effect) + within
+            within = (
+                ""
+                if effect["main"]
+                else f", with {group_phrases.combination(effect, [*keys, *self.summary['settings']])}"
+            )
+            return f"{group_phrases.change(effect)}{within}, {group_phrases.as_role(effect)}"
 
         for family in self.families:
             effects, groups = ([r for r in self.summary[part] if r["family"] == family] for part in ("effects", "by"))
@@ -164,6 +168,7 @@ def render(summary: EvalSummary) -> str:
     page = template.render(
         summary=summary,
         page=Page(summary),
+        findings=findings(summary),
         colours=COLOURS,
         phrases=phrases,
         transcript=transcript,

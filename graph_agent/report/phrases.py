@@ -1,14 +1,16 @@
 """A summary's figures in words, the same in the terminal and in the report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
-from glee_mcp.games import GameSettings, Json, counted
-from glee_mcp.statistics import FEWEST_FOR_VERDICT, shows_spread
+from glee_mcp.games import FAMILIES, GameSettings, Json, counted
+from glee_mcp.statistics import shows_spread
 from graph_agent.analysis.types import (
     Comparison,
+    CostlySituation,
     Difference,
     EvalSummary,
+    FamilyRating,
     Gate,
     PolicyRating,
     Rating,
@@ -74,6 +76,11 @@ def with_margin(figures: Rating | Difference, sign: str = "+/-") -> str:
     return f"{text} ({games(figures['deals']) if count == figures['deals'] else counted(figures['deals'], 'deal')})"
 
 
+def adjusted(figures: Rating) -> Rating:
+    """The adjusted rating, in the shape of the plain one."""
+    return cast(Rating, {**figures, **figures["adjusted"]})
+
+
 def correction(comparisons: Sequence[Comparison]) -> str:
     pairs, paired = len(comparisons), all(each["paired"] for each in comparisons)
     return "paired " * paired + "95% intervals" + (f", widened to hold for all {pairs:,} pairs" if pairs > 1 else "")
@@ -85,24 +92,6 @@ def basis(difference: Difference) -> str:
     if difference["paired"]:
         return f"on the {deals} that both played"
     return f"partly unpaired, with {deals} shared" if difference["deals"] else "unpaired, since they shared no deal"
-
-
-def verdict(summary: EvalSummary, title: str = "The verdict") -> str:
-    """The run's outcome in a line; empty for one policy."""
-    leader, *others = summary["standings"]
-    if not others:
-        return ""
-    if all(each["clearly_below_leader"] is None for each in others):
-        return f"{title}: too few rated games to tell which policy is better. That takes {FEWEST_FOR_VERDICT} deals."
-    if len(others) == 1:
-        [only] = summary["comparisons"]
-        return f"{title}: {only['verdict']}" + (f", {basis(only)}." if "runs" in summary else ".")
-    close = [each["name"] for each in others if not each["clearly_below_leader"]]
-    unpaired = any(leader["name"] in (c["first"], c["second"]) and not c["paired"] for c in summary["comparisons"])
-    leads = f"{title}{' (unpaired)' * unpaired}: {leader['name']} leads"
-    if not close:
-        return f"{leads}, and every other policy is clearly below it."
-    return f"{leads}. Not clearly below it: {', '.join(first_few(close, 5))}."
 
 
 def gate_lines(gate: Gate) -> list[str]:
@@ -131,18 +120,52 @@ def measure(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}" if abs(value) < 1000 else f"{value:.2g}"
 
 
+def title(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def undefined(family: str, counts: Mapping[str, int], unit: str = "game") -> list[str]:
+    """What the means of these measures leave out. Each game that was played to its end has an own gain."""
+    unfinished, when = counts.get("own_gain", 0), FAMILIES[family].undefined_when
+    return [f"{counted(unfinished, unit)} with a forfeit"] * bool(unfinished) + [
+        f"for {title(name)}, {counted(count - unfinished, unit)} {when.get(name, 'without it')}"
+        for name, count in counts.items()
+        if count > unfinished
+    ]
+
+
+def undefined_counts(figures: FamilyRating) -> dict[str, int]:
+    """Of the measures that some game has, and of own gain."""
+    return {name: n for name, n in figures["undefined"].items() if figures.get(name) is not None or name == "own_gain"}
+
+
 def left_out(policy: PolicyRating) -> list[str]:
     """The games that are missing from a mean, and why."""
     notes = []
     for family, figures in policy["families"].items():
-        for name, count in figures["undefined"].items():
-            if count and figures.get(name) is not None:
-                notes.append(f"{family} {name} is undefined in {games(count)}")
+        notes += [f"in {family}, {note}" for note in undefined(family, undefined_counts(figures))]
+        notes += [f"in {family}, all but {figures['only']}"] if figures["only"] else []
         if forfeited := figures["void"] - figures["void_by_refusal"]:
             notes.append(f"the opponent's forfeit voids {games(forfeited)} of {family}")
         if figures["void_by_refusal"]:
             notes.append(f"a provider's refusal voids {games(figures['void_by_refusal'])} of {family}")
     return notes
+
+
+def narrowed(summary: EvalSummary) -> list[str]:
+    """To stand beside the figures of a family whose games the settings have narrowed."""
+    notes = (
+        f"With these settings, {family} has only {figures['only']}, in every condition."
+        for policy in summary["policies"]
+        for family, figures in policy["families"].items()
+        if figures["only"]
+    )
+    return list(dict.fromkeys(notes))
+
+
+def shortfall(cost: CostlySituation) -> str:
+    other = cost["behind"] or "its other games"
+    return f"{cost['gap']} points behind {other}, in {games(cost['games'])}"
 
 
 def no_move_warnings(summary: EvalSummary) -> list[str]:

@@ -1,30 +1,28 @@
-"""A summary for a terminal: the standings first, then as much of the detail as fits two screens."""
+"""A summary for a terminal: the findings first, then as much of the detail as fits two screens."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, TextIO, TypeVar
+from typing import NamedTuple, TextIO
 
 from rich.console import Console, Group, RenderableType
 from rich.segment import SegmentLines
 
 from glee_mcp.terminal import Rows, console_for, line
-from graph_agent.analysis.adjusted import adjusted_view
-from graph_agent.analysis.summary import situation
-from graph_agent.analysis.types import Comparison, EvalSummary, PolicyRating, WorstGame
+from graph_agent.analysis.costs import situation
+from graph_agent.analysis.types import EvalSummary, PolicyRating, WorstGame
 from graph_agent.models.usage import Usage
-from graph_agent.report import phrases, terminal_groups
-from graph_agent.report.phrases import measure, share, with_margin
+from graph_agent.report import phrases, terminal_measures
+from graph_agent.report.findings import findings
+from graph_agent.report.phrases import share, with_margin
 from graph_agent.report.transcript import Narrator, moves_of
-
-T = TypeVar("T")
 
 MOST_LINES = 100
 FEWEST_LINES = 8
 """A section is left out, rather than cut to fewer."""
 MOST_STANDINGS = 40
 MOST_IN_DETAIL = 5
-"""With more policies, the terminal has the standings and what was asked for."""
-MOST_NOTES, MOST_SKIPPED, MOST_CAUSES = 3, 8, 3
+"""With more policies, the terminal has no differences, faults or breakdowns."""
+MOST_FINDINGS, MOST_NOTES, MOST_SKIPPED, MOST_CAUSES = 8, 3, 8, 3
 
 
 class Section(NamedTuple):
@@ -38,16 +36,16 @@ class Section(NamedTuple):
 def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     console = console_for(file)
     warnings = [line(each, style="bold") for each in phrases.first_few(phrases.no_move_warnings(summary), MOST_NOTES)]
-    opening = [warnings, _standings(summary, console) + _notes(summary), _skipped(summary)]
+    found = [line(each, style="bold") for each in phrases.first_few(findings(summary), MOST_FINDINGS, "in the report")]
+    opening = [warnings, found, _standings(summary, console) + _notes(summary), _skipped(summary)]
     closing = warnings + _closing(summary)  # the warnings again, since the first may have scrolled away
     taken = len(console.render_lines(Group(*chain(*opening, closing)), pad=False)) + len(opening) + 4
     sections, omitted = _sections(summary, console)
-    main_effects = Section("effects", terminal_groups.main_effects(summary), can_cut=True)
-    (effects, *details), cut = _within([main_effects, *sections], MOST_LINES - taken, console)
+    details, cut = _within(sections, MOST_LINES - taken, console)
     if names := ", ".join(dict.fromkeys(cut + omitted)):
         closing.insert(0, line(f"For the rest ({names}), use --json, --report FILE or --out DIR."))
     worst = [_replay(policy, game) for policy in summary["policies"] if replays for game in policy["worst_games"]]
-    for parts in filter(None, (*opening, *details, *worst, effects)):  # the effects last, where the eye lands
+    for parts in filter(None, (*opening, *details, *worst)):
         console.print(Group(*parts, ""))
     console.print(Group(*closing))
 
@@ -76,54 +74,48 @@ def _within(sections: Sequence[Section], room: int, console: Console) -> tuple[l
 
 def _sections(summary: EvalSummary, console: Console) -> tuple[list[Section], list[str]]:
     """The optional sections, the most important first; and the names of what has no section."""
-    policies, omitted = summary["policies"], []
+    policies = summary["policies"]
     sections = [
-        Section("the groups", terminal_groups.groups(summary), can_cut=True),
-        Section("effects", terminal_groups.effects_within(summary), can_cut=True),
+        Section("effects", terminal_measures.effects(summary, console), can_cut=True),
+        Section("the groups", terminal_measures.groups(summary, console), can_cut=True),
+        Section("measures", [] if summary["by"] else terminal_measures.means(summary), can_cut=True),
     ]
-    adjusted = adjusted_view(summary)
-    first = (
-        [Section("adjusted ratings", _standings(adjusted, console, phrases.ADJUSTED), can_cut=True)] if adjusted else []
-    )
     if len(policies) > MOST_IN_DETAIL:
-        omitted += ["the other policies"] * (len(policies) > MOST_STANDINGS)
-        omitted += ["every pair's difference", "each policy's measures, faults and games"]
-        return first + sections, omitted
-    sections[:0] = [
-        *first,
-        Section("differences", _comparisons("Differences", summary["comparisons"])),
-        Section("differences", _comparisons("Adjusted differences", adjusted["comparisons"] if adjusted else [])),
+        others = ["the other policies"] * (len(policies) > MOST_STANDINGS)
+        return sections, [*others, "every pair's difference", "each policy's faults and games"]
+    met = summary.get("head_to_head", []) if policies[2:] else []
+    sections = [
         Section("faults", [each for policy in policies for each in _faults(policy)], can_cut=True),
+        *sections,
+        Section("differences", terminal_measures.differences("Differences", summary["comparisons"])),
+        Section("head to head", terminal_measures.differences("Head to head", met)),
     ]
-    if len(policies) > 2 and summary["round_robin"]:
-        sections.append(Section("head to head", _comparisons("Head to head", summary["head_to_head"])))
     if summary["by"]:
-        return sections, ["costly situations", "breakdowns"]
-    sections.append(Section("measures", _measures(policies)))
+        within = ["effects within other keys' values"] * any(not effect["main"] for effect in summary["effects"])
+        return sections, [*within, "costly situations", "breakdowns"]
     sections.append(Section("costly situations", [each for policy in policies for each in _costs(policy)]))
-    for opponents in (False, True):
-        for family in policies[0]["families"]:
-            name = "ratings by opponent" if opponents else "breakdowns"
-            sections.append(Section(name, _breakdown(summary, family, opponents, console)))
-    return sections, []
+    sections += [Section("breakdowns", _breakdown(summary, family, console)) for family in policies[0]["families"]]
+    return sections, ["ratings by opponent"] * (not summary["opponent"])
 
 
-def _standings(summary: EvalSummary, console: Console, title: str = "House rating") -> list[RenderableType]:
+def _standings(summary: EvalSummary, console: Console) -> list[RenderableType]:
     """With each family's rating and margin; where that is too wide, without the margins, or without the families."""
     policies = {policy["name"]: policy for policy in summary["policies"]}
     families, shown = list(summary["policies"][0]["families"]), summary["standings"][:MOST_STANDINGS]
     parts = families if families[1:] else []
+    adjusted = ["adjusted"] * any(each.get("adjusted", {}).get("rating") is not None for each in policies.values())
     marked = {each["name"] for each in shown if each["clearly_below_leader"] is False and len(policies) > 2}
     for columns, in_words in ((parts, with_margin), (parts, phrases.points), ([], with_margin)):
         rows = []
         for each in shown:
             policy, place = policies[each["name"]], f"{each['place'] or '-'}{'*' * (each['name'] in marked)}"
-            figures = [with_margin(policy), *(in_words(policy["families"][family]) for family in columns)]
-            rows.append([place, _shortened(policy["name"], console.width - 28), *figures])
-        standings = Rows(["", "policy", "overall" if parts else families[0], *columns], rows, words=(0, 1))
+            figures = [with_margin(policy), *(with_margin(phrases.adjusted(policy)) for _ in adjusted)]
+            figures += [in_words(policy["families"][family]) for family in columns]
+            rows.append([place, _shortened(policy["name"], console.width - 28 - 15 * len(adjusted)), *figures])
+        standings = Rows(["", "policy", "overall" if parts else families[0], *adjusted, *columns], rows, words=(0, 1))
         if standings.fits(console):
             break
-    lines = [line(f"{title}, with its 95% interval", style="bold"), standings]
+    lines = [line("House rating, with its 95% interval", style="bold"), standings]
     if more := len(policies) - len(shown):
         lines.append(line(f"... and {more:,} more", 2))
     if marked:
@@ -144,6 +136,7 @@ def _notes(summary: EvalSummary) -> list[RenderableType]:
     notes += [line(note, style="bold", limit=300) for note in phrases.edited(summary)]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
     notes += [line("Not every game has been played: see the end.", style="bold")] if summary["stopped"] else []
+    notes += map(line, phrases.narrowed(summary))
     return notes + [line(note, limit=300) for note in phrases.rival(summary) + phrases.myopic_games(summary)]
 
 
@@ -156,40 +149,13 @@ def _skipped(summary: EvalSummary) -> list[RenderableType]:
 
 
 def _closing(summary: EvalSummary) -> list[RenderableType]:
-    lines = [line(verdict, style="bold", limit=320)] if (verdict := phrases.verdict(summary)) else []
-    if (adjusted := adjusted_view(summary)) and (verdict := phrases.verdict(adjusted, "The adjusted verdict")):
-        lines.append(line(verdict, style="bold", limit=320))
+    spenders = [each for each in summary["policies"][:MOST_IN_DETAIL] if each["usage"]["calls"]]
+    lines = [line(f"{each['name']} used {Usage(**each['usage'])}.") for each in spenders if spenders[1:]]
     if summary["usage"]["calls"]:
         lines.append(line(f"In all: {Usage(**summary['usage'])}."))
     if summary["stopped"]:
         lines.append(line(phrases.stopped(summary)))
     return [*lines, line(phrases.setting(summary)), line(phrases.CAVEAT)]
-
-
-def _comparisons(title: str, comparisons: list[Comparison]) -> list[RenderableType]:
-    """With more than three pairs, only the overall differences."""
-    lines = []
-    for each in comparisons:
-        parts = {"overall": each} if comparisons[3:] else _with_overall(each["families"], each)
-        rows = [[part, with_margin(figures), figures["verdict"]] for part, figures in parts.items()]
-        lines.append(line(f"{each['first']} minus {each['second']}, {phrases.basis(each)}", 1))
-        lines.append(Rows(["", "", ""], rows, words=range(3)))
-    return [line(f"{title}, with {phrases.correction(comparisons)}", style="bold"), *lines] if lines else []
-
-
-def _measures(policies: Sequence[PolicyRating]) -> list[RenderableType]:
-    lines = []
-    for policy in policies:
-        rows = []
-        for family, each in policy["families"].items():
-            means = map(measure, (each["efficiency"], each["fairness"], each["own_gain"]))
-            rows.append([family, f"{each['games']:,}", share(each["deal_rate"]), *means])
-        used = f", which used {Usage(**policy['usage'])}" if policy["usage"]["calls"] else ""
-        lines.append(line(f"Measures of {policy['name']}{used}", style="bold"))
-        lines.append(Rows(["", "rated games", "deal rate", "efficiency", "fairness", "own gain"], rows))
-        if left_out := phrases.left_out(policy):
-            lines.append(line(f"Left out of a mean: {'; '.join(left_out)}.", 1))
-    return lines
 
 
 def _faults(policy: PolicyRating) -> list[RenderableType]:
@@ -204,25 +170,25 @@ def _faults(policy: PolicyRating) -> list[RenderableType]:
 
 def _costs(policy: PolicyRating) -> list[RenderableType]:
     lines = [
-        line(f"{each['cost']} points of {each['family']}: {each['situation']} (rated {with_margin(each)})", 2)
+        line(f"{each['cost']} points of {each['family']}: {each['situation']} ({phrases.shortfall(each)})", 2)
         for each in policy["largest_costs"][:MOST_CAUSES]
     ]
     return [line(f"What costs {policy['name']} the most", style="bold"), *lines] if lines else []
 
 
-def _breakdown(summary: EvalSummary, family: str, opponents: bool, console: Console) -> list[RenderableType]:
-    """By opponent, or by all else. Where the policies' names are too wide, their places stand for them."""
+def _breakdown(summary: EvalSummary, family: str, console: Console) -> list[RenderableType]:
+    """By all but the opponent. Where the policies' names are too wide, their places stand for them."""
     rows = [
         [situation(dimension, label), *(with_margin(each) if each else "-" for each in figures)]
         for dimension, labels in phrases.breakdown_rows(summary["policies"], family).items()
-        if (dimension == "opponent") == opponents
+        if dimension != "opponent"
         for label, figures in labels.items()
     ]
     names, ranked = ([each["name"] for each in part] for part in (summary["policies"], summary["standings"]))
     shown = Rows(["", *names], rows)
     if not shown.fits(console):
         shown = Rows(["", *(f"#{ranked.index(name) + 1}" for name in names)], rows)
-    return [line(f"House rating in {family}{' by opponent' * opponents}", style="bold"), shown] if rows else []
+    return [line(f"House rating in {family}", style="bold"), shown] if rows else []
 
 
 def _replay(policy: PolicyRating, game: WorstGame) -> list[RenderableType]:
@@ -237,7 +203,3 @@ def _replay(policy: PolicyRating, game: WorstGame) -> list[RenderableType]:
         kind = phrases.fault_name(policy, fault["kind"])
         lines.append(line(f"{kind} in round {fault['round']}: {fault['cause']}", 3))
     return [*lines, line(f"{game['ending']} {game['hidden']}", 1)]
-
-
-def _with_overall(families: Mapping[str, T], overall: T) -> Mapping[str, T]:
-    return {"overall": overall, **families} if len(families) > 1 else families

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError
-from glee_mcp.games import Move
+from glee_mcp.games import Measures, Move
 from glee_mcp.storage import HOME, open_store, store_error, transaction
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
@@ -36,7 +36,7 @@ MIGRATIONS = [
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
-_RECORD = Score._fields.index("record")
+_MEASURES, _RECORD = map(Score._fields.index, ("measures", "record"))
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -171,5 +171,5 @@ def _stored(score: Score) -> Sequence[object]:
 
 
 def _read(fields: list[Any]) -> tuple[Score, list[Move] | None]:
-    moves, fields[_RECORD] = fields[_RECORD], None
+    moves, fields[_RECORD], fields[_MEASURES] = fields[_RECORD], None, Measures(*fields[_MEASURES])
     return Score(*fields), None if moves is None else [Move(*move) for move in moves]

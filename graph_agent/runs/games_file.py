@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glee_mcp.arena.house import game_rating
-from glee_mcp.games import FAMILIES, PLAYERS, Json, setting_keys, settings_of
+from glee_mcp.games import FAMILIES, MEASURES, PLAYERS, Json, Measures, setting_keys, settings_of
 from glee_mcp.text import csv_cell
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
@@ -34,15 +34,15 @@ MOVE_COLUMNS = {
 _COLUMNS = (
     *("policy", "family", "game", "seed", "field", "field_version", "game_id", "player", "role", "opponent"),
     *("opponent_seed", "chance_seed", "config", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
-    *("house_rating", "forfeited", "illegal_moves", "exceptions", "cause"),
-    *("deal_rate", "efficiency", "fairness", "own_gain"),
+    *("house_rating", "forfeited", "illegal_moves", "exceptions", "cause", *MEASURES),
     *("match_id", "condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
 )
 READ_COLUMNS = (
     *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
-    *("opponent_payoff", "percentile", "forfeited", "deal_rate", "efficiency", "fairness", "own_gain", "match_id"),
-    *("condition", "faults", "replies", *NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
+    *("opponent_payoff", "percentile", "forfeited", "match_id", "condition", "faults", "replies"),
+    *(*NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
 )
+"""Not the measures, of which an earlier release wrote fewer. The checksum tells if one was removed."""
 
 
 class CsvRow(NamedTuple):
@@ -85,7 +85,7 @@ def game_cells(plan: Plan, result: PlayedDraw, extra_keys: Sequence[str] = ()) -
             None if row.percentile is None else round(game_rating(row.percentile), 1),
             *(int(row.forfeited), kinds.count("illegal"), kinds.count("exception")),
             csv_cell(row.faults[-1][2]) if row.faults else None,
-            *(row.deal_rate, row.efficiency, row.fairness, row.own_gain, csv_cell(row.match_id), row.condition),
+            *(*row.measures, csv_cell(row.match_id), row.condition),
             json.dumps(row.faults) if row.faults else None,
             *(len(row.replies), *map(row.replies.count, NO_MOVE_COLUMNS)),
             *map(dict(row.move_counts or {}).get, MOVE_COLUMNS),
@@ -97,7 +97,7 @@ def checksum(row: Score) -> float:
     """A number that an edit of the row changes, and that a spreadsheet's nine digits leave all but alone."""
     words = row.policy, row.player, csv_cell(row.opponent), csv_cell(row.match_id), row.outcome, row.condition
     weight = 1 + zlib.crc32(ascii((words, bool(row.forfeited), len(row.faults))).encode()) / 2**32
-    figures = row.payoff, row.percentile, row.deal_rate, row.efficiency, row.fairness, row.own_gain
+    figures = row.payoff, row.percentile, *row.measures
     return weight * sum(map(math.atan, filter(None, figures)), 1.0)  # bounded: no absurd payoff drowns the others
 
 
@@ -122,10 +122,7 @@ def row_parser(plan: Plan) -> Callable[[Record], CsvRow]:
             percentile=optional_number(record["percentile"]),
             forfeited=bool(whole(record["forfeited"])),
             faults=[(kind, at, cause) for kind, at, cause in json.loads(record["faults"] or "[]")],
-            deal_rate=float(record["deal_rate"]),
-            efficiency=optional_number(record["efficiency"]),
-            fairness=optional_number(record["fairness"]),
-            own_gain=float(record["own_gain"]),
+            measures=Measures(*(optional_number(record.get(name, "")) for name in MEASURES)),
             replies=replies,
             condition=whole(record["condition"]),
             match_id=record["match_id"],

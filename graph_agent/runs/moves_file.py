@@ -10,8 +10,8 @@ from glee_mcp.text import csv_cell
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.runs.csv_rows import Record, csv_line, whole
 
-_UNREADABLE = re.compile("[\0\ud800-\udfff]")
-"""pandas ends a text at a NUL, and UTF-8 has no surrogates."""
+_UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)")
+"""What a terminal obeys, and what turns the text after it around. And pandas ends at a NUL; UTF-8 has no surrogates."""
 
 
 def columns() -> list[str]:

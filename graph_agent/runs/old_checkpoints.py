@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from glee_mcp.games import FAMILIES, PLAYERS, Move
-from graph_agent.evaluation.scores import Score
+from glee_mcp.games import FAMILIES, MEASURES, PLAYERS, Measures, Move
+from graph_agent.evaluation.scores import UNFINISHED, Score
 
 _FIELDS = (
     *("policy", "game_id", "player", "opponent", "outcome", "rounds", "payoff", "opponent_payoff", "percentile"),
@@ -23,7 +23,8 @@ def old_scores(family: str, rows: Sequence[Sequence[Any]]) -> Iterator[tuple[Sco
         replay, log = fields.pop("replay"), fields.pop("moves", None)
         if family == "negotiation" and (fields["fairness"] or 0) < 0:  # format 1 did not clip it
             fields["fairness"] = 0.0
-        score = Score(**fields)
+        measures = Measures(*(fields.pop(name, None) for name in MEASURES))
+        score = Score(**fields, measures=Measures() if fields["outcome"] in UNFINISHED else measures)
         if log:
             logs[score.match_id] = [Move(at, player, action, by, *rest) for at, player, by, action, *rest in log]
         moves = logs.get(score.match_id)

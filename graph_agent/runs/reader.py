@@ -10,9 +10,9 @@ from contextlib import closing, suppress
 from itertools import groupby
 
 from glee_mcp.errors import StoreError
-from glee_mcp.games import FORFEITS, IllegalMove, Move, Scenario
+from glee_mcp.games import IllegalMove, Move, Scenario
 from graph_agent.evaluation.draws import Draw
-from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
+from graph_agent.evaluation.scores import UNFINISHED, PlayedDraw, Score, WorstGames
 from graph_agent.models.usage import Usage
 from graph_agent.runs import games_file, moves_file
 from graph_agent.runs.calls_file import read_calls
@@ -160,4 +160,4 @@ def _leads_to_result(score: Score) -> bool:
         return False
     if match.over:
         return math.isclose(match.payoff(score.player), score.payoff, rel_tol=1e-6, abs_tol=0.02)
-    return score.outcome in (*FORFEITS, PROVIDER_REFUSAL)
+    return score.outcome in UNFINISHED

@@ -8,7 +8,7 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, GameSettings
+from glee_mcp.games import FAMILIES, GameSettings, Measures
 from graph_agent import evaluate
 from graph_agent.analysis.adjustment import adjuster
 from graph_agent.analysis.adjustment.features import deal_features
@@ -94,7 +94,7 @@ def simulated(seed, games, score):
         draw = plan.draw(position)
         scenario = draw.scenario
         scores.append(score(scenario))
-        row = Score(0, "", scenario.player, "", "", 1, 0, 0, scores[-1], 0, 0, 0, 0)
+        row = Score(0, "", scenario.player, "", "", 1, 0, 0, scores[-1], Measures())
         family.add(PlayedDraw(position, draw, [row]))
     family.finish(Progress(None))
     return family.estimate(0), fmean(each for each in scores if each is not None)
@@ -127,13 +127,12 @@ def test_a_known_mean_is_estimated_without_bias_and_with_a_true_interval(score, 
 @pytest.mark.slow
 def test_a_model_is_adjusted_unless_told_not_to_and_the_plain_figures_stay():
     adjusted, plain = evaluate(Model(), quitter, **RUN), evaluate(Model(), quitter, **RUN, adjust=False)
-    model, other = (policy["adjusted"] for policy in adjusted["policies"])
+    model = adjusted["policies"][0]["adjusted"]
     assert model == bargaining(adjusted)["adjusted"]
     assert model.keys() == UNKNOWN.keys()
     assert model["rating"] != bargaining(adjusted)["rating"] == bargaining(plain)["rating"]
-    difference = adjusted["comparisons"][0]["adjusted"]
-    assert difference["difference"] == pytest.approx(model["rating"] - other["rating"], abs=0.11)
-    assert difference["verdict"] == "too few rated games to tell"
+    [pair] = adjusted["comparisons"]
+    assert pair["adjusted"].items() < pair.items() and pair["interval"] == plain["comparisons"][0]["interval"]
     assert "adjusted" not in json.dumps([plain, evaluate(halves, **RUN)])
 
 
@@ -148,15 +147,14 @@ def test_adjusting_narrows_the_interval_and_leaves_what_is_certain_certain():
 
 
 @pytest.mark.slow
-def test_the_terminal_the_page_and_the_gate_have_the_adjusted_figures():
+def test_the_terminal_and_the_page_have_both_ratings_and_one_verdict():
     summary = evaluate(quitter, halves, families="bargaining", games=20, adjust=True, fail_if="worse")
     show(summary, printed := io.StringIO())
     policy, pair = summary["policies"][1], summary["comparisons"][0]
     for text in (printed.getvalue(), render(summary)):
-        assert "The adjusted verdict: halves is better." in text
+        assert text.count("verdict:") == 1 and "The verdict: halves is better" in text
         assert all(f"{round(each['rating'])} " in text for each in (policy, policy["adjusted"]))
-        assert all(f"{round(each['difference'])} " in text for each in (pair, pair["adjusted"]))
-    assert f"{round(pair['adjusted']['difference'])} " in summary["gate"]["failures"][0]["reason"]
+    assert f"{round(pair['difference'])} " in summary["gate"]["failures"][0]["reason"]
 
 
 @pytest.mark.parametrize(

@@ -112,7 +112,7 @@ def test_older_files_have_each_delta_with_its_player(tmp_path):
 @pytest.mark.parametrize(("max_rounds", "rounds"), [(12, 12), (25, 25), (99, 25), (30, 30), (99, 99)])
 def test_a_game_that_runs_out_has_no_deal_and_a_long_horizon_is_open(max_rounds, rounds, tmp_path):
     _, draw, [row, _] = read_one(tmp_path, with_args(BARGAINING, max_rounds=max_rounds), rejections(rounds))
-    assert (row.outcome, row.rounds, row.payoff, row.efficiency, row.fairness) == ("no_deal", rounds, 0, 0, None)
+    assert (row.outcome, row.rounds, row.payoff, *row.measures[1:3]) == ("no_deal", rounds, 0, 0, None)
     assert draw.scenario.config.get("max_rounds") == (12 if max_rounds == 12 else None)
 
 

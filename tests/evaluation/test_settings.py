@@ -91,7 +91,7 @@ def test_a_rivals_forfeits_are_left_out_of_the_other_sides_measures():
     figures, [group] = bargaining(summary), summary["by"]
     assert figures["void"] == 12 - figures["games"] > 0
     assert (figures["deal_rate"], figures["own_gain"]) == (group["deal_rate"], group["own_gain"]) == (1, 0.5)
-    assert summary["rival"]["families"]["bargaining"]["deal_rate"] == pytest.approx(figures["games"] / 12, abs=1e-4)
+    assert summary["rival"]["families"]["bargaining"]["undefined"]["deal_rate"] == figures["void"]
 
 
 def test_one_deals_conditions_overlap_before_the_next_deal_starts():

@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import GameSettings
+from glee_mcp.games import GameSettings, Measures
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
 from graph_agent.evaluation.plan import Plan
@@ -19,9 +19,9 @@ def plan_of(names="ab", families=("bargaining",), settings=None, round_robin=Fal
     return Plan(tuple(names), families, 100, "house", "house-1", round_robin, 0, 60, checked)
 
 
-def row(policy, percentile, player="player_1", opponent="fair", condition=0, fairness=1.0):
-    figures = percentile, float(fairness is not None), 0.5, fairness, 0.5
-    return Score(policy, "id", player, opponent, "agreement", 1, 1, 1, *figures, condition=condition)
+def row(policy, percentile, player="player_1", opponent="fair", condition=0, fairness=1.0, **others):
+    measures = Measures(float(fairness is not None), 0.5, fairness, 0.5)._replace(**others)
+    return Score(policy, "id", player, opponent, "agreement", 1, 1, 1, percentile, measures, condition=condition)
 
 
 def summary_of(plan, deals, by=None, extra=lambda position: {}):

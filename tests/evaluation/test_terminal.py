@@ -1,13 +1,15 @@
 import io
+import json
 import random
 import re
+from functools import partial
 
 import pytest
 
 from graph_agent import evaluate
-from graph_agent.report.group_phrases import interval
+from graph_agent.report.group_phrases import interval, with_margin
 from graph_agent.report.terminal import show
-from tests.evaluation.players import halves
+from tests.evaluation.players import csv_rows, halves
 from tests.evaluation.test_tally import plan_of, row, summary_of
 
 
@@ -32,8 +34,8 @@ def test_forfeits_are_named_under_the_sorted_standings():
 
 
 def test_a_rating_from_a_few_games_has_their_number_and_no_margin_beyond_the_scale():
-    text = shown(halves, games=12)
-    assert "(2 games)" in text and "(1 game)" in text
+    text = shown(halves, games=7)
+    assert "(3 games)" in text
     assert max(map(int, re.findall(r"\+/-(\d+)", text))) <= 4000
 
 
@@ -61,7 +63,8 @@ def test_any_run_fits_two_screens_of_80_columns_with_the_leader_first(policies, 
     show(summary_of(plan, deals), screen := Screen())
     lines = re.sub(r"\x1b\[[\d;]*m", "", screen.getvalue()).splitlines()
     assert len(lines) <= 100 and max(map(len, lines)) <= 80
-    assert re.match(rf" +1 +submissions.*-{policies - 1}/agent.py", lines[2])
+    assert lines[0].startswith("The verdict")
+    assert any(re.match(rf" +1 +submissions.*-{policies - 1}/agent.py", each) for each in lines[:20])
     assert "For the rest" in " ".join(lines) or deltas == 1
 
 
@@ -102,3 +105,47 @@ def test_a_round_robin_says_before_play_that_its_games_are_half_as_many_deals(ca
 def test_a_clear_effects_interval_keeps_the_sign_of_an_end_that_rounds_to_zero():
     effect = {"baseline": True, "fairness": -0.015, "fairness_low": -0.029, "fairness_high": -0.0002}
     assert interval(effect, "fairness") == "-0.029 to -0.000"
+
+
+def test_a_share_has_no_margin_that_passes_its_ends():
+    assert with_margin({"fairness": 1, "fairness_low": 0.207, "fairness_high": 1}, "fairness") == "1.000 (0.21-1.00)"
+
+
+@pytest.mark.parametrize("names", ["abcd", "abcdefghijkl"])
+def test_many_policies_measures_are_one_grid(names):
+    deals = [[row(n, n / 20, fairness=n / 100) for n in range(len(names))]] * 20
+    show(summary_of(plan_of(names), deals), text := io.StringIO())
+    assert re.search(r"bargaining +deal rate +efficiency +fairness", text.getvalue())
+    assert all(re.search(rf"  {name} +1.000 +0.500 +{n / 100:.3f}", text.getvalue()) for n, name in enumerate(names))
+
+
+def test_a_policy_that_raises_is_not_said_to_have_run_out_of_time():
+    summary = evaluate(broken, games=1, families="bargaining", out="run")
+    show(summary, text := io.StringIO(), replays=True)
+    for told in (summary["policies"][0]["worst_games"][0]["ending"], text.getvalue()):
+        assert "because a policy raised KeyError: 'price'" in told and "out of time" not in told
+
+
+def test_closures_and_partials_are_named_by_what_they_were_given():
+    def asking(game, share=0.5, key="sk-0123456789"):
+        return halves(game)
+
+    def make(share):
+        return lambda game: asking(game, share)
+
+    policies = make(0.6), make(0.7), make(0.7), partial(asking, share=0.8), partial(asking, share=0.9)
+    assert [each["name"] for each in evaluate(*policies, games=1, families="bargaining")["policies"]] == [
+        *("<lambda>(share=0.6)", "<lambda>(share=0.7)", "<lambda>(share=0.7) #2"),
+        *("asking(share=0.8)", "asking(share=0.9)"),
+    ]
+
+
+def test_a_messages_escapes_and_overrides_reach_neither_the_terminal_nor_moves_csv():
+    said = "so \u202ereversed\x1b[2J\rgone\nنمی\u200cخرم"
+    options = {"families": "bargaining", "role": "alice", "settings": "messages_allowed=true", "out": "run"}
+    summary = evaluate(lambda game: halves(game) | {"message": said}, games=1, **options)
+    show(summary, text := io.StringIO(), replays=True)
+    assert "reversed" in text.getvalue() and not {"\u202e", "\x1b", "\r"} & set(text.getvalue())
+    move = csv_rows("run/moves.csv")[0]
+    assert move["message"] == "so \ufffdreversed\ufffd[2J\ufffdgone\nنمی\u200cخرم"
+    assert json.loads(move["message_json"]) == said

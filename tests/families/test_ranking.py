@@ -53,11 +53,11 @@ def test_talk_of_low_bids_sways_some_bidders_and_not_others():
     ],
 )
 def test_a_game_is_measured_by_who_should_have_traded(match, measures):
-    assert FAMILIES[match.family.name].measures(match.state) == pytest.approx(measures)
+    assert match.measures("player_1")[:3] == pytest.approx(measures)
 
 
 @both_families
-def test_a_forfeit_is_measured_as_a_game_without_trade(family):
+def test_a_forfeit_has_no_measures(family):
     match = after(family)
     match.forfeit("timeout")
-    assert FAMILIES[family].measures(match.state) == (0, 0, None)
+    assert set(match.measures("player_1")) == {None}

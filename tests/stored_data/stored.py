@@ -16,6 +16,7 @@ SECOND = Path(__file__).with_name("f5684ea")
 WORDING = {"summary", "notes", "prompt", "expects", "cause", "example", "verdict"}
 MARGINS = {"stderr", "interval", "better", "judged", "clearly_below_leader", "costliest", "largest_costs", "adjusted"}
 MARGIN_ENDINGS = ("_stderr", "_interval", "_low", "_high")
+OLD_MEASURES = ("deal_rate", "efficiency", "fairness", "own_gain", "undefined")
 UNIT_COUNTS = ("bought_", "passed_")
 
 
@@ -82,6 +83,8 @@ def facts(value):
     if not isinstance(value, dict):
         return value
     found = {key: facts(each) for key, each in value.items() if key not in WORDING and not _is_margin(key)}
+    if "effects" in found:
+        found["effects"] = [effect for effect in found["effects"] if not effect.get("role")]
     if "worst_games" in found:
         found["worst_games"] = [[game["match_id"], len(game["moves"])] for game in value["worst_games"]]
     return found
@@ -91,12 +94,19 @@ def _is_margin(key):
     return key in MARGINS or (key.endswith(MARGIN_ENDINGS) and not key.startswith(UNIT_COUNTS))
 
 
+def _has_forfeits(figures):
+    """The releases measured a forfeit as a game without trade."""
+    in_a_row = figures.get("outcome") in ("timeout", "invalid_moves_exceeded")
+    return in_a_row or figures.get("forfeits") or figures.get("own_gain_undefined")
+
+
 def assert_holds(now, released, where="the result"):
     """`now` has all of `released`. Its objects may have further keys, and its numbers another last digit."""
     if isinstance(released, dict) and isinstance(now, dict):
         assert not released.keys() - now.keys(), f"{where} has lost keys"
         for key, value in released.items():
-            assert_holds(now[key], value, f"{where} > {key}")
+            if not (key.startswith(OLD_MEASURES) and _has_forfeits(now)):
+                assert_holds(now[key], value, f"{where} > {key}")
     elif isinstance(released, list) and isinstance(now, list):
         assert len(now) == len(released), where
         for place, pair in enumerate(zip(now, released, strict=True)):

@@ -6,7 +6,7 @@ from functools import cache
 from glee_mcp.games.auction import words
 from glee_mcp.games.auction.state import AuctionState, Turn, has_bid
 from glee_mcp.games.auction.theory import AuctionTheory
-from glee_mcp.games.family import Measures
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.own_values import seen_value, value
 from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
@@ -140,7 +140,10 @@ class FirstPriceAuction(PrivateValuesFamily[AuctionState]):
     def loss_in_words(self, loss: float) -> str:
         return f"That bid is above your value: winning would lose you {money(loss)}."
 
-    def measures(self, state: AuctionState) -> Measures:
-        if (winner := result_of(state).get("winner")) is None:
-            return Measures(0, 0, None)
-        return Measures(1, float(value(state, winner) >= value(state, OTHER[winner])), None)
+    def asks(self, state: AuctionState, player: Player) -> list[float]:
+        return [value(state, player) - result_of(state)[f"{player}_bid"]]
+
+    def measures(self, state: AuctionState, player: Player) -> Measures:
+        winner = result_of(state)["winner"]
+        efficiency = float(value(state, winner) >= value(state, OTHER[winner]))
+        return super().measures(state, player)._replace(deal_rate=1.0, efficiency=efficiency)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from glee_mcp.games.auction.state import AuctionState
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.own_values import value
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.state import result_of
 from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots
-from glee_mcp.games.types import Json
+from glee_mcp.games.types import Json, Player
 
 
 class AuctionTheory(Theory[AuctionState]):
@@ -17,6 +18,9 @@ class AuctionTheory(Theory[AuctionState]):
             f"Two bidders who take each other's value to be drawn evenly from 0 to {TOP} each bid half of their own."
         )
         return Prediction(words, (("Theory", ((0, 0), (TOP, TOP / 2))),))
+
+    def measures(self, config: AuctionState, player: Player) -> Measures:
+        return Measures(efficiency=1, opening_ask=value(config, player) / TOP / 2)
 
     def dots(self, state: AuctionState) -> Iterator[Dot]:
         for row in state["history"]:

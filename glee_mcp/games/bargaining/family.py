@@ -18,7 +18,8 @@ from glee_mcp.games.bargaining.state import (
     seen_delta,
 )
 from glee_mcp.games.bargaining.theory import BargainingTheory
-from glee_mcp.games.family import Family, Measures
+from glee_mcp.games.family import Family
+from glee_mcp.games.measures import Measures, fairness
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import SETTINGS, offers_view, refusal_result
 from glee_mcp.games.rules import AmountName, with_message
@@ -87,7 +88,7 @@ class Bargaining(Family[BargainingState]):
         "delta_2": _delta_setting("the same for Bob", "Bob"),
         **SETTINGS,
     }
-    undefined_when = {"fairness": "with no agreement"}
+    undefined_when = {**Family.undefined_when, "fairness": "with no agreement"}
 
     def start(self, config: Json, seed: int) -> BargainingState:
         return self.first_state("offer", {"proposer": "player_1", **config, "last_offer": None, "history": []})
@@ -218,10 +219,14 @@ class Bargaining(Family[BargainingState]):
     def scale(self, config: BargainingState) -> float:
         return float(config["money_to_divide"])
 
-    def measures(self, state: BargainingState) -> Measures:
-        if (result := result_of(state))["outcome"] != "agreement":
-            return Measures(0, 0, None)
-        alice, bob = (result[f"agreed_{player}_gain"] / state["money_to_divide"] for player in PLAYERS)
+    def asks(self, state: BargainingState, player: Player) -> list[float]:
+        return [gain(row["offer"], player) for row in state["history"] if row["proposer"] == player]
+
+    def measures(self, state: BargainingState, player: Player) -> Measures:
+        measures, result = super().measures(state, player), result_of(state)
+        if not measures.deal_rate:
+            return measures._replace(efficiency=0.0)
+        alice, bob = (result[f"agreed_{each}_gain"] / state["money_to_divide"] for each in PLAYERS)
         waited = result["agreed_round"] - 1
         efficiency = alice * delta(state, "player_1") ** waited + bob * delta(state, "player_2") ** waited
-        return Measures(1, efficiency, 1 - 4 * (alice - 0.5) ** 2)
+        return measures._replace(efficiency=efficiency, fairness=fairness(alice - 0.5))

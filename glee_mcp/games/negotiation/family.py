@@ -3,7 +3,8 @@
 from functools import cache
 from itertools import product
 
-from glee_mcp.games.family import Family, Measures
+from glee_mcp.games.family import Family
+from glee_mcp.games.measures import Measures, fairness
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.negotiation import words
 from glee_mcp.games.negotiation.state import (
@@ -85,6 +86,10 @@ class Negotiation(Family[NegotiationState]):
         """The grid shows the values only if a deal can pay."""
         are_chosen = chosen.keys() >= set(self.linked_settings)
         return bool(config["complete_information"]) and not self.allows_deal(config) and not are_chosen
+
+    def only_draws(self, chosen: Json) -> str | None:
+        are_shown = True in chosen.get("complete_information", ()) and not chosen.keys() >= set(self.linked_settings)
+        return "games in which a deal can pay" if are_shown else None
 
     def start(self, config: Json, seed: int) -> NegotiationState:
         roles = {"player_1_role": "seller", "player_2_role": "buyer"}
@@ -200,12 +205,12 @@ class Negotiation(Family[NegotiationState]):
     def scale(self, config: NegotiationState) -> float:
         return scale_of(value(config, "player_2"))
 
-    def measures(self, state: NegotiationState) -> Measures:
-        seller, buyer, result = value(state, "player_1"), value(state, "player_2"), result_of(state)
-        traded = result["outcome"] == "agreement"
+    def asks(self, state: NegotiationState, player: Player) -> list[float]:
+        return [profit(state, player, row["offer"]["price"]) for row in state["history"] if row["decided_by"] != player]
+
+    def measures(self, state: NegotiationState, player: Player) -> Measures:
+        measures = super().measures(state, player)
+        seller, buyer, traded = value(state, "player_1"), value(state, "player_2"), bool(measures.deal_rate)
+        off_centre = (result_of(state)["agreed_price"] - (seller + buyer) / 2) / self.scale(state) if traded else 0.0
         efficiency = float(seller == buyer or traded == (buyer > seller))
-        if not traded:
-            return Measures(0, efficiency, 1)
-        off_centre = (result["agreed_price"] - (seller + buyer) / 2) / self.scale(state)
-        # Clipped at 0, or one absurd price would decide a mean.
-        return Measures(1, efficiency, 1 - 4 * min(abs(off_centre), 0.5) ** 2)
+        return measures._replace(efficiency=efficiency, fairness=fairness(off_centre))

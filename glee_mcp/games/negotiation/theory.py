@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from glee_mcp.games.negotiation.state import NegotiationState
+from glee_mcp.games.measures import Measures, fairness
+from glee_mcp.games.negotiation.state import NegotiationState, profit, scale_of, surplus
 from glee_mcp.games.own_values import value
 from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots, level
-from glee_mcp.games.types import OTHER, Json
+from glee_mcp.games.types import OTHER, Json, Player
 from glee_mcp.games.wording import money
 
 
@@ -30,6 +31,16 @@ class NegotiationTheory(Theory[NegotiationState]):
             f"is at {money(price)}, the {whose}'s value, or just inside it."
         )
         return Prediction(words, (level("Theory", price),))
+
+    def measures(self, config: NegotiationState, player: Player) -> Measures:
+        if surplus(config) < 0:
+            return Measures(deal_rate=0, efficiency=1, fairness=1, own_gain=0)
+        if not (lines := self.predict(config).lines):
+            return Measures()
+        (_, price), scale = lines[0][1][0], scale_of(value(config, "player_2"))
+        gain, off_centre = profit(config, player, price) / scale, surplus(config) / 2 / scale
+        ask = gain if config["max_rounds"] == 1 else None
+        return Measures(deal_rate=1, efficiency=1, fairness=fairness(off_centre), own_gain=gain, opening_ask=ask)
 
     def dots(self, state: NegotiationState) -> Iterator[Dot]:
         for row in state["history"]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games.family import Family, Measures
+from glee_mcp.games.family import Family
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.persuasion import words
 from glee_mcp.games.persuasion.state import (
@@ -103,7 +104,12 @@ class Persuasion(Family[PersuasionState]):
     configs = GRID
     settings = _SETTINGS
     linked_settings = ("product_price", "v")
-    undefined_when = {"efficiency": "with no good unit", "fairness": "with no bad unit"}
+    undefined_when = {
+        "efficiency": "with no good unit",
+        "fairness": "with no bad unit",
+        "lie_rate": "as the buyer, with texts or with no bad unit",
+        "trust": "as the seller, with texts or with no unit recommended",
+    }
 
     def check_settings(self, configs: Iterable[PersuasionState], chosen: Json) -> None:
         if "u" in chosen and (highest := max(chosen["u"])) >= (worth := min(config["v"] for config in configs)):
@@ -273,11 +279,17 @@ class Persuasion(Family[PersuasionState]):
     def scale(self, config: PersuasionState) -> float:
         return float(config["total_rounds"] * config["product_price"])
 
-    def measures(self, state: PersuasionState) -> Measures:
-        good, bad = state["_qualities"].count("high"), state["_qualities"].count("low")
-        good_sold, bad_sold = result_of(state).get("bought_high", 0), result_of(state).get("bought_low", 0)
+    def measures(self, state: PersuasionState, player: Player) -> Measures:
+        """Only a yes or a no is sure to be a recommendation, so a game of texts has no lie rate and no trust."""
+        result, is_binary = result_of(state), state["seller_message_type"] == "binary"
+        good, bad = (result[f"bought_{quality}"] + result[f"passed_{quality}"] for quality in ("high", "low"))
+        recommended = [row for row in state["history"] if row["seller_message"] == "yes"] if is_binary else []
+        lies, bought = sum(row["quality"] == "low" for row in recommended), sum(row["bought"] for row in recommended)
         return Measures(
-            (good_sold + bad_sold) / (good + bad),
-            good_sold / good if good else None,
-            (bad - bad_sold) / bad if bad else None,
+            deal_rate=result["rounds_bought"] / (good + bad),
+            efficiency=result["bought_high"] / good if good else None,
+            fairness=result["passed_low"] / bad if bad else None,
+            own_gain=result[f"{player}_payoff"] / self.scale(state),
+            lie_rate=lies / bad if player == "player_1" and is_binary and bad else None,
+            trust=bought / len(recommended) if player == "player_2" and recommended else None,
         )

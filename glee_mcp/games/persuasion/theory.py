@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from glee_mcp.games.persuasion.state import (
-    PersuasionState,
-)
+from glee_mcp.games.measures import Measures
+from glee_mcp.games.persuasion.state import PersuasionState, unit_payoff
 from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots, level
-from glee_mcp.games.types import Json
+from glee_mcp.games.types import Json, Player
 
 
 class PersuasionTheory(Theory[PersuasionState]):
@@ -40,6 +39,22 @@ class PersuasionTheory(Theory[PersuasionState]):
             )
             bought = 1.0, lies
         return Prediction(words, (level("Theory, good units", bought[0]), level("Theory, bad units", bought[1])))
+
+    def measures(self, config: PersuasionState, player: Player) -> Measures:
+        """Where the seller's word changes nothing, any lie rate is as good as another."""
+        if not (lines := self.predict(config).lines):
+            return Measures()
+        good, bad = (points[0][1] for _, points in lines)
+        sold = {"high": config["p"] * good, "low": (1 - config["p"]) * bad}
+        gain = sum(part * unit_payoff(config, quality) for quality, part in sold.items()) / config["product_price"]
+        return Measures(
+            deal_rate=sum(sold.values()),
+            efficiency=good,
+            fairness=1 - bad,
+            own_gain=sum(sold.values()) if player == "player_1" else gain,
+            lie_rate=bad if good and unit_payoff(config, "low") < 0 else None,
+            trust=good,
+        )
 
     def dots(self, state: PersuasionState) -> Iterator[Dot]:
         for row in state["history"]:

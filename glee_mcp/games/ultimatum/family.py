@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 
-from glee_mcp.games.family import Measures
+from glee_mcp.games.family import Family
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import offers_view, refusal_result
 from glee_mcp.games.own_values import seen_value, value
@@ -52,7 +53,7 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
     rules, plain_rules, neutral_rules = words.RULES, words.PLAIN_RULES, words.NEUTRAL_RULES
     briefing, story, theory = words.UltimatumBriefing, words.UltimatumStory, UltimatumTheory()
     amounts = {"my_share": AmountName("your share", "Ultimatum: the part of 100 that you keep.")}
-    undefined_when = {"fairness": "with no agreement"}
+    undefined_when = {**Family.undefined_when, "fairness": "with no agreement"}
 
     def allows_deal(self, config: UltimatumState) -> bool:
         return value(config, "player_1") + value(config, "player_2") < TOP
@@ -187,14 +188,14 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
     def pot(self, view: UltimatumState) -> float:
         return TOP
 
-    def measures(self, state: UltimatumState) -> Measures:
-        surplus, result = _surplus(state), result_of(state)
-        traded = result["outcome"] == "agreement"
+    def asks(self, state: UltimatumState, player: Player) -> list[float]:
+        return [gain(state, player, offer) for offer in offers(state) if offer["proposer"] == player]
+
+    def measures(self, state: UltimatumState, player: Player) -> Measures:
+        measures, surplus = super().measures(state, player), _surplus(state)
+        off_centre, traded = (result_of(state)["player_1_payoff"] - surplus / 2) / TOP, bool(measures.deal_rate)
         efficiency = float(surplus == 0 or traded == (surplus > 0))
-        if not traded:
-            return Measures(0, efficiency, None)
-        off_centre = (result["player_1_payoff"] - surplus / 2) / TOP
-        return Measures(1, efficiency, 1 - 4 * off_centre**2)
+        return measures._replace(efficiency=efficiency, fairness=1 - 4 * off_centre**2 if traded else None)
 
 
 def _surplus(state: UltimatumState) -> float:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from glee_mcp.games.measures import Measures
 from glee_mcp.games.own_values import value
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots
-from glee_mcp.games.types import Json
+from glee_mcp.games.types import Json, Player
 from glee_mcp.games.ultimatum.state import UltimatumState
 
 
@@ -22,6 +23,9 @@ class UltimatumTheory(Theory[UltimatumState]):
             f"value and {TOP}. The responder accepts any share above its own value."
         )
         return Prediction(words, (("Theory", ((0, TOP / 2), (TOP, TOP))),))
+
+    def measures(self, config: UltimatumState, player: Player) -> Measures:
+        return Measures(opening_ask=(1 - value(config, player) / TOP) / 2 if self.predict(config).lines else None)
 
     def dots(self, state: UltimatumState) -> Iterator[Dot]:
         for row in state["history"]:

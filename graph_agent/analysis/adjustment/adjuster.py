@@ -49,7 +49,7 @@ def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[PlayedDra
         progress.show_status()
     for adjuster in adjusters.values():
         adjuster.finish(progress)
-    add_adjusted(summary, lambda family, *policies: adjusters[family].estimate(*policies))
+    add_adjusted(summary, lambda family, policy: adjusters[family].estimate(policy))
     if few := [family for family, adjuster in adjusters.items() if not all(map(adjuster.estimate, plan.tested))]:
         progress.say(f"Too few rated games to adjust every rating in {' and '.join(few)}.")
 
@@ -96,21 +96,16 @@ class FamilyAdjuster:
                 progress.advance()
                 progress.show_status()
 
-    def estimate(self, policy: int, less: int | None = None) -> Mean | None:
-        """A policy's adjusted mean percentile, `less` another's if one is given. None with too few rated games."""
-        signs = {policy: 1} if less is None else {policy: 1, less: -1}
-        deals = min(self._rated[each] for each in signs)
-        if deals < FEWEST_FOR_INTERVAL:
+    def estimate(self, policy: int) -> Mean | None:
+        """A policy's adjusted mean percentile. None with too few rated games."""
+        if (deals := self._rated[policy]) < FEWEST_FOR_INTERVAL:
             return None
-        value, gradient = 0.0, dict[int, float]()
-        for each, sign in signs.items():
-            total, games = (self._errors.mean(at) + self._fresh.mean(at) for at in (2 * each, 2 * each + 1))
-            if games <= 0:
-                return None
-            value += sign * total / games
-            gradient |= {2 * each: sign / games, 2 * each + 1: -sign * total / games**2}
+        total, games = (self._errors.mean(at) + self._fresh.mean(at) for at in (2 * policy, 2 * policy + 1))
+        if games <= 0:
+            return None
+        gradient = {2 * policy: 1 / games, 2 * policy + 1: -total / games**2}
         variance = self._errors.variance_of_mean(gradient) + self._fresh.variance_of_mean(gradient)
-        return Mean(value, math.sqrt(variance), deals)
+        return Mean(total / games, math.sqrt(variance), deals)
 
     def _fit(self) -> tuple[RidgeFit, LinearModel]:
         if self._fitted is None:
