@@ -21,7 +21,7 @@ def test_any_amounts_lie_inside_the_figure_in_their_order(amounts):
     figure = plot.finish()
     heights = [float(dot.get("cy")) for dot in parts_of(figure, "circle")]
     assert heights == sorted(heights, reverse=True) and 0 < heights[-1] <= heights[0] < figure[1]["height"]
-    assert 2 <= len(set(axis.ticks)) == len(axis.ticks) <= 7
+    assert 2 <= len(set(axis.ticks)) == len(axis.ticks) <= 8
     assert json.dumps(figure, allow_nan=False)
 
 

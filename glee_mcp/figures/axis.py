@@ -21,12 +21,17 @@ class Axis(NamedTuple):
 
     @classmethod
     def around(
-        cls, name: str, values: Iterable[float], label: Callable[[float], str] = _plain, least_step: float = 0.01
+        cls,
+        name: str,
+        values: Iterable[float],
+        label: Callable[[float], str] = _plain,
+        least_step: float = 0.01,
+        steps: int = 5,
     ) -> Self:
-        """From a round number below the values to one above them, in five steps or so."""
+        """From a round number below the values to one above them, in about so many steps."""
         values = [min(max(value, -LARGEST), LARGEST) for value in values] or [0]
         low, high = min(values), max(values)
-        rough = max(((high - low) or abs(low) / 2) / 5, abs(low) / 1e6, least_step)
+        rough = max(((high - low) or abs(low) / 2) / steps, abs(low) / 1e6, least_step)
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * times for times in (1, 2, 5, 10) if power * times >= rough * 0.999)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
@@ -39,7 +44,7 @@ class Axis(NamedTuple):
     def counting(cls, name: str, low: float, high: float) -> Self:
         """From `low` to `high` exactly, with ticks at whole numbers."""
         high = max(high, low + 1)
-        ticks = cls.around(name, (low, high), least_step=1).ticks
+        ticks = cls.around(name, (low, high), least_step=1, steps=8).ticks
         return cls(name, low, high, [tick for tick in ticks if low <= tick <= high])
 
     def place(self, value: float, start: float, end: float) -> float:

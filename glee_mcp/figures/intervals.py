@@ -18,13 +18,13 @@ class Mark(NamedTuple):
     interval: Sequence[float] | None
     words: str
     number: int | None = None
+    guide: float | None = None
+    """Where a dashed line stands, to hold it against."""
 
 
 class Row(NamedTuple):
     label: str
     marks: Sequence[Mark]
-    guide: float | None = None
-    """Where a dashed line crosses the row."""
 
 
 def interval_figures(
@@ -46,17 +46,21 @@ def _drawn(figure: Figure, rows: Sequence[Row], axis: Axis, caption: str) -> Ele
         figure.write(row.label, "ink")
         down = f"{figure.bottom}v{MARK_HEIGHT * len(row.marks)}"
         figure.add("path", "rule", d="".join(f"M{axis.place(tick, left, right):.1f} {down}" for tick in axis.ticks))
-        if row.guide is not None:
-            figure.add("path", "ink", d=f"M{axis.place(row.guide, left, right):.1f} {down}", stroke_dasharray="3 2")
         for mark in row.marks:
             _draw_mark(figure, mark, axis, left, right)
     figure.scale(axis, left, right)
-    is_cut = any(mark.interval and any(_cuts(mark.interval, axis)) for mark in marks)
-    return figure.finish(caption + " An arrow ends a bar that goes on beyond the axis." * is_cut)
+    if any(mark.interval and any(_cuts(mark.interval, axis)) for mark in marks):
+        caption += " An arrow ends a bar that goes on beyond the axis."
+    if any(mark.value is not None and not mark.interval for mark in marks):
+        caption += " A dot has no bar where its games are too few or too alike."
+    return figure.finish(caption)
 
 
 def _draw_mark(figure: Figure, mark: Mark, axis: Axis, left: float, right: float) -> None:
     y, colour = figure.bottom + MARK_HEIGHT / 2, "ink" if mark.number is None else mark.number
+    if mark.guide is not None:
+        x = axis.place(mark.guide, left, right)
+        figure.add("path", "ink", d=f"M{x:.1f} {figure.bottom}v{MARK_HEIGHT}", stroke_dasharray="3 2")
     figure.bottom += MARK_HEIGHT
     if mark.interval:
         start, end = (axis.place(each, left, right) for each in mark.interval)

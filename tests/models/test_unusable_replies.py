@@ -81,7 +81,7 @@ def test_eval_warns_before_any_rating_of_a_model_that_mostly_gave_no_move():
     warning = "10 of 10 replies of mute held no move"
     assert terminal.getvalue().index(warning) < terminal.getvalue().index("House rating")
     page = Path("r.html").read_text("utf-8")
-    assert page.index(warning) < page.index('id="ratings"') and "replies of wrong" not in page
+    assert page.index(warning) < page.index('id="findings"') and "replies of wrong" not in page
 
 
 @pytest.mark.extras
