@@ -12,7 +12,7 @@ from graph_agent.policies.runner import Attempt
 
 
 class GameResult(TypedDict):
-    """One finished game of a run. One with game settings is in no rating, and has its own `percentile`."""
+    """One finished game of a run. It has a `percentile` in the local arena, or if it had game settings."""
 
     game_id: str
     game_family: str

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from glee_mcp.cli.running import say
+from glee_mcp.cli.running import Version, say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Settings, Sources, is_loopback, load_settings, parse_key
 from glee_mcp.text import one_line
@@ -31,6 +31,7 @@ def serve(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help=f"With --http. 0 takes any free port. [default: {PORT}]")
     ] = None,
+    version: Version = False,
     unattended: Annotated[bool, typer.Option("--unattended", hidden=True)] = False,
     poll_interval: Annotated[float | None, typer.Option(hidden=True)] = None,
     page_port: Annotated[int | None, typer.Option(hidden=True)] = None,

@@ -81,8 +81,8 @@ class OwnGames:
     def _persons_summary(self) -> str:
         ranked = [game for game in self._games if game.percentile is not None and not game.review.get("handpicked")]
         sentences = [
-            self._level(ranked),
             f"Your {self._records['person'].in_words()}" if "person" in self._records else "",
+            self._level(ranked),
             trend_in_words(ranked[:TREND_GAMES]),
             _weakest(ranked[:TREND_GAMES]),
             self._habit(),

@@ -31,6 +31,7 @@ from glee_mcp.games.replies import PastGamesReply as PastGamesReply
 from glee_mcp.games.replies import StatsReply as StatsReply
 from glee_mcp.games.rules import AmountName as AmountName
 from glee_mcp.games.sampling import random_move as random_move
+from glee_mcp.games.scoring import PROVISIONAL_GAMES as PROVISIONAL_GAMES
 from glee_mcp.games.scoring import game_percentile as game_percentile
 from glee_mcp.games.scoring import game_rating as game_rating
 from glee_mcp.games.settings import GameSettings as GameSettings

@@ -7,6 +7,8 @@ from glee_mcp.games.types import Player
 
 FORFEIT_PERCENTILE = 0.05
 """Where the platform ranks a player who timed out or made too many invalid moves."""
+PROVISIONAL_GAMES = 1000
+"""With fewer games in a family, over a tenth of a leaderboard rating is still the 1000 at which it starts."""
 
 
 def game_percentile(

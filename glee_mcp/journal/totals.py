@@ -1,11 +1,12 @@
 """What a seat's finished games add up to: results by family and role, and the curves of rating and form."""
 
+import json
 import math
 import sqlite3
 from collections import Counter, defaultdict
 from itertools import accumulate
 
-from glee_mcp.games import UNDONE, Json
+from glee_mcp.games import PROVISIONAL_GAMES, UNDONE, Json, game_rating
 from glee_mcp.journal.writer import REWOUND
 from glee_mcp.statistics import Mean
 
@@ -13,6 +14,8 @@ CURVE_POINTS = 150
 """A chart is about 600 pixels wide."""
 FORM_GAMES = 20
 """The least window of the moving mean percentile, as in `stats`. It widens to a twentieth of a long record."""
+HOUSE_GAMES = 1000
+"""The newest ranked games of a family, from which its house rating comes."""
 
 GameRow = tuple[str, str, str, float | None, float | None, float, int]
 """Family, player, outcome, payoff, percentile, end and id: the columns of one index, so no game's row is read."""
@@ -45,7 +48,14 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
             for player in sorted({game[1] for game in games})
         ],
         "families": [
-            {"family": family, "games": len(games), "ratings": _ratings(db, seat, family), "form": _form(games)}
+            {
+                "family": family,
+                "games": len(games),
+                "house": _house_rating(db, games),
+                "ratings": (ratings := _ratings(db, seat, family)),
+                "provisional": bool(ratings) and ratings[-1][0] < PROVISIONAL_GAMES,
+                "form": _form(games),
+            }
             for family, games in families
         ],
     }
@@ -63,6 +73,20 @@ def _results(games: list[GameRow]) -> Json:
         "stderr": mean and mean.stderr,
         "margin": mean and mean.margin,
     }
+
+
+def _house_rating(db: sqlite3.Connection, games: list[GameRow]) -> Json | None:
+    """Over the games against an opponent who was drawn from the house."""
+    ranked = {game[6]: game[4] for game in games[-HOUSE_GAMES:] if game[4] is not None}
+    query = (
+        "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND json_valid(review) AND "
+        "coalesce(json_extract(review, '$.opponent.type'), 'house') = 'house' AND "
+        "NOT coalesce(json_extract(review, '$.handpicked'), 0)"
+    )
+    if not (ratings := [game_rating(ranked[row[0]]) for row in db.execute(query, [json.dumps([*ranked])])]):
+        return None
+    mean = Mean.of(ratings)
+    return {"rating": mean.mean, "margin": mean.margin, "games": mean.samples}
 
 
 def _form(games: list[GameRow]) -> list[tuple[int, float, float]]:

@@ -6,9 +6,10 @@ from glee_mcp.settings import Settings
 SCORING = """\
 A game is scored by rank, not by money. Your payoff becomes a percentile among the payoffs of the same \
 configuration and role, and the game's rating is 2000 + 8000 x (percentile - 0.5). So a sure small gain can \
-beat a gamble, and a zero is bad only where others get more. Your rating starts at 1000 and moves toward each \
+beat a gamble, and a zero is bad only where others get more. Your house rating is the mean of those. \
+Your leaderboard rating starts at 1000 and moves toward each \
 game's rating by 1% at first and 0.2% after about 120 games; the shown rating is 1000 + (rating - 1000) x \
-games / (games + 30). It therefore stays near 1000 for many games however well you play. A timeout, or five \
+games / (games + 30). So it is provisional for 1,000 games, however well you play. A timeout, or five \
 invalid attempts at a move, ranks at the 5th percentile, and last in our arena. There you rank against the \
 simulated opponents' play with each other, so percentile 61 means better than 61% of them, with ties counted as half. \
 The live platform also adjusts for the opponent's strength."""

@@ -21,10 +21,10 @@ def curves(overview: Json, *, by_date: bool) -> dict[str, Element | None]:
         }
 
     ratings, form = lines("ratings", 1), lines("form", 100)
-    rating = Axis.around("Rating, as the platform told it", (y for line in ratings.values() for _, y in line))
+    rating = Axis.around("Leaderboard rating, which starts at 1000", (y for line in ratings.values() for _, y in line))
     percentile = Axis.around("Mean percentile of the latest games, where 50 is average", (0, 100))
     return {
-        "rating": _figure(f"{agent}: rating", ratings, None if by_date else "Games played", rating),
+        "rating": _figure(f"{agent}: leaderboard rating", ratings, None if by_date else "Games played", rating),
         "form": _figure(f"{agent}: percentile, moving mean", form, None if by_date else "Ranked games", percentile),
     }
 

@@ -1,6 +1,6 @@
 """The `glee-agent` command. Each command imports what it needs when it runs."""
 
-from glee_mcp.cli.running import new_app, run_app
+from glee_mcp.cli.running import Version, new_app, run_app
 from graph_agent.cli.duel import duel
 from graph_agent.cli.evaluate import evaluate
 from graph_agent.cli.import_dataset import import_dataset
@@ -10,8 +10,13 @@ from graph_agent.cli.report import report
 from graph_agent.cli.train import train
 
 
+def _options(version: Version = False) -> None:
+    """Play GLEE unattended, measure a policy, or train one."""
+
+
 def main() -> None:
     app = new_app("Play GLEE unattended, measure a policy, or train one.")
+    app.callback()(_options)
     app.command()(play)
     app.command()(duel)
     app.command("eval")(evaluate)

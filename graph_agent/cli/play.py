@@ -17,6 +17,11 @@ from graph_agent.cli.stdout import reserved_stdout
 
 LOCAL_GAMES = 30
 INTERRUPTED = 130
+NEXT = """
+To try next:
+  glee-agent duel advisor               play it yourself, in a browser
+  glee-mcp install claude-desktop       play in a chat, with a coach
+  glee-agent eval my_agent.py advisor   rate your own agent (docs/agent.md)"""
 
 
 def play(
@@ -78,6 +83,8 @@ def play(
         if dashboard and sys.stderr.isatty() and not as_json and not session.interrupted:
             print("The run is over. The dashboard stays up until Ctrl+C.", file=sys.stderr, flush=True)
             wait_for_stop()
+    if policy == "advisor" and settings.local and session.results and not (as_json or session.interrupted):
+        print(NEXT, file=sys.stderr)
     if session.abandoned:
         raise typer.Exit(INTERRUPTED)
     if session.lost:

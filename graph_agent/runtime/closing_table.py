@@ -2,7 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from statistics import fmean
 
@@ -12,7 +13,8 @@ from rich.table import Table
 from rich.text import Text
 
 from glee_mcp.errors import StoreError
-from glee_mcp.games import FORFEITS, Json, counted
+from glee_mcp.games import FORFEITS, PROVISIONAL_GAMES, Json, counted, game_rating
+from glee_mcp.statistics import Mean, average
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
 from graph_agent.models.reply_counts import no_move_warning
@@ -43,7 +45,9 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(
             f"Agent '{agent}', {'in the local arena' if session.settings.local else f'on {session.settings.platform}'}:"
         )
-        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}, session.practice))
+        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}, session))
+        for sentence in _ratings_in_words(summary, session):
+            say(sentence)
         is_rated = any(result["game_family"] not in session.practice for result in summary["results"])
         if is_rated and (others := _other_sources(session, agent)):
             fix = "Set GLEE_AGENT_NAME" if session.settings.local else "Use another key"
@@ -79,30 +83,64 @@ def _other_sources(session: Session, agent: str) -> list[str]:
         return []
 
 
-def _table(summary: RunSummary, recent: dict[str, Json], practice: Collection[str]) -> str:
-    """A family in `practice` shows the mean percentile of this run, since its games are in no record."""
-    ranked = bool(recent or practice)
+def _house_ratings(summary: RunSummary, session: Session) -> dict[str, Mean]:
+    """By family, over this run's games. Only in the local arena are all the opponents the house's."""
+    ratings = defaultdict(list)
+    for result in summary["results"] if session.settings.local else ():
+        if "percentile" in result:
+            ratings[result["game_family"]].append(game_rating(result["percentile"]))
+    return {family: Mean.of(each) for family, each in ratings.items()}
+
+
+def _with_margin(rating: Mean) -> str:
+    return f"{rating.mean:.0f}" + ("" if rating.margin is None else f" +/-{rating.margin:.0f}")
+
+
+def _is_provisional(score: Json) -> bool:
+    return score.get("rating") is not None and (score.get("games_played") or 0) < PROVISIONAL_GAMES
+
+
+def _ratings_in_words(summary: RunSummary, session: Session) -> Iterator[str]:
+    if overall := average([*_house_ratings(summary, session).values()]):
+        spread = "from too few games for an interval" if overall.margin is None else "with its 95% interval"
+        yield f"House rating: {_with_margin(overall)}, {spread}. The simulated opponents rate 2000."
+    rated = {result["game_family"] for result in summary["results"]} - {*session.practice}
+    if any(_is_provisional(summary["scores"].get(family) or {}) for family in rated):
+        yield f"* Provisional: a leaderboard rating starts at 1000, and takes {PROVISIONAL_GAMES:,} games to settle."
+
+
+def _table(summary: RunSummary, recent: dict[str, Json], session: Session) -> str:
+    """With no house rating, it has the mean percentile: this run's of practice games, or else the platform's latest."""
+    house = _house_ratings(summary, session)
+    level = ["House rating"] if house else ["Percentile"] if recent or session.practice else []
     table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
-    for heading in ("Games", "In profit", "Forfeits", *(["Percentile"] if ranked else []), "Rating", "Rated"):
+    for heading in ("Games", *level, "In profit", "Forfeits", "Leaderboard rating"):
         table.add_column(heading, justify="right")
     for family in sorted({result["game_family"] for result in summary["results"]}):
         results = [result for result in summary["results"] if result["game_family"] == family]
         score = summary["scores"].get(family) or {}
+        listed = "-" if score.get("rating") is None else f"{score['rating']:.0f}{'*' * _is_provisional(score)}"
         percentile = (recent.get(family) or {}).get("recent_mean_percentile")
-        if family in practice:
+        if family in session.practice:
             percentiles = [result["percentile"] for result in results if "percentile" in result]
-            score, percentile = {"rating": "practice"}, fmean(percentiles) if percentiles else None
+            listed, percentile = "practice", fmean(percentiles) if percentiles else None
+        shown = (
+            _with_margin(house[family])
+            if family in house
+            else "-"
+            if house or percentile is None
+            else f"{percentile:.0%}"
+        )
         cells = [
             family,
             len(results),
+            *[shown] * len(level),
             sum((result["payoff"] or 0) > 0 for result in results),
             sum(result["outcome"] in FORFEITS and result["game_id"] in summary.get("lost", ()) for result in results),
-            *(["-" if percentile is None else f"{percentile:.0%}"] if ranked else []),
-            score.get("rating", "-"),
-            score.get("games_played", "-"),
+            listed,
         ]
         table.add_row(*(Text(one_line(cell, 30)) for cell in cells))
     console = Console(stderr=True, force_jupyter=False, color_system=None)
-    with console.capture() as shown:
+    with console.capture() as captured:
         console.print(table)
-    return shown.get().removesuffix("\n")
+    return captured.get().removesuffix("\n")

@@ -23,7 +23,7 @@ from glee_mcp.games import (
     Json,
     StatsReply,
     counted,
-    money,
+    ending,
     payoff_of,
 )
 from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, load_settings, now
@@ -179,7 +179,7 @@ class Session:
         self.results.append(
             GameResult(game_id=game["game_id"], game_family=family, your_player=player, outcome=outcome, payoff=payoff)
         )
-        if family in self.practice and "percentile" in game:
+        if "percentile" in game:
             self.results[-1]["percentile"] = game["percentile"]
         self.idle_seconds = 0.0
         opponent_on_turn = game["raw"]["game_state"].get("current_player") == OTHER.get(player)
@@ -188,10 +188,12 @@ class Session:
         self.runner.end_game(game["game_id"])
         self._last_fallbacks.pop(game["game_id"], None)
         role = FAMILIES[family].role(player) if family in FAMILIES else player
-        paid = "" if payoff is None else f", {money(payoff)}"
+        rank = f" Percentile {game['percentile'] * 100:.0f}." if "percentile" in game else ""
         self.progress.advance()
         count = len(self.results) if self.progress.total is None else f"{len(self.results)}/{self.progress.total}"
-        self.progress.say(f"[{count}] {family} as {role}: {outcome}{paid}")
+        self.progress.say(
+            f"[{count}] {family} as {role.replace('_', ' ')}: {ending(family, player, game['result'])}{rank}"
+        )
 
     def found_again(self, game_id: str) -> None:
         """Take back the end of a game that the platform no longer had, and now shows again."""

@@ -67,7 +67,7 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
                 record(journal, "open", "persuasion", turns=1, text=HOSTILE)
             games = page.locator("td a[data-game]")
             await expect(page.locator(".tiles strong")).to_have_text(
-                ["24", "1,021 rating", "1,022 rating", "1,023 rating"]
+                ["24", "1,500 ±2,048 house rating", "1,833 ±2,048 house rating", "2,167 ±2,048 house rating"]
             )
             await stays_text(page, page.locator(".flights bdi"))
             await stays_text(page, page.locator("td bdi").first)
@@ -75,7 +75,10 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             async with page.expect_download() as saving:
                 await page.get_by_text("Save as SVG").first.click()
             saved = (await (await saving.value).path()).read_text(encoding="utf-8")
-            assert words_of(saved).startswith(f"{MARKUP}: rating Bargaining") and len(parts_of(saved, "polyline")) == 3
+            assert (
+                words_of(saved).startswith(f"{MARKUP}: leaderboard rating Bargaining")
+                and len(parts_of(saved, "polyline")) == 3
+            )
 
             await page.get_by_role("link", name="Percentile").last.click()
             await expect(page.locator("[aria-sort=descending]")).to_have_text("Percentile")

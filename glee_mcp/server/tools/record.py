@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 from pydantic import Field
 
-from glee_mcp.games import Json, PastGamesReply, StatsReply
+from glee_mcp.games import PROVISIONAL_GAMES, Json, PastGamesReply, StatsReply
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.server.arguments import AS_NUMBER, FamilyName
 
@@ -27,6 +27,10 @@ def add_tools(server: "GleeServer") -> None:
             drill = progress.drill()
             reply = {"summary": progress.summary(), "records": progress.records() or None, **reply}
             reply |= {"drill": drill, "retry": drill}
+            if any((each.get("games_played") or 0) < PROVISIONAL_GAMES for each in reply.get("scores", {}).values()):
+                reply["summary"] += (
+                    " `scores` has the leaderboard rating, which starts at 1000 and is still provisional."
+                )
             for family, form in (reply["recent"] or {}).items():
                 form["trend"] = progress.rated_trend(family)
         return cast(StatsReply, {key: value for key, value in reply.items() if value is not None})

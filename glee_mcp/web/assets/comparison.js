@@ -46,7 +46,7 @@ function comparison(both, names) {
     ...agents(result),
     ["Difference", (seat) => percentileGap(resultOf(both[0], seat)), "number"],
   ];
-  const ratings = [["Rating", (row) => familyName(row.family)], ...agents(rating)];
+  const ratings = [["Leaderboard rating", (row) => familyName(row.family)], ...agents(rating)];
   const seats = distinct("results", seatKey).sort((a, b) => seatKey(a).localeCompare(seatKey(b)));
   return [
     table("Results side by side", results, seats, seatKey, "Neither has finished a game."),

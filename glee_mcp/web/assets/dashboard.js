@@ -119,13 +119,15 @@ class Overview {
     update(
       this.tiles,
       tile("Games finished", count(sum(families.map((each) => each.games))), `${count(open)} in flight`),
-      families.map(({ family, games, ratings, form }) =>
-        tile(
-          familyName(family),
-          [count(ratings.at(-1)?.[2]), h("span", { class: "soft" }, " rating")],
-          [plural(games, "game"), form.length > 0 && ` · recent percentile ${percentile(form.at(-1)[2])}`],
-        ),
-      ),
+      families.map(({ family, games, house, ratings, provisional }) => {
+        const soft = (words) => h("span", { class: "soft" }, words);
+        const listed = count(ratings.at(-1)?.[2]);
+        const name = `${provisional ? "provisional " : ""}leaderboard rating`;
+        if (!house) return tile(familyName(family), [listed, soft(` ${name}`)], plural(games, "game"));
+        const margin = house.margin == null ? "" : ` ±${count(house.margin)}`;
+        const note = [plural(games, "game"), ratings.length > 0 && ` · ${name} ${listed}`];
+        return tile(familyName(family), [count(house.rating), soft(`${margin} house rating`)], note);
+      }),
     );
   }
 
