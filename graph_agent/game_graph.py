@@ -41,13 +41,14 @@ async def observe(state: GameState, runtime: Runtime[Session]) -> GameState:
 
 async def decide(state: GameState, runtime: Runtime[Session]) -> GameState:
     session, turn = runtime.context, _pending(state)
-    if reached := session.spending.reached(session.policy.usage):
+    if reached := session.account.stopped or session.spending.reached(session.account.usage):
         session.suspended = reached
-        session.drain(f"{reached}, so the advisor plays them")
+        session.drain(f"{reached}, so the advisor plays them", session.account.recorder.failure)
     if session.suspended:
         return {"attempts": [Attempt.failed(Fault("exception", f"is no longer asked: {session.suspended}"))]}
     attempts = await session.runner.attempt_and_repair(turn, state["deadline"], state["attempts"])
-    _count_outages(session, attempts[-1].fault)
+    if not session.account.stopped:
+        _count_outages(session, attempts[-1].fault)
     return {"attempts": attempts}
 
 

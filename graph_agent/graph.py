@@ -20,6 +20,7 @@ from graph_agent.game_graph import FATAL_CODES, NO_STEP_LIMIT, game_graph
 from graph_agent.models.reply_counts import reply_counts
 from graph_agent.plumbing.threads import in_thread
 from graph_agent.plumbing.tracebacks import cause_of
+from graph_agent.policies.base import check_policy
 from graph_agent.policies.move_counts import move_counts
 from graph_agent.runtime.closing_table import show_closing_table
 from graph_agent.runtime.connection import NoAnswerError
@@ -39,7 +40,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Session]) -> Supervis
     session, plan = runtime.context, runtime.context.plan
     lobby = LobbyReply(platform=session.settings.platform, games=[], waiting=[], queued=[], unseen=0)
     try:
-        await session.policy.check(session.spending)
+        await check_policy(session.policy, session.account, session.spending)
         while not session.draining:
             try:
                 lobby = await session.server.call("leave_queue")
@@ -154,8 +155,10 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
             session.stats = await _call(session, "stats")
     scores = session.stats.get("scores", {}) if session.stats else {}
     summary = session.summary = RunSummary(results=session.results, fallbacks=session.fallbacks.total(), scores=scores)
-    if session.policy.usage.calls:
-        summary["usage"] = session.policy.usage.totals()
+    if session.account.usage.calls:
+        summary["usage"] = session.account.usage.totals()
+    elif session.spending.has_limit and session.policy.kind != "built_in":
+        summary["no_calls_seen"] = [session.policy.name]
     if session.replies:
         summary["replies"] = reply_counts(session.replies)
     if session.policy.kind == "model":

@@ -34,6 +34,8 @@ class RunSummary(TypedDict):
     fallbacks: int
     scores: dict[str, Json]
     usage: NotRequired[UsageTotals]
+    no_calls_seen: NotRequired[list[str]]
+    """The policy's name, if there was a spending limit and none of its calls was seen."""
     replies: NotRequired[ReplyCounts]
     moves: NotRequired[MoveCounts]
     unfinished: NotRequired[list[str]]

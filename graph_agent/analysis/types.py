@@ -198,6 +198,7 @@ class EvalSummary(TypedDict):
     head_to_head: NotRequired[list[Comparison]]
     rival: NotRequired[PolicyRating]
     """The policy that was given as the opponent."""
+    no_calls_seen: NotRequired[list[str]]
     edited: NotRequired[list[str]]
     """The policies whose file changed between an interruption and the resumed run."""
     dataset: NotRequired[str]

@@ -12,6 +12,7 @@ from graph_agent.evaluation.game import SimulatedGame
 from graph_agent.evaluation.lineups import LineupPlayer
 from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PlayedDraw
+from graph_agent.models.calls import CallScope
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_inline
 from graph_agent.policies.base import Decision, Policy, PolicyKind
@@ -40,7 +41,7 @@ class _RecordRunner(PolicyRunner):
     """Seeds no generator: the recorded policy had its own, in a process for which `worker` only stands."""
 
     async def _attempt(self, game: GameView, copy: PendingGame, *others: object) -> Attempt:
-        return await attempt_move(self.policy, game, copy, None, None, None)
+        return await attempt_move(self.policy, game, copy, None, None, None, CallScope())
 
 
 class _RecordEnded(Exception):
@@ -77,14 +78,15 @@ def play_again(
             runners[row.policy] = _RecordRunner(other, worker=Worker(), on_attempt=check_record)
         elif other:
             runners[row.policy] = InlineRunner(other, plan.turn_seconds, worker=worker_for(other, None))
-    lineups = LineupPlayer(replace(plan, keeps_moves=True), runners)
+    calls: list[Json] = []
+    lineups = LineupPlayer(replace(plan, keeps_moves=True), runners, calls.append)
     game = lineups.start(kept.draw, Lineup(tuple(row.policy for row in kept.scores), kept.scores[0].condition))
     with suppress(_RecordEnded):
         if blocks:  # with no event loop, since a plain function may start its own
             run_inline(game.play())
         else:
             asyncio.run(game.play())
-    return game, lineups.calls
+    return game, calls
 
 
 def first_difference(before: Sequence[Move], now: Sequence[Move]) -> tuple[Move, Move] | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
-from graph_agent.models.usage import Usage
+from graph_agent.models.recorder import Account, Recorder
 from graph_agent.plumbing.threads import result_of, start_thread
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.loading import PolicySpec, gets_process, load_policy
@@ -28,7 +28,7 @@ class Entrant(NamedTuple):
     policy: Policy
     spec: str | None
     """What loads it, if it was given by name."""
-    usage_at_start: Usage
+    account: Account
 
 
 class Entries(ExitStack):
@@ -43,7 +43,8 @@ class Entries(ExitStack):
         specs: Sequence[PolicySpec],
         rivals: Sequence[PolicySpec],
         model: ModelOptions,
-        check: Callable[[Policy], None],
+        recorder: Recorder,
+        check: Callable[[Policy, Account], None],
         *,
         skip_broken: bool,
         fewest: int,
@@ -52,7 +53,8 @@ class Entries(ExitStack):
         super().__init__()
         self._specs, self._tested, self._model, self._check = [*specs, *rivals], len(specs), model, check
         self._skips, self._fewest, self._seconds = skip_broken, fewest, seconds if skip_broken else None
-        self._loaded: dict[int, tuple[Policy, Usage]] = {}
+        self._loaded: dict[int, tuple[Policy, Account]] = {}
+        self._recorder = recorder
         self._checked = False
         self.skipped: dict[int, tuple[str, str]] = {}
         """The name and the cause, by the place where it was given."""
@@ -69,16 +71,16 @@ class Entries(ExitStack):
 
     def entrants(self) -> list[Entrant]:
         given = [spec if isinstance(spec := self._specs[place], str) else None for place in self._loaded]
-        policies, usages = zip(*self._loaded.values(), strict=True)
+        policies, accounts = zip(*self._loaded.values(), strict=True)
         names = [one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies]
         names = _distinct(names, [_as_given(self._specs[place]) for place in self._loaded])
-        return [Entrant(*each) for each in zip(names, policies, given, usages, strict=True)]
+        return [Entrant(*each) for each in zip(names, policies, given, accounts, strict=True)]
 
     def check(self) -> None:
         """Run each policy's start-up check, once. A model's costs a call."""
-        for place, (policy, _) in [] if self._checked else list(self._loaded.items()):
+        for place, (policy, account) in [] if self._checked else list(self._loaded.items()):
             with self._skipping(place):
-                self._check(policy)
+                self._check(policy, account)
         self._checked = True
 
     def _load(self) -> None:
@@ -96,7 +98,7 @@ class Entries(ExitStack):
                 else:
                     policy = load(spec)
                     self.callback(policy.close)
-                self._loaded[place] = policy, policy.usage
+                self._loaded[place] = policy, Account(self._recorder)
 
     @contextmanager
     def _skipping(self, place: int) -> Iterator[None]:

@@ -99,8 +99,9 @@ class SimulatedGame:
                 attempt = runner.with_limit_named(made.popleft())
             else:
                 turn = match.pending(seat.game_id)
+                name = seat.game_id, len(seat.chosen_by), failures
                 attempt = await runner.attempt(
-                    judged, as_unassisted(turn) if seat.unassisted else turn, refused, seed=seat.seed
+                    judged, as_unassisted(turn) if seat.unassisted else turn, refused, seed=seat.seed, name=name
                 )
             (decision, fault, _), seat.seed = attempt, None
             if decision.calls:

@@ -16,11 +16,14 @@ from typing import NamedTuple
 
 from glee_mcp import processes
 from glee_mcp.errors import GleeError
+from glee_mcp.games import Json
 from glee_mcp.settings import Sources
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.local_runner import LocalRunner
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
+from graph_agent.models.recorder import Account, Recorder
+from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import start_thread
 from graph_agent.plumbing.tracebacks import cause_of
@@ -63,6 +66,9 @@ class _PlayedBatch(NamedTuple):
     news: list[tuple[str, Hashable, str]]
     seconds: float
     width: int
+    calls: list[Json]
+    usage: list[Usage]
+    """By policy."""
 
 
 def job_count(jobs: int | None) -> int:
@@ -80,7 +86,7 @@ def spread(
     positions: Iterator[int],
     jobs: int | None,
     concurrency: int | None,
-    on_results: Callable[[list[PlayedDraw]], None],
+    on_results: Callable[[list[PlayedDraw], list[Json]], None],
     progress: Progress,
 ) -> None:
     from joblib import Parallel, delayed
@@ -98,7 +104,10 @@ def spread(
     played = parallel(batches())
     try:
         for batch in played:
-            on_results(batch.results)
+            for entrant, usage in zip(entrants, batch.usage, strict=True):
+                entrant.account.add(usage)
+                entrant.account.store(usage)
+            on_results(batch.results, batch.calls)
             for news, once, details in batch.news:
                 progress.say(news, once=once, details=details)
             fitting = int(len(batch.results) * BATCH_SECONDS / max(batch.seconds, 1e-3))
@@ -113,8 +122,10 @@ def spread(
 def _packed(entrant: Entrant) -> str | bytes:
     import cloudpickle
 
-    if entrant.policy.kind == "model":  # its spending is counted in this process
+    if entrant.policy.kind == "model":  # its replies are stored by this process
         raise CannotUseJobs(f"{entrant.name} is a model.")
+    if entrant.account.recorder.spending.has_limit:
+        raise CannotUseJobs("a spending limit is kept in one place.")
     if entrant.spec:
         return CommandLineName(entrant.spec)  # a job outlives its run, so a module that it imported could be stale
     if isinstance(entrant.policy, FunctionPolicy):
@@ -156,8 +167,15 @@ def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
             raise CannotUseJobs(f"a job cannot load a policy: {cause}") from None
         _job.run_id, _job.progress = run.run_id, _ForwardedProgress()
         _job.loop = getattr(_job, "loop", None) or asyncio.new_event_loop()
-        _job.runner = LocalRunner(run.plan, policies, run.concurrency, _job.progress)
+        _job.runner = LocalRunner(
+            run.plan, policies, run.concurrency, _job.progress, [Account(Recorder()) for _ in policies]
+        )
     runner: LocalRunner = _job.runner
     started, runner.finished = time.monotonic(), []
+    for account in runner.accounts:
+        account.usage = Usage()
     _job.loop.run_until_complete(runner.play(iter(positions)))
-    return _PlayedBatch(runner.finished, [*_job.progress.news.values()], time.monotonic() - started, runner.width)
+    seconds, usage = time.monotonic() - started, [account.usage for account in runner.accounts]
+    return _PlayedBatch(
+        runner.finished, [*_job.progress.news.values()], seconds, runner.width, runner.take_calls(), usage
+    )

@@ -1,7 +1,7 @@
 """Seating a plan's policies in a game, and turning the finished game into scores."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import copy_context
 from functools import partial
 from itertools import groupby
@@ -13,6 +13,7 @@ from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.game import Seat, SeatCall, SimulatedGame
 from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
+from graph_agent.models.recorder import Account
 from graph_agent.plumbing.threads import in_thread, run_inline
 from graph_agent.policies.base import Policy
 from graph_agent.policies.loading import worker_for
@@ -23,27 +24,27 @@ from graph_agent.policies.workers import report
 class LineupPlayer:
     """Plays single games of a plan. `runners` is keyed by a policy's place in the plan."""
 
-    def __init__(self, plan: Plan, runners: Mapping[int, PolicyRunner]) -> None:
+    def __init__(self, plan: Plan, runners: Mapping[int, PolicyRunner], on_call: Callable[[Json], None]) -> None:
         self._plan, self._runners, self._house = plan, runners, FIELDS[plan.field]
         self._worst: dict[tuple[int, str], WorstGames[None]] = defaultdict(WorstGames)
-        self.calls: list[Json] = []
-        """If the plan `keeps_moves`, the model calls that nobody has taken from here yet."""
+        self._on_call = on_call
 
     def start(self, draw: Draw, lineup: Lineup) -> SimulatedGame:
         """The lineup's game, before its first move."""
         scenario = draw.conditions[lineup.condition]
         game = SimulatedGame(scenario, self._house, *self._seats(draw, scenario, lineup.policies))
+        match_id = _match_id(draw, game)
         if self._plan.keeps_moves:
             game.match.log = []
-            for policy, seat in zip(lineup.policies, game.seats.values(), strict=True):
-                labels = {"match_id": _match_id(draw, game), "policy": self._plan.names[policy], "player": seat.player}
-                seat.on_call = partial(self._keep_call, labels | {"family": draw.family, "game": draw.number})
+        for policy, seat in zip(lineup.policies, game.seats.values(), strict=True):
+            seat.on_call = partial(self._pass_on_call, draw, match_id, policy, seat.player)
         return game
 
-    def _keep_call(self, labels: Json, call: SeatCall) -> None:
-        line: Json = {**labels, **call, **call["usage"], "cut_off_from": None}
+    def _pass_on_call(self, draw: Draw, match_id: str, policy: int, player: str, call: SeatCall) -> None:
+        line: Json = {"match_id": match_id, "policy": self._plan.names[policy], "player": player}
+        line |= {"family": draw.family, "game": draw.number, **call, **call["usage"], "cut_off_from": None}
         del line["usage"], line["calls"]
-        self.calls.append(line)
+        self._on_call(line)
 
     async def play(self, position: int, draw: Draw, lineup: Lineup, made: deque[Attempt] | None = None) -> PlayedDraw:
         """The draw with only this game, and a score for each policy of the lineup."""
@@ -107,10 +108,12 @@ ReportedAttempt = tuple[int, Fault | None, float, object]
 """A policy's place, and its attempt's fault, seconds and move. A plain tuple pickles fastest."""
 
 
-async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Sequence[tuple[int, Lineup]]) -> None:
+async def play_in_place(
+    plan: Plan, policies: Mapping[int, Policy], accounts: Sequence[Account], games: Sequence[tuple[int, Lineup]]
+) -> None:
     """A job that plays whole games one after another, with no event loop and if possible no journey for each move.
 
-    It reports each attempt, so that its caller can take a game over if a call hangs or crashes.
+    It reports each model call, and each attempt, so that its caller can take a game over if a call hangs or crashes.
     """
 
     def report_attempt(place: int, attempt: Attempt) -> None:
@@ -125,10 +128,14 @@ async def play_in_place(plan: Plan, policies: Mapping[int, Policy], games: Seque
 
     runners = {
         place: InlineRunner(
-            policy, plan.turn_seconds, worker=worker_for(policy, None), on_attempt=partial(report_attempt, place)
+            policy,
+            plan.turn_seconds,
+            worker=worker_for(policy, None),
+            on_attempt=partial(report_attempt, place),
+            account=accounts[place],
         )
         for place, policy in policies.items()
     }
-    player = LineupPlayer(plan, runners)
+    player = LineupPlayer(plan, runners, report)
     # With no event loop on its thread, a function may call `asyncio.run`. The context holds where reports go.
     await in_thread(copy_context().run, run_inline, play())

@@ -14,6 +14,7 @@ from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.lineups import LineupPlayer, ReportedAttempt, play_in_place
 from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
+from graph_agent.models.recorder import Account
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.generators import generators_restored
@@ -37,10 +38,12 @@ class LocalRunner:
         policies: Sequence[Policy],
         concurrency: int | None,
         progress: Progress,
-        limit_reached: Callable[[], str | None] = lambda: None,
+        accounts: Sequence[Account],
     ) -> None:
         self.plan, self.policies, self.progress = plan, policies, progress
+        self.accounts = accounts
         self.finished: list[PlayedDraw] = []
+        self._model_calls: list[Json] = []
         self._unfinished: dict[int, dict[Lineup, list[Score]]] = defaultdict(dict)
         """By position, the games so far of each draw that is in play."""
         kinds = {policy.kind for policy in policies}
@@ -58,11 +61,11 @@ class LocalRunner:
                 retry=retry,
                 worker=worker,
                 on_attempt=partial(self._saw_attempt, place),
-                limit_reached=limit_reached,
+                account=accounts[place],
             )
             for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
         }
-        self._player = LineupPlayer(plan, runners)
+        self._player = LineupPlayer(plan, runners, self._model_calls.append)
         self._in_place: dict[Worker, dict[str, list[Lineup]]] = defaultdict(partial(defaultdict, list))
         """The lineups that each worker plays whole, by family; empty if games overlap."""
         if kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"}):
@@ -77,7 +80,9 @@ class LocalRunner:
             with generators_restored():
                 if not self._in_place:
                     await self._play_overlapping(positions, admit)
-                while self._in_place and (chunk := list(islice(positions, POSITIONS_PER_JOB))):
+                # Under a limit, no policy may spend it on draws that the others never reach.
+                size = 1 if self.accounts[0].recorder.spending.has_limit else POSITIONS_PER_JOB
+                while self._in_place and admit() and (chunk := list(islice(positions, size))):
                     await _all([self._play_in(worker, chunk) for worker in self._in_place])
         finally:
             self._here.close()
@@ -88,7 +93,8 @@ class LocalRunner:
 
     def take_calls(self) -> list[Json]:
         """The model calls since the last time, also those of games that are still in play."""
-        calls, self._player.calls = self._player.calls, []
+        calls = self._model_calls.copy()
+        self._model_calls.clear()
         return calls
 
     async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
@@ -128,7 +134,10 @@ class LocalRunner:
         }
         reported: list[ReportedAttempt] = []
 
-        def on_event(event: PlayedDraw | ReportedAttempt) -> None:
+        def on_event(event: PlayedDraw | ReportedAttempt | Json) -> None:
+            if isinstance(event, dict):
+                self._model_calls.append(event)
+                return
             if not isinstance(event, PlayedDraw):
                 reported.append(event)
                 self._saw_call(*event[:3])
@@ -138,7 +147,7 @@ class LocalRunner:
 
         while games:
             try:
-                job = play_in_place, self.plan, policies, list(games)
+                job = play_in_place, self.plan, policies, self.accounts, list(games)
                 await worker.call(*job, seconds=self.plan.turn_seconds, on_event=on_event)
             except WorkerLost as loss:
                 made = deque(Attempt(Decision(action, "policy"), fault) for _, fault, _, action in reported)

@@ -1,20 +1,26 @@
 """The record of each request to a model, and its way to whoever asked a policy for a move."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Literal
+from typing import Literal, Self, TypeVar
 
 from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
-from graph_agent.models.usage import UsageTotals
+from glee_mcp.text import redact
+from graph_agent.models.recorder import Account
+from graph_agent.models.usage import Usage, UsageTotals
+
+T = TypeVar("T")
 
 
 class ChatMessage(TypedDict):
     """One message of a request."""
 
-    role: Literal["system", "user"]
+    role: str
     content: str
 
 
@@ -34,21 +40,80 @@ class ModelCall(TypedDict):
     detail: str
     """Why it is no answer, in the provider's words where it gave any."""
     usage: UsageTotals
+    reply_id: str | None
+    """What its reply is stored under, if it is. A call that is answered from the store has it again."""
 
 
-_calls: ContextVar[list[ModelCall]] = ContextVar("model_calls")
+def new_call(model: str, messages: list[ChatMessage], schema: Json | None) -> ModelCall:
+    """The record of a request that has just been sent."""
+    return ModelCall(
+        model=model,
+        messages=[ChatMessage(role=each["role"], content=redact(each["content"])) for each in messages],
+        schema=schema,
+        reply="",
+        thinking="",
+        kind="failure",
+        detail="no answer in time",
+        usage=Usage(calls=1).totals(),
+        reply_id=None,
+    )
 
 
-@contextmanager
-def collected_calls() -> Iterator[list[ModelCall]]:
-    """A list of the calls that the block and its tasks make. It has them also if they raise or are cancelled."""
-    token = _calls.set([])
-    try:
-        yield _calls.get()
-    finally:
-        _calls.reset(token)
+def usage_of_calls(calls: Iterable[ModelCall]) -> Usage:
+    return sum((Usage(**call["usage"]) for call in calls), Usage())
 
 
-def current_calls() -> list[ModelCall]:
-    """The list that a new call belongs in. Outside `collected_calls`, one that nobody reads."""
-    return _calls.get([])
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class CallScope:
+    """One piece of work, such as an attempt at a move. Inside `with`, it collects all calls and `account` pays them.
+
+    Only work that has a `name` stores its replies, and only work of that name gets them back.
+    """
+
+    __slots__ = ("_asked", "_token", "account", "calls", "name")
+
+    def __init__(self, account: Account | None = None, name: object = None) -> None:
+        self.account, self.name = account, name
+        self.calls: list[ModelCall] = []
+        self._asked: dict[str, int] = {}
+
+    def __enter__(self) -> Self:
+        self._token = _scope.set(self)
+        _open.append(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _open.remove(self)
+        _scope.reset(self._token)
+
+    def key(self, *request: object) -> str | None:
+        """For the reply to `request`. When the work is repeated, the n-th use of a request has the n-th key again."""
+        if self.name is None:
+            return None
+        digest = fingerprint(self.name, *request)
+        with _NUMBERING:
+            self._asked[digest] = uses = self._asked.get(digest, 0) + 1
+        return f"{digest}/{uses}"
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a function in this scope, on a new thread."""
+        _scope.set(self)
+        return function(*arguments)
+
+
+_NUMBERING = threading.Lock()
+_scope: ContextVar[CallScope | None] = ContextVar("call_scope", default=None)
+_open: list[CallScope] = []
+
+
+def current_scope() -> CallScope:
+    """The scope of a new call. A user's own thread has no context, so it takes the latest that has an account."""
+    if scope := _scope.get():
+        return scope
+    paying = [each for each in _open.copy() if each.account]
+    if len(paying) == 1:
+        return paying[0]
+    return CallScope(paying[-1].account if paying else None)  # its game is unknown, so its reply is not stored

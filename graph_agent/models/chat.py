@@ -2,22 +2,23 @@
 
 import asyncio
 import logging
-import math
 import re
 import threading
 import time
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact, remember_keys
-from graph_agent.models.calls import ChatMessage, ModelCall, current_calls
+from graph_agent.models.calls import CallScope, ChatMessage, ModelCall, current_scope, new_call
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.failures import RequestFailure, shown
 from graph_agent.models.integrations import ProviderClient
-from graph_agent.models.prices import Tokens, billed_cost, cost_of, tokens_of
+from graph_agent.models.langchain_calls import unwatched
+from graph_agent.models.prices import Tokens, billed_cost, billed_tokens, cost_of, estimated_tokens, tokens_of
+from graph_agent.models.recorder import CallRefused
 from graph_agent.models.responses import Reply, Response, classify
 from graph_agent.models.runnables import call_runnable
 from graph_agent.models.spec import PROVIDERS, ModelSpec, find_endpoint
@@ -30,8 +31,6 @@ log = logging.getLogger(__name__)
 RETRIES, FIRST_PAUSE = 2, 0.5
 """For one answer while the provider is busy, as in the providers' own clients. A short timeout shortens the pause."""
 CHECK_TRIES = 3
-CHARACTERS_PER_TOKEN = 4
-"""OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
 
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted", re.IGNORECASE)
 _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
@@ -51,8 +50,12 @@ class _Request:
     system: str
     user: str
     schema: Json | None
+    scope: CallScope
+    key: str | None
+    """What its reply is stored under."""
     usage: Usage = field(default_factory=Usage)
-    calls: list[ModelCall] = field(default_factory=current_calls)
+    call: ModelCall | None = None
+    """The latest try, until the scope's account has it."""
     abandoned: threading.Event = field(default_factory=threading.Event)
 
 
@@ -86,7 +89,8 @@ class Chat:
         # and since an answer that comes after its turn was given up is still billed and must be counted.
         if self.runnable is None and self._provider is None:
             await in_thread(self._connect)
-        question = _Request(system, user, schema)
+        scope = current_scope()
+        question = _Request(system, user, schema, scope, scope.key(str(self), system, user, schema))
         try:
             async with asyncio.timeout(self.spec.timeout):
                 return await in_thread(self._answer, question)
@@ -95,10 +99,11 @@ class Chat:
         finally:
             question.abandoned.set()
 
-    def ask_sync(self, system: str, user: str, schema: Json | None = None) -> Reply:
+    def ask_sync(self, system: str, user: str, schema: Json | None = None, key: str | None = None) -> Reply:
+        """`ask` on this thread. Its reply is stored only under a `key`."""
         if self.runnable is None:
             self._connect()
-        return self._answer(_Request(system, user, schema))
+        return self._answer(_Request(system, user, schema, current_scope(), key))
 
     async def check(self, spending: Spending, system: str, user: str, schema: Json | None) -> None:
         """Before a run, find a wrong key, name or address, a model that gives nothing usable, and a void cost limit.
@@ -108,27 +113,24 @@ class Chat:
         """
         if self.runnable is None:
             self._provider = None  # the key may have been put right since the last run
-            await self._expect_answer(spending, system, user, schema)
+            await self._expect_answer(system, user, schema)
         if spending.max_cost is not None and self.usage.cost is None and self._cost(Tokens(1, 1)) is None:
             raise UsageError(
                 f"{self} has no known price, so --max-cost could never stop it. "
                 "Use --token-budget, or give the player an input_price and an output_price."
             )
 
-    async def _expect_answer(self, spending: Spending, system: str, user: str, schema: Json | None) -> None:
+    async def _expect_answer(self, system: str, user: str, schema: Json | None) -> None:
         retry, outages, tries = RetryPolicy.for_outage(self.spec.timeout), 0, 0
-        failed = Usage()
         while tries < CHECK_TRIES:
             try:
                 reply = await self.ask(system, user, schema)
             except RequestFailed as error:
                 kind = error.failure and error.failure.kind
-                outages, failed = outages + 1, failed + (error.usage or Usage())
+                outages += 1
                 tries += kind == "silent"  # a local server may still be loading the model
                 if kind not in ("busy", "silent") or outages > retry.retries or tries == CHECK_TRIES:
                     raise
-                if failed.tokens and (reached := spending.reached(failed)):
-                    raise ProviderError(f"{error} Its failures are billed, and {reached}.") from None
                 self._warn_once(f"{error} Waiting for it before the first game.")
                 await asyncio.sleep(max(error.retry_after, retry.pause(outages)))
                 continue
@@ -155,14 +157,24 @@ class Chat:
             return self._provider
 
     def _answer(self, question: _Request) -> Reply:
-        if failure := self._past_window(_estimate(question.system + question.user)):
+        account, reply = question.scope.account, None
+        if account and question.key and (stored := account.stored(question.key, self.spec.max_tokens)):
+            if stored.call:
+                question.scope.calls.append(cast(ModelCall, {**self._new_call(question, None), **stored.call}))
+            return stored
+        if failure := self._past_window(estimated_tokens(question.system + question.user)):
             raise self._error(failure, question)
-        outcome = self._ask_provider(question) if self.runnable is None else self._ask_runnable(question)
-        if isinstance(outcome, RequestFailure):
-            raise self._error(outcome, question)
-        if outcome.kind == "unfinished":
+        try:
+            with unwatched():
+                outcome = self._ask_provider(question) if self.runnable is None else self._ask_runnable(question)
+            if isinstance(outcome, RequestFailure):
+                raise self._error(outcome, question)
+            reply = replace(outcome, usage=question.usage)
+        finally:
+            self._settle(question, reply)
+        if reply.kind == "unfinished":
             self._warn_once(f"A reply of {self} was cut off at its token limit. Raise max_tokens; thinking counts too.")
-        return replace(outcome, usage=question.usage)
+        return reply
 
     def _ask_provider(self, question: _Request) -> Reply | RequestFailure:
         deadline, failures = time.monotonic() + self.spec.timeout, 0
@@ -189,6 +201,7 @@ class Chat:
                 pause = max(outcome.retry_after, retry.pause(failures))
                 if not outcome.retryable or failures > retry.retries:
                     return outcome
+            self._settle(question, None)
             if time.monotonic() + pause >= deadline or question.abandoned.wait(pause):
                 return outcome
 
@@ -216,20 +229,28 @@ class Chat:
 
     def _begin_call(self, question: _Request, schema: Json | None) -> ModelCall:
         """Count and record a request before it is sent, since it may be given up before it ends."""
+        if question.scope.account and (refusal := question.scope.account.begin_call()):
+            raise CallRefused(refusal)
         self._count(question, Usage(calls=1))
-        system = [ChatMessage(role="system", content=redact(question.system))] if question.system else []
-        call = ModelCall(
-            model=str(self.spec) if self.runnable is None else "runnable",
-            messages=[*system, ChatMessage(role="user", content=redact(question.user))],
-            schema=schema,
-            reply="",
-            thinking="",
-            kind="failure",
-            detail="no answer in time",
-            usage=Usage(calls=1).totals(),
-        )
-        question.calls.append(call)
-        return call
+        question.call = self._new_call(question, schema)
+        question.scope.calls.append(question.call)
+        return question.call
+
+    def _new_call(self, question: _Request, schema: Json | None) -> ModelCall:
+        messages = [ChatMessage(role="system", content=question.system)] if question.system else []
+        messages.append(ChatMessage(role="user", content=question.user))
+        return new_call(str(self.spec) if self.runnable is None else "runnable", messages, schema)
+
+    def _settle(self, question: _Request, reply: Reply | None) -> None:
+        """Hand the latest try to the account, with the `reply` if the question ends in one."""
+        call, question.call = question.call, None
+        if call and question.scope.account:
+            if reply:
+                call["reply_id"] = question.key
+                kept = {name: value for name, value in call.items() if name != "messages"}
+                reply = replace(reply, text=redact(reply.text), call=kept)
+            billed = replace(Usage(**call["usage"]), calls=0)
+            question.scope.account.end_call(str(self), billed, question.key, reply)
 
     def _learn_of_schemas(self, wanted: Json | None, sent: Json | None, reply: Reply) -> None:
         if reply.text and sent is not None:
@@ -269,11 +290,7 @@ class Chat:
         """Count the tokens and the cost of these responses, and return them."""
         usage = Usage()
         for response in responses:
-            tokens, fields = tokens_of(response), response.fields()
-            if (text := response.text()) is not None:
-                written = text + response.thinking()
-                read = tokens.input or _estimate(question.system + question.user)
-                tokens = tokens._replace(input=read, output=tokens.output or _estimate(written))
+            tokens, fields = billed_tokens(response, question.system + question.user), response.fields()
             cost = billed_cost(response) if self.spec.input_price is None and self.runnable is None else None
             if cost is None and any(tokens):
                 cost = self._cost(tokens, str(fields.get("model") or fields.get("modelVersion") or ""))
@@ -332,7 +349,3 @@ def _end_call(call: ModelCall, response: Response, outcome: Reply | RequestFailu
             "usage": (Usage(calls=1) + billed).totals(),
         }
     )
-
-
-def _estimate(text: str) -> int:
-    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)

@@ -25,4 +25,4 @@ class ProviderError(PolicyError):
 
 
 class SpendingLimitReached(GleeError):
-    """A spending limit was reached while a failing provider went on billing. The text names the limit."""
+    """A move could not be finished, since the recorder allows no more calls. The text says why."""

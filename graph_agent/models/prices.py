@@ -8,6 +8,9 @@ from glee_mcp.games import Json
 from graph_agent.models.responses import Response, as_dict
 from graph_agent.models.spec import PROVIDERS, ModelSpec
 
+CHARACTERS_PER_TOKEN = 4
+"""OpenAI's rule of thumb for English. It keeps a budget working with a server that reports no tokens."""
+
 
 class Tokens(NamedTuple):
     """The tokens of one request. Thinking is part of `output`, and the three cache counts are parts of `input`."""
@@ -43,6 +46,19 @@ def tokens_of(response: Response) -> Tokens:
     return Tokens(read, max(written, unlisted), cached, stored, for_an_hour)
 
 
+def billed_tokens(response: Response, prompt: str) -> Tokens:
+    """Those that were reported, or else an estimate if there is a reply."""
+    tokens = tokens_of(response)
+    if (tokens.input and tokens.output) or (text := response.text()) is None:
+        return tokens
+    written = tokens.output or estimated_tokens(text + response.thinking())
+    return tokens._replace(input=tokens.input or estimated_tokens(prompt), output=written)
+
+
+def estimated_tokens(text: str) -> int:
+    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)
+
+
 def billed_cost(response: Response) -> float | None:
     """US dollars, where the reply states them, as OpenRouter's does."""
     usage = _usage(response)
@@ -56,20 +72,23 @@ def cost_of(spec: ModelSpec, tokens: Tokens, *, url: str = "", served_by: str = 
     """US dollars, or None if the price is unknown. `served_by` is the model that the reply names."""
     if spec.input_price is not None and spec.output_price is not None:
         return (tokens.input * spec.input_price + tokens.output * spec.output_price) / 1e6
+    # Azure is asked by a deployment's name, and Google serves some names with a newer model.
+    model = served_by if served_by and spec.provider in ("azure", "gemini") else spec.model
+    # An unlisted server that answers to a listed name is taken for a proxy in front of that provider.
+    listed_as = PROVIDERS[spec.provider].price_list or spec.provider
+    return listed_cost(model, tokens, *[{"provider_api_url": url}] * bool(url), {"provider_id": listed_as})
+
+
+def listed_cost(model: str, tokens: Tokens, *providers: Json) -> float | None:
+    """By the first of `providers` that lists the model. Each is a way to name one to `genai-prices`."""
     try:
         from genai_prices import Usage, calc_price
     except ImportError:
         return None
     usage = Usage(**{f"{name}_tokens": count for name, count in tokens._asdict().items()})
-    # Azure is asked by a deployment's name, and Google serves some names with a newer model.
-    model = served_by if served_by and spec.provider in ("azure", "gemini") else spec.model
-    if url:
+    for provider in providers:
         with suppress(LookupError, ValueError):
-            return float(calc_price(usage, model, provider_api_url=url).total_price)
-    # An unlisted server that answers to a listed name is taken for a proxy in front of that provider.
-    with suppress(LookupError, ValueError):
-        listed_as = PROVIDERS[spec.provider].price_list or spec.provider
-        return float(calc_price(usage, model, provider_id=listed_as).total_price)
+            return float(calc_price(usage, model, **provider).total_price)
     return None
 
 

@@ -55,6 +55,8 @@ class Reply:
     """An unfinished reply ran into a token limit. A refusal is the provider's, such as its content filter's."""
     detail: str = ""
     """The provider's words on why it is no answer."""
+    call: Json | None = field(default=None, compare=False, repr=False)
+    """The `ModelCall` that brought it."""
 
 
 @dataclass

@@ -42,6 +42,10 @@ class Usage:
             sum(costs) if costs else None,
         )
 
+    def __mul__(self, factor: float) -> "Usage":
+        calls, read, written = (round(count * factor) for count in (self.calls, self.input_tokens, self.output_tokens))
+        return Usage(calls, read, written, None if self.cost is None else self.cost * factor)
+
     def __str__(self) -> str:
         cost = "price unknown" if self.cost is None else f"${self.cost:,.4f}"
         return f"{self.calls:,} model calls, {self.tokens:,} tokens, {cost}"
@@ -49,10 +53,15 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Spending:
-    """The limits `--max-cost` and `--token-budget`."""
+    """The limits `--max-cost` and `--token-budget`, and training's on calls."""
 
     max_cost: float | None = None
     token_budget: int | None = None
+    max_calls: int | None = None
+
+    @property
+    def has_limit(self) -> bool:
+        return (self.max_cost, self.token_budget, self.max_calls) != (None, None, None)
 
     def reached(self, usage: Usage) -> str | None:
         """The limit that `usage` has reached, in words."""
@@ -60,4 +69,10 @@ class Spending:
             return f"the cost limit of ${self.max_cost:g} is reached"
         if self.token_budget is not None and usage.tokens >= self.token_budget:
             return f"the budget of {self.token_budget:,} tokens is spent"
+        if self.max_calls is not None and usage.calls >= self.max_calls:
+            return f"the budget of {self.max_calls:,} model calls is spent"
         return None
+
+
+def no_calls_warning(names: list[str]) -> str:
+    return f"The limit saw no model calls of {', '.join(names)}. Only calls through LangChain count toward it."

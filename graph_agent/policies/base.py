@@ -1,12 +1,14 @@
 """What every kind of policy has in common."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glee_mcp.games import PendingGame
-from graph_agent.models.calls import ModelCall
+from graph_agent.models.calls import CallScope, ModelCall
+from graph_agent.models.recorder import Account, CallRefused
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.policies.identity import Identity
@@ -35,7 +37,7 @@ class Decision(NamedTuple):
     reason: str | None = None
     usage: Usage | None = None
     calls: tuple[ModelCall, ...] = ()
-    """Each request that a model policy made for it, the failed ones too. The runner fills this in."""
+    """Each request to a model that was made for it, the failed ones too. The runner fills this in."""
     shortcut: Literal["deadlock", "only_candidate"] | None = None
     """Why a model policy moved without asking its model, if it did."""
 
@@ -69,8 +71,6 @@ class Policy(ABC):
     """Whether `decide` never waits, so that only a watcher outside its thread can stop its clock."""
     may_lose = False
     """Whether its moves may take a loss, as a user's function may and a model may not."""
-    usage = Usage()
-    """All its model calls so far, the failed and the cancelled turns' too."""
     assistance: str | None = None
     """Why it cannot play unassisted, and the fix, in words that follow its name."""
 
@@ -107,3 +107,9 @@ class Policy(ABC):
 
     def close(self) -> None:  # noqa: B027 (most policies hold nothing)
         """End the policy's process, if it has one. The next call starts another."""
+
+
+async def check_policy(policy: Policy, account: Account | None, spending: Spending, unassisted: bool = False) -> None:
+    """Run its start-up check at the cost of `account`. A limit that is reached ends the check, and then the run."""
+    with CallScope(account), suppress(CallRefused):
+        await policy.check(spending, unassisted)

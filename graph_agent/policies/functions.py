@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from glee_mcp.games import PendingGame, menu_of, random_move
+from graph_agent.models.calls import current_scope
 from graph_agent.models.errors import PolicyError
 from graph_agent.plumbing.threads import background_loop, in_thread
 from graph_agent.policies.base import Decision, Policy
@@ -35,7 +36,8 @@ class FunctionPolicy(Policy):
         return FunctionPolicy(self.function, self.name, inline=True)
 
     async def decide(self, game: PendingGame) -> Decision:
-        action = self._call(game) if self.inline or self.kind == "async" else await in_thread(self._call, game)
+        is_here = self.inline or self.kind == "async"
+        action = self._call(game) if is_here else await in_thread(current_scope().run, self._call, game)
         if type(action) is not dict and inspect.isawaitable(action):
             if self.inline:
                 action = asyncio.run_coroutine_threadsafe(_awaited(action), background_loop()).result()

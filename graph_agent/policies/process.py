@@ -17,10 +17,12 @@ from glee_mcp import processes
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import PendingGame
 from glee_mcp.text import known_keys
-from graph_agent.models.usage import Spending, Usage
+from graph_agent.models.calls import current_scope
+from graph_agent.models.recorder import AccountRequest
+from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import result_of, start_thread
-from graph_agent.policies.base import Decision, Policy
+from graph_agent.policies.base import Decision, Policy, check_policy
 from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, call_method, loaded_policy
 from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
 
@@ -31,7 +33,7 @@ EXIT_SECONDS = 5.0
 """How long a policy's exit handlers and threads get at the end of a run."""
 
 # With our import path, so that it finds this package and whatever the caller's own imports would.
-_START = "import sys; sys.path[:] = sys.argv[5:]; from graph_agent.policies.process_main import main; main()"
+_START = "import sys; sys.path[:] = sys.argv[6:]; from graph_agent.policies.process_main import main; main()"
 
 
 class ProcessPolicy(Policy):
@@ -39,7 +41,6 @@ class ProcessPolicy(Policy):
 
     def __init__(self, spec: str, load_seconds: float | None = None) -> None:
         self._spec, self._folder = spec, os.getcwd()  # noqa: PTH109 (Popen wants text)
-        self._usages: dict[int, Usage] = {}
         self._told: set[str] = set()
         host = ProcessHost(self, load_seconds)
         self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts[:6]
@@ -53,15 +54,11 @@ class ProcessPolicy(Policy):
     def repairs(self) -> bool:
         return self._repairs
 
-    @property
-    def usage(self) -> Usage:  # type: ignore[override]
-        return sum(self._usages.copy().values(), Usage())
-
     async def decide(self, game: PendingGame) -> Decision:
         return cast(Decision, await self.worker.call(call_method, self, "decide", game))
 
     async def check(self, spending: Spending, unassisted: bool = False) -> None:
-        await self.worker.call(call_method, self, "check", spending, unassisted)
+        await self.worker.call(check_policy, self, current_scope().account, spending, unassisted)
 
     def close(self) -> None:
         self.worker.close()
@@ -87,15 +84,17 @@ class ProcessHost(WorkerHost):
         (child_reads, we_write), (we_read, child_writes), (child_watches, self._lifeline) = (
             os.pipe() for _ in range(3)
         )
+        child_hears, we_answer = os.pipe()
+        ends = [child_reads, child_writes, child_hears, child_watches]
         try:
-            self._process = _spawn(policy._spec, policy._folder, [child_reads, child_writes, child_watches])
+            self._process = _spawn(policy._spec, policy._folder, ends)
         finally:
-            for descriptor in (child_reads, child_writes, child_watches):
+            for descriptor in ends:
                 os.close(descriptor)
         if sys.platform == "win32":
             self._job_object = processes.JobObject(self._process.pid)
         self._inbox, self._outbox = io.BufferedReader(_BatchingPipe(we_read), 1 << 16), SimpleQueue[bytes | None]()
-        self._pipe = os.fdopen(we_write, "wb")
+        self._pipe, self._answers = os.fdopen(we_write, "wb"), os.fdopen(we_answer, "wb")
         start_thread(self._write_queued)  # a frozen child reads nothing, and must not block the caller
         self._outbox.put(pickle.dumps(known_keys.copy()))
         self._ended = start_thread(self._wait)
@@ -118,6 +117,7 @@ class ProcessHost(WorkerHost):
         except BaseException:
             self.stop()
             self._inbox.close()
+            self._answers.close()
             raise
         self.facts: PolicyFacts = answer
         start_thread(self._read)
@@ -158,16 +158,18 @@ class ProcessHost(WorkerHost):
             return None
 
     def _read(self) -> None:
-        with self._inbox:
+        with suppress(OSError), self._inbox, self._answers:
             while message := self._receive():
                 self._inbox.raw.streaming = len(message) == 2 and message[1] is not None
                 if message == NEEDS_TERMINAL:
                     Progress.remove_bars()
+                elif isinstance(message, AccountRequest):
+                    self._answers.write(pickle.dumps(message.answer()))
+                    self._answers.flush()
                 elif len(message) == 2:
                     self.deliver_event(*message)
                 else:
-                    self._policy._usages[self._process.pid] = message[3]
-                    self.deliver_result(*message[:3])
+                    self.deliver_result(*message)
         cause = f"crashed: its process {self._ended.result()}."
         if self.alive and len(self.calls) != 1 and cause not in self._policy._told:  # a lone call reports it itself
             self._policy._told.add(cause)

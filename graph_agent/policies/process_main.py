@@ -15,6 +15,7 @@ from typing import Any, BinaryIO, ClassVar, NamedTuple, NoReturn, TextIO
 from glee_mcp.errors import GleeError
 from glee_mcp.processes import ignore_terminal_signals
 from glee_mcp.text import known_keys
+from graph_agent.models.recorder import AccountRequest, RemoteAccount
 from graph_agent.plumbing.threads import background_loop, start_thread
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy, PolicyKind
@@ -77,7 +78,8 @@ def main() -> None:
     if sys.platform == "win32":  # where the parent's job object ends this process
         ignore_terminal_signals()  # Ctrl+Break reaches every process group
     else:
-        start_thread(_end_with_parent, _opened(sys.argv[4], "rb"))
+        start_thread(_end_with_parent, _opened(sys.argv[5], "rb"))
+    answers, asking, pid = _opened(sys.argv[4], "rb"), threading.Lock(), os.getpid()
     sys.argv, sending = [spec], threading.Lock()
     for name in ("stdout", "stderr"):
         if stream := getattr(sys, name):
@@ -90,15 +92,22 @@ def main() -> None:
             outbox.write(packed)
             outbox.flush()
 
+    def ask(request: AccountRequest) -> object:
+        if os.getpid() != pid:  # a fork would take the answers to others' requests
+            return None
+        with asking:
+            send(request)
+            return pickle.load(answers)
+
     def ask_for_the_terminal() -> None:
         send(NEEDS_TERMINAL)
         time.sleep(0.2)  # for the parent to take its progress bar away
 
     def answer(number: int, result: Callable[[], object]) -> None:
         try:
-            send((number, result(), None, _policy.usage))
+            send((number, result(), None))
         except Exception as error:
-            send((number, None, error if isinstance(error, GleeError) else GleeError(cause_of(error)), _policy.usage))
+            send((number, None, error if isinstance(error, GleeError) else GleeError(cause_of(error))))
 
     def start(number: int, job: Job[object], arguments: tuple[object, ...]) -> None:
         if not inspect.iscoroutinefunction(job):
@@ -107,6 +116,7 @@ def main() -> None:
         running = asyncio.run_coroutine_threadsafe(work, background_loop())
         return running.add_done_callback(lambda running: answer(number, running.result))
 
+    RemoteAccount.ask = ask
     known_keys.update(pickle.load(inbox))  # those of .env files too
     try:
         policy = _policy = import_policy(spec)

@@ -1,19 +1,22 @@
 """The one way to ask a policy for a move: the time limit, mending, repair, faults, usage and who stands in."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import GameView, IllegalMove, LosingMove, PendingGame, mend
 from glee_mcp.settings import now
 from glee_mcp.text import redact
-from graph_agent.models.calls import collected_calls
+from graph_agent.models.calls import CallScope, ModelCall, current_scope, usage_of_calls
 from graph_agent.models.errors import PolicyError, ProviderError, SpendingLimitReached
+from graph_agent.models.langchain_calls import watch_langchain
+from graph_agent.models.recorder import POLL_SECONDS, Account, CallRefused
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, Topic
@@ -116,8 +119,12 @@ class PolicyRunner:
     worker: Worker | None = None
     """Where the policy's code runs, if not on the caller's event loop."""
     on_attempt: Callable[[Attempt], None] = lambda attempt: None
-    limit_reached: Callable[[], str | None] = lambda: None
-    """The spending limit that is reached, if any. Then a failure that was billed is not tried again."""
+    account: Account | None = None
+    """What pays for the policy's model calls, and may refuse them."""
+    moved_at: float = -math.inf
+    """When its model last replied."""
+    _is_gated: ClassVar[bool] = True
+    """Whether its moves can overlap, and so wait for room under a spending limit."""
 
     async def attempt(
         self,
@@ -127,6 +134,7 @@ class PolicyRunner:
         *,
         deadline: float | None = None,
         seed: int | None = None,
+        name: object = None,
     ) -> Attempt:
         """Call the policy once.
 
@@ -136,9 +144,23 @@ class PolicyRunner:
             refused: The attempt before, if the policy is to repair it.
             deadline: When the whole turn ends, on the clock of `glee_mcp.settings.now`.
             seed: For the global random generators.
+            name: Tells this attempt from all others of the run, if its replies are to be stored.
         """
-        attempt = await self._attempt(game, copy, refused, deadline, seed)
-        if attempt.fault:
+        account = None if self.policy.kind == "built_in" else self.account
+        gate, calls = account if self._is_gated else None, tuple[ModelCall, ...]()
+        if gate:
+            await _admitted(gate, deadline)
+        try:
+            attempt = await self._attempt(game, copy, refused, deadline, seed, CallScope(account, name))
+            calls = attempt.decision.calls
+        finally:
+            if gate:
+                gate.release(usage_of_calls(calls))
+        if calls and not (attempt.fault and attempt.fault.kind == "outage"):
+            self.moved_at = time.monotonic()
+        if account and (stopped := account.stopped):  # whatever the policy made of a refused call
+            attempt = attempt._replace(fault=Fault("outage", stopped, error=SpendingLimitReached(stopped)))
+        elif attempt.fault:
             attempt = self.with_limit_named(attempt)
         self.on_attempt(attempt)
         return attempt
@@ -160,14 +182,20 @@ class PolicyRunner:
             self.worker.release(game_id)
 
     async def _attempt(
-        self, game: GameView, copy: PendingGame, refused: Attempt | None, deadline: float | None, seed: int | None
+        self,
+        game: GameView,
+        copy: PendingGame,
+        refused: Attempt | None,
+        deadline: float | None,
+        seed: int | None,
+        scope: CallScope,
     ) -> Attempt:
         """One attempt, kept to the deadline even while its worker is starting or frozen."""
         policy, worker, game_id = self.policy, self.worker, copy.get("game_id", "")
         seconds = self.seconds if deadline is None else max(deadline - now(), 0.001)
 
         async def in_worker(worker: Worker) -> Attempt:
-            arguments = policy, game, copy, refused, seconds, seed
+            arguments = policy, game, copy, refused, seconds, seed, scope
             try:
                 attempt = await worker.call(attempt_move, *arguments, game_id=game_id, seconds=seconds)
             except WorkerLost as loss:
@@ -179,7 +207,7 @@ class PolicyRunner:
             return attempt
 
         if worker is None:
-            attempt = await attempt_move(policy, game, copy, refused, seconds, seed)
+            attempt = await attempt_move(policy, game, copy, refused, seconds, seed, scope)
         elif deadline is None:
             attempt = await in_worker(worker)
         else:  # shielded, so that a hung call is still found and ended
@@ -197,28 +225,38 @@ class PolicyRunner:
 
     async def wait_out(self, attempt: Attempt, outages: int) -> None:
         """Pause after an attempt that met an outage, or raise if waiting is no use. `outages` counts the turn's."""
-        fault, billed = attempt.fault, attempt.decision.usage
+        fault = attempt.fault
         assert fault
         error = fault.error or ProviderError(fault.cause)
+        while self._is_gated and self.account and self.account.stopped and self.account.recorder.is_busy:
+            await asyncio.sleep(POLL_SECONDS)  # raising would cancel calls that are paid for
         if self.retry is None or not fault.may_pass:
             raise error
-        if billed and billed.tokens and (reached := self.limit_reached()):
-            raise SpendingLimitReached(reached)
-        if outages > self.retry.retries:
+        asked_to_wait = getattr(error, "retry_after", 0)
+        is_queueing = asked_to_wait and time.monotonic() - self.moved_at < (self.seconds or 0)  # others get through
+        if outages > self.retry.retries and not is_queueing:
             raise ProviderError(f"{self.policy.name} keeps failing: {error}")
-        await asyncio.sleep(self.retry.pause(outages))
+        await asyncio.sleep(max(asked_to_wait, self.retry.pause(outages)))
 
 
 class InlineRunner(PolicyRunner):
     """For plain functions and built-in policies, on a thread with no event loop that a `Worker` watches."""
 
+    _is_gated = False
+
     async def _attempt(
-        self, game: GameView, copy: PendingGame, refused: Attempt | None, deadline: float | None, seed: int | None
+        self,
+        game: GameView,
+        copy: PendingGame,
+        refused: Attempt | None,
+        deadline: float | None,
+        seed: int | None,
+        scope: CallScope,
     ) -> Attempt:
         if self.worker is None:
-            return await attempt_move(self.policy.inlined, game, copy, refused, self.seconds, seed)
+            return await attempt_move(self.policy.inlined, game, copy, refused, self.seconds, seed, scope)
         try:
-            arguments = self.policy, game, copy, refused, self.seconds, seed
+            arguments = self.policy, game, copy, refused, self.seconds, seed, scope
             return self.worker.call_blocking(_attempt_inline, *arguments, seconds=self.seconds)
         except WorkerLost as loss:
             return Attempt.lost(loss)
@@ -229,15 +267,27 @@ def _attempt_inline(policy: Policy, *arguments: Any) -> Attempt:
 
 
 async def attempt_move(
-    policy: Policy, game: GameView, copy: PendingGame, refused: Attempt | None, seconds: float | None, seed: int | None
+    policy: Policy,
+    game: GameView,
+    copy: PendingGame,
+    refused: Attempt | None,
+    seconds: float | None,
+    seed: int | None,
+    scope: CallScope,
 ) -> Attempt:
     """Call a policy once and mend its answer. This runs where the policy's code is, and its time runs out here."""
-    if policy.kind != "model":
+    if policy.kind == "built_in" or (not scope.account and current_scope().account):  # or a policy has called it
         return await _call_and_mend(policy, game, copy, refused, seconds, seed)
-    with collected_calls() as calls:
-        attempt = await _call_and_mend(policy, game, copy, refused, seconds, seed)
+    watch_langchain()
+    with scope:
+        try:
+            attempt = await _call_and_mend(policy, game, copy, refused, seconds, seed)
+        except CallRefused as refusal:
+            attempt = Attempt.failed(Fault("outage", str(refusal)))
+    if not scope.calls:
+        return attempt
     # Copies, since a request that was given up still ends.
-    return attempt._replace(decision=attempt.decision._replace(calls=tuple(call.copy() for call in calls)))
+    return attempt._replace(decision=attempt.decision._replace(calls=tuple(call.copy() for call in scope.calls)))
 
 
 async def _call_and_mend(
@@ -292,8 +342,15 @@ def fallback_cause(fault: Fault) -> str:
 
 
 def usage_of(attempts: list[Attempt]) -> Usage | None:
-    used = [attempt.decision.usage for attempt in attempts if attempt.decision.usage]
-    return sum(used, Usage()) if used else None
+    calls = [call for attempt in attempts for call in attempt.decision.calls]
+    return usage_of_calls(calls) if calls else None
+
+
+async def _admitted(account: Account, deadline: float | None) -> None:
+    """Wait for room under the spending limit, but for at most half of a turn's time."""
+    latest = math.inf if deadline is None else (now() + deadline) / 2
+    while not account.admit(at_once=now() > latest):
+        await asyncio.sleep(POLL_SECONDS)
 
 
 async def _repair(policy: Policy, game: PendingGame, refused: Attempt) -> Decision:

@@ -17,6 +17,7 @@ from graph_agent.analysis.types import (
     WorstGame,
 )
 from graph_agent.models.reply_counts import no_move_warning
+from graph_agent.models.usage import no_calls_warning
 from graph_agent.policies.move_counts import moves_in_words
 
 CAVEAT = "A house rating ranks payoffs among simulated opponents, who average 2000. It is not a leaderboard rating."
@@ -221,6 +222,10 @@ def fault_totals(policy: PolicyRating) -> str:
 def edited(summary: EvalSummary) -> list[str]:
     names = ", ".join(first_few(summary.get("edited", []), 3))
     return [f"Edited before the run was resumed, so the games may mix two versions: {names}."] if names else []
+
+
+def no_calls_seen(summary: EvalSummary) -> list[str]:
+    return [no_calls_warning(first_few(summary["no_calls_seen"], 10))] if "no_calls_seen" in summary else []
 
 
 def myopic_games(summary: EvalSummary) -> list[str]:

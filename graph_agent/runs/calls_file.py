@@ -32,13 +32,17 @@ def read_calls(folder: Path) -> Iterator[Json]:
                     raise UsageError(f"Line {number:,} of {path} is no JSON. Mend it, or delete it.") from None
 
 
-def mark_cut_off(folder: Path, is_finished: Callable[[Json], bool]) -> None:
-    """Move the id of each call whose game will be played again from `match_id` to `cut_off_from`."""
+def mark_cut_off(folder: Path, is_finished: Callable[[Json], bool]) -> set[str]:
+    """Move the id of each call that will be made again from `match_id` to `cut_off_from`. Returns all `reply_id`s."""
+    written: set[str] = set()
     if not (folder / CALLS).exists():
-        return
+        return written
     with (folder / DRAFT).open("w", encoding="utf-8", newline="") as draft:
         for call in read_calls(folder):
-            if call["match_id"] and not is_finished(call):
+            if call.setdefault("reply_id", None):
+                written.add(call["reply_id"])
+            elif call["match_id"] and not is_finished(call):
                 call.update(match_id=None, cut_off_from=call["match_id"])
             draft.write(call_line(call))
     (folder / DRAFT).replace(folder / CALLS)
+    return written

@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from glee_mcp.games import Measures, Move
 from glee_mcp.storage import HOME, open_store, store_error, transaction
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
+from graph_agent.models.responses import Reply
 from graph_agent.models.usage import Usage
 from graph_agent.runs.old_checkpoints import old_scores
 
@@ -32,7 +34,16 @@ MIGRATIONS = [
     ],
     [],  # a game's row gains `replies` at its end, and one without them is still read
     [],  # a draw and a game's row gain further fields in the same way
-    [],  # `outcome` is an object with `scores`, and no longer has the draw, which the plan gives
+    [  # `outcome` is an object with `scores`, and no longer has the draw, which the plan gives
+        "ALTER TABLE usage RENAME TO old_usage",
+        # A row for each call as it ends, or for several that have no reply.
+        """CREATE TABLE usage (
+            policy INTEGER, calls INTEGER, input INTEGER, output INTEGER, cost REAL, key TEXT, reply TEXT
+        )""",
+        "INSERT INTO usage SELECT *, NULL, NULL FROM old_usage",
+        "DROP TABLE old_usage",
+        "CREATE INDEX usage_by_key ON usage (key)",
+    ],
 ]
 _ROWS_AT_ONCE = (128, 32, 8, 1)
 """Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
@@ -57,7 +68,8 @@ class Checkpoint:
     def __init__(self, path: Path, plan: Plan, folder_setting: str = HOME) -> None:
         self.path, self._plan, self._folder_setting = path, plan, folder_setting
         self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
-        self._spent: Sequence[object] = []
+        self._writing = threading.RLock()
+        """Replies come from other threads, and must not land in a transaction that may be rolled back."""
         with self._storing():
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -84,14 +96,10 @@ class Checkpoint:
                 self._db.execute("INSERT INTO policies VALUES (?, ?)", policies)
             self.policies = policies
 
-    def save(self, results: Iterable[PlayedDraw], usage: Sequence[Usage]) -> None:
-        played = [(result.position, _encode({"scores": list(map(_stored, result.scores))})) for result in results]
-        spent = [(policy, *astuple(used)) for policy, used in enumerate(usage) if used.calls]
-        if played or spent != self._spent:
-            with self._storing(), transaction(self._db):
+    def save(self, results: Iterable[PlayedDraw]) -> None:
+        if played := [(result.position, _encode({"scores": list(map(_stored, result.scores))})) for result in results]:
+            with self._writing, self._storing(), transaction(self._db):
                 self._insert("deals", played)
-                self._insert("usage", spent)
-            self._spent = spent
 
     def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
         # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
@@ -102,9 +110,25 @@ class Checkpoint:
             self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES {places}", [cell for row in part for cell in row])
 
     def usage(self, policy: int) -> Usage:
+        sums = "SUM(calls), SUM(input), SUM(output), SUM(cost)"
         with self._storing():
-            row = self._db.execute("SELECT calls, input, output, cost FROM usage WHERE policy = ?", [policy]).fetchone()
+            row = self._db.execute(f"SELECT {sums} FROM usage WHERE policy = ? GROUP BY policy", [policy]).fetchone()
         return Usage(*row) if row else Usage()
+
+    def add_call(self, payer: int, key: str | None, reply: Reply | None, usage: Usage) -> None:
+        stored = (key, _encode(asdict(reply))) if key and reply else (None, None)
+        with self._writing, self._storing():
+            self._insert("usage", [(payer, *astuple(usage), *stored)])
+
+    def reply(self, key: str, max_tokens: int | None = None) -> Reply | None:
+        with self._storing():
+            row = self._db.execute("SELECT reply FROM usage WHERE key = ?", [key]).fetchone()
+        fields = row and json.loads(row[0])
+        return Reply(**fields | {"usage": Usage(**fields["usage"])}) if row else None
+
+    def has_replies(self) -> bool:
+        with self._storing():
+            return bool(self._db.execute("SELECT 1 FROM usage WHERE key IS NOT NULL").fetchone())
 
     def count(self) -> int:
         with self._storing():
@@ -125,9 +149,12 @@ class Checkpoint:
         return (position for part in (gaps, range(following, self._plan.draws)) for position in part)
 
     def results(self, start: int = 0) -> Iterator[PlayedDraw]:
-        """In the plan's order, from position `start` on."""
+        """In the plan's order, from `start` up to the first that is missing. Those beyond it are the short ones."""
         with self._storing():
-            for position, text in self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start]):
+            rows = self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start])
+            for expected, (position, text) in enumerate(rows, start):
+                if position != expected:
+                    return
                 draw, stored = self._plan.draw(position), json.loads(text)
                 read = old_scores(draw.family, stored[1]) if isinstance(stored, list) else map(_read, stored["scores"])
                 scores = [

@@ -99,7 +99,7 @@ def check_folder(folder: RunWriter, plan: Plan, policies: Sequence[Policy], resu
     """Refuse an `--out` with games that this run may not take up, by the rules of `folder_in_home`."""
     checkpoint = Checkpoint(folder.path / CHECKPOINT, plan, folder.setting)
     try:
-        games, theirs = plan.games_in(checkpoint.count()), checkpoint.policies
+        games, theirs, has_replies = plan.games_in(checkpoint.count()), checkpoint.policies, checkpoint.has_replies()
     finally:
         checkpoint.close(keep=True)
     if not (games or checkpoint.path.exists() or folder.has_calls() or folder.has_games()):
@@ -113,7 +113,7 @@ def check_folder(folder: RunWriter, plan: Plan, policies: Sequence[Policy], resu
         raise folder.taken("an unfinished run whose policies had other settings or files. Repeat its command")
     if change := _changes(folder.path, plan, policies):
         raise folder.taken(f"an unfinished run, but {change}. Undo that")
-    if games and not (resume or ours.described):
+    if (games or has_replies) and not (resume or ours.described):
         raise folder.taken(
             f"{counted(games, 'finished game')} of an interrupted run. If the policies' data is unchanged, add --resume"
         )
@@ -137,7 +137,9 @@ def open_checkpoint(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], 
         folder.begin(plan, records)
         folder.add_in_order(checkpoint.results())
         with folder.writing():
-            mark_cut_off(folder.path, lambda call: checkpoint.has(plan.position_of(call["family"], call["game"])))
+            folder.reply_ids = mark_cut_off(
+                folder.path, lambda call: checkpoint.has(plan.position_of(call["family"], call["game"]))
+            )
     except BaseException:
         checkpoint.close(keep=True)
         raise

@@ -56,6 +56,8 @@ class RunWriter:
         self.interrupted: Manifest | None = None
         """The unfinished run that the folder held, if it has games or calls."""
         self.next_position = 0
+        self.reply_ids: set[str] = set()
+        """Of the calls that are written. A reply that comes from the checkpoint again is no new call."""
         self._manifest: Manifest | None = None
         self._lock = FileLock(self.path / LOCK, thread_local=False)
         self._rows, self._checksum = 0, 0.0
@@ -120,9 +122,14 @@ class RunWriter:
         self.add(takewhile(lambda result: result.position == next(expected), results))
 
     def add_calls(self, calls: Sequence[Json]) -> None:
-        if calls:
+        lines = []
+        for call in calls:
+            if call["reply_id"] not in self.reply_ids:
+                lines.append(call_line(call))
+                self.reply_ids.update(filter(None, [call["reply_id"]]))
+        if lines:
             with self.writing():
-                self._write(CALLS, "".join(map(call_line, calls)))
+                self._write(CALLS, "".join(lines))
 
     def write_skipped(self, skipped: Iterable[tuple[str, str]]) -> None:
         """List the folders of an import that gave no game, each with its reason."""

@@ -18,6 +18,7 @@ from glee_mcp.statistics import Mean, average
 from glee_mcp.storage import open_store
 from glee_mcp.text import one_line
 from graph_agent.models.reply_counts import no_move_warning
+from graph_agent.models.usage import no_calls_warning
 from graph_agent.policies.move_counts import moves_in_words
 from graph_agent.runtime.session import Session
 from graph_agent.state import RunSummary
@@ -54,8 +55,10 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
             say(f"This record is continued from {', '.join(others)}, so its rating mixes them. {fix} to start another.")
         played = f"{counted(len(summary['results']), 'game')}, {counted(session.moves, 'move')}"
         say(f"{played}, {time.monotonic() - session.created_at:.1f} s.")
-    if session.policy.usage.calls:
-        say(f"{session.policy.usage}.")
+    if session.account.usage.calls:
+        say(f"{session.account.usage}.")
+    if "no_calls_seen" in summary:
+        say(no_calls_warning(summary["no_calls_seen"]))
     if (moves := summary.get("moves")) and moves["total"]:
         say(moves_in_words(session.policy.name, moves))
     for cause, count in session.fallbacks.most_common():

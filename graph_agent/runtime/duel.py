@@ -8,6 +8,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, GameSettings, Json, chosen_families
 from glee_mcp.text import one_line
 from graph_agent.game_graph import game_graph
+from graph_agent.policies.base import check_policy
 from graph_agent.runtime.session import Session
 
 REMATCH_SECONDS = 0.5
@@ -54,7 +55,7 @@ async def play_duel(session: Session, order: Json, on_link: Callable[[str], obje
 
 
 async def _play(session: Session, order: Json, on_link: Callable[[str], object]) -> None:
-    await session.policy.check(session.spending)
+    await check_policy(session.policy, session.account, session.spending)
     lobby = await session.server.call("queue", order)
     on_link(lobby["games"][0]["link"])
     while not session.failure:

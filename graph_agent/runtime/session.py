@@ -29,6 +29,7 @@ from glee_mcp.games import (
 from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, load_settings, now
 from glee_mcp.text import one_line
 from graph_agent.context import Context
+from graph_agent.models.recorder import Account, Recorder
 from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
@@ -67,11 +68,13 @@ class Session:
         self.families = sorted(plan.families, key=lambda family: family not in self.practice)
         """Those still to be joined. Practice is first, so that a platform without it refuses before any other join."""
         self.timing = Timing.of(settings)
+        self.account = Account(Recorder(self.spending))
         self.runner = PolicyRunner(
             policy,
             self.timing.turn,
             worker=worker_for(policy, None if self.own_loop else Worker()),
             on_attempt=self._saw_attempt,
+            account=self.account,
         )
         self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]

@@ -14,10 +14,10 @@ from graph_agent.analysis.tally import Tally
 from graph_agent.analysis.types import EvalSummary
 from graph_agent.evaluation.entrants import Entries
 from graph_agent.evaluation.plan import Plan
-from graph_agent.models.usage import Spending
+from graph_agent.models.recorder import Recorder
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_blocking
-from graph_agent.policies.base import ModelOptions
+from graph_agent.policies.base import ModelOptions, check_policy
 from graph_agent.policies.loading import PolicySpec
 from graph_agent.report.gate import judge
 from graph_agent.report.page import render, write_report
@@ -49,11 +49,13 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
     request = Request.checked(policies, options, environment)
     news = Progress(with_status=options.get("progress", True), most_alike=MOST_ALIKE)
     resume, spending, unassisted = options.get("resume", False), request.spending, request.plan.unassisted
+    recorder = Recorder(spending)
     entries = Entries(
         request.policies,
         request.rivals,
         request.model,
-        lambda policy: run_blocking(policy.check(spending, unassisted)),
+        recorder,
+        lambda policy, account: run_blocking(check_policy(policy, account, spending, unassisted)),
         skip_broken=options.get("skip_broken", False),
         fewest=2 if request.plan.round_robin else 1,
         seconds=environment.turn_seconds,
@@ -61,7 +63,7 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
     with ExitStack() as held:
         folder = request.folder and held.enter_context(request.folder)
         entrants = held.enter_context(entries).entrants()
-        held.enter_context(usage_in_errors(entrants))
+        held.enter_context(usage_in_errors(recorder))
         loaded = [entrant.policy for entrant in entrants]
         with_model = any(policy.kind == "model" for policy in loaded)
         plan = replace(
@@ -74,27 +76,31 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
             check_folder(folder, plan, loaded, resume)
         if unassisted and (helped := next((each for each in entrants if each.policy.assistance), None)):
             raise UsageError(f"With --unassisted: {helped.name} {helped.policy.assistance}")
-        entries.check()
+        folder = folder or held.enter_context(folder_in_home(environment.home, plan, loaded, resume, request.by, news))
+        if not folder.interrupted:  # its first start has paid for the check
+            entries.check()
         if skipped := [name for _, (name, _) in sorted(entries.skipped.items())]:
             news.say(f"Skipped as broken: {', '.join(first_few(skipped, MOST_ALIKE))}.")
-        _announce(plan, with_model, request.model != ModelOptions() or spending != Spending(), news)
+        _announce(plan, with_model, request.model != ModelOptions(), news)
         adjust = with_model if options.get("adjust") is None else options["adjust"]
         if adjust and (why := obstacle(plan.games, plan.round_robin, plan.has_rival)):
             news.say(f"The ratings are not adjusted: {why}.")
             adjust = False
-        folder = folder or held.enter_context(folder_in_home(environment.home, plan, loaded, resume, request.by, news))
         folder.command = command_of([each.spec or each.name for each in entrants[: len(plan.tested)]], plan, options)
         checkpoint, unfinished = open_checkpoint(folder, plan, entrants, news), True
         try:
             if with_model and checkpoint.resumes_unasked and not checkpoint.count():
                 tell_of_other_run(environment.home, plan, loaded, news)
             tally = Tally(plan, request.by)
-            run = CheckpointedRun(plan, entrants, spending, checkpoint, news, tally.add_if_next, folder)
+            run = CheckpointedRun(plan, entrants, recorder, checkpoint, news, tally.add_if_next, folder)
             with news:
                 stopped = run.play(options.get("jobs"), options.get("concurrency"))
             for result in checkpoint.results(tally.next_position):
                 tally.add(result)
-            summary = summarise(tally, run.usage(), stopped)
+            summary = summarise(tally, [entrant.account.usage for entrant in entrants], stopped)
+            unseen = [each.name for each in entrants if each.policy.kind != "built_in" and not each.account.usage.calls]
+            if spending.has_limit and unseen:
+                summary["no_calls_seen"] = unseen
             if adjust:
                 with news:
                     adjust_summary(summary, plan, checkpoint.results(), news)
@@ -136,6 +142,6 @@ def _announce(plan: Plan, with_model: bool, has_model_options: bool, news: Progr
             f"{FEWEST_FOR_VERDICT}. Double --games for one."
         )
     if has_model_options and not with_model:
-        news.say("No policy here is a model player, so the model's options and limits do nothing.")
+        news.say("No policy here is a model player, so the model's options do nothing.")
     if plan.unassisted and not with_model:
         news.say("No policy here is a model player, so --unassisted only changes the turns that your code is given.")

@@ -1,25 +1,29 @@
 """Playing a plan into its checkpoint: spending limits, progress, and the choice of where to play."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import counted
+from glee_mcp.games import Json, counted
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.local_runner import LocalRunner
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.models.errors import SpendingLimitReached
-from graph_agent.models.usage import Spending, Usage
+from graph_agent.models.recorder import Recorder
+from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.runs.checkpoint import Checkpoint
 from graph_agent.runs.writer import RunWriter
+from graph_agent.studies.projection import CostProjection
 
-SAVE_SECONDS = 0.05
+SAVE_SECONDS, PROJECT_SECONDS = 0.05, 1.0
+MARKS = (0.1, 0.25, 0.5, 0.75)
+"""Shares of a run at which its projected cost gets a line of its own. The status always has it."""
 
 
 class CheckpointedRun:
@@ -29,18 +33,23 @@ class CheckpointedRun:
         self,
         plan: Plan,
         entrants: Sequence[Entrant],
-        spending: Spending,
+        recorder: Recorder,
         checkpoint: Checkpoint,
         progress: Progress,
         on_saved: Callable[[list[PlayedDraw]], None],
         folder: RunWriter,
     ) -> None:
         self._folder = folder
-        self.plan, self.entrants, self.spending = plan, entrants, spending
+        self.plan, self.entrants, self.recorder = plan, entrants, recorder
         self.checkpoint, self.progress, self._on_saved = checkpoint, progress, on_saved
         self._done = self._resumed = checkpoint.count()
         """Draws, with those that the checkpoint had."""
-        self._earlier = [checkpoint.usage(policy) for policy in range(len(entrants))]
+        self._projection, self._projected, self._projected_at, self._mark = CostProjection(plan), "", 0.0, -1
+        recorder.store = checkpoint
+        for place, (*_, account) in enumerate(entrants):
+            earlier, account.payer = checkpoint.usage(place), place
+            account.store(account.usage)  # the start-up check's
+            account.add(earlier)
         progress.begin("Games", plan.games_in(plan.draws), plan.games_in(self._done))
 
     def play(self, jobs: int | None, concurrency: int | None) -> str | None:
@@ -51,48 +60,44 @@ class CheckpointedRun:
             try:
                 if job_count(jobs) > 1:
                     missing = self.checkpoint.missing()
-                    spread(self.plan, self.entrants, missing, jobs, concurrency, self._save, self.progress)
+                    spread(self.plan, self.entrants, missing, jobs, concurrency, self._save_with_calls, self.progress)
             except CannotUseJobs as why:
                 self.progress.say(f"Playing in this process alone: {why}")
             if self._done < self.plan.draws:
                 with suppress(SpendingLimitReached):
                     run_blocking(self._play_here(concurrency))
+            if self.recorder.failure:
+                raise self.recorder.failure
         except GleeError as error:
-            error.args = (f"{str(error).rstrip('.')}. {kept}",) if self._done else error.args
+            error.args = (
+                (f"{str(error).rstrip('.')}. {kept}",) if self._done or self.checkpoint.has_replies() else error.args
+            )
             raise
         except KeyboardInterrupt:
             games = self.plan.games_in(self.checkpoint.count())
-            used = f"Used {self._spent()}. " if self._spent().calls else ""
-            self.progress.say(f"Interrupted after {counted(games, 'game')}. {used}{kept if games else ''}")
+            used = f"Used {self.recorder.spent}. " if self.recorder.spent.calls else ""
+            self.progress.say(f"Interrupted after {counted(games, 'game')}. {used}{kept if games or used else ''}")
             raise
+        finally:
+            with self.recorder.lock:  # a call that was given up may still end
+                self.recorder.store = None
         if self._done == self.plan.draws:
             return None
-        stopped = self.spending.reached(self._spent())
+        stopped = self.recorder.stopped or self.recorder.reached(Usage())
         assert stopped  # nothing else lets a runner end with draws left
-        games = self.plan.games_in(self._done)
+        games = self.plan.games_in(next(self.checkpoint.missing()))
         self.progress.say(f"Stopped after {games:,} games: {stopped}. With a higher limit, {again} goes on from there.")
         return stopped
 
-    def usage(self) -> list[Usage]:
-        """Each policy's, with that of the interrupted run. An object that is entered twice is charged once."""
-        usage, charged = list(self._earlier), set()
-        for place, entrant in enumerate(self.entrants):
-            if id(entrant.policy) not in charged:
-                charged.add(id(entrant.policy))
-                usage[place] += entrant.policy.usage + _times(entrant.usage_at_start, -1)
-        return usage
-
     async def _play_here(self, concurrency: int | None) -> None:
-        policies = [entrant.policy for entrant in self.entrants]
-        runner = LocalRunner(
-            self.plan, policies, concurrency, self.progress, lambda: self.spending.reached(self._spent())
-        )
+        policies, accounts = [each.policy for each in self.entrants], [each.account for each in self.entrants]
+        runner = LocalRunner(self.plan, policies, concurrency, self.progress, accounts)
         playing = asyncio.create_task(runner.play(self.checkpoint.missing(), lambda: self._admit(runner)))
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=SAVE_SECONDS)
                 self._save_from(runner)
-                self._project_cost(runner.in_play)
+                self._project_cost()
             playing.result()
         finally:
             playing.cancel()
@@ -100,29 +105,44 @@ class CheckpointedRun:
             self._save_from(runner)
 
     def _save_from(self, runner: LocalRunner) -> None:
-        results, runner.finished = runner.finished, []
-        self._folder.add_calls(runner.take_calls())  # first, so that no stored game lacks its calls
-        self._save(results)
+        results, calls, runner.finished = runner.finished, runner.take_calls(), []
+        for call in calls:
+            self._projection.add_call(call)
+        for result in results if self.recorder.spent.calls else ():
+            self._projection.add_draw(result.position)
+        self._save_with_calls(results, calls)
 
     def _admit(self, runner: LocalRunner) -> bool:
-        """A started draw is played out, so they overlap only while the limit leaves room for them all."""
-        if self.spending == Spending():
+        """Draws overlap only while the limit leaves room for them all, since one that it cuts off does not count."""
+        if not self.recorder.spending.has_limit:
             return True
         done = self._done + len(runner.finished)
         if runner.in_play and done - self._resumed < len(self.plan.families):
             return False
-        return not self.spending.reached(_times(self._spent(), 1 + runner.in_play / max(done, 1)))
+        return not self.recorder.reached(self.recorder.spent * (runner.in_play / max(done, 1)))
 
-    def _project_cost(self, in_play: int) -> None:
-        spent, done, draws = self._spent(), self._done, self.plan.draws
-        # Once when every family has been played, and again at a tenth of the run, when the figure has settled.
-        if spent.calls and len(self.plan.families) <= done <= draws / 2:
-            title = "Projected cost" if done >= draws / 10 else "Projected cost, roughly"
-            games = f"{self.plan.games_in(draws):,} games, from the first {self.plan.games_in(done):,}"
-            self.progress.say(f"{title}: {_times(spent, draws / (done + in_play / 2))}, for {games}.", once=title)
+    def _project_cost(self) -> None:
+        done, draws = self._done, self.plan.draws
+        mark = sum(done >= share * draws for share in MARKS)
+        if not self.recorder.spent.calls or done == draws:
+            return
+        if mark == self._mark and time.monotonic() < self._projected_at + PROJECT_SECONDS:
+            return
+        if rest := self._projection.still_to_pay(draws - done):
+            whole = self.recorder.spent + rest
+            self._projected, self._projected_at = f"projected: {whole}", time.monotonic()
+            if mark > self._mark:
+                title, self._mark = "Projected cost" if mark else "Projected cost, roughly", mark
+                games = f"{self.plan.games_in(draws):,} games, from the first {self.plan.games_in(done):,}"
+                self.progress.say(f"{title}: {whole}, for {games}.")
+
+    def _save_with_calls(self, results: list[PlayedDraw], calls: list[Json]) -> None:
+        if self.plan.keeps_moves:
+            self._folder.add_calls(calls)  # first, so that no stored game lacks its calls
+        self._save(results)
 
     def _save(self, results: list[PlayedDraw]) -> None:
-        self.checkpoint.save(results, self.usage())
+        self.checkpoint.save(results)
         before = self.plan.games_in(self._done)
         self._done += len(results)
         self._on_saved(results)
@@ -130,27 +150,18 @@ class CheckpointedRun:
             self._folder.add_in_order(results)
             self._folder.add_in_order(self.checkpoint.results(self._folder.next_position))
         self.progress.advance(self.plan.games_in(self._done) - before)
-        self.progress.show_status()
+        self.progress.show_status(self._projected)
         for row in (row for result in results for row in result.scores if row.forfeited):
             name = self.plan.names[row.policy]
             self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=Topic("forfeits", name))
 
-    def _spent(self) -> Usage:
-        return sum(self.usage(), Usage())
-
 
 @contextmanager
-def usage_in_errors(entrants: Sequence[Entrant]) -> Iterator[None]:
-    """Add to an error that ends a run what its models have used since it was started, if that is any token."""
+def usage_in_errors(recorder: Recorder) -> Iterator[None]:
+    """Add to an error that ends a run what its models have used, if that is any token."""
     try:
         yield
     except GleeError as error:
-        used = {id(each.policy): each.policy.usage + _times(each.usage_at_start, -1) for each in entrants}
-        if (total := sum(used.values(), Usage())).tokens:
-            error.args = (f"{str(error).rstrip('. ')}. Used {total}.",)
+        if recorder.spent.tokens:
+            error.args = (f"{str(error).rstrip('. ')}. Used {recorder.spent}.",)
         raise
-
-
-def _times(usage: Usage, factor: float) -> Usage:
-    calls, input_tokens, output_tokens = (round(count * factor) for count in astuple(usage)[:3])
-    return Usage(calls, input_tokens, output_tokens, None if usage.cost is None else usage.cost * factor)

@@ -45,6 +45,8 @@ def report(
         tally.add(result)
     summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
     summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
+    if unseen := [name for run in runs for name in (run.manifest.summary or {}).get("no_calls_seen", ())]:
+        summary["no_calls_seen"] = unseen
     if edited := [f"{name} ({run.path})" if runs[1:] else name for run in runs for name in run.manifest.edited]:
         summary["edited"] = edited
     if not (runs[1:] or families) and runs[0].manifest.summary:

@@ -8,6 +8,7 @@ import pytest
 from glee_mcp import AsyncGleeClient, CompetitionClosedError
 from glee_mcp.arena.agents import add_agents
 from glee_mcp.settings import Timing, now
+from graph_agent.models.calls import current_scope, new_call
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.policies.base import Decision, Policy
@@ -119,12 +120,19 @@ class Model(Policy):
         self.answer, self.reasons = answer, []
 
     async def decide(self, game):
-        self.usage += Usage(1, 90, 10)
-        return Decision(self.answer(game), "model", usage=Usage(1, 90, 10))
+        usage = self.pay()
+        return Decision(self.answer(game), "model", usage=usage)
 
     async def repair(self, game, refused, reason):
         self.reasons.append(reason)
-        return Decision(plain(game), "model", usage=Usage(1, 90, 10))
+        return Decision(plain(game), "model", usage=self.pay())
+
+    def pay(self):
+        scope, usage = current_scope(), Usage(1, 90, 10)
+        assert not scope.account.begin_call()
+        scope.calls.append(new_call("model", [], None) | {"usage": usage.totals()})
+        scope.account.end_call("model", Usage(0, 90, 10))
+        return usage
 
 
 @skipping_waits
@@ -145,7 +153,7 @@ async def test_a_provider_that_keeps_failing_ends_the_run_in_a_drain(home):
     async with simulated_platform(home) as platform:
         plan = planned(platform, Model(down), games=None, concurrency=2, **QUICK)
         await play(platform, plan)
-    assert (plan.failure.exit_status, plan.policy.usage.calls) == (1, 5)
+    assert (plan.failure.exit_status, plan.account.usage.calls) == (1, 5)
     assert assert_journal_matches_arena(home, platform.home)
     assert left_open(platform.home) == (0, 0)
 

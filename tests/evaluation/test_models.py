@@ -5,7 +5,6 @@ import pytest
 
 from graph_agent import LangChainNegotiationAgent, evaluate
 from graph_agent.models.errors import ProviderError
-from graph_agent.models.usage import Usage
 from graph_agent.policies.base import Decision, Policy
 from tests.evaluation.players import bargaining, command, halves
 from tests.models.serving import Http, scripted_model
@@ -14,54 +13,34 @@ RUN = {"games": 30, "families": "bargaining"}
 MOVE = {"decision": "accept", "alice_gain": 50}
 
 
-class Paid(Policy):
-    """Costs a cent and 100 tokens a move."""
-
-    name = "paid"
+class Remote(Policy):
+    name = "remote"
 
     def __init__(self, fails=lambda calls: False):
-        self.fails = fails
+        self.fails, self.calls = fails, 0
 
     async def decide(self, game):
-        self.usage += Usage(1, 90, 10, 0.01)
-        if self.fails(self.usage.calls):
+        self.calls += 1
+        if self.fails(self.calls):
             raise ProviderError("The provider is down.")
         return Decision(halves(game), "model")
 
 
-@pytest.mark.parametrize("limit", [{"max_cost": 0.2}, {"token_budget": 2000}])
-def test_a_limit_stops_the_run_paired_and_a_higher_one_resumes_it(limit, capsys):
-    stopped = evaluate(Paid(), halves, **RUN, **limit)
-    assert stopped["stopped"]
-    assert 0 < bargaining(stopped)["games"] == bargaining(stopped, 1)["games"] < 30
-    assert 0.199 < stopped["usage"]["cost"] < 0.3
-    whole = evaluate(Paid(), halves, **RUN, max_cost=100, resume=True)
-    assert "Resuming" in capsys.readouterr().err
-    unbroken = evaluate(Paid(), halves, **RUN)
-    assert (whole["stopped"], bargaining(whole)) == (None, bargaining(unbroken))
-    assert whole["usage"] == pytest.approx(unbroken["usage"])
-
-
-def test_a_limit_of_nothing_plays_nothing():
-    summary = evaluate(Paid(), halves, **RUN, token_budget=0, report="report.html", csv="games.csv")
-    assert (summary["usage"]["calls"], bargaining(summary)["games"], bargaining(summary)["rating"]) == (0, 0, None)
-
-
 def test_a_providers_passing_failures_are_retried_and_unscored(monkeypatch):
     monkeypatch.setenv("GLEE_TURN_SECONDS", "6")
-    summary = evaluate(Paid(lambda calls: calls in (2, 3, 9)), halves, **RUN)
+    summary = evaluate(Remote(lambda calls: calls in (2, 3, 9)), halves, **RUN)
     assert bargaining(summary) == bargaining(summary, 1)
 
 
 def test_a_policy_that_fails_its_check_plays_no_game():
-    class Keyless(Paid):
+    class Keyless(Remote):
         async def check(self, spending, unassisted=False):
             raise ProviderError("The key is wrong.")
 
     policy = Keyless()
     with pytest.raises(ProviderError, match="key is wrong"):
         evaluate(policy, **RUN)
-    assert policy.usage.calls == 0
+    assert policy.calls == 0
 
 
 @pytest.mark.extras

@@ -255,7 +255,7 @@ def test_a_models_calls_survive_an_outage_and_the_manuals_example_finds_its_prom
         summary = evaluate(LangChainNegotiationAgent(base_url=server.base_url), **options, out="runs/v1")
     calls = list(read_calls(Path("runs/v1")))
     assert len(calls) == len([request for request in server.requests if not request.is_probe])
-    assert [call["kind"] for call in calls if call["cut_off_from"]][:2] == ["answer", "failure"]
+    assert [call["kind"] for call in calls if call["cut_off_from"]][:2] == ["failure", "failure"]
     assert report(["runs/v1"]) == summary
     names = run_example("run-folder.md")
     assert list(names["calls"].groupby("match_id").size()) == [4, 4]

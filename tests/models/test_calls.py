@@ -10,7 +10,7 @@ from glee_mcp.settings import RetryPolicy
 from graph_agent import LangChainNegotiationAgent
 from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.game import Seat, SimulatedGame
-from graph_agent.models.calls import collected_calls
+from graph_agent.models.calls import CallScope
 from graph_agent.models.errors import ProviderError
 from graph_agent.policies.loading import load_policy, worker_for
 from graph_agent.policies.runner import PolicyRunner
@@ -57,10 +57,10 @@ async def test_the_calls_of_an_outage_that_ends_the_game_are_kept():
 async def test_every_try_is_a_call_with_what_the_model_wrote(provider):
     limit = {"anthropic": "max_tokens", "gemini": "max_tokens", "bedrock": "max_tokens"}.get(provider, "length")
     replies = in_turn(refusal(503, "overloaded"), ending(limit, "I would"))
-    with scripted_model(replies) as server, collected_calls() as calls:
+    with scripted_model(replies) as server, CallScope() as scope:
         await chat(server, provider, timeout=5).ask("Be firm.", "Move.", {"type": "object", "properties": {}})
-    assert [(call["kind"], call["reply"]) for call in calls] == [("failure", ""), ("unfinished", "I would")]
-    assert "overloaded" in calls[0]["detail"] and calls[1]["usage"]["output_tokens"] == 20
+    assert [(call["kind"], call["reply"]) for call in scope.calls] == [("failure", ""), ("unfinished", "I would")]
+    assert "overloaded" in scope.calls[0]["detail"] and scope.calls[1]["usage"]["output_tokens"] == 20
 
 
 @pytest.mark.extras
@@ -80,9 +80,9 @@ async def test_thinking_that_comes_apart_from_the_text_is_kept(provider):
             body["output"]["message"]["content"].insert(0, {"reasoningContent": {"reasoningText": {"text": "Hmm."}}})
         return Http(200, body)
 
-    with scripted_model(reply) as server, collected_calls() as calls:
+    with scripted_model(reply) as server, CallScope() as scope:
         await chat(server, provider).ask("", "Move.")
-    assert [(call["thinking"], call["reply"]) for call in calls] == [("Hmm.", "Yes.")]
+    assert [(call["thinking"], call["reply"]) for call in scope.calls] == [("Hmm.", "Yes.")]
 
 
 @pytest.mark.extras

@@ -108,13 +108,13 @@ def test_eval_stops_at_once_without_a_key_or_credit_and_says_what_it_used(failur
 def test_billed_failures_stop_at_the_cost_limit():
     with scripted_model(after_the_check(ending("error", "x"))) as server:
         summary = rate(server, max_cost=3)
-    assert len(server.requests) == 4 and "cost limit" in summary["stopped"] and summary["usage"]["cost"] == 4
+    assert len(server.requests) == 3 and "cost limit" in summary["stopped"] and summary["usage"]["cost"] == 3
 
 
 @pytest.mark.extras
 def test_billed_failures_stop_the_check_at_the_cost_limit():
-    with scripted_model(ending("error", "x")) as server, pytest.raises(ProviderError, match="cost limit"):
-        rate(server, max_cost=3)
+    with scripted_model(ending("error", "x")) as server:
+        assert "cost limit" in rate(server, max_cost=3)["stopped"]
     assert len(server.requests) == 3
 
 

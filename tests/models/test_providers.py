@@ -19,7 +19,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Match
 from glee_mcp.games.sampling import random_move
 from graph_agent import LangChainNegotiationAgent
-from graph_agent.models.calls import collected_calls
+from graph_agent.models.calls import CallScope
 from graph_agent.models.chat import Chat
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.integrations import ProviderClient
@@ -223,10 +223,10 @@ def test_retries_end(reply, requests, words):
 
 
 def test_a_reply_past_the_limit_is_billed_and_not_kept():
-    with scripted_model(lambda request: "x" * 2_000_000) as server, collected_calls() as calls:
+    with scripted_model(lambda request: "x" * 2_000_000) as server, CallScope() as scope:
         with pytest.raises(ProviderError) as raised:
             chat(server).ask_sync("s", "u")
-        assert raised.value.usage.tokens == 120 and len(json.dumps(calls)) < 1000
+        assert raised.value.usage.tokens == 120 and len(json.dumps(scope.calls)) < 1000
 
 
 @pytest.mark.parametrize("status", [429, 200])

@@ -1,5 +1,4 @@
 from collections import namedtuple
-from dataclasses import replace
 
 import pytest
 
@@ -25,13 +24,16 @@ def model(monkeypatch):
     def install(script):
         calls = []
 
-        def ask_sync(self, system, user, schema=None):
-            calls.append(Call(self.spec.model, system, user))
-            cost = None if self.spec.input_price is None else 0.01
-            said, usage = script(self.spec.model, system, user), Usage(1, 100, 20, cost)
-            return replace(said, usage=usage) if isinstance(said, Reply) else Reply(strip_thinking(said), usage)
+        def ask_provider(self, question):
+            call = self._begin_call(question, None)
+            calls.append(Call(self.spec.model, question.system, question.user))
+            said = script(self.spec.model, question.system, question.user)
+            question.usage = Usage(1, 100, 20, None if self.spec.input_price is None else 0.01)
+            call["usage"] = question.usage.totals()
+            return said if isinstance(said, Reply) else Reply(strip_thinking(said), Usage())
 
-        monkeypatch.setattr(Chat, "ask_sync", ask_sync)
+        monkeypatch.setattr(Chat, "_connect", lambda self: None)
+        monkeypatch.setattr(Chat, "_ask_provider", ask_provider)
         return calls
 
     return install

@@ -137,7 +137,8 @@ class LangChainNegotiationAgent(Policy):
         return f"<{type(self).__name__} {self.agent_id}: {self._chat}>"
 
     @property
-    def usage(self) -> Usage:  # type: ignore[override]
+    def usage(self) -> Usage:
+        """All its model calls so far, the failed and the cancelled turns' too."""
         return self._chat.usage
 
     @property
@@ -225,5 +226,5 @@ def _as_error(fault: Fault) -> PolicyError:
     if fault.kind != "outage":
         return PolicyError(fallback_cause(fault))
     error = ProviderError(fault.cause)
-    error.is_permanent = not fault.may_pass
+    error.is_permanent, error.retry_after = not fault.may_pass, getattr(fault.error, "retry_after", 0)
     return error

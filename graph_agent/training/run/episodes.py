@@ -5,23 +5,26 @@ from collections.abc import Sequence
 from functools import partial
 
 from glee_mcp.errors import GleeError
+from graph_agent.models.calls import fingerprint
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.training.client import map_in_threads
 from graph_agent.training.conformance import checked_trajectory
 from graph_agent.training.environment import BaseEnvironment, Trajectory
-from graph_agent.training.run.recorder import CallRecorder
-from graph_agent.training.run.store import RunStore, fingerprint
+from graph_agent.training.run.asking import Asker
+from graph_agent.training.run.store import RunStore
 from graph_agent.training.run.tasks import NamedTask
 
 
 class EpisodeRunner:
     """Plays episodes and stores them, so that a run plays none twice."""
 
-    def __init__(self, env: BaseEnvironment, store: RunStore, recorder: CallRecorder, progress: Progress) -> None:
-        self._env, self._store, self._recorder, self._progress = env, store, recorder, progress
-        self._concurrency = recorder.config.concurrency if env.thread_safe else 1
-        self._stop = recorder.stopping.set
+    def __init__(
+        self, env: BaseEnvironment, store: RunStore, asker: Asker, concurrency: int, progress: Progress
+    ) -> None:
+        self._env, self._store, self._asker, self._progress = env, store, asker, progress
+        self._concurrency = concurrency if env.thread_safe else 1
+        self._stop = asker.stopping.set
 
     def play(self, policies: dict[str, str], tasks: Sequence[NamedTask], phase: str) -> list[Trajectory]:
         self._progress.begin(f"{phase} episodes", len(tasks))
@@ -39,7 +42,7 @@ class EpisodeRunner:
         if stored := self._store.get("episode", key):
             trajectory = Trajectory(**stored)
         else:
-            with self._recorder.scope(phase, key):
+            with self._asker.scope(phase, key):
                 trajectory = checked_trajectory(self._env, self._collect(policies, named))
             if without_move := sum(bool(step.get("no_move") and step["output"]) for step in trajectory.steps):
                 self._store.put("no_move", key, without_move)

@@ -14,9 +14,9 @@ from gepa.core.adapter import EvaluationBatch
 from glee_mcp.errors import UsageError
 from graph_agent.training.client import LLMClient, map_in_threads
 from graph_agent.training.environment import Trajectory
+from graph_agent.training.run.asking import stop_run_on_error
 from graph_agent.training.run.critic import TEAM, Critic
 from graph_agent.training.run.optimiser import Optimiser
-from graph_agent.training.run.recorder import stop_run_on_error
 from graph_agent.training.run.results import EpisodeReview, Iteration, blank_iteration
 from graph_agent.training.run.tasks import NamedTask, batch
 from graph_agent.training.run.training_run import TrainingRun
@@ -80,7 +80,7 @@ class GepaAdapter:
         def review(pair: tuple[NamedTask, Trajectory]) -> EpisodeReview:
             named, episode = pair
             policies = {agent: candidate[agent] for agent in run.env.agents_in(named.task)}
-            with run.recorder.scope("coach", f"{record['iteration']}/{named.name}"):
+            with run.asker.scope("coach", f"{record['iteration']}/{named.name}"):
                 verdicts = self._critic.judge(episode, policies, played.scores)
             run.progress.advance()
             return {"task": named.name, "reward": episode.reward, "agents": list(policies), "verdicts": verdicts}
@@ -117,7 +117,7 @@ class GepaAdapter:
             return text
 
         self._run.progress.begin("rewrites", len(agents))
-        with stop_run_on_error(), self._run.recorder.scope("coach", f"{record['iteration']}/rewrite"):
+        with stop_run_on_error(), self._run.asker.scope("coach", f"{record['iteration']}/rewrite"):
             merged = map_in_threads(lambda name: self._optimiser.merge(name, verdicts[name]), list(verdicts), threads)
             record["advice"] = dict(zip(verdicts, merged, strict=True))
             texts = map_in_threads(rewrite, agents, threads)

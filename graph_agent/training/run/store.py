@@ -1,6 +1,5 @@
 """A run's store: its tasks, replies, episodes and iterations. The folder's other files are written from it."""
 
-import hashlib
 import json
 import math
 import sqlite3
@@ -17,6 +16,8 @@ from graph_agent.models.responses import Reply
 from graph_agent.models.usage import Usage
 
 FILE_NAME = "run.db"
+PROBE = "probe"
+"""The phase of the calls that only check a model."""
 _FOLDER_SETTING = '"run_dir"'
 
 _MIGRATIONS = (
@@ -37,10 +38,6 @@ _MIGRATIONS = (
         "ALTER TABLE calls ADD COLUMN detail TEXT",
     ),
 )
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 class RunStore:
@@ -69,14 +66,19 @@ class RunStore:
         replies = "SELECT 1 FROM calls WHERE reply IS NOT NULL AND phase != 'probe'"
         return bool(self._run(f"{replies} UNION ALL SELECT 1 FROM records WHERE kind = 'episode' LIMIT 1"))
 
-    def has_answered(self, role: str) -> bool:
-        """Whether the model of `role` has given an answer that is not empty."""
-        return bool(self._run("""SELECT 1 FROM calls WHERE role = ? AND reply != '""' LIMIT 1""", role))
+    def is_check(self, phase: str, role: str) -> bool:
+        """Whether such a call is a start-up check. The actor's is its first real request, until it gives an answer."""
+        answers = """SELECT 1 FROM calls WHERE role = 'actor' AND reply != '""' LIMIT 1"""
+        return phase == PROBE or (role == "actor" and not self._run(answers))
 
     def reply(self, key: str, max_tokens: int | None) -> Reply | None:
-        """The latest stored reply. One from format 1 is left out if it may have been a failure or cut off."""
+        """The latest stored reply. An actor's stands, whatever it was; another role's only if it is an answer.
+
+        One from format 1 is left out if it may have been a failure or cut off.
+        """
         columns = "reply, kind, detail, calls, input_tokens, output_tokens, cost"
-        rows = self._run(f"SELECT {columns} FROM calls WHERE key = ? AND reply IS NOT NULL ORDER BY rowid DESC", key)
+        stands = """reply != '""' OR (reply IS NOT NULL AND role = 'actor')"""
+        rows = self._run(f"SELECT {columns} FROM calls WHERE key = ? AND ({stands}) ORDER BY rowid DESC", key)
         if not rows:
             return None
         stored, kind, detail, *counts = rows[0]
@@ -86,9 +88,12 @@ class RunStore:
         text = strip_thinking(text)
         return Reply(text, usage) if text and usage.output_tokens < (max_tokens or math.inf) else None
 
-    def add_call(self, key: str, phase: str, role: str, reply: Reply | None, usage: Usage) -> None:
+    def add_call(self, payer: tuple[str, str], key: str | None, reply: Reply | None, usage: Usage) -> None:
+        phase, role = payer
+        if reply and not reply.text and self.is_check(phase, role):
+            reply = None
         text, kind, detail = (json.dumps(reply.text), reply.kind, reply.detail) if reply else (None, None, None)
-        row = (key, phase, role, text, *astuple(usage), kind, detail)
+        row = (key or "", phase, role, text, *astuple(usage), kind, detail)
         self._run("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
     def reply_outcomes(self) -> dict[str, Counter[ReplyOutcome]]:

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.text import one_line
+from graph_agent.models.recorder import CallRefused
 from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, to_stderr
 from graph_agent.training.config import BaseConfig, as_config, given_settings
@@ -16,7 +17,7 @@ from graph_agent.training.conformance import checked_policies, checked_tasks
 from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.registry import config_of, make_env
 from graph_agent.training.run import folder
-from graph_agent.training.run.recorder import OverBudget, RunFailed, RunInterrupted
+from graph_agent.training.run.asking import RunFailed, RunInterrupted
 from graph_agent.training.run.results import Status, TrainingResult, blank_iteration, compare
 from graph_agent.training.run.store import RunStore
 from graph_agent.training.run.tasks import set_sizes, split
@@ -107,7 +108,7 @@ def _train(run: TrainingRun) -> TrainingResult:
         before = run.episodes.rewards(run.initial, run.tasks["test"], "baseline")
         status = _optimize(run)
         after = run.episodes.rewards(run.best_policies(), run.tasks["test"], "test")
-    except OverBudget as limit:
+    except CallRefused as limit:
         run.progress.say(f"Stopping before the test is done: {limit}.")
         return run.finish("budget", None)
     except RunInterrupted:
@@ -125,7 +126,7 @@ def _optimize(run: TrainingRun) -> Status:
             record.update({"outcome": "start", "rewrites": run.initial, "usage": run.recorder.spent.totals()})
             run.commit(record)
         GepaAdapter(run).optimize()
-    except OverBudget as limit:
+    except CallRefused as limit:
         run.progress.say(f"Training stops: but for what the test needs, {limit}.")
         return "budget"
     finally:

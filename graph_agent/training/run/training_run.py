@@ -7,16 +7,18 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
-from graph_agent.models.chat import CHARACTERS_PER_TOKEN
+from graph_agent.models.calls import fingerprint
+from graph_agent.models.prices import CHARACTERS_PER_TOKEN
+from graph_agent.models.recorder import Recorder
 from graph_agent.models.reply_counts import reply_counts
-from graph_agent.models.usage import Usage
+from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import BaseConfig
 from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.run import folder
+from graph_agent.training.run.asking import Asker
 from graph_agent.training.run.episodes import EpisodeRunner
-from graph_agent.training.run.recorder import PROBE, CallRecorder
 from graph_agent.training.run.results import (
     Iteration,
     Status,
@@ -24,7 +26,7 @@ from graph_agent.training.run.results import (
     TrainingResult,
     best_policies,
 )
-from graph_agent.training.run.store import RunStore, fingerprint
+from graph_agent.training.run.store import PROBE, RunStore
 from graph_agent.training.run.tasks import SETS, NamedTask, is_held_out, set_sizes
 
 RESERVE_MARGIN = 1.25
@@ -58,8 +60,10 @@ class TrainingRun:
         self.held_out = is_held_out(sets)
         self.tasks = {name: [NamedTask(f"{name}/{i}", task) for i, task in enumerate(sets[name])] for name in SETS}
         self.history: list[Iteration] = store.all("iteration")
-        self.recorder = CallRecorder(store, self.config, stopping, progress)
-        self.episodes = EpisodeRunner(self.env, store, self.recorder, progress)
+        self.recorder = Recorder(Spending(config.max_cost, config.token_budget, config.max_calls), store)
+        self.recorder.spent = sum(store.usage().values(), Usage())
+        self.asker = Asker(self.recorder, store, stopping, progress)
+        self.episodes = EpisodeRunner(self.env, store, self.asker, config.concurrency, progress)
 
     def begin(self) -> None:
         self._announce()
@@ -92,7 +96,7 @@ class TrainingRun:
         for role, model in (("critic", self.config.get_critic_llm()), ("optimizer", self.config.get_optimizer_llm())):
             if model not in tried:
                 tried.append(model)
-                with self.recorder.scope(PROBE, fingerprint(model.provider, model.model)):
+                with self.asker.scope(PROBE, fingerprint(model.provider, model.model)):
                     LLMClient(model, role).chat("You answer in JSON.", 'Answer {"ready": true}')
 
     def reserve_test_budget(self, policies: dict[str, str]) -> None:
