@@ -36,7 +36,7 @@ def read_text(path: Path, look_alikes: Sequence[str] = ()) -> str:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
     except UnicodeError:
         fix = "CSV UTF-8" if path.suffix.lower() == ".csv" else "UTF-8"
-        raise UsageError(f"The encoding of {path} cannot be told, so save it as {fix}.") from None
+        raise UsageError(f"{path} is not UTF-8, and its encoding cannot be told, so save it as {fix}.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

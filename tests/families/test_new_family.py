@@ -7,6 +7,7 @@ import pytest
 from mcp import Client
 
 from glee_mcp import AsyncGleeClient, create_server
+from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES
 from graph_agent import evaluate
 from graph_agent.studies.replaying import show_match
@@ -19,6 +20,8 @@ from tests.server.test_person_opponent import BOARD, board, call
 @pytest.fixture(autouse=True)
 def gift(monkeypatch, tmp_path):
     monkeypatch.setitem(FAMILIES, "gift", GiftGame())
+    for field in FIELDS.values():  # each remembers the opponents that it gives a new family
+        monkeypatch.setattr(field, "mixes", dict(field.mixes))
     monkeypatch.chdir(tmp_path)
 
 
@@ -41,8 +44,9 @@ async def test_the_board_shows_it_and_takes_a_persons_move():
         await call(client, "move", game_id=game["game_id"], round=1, gift=4)
         seat = await board(client, game["game_id"])
         assert "gift 4" in str(seat) and "Accept" in str(seat)
-        seat = await board(client, game["game_id"], "board_move", round=1, action={"decision": "accept"})
-        assert seat["status"] == "finished" and "$8" in str(seat)
+        move = {"token": seat["token"], "round": 1, "move": {"decision": "accept"}}
+        seat = await board(client, game["game_id"], "board_move", **move)
+        assert seat["game"]["status"] == "finished" and "$8" in str(seat)
 
 
 async def test_it_is_served(home):

@@ -20,7 +20,7 @@ from tests.web.journals import MARKUP
 pytestmark = [pytest.mark.browser, pytest.mark.node]
 
 DARK_PHONE = {"viewport": PHONE, "color_scheme": "dark", "has_touch": True, "is_mobile": True}
-HAGGLE = "max_rounds=10, player_1_value=8000, player_2_value=12000, complete_information=false, messages_allowed=true"
+HAGGLE = "max_rounds=10, player_1_value=8000, player_2_value=12340, complete_information=false, messages_allowed=true"
 GAMES = {  # the settings, the person's first move, the model's answer, the person's last move, and the model's
     "bargaining": ("", {"alice_gain": "60%"}, {"decision": "reject", "bob_gain": "55%"}, {"decision": "accept"}, None),
     "negotiation": (
@@ -60,7 +60,7 @@ async def test_the_person_plays_the_model_in_every_family_on_the_board_and_after
                 await make_move(board, first)
                 await chat.wait_for_function("id => messages.at(-1)?.includes(id)", arg=games[family]["game_id"])
                 assert await chat.evaluate("told") == []
-                assert family != "negotiation" or "12,000" not in await board.inner_text("body")
+                assert family != "negotiation" or "12,340" not in await board.inner_text("body")
             assert await barriers(board) == [] and await chat.evaluate("messages.length") == len(GAMES)
             phone = await chat.context.browser.new_page(**DARK_PHONE)
             await phone.goto(games["bargaining"]["link"])
@@ -151,19 +151,19 @@ async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_t
         with arena_process(*flags, "--port", url.rpartition(":")[2]):
             await buyer.reload()
             await make_move(buyer, {"decision": "AcceptOffer"})
-            await expect(seller.get_by_text("worth $12,000 to the buyer")).to_be_visible()
+            await expect(seller.get_by_text("worth $12,340 to the buyer")).to_be_visible()
             assert await barriers(seller) == []
             await seller.get_by_role("button", name="Play again").click()
             await seller.get_by_role("button", name="Stop waiting").click()
             await expect(seller.get_by_role("button", name="Play Negotiation")).to_be_enabled()
             await buyer.get_by_role("link", name="Your games").click()
             assert not await seller.get_by_text("Your wait has ended").count()
-            for page, paid in ((seller, "Deal: $3,000"), (buyer, "Deal: $1,000")):
+            for page, paid in ((seller, "Deal: $3,000"), (buyer, "Deal: $1,340")):
                 await expect(page.get_by_text(paid)).to_be_visible()
                 assert await page.locator("img, #injected").count() == 0 and await barriers(page) == []
             await seller.get_by_role("button", name="Play Negotiation").click()
             await expect(seller.get_by_text("Waiting for an opponent")).to_be_visible()
-            await buyer.get_by_text("Deal: $1,000").click()
+            await buyer.get_by_text("Deal: $1,340").click()
 
         with arena_process("--family", "bargaining", "--house-after", "0", "--port", url.rpartition(":")[2]):
             await expect(seller.get_by_text("Your wait has ended with no game")).to_be_visible()
@@ -174,7 +174,7 @@ async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_t
 async def test_a_duel_with_a_policy_file_tells_its_reasons_only_at_the_end_and_offers_a_rematch(tmp_path):
     (tmp_path / "firm.py").write_text(
         "def strategy(game):\n"
-        f"    return {{'decision': 'RejectOffer', 'product_price': 9000, 'reason': 'Worth 12000. ' + {MARKUP!r}}}\n",
+        f"    return {{'decision': 'RejectOffer', 'product_price': 9000, 'reason': 'Worth 12340. ' + {MARKUP!r}}}\n",
         encoding="utf-8",
     )
     arguments = "firm.py", "--role", "seller", "--set", HAGGLE
@@ -188,10 +188,10 @@ async def test_a_duel_with_a_policy_file_tells_its_reasons_only_at_the_end_and_o
             await page.reload()
             await make_move(page, {"decision": "RejectOffer", "product_price": 10000})
             await expect(page.locator(".moves li")).to_have_count(4)
-            assert "12000" not in await page.inner_text("body")
+            assert "12340" not in await page.inner_text("body")
             await make_move(page, {"decision": "AcceptOffer"})
-            await expect(page.get_by_text(f"Worth 12000. {MARKUP}")).to_have_count(2)
-            await expect(page.get_by_text("worth $12,000 to the buyer")).to_be_visible()
+            await expect(page.get_by_text(f"Worth 12340. {MARKUP}")).to_have_count(2)
+            await expect(page.get_by_text("worth $12,340 to the buyer")).to_be_visible()
             assert await barriers(page) == []
             await page.get_by_role("button", name="Rematch").click()
             await make_move(page, {"product_price": 11000})
