@@ -1,18 +1,20 @@
-"""One game, from its first turn to its result: observe, decide, submit.
+"""One game, from its first turn to its result: observe, decide, submit, and at the end learn.
 
 A refused move goes back to the policy once. Whatever else goes wrong, the advisor moves in time.
 """
 
 import asyncio
 import sys
-from typing import Literal, cast
+from collections.abc import Coroutine
+from contextvars import Context
+from typing import Any, Literal, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import Action, GameReply, PendingGame
+from glee_mcp.games import LOST_OUTCOME, Action, GameReply, GameView, PendingGame
 from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.models.errors import ProviderError
@@ -21,6 +23,8 @@ from graph_agent.policies.runner import Attempt, Fault, fallback_cause, stand_in
 from graph_agent.runtime.connection import MoveRefused
 from graph_agent.runtime.session import Session
 from graph_agent.state import GameState
+
+T = TypeVar("T")
 
 NO_STEP_LIMIT: RunnableConfig = {"recursion_limit": sys.maxsize}
 OUTAGES_IN_A_ROW = 5
@@ -46,7 +50,7 @@ async def decide(state: GameState, runtime: Runtime[Session]) -> GameState:
         session.drain(f"{reached}, so the advisor plays them", session.account.recorder.failure)
     if session.suspended:
         return {"attempts": [Attempt.failed(Fault("exception", f"is no longer asked: {session.suspended}"))]}
-    attempts = await session.runner.attempt_and_repair(turn, state["deadline"], state["attempts"])
+    attempts = await _outside(session.runner.attempt_and_repair(turn, state["deadline"], state["attempts"]))
     if not session.account.stopped:
         _count_outages(session, attempts[-1].fault)
     return {"attempts": attempts}
@@ -89,10 +93,24 @@ async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
     return _seen(session, reply)
 
 
-async def next_step(state: GameState) -> Literal["observe", "decide", "__end__"]:
+async def learn(state: GameState, runtime: Runtime[Session]) -> GameState:
+    game = _game(state)
+    if game["result"].get("outcome") != LOST_OUTCOME:
+        await _outside(runtime.context.runner.tell_result(cast(GameView, game["raw"]), game["result"]))
+    return {}
+
+
+async def next_step(state: GameState, runtime: Runtime[Session]) -> Literal["observe", "decide", "learn", "__end__"]:
     # Async because LangGraph would run a plain function on a thread.
     status = state["game"] and state["game"]["status"]
-    return "__end__" if status == "finished" else "decide" if status == "your_turn" else "observe"
+    if status == "finished":
+        return "learn" if runtime.context.policy.learns else "__end__"
+    return "decide" if status == "your_turn" else "observe"
+
+
+async def _outside(work: Coroutine[Any, Any, T]) -> T:
+    """With a fresh context, a graph of the user's gets neither this one's `Session` nor its recursion limit."""
+    return await asyncio.create_task(work, context=Context())
 
 
 def _game(state: GameState) -> GameReply:
@@ -131,10 +149,10 @@ async def _wait_out(session: Session, error: GleeError) -> None:
 
 
 _builder = StateGraph(GameState, context_schema=Session)
-for _node in (observe, decide, submit):
+for _node in (observe, decide, submit, learn):
     _builder.add_node(_node.__name__, _node)
 _builder.add_edge(START, "observe")
 _builder.add_edge("decide", "submit")
 for _name in ("observe", "submit"):
-    _builder.add_conditional_edges(_name, next_step, ["observe", "decide", END])
+    _builder.add_conditional_edges(_name, next_step, ["observe", "decide", "learn", END])
 game_graph = _builder.compile(name="game", checkpointer=False).with_config(NO_STEP_LIMIT)

@@ -21,7 +21,7 @@ from graph_agent.models.reply_counts import reply_counts
 from graph_agent.plumbing.threads import in_thread
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import check_policy
-from graph_agent.policies.move_counts import move_counts
+from graph_agent.policies.move_counts import BY_MODELS, move_counts
 from graph_agent.runtime.closing_table import show_closing_table
 from graph_agent.runtime.connection import NoAnswerError
 from graph_agent.runtime.session import GraphWithSession, Session
@@ -161,7 +161,7 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
         summary["no_calls_seen"] = [session.policy.name]
     if session.replies:
         summary["replies"] = reply_counts(session.replies)
-    if session.policy.kind == "model":
+    if session.policy.kind == "model" or session.replies or BY_MODELS & session.chosen_by.keys():
         summary["moves"] = move_counts(session.chosen_by, session.losses_refused)
     if unfinished:
         summary["unfinished"] = unfinished

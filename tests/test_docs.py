@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, Match, PendingGame, mend
+from graph_agent import evaluate
 from tests.arena.serving import served_arena
 from tests.games.playouts import match_of, playout
 from tests.models.serving import scripted_model
@@ -49,6 +50,14 @@ def test_the_guides_policy_makes_a_legal_move_in_each_family():
     for family in PLATFORM_FAMILIES:
         game = match_of(family).pending("g")
         assert mend(game, strategy(game)).notes == []
+
+
+def test_the_graph_of_the_agents_page_stores_each_result():
+    names = {}
+    exec(examples("agent.md")[1], names)
+    names["graph"].on_game_end = names["on_game_end"]
+    assert evaluate(names["graph"], games=2)["policies"][0]["faults"] == []
+    assert len(names["store"].search(("results",))) == 6
 
 
 def test_the_tools_example_plays_a_game_to_its_end(capsys):

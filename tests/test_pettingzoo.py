@@ -1,7 +1,9 @@
 """`pettingzoo_env`, stepped as a training loop steps it."""
 
+import copy
 import json
 import os
+import pickle
 import random
 import sys
 from contextlib import closing
@@ -161,3 +163,39 @@ def test_without_pettingzoo_the_extra_is_named(monkeypatch):
 def test_the_manuals_example_plays_a_game(capsys):
     run_example("pettingzoo.md")
     assert "got $50" in capsys.readouterr().out
+
+
+def test_a_wrapper_that_counts_the_seed_up_gets_both_seats():
+    from pettingzoo.utils.wrappers import MultiEpisodeEnv
+
+    env, seats = MultiEpisodeEnv(pettingzoo_env("bargaining", "house"), 4), []
+    env.reset(seed=3)
+    for agent in env.agent_iter():
+        *_, terminated, _, info = env.last()
+        seats += [agent] * terminated
+        env.step(None if terminated else strategy(info["game"]))
+    assert seats == ["player_1", "player_2"] * 2
+
+
+@pytest.mark.parametrize("opponent", [None, "house", "advisor"])
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_goes_on_from_the_same_move_by_itself(copied, opponent):
+    env = copied(pettingzoo_env("persuasion", opponent))
+    env.reset(seed=2)
+    env.step(strategy(env.last()[-1]["game"]))
+    twin, before = copied(env), env.render()
+    for each in (twin, env):
+        assert each.render() == before
+        while not each.last()[2]:
+            each.step(strategy(each.last()[-1]["game"]))
+    assert twin.render() == env.render() != before and twin.rewards == env.rewards
+
+
+def test_an_opponent_learns_of_a_game_that_the_agent_ends():
+    def opponent(game):
+        return {"alice_gain": "50%"}
+
+    opponent.on_game_end = (ended := []).append
+    with closing(pettingzoo_env("bargaining", opponent, role="bob")) as env:
+        play(env, lambda game: {"decision": "accept"}, seed=0)
+    assert [game["result"]["outcome"] for game in ended] == ["agreement"]

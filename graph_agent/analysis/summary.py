@@ -64,6 +64,8 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
     figures = {policy["name"]: policy["families"] for policy in policies}
     for record in (*summary["by"], *summary["effects"]):
         record["only"] = figures[record["policy"]][record["family"]]["only"]
+    if plan.learners:
+        summary["learners"] = list(plan.learners)
     if plan.dataset:
         summary["dataset"] = plan.dataset
     if tally.myopic_games:

@@ -199,8 +199,10 @@ class EvalSummary(TypedDict):
     rival: NotRequired[PolicyRating]
     """The policy that was given as the opponent."""
     no_calls_seen: NotRequired[list[str]]
+    learners: NotRequired[list[str]]
+    """The policies that learn, whose intervals are approximate."""
     edited: NotRequired[list[str]]
-    """The policies whose file changed between an interruption and the resumed run."""
+    """The policies whose file changed before f5684ea resumed the run."""
     dataset: NotRequired[str]
     """Where the games come from, if they were imported."""
     myopic_games: NotRequired[int]

@@ -17,6 +17,8 @@ from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.loading import PolicySpec, gets_process, load_policy
 
 MAX_NAME_LENGTH = 80
+MOST_PROCESSES = 16
+"""Of policies, at once. In a run with more, each is started again for its turn."""
 MOST_LOADING = 8
 """Processes that start at once, if there are as many cores."""
 
@@ -81,6 +83,7 @@ class Entries(ExitStack):
         for place, (policy, account) in [] if self._checked else list(self._loaded.items()):
             with self._skipping(place):
                 self._check(policy, account)
+            self._rest(policy)
         self._checked = True
 
     def _load(self) -> None:
@@ -99,6 +102,11 @@ class Entries(ExitStack):
                     policy = load(spec)
                     self.callback(policy.close)
                 self._loaded[place] = policy, Account(self._recorder)
+                self._rest(policy)
+
+    def _rest(self, policy: Policy) -> None:
+        if len(self._specs) > MOST_PROCESSES:
+            policy.close()
 
     @contextmanager
     def _skipping(self, place: int) -> Iterator[None]:

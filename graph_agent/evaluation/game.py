@@ -7,12 +7,12 @@ from functools import partial
 from typing import cast
 
 from glee_mcp.arena.house import Field, Opponent
-from glee_mcp.games import FORFEITS, OTHER, Action, GameRecord, Move, Player, Scenario, game_percentile, play
+from glee_mcp.games import FORFEITS, OTHER, Action, GameRecord, GameView, Move, Player, Scenario, game_percentile, play
 from glee_mcp.text import one_line, redact
 from graph_agent.evaluation.scores import GameFault
 from graph_agent.models.calls import ModelCall
 from graph_agent.models.reply_counts import ReplyOutcome
-from graph_agent.policies.move_counts import MoveCounts, move_counts
+from graph_agent.policies.move_counts import BY_MODELS, MoveCounts, move_counts
 from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
 from graph_agent.policies.unassisted import as_unassisted
 
@@ -51,8 +51,8 @@ class Seat:
     losses_refused: int = 0
 
     def move_counts(self) -> MoveCounts | None:
-        is_model = self.runner.policy.kind == "model"
-        return move_counts(Counter(self.chosen_by), self.losses_refused) if is_model else None
+        has_model = self.runner.policy.kind == "model" or self.replies or not BY_MODELS.isdisjoint(self.chosen_by)
+        return move_counts(Counter(self.chosen_by), self.losses_refused) if has_model else None
 
     def report_calls(self, attempt: Attempt, round_number: int, number: int) -> None:
         """Pass on the calls of attempt `number` at its present move."""
@@ -83,7 +83,15 @@ class SimulatedGame:
         while seat := self.play_house_moves():
             await self._take_turn(seat, made)
         for seat in self.seats.values() if self.match.over else ():
+            if seat.runner.policy.learns:
+                view = self._view_of(seat)
+                await seat.runner.tell_result(view, view["game_state"]["result"])
             seat.runner.end_game(seat.game_id)
+
+    def _view_of(self, seat: Seat) -> GameView:
+        judged = self.match.to_judge(seat.game_id, seat.player)
+        judged["game_state"] = self.match.view(seat.player)
+        return judged
 
     def play_house_moves(self) -> Seat | None:
         """Play on until a policy is on turn, and return its seat; None at the end, or on a `stepped` player's turn."""
@@ -93,7 +101,9 @@ class SimulatedGame:
     async def _take_turn(self, seat: Seat, made: deque[Attempt] | None) -> None:
         """Ask until the seat has moved or forfeited."""
         match, runner = self.match, seat.runner
-        judged, refused, failures, outages, refusals = match.to_judge(seat.game_id, seat.player), None, 0, 0, 0
+        # It goes to the policy's process, which must not get what is hidden from a rival.
+        judged = match.to_judge(seat.game_id, seat.player) if self.opponent else self._view_of(seat)
+        refused, failures, outages, refusals = None, 0, 0, 0
         while not match.over:
             if made:
                 attempt = runner.with_limit_named(made.popleft())

@@ -14,11 +14,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from glee_mcp import processes
+from glee_mcp import advisor, processes
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.settings import Sources
-from graph_agent.evaluation.entrants import Entrant
+from glee_mcp.text import one_line
+from graph_agent.evaluation.entrants import MOST_PROCESSES, Entrant
 from graph_agent.evaluation.local_runner import LocalRunner
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
@@ -27,7 +28,9 @@ from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import start_thread
 from graph_agent.plumbing.tracebacks import cause_of
+from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import FunctionPolicy
+from graph_agent.policies.identity import Identity
 from graph_agent.policies.loading import CommandLineName, load_policy
 
 BATCH_SECONDS = 0.5
@@ -46,6 +49,9 @@ class _RunForJobs(NamedTuple):
     plan: Plan
     policies: tuple[str | bytes, ...]
     """The name that loads each, or else its pickle."""
+    identities: tuple[Identity, ...]
+    advisor: str
+    """Its version, which like the identities must be the same in each job."""
     concurrency: int | None
     folder: str
 
@@ -91,7 +97,11 @@ def spread(
 ) -> None:
     from joblib import Parallel, delayed
 
-    run = _RunForJobs(uuid.uuid4().hex, plan, tuple(map(_packed, entrants)), concurrency, str(Path.cwd()))
+    packed, identities = tuple(map(_packed, entrants)), tuple(entrant.policy.identity() for entrant in entrants)
+    run = _RunForJobs(uuid.uuid4().hex, plan, packed, identities, advisor.VERSION, concurrency, str(Path.cwd()))
+    _check_cluster()
+    for entrant in entrants:
+        entrant.policy.close()
     size = FIRST_BATCH
 
     def batches() -> Iterator[object]:
@@ -119,6 +129,20 @@ def spread(
             played.close()
 
 
+def _check_cluster() -> None:
+    """Dask would wait for ever for a worker that cannot read its task."""
+    from joblib import parallel
+
+    def probe() -> None:  # a local function travels by value
+        __import__("joblib")
+        __import__("graph_agent.evaluation.jobs")
+
+    client = getattr(parallel.get_active_backend()[0], "client", None)
+    for worker, error in client.run(probe, on_error="return").items() if client else ():
+        if error:
+            raise GleeError(f"The Dask worker {worker} cannot play: {one_line(error)}. Install this glee-mcp there.")
+
+
 def _packed(entrant: Entrant) -> str | bytes:
     import cloudpickle
 
@@ -126,6 +150,8 @@ def _packed(entrant: Entrant) -> str | bytes:
         raise CannotUseJobs(f"{entrant.name} is a model.")
     if entrant.account.recorder.spending.has_limit:
         raise CannotUseJobs("a spending limit is kept in one place.")
+    if entrant.policy.learns:
+        raise CannotUseJobs(f"{entrant.name} learns, so all its games share one memory.")
     if entrant.spec:
         return CommandLineName(entrant.spec)  # a job outlives its run, so a module that it imported could be stale
     if isinstance(entrant.policy, FunctionPolicy):
@@ -149,22 +175,39 @@ _job = threading.local()
 """The latest run's id, runner and event loop, so that a job loads each policy once."""
 
 
-def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
+def _load(run: _RunForJobs) -> list[Policy]:
+    """The run's policies, in the caller's versions. A cluster's worker that lacks one ends the run."""
     import cloudpickle
 
+    worker, policies = None, list[Policy]()
+    with suppress(KeyError, ValueError):
+        worker = sys.modules["distributed"].get_worker().address
+    try:
+        Sources()  # reads the .env files, so that their keys are hidden here too
+        for name, packed, identity in zip(run.plan.names, run.policies, run.identities, strict=True):
+            policies.append(policy := load_policy(packed if isinstance(packed, str) else cloudpickle.loads(packed)))
+            if len(run.policies) > MOST_PROCESSES:
+                policy.close()
+            changes = policy.identity().changes_since(identity) if isinstance(packed, str) else identity.changed_here()
+            if changes or run.advisor != advisor.VERSION:
+                raise GleeError(f"it has another version of {name}: {changes or 'glee-mcp differs'}")
+    except Exception as error:
+        for policy in policies:
+            policy.close()
+        cause = str(error if isinstance(error, GleeError) else cause_of(error)).rstrip(".")
+        if worker:
+            raise GleeError(f"The Dask worker {worker} cannot play: {cause}. Copy your files there.") from None
+        raise CannotUseJobs(f"a job cannot load a policy: {cause}.") from None
+    return policies
+
+
+def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
     if getattr(_job, "run_id", None) != run.run_id:
         for policy in _job.runner.policies if hasattr(_job, "runner") else ():
             policy.close()
         with suppress(OSError):  # a job on another machine may have the policy installed instead
             os.chdir(run.folder)
-        try:
-            Sources()  # reads the .env files, so that their keys are hidden here too
-            policies = [
-                load_policy(each if isinstance(each, str) else cloudpickle.loads(each)) for each in run.policies
-            ]
-        except Exception as error:
-            cause = error if isinstance(error, GleeError) else cause_of(error)
-            raise CannotUseJobs(f"a job cannot load a policy: {cause}") from None
+        policies = _load(run)
         _job.run_id, _job.progress = run.run_id, _ForwardedProgress()
         _job.loop = getattr(_job, "loop", None) or asyncio.new_event_loop()
         _job.runner = LocalRunner(
@@ -176,6 +219,5 @@ def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
         account.usage = Usage()
     _job.loop.run_until_complete(runner.play(iter(positions)))
     seconds, usage = time.monotonic() - started, [account.usage for account in runner.accounts]
-    return _PlayedBatch(
-        runner.finished, [*_job.progress.news.values()], seconds, runner.width, runner.take_calls(), usage
-    )
+    width = max(runner.width, FIRST_BATCH * runner.is_crowded)  # a crowd's processes start again for each batch
+    return _PlayedBatch(runner.finished, [*_job.progress.news.values()], seconds, width, runner.take_calls(), usage)

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import OTHER, PLAYERS, Json, Scenario
+from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.game import Seat, SeatCall, SimulatedGame
 from graph_agent.evaluation.plan import Lineup, Plan
@@ -130,6 +131,7 @@ async def play_in_place(
         place: InlineRunner(
             policy,
             plan.turn_seconds,
+            retry=RetryPolicy.for_outage(plan.turn_seconds),
             worker=worker_for(policy, None),
             on_attempt=partial(report_attempt, place),
             account=accounts[place],

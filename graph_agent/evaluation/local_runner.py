@@ -11,6 +11,7 @@ from typing import Any
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.draws import Draw
+from graph_agent.evaluation.entrants import MOST_PROCESSES
 from graph_agent.evaluation.lineups import LineupPlayer, ReportedAttempt, play_in_place
 from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
@@ -25,8 +26,13 @@ from graph_agent.policies.workers import Worker, WorkerLost
 CONCURRENCY = {"model": 8, "async": 32}
 """Games at once. More than 8 model calls meet a small account's rate limit, or queue at a local server."""
 POSITIONS_PER_JOB = 2000
+GAMES_PER_CROWD = 100_000
+"""With too many policies for a process each, they take turns at so many games, which wait in memory meanwhile."""
 SLOW_SECONDS, SLOW_CALLS = 0.01, 5
 """A plain function gets a hint once this many of its calls, and most of them, have taken that long."""
+
+Lineups = dict[str, list[Lineup]]
+"""By family."""
 
 
 class LocalRunner:
@@ -62,30 +68,50 @@ class LocalRunner:
                 worker=worker,
                 on_attempt=partial(self._saw_attempt, place),
                 account=accounts[place],
+                news=progress,
             )
             for place, (policy, worker) in enumerate(zip(policies, self._workers, strict=True))
         }
         self._player = LineupPlayer(plan, runners, self._model_calls.append)
-        self._in_place: dict[Worker, dict[str, list[Lineup]]] = defaultdict(partial(defaultdict, list))
-        """The lineups that each worker plays whole, by family; empty if games overlap."""
-        if kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"}):
-            for family, lineups in plan.lineups.items():
-                for lineup in lineups:
-                    worker = None if lineup.policies[1:] else self._workers[lineup.policies[0]]
-                    self._in_place[worker or self._here][family].append(lineup)
+        # A worker that plays whole games is ended when a call hangs, with all that its policy has learnt.
+        is_plain = kinds == {"built_in"} or (self.width == 1 and kinds <= {"built_in", "function"})
+        self._plays_in_place = is_plain and not any(policy.learns for policy in policies)
+        self.is_crowded = sum(worker not in (None, self._here) for worker in self._workers) > MOST_PROCESSES
 
     async def play(self, positions: Iterator[int], admit: Callable[[], bool] = lambda: True) -> None:
         """Play until the positions run out, or `admit` lets no draw start with none in play."""
+        lineups, size = {family: list(each) for family, each in self.plan.lineups.items()}, POSITIONS_PER_JOB
+        if self.is_crowded:
+            size = min(size, 1 + GAMES_PER_CROWD // max(map(len, lineups.values())))
+        if self.accounts[0].recorder.spending.has_limit:
+            size = 1  # no policy may spend it on draws that the others never reach
         try:
             with generators_restored():
-                if not self._in_place:
-                    await self._play_overlapping(positions, admit)
-                # Under a limit, no policy may spend it on draws that the others never reach.
-                size = 1 if self.accounts[0].recorder.spending.has_limit else POSITIONS_PER_JOB
-                while self._in_place and admit() and (chunk := list(islice(positions, size))):
-                    await _all([self._play_in(worker, chunk) for worker in self._in_place])
+                if not (self._plays_in_place or self.is_crowded):
+                    return await self._play_overlapping(lineups, positions, admit)
+                while admit() and (chunk := list(islice(positions, size))):
+                    for sitting in _sittings(lineups) if self.is_crowded else [lineups]:
+                        await self._play_sitting(sitting, chunk)
         finally:
             self._here.close()
+
+    async def _play_sitting(self, lineups: Lineups, chunk: list[int]) -> None:
+        if self.is_crowded:
+            seated = {place for lineup in lineups[self.plan.families[0]] for place in lineup.policies}
+            for place, policy in enumerate(self.policies):
+                if place not in seated and not policy.learns:
+                    policy.close()
+            starting = filter(None, (self._workers[place] for place in seated))
+            await _all([worker.call(asyncio.sleep, 0) for worker in starting])  # so that no turn's clock runs meanwhile
+        if not self._plays_in_place:
+            await self._play_overlapping(lineups, iter(chunk), lambda: True)
+            return
+        by_worker: dict[Worker, Lineups] = defaultdict(partial(defaultdict, list))
+        for family, of_family in lineups.items():
+            for lineup in of_family:
+                worker = None if lineup.policies[1:] else self._workers[lineup.policies[0]]
+                by_worker[worker or self._here][family].append(lineup)
+        await _all([self._play_in(worker, own, chunk) for worker, own in by_worker.items()])
 
     @property
     def in_play(self) -> int:
@@ -97,19 +123,21 @@ class LocalRunner:
         self._model_calls.clear()
         return calls
 
-    async def _play_overlapping(self, positions: Iterator[int], admit: Callable[[], bool]) -> None:
+    async def _play_overlapping(self, lineups: Lineups, positions: Iterator[int], admit: Callable[[], bool]) -> None:
         """A draw's games overlap before another's start, since an interruption loses an unfinished one whole."""
         functions_turn, running = asyncio.Lock(), set[asyncio.Task[None]]()
         waiting = deque[tuple[int, Draw, Lineup]]()
 
         def has_game() -> bool:
             if not waiting and admit() and (position := next(positions, None)) is not None:
-                draw, self._unfinished[position] = self.plan.draw(position), {}
-                waiting.extend((position, draw, lineup) for lineup in self.plan.lineups[draw.family])
+                draw = self.plan.draw(position)
+                self._unfinished.setdefault(position, {})
+                waiting.extend((position, draw, lineup) for lineup in lineups[draw.family])
             return bool(waiting)
 
         async def play(position: int, draw: Draw, lineup: Lineup) -> None:
-            alone = self._one_at_a_time and any(self.policies[place].kind == "function" for place in lineup.policies)
+            seated = [self.policies[place] for place in lineup.policies]
+            alone = self._one_at_a_time and any(each.kind == "function" or each.learns for each in seated)
             async with functions_turn if alone else nullcontext():
                 self._collect(lineup, await self._player.play(position, draw, lineup))
 
@@ -125,9 +153,8 @@ class LocalRunner:
             for task in running:
                 task.cancel()
 
-    async def _play_in(self, worker: Worker, chunk: list[int]) -> None:
+    async def _play_in(self, worker: Worker, lineups: Lineups, chunk: list[int]) -> None:
         """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
-        lineups = self._in_place[worker]
         games = deque((position, lineup) for position in chunk for lineup in lineups[self.plan.family_at(position)])
         policies = {
             place: self.policies[place] for lineup in lineups[self.plan.families[0]] for place in lineup.policies
@@ -184,6 +211,17 @@ class LocalRunner:
                 "server and its games may overlap, add --concurrency 8. If it computes, add --jobs -1.",
                 once=Topic("hints on slow policies", name),
             )
+
+
+def _sittings(lineups: Lineups) -> list[Lineups]:
+    """In parts that need at most `MOST_PROCESSES`: a group of policies stays, and meets the others one by one."""
+    sittings: dict[tuple[int, int], Lineups] = defaultdict(partial(defaultdict, list))
+    size = MOST_PROCESSES - 1
+    for family, of_family in lineups.items():
+        for lineup in of_family:
+            group, last = min(lineup.policies) // size, max(lineup.policies)
+            sittings[group, 0 if last // size == group else last][family].append(lineup)
+    return [sittings[key] for key in sorted(sittings)]
 
 
 async def _all(work: "Sequence[Coroutine[Any, Any, None]] | set[asyncio.Task[None]]") -> None:

@@ -45,6 +45,8 @@ class Plan:
     """Whether every game keeps its record, and the run its folder when it has ended."""
     dataset: str | None = None
     """Names the source of games that were imported. Each is a draw of its own, with no seeds and no pairing."""
+    learners: tuple[str, ...] = ()
+    """The names of the policies that learn, whose games depend on each other."""
 
     def identity(self) -> list[object]:
         """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""

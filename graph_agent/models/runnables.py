@@ -1,11 +1,10 @@
 """Calling a user's runnable, function or chat model in place of a provider."""
 
 import asyncio
-import json
+import uuid
 from typing import Any
 
-from pydantic import BaseModel
-
+from graph_agent.models.graphs import UserGraph, as_text, is_graph, reply_in
 from graph_agent.models.responses import Response
 
 
@@ -28,9 +27,9 @@ def call_runnable(runnable: Any, system: str, user: str) -> tuple[Response, list
         if isinstance(output, BaseMessage):
             result.message = output
         elif messages and _was_parsed_from(output, messages[-1].text):  # so that message says how it ended
-            result.message = messages[-1].model_copy(update={"content": _as_text(output)})
+            result.message = messages[-1].model_copy(update={"content": as_text(output)})
         else:
-            result.message = AIMessage(_as_text(output))
+            result.message = AIMessage(as_text(output))
     except Exception as error:
         result.add_error(error)
     return result, [Response(message=message) for message in messages]
@@ -38,9 +37,15 @@ def call_runnable(runnable: Any, system: str, user: str) -> tuple[Response, list
 
 def _invoke(runnable: Any, system: str, user: str, listener: Any) -> object:
     from langchain_core.language_models import BaseLanguageModel
+    from langchain_core.messages import HumanMessage, SystemMessage
     from langchain_core.runnables import RunnableBinding, RunnableConfig, RunnableLambda
     from langchain_core.runnables.base import coerce_to_runnable
 
+    if is_graph(runnable):
+        graph, texts = UserGraph(runnable), {"system": system, "user": user}
+        messages = [kind(text) for kind, text in ((SystemMessage, system), (HumanMessage, user)) if text]
+        state: Any = {"messages": messages} if "messages" in graph.takes and "user" not in graph.takes else texts
+        return reply_in(asyncio.run(graph.run(state, uuid.uuid4().hex, [listener])), state)
     if not callable(runnable) and hasattr(runnable, "invoke") and not hasattr(runnable, "with_config"):
         runnable = runnable.invoke
     runnable = coerce_to_runnable(runnable)
@@ -61,9 +66,3 @@ def _was_parsed_from(output: object, text: str) -> bool:
         return bool(output == text or (isinstance(output, dict) and output == parse_json_markdown(text)))
     except ValueError:
         return False
-
-
-def _as_text(output: object) -> str:
-    if isinstance(output, BaseModel):
-        output = output.model_dump()
-    return str(output) if isinstance(output, str) else json.dumps(output, default=str)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from pettingzoo import AECEnv
 
-from glee_mcp.arena.house import Field
+from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.errors import UsageError
 from glee_mcp.games import (
     MAX_ATTEMPTS,
@@ -20,6 +20,7 @@ from glee_mcp.games import (
     Json,
     PendingGame,
     Player,
+    Scenario,
     ending,
     game_rating,
     mend,
@@ -66,8 +67,25 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         self._house, self._is_self_play, self._policy = house, is_self_play, policy
         self._seed, self._next_game = secrets.randbits(48), 0
         self.agents: list[Player] = []
+        self._game: SimulatedGame
         self._refusal: str | None = None
         """Why the last attempt at the present move was refused."""
+
+    def __getstate__(self) -> Json:
+        """The game as plain data, since its field and its opponent's runner cannot be copied."""
+        state = {**vars(self), "_house": self._house.name}
+        if game := state.get("_game"):
+            moved = [seat.chosen_by for seat in game.seats.values()]
+            state["_game"] = game.scenario, game.match.state, game.match.attempts, moved
+        return state
+
+    def __setstate__(self, state: Json) -> None:
+        self.__dict__.update(state, _house=FIELDS[state["_house"]])
+        if "_game" in state:
+            self._game = game = self._start(state["_game"][0])
+            _, game.match.state, game.match.attempts, moved = state["_game"]
+            for seat, chosen_by in zip(game.seats.values(), moved, strict=True):
+                seat.chosen_by = chosen_by
 
     def observation_space(self, agent: Player) -> UnicodeText:
         return self.observation_spaces[agent]
@@ -77,7 +95,10 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal the next game. A `seed` starts again at its game 0; `options={"game": N}` goes to game N."""
-        number = (options or {}).get("game", self._next_game if seed is None else 0)
+        # PettingZoo's MultiEpisodeEnv counts the seed up after each episode, and every game 0 has the same seat.
+        counts_up = seed == self._seed + 1 and not self.agents and not self._is_self_play and self.possible_agents[1:]
+        first = self._next_game % 2 if counts_up else 0
+        number = (options or {}).get("game", self._next_game if seed is None else first)
         if not isinstance(seed, Integral | None) or not isinstance(number, Integral) or int(number) < 0:
             raise UsageError('The seed must be a whole number, and the option "game" one of 0 or more.')
         self._seed, self._next_game = self._seed if seed is None else int(seed), int(number) + 1
@@ -88,9 +109,7 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         self.agents = list(PLAYERS) if self._is_self_play else [scenario.player]
         # A policy may key its memory on the id, so no two configurations share one.
         self._ids = {player: draw.game_id(f"{player}\n{scenario.config}") for player in PLAYERS}
-        other = OTHER[scenario.player]
-        seats = [Seat(other, self._ids[other], self._policy.runner)] if self._policy else []
-        self._game: SimulatedGame = SimulatedGame(scenario, self._house, *seats, stepped=tuple(self.agents))
+        self._game = self._start(scenario)
         self._refusal, self._printed = None, 0
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
@@ -150,6 +169,11 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
         if self._policy:
             self._policy.close()
 
+    def _start(self, scenario: Scenario) -> SimulatedGame:
+        other, stepped = OTHER[scenario.player], PLAYERS if self._is_self_play else (scenario.player,)
+        seats = [Seat(other, self._ids[other], self._policy.runner)] if self._policy else []
+        return SimulatedGame(scenario, self._house, *seats, stepped=tuple(stepped))
+
     def _pending(self, agent: Player) -> PendingGame | None:
         if agent not in self.agents or self._game.match.over or self._game.match.on_turn != agent:
             return None
@@ -158,7 +182,7 @@ class GleeEnv(AECEnv):  # type: ignore[misc]
     def _advance(self) -> None:
         """Let the opponent move, and then select the agent on turn or pay the rewards."""
         game = self._game
-        if game.play_house_moves() and self._policy:
+        if (game.play_house_moves() or game.match.over) and self._policy:
             self._policy.play(game)
         self.infos = {agent: self._info(agent) for agent in self.agents}
         if game.match.over:

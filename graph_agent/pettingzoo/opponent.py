@@ -17,6 +17,7 @@ class PolicyOpponent:
     """A loaded policy and its runner, with the attempts and the time limit that it has in `eval`."""
 
     def __init__(self, spec: PolicySpec) -> None:
+        self._spec = spec
         seconds = load_settings(local=True).turn_seconds
         self._policy, self._worker, self._news = load_policy(spec), Worker(), Progress(with_status=False)
         try:
@@ -33,8 +34,11 @@ class PolicyOpponent:
             on_attempt=lambda attempt: attempt.fault.show_traceback(self.name, self._news) if attempt.fault else None,
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return PolicyOpponent, (self._spec,)  # a copy loads its own
+
     def play(self, game: SimulatedGame) -> None:
-        """Make its moves in `game`, until the other seat is on turn or the game is over."""
+        """Make its moves in `game`, until the other seat is on turn, or tell it that the game is over."""
         [seat] = game.seats.values()
         if self._policy.kind == "built_in":
             run_inline(game.play())

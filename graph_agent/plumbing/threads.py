@@ -3,9 +3,8 @@
 import asyncio
 import math
 import threading
-import time
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +12,8 @@ from typing import Any, TypeVar
 from glee_mcp.processes import on_stop_signals
 
 T = TypeVar("T")
+
+MOST_THREADS = 4096
 
 _background: asyncio.AbstractEventLoop | None = None
 _background_lock = threading.Lock()
@@ -40,9 +41,9 @@ async def in_thread(function: Callable[..., T], *arguments: object) -> T:
 
 def result_of(outcome: Future[T], seconds: float | None = None) -> T:
     """`outcome.result(seconds)` in short waits, since on Windows no signal's handler runs during a wait."""
-    deadline = time.monotonic() + (seconds or math.inf)
-    while not wait([outcome], 0.1).done and time.monotonic() < deadline:
-        pass
+    waited = 0.0  # counted in waits, so that the time for which a laptop was closed is left out
+    while not wait([outcome], 0.1).done and waited < (seconds or math.inf):
+        waited += 0.1
     return outcome.result(0)
 
 
@@ -89,6 +90,8 @@ def background_loop(replacing: asyncio.AbstractEventLoop | None = None) -> async
     with _background_lock:
         if _background is None or _background is replacing:
             _background = asyncio.new_event_loop()
+            # LangGraph runs plain nodes there. A game that queued for a thread would lose its time.
+            _background.set_default_executor(ThreadPoolExecutor(MOST_THREADS))
             start_thread(_background.run_forever)
         return _background
 

@@ -1,10 +1,11 @@
 """What every kind of policy has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from glee_mcp.games import PendingGame
 from graph_agent.models.calls import CallScope, ModelCall
@@ -65,14 +66,20 @@ class Policy(ABC):
     """The file that defines it, if there is one."""
     loaded_from: Identity | None = None
     """Set when a user's code is loaded."""
-    learns = False
-    """Whether its games depend on each other: it has `on_game_end`, or a LangGraph store."""
+    on_game_end: Callable[[Any], object] | None = None
+    """A user's function, sync or async, that gets each finished game."""
+    has_store = False
     inline = False
     """Whether `decide` never waits, so that only a watcher outside its thread can stop its clock."""
     may_lose = False
     """Whether its moves may take a loss, as a user's function may and a model may not."""
     assistance: str | None = None
     """Why it cannot play unassisted, and the fix, in words that follow its name."""
+
+    @property
+    def learns(self) -> bool:
+        """Whether its games depend on each other."""
+        return self.has_store or self.on_game_end is not None
 
     @property
     def repairs(self) -> bool:

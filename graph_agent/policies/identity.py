@@ -37,10 +37,18 @@ class Identity(NamedTuple):
     """A model player's provider, name, address, settings and prompts."""
     mark: str | None = None
     """With no `entry`: what a policy that takes up its interrupted run must have too."""
+    modules: Mapping[str, str] = {}
+    """The digests of `files`, by the modules' names."""
 
     def program(self) -> list[object]:
         """The same wherever the files lie."""
         return [self.entry, sorted((Path(path).name, digest) for path, digest in self.files.items()), self.model]
+
+    def changed_here(self) -> str | None:
+        """In words, its modules that this process has imported in another version."""
+        here = {name: _digest_as_loaded(name, path) for name in self.modules if (path := _file_of(name))}
+        stale = [name for name in here if name in sys.modules and here[name] != self.modules[name]]
+        return f"its module {stale[0]} differs" if stale else None
 
     def changes_since(self, earlier: "Identity") -> str | None:
         if self.program() == earlier.program():
@@ -66,14 +74,14 @@ def identity_of(found: object) -> Identity:
     """Of what a program hands over. Only a function that can be imported by its name has an entry."""
     name = getattr(found, "__name__", "")
     module = sys.modules.get(getattr(found, "__module__", ""))
-    files = own_files([module.__name__]) if module else {}
+    code = own_code([module.__name__]) if module else Identity()
     if module and inspect.isfunction(found) and vars(module).get(name) is found:
         if module.__name__ != "__main__" and getattr(module, "__file__", None):
-            return Identity(name, files)
+            return code._replace(entry=name)
         with suppress(OSError):  # a script or a notebook is edited to resume, so only the function itself counts
             source = inspect.getsource(vars(module)[name])
-            return Identity(None, files, mark=hashlib.sha256(source.encode()).hexdigest())
-    return Identity(None, files, mark=mark_of(found))
+            return code._replace(mark=hashlib.sha256(source.encode()).hexdigest())
+    return code._replace(mark=mark_of(found))
 
 
 def mark_of(found: object) -> str:
@@ -83,9 +91,9 @@ def mark_of(found: object) -> str:
     return secrets.token_hex(16)
 
 
-def own_files(modules: Iterable[str]) -> dict[str, str]:
+def own_code(modules: Iterable[str]) -> Identity:
     """The user's own among these modules and all that they import, also inside a function. The first is the entry's."""
-    waiting, files = list(modules), dict[str, str]()
+    waiting, files, digests = list(modules), dict[str, str](), dict[str, str]()
     package, seen = waiting[0].partition(".")[0], set(waiting)
     for name in waiting:
         top = name.partition(".")[0]
@@ -93,12 +101,12 @@ def own_files(modules: Iterable[str]) -> dict[str, str]:
         if path is None or (top != package and _is_installed(path)):
             continue
         if name != "__main__" and (digest := _digest_as_loaded(name, path)):
-            files[str(path)] = digest
+            files[str(path)] = digests[name] = digest
         for imported in _imports(name, path):
             if imported not in seen:
                 seen.add(imported)
                 waiting.append(imported)
-    return files
+    return Identity(files=files, modules=digests)
 
 
 def _file_of(name: str) -> Path | None:

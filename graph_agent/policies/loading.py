@@ -1,5 +1,8 @@
 """From what a user names or hands over to a policy, and to the place where its code runs."""
 
+import inspect
+
+from graph_agent.models.graphs import CompiledGraph, is_graph
 from graph_agent.policies.base import ModelOptions, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionPolicy, RandomPolicy, Strategy
 from graph_agent.policies.identity import identity_of
@@ -7,7 +10,7 @@ from graph_agent.policies.process import ProcessPolicy
 from graph_agent.policies.user_code import as_policy, import_policy, parse_name
 from graph_agent.policies.workers import Worker
 
-PolicySpec = str | Strategy | Policy
+PolicySpec = str | Strategy | Policy | CompiledGraph
 _BUILT_IN = ("advisor", "random")
 
 
@@ -25,7 +28,9 @@ def load_policy(
     if isinstance(spec, Policy):
         return spec
     if not isinstance(spec, str):
-        policy = as_policy(spec, getattr(spec, "__name__", type(spec).__name__))
+        name, module = getattr(spec, "__name__", type(spec).__name__), inspect.getmodule(spec)
+        name = getattr(spec, "name", name) if is_graph(spec) else name
+        policy = as_policy(spec, name, module if getattr(module, name, None) is spec else None)
         policy.loaded_from = identity_of(spec)
         return policy
     if not in_process and gets_process(spec):

@@ -44,11 +44,15 @@ class ProcessPolicy(Policy):
         self._told: set[str] = set()
         host = ProcessHost(self, load_seconds)
         self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts[:6]
-        self.learns, self.loaded_from = host.facts.learns, host.facts.identity
+        self._learns, self.loaded_from = host.facts.learns, host.facts.identity
         self.worker = Worker(lambda: ProcessHost(self), host)
 
     def __reduce__(self) -> tuple[object, ...]:
         return loaded_policy, ()  # in a job's arguments, it arrives as the policy that it stands for
+
+    @property
+    def learns(self) -> bool:
+        return self._learns
 
     @property
     def repairs(self) -> bool:
@@ -58,7 +62,8 @@ class ProcessPolicy(Policy):
         return cast(Decision, await self.worker.call(call_method, self, "decide", game))
 
     async def check(self, spending: Spending, unassisted: bool = False) -> None:
-        await self.worker.call(check_policy, self, current_scope().account, spending, unassisted)
+        if self.kind == "model":  # no other has a check, for which its process would have to run
+            await self.worker.call(check_policy, self, current_scope().account, spending, unassisted)
 
     def close(self) -> None:
         self.worker.close()

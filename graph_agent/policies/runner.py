@@ -5,12 +5,12 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
-from glee_mcp.games import GameView, IllegalMove, LosingMove, PendingGame, mend
+from glee_mcp.games import Action, GameView, IllegalMove, Json, LosingMove, PendingGame, mend, payoff_of
 from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.models.calls import CallScope, ModelCall, current_scope, usage_of_calls
@@ -23,10 +23,10 @@ from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import run_inline
 from graph_agent.plumbing.tracebacks import cause_of, traceback_of
 from graph_agent.policies.base import Decision, NoMove, Policy
-from graph_agent.policies.functions import AdvisorPolicy, FunctionRaised
+from graph_agent.policies.functions import AdvisorPolicy, FunctionPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
 from graph_agent.policies.unassisted import is_unassisted
-from graph_agent.policies.workers import Worker, WorkerLost, report
+from graph_agent.policies.workers import TICK_SECONDS, Worker, WorkerLost, report
 
 if TYPE_CHECKING:
     from glee_mcp.settings import RetryPolicy
@@ -107,6 +107,22 @@ class Attempt(NamedTuple):
         return cls.failed(TIMEOUT if loss.frozen else Fault("exception", str(loss)))
 
 
+class ModelFailed(PolicyError):
+    """Our model agent gave no move inside a user's code. Unless that catches it, the `attempt` is the policy's own."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        assert attempt.fault
+        super().__init__(f"The model {fallback_cause(attempt.fault)}")
+        self.attempt = attempt
+
+
+open_turns: dict[str, tuple[Attempt | None, list[Decision]]] = {}
+"""By game, while a user's code is asked: the attempt to repair, and what our model agent has decided inside it.
+
+It is no context variable, which a thread of the user's would not have.
+"""
+
+
 @dataclass(slots=True)
 class PolicyRunner:
     """Asks one policy for its moves. The fields are all that `play`, `eval`, training and a direct call differ in."""
@@ -121,8 +137,12 @@ class PolicyRunner:
     on_attempt: Callable[[Attempt], None] = lambda attempt: None
     account: Account | None = None
     """What pays for the policy's model calls, and may refuse them."""
+    news: Progress = field(default_factory=lambda: Progress(with_status=False))
+    """Where a failure of `on_game_end` is told."""
     moved_at: float = -math.inf
     """When its model last replied."""
+    hung_ends: int = 0
+    """How many calls of `on_game_end` in a row have not returned in time."""
     _is_gated: ClassVar[bool] = True
     """Whether its moves can overlap, and so wait for room under a spending limit."""
 
@@ -175,7 +195,27 @@ class PolicyRunner:
         return attempts
 
     def can_repair(self, attempt: Attempt) -> bool:
-        return attempt.fault is not None and attempt.fault.kind == "illegal" and self.policy.repairs
+        is_illegal = attempt.fault is not None and attempt.fault.kind == "illegal"
+        return is_illegal and (self.policy.repairs or attempt.decision.by in ("model", "hybrid"))
+
+    async def tell_result(self, game: GameView, result: Json) -> None:
+        """Give a policy that learns its finished game. Whatever goes wrong is only told."""
+        ended: Json = {key: game[key] for key in ("game_id", "game_family", "your_player", "game_state")}
+        ended |= {"result": result, "your_payoff": payoff_of(result, game["your_player"])}
+        seconds = self.seconds and self.seconds / 10 ** min(self.hung_ends, 3)  # or every game would wait a whole turn
+        arguments = self.policy, ended, seconds, CallScope(self.account), isinstance(self, InlineRunner)
+        try:
+            calling = self.worker.call(_call_hook, *arguments, seconds=seconds) if self.worker else None
+            fault = await (calling or _call_hook(*arguments))
+        except WorkerLost as loss:
+            fault = Attempt.lost(loss).fault
+        except GleeError as error:
+            fault = Fault("outage", f"could not be called: {error}")
+        self.hung_ends = self.hung_ends + 1 if fault == TIMEOUT else 0
+        if fault and not (self.account and self.account.stopped):
+            name, cause = self.policy.name, "did not return in time." if fault == TIMEOUT else fault.cause
+            topic = Topic("failures of on_game_end", (name, fault.kind, fault.exception))
+            self.news.say(f"It costs no game, but {name}'s on_game_end {cause}", once=topic, details=fault.traceback)
 
     def end_game(self, game_id: str) -> None:
         if self.worker:
@@ -202,7 +242,7 @@ class PolicyRunner:
                 return Attempt.lost(loss)
             except GleeError as error:  # its new process could not load it
                 return Attempt.failed(Fault("outage", str(error), error=error))
-            if attempt.fault in (TIMEOUT, SILENT_MODEL):
+            if attempt.fault in (TIMEOUT, SILENT_MODEL) and not policy.learns:  # which would forget what it knows
                 worker.release(game_id, hung=True)
             return attempt
 
@@ -236,13 +276,21 @@ class PolicyRunner:
         is_queueing = asked_to_wait and time.monotonic() - self.moved_at < (self.seconds or 0)  # others get through
         if outages > self.retry.retries and not is_queueing:
             raise ProviderError(f"{self.policy.name} keeps failing: {error}")
-        await asyncio.sleep(max(asked_to_wait, self.retry.pause(outages)))
+        await self._pause(max(asked_to_wait, self.retry.pause(outages)))
+
+    async def _pause(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
 
 
 class InlineRunner(PolicyRunner):
     """For plain functions and built-in policies, on a thread with no event loop that a `Worker` watches."""
 
     _is_gated = False
+
+    async def _pause(self, seconds: float) -> None:
+        for _ in range(math.ceil(seconds / TICK_SECONDS)):
+            report(None)
+            time.sleep(TICK_SECONDS)
 
     async def _attempt(
         self,
@@ -296,22 +344,30 @@ async def _call_and_mend(
     if seed is not None:
         seed_generators(seed)
     began, may_lose = time.monotonic(), policy.may_lose or is_unassisted(copy)
+    game_id, by_models = copy.get("game_id", ""), list[Decision]()
+    if is_users := isinstance(policy, FunctionPolicy):
+        open_turns[game_id] = refused, by_models
     try:
         if seconds is None or policy.inline:
             decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
-            # Its watcher would have ended a far longer call, unless this process was stopped, as by a closed laptop.
-            if seconds and policy.kind == "function" and seconds < time.monotonic() - began < 2 * seconds + 2:
-                return _late(policy)
         elif answer := await _within(seconds, _announced(policy, copy, refused)):
             decision = answer
         else:
             return _late(policy)
     except Exception as error:
         raised = error.__cause__ if isinstance(error, FunctionRaised) and error.__cause__ else error
+        if isinstance(raised, ModelFailed):
+            return raised.attempt
         return Attempt.failed(_fault_of(raised, policy), raised.usage if isinstance(raised, PolicyError) else None)
+    finally:
+        if is_users:
+            open_turns.pop(game_id, None)
     action, by, reason, usage, _, shortcut = decision
     try:
         move = mend(game, action, allow_loss=may_lose, drop_extras=True).action
+        for inner in by_models:
+            if _is_passed_on(cast(Action, inner.action), move):
+                by, reason, usage, shortcut = inner.by, reason or inner.reason, inner.usage, inner.shortcut
         return Attempt(Decision(move, by, reason, usage, (), shortcut), None, time.monotonic() - began)
     except IllegalMove as refusal:
         fault = Fault("illegal", redact(refusal.problem), refusal.advice)
@@ -326,6 +382,25 @@ async def _call_and_mend(
         cause = redact(reason)
         fault = Fault("refusal", cause) if action.outcome == "refusal" else Fault("illegal", cause, subkind=subkind)
     return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
+
+
+def _is_passed_on(chosen: Action, move: Action) -> bool:
+    """Whether a user's code has played what was chosen, perhaps with other words."""
+    return chosen == move or (bool(move.keys() - {"message"}) and chosen | {"message": ""} == move | {"message": ""})
+
+
+async def _call_hook(policy: Policy, game: Any, seconds: float | None, scope: CallScope, inline: bool) -> Fault | None:
+    """A call that is late goes on by itself."""
+    if policy.on_game_end is None:
+        return None
+    hook = FunctionPolicy(policy.on_game_end, policy.name, inline=inline)
+    watch_langchain()
+    with scope:
+        try:
+            calling = _announced(hook, game, None)
+            return None if await (calling if inline else _within(seconds, asyncio.shield(calling))) else TIMEOUT
+        except FunctionRaised as error:
+            return _fault_of(error.__cause__ or error, policy)
 
 
 async def stand_in(game: PendingGame, cause: str, usage: Usage | None = None) -> Decision:

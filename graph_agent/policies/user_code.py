@@ -17,10 +17,11 @@ from typing import Any, NamedTuple, NoReturn, cast
 
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
+from graph_agent.models.graphs import is_graph
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy
-from graph_agent.policies.functions import FunctionPolicy
-from graph_agent.policies.identity import Identity, own_files
+from graph_agent.policies.functions import FunctionPolicy, Strategy
+from graph_agent.policies.identity import own_code
 
 
 class ImportName(NamedTuple):
@@ -52,23 +53,48 @@ def parse_name(spec: str) -> ImportName:
     )
 
 
-def as_policy(found: object, name: str) -> Policy:
-    """A policy for a user's object, or an error that says what to give instead."""
+def as_policy(found: object, name: str, module: ModuleType | None) -> Policy:
+    """A policy for a user's object, which `module` has, or an error that says what to give instead."""
+    beside = vars(module) if module else {}
     if isinstance(found, Policy):
-        return found
-    if not callable(found):
-        raise UsageError(f"The policy {name} is a {type(found).__name__}. Give a function of the pending game.")
-    if isinstance(found, type):
-        raise UsageError(f"The policy {name} is a class. Give an instance of it, as in {name}().")
+        policy = found
+    elif is_graph(found):
+        from graph_agent.policies.graphs import graph_policy
+
+        policy = graph_policy(found, name)
+        policy.has_store = getattr(found, "store", None) is not None
+    else:
+        policy = _function_policy(found, name)
+        policy.has_store = any(map(_is_or_has_store, list(beside.values())))
+    hook: Any = getattr(found, "on_game_end", None) or beside.get("on_game_end")
+    if hook is not None:
+        policy.on_game_end = _taking_a_game(hook, f"The on_game_end of {name}", "the finished game ({}).")
+    return policy
+
+
+def _is_or_has_store(value: Any) -> bool:
+    stores = getattr(sys.modules.get("langgraph.store.base"), "BaseStore", ())
+    return isinstance(value.store if is_graph(value) else value, stores)
+
+
+def _taking_a_game(function: Any, subject: str, words: str) -> Strategy:
     try:
-        inspect.signature(found, follow_wrapped=False).bind({})
+        inspect.signature(function, follow_wrapped=False).bind({})
     except TypeError as error:
-        raise UsageError(
-            f"The policy {name} must take one argument, the pending game ({error}). For a factory, write {name}()."
-        ) from None
+        raise UsageError(f"{subject} must take one argument, {words.replace('{}', str(error), 1)}") from None
     except ValueError:
         pass  # some built-in callables do not tell their signature
-    policy = FunctionPolicy(found, name)
+    return cast(Strategy, function)
+
+
+def _function_policy(found: object, name: str) -> Policy:
+    if not callable(found):
+        fix = "Call its compile()" if hasattr(found, "add_node") else "Give a function of the pending game, or a graph"
+        raise UsageError(f"The policy {name} is a {type(found).__name__}. {fix}.")
+    if isinstance(found, type):
+        raise UsageError(f"The policy {name} is a class. Give an instance of it, as in {name}().")
+    words = f"the pending game ({{}}). For a factory, write {name}()."
+    policy = FunctionPolicy(_taking_a_game(found, f"The policy {name}", words), name)
     policy.source = getattr(sys.modules.get(getattr(found, "__module__", "")), "__file__", None)
     return policy
 
@@ -103,10 +129,10 @@ def import_policy(spec: str) -> Policy:
         if getattr(error, "name", None) == "glee_sdk" or "GLEE_API_KEY" in str(error):
             fix = 'A policy needs no glee-sdk client: move that code under `if __name__ == "__main__":`.'
         raise UsageError(f"The policy {spec} failed to load: {cause_of(error)}. {fix}") from None
-    policy = as_policy(found, f"{Path(source).name.removesuffix('.py')}:{name}{call}")
+    policy = as_policy(found, f"{Path(source).name.removesuffix('.py')}:{name}{call}", module)
     policy.source = getattr(module, "__file__", None)
-    files = own_files([module.__name__, *sorted(sys.modules.keys() - before)])
-    policy.loaded_from = Identity(name + call, files)
+    code = own_code([module.__name__, *sorted(sys.modules.keys() - before)])
+    policy.loaded_from = code._replace(entry=name + call)
     return policy
 
 
@@ -129,7 +155,8 @@ def _attribute(module: ModuleType, source: str, name: str) -> object:
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
-        own = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
+        own = [key for key, value in vars(module).items() if is_graph(value)]
+        own += [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
         fix = (
             f"It defines: {', '.join(own[:8])}. Name one, as in {source}:{own[0]}" if own else "It defines no function"
         )

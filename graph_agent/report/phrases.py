@@ -219,9 +219,14 @@ def fault_totals(policy: PolicyRating) -> str:
     return ", ".join(f"{name} {total:,}" for name, total in totals.items() if total) or "none of its own"
 
 
-def edited(summary: EvalSummary) -> list[str]:
-    names = ", ".join(first_few(summary.get("edited", []), 3))
-    return [f"Edited before the run was resumed, so the games may mix two versions: {names}."] if names else []
+def cautions(summary: EvalSummary) -> list[str]:
+    """To stand beside the ratings: whose games are not independent plays of one program."""
+    notes = {
+        "The interval is approximate for a policy that learns, since its games depend on each other": "learners",
+        "Edited before the run was resumed, so the games may mix two versions": "edited",
+    }
+    found = {note: cast(Json, summary).get(key) for note, key in notes.items()}
+    return [f"{note}: {', '.join(first_few(names, 3))}." for note, names in found.items() if names]
 
 
 def no_calls_seen(summary: EvalSummary) -> list[str]:

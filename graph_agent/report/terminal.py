@@ -133,7 +133,9 @@ def _notes(summary: EvalSummary) -> list[RenderableType]:
     """What must be known to read the standings rightly."""
     forfeits = [f"{note}, which lowers its rating." for note in phrases.forfeits(summary)]
     notes = [line(note, style="bold") for note in phrases.first_few(forfeits, MOST_NOTES, "policies forfeited")]
-    notes += [line(note, style="bold", limit=300) for note in phrases.edited(summary) + phrases.no_calls_seen(summary)]
+    notes += [
+        line(note, style="bold", limit=300) for note in phrases.cautions(summary) + phrases.no_calls_seen(summary)
+    ]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
     notes += [line("Not every game has been played: see the end.", style="bold")] if summary["stopped"] else []
     notes += map(line, phrases.narrowed(summary))

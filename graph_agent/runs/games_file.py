@@ -29,6 +29,7 @@ MOVE_COLUMNS = {
     "deadlock": "moves_deadlock",
     "only_candidate": "moves_only_candidate",
     "losses_refused": "losses_refused",
+    "hybrid": "moves_hybrid",
 }
 """By the keys of `MoveCounts`. They are empty unless the policy is a model player."""
 _COLUMNS = (
@@ -40,7 +41,7 @@ _COLUMNS = (
 READ_COLUMNS = (
     *("row", "policy", "family", "game", "game_id", "player", "opponent", "config", "outcome", "rounds", "payoff"),
     *("opponent_payoff", "percentile", "forfeited", "match_id", "condition", "faults", "replies"),
-    *(*NO_MOVE_COLUMNS.values(), *MOVE_COLUMNS.values()),
+    *(*NO_MOVE_COLUMNS.values(), *(name for name in MOVE_COLUMNS.values() if name != "moves_hybrid")),
 )
 """Not the measures, of which an earlier release wrote fewer. The checksum tells if one was removed."""
 
@@ -135,5 +136,8 @@ def row_parser(plan: Plan) -> Callable[[Record], CsvRow]:
 
 
 def _move_counts(record: Record) -> MoveCounts:
-    total, not_chosen, deadlock, only_candidate, losses = (whole(record[name]) for name in MOVE_COLUMNS.values())
-    return move_counts({"model": total - not_chosen, "deadlock": deadlock, "only_candidate": only_candidate}, losses)
+    total, not_chosen, deadlock, only, losses, hybrid = (
+        whole(record.get(name) or "0") for name in MOVE_COLUMNS.values()
+    )
+    chosen_by = {"model": total - not_chosen - hybrid, "hybrid": hybrid, "deadlock": deadlock, "only_candidate": only}
+    return move_counts(chosen_by, losses)

@@ -49,6 +49,12 @@ class MergedRuns:
             seed=plans[0].seed,
             turn_seconds=plans[0].turn_seconds,
             settings=GameSettings({key: list(given) for key, given in values.items()}),
+            learners=tuple(
+                name
+                for plan, names in zip(plans, self.names, strict=True)
+                for own, name in zip(plan.names, names, strict=False)
+                if own in plan.learners
+            ),
             unassisted=all(plan.unassisted for plan in plans),
             role=_common([plan.role for plan in plans]),
             opponent_kind=_common([plan.opponent_kind for plan in plans]),

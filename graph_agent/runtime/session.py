@@ -75,6 +75,7 @@ class Session:
             worker=worker_for(policy, None if self.own_loop else Worker()),
             on_attempt=self._saw_attempt,
             account=self.account,
+            news=self.progress,
         )
         self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
         flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]

@@ -70,6 +70,7 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
             request.plan,
             names=tuple(entrant.name for entrant in entrants),
             games=options.get("games") or (MODEL_GAMES if with_model else GAMES),
+            learners=tuple(entrant.name for entrant in entrants if entrant.policy.learns),
             keeps_moves=bool(folder) or with_model,
         )
         if folder:
@@ -106,7 +107,8 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
                     adjust_summary(summary, plan, checkpoint.results(), news)
             summary["skipped"] = [{"name": name, "cause": why} for _, (name, why) in sorted(entries.skipped.items())]
             if request.conditions:
-                summary["gate"] = judge(summary, request.conditions, first_skipped=0 in entries.skipped)
+                played = {each.name: each.policy.identity() for each in entrants}
+                summary["gate"] = judge(summary, request.conditions, first_skipped=0 in entries.skipped, played=played)
             _write(request, plan, summary, checkpoint, folder, news)
             unfinished = stopped is not None
         except BaseException:

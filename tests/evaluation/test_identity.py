@@ -122,3 +122,12 @@ def test_a_crash_after_an_edit_stops_the_run_resumably(capsys):
     write("lib/helper.py", HALVES.format(share=0.5))
     resumed = evaluate("crashes.py", **RUN, resume=True)
     assert "Resuming: 4 of 20" in capsys.readouterr().err and resumed == evaluate("crashes.py", **RUN)
+
+
+def test_a_gate_cannot_judge_two_files_that_play_the_same_through_one_helper():
+    write("old.py", "from lib.helper import strategy")
+    gate = evaluate("agent.py", "old.py", **RUN, fail_if="worse")["gate"]
+    [failure] = gate["failures"]
+    assert not failure["judged"] and "helper.py" in failure["reason"] and "--out" in failure["reason"]
+    write("old.py", HALVES.format(share=0.5))
+    assert evaluate("agent.py", "old.py", **RUN, fail_if="worse")["gate"]["passed"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.evaluation.players import command, write
+from tests.evaluation.players import HALVES, command, write
 
 pytestmark = pytest.mark.slow
 
@@ -96,3 +96,29 @@ def test_a_dask_cluster_gives_the_same_numbers_through_joblibs_own_setting():
         assert spread == evaluate("noisy.py:Agent()", "random", games=30)
     """)
     assert "alone" not in done.stderr
+
+
+def test_a_dask_worker_with_another_version_or_no_glee_mcp_is_named():
+    write("mine.py", HALVES.format(share=0.5))
+    write("stale/mine.py", HALVES.format(share=0.9))
+    script("""
+        import sys, joblib, pytest, mine
+        from dask.distributed import Client, LocalCluster
+        from glee_mcp.errors import GleeError
+
+        def be_stale():
+            sys.path.insert(0, os.path.abspath("stale"))
+            sys.modules.pop("mine", None)
+            os.chdir("stale")
+            os.chdir = lambda folder: None  # as on another machine
+
+        cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+        with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+            client.run(be_stale)
+            for policy in ("mine.py", lambda game: mine.strategy(game)):
+                with pytest.raises(GleeError, match="worker tcp://127.0.0.1:.* another version of .*mine"):
+                    evaluate(policy, games=30)
+            client.run(lambda: sys.modules.update({"graph_agent.evaluation.jobs": None}))
+            with pytest.raises(GleeError, match="worker tcp://127.0.0.1:.* Install this glee-mcp"):
+                evaluate("random", games=30)
+    """)

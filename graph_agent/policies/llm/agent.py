@@ -10,18 +10,19 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import MAX_MESSAGE_LENGTH, Action, Json, Match, PendingGame
 from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
+from graph_agent.models.calls import current_scope
 from graph_agent.models.chat import Chat
-from graph_agent.models.errors import PolicyError, ProviderError
+from graph_agent.models.graphs import UserGraph, is_graph
 from graph_agent.models.spec import ModelSpec, check_range, find_endpoint
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.threads import run_blocking
-from graph_agent.policies.base import Decision, NoMove, Policy
+from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.identity import Identity, mark_of
-from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion
+from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, refusal_in_words
 from graph_agent.policies.llm.system_prompts import PromptTable, check_table, coaching_prompt, prompt_for, prompt_texts
 from graph_agent.policies.llm.turn_prompt import describe_turn
-from graph_agent.policies.runner import Fault, PolicyRunner, fallback_cause, stand_in
+from graph_agent.policies.runner import ModelFailed, PolicyRunner, fallback_cause, open_turns, stand_in
 from graph_agent.policies.unassisted import as_unassisted, is_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
 
@@ -104,6 +105,8 @@ class LangChainNegotiationAgent(Policy):
             raise UsageError("system_prompt must be text. Prompts by family and role go in system_prompts.")
         if runnable is not None and not callable(runnable) and not hasattr(runnable, "invoke"):
             raise UsageError('runnable must be a LangChain runnable or a function, taking {"system", "user"}.')
+        if is_graph(runnable) and "game" in UserGraph(runnable).takes:
+            raise UsageError("A graph that takes `game` is a policy itself. Give it in place of this agent.")
         if not isinstance(reason_first, bool):
             raise UsageError("reason_first must be True or False.")
         check_table(system_prompts or {})
@@ -113,8 +116,9 @@ class LangChainNegotiationAgent(Policy):
         self.system_prompts = system_prompts or {}
         self.provider, self.model, self.temperature, self.base_url = provider, model, temperature, base_url
         self.hybrid, self.message_length, self.reason_first = hybrid, message_length, reason_first
+        self.has_store = getattr(runnable, "store", None) is not None
         self.fallbacks = 0
-        """The turns on which the advisor moved while this was called as a plain strategy."""
+        """The turns on which the advisor moved while this was called as a plain strategy, outside any run of ours."""
         self._turn_seconds = Sources().parsed("GLEE_TURN_SECONDS", parse_seconds, LIVE_TURN_SECONDS)
         spec = ModelSpec(
             provider=provider,
@@ -157,12 +161,7 @@ class LangChainNegotiationAgent(Policy):
         return question.settled() or await self._ask(question)
 
     async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision:
-        if isinstance(refused.action, NoMove):
-            refusal = f"Your last reply was refused. {refused.reason}"
-        else:
-            move = one_line(json.dumps(refused.action, default=str))
-            refusal = f"Your move {move} was refused. {reason}"
-        return await self._ask(self._question(game), f"\n\n{refusal} The opponent saw none of it. Answer again.")
+        return await self._ask(self._question(game), refusal_in_words(refused, reason))
 
     def describe(self) -> str | None:
         if self._chat.runnable is not None or type(self) is not LangChainNegotiationAgent:
@@ -189,19 +188,25 @@ class LangChainNegotiationAgent(Policy):
         }
 
     def __call__(self, game: PendingGame) -> Action:
-        """A legal move for `game` that takes no loss, in time: the model's, or after a failed repair the advisor's."""
-        return cast(Action, run_blocking(self._take_turn(game)).action)
+        """A legal move for `game` that takes no loss, in time: the model's, or after a failed repair the advisor's.
+
+        Inside a policy that `eval` or `play` is asking, a failure is raised, and they treat it as the model's own.
+        """
+        return copy.copy(cast(Action, run_blocking(self._take_turn(game)).action))
 
     async def _take_turn(self, game: PendingGame) -> Decision:
         runner, deadline = PolicyRunner(self), now() + STRATEGY_SHARE * self._turn_seconds
-        if is_unassisted(game):
-            decision, fault, _ = await runner.attempt(game, copy.deepcopy(game), deadline=deadline)
-        else:
-            decision, fault, _ = (await runner.attempt_and_repair(game, deadline))[-1]
+        turn = open_turns.get(game.get("game_id", ""))
+        if turn or current_scope().account or is_unassisted(game):
+            refused, decisions = turn or (None, [])
+            attempt = await runner.attempt(game, copy.deepcopy(game), refused, deadline=deadline)
+            if attempt.fault:
+                raise ModelFailed(attempt)
+            decisions.append(attempt.decision)
+            return attempt.decision
+        decision, fault, _ = (await runner.attempt_and_repair(game, deadline))[-1]
         if fault is None:
             return decision
-        if is_unassisted(game):  # inside a user's function, under `eval`
-            raise _as_error(fault)
         self.fallbacks += 1
         log.warning("The advisor moves for %s, which %s", self.name, one_line(fallback_cause(fault), 600))
         return await stand_in(game, fallback_cause(fault))
@@ -219,12 +224,3 @@ class LangChainNegotiationAgent(Policy):
 
     async def _ask(self, question: MoveQuestion, refusal: str = "") -> Decision:
         return question.read(await self._chat.ask(*self._request(question, refusal)))
-
-
-def _as_error(fault: Fault) -> PolicyError:
-    """What lets the runner that called a user's function treat the fault as its own would."""
-    if fault.kind != "outage":
-        return PolicyError(fallback_cause(fault))
-    error = ProviderError(fault.cause)
-    error.is_permanent, error.retry_after = not fault.may_pass, getattr(fault.error, "retry_after", 0)
-    return error

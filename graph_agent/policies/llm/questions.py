@@ -1,5 +1,6 @@
 """The two things that a model can be asked on a turn: for a move, or to choose among the advisor's."""
 
+import json
 import re
 from collections.abc import Iterable
 
@@ -155,6 +156,15 @@ class ChoiceQuestion(MoveQuestion):
         if self.speaks and isinstance(said, str) and (said := self._fit_to_send(said, private)):
             move["message"] = said
         return Decision(move, "hybrid", _reason(answer))
+
+
+def refusal_in_words(refused: Decision, reason: str) -> str:
+    """What follows a question that is asked again."""
+    if isinstance(refused.action, NoMove):
+        refusal = f"Your last reply was refused. {refused.reason}"
+    else:
+        refusal = f"Your move {one_line(json.dumps(refused.action, default=str))} was refused. {reason}"
+    return f"\n\n{refusal} The opponent saw none of it. Answer again."
 
 
 def _reasoning_property() -> Json:

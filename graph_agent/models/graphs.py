@@ -1,0 +1,65 @@
+"""Calling a user's compiled LangGraph graph, with its own context, checkpointer and store."""
+
+import json
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, Protocol
+
+from glee_mcp.games import Json
+from graph_agent.models.calls import current_scope
+from graph_agent.plumbing.threads import in_thread
+
+
+class CompiledGraph(Protocol):
+    async def ainvoke(self, input: Any) -> Any: ...
+
+
+def is_graph(found: object) -> bool:
+    """Without importing LangGraph, which a user who has a graph has done."""
+    return isinstance(found, getattr(sys.modules.get("langgraph.pregel"), "Pregel", ()))
+
+
+class UserGraph:
+    """`takes` has the keys of its input."""
+
+    def __init__(self, graph: Any) -> None:
+        self._graph, self._is_async = graph, True
+        builder = getattr(graph, "builder", None)  # the functional API has none
+        self.takes: list[str] = list(builder.schemas[builder.input_schema]) if builder else []
+
+    async def run(self, given: Json, thread_id: str, callbacks: list[Any] | None = None) -> Json:
+        """Its output. A graph with a part that cannot be awaited, such as `SqliteSaver`, runs on a thread."""
+        config = {"configurable": {"thread_id": thread_id}, "callbacks": callbacks}
+        context = None
+        with suppress(TypeError, ValueError):  # it has no schema, or one with a field that has no default
+            context = self._graph.context_schema()
+        if self._is_async:
+            with suppress(NotImplementedError):
+                return dict(await self._graph.ainvoke(given, config, context=context) or {})
+        output = await in_thread(current_scope().run, partial(self._graph.invoke, given, config, context=context))
+        self._is_async = False
+        return dict(output or {})
+
+
+def reply_in(output: Json, given: Json) -> Any:
+    """The message that a graph answered with: its structured response, its last message, or all that it has added."""
+    from langchain_core.messages import AIMessage, convert_to_messages
+
+    if output.get("structured_response") is not None:
+        return AIMessage(as_text(output["structured_response"]))
+    if output.get("messages"):
+        [last] = convert_to_messages(output["messages"][-1:])
+        is_the_question = any(last.text == asked.text for asked in given.get("messages", ()))
+        return AIMessage("") if is_the_question else last
+    return AIMessage("\n".join(as_text(value) for key, value in output.items() if key not in given))
+
+
+def as_plain(value: Any) -> Any:
+    """A pydantic model as a dict, and anything else as it is."""
+    return value.model_dump() if hasattr(value, "model_dump") and not isinstance(value, Mapping) else value
+
+
+def as_text(value: object) -> str:
+    return str(value) if isinstance(value, str) else json.dumps(as_plain(value), default=str)

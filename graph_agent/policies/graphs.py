@@ -1,0 +1,82 @@
+"""A compiled LangGraph graph as a policy. Each game is a thread of its own."""
+
+from typing import Any
+
+from langchain_core.messages import HumanMessage
+
+from glee_mcp.errors import UsageError
+from glee_mcp.games import MAX_MESSAGE_LENGTH, PendingGame
+from graph_agent.models.errors import PolicyError, ProviderError
+from graph_agent.models.failures import RequestFailure
+from graph_agent.models.graphs import UserGraph, as_plain, reply_in
+from graph_agent.models.parsing import strip_thinking
+from graph_agent.models.responses import Reply, Response, classify
+from graph_agent.models.usage import Usage
+from graph_agent.policies.base import Decision
+from graph_agent.policies.functions import FunctionPolicy
+from graph_agent.policies.llm.questions import MoveQuestion, refusal_in_words
+
+
+def graph_policy(compiled: Any, name: str) -> FunctionPolicy:
+    graph = UserGraph(compiled)
+    if "game" in graph.takes and "move" in compiled.output_channels:
+        return GraphPolicy(graph, name)
+    if "messages" in graph.takes:
+        return ChatGraphPolicy(graph, name)
+    has = "no `move` in its output" if "game" in graph.takes else "neither `game` nor `messages` in its input"
+    raise UsageError(
+        f"The graph {name} has {has}. Give its state one of two forms: `game: dict` and `move: dict`, to get the "
+        "pending game and return the move; or `messages`, as in MessagesState or create_agent, to get the turn's "
+        "prompt and answer in its last message."
+    )
+
+
+class GraphPolicy(FunctionPolicy):
+    """A graph from `game` to `move`."""
+
+    def __init__(self, graph: UserGraph, name: str) -> None:
+        super().__init__(self._move, name)
+        self._graph = graph
+
+    async def _move(self, game: PendingGame) -> object:
+        output = await self._graph.run({"game": game}, game["game_id"])
+        if "__interrupt__" in output:
+            raise PolicyError("stopped at an interrupt, which nobody is there to answer.")
+        return as_plain(output.get("move"))
+
+
+class ChatGraphPolicy(GraphPolicy):
+    """A graph of `messages`. It counts as a model, but gets no system prompt and no help."""
+
+    def __init__(self, graph: UserGraph, name: str) -> None:
+        super().__init__(graph, name)
+        self.kind = "model"
+
+    async def decide(self, game: PendingGame) -> Decision:
+        return await self._ask(game, game["prompt"])
+
+    async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision:
+        return await self._ask(game, game["prompt"] + refusal_in_words(refused, reason))
+
+    async def _ask(self, game: PendingGame, prompt: str) -> Decision:
+        given = {"messages": [HumanMessage(prompt)]}
+        try:
+            message = reply_in(await self._graph.run(given, game["game_id"]), given)
+        except Exception as error:
+            _raise_if_outage(error)
+            raise
+        reply = classify(Response(message=message))
+        if isinstance(reply, RequestFailure):
+            reply = Reply(strip_thinking(message.text), Usage())
+        return MoveQuestion(game, MAX_MESSAGE_LENGTH).read(reply)
+
+
+def _raise_if_outage(error: Exception) -> None:
+    """A provider's failure is no fault of the graph's play."""
+    response = Response()
+    response.add_error(error)
+    failure = classify(response)
+    if isinstance(failure, RequestFailure) and (response.status >= 400 or failure.kind in ("unreachable", "silent")):
+        outage = ProviderError(f"The graph's model failed ({failure.detail}).")
+        outage.is_permanent, outage.retry_after = failure.is_permanent, failure.retry_after
+        raise outage from error
