@@ -3,15 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeGuard, cast
-
-from pydantic import TypeAdapter, ValidationError
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeGuard, cast
 
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.state import State, View
 from glee_mcp.games.types import PLAYERS, Action, Json, Move, Player
 from glee_mcp.games.wording import money
 from glee_mcp.text import letters
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 class AmountName(NamedTuple):
@@ -64,7 +65,7 @@ class Rules(ABC, Generic[View]):
         """Whether a `game_state` from outside is a view of this family. No other method checks that again."""
         try:
             self._view_adapter.validate_python(view, strict=True)
-        except ValidationError:
+        except ValueError:  # which pydantic's ValidationError is
             return False
         return self.is_whole(cast(View, view), me)
 
@@ -133,7 +134,9 @@ class Rules(ABC, Generic[View]):
         return next((each for each in PLAYERS if letters(role) in (letters(each), letters(self.role(each)))), None)
 
     @cached_property
-    def _view_adapter(self) -> TypeAdapter[View]:
+    def _view_adapter(self) -> "TypeAdapter[View]":
+        from pydantic import TypeAdapter  # which would be a third of the start of each policy's process
+
         return TypeAdapter(self.view_type)
 
 
