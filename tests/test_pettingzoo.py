@@ -99,7 +99,7 @@ def test_a_seat_sees_any_message_but_no_hidden_value_and_may_take_a_loss():
             env.observe("player_1")
         env.step({"decision": "AcceptOffer"})
         assert env.infos["player_2"]["payoff"] == -12
-        assert "Round 1, seller: product_price $900" in env.render()
+        assert "at a price of $900" in env.render()
 
 
 def test_an_observation_does_not_tell_where_an_open_horizon_ends():

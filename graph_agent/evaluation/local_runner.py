@@ -83,6 +83,10 @@ class LocalRunner:
         lineups, size = {family: list(each) for family, each in self.plan.lineups.items()}, POSITIONS_PER_JOB
         if self.is_crowded:
             size = min(size, 1 + GAMES_PER_CROWD // max(map(len, lineups.values())))
+            turns = (
+                f"The policies take turns at {MOST_PROCESSES} processes, so their games are counted in large batches."
+            )
+            self.progress.say(turns, once="crowded")
         if self.accounts[0].recorder.spending.has_limit:
             size = 1  # no policy may spend it on draws that the others never reach
         try:

@@ -23,7 +23,7 @@ class Remote(Policy):
         self.calls += 1
         if self.fails(self.calls):
             raise ProviderError("The provider is down.")
-        return Decision(halves(game), "model")
+        return Decision(halves(game), "policy")
 
 
 def test_a_providers_passing_failures_are_retried_and_unscored(monkeypatch):
