@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from graph_agent.runtime.playing import arun, run
     from graph_agent.state import RunSummary
     from graph_agent.studies.evaluating import evaluate
+    from graph_agent.studies.frames import load_run
 
 __all__ = [
     "EvalSummary",
@@ -18,6 +19,7 @@ __all__ = [
     "RunSummary",
     "arun",
     "evaluate",
+    "load_run",
     "load_tools",
     "pettingzoo_env",
     "run",
@@ -29,6 +31,7 @@ _HOMES = {
     "LangChainNegotiationAgent": "policies.llm.agent",
     "arun": "runtime.playing",
     "evaluate": "studies.evaluating",
+    "load_run": "studies.frames",
     "load_tools": "runtime.load_tools",
     "pettingzoo_env": "pettingzoo",
     "run": "runtime.playing",

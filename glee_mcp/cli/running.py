@@ -1,20 +1,27 @@
 """How both commands start, write and end. An error that a person can act on is one line and an exit status."""
 
+import errno
 import io
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partialmethod
 from typing import Annotated, TextIO
 
 import typer
 
+from glee_mcp.cli.command import Command
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
 
 
+class _App(typer.Typer):
+    command = partialmethod(typer.Typer.command, cls=Command)
+
+
 def new_app(help: str) -> typer.Typer:
-    return typer.Typer(help=help, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    return _App(help=help, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _print_version(wanted: bool) -> None:
@@ -37,7 +44,12 @@ def run_app(app: typer.Typer, name: str) -> None:
     except GleeError as error:
         say(f"{name}: {one_line(redact(str(error)), 1000)}")
         sys.exit(error.exit_status)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            say(f"{name}: The output was cut short: {error.strerror}. Send it somewhere with room.")
+            with suppress(OSError):
+                sys.stdout.close()  # or Python would try again, and report it again, as it exits
+            sys.exit(UsageError.exit_status)
         print(redact(traceback.format_exc()), end="", file=sys.stderr)
         sys.exit(1)
 

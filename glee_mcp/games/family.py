@@ -94,6 +94,10 @@ class Family(Rules[View]):
         """More labels, for what differs between the seats of one game."""
         return {}
 
+    def usual_moves(self, config: View) -> int:
+        """About how many moves a seat makes, which is what a model's game costs."""
+        return 4
+
     def scale(self, config: View) -> float:
         """The payoff that counts as an own gain of 1."""
         return 1.0

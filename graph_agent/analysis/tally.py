@@ -175,11 +175,10 @@ class Tally:
         """Imported ones, which count only in groups that tell them apart."""
         self.next_position = 0
 
-    def add_if_next(self, results: Iterable[PlayedDraw]) -> None:
-        """Count those that come in the plan's order, so that every sum is the same however the work was spread."""
-        for result in results:
-            if result.position == self.next_position:
-                self.add(result)
+    @property
+    def is_settled(self) -> bool:
+        """Whether further results would not count."""
+        return False
 
     def add(self, result: PlayedDraw) -> None:
         self.next_position = result.position + 1

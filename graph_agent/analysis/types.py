@@ -170,6 +170,12 @@ class Gate(TypedDict):
     failures: list[GateFailure]
 
 
+class UntilClear(TypedDict):
+    settled: bool
+    games: int
+    """Those that the verdict rests on."""
+
+
 class EvalSummary(TypedDict):
     """The result of `evaluate`. docs/evaluation.md explains each key."""
 
@@ -207,6 +213,8 @@ class EvalSummary(TypedDict):
     """Where the games come from, if they were imported."""
     myopic_games: NotRequired[int]
     """The imported games that count in no figure but those of `by`, and there only with the key `is_myopic`."""
+    until_clear: NotRequired[UntilClear]
+    """With `--until-clear`. Then the one comparison is the only result."""
     runs: NotRequired[list[MergedRun]]
     """In a report on several runs."""
     shared_deals: NotRequired[int]

@@ -6,7 +6,7 @@ from typing import NotRequired
 from typing_extensions import TypedDict
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import FAMILIES, OTHER, Action, GameRecord, Player, ending
+from glee_mcp.games import FAMILIES, Action, GameRecord, Player, ending
 
 
 class ToldMove(TypedDict):
@@ -37,8 +37,7 @@ def told(record: GameRecord, me: Player, house: Field | None, faults: Sequence[t
         moves, result = match.moves(), match.state["result"]
         hidden = family.reveal(match.state, me)
     if house and scenario.opponent_seed is not None:
-        seat = scenario.family, OTHER[me], scenario.config
-        character = house.opponent(*seat, scenario.opponent_seed, scenario.opponent_kind).character
+        character = house.opponent_in(scenario._replace(player=me)).character
     steps = [ToldMove(round=move.round, role=family.role(move.player), move=move.action) for move in moves]
     for step, move in zip(steps, moves, strict=True):
         if move.quality and move.player == "player_1" and move is not moves[-1]:  # only of a round that was played out

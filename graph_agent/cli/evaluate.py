@@ -24,7 +24,7 @@ def evaluate(
         typer.Argument(
             metavar="POLICY...",
             help="advisor, random, file.py, file.py:function, module:function, llm:PROVIDER/MODEL, "
-            "hybrid:PROVIDER/MODEL or a .toml file.",
+            "hybrid:PROVIDER/MODEL or a .toml file; or a run folder, as the baseline.",
         ),
     ],
     as_json: options.AsJson = False,

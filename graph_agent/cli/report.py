@@ -26,7 +26,7 @@ def report(
     if as_json:
         if summary["stopped"]:
             print(f"Warning: {summary['stopped']}.", file=sys.stderr)
-        print(json.dumps(summary, allow_nan=False))
+        print(json.dumps(summary, allow_nan=False), flush=True)
     else:
         show(summary, sys.stdout)
     if report:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from glee_mcp.arena.house import Field, Opponent
-from glee_mcp.games import FORFEITS, OTHER, Action, GameRecord, GameView, Move, Player, Scenario, game_percentile, play
+from glee_mcp.games import FORFEITS, Action, GameRecord, GameView, Move, Player, Scenario, game_percentile, play
 from glee_mcp.text import one_line, redact
 from graph_agent.evaluation.scores import GameFault
 from graph_agent.models.calls import ModelCall
@@ -72,10 +72,7 @@ class SimulatedGame:
         self.match = scenario.start()
         self.opponent: Opponent | None = None
         if len(taken := (*self.seats, *stepped)) == 1:
-            assert scenario.opponent_seed is not None
-            self.opponent = house.opponent(
-                scenario.family, OTHER[taken[0]], scenario.config, scenario.opponent_seed, scenario.opponent_kind
-            )
+            self.opponent = house.opponent_in(scenario._replace(player=taken[0]))
         self._house_seats = {self.opponent.player: self.opponent.move} if self.opponent else {}
 
     async def play(self, made: deque[Attempt] | None = None) -> None:

@@ -1,6 +1,7 @@
 """What a run plays."""
 
 import dataclasses
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.games import GameSettings, Player, Scenario
+from glee_mcp.text import one_line
 from graph_agent.evaluation.draws import Draw, draw_game
 from graph_agent.evaluation.seating import seats_for
 
@@ -47,12 +49,20 @@ class Plan:
     """Names the source of games that were imported. Each is a draw of its own, with no seeds and no pairing."""
     learners: tuple[str, ...] = ()
     """The names of the policies that learn, whose games depend on each other."""
+    chosen: tuple[tuple[int, float], ...] = ()
+    """With `--until-clear`, the only draws to be played: each one's place among all, and its weight."""
 
     def identity(self) -> list[object]:
         """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
         first = [self.names, self.families, self.games, self.field, self.field_version, self.round_robin, self.seed]
         later = [str(self.settings), self.role, self.opponent_kind, self.has_rival]
-        return [*first, self.turn_seconds, *(later if any(later) else ()), *["unassisted"] * self.unassisted]
+        return [
+            *first,
+            self.turn_seconds,
+            *(later if any(later) else ()),
+            *["unassisted"] * self.unassisted,
+            *["until clear"] * bool(self.chosen),
+        ]
 
     def options(self) -> dict[str, str]:
         """Each part of `identity`, in the words of a command."""
@@ -68,11 +78,17 @@ class Plan:
             "--role": self.role,
             "--opponent": self.names[-1] if self.has_rival else self.opponent_kind,
             "--unassisted": self.unassisted,
+            "--until-clear": bool(self.chosen),
         }
         return {
             name: name if value is True else f"{name} {value}" if value else f"no {name}"
             for name, value in values.items()
         }
+
+    def differences(self, other: "Plan") -> str:
+        """Those of its `options` that the other has not; empty if they play the same games."""
+        theirs = other.options()
+        return one_line(", ".join(words for name, words in self.options().items() if theirs[name] != words), 400)
 
     @property
     def meets_house(self) -> bool:
@@ -110,17 +126,21 @@ class Plan:
     @property
     def draws(self) -> int:
         """In a round robin each pair plays a draw twice, with the seats swapped."""
-        return len(self.families) * ((self.games + 1) // 2 if self.round_robin else self.games)
+        return len(self.chosen) or len(self.families) * ((self.games + 1) // 2 if self.round_robin else self.games)
 
     def family_at(self, position: int) -> str:
         """The families take turns, so that a run that stops early has played them all."""
-        return self.families[position % len(self.families)]
+        return self.families[self._place(position) % len(self.families)]
 
     def position_of(self, family: str, number: int) -> int:
-        return number * len(self.families) + self.families.index(family)
+        place = number * len(self.families) + self.families.index(family)
+        return bisect_left(self.chosen, (place,)) if self.chosen else place
+
+    def _place(self, position: int) -> int:
+        return self.chosen[position][0] if self.chosen else position
 
     def draw(self, position: int) -> Draw:
-        family, number = self.family_at(position), position // len(self.families)
+        family, number = self.family_at(position), self._place(position) // len(self.families)
         return draw_game(self.seed, family, number, self.settings, self._seats[family], self.opponent_kind)
 
     def scenario_of(self, draw: Draw, condition: int) -> Scenario:

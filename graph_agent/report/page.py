@@ -15,6 +15,7 @@ from graph_agent.models.usage import Usage
 from graph_agent.report import group_phrases, phrases, transcript
 from graph_agent.report.charts import Charts, both_ways
 from graph_agent.report.findings import findings
+from graph_agent.report.verdict_only import verdict_page
 from graph_agent.runs.files import writing
 
 MOST_COMPARED, MOST_PAIRS = 4, 6
@@ -77,6 +78,8 @@ def _as_file(figure: Element) -> tuple[str, str, str]:
 def render(summary: EvalSummary) -> str:
     from jinja2 import Environment, StrictUndefined
 
+    if "until_clear" in summary:
+        return verdict_page(summary)
     environment = Environment(
         autoescape=True,
         finalize=lambda value: inert(value) if type(value) is str else value,

@@ -15,6 +15,7 @@ from graph_agent.report import phrases, terminal_measures
 from graph_agent.report.findings import findings
 from graph_agent.report.phrases import share, with_margin
 from graph_agent.report.transcript import Narrator, moves_of
+from graph_agent.report.verdict_only import verdict_lines
 
 MOST_LINES = 100
 FEWEST_LINES = 8
@@ -35,6 +36,9 @@ class Section(NamedTuple):
 
 def show(summary: EvalSummary, file: TextIO, *, replays: bool = False) -> None:
     console = console_for(file)
+    if "until_clear" in summary:
+        console.print(Group(*map(line, verdict_lines(summary))))
+        return
     warnings = [line(each, style="bold") for each in phrases.first_few(phrases.no_move_warnings(summary), MOST_NOTES)]
     found = [line(each, style="bold") for each in phrases.first_few(findings(summary), MOST_FINDINGS, "in the report")]
     opening = [warnings, found, _standings(summary, console) + _notes(summary), _skipped(summary)]

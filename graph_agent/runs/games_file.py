@@ -57,14 +57,14 @@ class CsvRow(NamedTuple):
     row: Score
 
 
-def columns() -> list[str]:
-    return [*_COLUMNS, *setting_keys()]
+def columns(plan: Plan) -> list[str]:
+    return [*_COLUMNS, *setting_keys(), *["weight"] * bool(plan.chosen)]
 
 
 def write_csv(path: Path, plan: Plan, results: Iterable[PlayedDraw]) -> None:
     with writing(path) as file:
         writer = csv.writer(file)
-        writer.writerow(columns())
+        writer.writerow(columns(plan))
         writer.writerows(cells for result in results for cells in game_cells(plan, result))
 
 
@@ -91,6 +91,7 @@ def game_cells(plan: Plan, result: PlayedDraw, extra_keys: Sequence[str] = ()) -
             *(len(row.replies), *map(row.replies.count, NO_MOVE_COLUMNS)),
             *map(dict(row.move_counts or {}).get, MOVE_COLUMNS),
             *(settings if seeded else map(csv_cell, settings)),
+            *(plan.chosen[result.position][1:] if plan.chosen else ()),
         ]
 
 

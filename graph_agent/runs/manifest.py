@@ -18,7 +18,8 @@ from graph_agent.policies.identity import changed_files, file_digest
 from graph_agent.policies.loading import CommandLineName, gets_process
 from graph_agent.policies.user_code import parse_name
 
-FORMAT = 1
+FORMAT = 2
+"""2 only adds keys and columns. A reader of 1 would take the chosen games of `--until-clear` for a fair sample."""
 MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"
 SKIPPED = "skipped.csv"
 CHECKPOINT, LOCK, DRAFT = "checkpoint.sqlite", "run.lock", "draft.tmp"
@@ -79,6 +80,14 @@ class PolicyRecord:
         if self.fingerprint == earlier.fingerprint and not changed_files(theirs, ours):
             return None
         return changed_files(theirs, ours) or "its arguments, its model's settings or the advisor's version changed"
+
+    def why_not(self, other: "PolicyRecord") -> str | None:
+        """Why its games may not join those of another run's policy in one rating; None if they may."""
+        if self.learns or other.learns:
+            return "it learns, so its games depend on each other"
+        if not self.fingerprint:
+            return "a closure or an object has no identity (give it as file.py:name)"
+        return self.changes_since(other) if other.fingerprint else "that run does not say exactly which code played"
 
     def is_on_disk(self) -> bool:
         """Whether its files are unchanged. That is known before it is loaded, which runs them."""

@@ -1,10 +1,11 @@
 """Several kept runs as one, in which the games that different runs played on one deal make one result."""
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count, groupby
-from typing import TypeVar
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, Json
@@ -12,35 +13,50 @@ from glee_mcp.text import one_line
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
-from graph_agent.runs.reader import KeptRun
+from graph_agent.runs.manifest import Manifest
 
 T = TypeVar("T")
 _Part = tuple[int, PlayedDraw]
 """A run's place, and one of its results."""
 
 
+class Run(Protocol):
+    """A run whose results can be read, as a `KeptRun`'s can."""
+
+    path: Path
+    manifest: Manifest
+    plan: Plan
+    draws: int
+
+    def results(self) -> Iterator[PlayedDraw]: ...
+    def usage(self) -> Sequence[Usage]: ...
+
+
 class MergedRuns:
     """The policies under test of all the runs. A policy that was only their opponent has no rows here."""
 
-    def __init__(self, runs: Sequence[KeptRun]) -> None:
+    def __init__(self, runs: Sequence[Run]) -> None:
         _refuse_mismatch(runs)
         self.runs, self.labels = runs, _labels(runs)
         self.shared_deals = 0
         """Among the results so far, those in which two runs had the same configuration, seat, opponent and seeds."""
-        plans = [run.plan for run in runs]
-        entered = Counter(plan.names[policy] for plan in plans for policy in plan.tested)
-        self.names = [
-            [f"{name} ({label})" if entered[name] > 1 else name for name in plan.names[: len(plan.tested)]]
-            for plan, label in zip(plans, self.labels, strict=True)
+        plans, pools = [run.plan for run in runs], _pools(runs)
+        self._places = {entry: place for place, pool in enumerate(pools) for entry in pool}
+        """A policy's place here, by its run's place and its place in that run."""
+        given = [plans[pool[0][0]].names[pool[0][1]] for pool in pools]
+        names = [
+            f"{name} ({', '.join(self.labels[run] for run, _ in pool)})" if given.count(name) > 1 else name
+            for name, pool in zip(given, pools, strict=True)
         ]
-        self._first_places = [sum(map(len, self.names[:place])) for place in range(len(runs))]
+        self.names = [[names[self._places[run, policy]] for policy in plan.tested] for run, plan in enumerate(plans)]
+        """For each run, what its policies are called here."""
         self._opponents = self._opponent_names()
         values: dict[str, dict[bool | int | float | str, None]] = defaultdict(dict)
         settings = [item for plan in plans for item in plan.settings.values.items()]
-        for key, given in sorted(settings, key=lambda item: len(item[1]) == 1):  # an effect keeps its baseline
-            values[key] |= dict.fromkeys(given)
+        for key, chosen in sorted(settings, key=lambda item: len(item[1]) == 1):  # an effect keeps its baseline
+            values[key] |= dict.fromkeys(chosen)
         self.plan = Plan(
-            names=tuple(name for names in self.names for name in names),
+            names=tuple(names),
             families=tuple(dict.fromkeys(family for plan in plans for family in plan.families)),
             games=max(plan.games for plan in plans),
             field=plans[0].field,
@@ -61,7 +77,10 @@ class MergedRuns:
         )
 
     def usage(self) -> list[Usage]:
-        return [usage for run in self.runs for usage in run.usage()[: len(run.plan.tested)]]
+        each_run, total = [run.usage() for run in self.runs], [Usage()] * len(self.plan.names)
+        for (run, policy), place in self._places.items():
+            total[place] += each_run[run][policy]
+        return total
 
     def results(self) -> Iterator[PlayedDraw]:
         positions, self.shared_deals = count(), 0
@@ -83,12 +102,12 @@ class MergedRuns:
         rows: list[Score] = []
         runs_by_game: dict[tuple[int, str, str], set[int]] = defaultdict(set)
         for place, (_, draw, own_rows) in parts:
-            for row in (row for row in own_rows if row.policy in self.runs[place].plan.tested):
+            for row in (row for row in own_rows if (place, row.policy) in self._places):
                 if (config := draw.conditions[row.condition].config) not in configs:
                     configs.append(config)
                 condition, opponent = configs.index(config), self._opponents[place].get(row.opponent, row.opponent)
                 rows.append(
-                    row._replace(policy=self._first_places[place] + row.policy, condition=condition, opponent=opponent)
+                    row._replace(policy=self._places[place, row.policy], condition=condition, opponent=opponent)
                 )
                 runs_by_game[condition, row.player, opponent].add(place)
         self.shared_deals += any(len(places) > 1 for places in runs_by_game.values())
@@ -109,9 +128,33 @@ class MergedRuns:
         return [{name: versions[name][each[name]] for name in each if len(versions[name]) > 1} for each in met]
 
 
-def _refuse_mismatch(runs: Sequence[KeptRun]) -> None:
+def _pools(runs: Sequence[Run]) -> list[list[tuple[int, int]]]:
+    """Each policy of the merged run, as the places of runs and of their policies.
+
+    One program that played the same kind of games under different seeds is one policy.
+    """
+    pools: list[list[tuple[int, int]]] = []
+
+    def fits(entry: tuple[int, int], other: tuple[int, int]) -> bool:
+        one, two = runs[entry[0]].manifest, runs[other[0]].manifest
+        if one.plan.seed == two.plan.seed or not (one.plan.meets_house and two.plan.meets_house):
+            return False
+        kinds = {(str(plan.settings), plan.role, plan.opponent_kind, plan.unassisted) for plan in (one.plan, two.plan)}
+        return len(kinds) == 1 and not one.policies[entry[1]].why_not(two.policies[other[1]])
+
+    for entry in ((place, policy) for place, run in enumerate(runs) for policy in run.plan.tested):
+        if pool := next((pool for pool in pools if all(fits(entry, other) for other in pool)), None):
+            pool.append(entry)
+        else:
+            pools.append([entry])
+    return pools
+
+
+def _refuse_mismatch(runs: Sequence[Run]) -> None:
+    if chosen := next((run for run in runs if run.plan.chosen), None):
+        raise UsageError(f"--until-clear chose the games of {chosen.path}, so they join no others. Report on it alone.")
     for one, other in combinations(runs, 2):
-        if one.path.samefile(other.path):
+        if one.path.resolve() == other.path.resolve():
             raise UsageError(f"{one.path} is given twice. Name each run once.")
         if one.plan.field_version != other.plan.field_version:
             raise UsageError(
@@ -120,14 +163,14 @@ def _refuse_mismatch(runs: Sequence[KeptRun]) -> None:
             )
 
 
-def _labels(runs: Sequence[KeptRun]) -> list[str]:
+def _labels(runs: Sequence[Run]) -> list[str]:
     """The folders' names, with as many of their parents as tell them apart."""
     paths = [run.path.resolve().parts for run in runs]
     depth = next(depth for depth in count(1) if len({parts[-depth:] for parts in paths}) == len(paths))
     return [one_line("/".join(parts[-depth:]), 1000) for parts in paths]
 
 
-def _parts(place: int, run: KeptRun) -> Iterator[_Part]:
+def _parts(place: int, run: Run) -> Iterator[_Part]:
     return ((place, result) for result in run.results())
 
 

@@ -6,7 +6,7 @@ import pickle
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 
 from glee_mcp.errors import StoreError
@@ -82,16 +82,35 @@ class KeptRun:
 
     def results(self) -> Iterator[PlayedDraw]:
         """The whole draws in the plan's order, however the file is sorted. The worst games have their records."""
+        with self._sorting() as db:
+            db.execute("CREATE TABLE rows (number INTEGER, row BLOB)")
+            db.executemany("INSERT INTO rows VALUES (?, ?)", ((r.number, pickle.dumps(r)) for r in self.rows()))
+            db.execute("CREATE INDEX in_order ON rows (number)")
+            yield from self._with_records(
+                lambda: (pickle.loads(row) for (row,) in db.execute("SELECT row FROM rows ORDER BY number"))
+            )
+
+    def results_with_records(self) -> Iterator[PlayedDraw]:
+        """`results`, in which every score has its record."""
+        columns = moves_file.needed_columns(self.plan.families)
+        moves = read_records(self.path / MOVES, columns, moves_file.parse_move, growing=False)
+        with self._sorting() as db:
+            db.execute("CREATE TABLE moves (match, step, move, PRIMARY KEY (match, step)) WITHOUT ROWID")
+            db.executemany("REPLACE INTO moves VALUES (?, ?, ?)", ((*key, pickle.dumps(move)) for *key, move in moves))
+            for position, draw, scores in self.results():
+                for place, score in enumerate(scores):
+                    found = db.execute("SELECT move FROM moves WHERE match = ? ORDER BY step", [score.match_id])
+                    scenario = self.plan.scenario_of(draw, score.condition)
+                    scores[place] = score.with_moves(scenario, [pickle.loads(move) for (move,) in found])
+                yield PlayedDraw(position, draw, scores)
+
+    @contextmanager
+    def _sorting(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect("")) as db:  # a temporary file
-                db.execute("CREATE TABLE rows (number INTEGER, row BLOB)")
-                db.executemany("INSERT INTO rows VALUES (?, ?)", ((r.number, pickle.dumps(r)) for r in self.rows()))
-                db.execute("CREATE INDEX in_order ON rows (number)")
-                yield from self._with_records(
-                    lambda: (pickle.loads(row) for (row,) in db.execute("SELECT row FROM rows ORDER BY number"))
-                )
+                yield db
         except sqlite3.Error as error:
-            raise StoreError(f"Cannot sort {self.path / GAMES}: {error}. Make room for temporary files.") from None
+            raise StoreError(f"Cannot sort {self.path}'s files: {error}. Make room for temporary files.") from None
 
     def _with_records(self, in_order: Callable[[], Iterator[CsvRow]]) -> Iterator[PlayedDraw]:
         worst: dict[tuple[int, str], WorstGames[CsvRow]] = defaultdict(WorstGames)

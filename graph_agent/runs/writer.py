@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
 from glee_mcp.storage import HOME
-from glee_mcp.text import csv_cell, one_line
+from glee_mcp.text import csv_cell
 from graph_agent.analysis.types import EvalSummary
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
@@ -43,18 +43,22 @@ class RunWriter:
 
     Entering refuses a folder that has anything but an unfinished run. Leaving removes a run that has nothing to lose:
     one with no game and no call, an unfinished import, or one that has ended and was not to be kept. `by` has the keys
-    that its summary is split by, and `setting` is what chose the folder.
+    that its summary is split by, and `setting` is what chose the folder. A finished run of fewer `games` may be
+    extended.
     """
 
-    def __init__(self, name: str | os.PathLike[str], by: Sequence[str] = (), setting: str = "--out") -> None:
+    def __init__(
+        self, name: str | os.PathLike[str], by: Sequence[str] = (), setting: str = "--out", games: int = 0
+    ) -> None:
         self.path, self._by, self.setting = full_path(name), by, setting
         self.command: str | None = None
+        self._games = games
         self.note = ""
         """What to tell, after an interruption, of an earlier run that waits too."""
         if not os.fspath(name) or looks_like_policy(self.path):
             raise UsageError(f"--out takes the folder to write, not '{os.fspath(name)}'. Name one, such as runs/first.")
         self.interrupted: Manifest | None = None
-        """The unfinished run that the folder held, if it has games or calls."""
+        """The run that the folder held, if it has games or calls. It is finished only if it is to be extended."""
         self.next_position = 0
         self.reply_ids: set[str] = set()
         """Of the calls that are written. A reply that comes from the checkpoint again is no new call."""
@@ -97,7 +101,7 @@ class RunWriter:
         with self.writing():
             self._manifest.write(self.path)
             self._remove(REPORT, SKIPPED)
-            self._write(GAMES, csv_line([*games_file.columns(), *extra_keys, "row"]), "w")
+            self._write(GAMES, csv_line([*games_file.columns(plan), *extra_keys, "row"]), "w")
             self._write(MOVES, csv_line(moves_file.columns()), "w")
 
     def add(self, results: Iterable[PlayedDraw]) -> None:
@@ -147,11 +151,13 @@ class RunWriter:
             ended.write(self.path)
         self._manifest = ended
 
+    @property
+    def extends(self) -> bool:
+        return bool(self.interrupted and self.interrupted.finished)
+
     def refuse_other_plan(self, plan: Plan) -> None:
         if self.interrupted and self.interrupted.plan.identity() != plan.identity():
-            ours = plan.options()
-            theirs = [words for option, words in self.interrupted.plan.options().items() if ours[option] != words]
-            had = one_line(", ".join(theirs), 400)
+            had = self.interrupted.plan.differences(plan)
             raise self.taken(f"an unfinished run with other options or policies: it had {had}. Repeat its command")
 
     def taken(self, by: str) -> UsageError:
@@ -165,8 +171,10 @@ class RunWriter:
                 raise UsageError(f"{self.path} is not empty: it has {other.name}. Name a new or empty folder.")
             return None
         found = Manifest.read(self.path)
-        if found.finished:
-            raise self.taken("a finished run. Read it with `glee-agent report`")
+        if found.finished and found.plan.games >= self._games:
+            raise self.taken(
+                f"a finished run. Read it with `glee-agent report`, extend it with --games over {found.plan.games:,}"
+            )
         return found
 
     def _has_to_stay(self, plan: Plan) -> bool:
@@ -184,6 +192,11 @@ class RunWriter:
         return False
 
     def _write(self, name: str, text: str, mode: str = "a") -> None:
+        if mode == "a" and not (self.path / (GAMES if name == CALLS else name)).exists():
+            gone = self.path / name if self.path.exists() else self.path
+            raise StoreError(
+                f"{gone} was deleted or moved while the run was going on. Leave a run's files until it ends."
+            )
         with (self.path / name).open(mode, encoding="utf-8", errors="backslashreplace", newline="") as file:
             file.write(text)
 

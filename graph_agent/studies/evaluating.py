@@ -3,32 +3,35 @@
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Unpack
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.settings import load_settings
 from glee_mcp.statistics import FEWEST_FOR_VERDICT
 from graph_agent.analysis.adjustment.adjuster import adjust_summary, obstacle
-from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
 from graph_agent.analysis.types import EvalSummary
+from graph_agent.analysis.until_clear import VerdictTally, summary_from, with_chosen_draws
 from graph_agent.evaluation.entrants import Entries
 from graph_agent.evaluation.plan import Plan
 from graph_agent.models.recorder import Recorder
-from graph_agent.plumbing.progress import Progress
+from graph_agent.plumbing.progress import Progress, to_stderr
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.policies.base import ModelOptions, check_policy
-from graph_agent.policies.loading import PolicySpec
 from graph_agent.report.gate import judge
 from graph_agent.report.page import render, write_report
 from graph_agent.report.phrases import first_few
-from graph_agent.runs.checkpoint import Checkpoint
+from graph_agent.runs.extending import check_extension, reopen
 from graph_agent.runs.games_file import write_csv
+from graph_agent.runs.manifest import Manifest, PolicyRecord
+from graph_agent.runs.merging import MergedRuns, Run
 from graph_agent.runs.resuming import check_folder, folder_in_home, open_checkpoint, tell_of_other_run
-from graph_agent.runs.writer import RunWriter
+from graph_agent.studies.baselines import Baseline, JustPlayed, check_rival
 from graph_agent.studies.options import EvalOptions
 from graph_agent.studies.playing import CheckpointedRun, usage_in_errors
-from graph_agent.studies.request import Request, command_of
+from graph_agent.studies.reporting import summary_of
+from graph_agent.studies.request import Entered, Request, command_of
 
 GAMES, MODEL_GAMES = 1000, 50
 """For each family. 1,000 give a rating to about 130 points; with a model, 50 are some 1,500 calls."""
@@ -36,18 +39,19 @@ MOST_ALIKE = 3
 """Notices of one kind on stderr, such as tracebacks, however many policies there are."""
 
 
-def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[EvalOptions]) -> EvalSummary:
+def evaluate(*policies: Entered | Sequence[Entered], **options: Unpack[EvalOptions]) -> EvalSummary:
     """Rate policies against the house field, or against each other, and return what `eval --json` prints.
 
     Args:
         policies: Several, or one list. Each is a name as on the command line, a function of the pending game (sync or
             async), or a `LangChainNegotiationAgent`. A file runs in a process of its own; all else runs in this one.
+            A run folder among them is the baseline.
         options: The command's, with `families` for `--family` and `settings` for `--set`. `fail_if` raises nothing:
             the result's `gate` says if the first policy passed. With no `jobs`, `joblib.parallel_config` decides.
     """
     environment = load_settings(local=True)
     request = Request.checked(policies, options, environment)
-    news = Progress(with_status=options.get("progress", True), most_alike=MOST_ALIKE)
+    news = Progress(to_stderr if options.get("progress", True) else None, most_alike=MOST_ALIKE)
     resume, spending, unassisted = options.get("resume", False), request.spending, request.plan.unassisted
     recorder = Recorder(spending)
     entries = Entries(
@@ -69,47 +73,68 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
         plan = replace(
             request.plan,
             names=tuple(entrant.name for entrant in entrants),
-            games=options.get("games") or (MODEL_GAMES if with_model else GAMES),
             learners=tuple(entrant.name for entrant in entrants if entrant.policy.learns),
+            games=request.plan.games or (MODEL_GAMES if with_model else GAMES),
             keeps_moves=bool(folder) or with_model,
         )
-        if folder:
+        records = [PolicyRecord.of(entrant.policy, entrant.spec) for entrant in entrants]
+        check_rival(request.baselines, plan, records)
+        if options.get("until_clear"):
+            if plan.learners:
+                raise UsageError(f"{plan.learners[0]} learns, so its games cannot be chosen. Leave out --until-clear.")
+            plan = with_chosen_draws(plan)
+        if folder and folder.extends:
+            check_extension(folder, plan, records)
+        elif folder:
             check_folder(folder, plan, loaded, resume)
         if unassisted and (helped := next((each for each in entrants if each.policy.assistance), None)):
             raise UsageError(f"With --unassisted: {helped.name} {helped.policy.assistance}")
         folder = folder or held.enter_context(folder_in_home(environment.home, plan, loaded, resume, request.by, news))
-        if not folder.interrupted:  # its first start has paid for the check
+        if not folder.interrupted or folder.extends:  # or else its first start has paid for the check
             entries.check()
         if skipped := [name for _, (name, _) in sorted(entries.skipped.items())]:
             news.say(f"Skipped as broken: {', '.join(first_few(skipped, MOST_ALIKE))}.")
         _announce(plan, with_model, request.model != ModelOptions(), news)
-        adjust = with_model if options.get("adjust") is None else options["adjust"]
+        adjust = with_model and not plan.chosen if options.get("adjust") is None else options["adjust"]
         if adjust and (why := obstacle(plan.games, plan.round_robin, plan.has_rival)):
             news.say(f"The ratings are not adjusted: {why}.")
             adjust = False
-        folder.command = command_of([each.spec or each.name for each in entrants[: len(plan.tested)]], plan, options)
+        given = [each.spec or each.name for each in entrants[: len(plan.tested)]]
+        folder.command = command_of([*given, *(str(run.path) for run in request.baselines)], plan, options)
+        if folder.extends:
+            reopen(folder, plan, records)
         checkpoint, unfinished = open_checkpoint(folder, plan, entrants, news), True
         try:
             if with_model and checkpoint.resumes_unasked and not checkpoint.count():
                 tell_of_other_run(environment.home, plan, loaded, news)
-            tally = Tally(plan, request.by)
-            run = CheckpointedRun(plan, entrants, recorder, checkpoint, news, tally.add_if_next, folder)
+            tally = VerdictTally(plan) if plan.chosen else Tally(plan, request.by)
+            run = CheckpointedRun(plan, entrants, recorder, checkpoint, news, tally, folder)
             with news:
                 stopped = run.play(options.get("jobs"), options.get("concurrency"))
-            for result in checkpoint.results(tally.next_position):
-                tally.add(result)
-            summary = summarise(tally, [entrant.account.usage for entrant in entrants], stopped)
+            usage = [entrant.account.usage for entrant in entrants]
+            summary = own = summary_from(tally, usage, stopped)
+            runs: list[Run] = [JustPlayed(Manifest(plan, records, finished=not stopped), checkpoint, usage)]
+            if request.baselines:
+                runs += [Baseline(each, plan) for each in request.baselines]
+                summary = summary_of(runs, request.by, None, bool(adjust), news)
             unseen = [each.name for each in entrants if each.policy.kind != "built_in" and not each.account.usage.calls]
             if spending.has_limit and unseen:
                 summary["no_calls_seen"] = unseen
             if adjust:
                 with news:
-                    adjust_summary(summary, plan, checkpoint.results(), news)
+                    adjust_summary(own, plan, checkpoint.results(), news)
             summary["skipped"] = [{"name": name, "cause": why} for _, (name, why) in sorted(entries.skipped.items())]
             if request.conditions:
                 played = {each.name: each.policy.identity() for each in entrants}
                 summary["gate"] = judge(summary, request.conditions, first_skipped=0 in entries.skipped, played=played)
-            _write(request, plan, summary, checkpoint, folder, news)
+            _write(request, MergedRuns(runs) if runs[1:] else runs[0], summary, tally.next_position)
+            if plan.keeps_moves or stopped:
+                folder.add(
+                    islice(checkpoint.results(folder.next_position), max(tally.next_position - folder.next_position, 0))
+                )
+                folder.finish(own, render(summary))
+                if not request.folder:
+                    news.say(f"The run is kept in {folder.path}")
             unfinished = stopped is not None
         except BaseException:
             with suppress(GleeError):  # so that `report` reads what was played
@@ -120,18 +145,11 @@ def evaluate(*policies: PolicySpec | Sequence[PolicySpec], **options: Unpack[Eva
     return summary
 
 
-def _write(
-    request: Request, plan: Plan, summary: EvalSummary, checkpoint: Checkpoint, folder: RunWriter, news: Progress
-) -> None:
+def _write(request: Request, run: Run | MergedRuns, summary: EvalSummary, draws: int) -> None:
     if request.csv:
-        write_csv(request.csv, plan, checkpoint.results())
+        write_csv(request.csv, run.plan, islice(run.results(), draws))
     if request.report:
         write_report(request.report, summary)
-    if plan.keeps_moves or summary["stopped"]:
-        folder.add(checkpoint.results(folder.next_position))
-        folder.finish(summary, render(summary))
-        if not request.folder:
-            news.say(f"The run is kept in {folder.path}")
 
 
 def _announce(plan: Plan, with_model: bool, has_model_options: bool, news: Progress) -> None:

@@ -75,6 +75,10 @@ class EvalOptions(TypedDict, total=False):
             flag="--adjust/--no-adjust",
         ),
     ]
+    until_clear: Annotated[
+        bool,
+        Option(RESULTS, bool, "For two policies: only which is better, with the power of --games from fewer games."),
+    ]
     fail_if: Annotated[
         Words,
         Option(
@@ -86,7 +90,15 @@ class EvalOptions(TypedDict, total=False):
     ]
     csv: Annotated[Place, Option(RESULTS, str, "Write a row for each game.", "FILE")]
     report: Annotated[Place, Option(RESULTS, str, "Write an HTML page with charts and replays.", "FILE")]
-    out: Annotated[Place, Option(RESULTS, str, "Keep every match, move and model call in this folder.", "DIR")]
+    out: Annotated[
+        Place,
+        Option(
+            RESULTS,
+            str,
+            "Keep every match, move and model call in this folder. More --games extend a finished one.",
+            "DIR",
+        ),
+    ]
 
     base_url: Annotated[str | None, Option(MODELS, str, "The address of the model's server.")]
     temperature: Annotated[

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json, counted
+from graph_agent.analysis.tally import Tally
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.local_runner import LocalRunner
@@ -26,8 +27,12 @@ MARKS = (0.1, 0.25, 0.5, 0.75)
 """Shares of a run at which its projected cost gets a line of its own. The status always has it."""
 
 
+class _Settled(Exception):
+    """The tally needs no more games."""
+
+
 class CheckpointedRun:
-    """Plays the draws that a checkpoint lacks."""
+    """Plays the draws that a checkpoint lacks, and counts all of them in a tally."""
 
     def __init__(
         self,
@@ -36,12 +41,12 @@ class CheckpointedRun:
         recorder: Recorder,
         checkpoint: Checkpoint,
         progress: Progress,
-        on_saved: Callable[[list[PlayedDraw]], None],
+        tally: Tally,
         folder: RunWriter,
     ) -> None:
         self._folder = folder
         self.plan, self.entrants, self.recorder = plan, entrants, recorder
-        self.checkpoint, self.progress, self._on_saved = checkpoint, progress, on_saved
+        self.checkpoint, self.progress, self._tally = checkpoint, progress, tally
         self._done = self._resumed = checkpoint.count()
         """Draws, with those that the checkpoint had."""
         self._projection, self._projected, self._projected_at, self._mark = CostProjection(plan), "", 0.0, -1
@@ -57,6 +62,7 @@ class CheckpointedRun:
         again = "the same command" if self.checkpoint.resumes_unasked else "the same command with --resume"
         kept = f"The finished games are kept, and {again} goes on from there. {self._folder.note}"
         try:
+            self._count([])
             try:
                 if job_count(jobs) > 1:
                     missing = self.checkpoint.missing()
@@ -68,10 +74,11 @@ class CheckpointedRun:
                     run_blocking(self._play_here(concurrency))
             if self.recorder.failure:
                 raise self.recorder.failure
+        except _Settled:
+            return None
         except GleeError as error:
-            error.args = (
-                (f"{str(error).rstrip('.')}. {kept}",) if self._done or self.checkpoint.has_replies() else error.args
-            )
+            if self.checkpoint.path.exists() and (self._done or self.checkpoint.has_replies()):
+                error.args = (f"{str(error).rstrip('.')}. {kept}",)
             raise
         except KeyboardInterrupt:
             games = self.plan.games_in(self.checkpoint.count())
@@ -141,11 +148,22 @@ class CheckpointedRun:
             self._folder.add_calls(calls)  # first, so that no stored game lacks its calls
         self._save(results)
 
+    def _count(self, results: list[PlayedDraw]) -> None:
+        """In the plan's order, so that every sum is the same however the work was spread."""
+        tally = self._tally
+        for result in results:
+            if result.position == tally.next_position:
+                tally.add(result)
+        for result in self.checkpoint.results(tally.next_position) if tally.next_position < self._done else ():
+            tally.add(result)
+        if tally.is_settled:
+            raise _Settled
+
     def _save(self, results: list[PlayedDraw]) -> None:
         self.checkpoint.save(results)
         before = self.plan.games_in(self._done)
         self._done += len(results)
-        self._on_saved(results)
+        self._count(results)
         if self.plan.keeps_moves and results:
             self._folder.add_in_order(results)
             self._folder.add_in_order(self.checkpoint.results(self._folder.next_position))

@@ -10,13 +10,14 @@ from graph_agent.analysis.groups import ROW_KEYS, GivenKeys, check_keys, split_k
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
 from graph_agent.analysis.types import EvalSummary, MergedRun
+from graph_agent.analysis.until_clear import VerdictTally, summary_from
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
 from graph_agent.report import phrases
 from graph_agent.report.page import write_report
 from graph_agent.runs.files import checked_output
 from graph_agent.runs.manifest import refuse_run_file
-from graph_agent.runs.merging import MergedRuns
+from graph_agent.runs.merging import MergedRuns, Run
 from graph_agent.runs.reader import KeptRun
 
 
@@ -24,9 +25,25 @@ def report(
     folders: Sequence[str], by: GivenKeys = None, page: str | None = None, families: Sequence[str] | None = None
 ) -> EvalSummary:
     """The summary of kept runs, in `families` or in all. With no keys in `by`, it is split as the runs were."""
-    runs = [KeptRun(folder) for folder in folders]
+    runs, page_path = [KeptRun(folder) for folder in folders], checked_output("--report", page)
+    refuse_run_file("--report", page_path)
+    news = Progress()
+    summary = summary_of(runs, by, families, any(map(_asks_for_adjusting, runs)), news)
+    for run in runs:
+        if run.moves_error:
+            news.say(f"Some of the worst games are left out. {run.moves_error}")
+    if page_path:
+        write_report(page_path, summary)
+    return summary
+
+
+def summary_of(
+    runs: Sequence[Run], by: GivenKeys, families: Sequence[str] | None, adjust: bool, news: Progress
+) -> EvalSummary:
     source = MergedRuns(runs) if runs[1:] else runs[0]
     plan = replace(source.plan, families=tuple(chosen_families(families))) if families else source.plan
+    if plan.chosen and (by or families):
+        raise UsageError("A run with --until-clear has only its verdict. Leave out --by and --family.")
     if missing := [family for family in plan.families if family not in source.plan.families]:
         raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(source.plan.families)}.")
 
@@ -38,12 +55,10 @@ def report(
     if not (by := split_keys(by)):
         known = {*ROW_KEYS, *(key for family in plan.families for key in FAMILIES[family].settings)}
         by = [key for run in runs for key in run.manifest.by if key in known]
-    page_path = checked_output("--report", page)
-    refuse_run_file("--report", page_path)
-    tally = Tally(plan, by)
+    tally = VerdictTally(plan) if plan.chosen else Tally(plan, by)
     for result in results():
         tally.add(result)
-    summary = summarise(tally, source.usage(), _why_unfinished(runs[0]))
+    summary = summary_from(tally, source.usage(), _why_unfinished(runs[0]))
     summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
     if unseen := [name for run in runs for name in (run.manifest.summary or {}).get("no_calls_seen", ())]:
         summary["no_calls_seen"] = unseen
@@ -56,17 +71,12 @@ def report(
         summary["shared_deals"] = source.shared_deals
         stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
         summary["stopped"] = "; ".join(stops) or None
-    if any(map(_asks_for_adjusting, runs)):
-        with Progress() as news:
+    if adjust:
+        with news:
             if why := _why_not_adjusted(runs):
                 news.say(f"The ratings are not adjusted: {why}.")
             else:
                 adjust_summary(summary, plan, results(), news)
-    for run in runs:
-        if run.moves_error:
-            Progress().say(f"Some of the worst games are left out. {run.moves_error}")
-    if page_path:
-        write_report(page_path, summary)
     return summary
 
 
@@ -74,10 +84,10 @@ def _asks_for_adjusting(run: KeptRun) -> bool:
     """Whether the run was adjusted. One that never got to its summary is taken to have had the default."""
     if summary := run.manifest.summary:
         return "adjusted" in summary["policies"][0]
-    return any(policy.kind == "model" for policy in run.manifest.policies)
+    return not run.plan.chosen and any(policy.kind == "model" for policy in run.manifest.policies)
 
 
-def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
+def _why_not_adjusted(runs: Sequence[Run]) -> str | None:
     dealt = set()
     for run in runs:
         plan = run.plan
@@ -87,7 +97,7 @@ def _why_not_adjusted(runs: Sequence[KeptRun]) -> str | None:
     return "the runs differ in their deals, so report on each by itself" if len(dealt) > 1 else None
 
 
-def _why_unfinished(run: KeptRun) -> str | None:
+def _why_unfinished(run: Run) -> str | None:
     if run.manifest.finished:
         return None
     plan, summary = run.plan, run.manifest.summary
@@ -95,6 +105,6 @@ def _why_unfinished(run: KeptRun) -> str | None:
     return f"the run is unfinished, with {games} games played" + (f", since {summary['stopped']}" if summary else "")
 
 
-def _described(run: KeptRun, label: str, names: list[str]) -> MergedRun:
+def _described(run: Run, label: str, names: list[str]) -> MergedRun:
     setting = phrases.setting(summarise(Tally(run.plan), run.usage(), None))
     return MergedRun(folder=label, policies=names, deals=run.draws, setting=setting, stopped=_why_unfinished(run))

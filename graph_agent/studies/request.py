@@ -1,5 +1,6 @@
 """What a caller asks of `evaluate`, checked as far as that goes before any policy is loaded."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +22,13 @@ from graph_agent.policies.loading import PolicySpec
 from graph_agent.report.gate import checked_conditions
 from graph_agent.runs.files import checked_output
 from graph_agent.runs.manifest import refuse_run_file
+from graph_agent.runs.reader import KeptRun
 from graph_agent.runs.writer import RunWriter
+from graph_agent.studies.baselines import baseline_at, is_run_folder, plan_beside
 from graph_agent.studies.options import OPTIONS, EvalOptions, check_options, flag_of
+
+Entered = PolicySpec | os.PathLike[str]
+"""A policy, or a run folder as the baseline."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Request:
     plan: Plan
     policies: Sequence[PolicySpec]
     rivals: Sequence[PolicySpec]
+    baselines: Sequence[KeptRun]
     model: ModelOptions
     spending: Spending
     by: Sequence[str]
@@ -42,21 +49,25 @@ class Request:
     report: Path | None
 
     @classmethod
-    def checked(
-        cls, given: Sequence[PolicySpec | Sequence[PolicySpec]], options: EvalOptions, environment: Settings
-    ) -> Self:
+    def checked(cls, given: Sequence[Entered | Sequence[Entered]], options: EvalOptions, environment: Settings) -> Self:
         check_options(options)
-        plan, rivals = _plan(options, environment)
-        check_keys(by := split_keys(options.get("by")), plan.families)
-        folder = None if (out := options.get("out")) is None else RunWriter(out, by)
-        csv, report = _files(options, folder.path if folder else None)
-        policies = [
+        specs = [
             spec
             for each in given
             for spec in (each if isinstance(each, Sequence) and not isinstance(each, str) else [each])
         ]
+        baselines = [baseline_at(cast(str, spec)) for spec in specs if is_run_folder(spec)]
+        policies = [cast(PolicySpec, spec) for spec in specs if not is_run_folder(spec)]
+        if baselines and not options.get("families"):
+            options = options | {"families": baselines[0].plan.families}
+        plan, rivals = _plan(options, environment)
+        plan = plan_beside(baselines, plan, options) if baselines else plan
+        check_keys(by := split_keys(options.get("by")), plan.families)
+        folder = None if (out := options.get("out")) is None else RunWriter(out, by, games=plan.games)
+        csv, report = _files(options, folder.path if folder else None)
         if not policies:
-            raise UsageError("Name at least one policy, such as advisor or my_agent.py.")
+            reading = " To read a run folder, use `glee-agent report`." * bool(baselines)
+            raise UsageError(f"Name at least one policy, such as advisor or my_agent.py.{reading}")
         if plan.round_robin and len(policies) < 2:
             raise UsageError("--round-robin plays policies against each other. Name at least two.")
         why = obstacle(plan.games or FEWEST_FOR_INTERVAL, plan.round_robin, plan.has_rival)
@@ -64,8 +75,10 @@ class Request:
             raise UsageError(f"--adjust cannot apply: {why}. Change that, or leave out --adjust.")
         model = ModelOptions(options.get("base_url"), options.get("temperature"), options.get("system_prompt"))
         spending = Spending(options.get("max_cost"), options.get("token_budget"))
-        conditions = checked_conditions(options.get("fail_if"), len(policies))
-        return cls(plan, policies, rivals, model, spending, by, conditions, folder, csv, report)
+        conditions = checked_conditions(options.get("fail_if"), len(specs))
+        if options.get("until_clear"):
+            _check_until_clear(plan, len(policies), options)
+        return cls(plan, policies, rivals, baselines, model, spending, by, conditions, folder, csv, report)
 
 
 def command_of(policies: Sequence[str], plan: Plan, options: EvalOptions) -> str:
@@ -112,6 +125,16 @@ def _plan(options: EvalOptions, environment: Settings) -> tuple[Plan, list[Polic
         unassisted=bool(options.get("unassisted")),
     )
     return plan, rivals
+
+
+def _check_until_clear(plan: Plan, policies: int, options: EvalOptions) -> None:
+    if policies != 2:
+        raise UsageError(f"--until-clear tells which of two policies is better, and this run has {policies}. Name two.")
+    if any(plan.settings.conditions(family)[1:] for family in plan.families):
+        raise UsageError("--until-clear settles one question. Give each --set one value, or leave out --until-clear.")
+    for name in ("round_robin", "by", "adjust", "skip_broken"):
+        if options.get(name):
+            raise UsageError(f"--until-clear gives only a verdict. Leave out {flag_of(name).partition('/')[0]}, or it.")
 
 
 def _files(options: EvalOptions, out: Path | None) -> tuple[Path | None, Path | None]:

@@ -170,7 +170,7 @@ def test_a_file_that_was_saved_again_gives_the_same_result_or_a_refusal():
         ("{", "damaged"),
         ("[]", "no format"),
         ('{"format": 1}', "plan"),
-        ('{"format": 2}', "Upgrade"),
+        ('{"format": 3}', "Upgrade"),
     ],
 )
 def test_a_folder_that_is_no_run_of_this_format_is_refused(content, words):

@@ -41,7 +41,7 @@ async def test_it_is_played_through_the_tools():
 async def test_the_board_shows_it_and_takes_a_persons_move():
     async with Client(create_server(), **BOARD) as client:
         [game] = (await call(client, "queue", game_family="gift", opponent="person", role="giver"))["games"]
-        await call(client, "move", game_id=game["game_id"], round=1, gift=4)
+        await call(client, "move", game_id=game["game_id"], round=1, gift=4, wait_seconds=0)
         seat = await board(client, game["game_id"])
         assert "gift 4" in str(seat) and "Accept" in str(seat)
         move = {"token": seat["token"], "round": 1, "move": {"decision": "accept"}}

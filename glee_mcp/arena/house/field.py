@@ -11,7 +11,7 @@ from glee_mcp.arena.house.default import random_mix
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
 from glee_mcp.arena.house.pools import PayoffPool, RankingTable
-from glee_mcp.games import FAMILIES, PLAYERS, Json, Match, Player, play
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json, Match, Player, Scenario, play
 
 LAZY_POOL_GAMES = 200
 """The games in a pool that no table holds. A percentile from it has a standard error of at most 0.035."""
@@ -46,6 +46,12 @@ class Field:
         """The kinds of opponent that can sit as `player` in `family`."""
         mix = self.mix(family)
         return mix.first if player == "player_1" else mix.second
+
+    def opponent_in(self, scenario: Scenario) -> Opponent:
+        """The opponent across from the player for whom a scenario was drawn."""
+        family, seed = scenario.family, scenario.opponent_seed
+        assert seed is not None
+        return self.opponent(family, OTHER[scenario.player], scenario.config, seed, scenario.opponent_kind)
 
     def opponent(self, family: str, player: Player, config: Json, seed: int, kind: str | None = None) -> Opponent:
         """The opponent who sits as `player` in one game of `family`.

@@ -276,6 +276,9 @@ class Persuasion(Family[PersuasionState]):
             "odds": f"buying blind {'pays' if pays else 'does not pay'}",
         }
 
+    def usual_moves(self, config: PersuasionState) -> int:
+        return config["total_rounds"]
+
     def scale(self, config: PersuasionState) -> float:
         return float(config["total_rounds"] * config["product_price"])
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import FAMILIES, OTHER
+from glee_mcp.games import FAMILIES
 from graph_agent.analysis.adjustment.references import REFERENCES
 from graph_agent.evaluation.draws import Draw
 
@@ -16,11 +16,19 @@ SEAT_SCALE, LABEL_SCALE = 0.07, 0.03
 
 
 def deal_features(draw: Draw, field: Field) -> Features:
+    scenario, percentiles = draw.scenario, reference_percentiles(draw, field)
+    root, family = math.sqrt(len(percentiles)), FAMILIES[scenario.family]
+    labels = family.labels(scenario.config) | family.own_labels(scenario.config, scenario.player)
+    return {
+        **{key: (percentile - 0.5) / root for key, percentile in percentiles.items()},
+        **dict.fromkeys([*labels.items(), ("opponent", field.opponent_in(scenario).name)], LABEL_SCALE),
+        scenario.player: SEAT_SCALE,
+    }
+
+
+def reference_percentiles(draw: Draw, field: Field) -> Features:
     """The references share out the draw's conditions, so that more conditions take no more time."""
-    scenario = draw.scenario
-    family, me = scenario.family, scenario.player
-    assert scenario.opponent_seed is not None
-    opponent = field.opponent(family, OTHER[me], scenario.config, scenario.opponent_seed, scenario.opponent_kind)
+    family, me, opponent = draw.family, draw.scenario.player, field.opponent_in(draw.scenario)
     references = REFERENCES.get(family, {}).get(me, ())
     percentiles: Features = {}
     for place, reference in enumerate(references):
@@ -28,10 +36,4 @@ def deal_features(draw: Draw, field: Field) -> Features:
         payoffs = reference.payoffs(condition.start(), opponent)
         ranks = {payoff: field.percentile(family, condition.config, me, round(payoff, 2)) for payoff in set(payoffs)}
         percentiles |= {(reference, player): ranks[payoff] for player, payoff in enumerate(payoffs)}
-    root, measures = math.sqrt(len(percentiles)), FAMILIES[family]
-    labels = measures.labels(scenario.config) | measures.own_labels(scenario.config, me)
-    return {
-        **{key: (percentile - 0.5) / root for key, percentile in percentiles.items()},
-        **dict.fromkeys([*labels.items(), ("opponent", opponent.name)], LABEL_SCALE),
-        me: SEAT_SCALE,
-    }
+    return percentiles

@@ -1,0 +1,106 @@
+"""A run folder in the place of a policy. The others play its draws, and it is not played again."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from glee_mcp.errors import UsageError
+from graph_agent.evaluation.plan import Plan
+from graph_agent.evaluation.scores import PlayedDraw
+from graph_agent.models.usage import Usage
+from graph_agent.runs.checkpoint import Checkpoint
+from graph_agent.runs.manifest import Manifest, PolicyRecord
+from graph_agent.runs.reader import KeptRun
+from graph_agent.studies.options import EvalOptions, flag_of
+
+_SHARED = ("field", "seed", "settings", "role", "unassisted")
+"""The options that a run takes from its baseline."""
+
+
+def is_run_folder(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and given not in ("", "advisor", "random") and os.path.isdir(given)  # noqa: PTH112 (Path's raises on a long name)
+
+
+def baseline_at(folder: str | os.PathLike[str]) -> KeptRun:
+    run = KeptRun(folder)
+    plan = run.plan
+    for cannot, why, fix in (
+        (plan.dataset, "its games were imported", "Compare with it in `glee-agent report`"),
+        (plan.chosen, "--until-clear chose its games", "Keep a run without that option"),
+        (plan.round_robin, "it is a round robin", "Keep a run against the field"),
+        (not run.manifest.finished, "it is unfinished", "Finish it with the command that began it"),
+        (plan.house is None, f"this glee-mcp lacks its field, {plan.field_version}", "Keep a new run"),
+    ):
+        if cannot:
+            raise UsageError(f"{run.path} cannot be a baseline, since {why}. {fix}.")
+    return run
+
+
+def plan_beside(baselines: Sequence[KeptRun], asked: Plan, options: EvalOptions) -> Plan:
+    """The baselines' games, or those of them that `--family` and `--games` leave. Other options must agree."""
+    first = baselines[0].plan
+    games = asked.games or min(run.plan.games for run in baselines)
+    plan = replace(first, names=asked.names, families=asked.families, games=games, turn_seconds=asked.turn_seconds)
+    if asked.round_robin or options.get("until_clear"):
+        option = "--round-robin" if asked.round_robin else "--until-clear"
+        raise UsageError(f"{option} plays every policy, so it takes no run folder. Name the policy itself.")
+    for run in baselines:
+        theirs, flags = run.plan.options(), [flag_of(name) for name in _SHARED]
+        given = {flag_of(name) for name, value in options.items() if value is not None and value is not False}
+        differing = [flag for flag in flags if theirs[flag] != (asked if flag in given else plan).options()[flag]]
+        if run.plan.has_rival != asked.has_rival or run.plan.opponent_kind != (
+            asked.opponent_kind or first.opponent_kind
+        ):
+            differing.append("--opponent")
+        if differing:
+            fix = (
+                "Give that too" if differing[0] == "--opponent" and run.plan.has_rival else f"Leave out {differing[0]}"
+            )
+            raise UsageError(f"The baseline {run.path} had {theirs[differing[0]]}. {fix}, or keep a new baseline.")
+        if missing := [family for family in plan.families if family not in run.plan.families]:
+            raise UsageError(f"The baseline {run.path} has no {missing[0]}. Leave out --family, or keep a new one.")
+        if games > run.plan.games:
+            raise UsageError(
+                f"The baseline {run.path} has {run.plan.games:,} games a family. Leave out --games, or extend it "
+                f"first: repeat its command with --games {games}."
+            )
+    return plan
+
+
+def check_rival(baselines: Sequence[KeptRun], plan: Plan, policies: Sequence[PolicyRecord]) -> None:
+    for run in baselines if plan.has_rival else ():
+        if why := policies[-1].why_not(run.manifest.policies[-1]):
+            raise UsageError(f"{plan.names[-1]} is not the opponent of {run.path}, since {why}. Keep a new baseline.")
+
+
+class Baseline(KeptRun):
+    """A kept run, cut down to the draws of the run that it stands beside. It costs that run nothing."""
+
+    def __init__(self, run: KeptRun, beside: Plan) -> None:
+        super().__init__(run.path)
+        self._whole, self.plan = run, replace(run.plan, families=beside.families, games=beside.games)
+        self.manifest, self.draws = replace(self.manifest, summary=None), self.plan.draws
+
+    def results(self) -> Iterator[PlayedDraw]:
+        families, games = self.plan.families, self.plan.games
+        return (each for each in self._whole.results() if each.draw.family in families and each.draw.number < games)
+
+    def usage(self) -> list[Usage]:
+        return [Usage()] * len(self.plan.names)
+
+
+class JustPlayed:
+    """A run that still has its checkpoint, to be read beside kept ones."""
+
+    path = Path("this run")
+
+    def __init__(self, manifest: Manifest, checkpoint: Checkpoint, usage: Sequence[Usage]) -> None:
+        self.manifest, self.plan, self._checkpoint, self._usage = manifest, manifest.plan, checkpoint, usage
+        self.draws = next(checkpoint.missing(), manifest.plan.draws)
+
+    def results(self) -> Iterator[PlayedDraw]:
+        return self._checkpoint.results()
+
+    def usage(self) -> Sequence[Usage]:
+        return self._usage
