@@ -20,7 +20,7 @@ def open_store(path: Path, migrations: Sequence[Sequence[str]], folder_setting: 
     An error tells the user to change `folder_setting`, the setting that chose the store's folder.
     """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(path.parent)
         db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     except (OSError, sqlite3.Error) as error:
         raise store_error(path, error, folder_setting) from None
@@ -41,6 +41,12 @@ def open_store(path: Path, migrations: Sequence[Sequence[str]], folder_setting: 
             raise store_error(path, error, folder_setting) from None
         raise
     return db
+
+
+def make_private_folder(path: Path) -> None:
+    """Make it, and any folder above it that is missing, for its owner alone. One that exists is left as it is."""
+    for folder in reversed([each for each in (path, *path.parents) if not each.is_dir()]):
+        folder.mkdir(0o700, exist_ok=True)
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """Text from outside: reading it as people save it, and keeping it inert and free of keys where it is shown."""
 
+import csv
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import TextIO
 
 from glee_mcp.errors import UsageError
 
@@ -88,6 +90,10 @@ def redact(text: str) -> str:
 
 def compact_json(value: object) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    csv.writer(out).writerows([header, *(map(csv_cell, row) for row in rows)])
 
 
 def csv_cell(value: object) -> object:

@@ -15,7 +15,7 @@ from glee_mcp.text import one_line, without_joiners
 HOUSE_NAME = "house"
 """What a house opponent is called while its game runs. Its kind would give its strategy away."""
 LOCAL_PERSON_NAME = "person"
-SEAT_PAGE = "/play"
+SEAT_PAGE, TEACHER_PAGE = "/play", "/teach"
 
 
 class NewKey(NamedTuple):
@@ -31,9 +31,16 @@ def new_key(person: bool = False) -> str:
     return f"{PERSON_KEY_PREFIX if person else ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
 
 
-def person_link(url: str, key: str) -> str:
+def person_link(url: str, key: str, page: str = SEAT_PAGE) -> str:
     """The link to a person's page on the arena at `url`. The key is its fragment, which a browser never sends."""
-    return f"{url.rstrip('/')}{SEAT_PAGE}#{key}"
+    return f"{url.rstrip('/')}{page}#{key}"
+
+
+def teacher_key(store: ArenaStore, *, renew: bool = False) -> str:
+    """It is made on first use, and stored as it is, since every `serve` prints it."""
+    if renew or not (key := store.notes.get("teacher_key")):
+        store.notes.set("teacher_key", key := f"{ARENA_KEY_PREFIX}teacher_{secrets.token_hex(24)}")
+    return key
 
 
 def add_agents(
@@ -57,7 +64,7 @@ def add_agents(
 def reset_keys(
     store: ArenaStore, names: Sequence[str], deliver: KeyDelivery, people: bool = False
 ) -> list[AgentAccount]:
-    """Give all of these agents a new key or none, make them active, and return them as they were.
+    """Give all of these agents a new key or none, let them back in, and return them as they were.
 
     With `people`, those who were added as agents become people. `deliver` is as in `add_agents`.
     """
@@ -66,7 +73,8 @@ def reset_keys(
     deliver(keys)
     with store.transaction():
         for agent, new in zip(agents, keys, strict=True):
-            store.agents.activate_with_key(agent.id, new.key, new.person)
+            store.agents.replace_key(agent.id, new.key, new.person)
+            store.agents.let_in(agent.id)
     return agents
 
 
@@ -74,7 +82,16 @@ def deactivate_agents(store: ArenaStore, names: Sequence[str]) -> None:
     with store.transaction():
         for agent in _served_agents(store, names, "none was deactivated"):
             store.agents.deactivate(agent.id)
-            store.queue.remove(agent.id)
+            store.queue.remove_everywhere(agent.id)
+
+
+def rename_agent(store: ArenaStore, agent: AgentAccount, given: str) -> None:
+    name = _checked_name(given)
+    with store.transaction():
+        taken = {HOUSE_NAME, *(comparable_name(each.name) for each in store.agents.served() if each.id != agent.id)}
+        if comparable_name(name) in taken:
+            raise UsageError(f"The name '{name}' is taken, so nothing was changed. Choose another.")
+        store.agents.rename(agent.id, name)
 
 
 def local_person(store: ArenaStore, agent: AgentAccount) -> tuple[AgentAccount, str]:

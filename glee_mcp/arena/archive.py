@@ -1,4 +1,4 @@
-"""Finished games, for anyone to read. Nothing here touches the table of running games."""
+"""Finished games: the public ones for anyone, and all of them for the host. Nothing here reads a running game."""
 
 import csv
 from datetime import UTC, datetime
@@ -17,20 +17,28 @@ _SEAT_COLUMNS = ("name", "type", "role", "payoff", "percentile", "rated")
 _GAME_COLUMNS = ("game_id", "game_family", "arena", "practice", "started_at", "finished_at", "field", "outcome")
 
 
-def page(store: ArenaStore, served: bool, family: str | None, before: int | None, limit: int, agent: str = "") -> Json:
-    """The newest games whose number is below `before`, and the `before` of the next page if there is one.
+def page(
+    store: ArenaStore,
+    served: bool,
+    family: str | None,
+    before: int | None,
+    limit: int,
+    agent: str = "",
+    label: str | None = None,
+) -> Json:
+    """The newest public games whose number is below `before`, and the `before` of the next page if there is one.
 
-    With `agent`, only the games of the served agent of that name.
+    With `agent`, only the games of the served agent of that name. With `label`, that exercise's, private ones too.
     """
-    rows = store.finished.newest(served, family and family_named(family).name, agent, before, limit + 1)
+    rows = store.finished.newest(served, label, family and family_named(family).name, agent, before, limit + 1)
     more = len(rows) > limit
     return {"games": [_summary(row) for row in rows[:limit]], "next_before": rows[-2].number if more else None}
 
 
 def replay(store: ArenaStore, served: bool, game_id: str) -> Json:
     row = store.finished.find(game_id)
-    if row is None or row.served != served:
-        raise RequestRefused(404, "No finished game has this id")
+    if row is None or row.served != served or row.private:
+        raise RequestRefused(404, "No finished game that is public has this id")
     return _record(row)
 
 
@@ -45,12 +53,14 @@ def write_jsonl(store: ArenaStore, out: TextIO, label: str | None = None) -> int
 def write_csv(store: ArenaStore, out: TextIO, label: str | None = None) -> int:
     writer = csv.writer(out)
     seat_columns = [f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS]
-    last = ["label"] if store.exercises.labels() else []
+    last = ["label", *(f"{player}_route" for player in PLAYERS)] if store.exercises.labels() else []
     writer.writerow([*_GAME_COLUMNS, *seat_columns, "config", *last])
     count = 0
     for game in map(_summary, store.finished.oldest_first(label)):
         seats = [game["players"][player][key] for player in PLAYERS for key in _SEAT_COLUMNS]
-        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, compact_json(game["config"]), *map(game.get, last)]
+        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, compact_json(game["config"])]
+        if last:
+            cells += [game.get("label"), *(game["players"][player].get("route") for player in PLAYERS)]
         writer.writerow(map(csv_cell, cells))
         count += 1
     return count

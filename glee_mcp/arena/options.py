@@ -41,6 +41,9 @@ class ArenaOptions:
     def embedded(cls, seed: int | None, hard: Strategy | None = None) -> "ArenaOptions":
         return cls(served=False, rate_limit=None, turn_seconds=None, house_after=0, seed=seed, hard=hard)
 
+    def is_closed(self, now: float) -> bool:
+        return self.closes_at is not None and now >= self.closes_at
+
     @property
     def person_turn_seconds(self) -> float | None:
         return self.turn_seconds and self.turn_seconds * PERSON_TURNS

@@ -3,23 +3,24 @@
 import math
 import random
 import time
-from collections import Counter
 from collections.abc import Callable
 
 from glee_mcp.arena.agents import HOUSE_NAME, local_person
 from glee_mcp.arena.archive import iso_time
 from glee_mcp.arena.errors import RequestRefused, family_named
+from glee_mcp.arena.matchmaker import Matchmaker
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.practice import PracticeRequest, game_like, game_to_order, with_choices
 from glee_mcp.arena.ratings import scores_of
-from glee_mcp.arena.referee import NewGame, Referee
+from glee_mcp.arena.referee import Referee
 from glee_mcp.arena.rewinding import earlier_turn, offers_beside
 from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
-from glee_mcp.arena.store.stored_game import StoredGame
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, UNDONE, AnyFamily, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.arena.store.stored_game import StoredGame, opponent_of
+from glee_mcp.games import PLAYERS, UNDONE, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
+from glee_mcp.games.wording import counted
 from glee_mcp.text import one_line
 
 BATCH = 20
@@ -35,7 +36,8 @@ class Arena:
     def __init__(self, store: ArenaStore, options: ArenaOptions, now: Callable[[], float] = time.time) -> None:
         self.store, self.options, self.now = store, options, now
         self.referee = Referee(store, options, now)
-        self._games_drawn: Counter[tuple[int, str, str]] = Counter()
+        self.matchmaker = Matchmaker(self.referee)
+        self.presence = self.matchmaker.presence
 
     # The platform's requests
 
@@ -44,25 +46,31 @@ class Arena:
         with self.store.transaction():
             self._require_no_cooldown(agent)
             family = family_named(family_name, self.options.families)
-            self._match_or_queue(agent, family)
+            self.matchmaker.join(agent, family.name)
         return {"status": "queued", "game_family": family.name}
 
     def leave(self, agent: AgentAccount, family_name: str | None) -> Json:
         family = family_named(family_name).name if family_name else None
-        return {"status": "left_queue", "removed": self.store.queue.remove(agent.id, family), "game_family": family}
+        removed = self.store.queue.remove(self.options.label, agent.id, family)
+        return {"status": "left_queue", "removed": removed, "game_family": family}
 
     def pending(self, agent: AgentAccount) -> list[PendingGame]:
-        games = sorted(self.store.running.waiting_for(agent.id), key=lambda game: game.turn_started_at)
+        self.presence.saw(agent)
+        games = [game for game in self.store.running.waiting_for(agent.id) if not self.bar_to_moving(agent, game)]
+        games.sort(key=lambda game: game.turn_started_at)
         return [game.match.pending(game.id, _opponent(game, game.match.on_turn)) for game in games]
 
     def move(
         self, agent: AgentAccount, game_id: str, action: Json, round_number: int | None = None, phase: str | None = None
     ) -> Json:
         """Play `action`, unless `round_number` or `phase` says that it was meant for another turn."""
+        self.presence.saw(agent)
         with self.store.transaction():
             game, player = self.own_game(agent, game_id)
             if game.match.over:
                 raise RequestRefused(400, "Game is not active", code="game_not_active")
+            if bar := self.bar_to_moving(agent, game):
+                raise RequestRefused(403, bar, code="not_playable_here")
             if game.match.on_turn != player:
                 raise RequestRefused(400, "It is not your turn", code="not_your_turn")
             state = game.match.state
@@ -72,6 +80,18 @@ class Arena:
                 )
                 raise RequestRefused(400, {"code": "wrong_round", "message": message})
             return self.referee.move(game, action)
+
+    def bar_to_moving(self, agent: AgentAccount, game: StoredGame) -> str | None:
+        """Why this caller cannot move in its open game, whoever is on turn."""
+        if not game.setup["practice"] and (label := game.setup.get("label")) != self.options.label:
+            belongs = f"belongs to the exercise '{label}'" if label else "is from outside this exercise"
+            return f"This game {belongs}. It is kept, and goes on when that is served again."
+        route = game.setup["seats"][game.seat_of(agent.id) or "player_1"].get("route")
+        if route == "page" and not agent.on_page:
+            return "This game was joined on your page, so it takes moves only there."
+        if route == "program" and agent.on_page:
+            return "A chat or a program joined this game with your key, so it is played there, and is in no mark."
+        return None
 
     def game(self, agent: AgentAccount, game_id: str) -> GameRead:
         return self.seat_view(*self.own_game(agent, game_id))
@@ -90,16 +110,17 @@ class Arena:
 
     def stats(self, agent: AgentAccount) -> Json:
         # Read first, so that a game which another process ends meanwhile is among the stored scores too.
-        left_open = scores_with_open_games(self.store, self.options.served, self.now(), agent.id)
+        left_open = scores_with_open_games(self.store, self.options, self.now(), agent.id)
         stored = scores_of(self.store, agent.id)
         scores = {name: {"rating": s.displayed_rating, "games_played": s.games} for name, s in stored.items()}
         for (_, name), lowered in left_open.items():
             scores[name].update(rating=lowered.displayed_rating, games_left_open=lowered.games - stored[name].games)
+        active = [game for game in self.store.running.of_agent(agent.id) if not game.match.over]
         return {
             "agent_id": agent.public_id,
             "agent_name": agent.name,
             "scores": scores,
-            "active_games": self.store.running.count_active(agent.id),
+            "active_games": sum(not self.bar_to_moving(agent, game) for game in active),
         }
 
     # Our own requests
@@ -113,7 +134,7 @@ class Arena:
             family = family_named(request.game_family, self.options.families)
             # Its review would tell, at no cost, what the rated games hide.
             standing = self.options.settings.without_hidden(family.name)
-            new = game_to_order(family, request, standing, self._next_rng(agent, family, "practice"))
+            new = game_to_order(family, request, standing, self.matchmaker.next_rng(agent, family.name, "practice"))
             new = with_choices(new, request.role, request.opponent, self.options.hard)
             return {"game_id": self.referee.start(new, agent, practice=True).id}
 
@@ -123,7 +144,7 @@ class Arena:
             raise RequestRefused(400, "Game is still active. Ask for its review when it is over")
         if game.ranks is None:
             raise RequestRefused(503, "The game is still being ranked. Ask again shortly", {"Retry-After": "1"})
-        percentile, opponent = game.ranks[player]["percentile"], game.setup["seats"][OTHER[player]]
+        percentile, opponent = game.ranks[player]["percentile"], opponent_of(game.setup, player, game.served)
         undone = game.match.state["result"]["outcome"] == UNDONE
         return {
             **game.ranks[player],
@@ -142,69 +163,44 @@ class Arena:
             "revealed": "" if undone else game.match.family.reveal(game.match.state, player),
         }
 
+    # The teacher's requests
+
+    def start_round(self, family_name: str) -> int:
+        self._require_open_season()
+        with self.store.transaction():
+            return self.matchmaker.start_round(family_named(family_name, self.options.families).name)
+
+    def void(self, game_id: str) -> None:
+        with self.store.transaction():
+            game = self.store.find_game(game_id)
+            if game is None or game.setup.get("label", "") != self.options.label:
+                raise RequestRefused(404, "The exercise that is being served has no such game", code="not_found")
+            self.referee.void(game)
+
     # The served arena's clock
 
     def restart_clocks(self) -> None:
-        """Give every open turn of the served arena its full time, since nobody could move while it was down."""
-        self.store.running.restart_clocks(self.now(), self.options.turn_seconds, self.options.person_turn_seconds)
+        """After a time in which nobody could move. A game with a mark or a person at stake waits for its players."""
+        with self.store.transaction():
+            for game in self.store.running.live(self.options.label):
+                has_person = any(seat["type"] == "human" for seat in game.setup["seats"].values())
+                waits = not game.setup["practice"] and (has_person or "label" in game.setup)
+                self.referee.restart_clock(game, paused=waits)
+            self.matchmaker.read_meetings()  # it may know of games that a failed transaction did not keep
+        self.store.has_failed = False
 
     def tick(self) -> bool:
         """Do a batch of what has fallen due, and say whether there was any."""
-        ranking = self._continue_ranking()
-        if not self.store.running.due(self.now(), 1) and not self._due_joins():
+        if self.store.has_failed:
+            self.restart_clocks()
+        ranking, label = self.referee.rank_a_step(), self.options.label
+        if not self.store.running.due(label, self.now(), 1) and not self.matchmaker.has_work():
             return ranking
         with self.store.transaction():
-            for game in self.store.running.due(self.now(), BATCH):
+            due = self.store.running.due(label, self.now(), BATCH)
+            for game in due:
                 self.referee.handle_deadline(game)
-            for agent_id, family in self._due_joins():
-                self.store.queue.remove(agent_id, family)
-                if not self._closed() and family in (self.options.families or FAMILIES):
-                    agent = self.store.agents.with_id(agent_id)
-                    self.referee.start(self._next_game(agent, family_named(family)), agent)
-        return True
-
-    def _continue_ranking(self) -> bool:
-        """Play one game of self-play for the oldest unranked game, or finish it. False if there is none."""
-        for game_id, steps in self.referee.unranked.items():
-            for _ in steps:
-                return True
-            with self.store.transaction():
-                game = self.store.find_game(game_id)
-                if game and game.match.over and game.ranks is None:
-                    self.referee.finish(game)
-            del self.referee.unranked[game_id]
-            return True
-        return False
-
-    def _due_joins(self) -> list[tuple[int, str]]:
-        if self.options.house_after is None:
-            return []
-        return self.store.queue.due(self.now(), self.options.house_after, self.options.person_house_after, BATCH)
-
-    def _match_or_queue(self, agent: AgentAccount, family: AnyFamily) -> None:
-        waiting = self.store.queue.waiting_for(family.name) if self.options.served else None
-        if waiting and waiting != agent.id:
-            self.store.queue.remove(waiting, family.name)
-            pair = sorted([agent, self.store.agents.with_id(waiting)], key=lambda each: each.name)
-            new = self._next_game(pair[0], family)
-            self._games_drawn[pair[1].id, family.name, "rated"] += 1  # it is the nth game of both
-            self.referee.start(new, *pair)
-        elif not waiting and self.options.house_after == 0:
-            self.referee.start(self._next_game(agent, family), agent)
-        elif not waiting:
-            self.store.queue.add(agent.id, family.name, self.now())
-
-    def _next_game(self, agent: AgentAccount, family: AnyFamily) -> NewGame:
-        return NewGame.drawn(family, self._next_rng(agent, family, "rated"), self.options.settings)
-
-    def _next_rng(self, agent: AgentAccount, family: AnyFamily, purpose: str) -> random.Random:
-        if self.options.seed is None:
-            return random.Random()
-        self._games_drawn[agent.id, family.name, purpose] += 1
-        nth = self._games_drawn[agent.id, family.name, purpose]
-        # Embedded agents get the same games, for comparison. Served agents could tell each other what is hidden.
-        who = agent.name if self.options.served else ""
-        return random.Random(f"{self.options.seed}/{purpose}/{family.name}/{nth}/{who}")
+            return self.matchmaker.match(BATCH) or bool(due) or ranking
 
     def own_game(self, agent: AgentAccount, game_id: str) -> tuple[StoredGame, Player]:
         game = self.store.find_game(game_id)
@@ -280,12 +276,9 @@ class Arena:
             return self.own_game(agent, game_id)
         return game, next(player for player in PLAYERS if game.setup["seats"][player]["type"] == "agent")
 
-    def _closed(self) -> bool:
-        return self.options.closes_at is not None and self.now() >= self.options.closes_at
-
     def _require_open_season(self) -> None:
         opens, closes = (None if at is None else iso_time(at) for at in (self.options.opens_at, self.options.closes_at))
-        if self._closed():
+        if self.options.is_closed(self.now()):
             code, message = "competition_closed", f"This arena closed at {closes}."
         elif self.options.opens_at is not None and self.now() < self.options.opens_at:
             code, message = "competition_not_open", f"This arena opens at {opens}."
@@ -302,13 +295,18 @@ class Arena:
                 f"This agent's last {TIMEOUTS_BEFORE_COOLDOWN} games all timed out on its turn, so the queue is "
                 f"closed to it. Check that it answers in time, and try again after {retry_at}"
             )
+            if agent.person:
+                message = (
+                    f"You ran out of time in {TIMEOUTS_BEFORE_COOLDOWN} games in a row, so you can start no other for "
+                    f"{counted(math.ceil((until - self.now()) / 60), 'minute')}, unless the host lets you back in."
+                )
             raise RequestRefused(403, {"code": "agent_cooldown", "message": message}, retry_at=retry_at)
 
 
 def _opponent(game: StoredGame, player: Player) -> OpponentInfo:
     if not game.setup["disclosed"]:
         return {"type": "hidden", "name": None}
-    seat = game.setup["seats"][OTHER[player]]
+    seat = opponent_of(game.setup, player, game.served)
     if seat["type"] == "house":
         return {"type": "agent", "name": HOUSE_NAME}
     return {"type": seat["type"], "name": seat["name"]}

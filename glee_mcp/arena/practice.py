@@ -86,7 +86,8 @@ def game_like(game: StoredGame, seat: Player, request: PracticeRequest) -> NewGa
     config = setup["config"]
     if asked := _checked(request.settings, family).conditions(family.name)[0]:
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
-    return NewGame(game.scenario(seat)._replace(config=config), setup["disclosed"], repeated=True)
+    scenario = game.scenario(seat)._replace(config=config)
+    return NewGame(scenario, setup["disclosed"], repeated=True, secret="secret" in setup)
 
 
 def with_choices(new: NewGame, role: str | None, opponent: str | None, hard: Strategy | None) -> NewGame:

@@ -108,7 +108,7 @@ def mean_percentile(scores: Sequence[RatingRecord]) -> tuple[float, list[float]]
 def leaderboard(
     store: ArenaStore, served: bool, families: Sequence[str], lowered: Mapping[ScoreKey, RatingRecord]
 ) -> list[Json]:
-    """Every active agent with a rated game in one of `families`, best first. `lowered` replaces stored scores."""
+    """Each active agent with a rated game in `families`, best first. `lowered` replaces stored scores."""
     played, finished = defaultdict(list), Counter[int]()
     for agent, family, score in store.scores.of_active_agents(served, families):
         stored = RatingRecord(*score)
@@ -122,7 +122,7 @@ def leaderboard(
             {
                 "player_id": agent.public_id,
                 "player_name": agent.name,
-                "player_type": "human" if agent.person else "agent",
+                "player_type": "agent",
                 "rating": round(fmean(ratings), 2),
                 "games_played": finished[agent.id],
                 "is_owner_best": True,

@@ -1,9 +1,8 @@
-"""Runs one game from its first turn to its ratings. Every method runs inside its caller's transaction."""
+"""Runs one game from its first turn to its ratings. All but `rank_a_step` run in the caller's transaction."""
 
 import logging
 import random
 import uuid
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -42,6 +41,7 @@ class NewGame:
     disclosed: bool
     """Whether the players are told each other's names."""
     repeated: bool = False
+    secret: bool = False
     rewound: tuple[str, Match] | None = None
     """To begin in mid-game: the id of an earlier game, and the position in it."""
     order: Json | None = None
@@ -54,47 +54,19 @@ class NewGame:
         return cls(Scenario(family.name, config, rng.choice(PLAYERS), *seeds), disclosed=rng.random() < 0.5)
 
 
-class SeatRotation:
-    """Gives out an exercise's seats so that everyone has each about as often."""
-
-    def __init__(self, store: ArenaStore) -> None:
-        self._store = store
-        self._leads: dict[str, Counter[tuple[str, int | None]]] = {}
-        """By label, and then by family and agent: the games as player_1 minus those as player_2."""
-
-    def take_seat(self, label: str, family: str, agent: int, rival: int | None, drawn: Player) -> Player:
-        """The seat of `agent` in a game that starts now. It is the one `drawn` if neither side is owed one."""
-        if label not in self._leads:
-            games = self._store.exercises.seatings(label)
-            self._leads[label] = Counter((name, first) for name, first, _ in games)
-            self._leads[label].subtract((name, second) for name, _, second in games)
-        leads = self._leads[label]
-        lead = leads[family, agent] - (0 if rival is None else leads[family, rival])
-        seat: Player = drawn if not lead else "player_1" if lead < 0 else "player_2"
-        for each, its_seat in ((agent, seat), (rival, OTHER[seat])):
-            leads[family, each] += 1 if its_seat == "player_1" else -1
-        return seat
-
-
 class Referee:
     def __init__(self, store: ArenaStore, options: ArenaOptions, now: Callable[[], float]) -> None:
         self.store, self.options, self.now = store, options, now
         self._thinking = random.Random(options.seed)
         self.wakeups = Wakeups()
-        self._rotation = SeatRotation(store)
-        self.unranked: dict[str, Iterator[None]] = {}
-        """By id, the served games that ended off the grid, with the self-play that is to come before `finish`."""
+        self.unranked: dict[str, tuple[bool, Iterator[None]]] = {}
+        """By id, the served games that ended off the grid: whether it is practice, and the self-play to come."""
 
     def start(
         self, new: NewGame, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
         scenario, label = new.scenario, None if practice else self.options.label
-        if label:
-            seat = self._rotation.take_seat(
-                label, scenario.family, agent.id, rival.id if rival else None, scenario.player
-            )
-            scenario = scenario._replace(player=seat)
         by_seat = {player: agent if player == scenario.player else rival for player in PLAYERS}
         seats: dict[Player, SeatOccupant] = {}
         for player, seated in by_seat.items():
@@ -102,6 +74,8 @@ class Referee:
                 seats[player] = SeatOccupant(
                     type="human" if seated.person else "agent", name=seated.name, character=None
                 )
+                if seated.person and self.options.served:
+                    seats[player]["route"] = "page" if seated.on_page else "program"
             else:
                 house = opponent_in(scenario, self.options.hard)
                 seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
@@ -122,6 +96,8 @@ class Referee:
             setup["label"] = label
         if new.repeated:
             setup["repeated"] = True
+        if new.secret:
+            setup["secret"] = True
         if new.rewound:
             original, match = new.rewound
             setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
@@ -166,6 +142,41 @@ class Referee:
         game.field, game.ranks = FIELD.version, dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
         self.store.finished.add(game, self.now())
 
+    def void(self, game: StoredGame) -> None:
+        """Take a game out of the marks. If it is open, it ends with no payoff."""
+        was_ranked = game.ranks is not None
+        game.ranks = dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False, voided=True))
+        self.wakeups.notify(game.agents.values())
+        if was_ranked:
+            self.store.finished.save_ranks(game)
+            return
+        if not game.match.over:
+            game.match.end({"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE, "voided": True})
+        game.field = FIELD.version
+        self.store.finished.add(game, self.now())
+
+    def restart_clock(self, game: StoredGame, *, paused: bool) -> None:
+        """Give the turn its full time, or if `paused` no clock. What waits for its rank is due now."""
+        game.paused, game.turn_started_at = paused and not game.match.over, self.now()
+        game.due_at = self.now() if game.match.over else self._deadline(game)
+        self.store.running.save(game)
+        self.wakeups.notify(game.agents.values())
+
+    def rank_a_step(self, *, practice_too: bool = True) -> bool:
+        """Play one game of self-play for an unranked game, a rated one first, or finish it. False if there is none."""
+        if not self.unranked:
+            return False
+        game_id, (practice, steps) = min(self.unranked.items(), key=lambda item: item[1][0])
+        if practice and not practice_too:
+            return False
+        for _ in steps:
+            return True
+        with self.store.transaction():
+            if game := self.store.running.find(game_id):
+                self.finish(game)
+        del self.unranked[game_id]
+        return True
+
     def handle_deadline(self, game: StoredGame) -> None:
         """Let the house move, or time out the agent on turn."""
         if game.match.over:
@@ -188,15 +199,20 @@ class Referee:
         if game.match.over:
             self._finish_or_defer(game)
             return
+        game.due_at = self._deadline(game)
+        self.store.running.save(game)
+
+    def _deadline(self, game: StoredGame) -> float | None:
         match game.setup["seats"][game.match.on_turn]["type"]:
             case "house":
                 seconds: float | None = self._thinking.uniform(*self.options.house_thinks)
+            case _ if game.paused:
+                seconds = None
             case "human":
                 seconds = self.options.person_turn_seconds
             case "agent":
                 seconds = self.options.turn_seconds
-        game.due_at = None if seconds is None else self.now() + seconds
-        self.store.running.save(game)
+        return None if seconds is None else self.now() + seconds
 
     def _house_moves(self, game: StoredGame, *, once: bool = False) -> None:
         """Until the agent is on turn, or `once` after it has taken time to think."""
@@ -220,9 +236,9 @@ class Referee:
         if not game.served or ranks_no_payoff or FIELD.is_prepared(match.family.name, config):
             self.finish(game)
         else:
-            game.due_at = None
+            game.due_at, game.paused = None, False
             self.store.running.save(game)
-            self.unranked[game.id] = FIELD.prepare(match.family.name, config)
+            self.unranked[game.id] = game.setup["practice"], FIELD.prepare(match.family.name, config)
 
     def finish(self, game: StoredGame) -> None:
         """Rank and rate a game that is over, and move it to the finished ones."""
@@ -244,7 +260,7 @@ class Referee:
                 self.store.agents.forget_timeouts(agent)
             elif outcome == "timeout" and self.store.agents.count_timeout(agent) >= TIMEOUTS_BEFORE_COOLDOWN:
                 self.store.agents.start_cooldown(agent, self.now() + self.options.cooldown_seconds)
-                self.store.queue.remove(agent)
+                self.store.queue.remove_everywhere(agent)
         self.store.finished.add(game, self.now())
 
     def _compensation(self, game: StoredGame) -> float | None:

@@ -2,19 +2,27 @@
 
 import asyncio
 import logging
+import socket
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
+from filelock import FileLock, Timeout
 from starlette.types import ASGIApp
 
+from glee_mcp.arena.classes.class_charts import ClassCharts
 from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.http.page_routes import add_page_routes
 from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.people.seat_routes import SeatRoutes
+from glee_mcp.arena.people.teacher_routes import TeacherRoutes
 from glee_mcp.arena.platform import Arena
+from glee_mcp.errors import UsageError
 from glee_mcp.listening import server_config
+from glee_mcp.storage import make_private_folder, store_error
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +31,8 @@ TICK_SECONDS, FAST_TICK_SECONDS = 0.1, 0.02
 SHORT_WAIT_SECONDS = 3.0
 STALL_SECONDS = 0.5
 """A longer gap between ticks is downtime, such as a closed laptop, and not a busy moment."""
+STOP_SECONDS = 30.0
+"""A longer one counts as a stop, after which the class may have gone home."""
 SHUTDOWN_SECONDS = 2
 OPEN_FILES = 8192
 """Each connection takes one, and macOS starts a process with 256."""
@@ -38,8 +48,10 @@ class ArenaClock:
 
     def tick(self) -> bool:
         now = self.arena.now()
-        if now - self._last_tick > STALL_SECONDS:
-            self.arena.store.running.postpone_clocks(now - self._last_tick)
+        if now - self._last_tick > STOP_SECONDS:
+            self.arena.restart_clocks()
+        elif now - self._last_tick > STALL_SECONDS:
+            self.arena.store.running.postpone_clocks(self.arena.options.label, now - self._last_tick)
         self._last_tick = now
         return self.arena.tick()
 
@@ -57,10 +69,11 @@ class ArenaClock:
 
 
 def served_app(arena: Arena) -> FastAPI:
-    """The routes for the stored keys, and the people's pages."""
-    access = AccessControl(arena.store.agents.with_key, arena.options.rate_limit)
+    """The routes for the stored keys, the people's pages and the teacher's."""
+    access, charts = AccessControl(arena.store.agents.with_key, arena.options.rate_limit), ClassCharts(arena.store)
     app = create_app(arena, access)
-    app.router.routes += SeatRoutes(arena, access).routes
+    add_page_routes(app, arena, access, charts)
+    app.router.routes += [*SeatRoutes(arena, access).routes, *TeacherRoutes(arena, access, charts).routes]
     return app
 
 
@@ -78,6 +91,35 @@ class ArenaServer(uvicorn.Server):
         finally:
             ticking.cancel()
             self._clock.arena.referee.wakeups.close()
+
+    async def on_tick(self, counter: int) -> bool:
+        return not self._clock.arena.store.has_file() or await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """A game that has ended is in the marks before its exercise is left."""
+        await super().shutdown(sockets)
+        while self._clock.arena.referee.rank_a_step(practice_too=False):
+            pass
+
+
+@contextmanager
+def only_server_of(home: Path) -> Iterator[None]:
+    """Two servers of one home would run each other's clocks. The system drops the lock when its process dies."""
+    lock = FileLock(home / "locks" / "arena.lock")
+    try:
+        make_private_folder(home / "locks")
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UsageError(
+            f"Another arena is being served from {home}, so this one did not start. Stop that one, or give this one "
+            "a GLEE_HOME of its own."
+        ) from None
+    except OSError as error:
+        raise store_error(home, error) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def allow_many_connections() -> None:

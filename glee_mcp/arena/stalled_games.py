@@ -3,20 +3,22 @@
 from collections import defaultdict
 from functools import reduce
 
+from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, RatingRecord, ScoreKey
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.settings import LIVE_TURN_SECONDS
 
 
 def scores_with_open_games(
-    store: ArenaStore, served: bool, now: float, agent: int | None = None
+    store: ArenaStore, options: ArenaOptions, now: float, agent: int | None = None
 ) -> dict[ScoreKey, RatingRecord]:
     """The scores that games left open lower, for one `agent` or for all. Nothing is stored.
 
     A game is left open when its turn has waited longer than the platform allows, and the agent has been rated in
     another of its family since it began. So a pause costs nothing, and picking the good scenarios gains nothing.
     """
-    waiting = store.running.stalled(served, now - LIVE_TURN_SECONDS, agent)
+    served = options.served
+    waiting = store.running.stalled(served, options.label, now - LIVE_TURN_SECONDS, agent)
     if not waiting:
         return {}
     ends, passed_over = defaultdict(list), defaultdict(list)

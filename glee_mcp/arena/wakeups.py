@@ -15,12 +15,12 @@ class Wakeups:
     def waiting(self, account: int) -> int:
         return len(self._waiting[account])
 
-    async def wait(self, account: int, seconds: float) -> None:
-        """Return at the account's next change, or after `seconds`."""
+    async def wait(self, account: int, seconds: float, other: asyncio.Future[None]) -> None:
+        """Return at the account's next change, when `other` is done, or after `seconds`."""
         changed = asyncio.get_running_loop().create_future()
         self._waiting[account].add(changed)
         try:
-            await asyncio.wait([changed], timeout=seconds)
+            await asyncio.wait([changed, other], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
         finally:
             self._waiting[account].discard(changed)
 

@@ -4,7 +4,6 @@ import gc
 import math
 import re
 import signal
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from glee_mcp.cli.arena_output import DEFAULT_URL, OFF, print_keys, print_standings, tell_of_arena
+from glee_mcp.cli.arena_output import DEFAULT_URL, OFF, print_keys, print_standings, tell_of_arena, tell_teacher_link
 from glee_mcp.cli.running import export_stream, new_app, say
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import Sources, parse_name, parse_rate_limit, parse_setting, parse_url
@@ -62,7 +61,7 @@ def serve(
     from glee_mcp.arena.options import ArenaOptions
     from glee_mcp.games import GameSettings, chosen_families
 
-    sources, live = Sources(), ArenaOptions()
+    home, live = Sources().home, ArenaOptions()
     families = chosen_families(family) if family or set else []
     options = ArenaOptions(
         rate_limit=_parse_flag("--rate-limit", rate_limit, parse_rate_limit, live.rate_limit),
@@ -80,22 +79,26 @@ def serve(
     if options.opens_at is not None and options.closes_at is not None and options.closes_at <= options.opens_at:
         raise UsageError("--closes must be later than --opens.")
 
+    from glee_mcp.arena.agents import teacher_key
     from glee_mcp.arena.classes.exercises import open_exercise
     from glee_mcp.arena.platform import Arena
-    from glee_mcp.arena.served import ArenaServer, allow_many_connections
+    from glee_mcp.arena.served import ArenaServer, allow_many_connections, only_server_of
     from glee_mcp.listening import listen, url_of
 
     allow_many_connections()
     # uvicorn stops on either signal, and then raises it again.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), listen(host, port) as listener, _opened_store() as store:
+    with suppress(KeyboardInterrupt), listen(host, port) as listener, only_server_of(home), _opened_store() as store:
         earlier = store.exercises.labels()
         options = open_exercise(store, options) if options.label else options
         server = ArenaServer(Arena(store, options))
         say(f"The arena is listening on {url_of(listener)}")
-        tell_of_arena(options, sources.home, earlier, any(agent.person for agent in store.agents.served()))
+        tell_of_arena(options, home, earlier, any(agent.person for agent in store.agents.served()))
+        if options.label:
+            tell_teacher_link(url_of(listener), teacher_key(store))
         gc.freeze()  # or each full collection would walk every module, while no request is served
         server.run([listener])
+        store.require_file()
 
 
 _Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", show_default=False)]
@@ -104,7 +107,7 @@ _NameColumns = Annotated[
     list[str] | None, _option("COLUMN", "The heading or number of the list's names; repeat it for a name in parts.")
 ]
 _NoHeading = Annotated[bool, typer.Option("--no-heading", help="The list's first row is a student.")]
-_Url = Annotated[str | None, _option("ADDRESS", f"The arena's address in people's links. [default: {DEFAULT_URL}]")]
+_Url = Annotated[str | None, _option("ADDRESS", "The arena's address in people's links. It is kept for later ones.")]
 _Out = Annotated[Path | None, _option("FILE", "Save the keys in this new CSV file. It never overwrites one.")]
 
 
@@ -121,8 +124,8 @@ def add_agent(
     """Add agents, all or none, and print their keys, one a line. A key is shown only this once, and works at once."""
     from glee_mcp.arena.agents import add_agents
 
-    deliver, names = _key_printer(url, roster, out), _names(names, roster, name_column, no_heading)
-    with _opened_store() as store:
+    names = _names(names, roster, name_column, no_heading)
+    with _opened_store() as store, _key_printer(store, url, roster, out) as deliver:
         add_agents(store, names, people, deliver)
     if roster or out or people:
         span = f", from '{names[0]}' to '{names[-1]}'" * (len(names) > 1)
@@ -138,12 +141,20 @@ def reset_key(
     people: Annotated[bool, typer.Option("--people", help="Make agents people, who get a link too.")] = False,
     url: _Url = None,
     out: _Out = None,
+    teacher: Annotated[bool, typer.Option("--teacher", help="Replace the teacher's link instead.")] = False,
 ) -> None:
-    """Replace a key, and a person's link, at once. The games and marks are kept, and a deactivated agent is back."""
-    from glee_mcp.arena.agents import reset_keys
+    """Replace a key, and a person's link, at once. The games and marks are kept, and whoever was shut out is back."""
+    from glee_mcp.arena.agents import reset_keys, teacher_key
 
-    deliver, names = _key_printer(url, roster, out), _names(names, roster, name_column, no_heading)
-    with _opened_store() as store:
+    if teacher:
+        if names or roster or people or out:
+            raise UsageError("--teacher replaces only the teacher's link. Give it alone, or with --url.")
+        with _opened_store() as store:
+            address = _parse_flag("--url", url, parse_url, store.notes.get("url") or DEFAULT_URL)
+            tell_teacher_link(address, teacher_key(store, renew=True))
+        return
+    names = _names(names, roster, name_column, no_heading)
+    with _opened_store() as store, _key_printer(store, url, roster, out) as deliver:
         before = reset_keys(store, names, deliver, people)
     say(f"Replaced {len(before)}. The old keys and links no longer work.")
     if back := [agent.name for agent in before if not agent.active]:
@@ -160,13 +171,10 @@ def standings(
 
     with _opened_store() as store:
         label, labels = _stored_label(store, label), store.exercises.labels()
-        rows = standings(store, label, time.time())
-        missed = store.exercises.unlabelled_games_since(label) if label else 0
+        rows = standings(store, label)
     print_standings(rows, format)
     if labels and not label:
         say(f"These marks pool every rated game. For one exercise, add --label: {one_line(', '.join(labels))}")
-    if missed:
-        say(f"Rated games that were served with no --label since '{label}' began, and are not counted: {missed}")
     if not rows:
         say("The served arena in this GLEE_HOME has no agent yet.")
     if playing := sum(row.unfinished > 0 for row in rows):
@@ -228,8 +236,15 @@ def _names(given: list[str] | None, roster: Path | None, columns: list[str] | No
     return names
 
 
-def _key_printer(url: str | None, roster: Path | None, out: Path | None) -> "KeyDelivery":
-    return partial(print_keys, url=_parse_flag("--url", url, parse_url, None), as_csv=roster is not None, file=out)
+@contextmanager
+def _key_printer(
+    store: "ArenaStore", url: str | None, roster: Path | None, out: Path | None
+) -> Iterator["KeyDelivery"]:
+    """Once the keys are stored, `url` is kept as the address of later links."""
+    given = _parse_flag("--url", url, parse_url, None)
+    yield partial(print_keys, url=given, kept_url=store.notes.get("url"), as_csv=roster is not None, file=out)
+    if given:
+        store.notes.set("url", given)
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:

@@ -1,10 +1,9 @@
 """What `glee-mcp arena` prints for a host or a class: what is served, keys and standings."""
 
-import csv
 import json
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from glee_mcp.cli.running import export_stream, say
 from glee_mcp.errors import UsageError
-from glee_mcp.text import csv_cell
+from glee_mcp.text import write_csv
 
 if TYPE_CHECKING:
     from glee_mcp.arena.agents import NewKey
@@ -40,8 +39,19 @@ def tell_of_arena(options: "ArenaOptions", home: Path, earlier_labels: Sequence[
         say(f"{what} serves {', '.join(options.families)}" + f", with {options.settings}" * bool(options.settings))
     if earlier_labels and not options.label:
         say(f"Warning: these games count in no exercise. To go on with '{earlier_labels[0]}', give it as --label.")
-    _tell_of_settings(options)
-    say("Make a key with: glee-mcp arena add-agent NAME")
+    for family in options.families:
+        if options.label and (drawn := options.settings.drawn_keys(family)):
+            say(f"Still drawn for each {family} game: {', '.join(drawn)}. Use --set to make them alike for all.")
+    if not has_people:
+        say("Make a key with: glee-mcp arena add-agent NAME")
+
+
+def tell_teacher_link(url: str, key: str) -> None:
+    from glee_mcp.arena.agents import TEACHER_PAGE, person_link
+
+    # An arena that listens on every address is opened on this machine's own.
+    url = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+    say(f"The teacher's page, whose link is a secret: {person_link(url, key, TEACHER_PAGE)}")
 
 
 def _clocks(*seconds: float | None) -> str:
@@ -53,24 +63,15 @@ def _local_time(at: float) -> str:
     return datetime.fromtimestamp(at).astimezone().isoformat(" ", "minutes")
 
 
-def _tell_of_settings(options: "ArenaOptions") -> None:
-    """Say which settings an exercise leaves to the draw, and which fixed ones cannot stay hidden."""
-    for family in options.families:
-        if options.label and (drawn := options.settings.drawn_keys(family)):
-            say(f"Still drawn for each {family} game: {', '.join(drawn)}. Use --set to make them alike for all.")
-        if hidden := options.settings.hidden_keys(family):
-            say(
-                f"Warning: {family} can hide {', '.join(hidden)} from a seat, but a fixed value is public once the "
-                "first rated game ends. Practice games draw theirs afresh. For a secret, leave it to the draw."
-            )
-
-
-def print_keys(keys: Sequence["NewKey"], url: str | None, as_csv: bool, file: Path | None) -> None:
+def print_keys(
+    keys: Sequence["NewKey"], url: str | None, kept_url: str | None, as_csv: bool, file: Path | None
+) -> None:
     """Print each key, with a person's link beside it in CSV or else on the next line. A `file` gets the CSV instead."""
     from glee_mcp.arena.agents import person_link
 
     if url and not any(key.person for key in keys):
         raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
+    url = url or kept_url
     rows = [[name, key, *([person_link(url or DEFAULT_URL, key)] if person else [])] for name, key, person in keys]
     header = ["name", "key", "link"][: max(map(len, rows))]
     if file:
@@ -85,7 +86,7 @@ def _save_keys(file: Path, header: Sequence[str], rows: Sequence[Sequence[str]])
     """Write a new file that only its owner can read. An old one may hold the only copy of other keys."""
     try:
         with open(file, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=0o600)) as out:
-            _write_csv(out, header, rows)
+            write_csv(out, header, rows)
     except OSError as error:
         raise UsageError(
             f"Cannot make the new file {file} ({error.strerror}), so nothing was changed. Give --out another name."
@@ -96,7 +97,7 @@ def _print_keys(header: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> 
     try:
         with export_stream() as out:
             if header:
-                _write_csv(out, header, rows)
+                write_csv(out, header, rows)
             else:
                 out.writelines(f"{cell}\n" for row in rows for cell in row[1:])
     except (BrokenPipeError, UsageError):
@@ -110,15 +111,11 @@ def print_standings(rows: Sequence["StandingsRow"], format: str) -> None:
 
     with export_stream() as out:
         if format == "csv":
-            _write_csv(out, StandingsRow._fields, rows)
+            write_csv(out, StandingsRow._fields, rows)
         elif format == "json":
             print(json.dumps([row._asdict() for row in rows], indent=2, ensure_ascii=False), file=out)
         else:
             _write_table(out, rows)
-
-
-def _write_csv(out: TextIO, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    csv.writer(out).writerows([header, *(map(csv_cell, row) for row in rows)])
 
 
 def _write_table(out: TextIO, rows: Sequence["StandingsRow"]) -> None:
@@ -135,5 +132,7 @@ def _cells(row: "StandingsRow") -> list[str]:
     fewer, more = sorted((row.player_1_games, row.player_2_games))
     if fewer < more:
         notes.append(f"seats {row.player_1_games} and {row.player_2_games}" if fewer else "one seat only")
+    notes += [f"{row.by_program} by a program"] * bool(row.by_program)
+    notes += ["too few games for a rank"] * (row.mark is not None and row.rank is None)
     notes += ["deactivated"] * (not row.active)
     return [str(row.rank or "-"), row.name, mark, interval, str(row.games), ", ".join(notes)]

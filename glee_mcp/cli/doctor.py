@@ -14,7 +14,7 @@ from glee_mcp.cli.install.hosts import HOSTS
 from glee_mcp.cli.install.obstacles import examine
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.settings import LIVE_URL, Settings, Timing, load_settings
-from glee_mcp.storage import damaged, refuse_newer, store_error
+from glee_mcp.storage import damaged, make_private_folder, refuse_newer, store_error
 from glee_mcp.text import one_line
 
 LIVE_SEASON_CLOSED_AT = datetime(2026, 8, 30, 11, 59, 59, tzinfo=UTC)
@@ -109,7 +109,7 @@ def _stores(settings: Settings) -> Iterator[str | GleeError]:
     from glee_mcp.journal import writer as journal
 
     try:
-        settings.home.mkdir(parents=True, exist_ok=True)
+        make_private_folder(settings.home)
         tempfile.TemporaryFile(dir=settings.home).close()
         yield f"{settings.home} can be written."
     except OSError as error:

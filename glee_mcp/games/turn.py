@@ -134,6 +134,8 @@ def ending(family_name: str, me: Player, result: Json) -> str:
         UNDONE: "You went back in this game, so it is closed and unrated. Play went on in a practice game.",
         "completed": "The game is over.",
     }.get(outcome, f"The game ended with the outcome {outcome[:40]!r}.")
+    if result.get("voided"):
+        return "The teacher voided this game, so it does not count."
     if family_name in FAMILIES and me in PLAYERS:
         with suppress(LookupError, TypeError):  # a platform may write its results otherwise
             words = FAMILIES[family_name].ending(me, result) or words

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from glee_mcp.player.errors import KeyInUseError
 from glee_mcp.settings import Settings
-from glee_mcp.storage import store_error
+from glee_mcp.storage import make_private_folder, store_error
 from glee_mcp.text import one_line
 
 
@@ -38,7 +38,7 @@ class KeyLock:
     def take(self) -> None:
         if self.exclusive and not self.held:
             try:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
+                make_private_folder(self._path.parent)
                 self._lock.acquire(blocking=False)
                 since = datetime.now(UTC).isoformat(timespec="seconds")
                 holder = f"{self._holder}, server process {os.getpid()}, since {since}"

@@ -9,7 +9,7 @@ from glee_mcp.journal.writer import Journal
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.settings import Settings
 from glee_mcp.settings.page_marker import page_marker
-from glee_mcp.storage import store_error
+from glee_mcp.storage import make_private_folder, store_error
 
 if TYPE_CHECKING:
     from glee_mcp.arena.people.local_page import LocalPage
@@ -69,7 +69,7 @@ class PersonOpponent:
     def expect_visits(self) -> None:
         """Serve the page, and have the next server do so as it starts."""
         try:
-            self._marker.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(self._marker.parent)
             self._marker.touch()
         except OSError as error:
             raise store_error(self._marker, error) from None

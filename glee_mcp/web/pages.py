@@ -16,7 +16,8 @@ _PARTS = {
     "board": (*_BOARD, "host.js", "chat_seat.js", "chat.js"),
     "seat": (*_BOARD, "seat.css", "seat_lobby.js", "seat.js"),
     "dashboard": (*_SITE, "comparison.js", "dashboard.js"),
-    "arena": (*_SITE, "exercise.js", "arena.js"),
+    "arena": (*_SITE, "arena_parts.js", "exercise.js", "arena.js"),
+    "teacher": (*_SITE, "arena_parts.js", "teacher.css", "teacher.js"),
 }
 """A page's scripts are joined in this order into one module, so each sees the names of those before it."""
 

@@ -1,12 +1,14 @@
 """An exercise's results for the arena's page: what was offered and taken in each family, beside theory."""
 
+import hmac
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from glee_mcp.arena.agents import teacher_key
 from glee_mcp.arena.classes.offers_figure import offers_figure
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.stored_game import StoredGame
-from glee_mcp.games import FAMILIES, Json, counted, settings_of
+from glee_mcp.games import FAMILIES, GameSettings, Json, counted, settings_of
 from glee_mcp.games.theory import Dot, Prediction
 from glee_mcp.web.game_view import titled
 
@@ -20,28 +22,38 @@ class _ChartedGame(NamedTuple):
     config: Json
     prediction: Prediction
     dots: list[Dot]
-    """Without the house's."""
+    """Without the house's, and those of a program with a person's key."""
 
 
 class ClassCharts:
-    """Draws from finished games alone, so it shows nothing that is not public. It reads each game once."""
+    """Draws from finished games, with no names. It reads each game once."""
 
     def __init__(self, store: ArenaStore) -> None:
         self._store = store
         self._known: dict[str, tuple[list[_ChartedGame], list[Json]]] = {}
 
-    def for_the_page(self, label: str) -> Json | None:
-        """Every label, and the pictures of `label` or else of the latest. None if there is no exercise."""
-        if not (labels := self._store.exercises.labels()):
+    def pictures(self, label: str, key: str) -> list[Json] | None:
+        """None if the exercise fixes a hidden value, which its pictures would tell, unless `key` is `key_to` them."""
+        families, settings = self._store.exercises.find(label) or ((), GameSettings())
+        is_secret = any(settings.hidden_keys(family) for family in families)
+        if is_secret and not hmac.compare_digest(key.encode(), self.key_to(label).encode()):
             return None
-        label = label if label in labels else labels[0]
-        return {"labels": labels, "label": label, "pictures": self._pictures(label)}
+        return self._pictures(label)
+
+    def key_to(self, label: str) -> str:
+        """For the projector's address, which a whole room can read. It opens nothing else."""
+        return hmac.new(teacher_key(self._store).encode(), label.encode(), "sha256").hexdigest()[:32]
+
+    def forget(self) -> None:
+        """Read every game again, since one has been voided."""
+        self._known.clear()
 
     def _pictures(self, label: str) -> list[Json]:
         games, pictures = self._known.get(label, ([], []))
         rows = self._store.finished.newest_of_exercise(label, games[0].number if games else 0, MOST_GAMES)
         if rows:
-            games = [*(_read(row.number, row.game()) for row in rows), *games][:MOST_GAMES]
+            kept = [row for row in rows if "voided" not in row.ranks["player_1"]]
+            games = [*(_read(row.number, row.game()) for row in kept), *games][:MOST_GAMES]
             families = sorted({game.family for game in games})
             pictures = [_picture(name, [game for game in games if game.family == name]) for name in families]
             self._known[label] = games, pictures
@@ -50,7 +62,8 @@ class ClassCharts:
 
 def _read(number: int, game: StoredGame) -> _ChartedGame:
     family, config = game.match.family, game.setup["config"]
-    dots = [dot for dot in family.theory.dots(game.match.state) if game.agents[dot.by] is not None]
+    own = [by for by, seat in game.setup["seats"].items() if seat["type"] != "house" and seat.get("route") != "program"]
+    dots = [dot for dot in family.theory.dots(game.match.state) if dot.by in own]
     return _ChartedGame(number, family.name, config, family.theory.predict(config), dots)
 
 

@@ -71,7 +71,7 @@ class AccessControl:
         self._pages.count(_address(request))
 
     def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
-        key = _bearer_key(request)
+        key = bearer_key(request)
         agent = self._identify(key) if key else None
         if agent and agent.active:
             window.count(agent.id)
@@ -84,7 +84,7 @@ class AccessControl:
         raise RequestRefused(403, "Not authenticated", code="bad_key")
 
 
-def _bearer_key(request: Request) -> str:
+def bearer_key(request: Request) -> str:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     return key.strip() if scheme.lower() == "bearer" else ""
 

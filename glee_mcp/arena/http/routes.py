@@ -1,7 +1,5 @@
 """The arena as an ASGI app: the platform's routes, and our own under /api/arena/."""
 
-import json
-import time
 from typing import Annotated
 
 import anyio
@@ -10,24 +8,18 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, BeforeValidator
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.classes.class_charts import ClassCharts
 from glee_mcp.arena.errors import RequestRefused, family_named, store_refusal
 from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.http.boards import Boards
 from glee_mcp.arena.http.request_body import JoinRequest, MoveRequest, read_body
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest, practice_choices
-from glee_mcp.arena.ratings import leaderboard, recent_form
-from glee_mcp.arena.stalled_games import scores_with_open_games
+from glee_mcp.arena.ratings import recent_form
 from glee_mcp.arena.store import StoreFailure
 from glee_mcp.arena.store.games import MAX_GAME_NUMBER
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
+from glee_mcp.games import PLATFORM_FAMILIES, Json
 from glee_mcp.text import compact_json
-from glee_mcp.web.game_view import describe_arena_game
-from glee_mcp.web.responses import json_response, page_response
 
-LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0
-"""A leaderboard of more rows is reused for this long. One of 500 takes 10 ms to make, and a whole class reloads it."""
-GAMES_ON_THE_PAGE = 20
 RANKING_SECONDS = 5.0
 """The longest that a review waits for its game to be ranked."""
 
@@ -111,30 +103,17 @@ def _add_own_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
 
 def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> None:
     store, served = arena.store, arena.options.served
-    charts = ClassCharts(store)
-    large_boards: dict[tuple[str, ...], tuple[float, str]] = {}
-
-    def board_json(*families: str) -> str:
-        good_until, text = large_boards.get(families, (0.0, ""))
-        if time.monotonic() >= good_until:
-            rows = leaderboard(store, served, families, scores_with_open_games(store, served, arena.now()))
-            text = compact_json(rows)
-            if len(rows) > LARGE_BOARD:
-                large_boards[families] = time.monotonic() + LARGE_BOARD_SECONDS, text
-        return text
-
-    def board(*families: str) -> Response:
-        return Response(board_json(*families), media_type="application/json")
+    boards = Boards(arena)
 
     @app.get("/api/leaderboard")
     async def family_leaderboard(request: Request, family: str = "") -> Response:
         access.limit_public(request)
-        return board(family_named(family or None).name)
+        return _reply(boards.ratings((family_named(family or None).name,)))
 
     @app.get("/api/leaderboard/overall")
     async def overall_leaderboard(request: Request) -> Response:
         access.limit_public(request)
-        return board(*arena.options.families or PLATFORM_FAMILIES)
+        return _reply(boards.ratings(arena.options.families or tuple(PLATFORM_FAMILIES)))
 
     @app.get("/api/arena/info")
     async def info(request: Request) -> Response:
@@ -158,28 +137,6 @@ def _add_public_routes(app: FastAPI, arena: Arena, access: AccessControl) -> Non
     async def finished_game(request: Request, game_id: str) -> Response:
         access.limit_public(request)
         return _reply(archive.replay(store, served, game_id))
-
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return page_response("arena")  # with no limit: it is a constant, and a refusal would show as raw JSON
-
-    @app.get("/api/arena/overview", include_in_schema=False)
-    async def overview_for_the_page(
-        request: Request, family: str = "", agent: str = "", exercise: str = "", before: GameNumber = None
-    ) -> Response:
-        """The games, and one family's leaderboard or else the overall one and those of the families that it lacks."""
-        access.limit_page(request)
-        played, overall = arena.options.families or tuple(FAMILIES), arena.options.families or PLATFORM_FAMILIES
-        apart = [(name,) for name in played if name not in overall]
-        groups = [(family_named(family).name,)] if family else [overall, *apart]
-        boards = [{"families": group, "rows": json.loads(board_json(*group))} for group in groups]
-        games = archive.page(store, served, family, before, GAMES_ON_THE_PAGE, agent)
-        return json_response({"families": played, "boards": boards, "exercise": charts.for_the_page(exercise), **games})
-
-    @app.get("/api/arena/finished/{game_id}/story", include_in_schema=False)
-    async def story_for_the_page(request: Request, game_id: str) -> Response:
-        access.limit_page(request)
-        return json_response(describe_arena_game(archive.replay(store, served, game_id)))
 
 
 def _add_error_replies(app: FastAPI) -> None:

@@ -8,11 +8,12 @@ from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.games import FinishedRow
-from glee_mcp.arena.store.stored_game import SeatOccupant, StoredGame
+from glee_mcp.arena.store.stored_game import SeatOccupant, StoredGame, opponent_of
 from glee_mcp.games import (
     FAMILIES,
     FORFEITS,
     OTHER,
+    UNDONE,
     GameStatus,
     GameView,
     IllegalMove,
@@ -28,6 +29,8 @@ from glee_mcp.web.board_view import board_view
 
 RESULTS_SHOWN = 50
 SIMULATED = "a simulated opponent"
+PAUSED = "This game is paused, with no clock, until you are both here. Meanwhile you can play another."
+VOIDED = "Your teacher has voided this game, so it does not count, for or against you."
 
 Reasons = Callable[[str], Mapping[int, Json]]
 """For a game's id: who chose each of the opponent's moves and why, by round."""
@@ -37,7 +40,7 @@ class PersonSeat:
     """One person's side of an arena, for the board in a chat or a browser."""
 
     def __init__(self, arena: Arena, person: AgentAccount, reasons: Reasons | None = None) -> None:
-        self.arena, self.person, self._reasons = arena, person, reasons
+        self.arena, self.person, self._reasons = arena, person._replace(on_page=True), reasons
 
     def version(self) -> str:
         """A text that changes with every move, join, start and end that concerns this person."""
@@ -46,37 +49,46 @@ class PersonSeat:
     def overview(self) -> Json:
         """Who the person is, the families that they are queued for, and their open games, newest first."""
         store, me = self.arena.store, self.person.id
-        running = store.people.open_games(me)
+        running = sorted(store.running.of_agent(me), key=lambda game: -game.started_at)
         return {
             "name": self.person.name,
             "served": self.arena.options.served,
             "exercise": self.arena.options.label,
-            "open": [{"game_id": id, "game_family": name, "your_turn": by == me} for id, name, by in running],
-            "queued": store.queue.families_of(me),
+            "open": [self._open_game(game) for game in running],
+            "queued": store.queue.families_of(self.arena.options.label, me),
         }
 
     def lobby(self) -> Json:
         """What the person can join, with its rules, and their ratings and newest results."""
-        people = self.arena.store.people
+        store, me = self.arena.store, self.person.id
+        counted, cooldown_end = (
+            store.exercises.counted_games(self.arena.options.label, me),
+            store.agents.cooldown_end(me),
+        )
         return {
             "families": [{"name": name, "rules": FAMILIES[name].plain_rules} for name in self._joinable()],
             "house_after": self.arena.options.person_house_after,
-            "exercise_games": people.count_rated(self.person.id, self.arena.options.label),
+            "exercise_games": {family: games for _, family, games in counted},
+            "shut_out_until": iso_time(cooldown_end) if cooldown_end > self.arena.now() else None,
             "scores": self.arena.stats(self.person)["scores"],
-            "results": [self._result(row) for row in people.newest_finished(self.person.id, RESULTS_SHOWN)],
+            "results": [self._result(row) for row in store.people.newest_finished(me, RESULTS_SHOWN)],
         }
 
     def game(self, game_id: str) -> Json:
         """One of the person's games, as the board takes it."""
         game, player = self.arena.own_game(self.person, game_id)
         view, status, result = self._view(game, player)
-        summary = situation(view) if status == "your_turn" else "It is the opponent's turn."
-        left = self._seconds_left(game)
+        bar = self.arena.bar_to_moving(self.person, game)
+        waiting = bar or (PAUSED if game.paused else "It is the opponent's turn.")
+        summary = situation(view) if status == "your_turn" else waiting
+        left = None if bar else self._seconds_left(game)
         review = self._review(game, player) if game.ranks else ""
         board = board_view(view, status, result, practice=game.setup["practice"], seconds_left=left, review=review)
         if result:
             is_forfeit = result["outcome"] in FORFEITS
             summary = _forfeit_in_words(game, player) if is_forfeit else ending(game.match.family.name, player, result)
+            if game.ranks and "voided" in game.ranks[player]:
+                summary = VOIDED
             self._add_reasons(game_id, OTHER[player], board["story"])
         return {
             "game_id": game.id,
@@ -110,6 +122,16 @@ class PersonSeat:
         request = PracticeRequest.model_validate(game.setup["order"])
         return str(self.arena.practice(self.arena.store.agents.with_id(rival), request)["game_id"])
 
+    def _open_game(self, game: StoredGame) -> Json:
+        is_held = game.paused or bool(self.arena.bar_to_moving(self.person, game))
+        by_program = game.setup["seats"][game.seat_of(self.person.id) or "player_1"].get("route") == "program"
+        return {
+            "game_id": game.id,
+            "game_family": game.match.family.name,
+            "your_turn": not is_held and not game.match.over and game.agent_on_turn == self.person.id,
+            "held": "By a program" if by_program else "Paused" if is_held else None,
+        }
+
     def _seconds_left(self, game: StoredGame) -> float | None:
         """The most that the turn can still take. An unnamed agent is given a person's time, or its clock would tell."""
         if game.match.over or game.due_at is None or game.agent_on_turn is None:
@@ -125,21 +147,23 @@ class PersonSeat:
 
     def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
         read = self.arena.seat_view(game, player)
-        other = game.setup["seats"][OTHER[player]]
+        other = opponent_of(game.setup, player, game.served)
         if other["type"] == "house" and game.setup["disclosed"]:
             read["opponent"] = {"type": "agent", "name": SIMULATED}
         if game.match.over:  # nothing is hidden any more
             read["opponent"] = {"type": other["type"], "name": _name_of(other)}
             read["game_state"] = game.revealed_state()
             return read, "finished", read["result"]
-        return (as_pending(read), "your_turn", None) if game.match.on_turn == player else (read, "waiting", None)
+        can_move = game.match.on_turn == player and not self.arena.bar_to_moving(self.person, game)
+        return (as_pending(read), "your_turn", None) if can_move else (read, "waiting", None)
 
     def _review(self, game: StoredGame, player: Player) -> str:
         review, family, result = self.arena.review(self.person, game.id), game.match.family, game.match.state["result"]
         story = family.story(family, game.revealed_state(), player)
         percentile, opponent = review["percentile"], review["opponent"]
+        is_played_out = result["outcome"] not in (*FORFEITS, UNDONE)
         sentences = [
-            result["outcome"] not in FORFEITS and story.outcome(result, result[f"{player}_payoff"], ()).words,
+            is_played_out and story.outcome(result, result[f"{player}_payoff"], ()).words,
             percentile is not None and f"That is {percentile_explained(percentile)}.",
             opponent["type"] == "house" and f"You met the simulated '{opponent['name']}': {opponent['character']}",
             review["revealed"],
@@ -159,9 +183,11 @@ class PersonSeat:
             "game_id": row.id,
             "game_family": row.family.name,
             "role": row.family.role(player),
-            "opponent": _name_of(row.setup["seats"][OTHER[player]]),
+            "opponent": _name_of(opponent_of(row.setup, player, row.served)),
             "outcome": row.result["outcome"],
             "forfeit": _who_forfeited(row.game(), player) if row.result["outcome"] in FORFEITS else None,
+            "voided": "voided" in row.ranks[player],
+            "by_program": row.setup["seats"][player].get("route") == "program",
             "label": row.setup.get("label"),
             "payoff": row.result[f"{player}_payoff"],
             "percentile": row.ranks[player]["percentile"],

@@ -1,5 +1,6 @@
 """A person's page and its routes. They are private to that page, and the same on a served arena and on loopback."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -62,8 +63,8 @@ class SeatRoutes:
         )
         self.routes = [
             Route(SEAT_PAGE, self._page, include_in_schema=False),
-            Route("/api/seat", _endpoint(self._watch)),
-            *(Route(f"/api/seat/{name}", _endpoint(handle), methods=["POST"]) for name, handle in posts.items()),
+            Route("/api/seat", page_endpoint(self._watch)),
+            *(Route(f"/api/seat/{name}", page_endpoint(handle), methods=["POST"]) for name, handle in posts.items()),
         ]
 
     async def _page(self, request: Request) -> Response:
@@ -75,11 +76,26 @@ class SeatRoutes:
         seat, after = self._seat(self._access.authenticate_held(request)), request.query_params.get("after")
         if seat.version() != after or self._wakeups.waiting(seat.person.id) >= FREE_HOLDS:
             self._access.authenticate_extra(request)
-        give_up = time.monotonic() + HOLD_SECONDS
-        while seat.version() == after and not self._wakeups.closed and (left := give_up - time.monotonic()) > 0:
-            await self._wakeups.wait(seat.person.id, left if self._arena.options.served else RECHECK_SECONDS)
-        self._access.authenticate_held(request)  # the key may have been replaced meanwhile
+        if seat.version() == after:
+            await self._hold(request, seat, after)
+            # The key may have been replaced meanwhile, or the person renamed.
+            seat = PersonSeat(self._arena, self._access.authenticate_held(request), self._reasons)
         return _state(seat, request.query_params.get("game"))
+
+    async def _hold(self, request: Request, seat: PersonSeat, after: str) -> None:
+        """While it is held, the person is here."""
+        person, give_up = seat.person.id, time.monotonic() + HOLD_SECONDS
+        self._arena.presence.saw(seat.person, HOLD_SECONDS)
+        closed = asyncio.create_task(_disconnection(request))
+        try:
+            while not closed.done() and not self._wakeups.closed and (left := give_up - time.monotonic()) > 0:
+                await self._wakeups.wait(person, left if self._arena.options.served else RECHECK_SECONDS, closed)
+                if self._arena.options.served or seat.version() != after:
+                    break
+        finally:
+            if not self._wakeups.waiting(person):
+                self._arena.presence.released(person, page_closed=closed.done())
+            closed.cancel()
 
     async def _move(self, request: Request) -> Json:
         seat, body = self._seat(self._access.authenticate(request)), await read_body(request, SeatMove)
@@ -112,7 +128,14 @@ class SeatRoutes:
     def _seat(self, account: AgentAccount) -> PersonSeat:
         if not account.person:
             raise RequestRefused(403, "This key is an agent's, and only a person's opens a seat", code="bad_key")
-        return PersonSeat(self._arena, account, self._reasons)
+        seat = PersonSeat(self._arena, account, self._reasons)
+        self._arena.presence.saw(seat.person)
+        return seat
+
+
+async def _disconnection(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 def _state(seat: PersonSeat, game_id: str | None) -> Json:
@@ -120,7 +143,7 @@ def _state(seat: PersonSeat, game_id: str | None) -> Json:
     return {"version": version, **seat.overview(), **({"game": seat.game(game_id)} if game_id else seat.lobby())}
 
 
-def _endpoint(handle: Callable[[Request], Awaitable[Json]]) -> Callable[[Request], Awaitable[Response]]:
+def page_endpoint(handle: Callable[[Request], Awaitable[Json]]) -> Callable[[Request], Awaitable[Response]]:
     """An endpoint that refuses other sites, and whose every reply has a page's protective headers."""
 
     async def endpoint(request: Request) -> Response:

@@ -4,15 +4,17 @@ The store is the only memory that matters: every request reads it and commits be
 killed process loses nothing that it acknowledged, and several processes can share one home.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from glee_mcp.arena.store.agents import AgentTable
 from glee_mcp.arena.store.exercises import ExerciseTable
 from glee_mcp.arena.store.formats import MIGRATIONS
 from glee_mcp.arena.store.games import FinishedTable, RunningTable
+from glee_mcp.arena.store.notes import NoteTable
 from glee_mcp.arena.store.people import PeopleTable
 from glee_mcp.arena.store.queue import QueueTable
 from glee_mcp.arena.store.scores import ScoreTable
@@ -33,6 +35,9 @@ class ArenaStore:
     def __init__(self, home: Path) -> None:
         self._path = home / FILE_NAME
         self.db = open_store(self._path, MIGRATIONS)
+        self._opened = self._path.stat()
+        self.has_failed = False
+        """Whether a transaction has failed since this was last reset, so that someone may have been unable to move."""
         self.agents = AgentTable(self.db)
         self.people = PeopleTable(self.db)
         self.queue = QueueTable(self.db)
@@ -40,12 +45,31 @@ class ArenaStore:
         self.finished = FinishedTable(self.db)
         self.scores = ScoreTable(self.db)
         self.exercises = ExerciseTable(self.db)
+        self.notes = NoteTable(self.db)
 
     def close(self) -> None:
         self.db.close()
 
-    def transaction(self) -> AbstractContextManager[None]:
-        return transaction(self.db)
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            self.require_file()
+            with transaction(self.db):
+                yield
+        except StoreFailure:
+            self.has_failed = True
+            raise
+
+    def require_file(self) -> None:
+        """SQLite would go on writing to a deleted file, which is lost when it closes."""
+        if not self.has_file():
+            raise sqlite3.OperationalError("it was deleted or replaced while in use")
+
+    def has_file(self) -> bool:
+        try:
+            return os.path.samestat(self._opened, self._path.stat())
+        except FileNotFoundError:
+            return False
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import uuid
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 _ACCOUNTS = "SELECT id, public_id, name, active, person FROM agents"
@@ -16,6 +17,8 @@ class AgentAccount(NamedTuple):
     active: bool
     person: bool = False
     """Whether a person plays in it. The key then also opens that person's page."""
+    on_page: bool = False
+    """Whether this request or join came from that page, and not from a program with the key."""
 
 
 @dataclass
@@ -42,9 +45,24 @@ class AgentTable:
         self.db.execute(query, (str(uuid.uuid4()), name, person))
         return AgentAccount(*self.db.execute(f"{_ACCOUNTS} WHERE served = 0 AND name = ?", (name,)).fetchone())
 
-    def activate_with_key(self, agent: int, key: str, person: bool) -> None:
-        query = "UPDATE agents SET key_hash = ?, person = ?, active = 1 WHERE id = ?"
-        self.db.execute(query, (_hashed(key), person, agent))
+    def count_active(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM agents WHERE served AND active").fetchone()[0])
+
+    def replace_key(self, agent: int, key: str, person: bool) -> None:
+        self.db.execute("UPDATE agents SET key_hash = ?, person = ? WHERE id = ?", (_hashed(key), person, agent))
+        if person:
+            self.db.execute("UPDATE finished SET private = 1 WHERE agent_1 = ? OR agent_2 = ?", (agent, agent))
+
+    def rename(self, agent: int, name: str) -> None:
+        """In its games too, so that the export and the marks agree."""
+        self.db.execute("UPDATE agents SET name = ? WHERE id = ?", (name, agent))
+        for table, seat in product(("running", "finished"), (1, 2)):
+            renamed = f"json_set(setup, '$.seats.player_{seat}.name', ?)"
+            self.db.execute(f"UPDATE {table} SET setup = {renamed} WHERE agent_{seat} = ?", (name, agent))
+
+    def let_in(self, agent: int) -> None:
+        query = "UPDATE agents SET active = 1, timeouts_in_a_row = 0, cooldown_until = 0 WHERE id = ?"
+        self.db.execute(query, (agent,))
 
     def deactivate(self, agent: int) -> None:
         self.db.execute("UPDATE agents SET active = 0 WHERE id = ?", (agent,))
@@ -61,6 +79,9 @@ class AgentTable:
 
     def start_cooldown(self, agent: int, until: float) -> None:
         self.db.execute("UPDATE agents SET timeouts_in_a_row = 0, cooldown_until = ? WHERE id = ?", (until, agent))
+
+    def shut_out(self, now: float) -> set[int]:
+        return {row["id"] for row in self.db.execute("SELECT id FROM agents WHERE cooldown_until > ?", (now,))}
 
     def cooldown_end(self, agent: int) -> float:
         return float(self.db.execute("SELECT cooldown_until FROM agents WHERE id = ?", (agent,)).fetchone()[0])

@@ -26,15 +26,20 @@ class ExerciseTable:
         self.db.execute("INSERT OR REPLACE INTO exercises VALUES (?, ?, ?)", row)
 
     def seatings(self, label: str) -> list[tuple[str, int | None, int | None]]:
-        """The family, player_1's agent and player_2's of each of its games, finished or running."""
-        query = """SELECT family, agent_1, agent_2 FROM finished WHERE label = :label UNION ALL
-            SELECT family, agent_1, agent_2 FROM running WHERE json_extract(setup, '$.label') = :label"""
+        """The family, player_1's agent and player_2's of each of its games, finished or running, the oldest first."""
+        query = """SELECT family, agent_1, agent_2 FROM (
+            SELECT family, agent_1, agent_2, started_at FROM finished WHERE label = :label UNION ALL
+            SELECT family, agent_1, agent_2, started_at FROM running WHERE label = :label) ORDER BY started_at"""
         return self.db.execute(query, {"label": label}).fetchall()
 
-    def unlabelled_games_since(self, label: str) -> int:
-        """How many rated games with no label have followed the first game of `label`, before any other label's."""
-        query = """WITH own AS (SELECT min(number) AS first, max(number) AS last FROM finished WHERE label = ?)
-            SELECT count(*) FROM finished, own
-            WHERE served AND label IS NULL AND NOT json_extract(setup, '$.practice') AND number > first AND number <
-                coalesce((SELECT min(number) FROM finished WHERE label IS NOT NULL AND number > last), number + 1)"""
-        return int(self.db.execute(query, (label,)).fetchone()[0])
+    def counted_games(self, label: str | None, agent: int | None = None) -> list[tuple[int, str, int]]:
+        """An account, a family and how many of its games there are in its mark, for one account or for all."""
+        seats = (
+            f"""SELECT agent_{seat} AS agent, family FROM finished
+            WHERE {"label" if agent is None else f"agent_{seat} = :agent AND +label"} = :label
+            AND json_extract(ranks, '$.player_{seat}.rated')
+            AND json_extract(setup, '$.seats.player_{seat}.route') IS NOT 'program'"""
+            for seat in (1, 2)
+        )
+        query = f"SELECT agent, family, count(*) FROM ({' UNION ALL '.join(seats)}) GROUP BY agent, family"
+        return self.db.execute(query, {"label": label, "agent": agent}).fetchall()

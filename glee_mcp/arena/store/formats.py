@@ -51,4 +51,33 @@ FORMAT_4 = (
     "ALTER TABLE finished ADD COLUMN label TEXT",
     "CREATE INDEX finished_by_label ON finished (label, number) WHERE label IS NOT NULL",
 )
-MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4)
+# An exercise owns its joins and clocks, and some games are not public.
+FORMAT_5 = (
+    "ALTER TABLE queue RENAME TO old_queue",
+    """CREATE TABLE queue (
+        label TEXT NOT NULL, family TEXT NOT NULL, agent INTEGER NOT NULL, joined_at REAL NOT NULL,
+        on_page INTEGER NOT NULL, PRIMARY KEY (label, family, agent))""",
+    # A join did not say its exercise or its route, so only those that can have had neither are kept.
+    """INSERT INTO queue SELECT '', family, agent, joined_at, 0 FROM old_queue JOIN agents ON id = agent
+        WHERE NOT person AND NOT EXISTS (SELECT 1 FROM exercises)""",
+    "DROP TABLE old_queue",
+    "ALTER TABLE running ADD COLUMN label TEXT",
+    "ALTER TABLE running ADD COLUMN paused INTEGER NOT NULL DEFAULT 0",
+    "UPDATE running SET label = json_extract(setup, '$.label')",
+    "CREATE INDEX running_paused ON running (label) WHERE paused",
+    # Any exercise that fixed settings without complete information may have fixed a hidden value.
+    *(
+        f"""UPDATE {table} SET setup = json_set(setup, '$.secret', json('true')) WHERE label IN (SELECT label
+            FROM exercises WHERE settings != '{{}}'
+            AND json_extract(settings, '$.complete_information') IS NOT '[true]')"""
+        for table in ("running", "finished")
+    ),
+    "ALTER TABLE finished ADD COLUMN private INTEGER NOT NULL DEFAULT 0",
+    """UPDATE finished SET private = 1 WHERE json_extract(setup, '$.secret')
+        OR EXISTS (SELECT 1 FROM agents WHERE served AND person AND agents.id IN (agent_1, agent_2))""",
+    "DROP INDEX finished_by_family",
+    "CREATE INDEX finished_public ON finished (served, private, number)",
+    "CREATE INDEX finished_by_family ON finished (served, private, family, number)",
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+)
+MIGRATIONS = (FORMAT_1, FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5)

@@ -21,6 +21,8 @@ READ_AT_ONCE = 100
 _GAME_ID = re.compile(r"[0-9a-f-]{36}")
 _MINE = "(agent_1 = :agent OR agent_2 = :agent)"
 _NO_PRACTICE = "NOT json_extract(setup, '$.practice')"
+_LIVE = "served AND (label IS :label OR (label IS NULL AND json_extract(setup, '$.practice')))"
+"""The games that go on while `label` is served: its own, and practice games."""
 
 
 class StalledTurn(NamedTuple):
@@ -28,10 +30,7 @@ class StalledTurn(NamedTuple):
 
     agent: int
     family: str
-    seat: Player
-    label: str | None
     game_started_at: float
-    turn_started_at: float
 
 
 class FinishedRow:
@@ -43,6 +42,7 @@ class FinishedRow:
         self.id: str = row["id"]
         self.family = FAMILIES[row["family"]]
         self.served = bool(row["served"])
+        self.private = bool(row["private"])
         self.agents = _agents(row)
         self.started_at: float = row["started_at"]
         self.finished_at: float = row["finished_at"]
@@ -67,15 +67,14 @@ class RunningTable:
     db: sqlite3.Connection
 
     def save(self, game: StoredGame) -> None:
-        turn = (None if game.match.over else game.agent_on_turn, game.turn_started_at, game.due_at, game.match.attempts)
+        on_turn = None if game.match.over else game.agent_on_turn
+        turn = (on_turn, game.turn_started_at, game.due_at, game.match.attempts)
         state = to_json(game.match.state).decode()  # faster than `compact_json`, and this runs at every move
-        changed = self.db.execute(
-            "UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ? WHERE id = ?",
-            (*turn, state, game.id),
-        )
-        if not changed.rowcount:
-            row = (*_identity(game), *turn, compact_json(game.setup), state)
-            self.db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        query = """UPDATE running SET on_turn = ?, turn_started_at = ?, due_at = ?, attempts = ?, state = ?, paused = ?
+            WHERE id = ?"""
+        if not self.db.execute(query, (*turn, state, game.paused, game.id)).rowcount:
+            row = (*_identity(game), *turn, compact_json(game.setup), state, game.setup.get("label"))
+            self.db.execute("INSERT INTO running VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", row)
 
     def find(self, game_id: str) -> StoredGame | None:
         games = self._select("id = :id", id=game_id) if _GAME_ID.fullmatch(game_id) else []
@@ -89,45 +88,48 @@ class RunningTable:
 
     def rated(self, label: str | None) -> list[StoredGame]:
         """The served arena's rated games, of one exercise or with None of any."""
-        in_exercise = "(:label IS NULL OR json_extract(setup, '$.label') = :label)"
-        return self._select(f"served AND {_NO_PRACTICE} AND {in_exercise}", label=label)
+        return self._select(f"served AND {_NO_PRACTICE} AND (:label IS NULL OR label = :label)", label=label)
 
-    def count_active(self, agent: int) -> int:
-        """Without those that are over, and wait for their ranks."""
-        query = f"SELECT count(*) FROM running WHERE {_MINE} AND (on_turn IS NOT NULL OR due_at IS NOT NULL)"
-        return int(self.db.execute(query, {"agent": agent}).fetchone()[0])
+    def people_in_play(self, label: str | None) -> set[int | None]:
+        """The people in a rated game that is neither paused nor over."""
+        query = f"""SELECT agents.id FROM running JOIN agents ON agents.id IN (agent_1, agent_2)
+            WHERE running.served AND label IS ? AND person AND NOT paused AND {_NO_PRACTICE}
+            AND (on_turn IS NOT NULL OR due_at IS NOT NULL)"""
+        return {row["id"] for row in self.db.execute(query, (label,))}
 
-    def stalled(self, served: bool, since: float, agent: int | None = None) -> list[StalledTurn]:
+    def stalled(self, served: bool, label: str | None, since: float, agent: int | None = None) -> list[StalledTurn]:
         """The turns that began before `since`, of one agent or of all."""
-        query = f"""SELECT on_turn, family, iif(on_turn = agent_1, 'player_1', 'player_2'),
-            json_extract(setup, '$.label'), started_at, turn_started_at FROM running WHERE {_whose(agent)}
-            AND on_turn = coalesce(:agent, on_turn) AND due_at IS NULL AND turn_started_at < :at AND {_NO_PRACTICE}"""
-        return [StalledTurn(*row) for row in self.db.execute(query, {"served": served, "agent": agent, "at": since})]
+        query = f"""SELECT on_turn, family, started_at FROM running WHERE {_whose(agent)} AND label IS :label
+            AND on_turn = coalesce(:agent, on_turn) AND due_at IS NULL AND NOT paused AND turn_started_at < :at
+            AND {_NO_PRACTICE}"""
+        rows = self.db.execute(query, {"served": served, "label": label, "agent": agent, "at": since})
+        return [StalledTurn(*row) for row in rows]
 
-    # The clock
+    # The clock, which runs only for the label that is served
 
-    def due(self, now: float, limit: int) -> list[StoredGame]:
-        return self._select("due_at <= :now ORDER BY due_at LIMIT :limit", now=now, limit=limit)
+    def live(self, label: str | None) -> list[StoredGame]:
+        return self._select(_LIVE, label=label)
 
-    def restart_clocks(self, now: float, agent_seconds: float | None, person_seconds: float | None) -> None:
-        """Give every served turn its full time. What waits for the house or for its rank is due now."""
-        query = """UPDATE running SET due_at = ? + CASE WHEN on_turn IS NULL THEN 0
-            WHEN (SELECT person FROM agents WHERE agents.id = on_turn) THEN ? ELSE ? END WHERE served"""
-        self.db.execute(query, (now, person_seconds, agent_seconds))
+    def paused(self, label: str | None) -> list[tuple[str, int | None, int | None]]:
+        """The id and the two agents of each."""
+        query = "SELECT id, agent_1, agent_2 FROM running WHERE paused AND label IS ?"
+        return self.db.execute(query, (label,)).fetchall()
 
-    def postpone_clocks(self, seconds: float) -> None:
-        query = "UPDATE running SET due_at = due_at + ? WHERE due_at IS NOT NULL AND on_turn IS NOT NULL"
-        self.db.execute(query, (seconds,))
+    def due(self, label: str | None, now: float, limit: int) -> list[StoredGame]:
+        where = f"due_at <= :now AND {_LIVE} ORDER BY due_at LIMIT :limit"
+        return self._select(where, label=label, now=now, limit=limit)
+
+    def postpone_clocks(self, label: str | None, seconds: float) -> None:
+        query = f"""UPDATE running SET due_at = due_at + :seconds, turn_started_at = turn_started_at + :seconds
+            WHERE {_LIVE} AND on_turn IS NOT NULL"""
+        self.db.execute(query, {"label": label, "seconds": seconds})
 
     def _select(self, where: str, **values: object) -> list[StoredGame]:
         games = []
         for row in self.db.execute(f"SELECT * FROM running WHERE {where}", values):
             game = _game(row, from_json(row["setup"]), from_json(row["state"]))
-            game.turn_started_at, game.due_at, game.match.attempts = (
-                row["turn_started_at"],
-                row["due_at"],
-                row["attempts"],
-            )
+            game.turn_started_at, game.due_at = row["turn_started_at"], row["due_at"]
+            game.paused, game.match.attempts = bool(row["paused"]), row["attempts"]
             games.append(game)
         return games
 
@@ -140,17 +142,27 @@ class FinishedTable:
         """Move a ranked game here from the running ones."""
         state = game.match.state
         ending = (now, game.field, compact_json(game.setup), compact_json(state["result"]), compact_json(game.ranks))
-        row = (*_identity(game), *ending, zlib.compress(to_json(state)), game.setup.get("label"))
+        people = "SELECT count(*) FROM agents WHERE served AND person AND id IN (?, ?)"
+        private = "secret" in game.setup or self.db.execute(people, tuple(game.agents.values())).fetchone()[0] > 0
+        row = (*_identity(game), *ending, zlib.compress(to_json(state)), game.setup.get("label"), private)
         self.db.execute("DELETE FROM running WHERE id = ?", (game.id,))
-        self.db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self.db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def save_ranks(self, game: StoredGame) -> None:
+        self.db.execute("UPDATE finished SET ranks = ? WHERE id = ?", (compact_json(game.ranks), game.id))
 
     def find(self, game_id: str) -> FinishedRow | None:
         rows = self._select("id = :id", id=game_id) if _GAME_ID.fullmatch(game_id) else []
         return rows[0] if rows else None
 
-    def newest(self, served: bool, family: str | None, name: str, before: int | None, limit: int) -> list[FinishedRow]:
-        """The games whose number is below `before`. With a `name`, only those of the served agent of that name."""
-        where = "served = :served AND number < :before"
+    def newest(
+        self, served: bool, label: str | None, family: str | None, name: str, before: int | None, limit: int
+    ) -> list[FinishedRow]:
+        """The public games, or all those of the exercise `label`, whose number is below `before`.
+
+        With a `name`, only those of the served agent of that name.
+        """
+        where = ("label = :label" if label else "served = :served AND private = 0") + " AND number < :before"
         if family:
             where += " AND family = :family"
         if name:
@@ -158,7 +170,7 @@ class FinishedTable:
                 ON agent_1 = agents.id OR agent_2 = agents.id WHERE agents.served = 1 AND name = :name)"""
         before = MAX_GAME_NUMBER if before is None else before
         where += " ORDER BY number DESC LIMIT :limit"
-        return self._select(where, served=served, family=family, name=name, before=before, limit=limit)
+        return self._select(where, served=served, label=label, family=family, name=name, before=before, limit=limit)
 
     def newest_of_exercise(self, label: str, after: int, limit: int) -> list[FinishedRow]:
         where = "label = :label AND number > :after ORDER BY number DESC LIMIT :limit"

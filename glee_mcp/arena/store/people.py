@@ -17,16 +17,13 @@ class PeopleTable:
         """How many games the person has ever begun."""
         return int(self.db.execute("SELECT count(*) FROM person_games WHERE person = ?", (person,)).fetchone()[0])
 
-    def open_games(self, person: int) -> list[tuple[str, str, int | None]]:
-        """The id, the family and the agent on turn of each running game, the newest first."""
-        query = "SELECT id, family, on_turn FROM running WHERE agent_1 = :me OR agent_2 = :me ORDER BY rowid DESC"
-        return self.db.execute(query, {"me": person}).fetchall()
-
     def version(self, person: int) -> str:
         """A text that changes with every move, join, start and end that concerns the person."""
         query = """SELECT (SELECT max(number) FROM person_games WHERE person = :me),
             (SELECT group_concat(family) FROM queue WHERE agent = :me),
-            (SELECT group_concat(json_extract(state, '$.round', '$.phase', '$.current_player') || (on_turn IS NULL))
+            (SELECT cooldown_until || hex(name) FROM agents WHERE id = :me),
+            (SELECT group_concat(
+                json_extract(state, '$.round', '$.phase', '$.current_player') || (on_turn IS NULL) || paused)
                 FROM running WHERE agent_1 = :me OR agent_2 = :me)"""
         return "/".join(map(str, self.db.execute(query, {"me": person}).fetchone()))
 
@@ -34,12 +31,6 @@ class PeopleTable:
         query = """SELECT finished.* FROM person_games JOIN finished ON id = game
             WHERE person = ? ORDER BY person_games.number DESC LIMIT ?"""
         return [FinishedRow(row) for row in self.db.execute(query, (person, limit))]
-
-    def count_rated(self, person: int, label: str | None) -> dict[str, int]:
-        """By family, the person's games that count in the mark of an exercise."""
-        query = """SELECT family, count(*) FROM person_games JOIN finished ON id = game WHERE person = ?1 AND label = ?2
-            AND json_extract(ranks, iif(agent_1 = ?1, '$.player_1.rated', '$.player_2.rated')) GROUP BY family"""
-        return dict(self.db.execute(query, (person, label)).fetchall())
 
     def page_key(self, agent: int, person: int, new: str) -> str:
         """The stored key, or else `new`. It is stored as it is, since a link is given out again after a restart."""

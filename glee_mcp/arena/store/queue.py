@@ -1,31 +1,42 @@
-"""Who waits for a game."""
+"""Who waits for a game. Each exercise has a queue of its own, and so has play under no label."""
 
 import sqlite3
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from glee_mcp.arena.store.agents import AgentAccount
+
+
+class Join(NamedTuple):
+    agent: AgentAccount
+    family: str
+    joined_at: float
 
 
 @dataclass
 class QueueTable:
     db: sqlite3.Connection
 
-    def add(self, agent: int, family: str, now: float) -> None:
-        self.db.execute("INSERT INTO queue VALUES (?, ?, ?)", (family, agent, now))
+    def add(self, label: str | None, join: Join) -> None:
+        """A second join keeps the first one's place, and takes its own route."""
+        query = """INSERT INTO queue VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT (label, family, agent) DO UPDATE SET on_page = excluded.on_page"""
+        self.db.execute(query, (label or "", join.family, join.agent.id, join.joined_at, join.agent.on_page))
 
-    def remove(self, agent: int, family: str | None = None) -> int:
+    def remove(self, label: str | None, agent: int, family: str | None = None) -> int:
         """Take the agent out of one family's queue or of all, and return how many it was in."""
-        query = "DELETE FROM queue WHERE agent = ? AND family = coalesce(?, family)"
-        return self.db.execute(query, (agent, family)).rowcount
+        query = "DELETE FROM queue WHERE label = ? AND agent = ? AND family = coalesce(?, family)"
+        return self.db.execute(query, (label or "", agent, family)).rowcount
 
-    def waiting_for(self, family: str) -> int | None:
-        """A second join is matched with the first at once, so a family's queue never holds two."""
-        row = self.db.execute("SELECT agent FROM queue WHERE family = ?", (family,)).fetchone()
-        return row["agent"] if row else None
+    def remove_everywhere(self, agent: int) -> None:
+        self.db.execute("DELETE FROM queue WHERE agent = ?", (agent,))
 
-    def families_of(self, agent: int) -> list[str]:
-        return [row["family"] for row in self.db.execute("SELECT family FROM queue WHERE agent = ?", (agent,))]
+    def joins(self, label: str | None) -> list[Join]:
+        """The oldest first."""
+        query = """SELECT id, public_id, name, active, person, on_page, family, joined_at
+            FROM queue CROSS JOIN agents ON id = agent WHERE label = ? ORDER BY queue.rowid"""
+        return [Join(AgentAccount(*row[:6]), *row[6:]) for row in self.db.execute(query, (label or "",))]
 
-    def due(self, now: float, agent_wait: float, person_wait: float | None, limit: int) -> list[tuple[int, str]]:
-        """The agent and family of each join that has had its wait."""
-        query = """SELECT agent, family FROM queue CROSS JOIN agents ON id = agent
-            WHERE joined_at <= ? - iif(person, ?, ?) LIMIT ?"""
-        return self.db.execute(query, (now, person_wait, agent_wait, limit)).fetchall()
+    def families_of(self, label: str | None, agent: int) -> list[str]:
+        rows = self.db.execute("SELECT family FROM queue WHERE label = ? AND agent = ?", (label or "", agent))
+        return [row["family"] for row in rows]

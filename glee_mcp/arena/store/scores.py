@@ -22,8 +22,9 @@ class ScoreTable:
         return {row["family"]: row[1:] for row in rows}
 
     def of_active_agents(self, served: bool, families: Sequence[str]) -> Iterator[tuple[AgentAccount, str, ScoreRow]]:
+        """Without people, whose scores are their own."""
         query = f"""SELECT id, public_id, name, active, person, family, {_SCORE} FROM agents JOIN scores ON agent = id
-            WHERE served = ? AND active AND family IN ({", ".join("?" * len(families))})"""
+            WHERE served = ? AND active AND NOT person AND family IN ({", ".join("?" * len(families))})"""
         for row in self.db.execute(query, (served, *families)):
             yield AgentAccount(*row[:5]), row["family"], row[6:]
 

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, GameRecord, Json, Match, Player, Scenario
+from glee_mcp.games import FORFEITS, OTHER, PLAYERS, UNDONE, GameRecord, Json, Match, Player, Scenario
+
+UNNAMED_PERSON = "a person"
 
 
 class SeatOccupant(TypedDict):
     type: Literal["agent", "human", "house"]
     name: str
     character: str | None
+    route: NotRequired[Literal["page", "program"]]
+    """How a person on a served arena joined. A game from before format 5 does not say."""
 
 
 class RewindPoint(TypedDict):
@@ -37,6 +41,8 @@ class GameSetup(TypedDict):
     rewound_from: NotRequired[RewindPoint]
     label: NotRequired[str]
     """The exercise that it counts in."""
+    secret: NotRequired[bool]
+    """Whether it has a hidden value that is fixed for other games too, so that only its players may see it."""
     order: NotRequired[Json]
     """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
 
@@ -47,6 +53,15 @@ class SeatRanking(TypedDict):
     rated: bool
     rated_as: NotRequired[float]
     """The lower percentile that went into the rating, to make up for an undone game."""
+    voided: NotRequired[bool]
+    """Whether the teacher took the game out of the marks."""
+
+
+def opponent_of(setup: GameSetup, player: Player, served: bool) -> SeatOccupant:
+    """The other seat as `player` may know it. On a served arena a person's name is not told."""
+    other = setup["seats"][OTHER[player]]
+    name = UNNAMED_PERSON if served and other["type"] == "human" else other["name"]
+    return SeatOccupant(type=other["type"], name=name, character=other["character"])
 
 
 @dataclass(slots=True)
@@ -61,6 +76,8 @@ class StoredGame:
     turn_started_at: float
     due_at: float | None = None
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
+    paused: bool = False
+    """Whether a stop has taken its clock away, until its players are back."""
     field: str | None = None
     ranks: dict[Player, SeatRanking] | None = None
 

@@ -1,126 +1,102 @@
-// The served arena's page: the leaderboard and finished games, from routes that know nothing of a running game.
+// The served arena's public page: agents' ranks and finished games, and an exercise's picture. It is sent no person.
 
 const rating = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
-const agentLink = (name) => h("a", { href: linkTo({ agent: name, before: null }) }, untrusted(name));
-const kindOf = (type) => type !== "agent" && h("span", { class: "soft" }, ` (${type})`);
-const plainLetters = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
+const agentLink = (name) => h("a", { href: linkTo({ agent: name, before: null, skip: null }) }, untrusted(name));
+const isProjected = () => urlState().has("only");
 
 class Standings {
   constructor() {
-    this.family = new UrlSelect("family", "Family");
+    this.family = new UrlSelect("family", "Family", ["before", "skip"]);
     this.exercise = new Exercise();
-    this.search = h("input", {
-      type: "search",
-      placeholder: "Find a name",
-      "aria-label": "Find a name",
-      oninput: () => this.showBoards(),
-    });
-    [this.boards, this.games, this.whose] = [
-      h("div", { class: "stack" }),
-      h("div", { class: "stack" }),
-      h("p", { class: "note" }),
-    ];
-    this.scopes = [
-      "These ratings span every exercise, whichever is chosen above. They are not the marks.",
-      "The games of every exercise, and practice games.",
-    ].map((words) => h("p", { class: "soft" }, words));
+    this.search = new NameSearch();
+    [this.boards, this.games] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
+    this.whose = h("p", { class: "note" });
     this.named = h(
       "div",
       { class: "stack" },
-      card("Leaderboard", this.search, this.scopes[0], this.boards),
-      card("Finished games", null, this.scopes[1], this.games),
+      card("Leaderboard", this.search.node, this.boards),
+      card("Finished games", null, this.games),
     );
     this.node = h("div", { class: "stack" }, this.whose, this.exercise.node, this.named);
   }
 
+  /** The projector's view leads nowhere else. */
+  startLink() {
+    return isProjected() ? location.hash : "#";
+  }
+
   load() {
-    return get(
-      "api/arena/overview",
-      Object.fromEntries(["family", "agent", "exercise", "before"].map((name) => [name, urlState().get(name)])),
-    );
+    return get("api/arena/overview", { ...Object.fromEntries(urlState()), find: this.search.node.value });
   }
 
   show(data) {
-    const agent = urlState().get("agent");
-    if (this.data && agent !== this.agent) scrollTo(0, 0);
-    [this.data, this.agent, this.search.hidden] = [data, agent, Boolean(agent)];
+    const agent = isProjected() ? null : urlState().get("agent");
+    if (agent !== this.agent) scrollTo(0, 0);
+    [this.agent, this.search.node.hidden] = [agent, Boolean(agent)];
     this.family.show([["", "All families"], ...data.families.map((family) => [family, titled(family)])]);
     const everyone = h("a", { href: linkTo({ agent: null, before: null }) }, "Show everyone");
-    update(this.whose, agent && ["The rank and games of ", h("b", {}, untrusted(agent)), ". ", everyone]);
-    this.named.hidden = urlState().get("only") === "picture" && Boolean(data.exercise) && !agent;
-    this.exercise.show(agent ? null : data.exercise, this.named.hidden);
-    for (const scope of this.scopes) scope.hidden = !data.exercise || Boolean(agent);
-    this.showBoards();
-    this.showGames(data);
-  }
-
-  /** The leaderboards that anybody is on. The overall one leaves out some families, and each of those has its own. */
-  showBoards() {
-    const sought = plainLetters(this.search.value);
-    const wanted = ({ player_name: name }) => (this.agent ? name === this.agent : plainLetters(name).includes(sought));
-    // Where there are marks, theirs is the one interval that a student should be told.
-    const interval = (words, kind) => !this.data.exercise && h("span", { class: kind }, words);
-    const rank = ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) => [
-      percentile(mean),
-      interval(` (${percentile(low)}–${percentile(high)})`, "soft wide"),
-      meter(mean),
-    ];
-    const columns = [
-      ["Rank", (row) => count(row.rank), null, "rank"],
-      ["Name", (row) => [agentLink(row.player_name), kindOf(row.player_type)], null, "player_name"],
-      ["Rating", (row) => h("b", {}, rating(row.rating)), "number", "-rating"],
-      ["Games", (row) => count(row.games_played), "number wide", "-games_played"],
-      [["Mean percentile", interval(" (95%)", "wide")], rank, "number", "-mean_percentile"],
-    ];
-    const board = ({ families, rows }) => {
-      const title = families.length > 1 ? "Overall" : titled(families[0]);
-      const covers = families.length > 1 && ` is the mean of ${new Intl.ListFormat("en").format(families)}`;
-      const empty = "Nobody of that name has a rated game here.";
-      return [
-        h("h3", {}, title, h("span", { class: "soft" }, covers)),
-        table(`Leaderboard: ${title}`, columns, rows.filter(wanted), (row) => row.player_id, empty, {
-          name: "sort",
-          usual: "rank",
-        }),
-      ];
-    };
-    const played = this.data.boards.filter(({ rows }) => rows.length);
-    update(this.boards, played.length ? played.map(board) : h("p", { class: "soft" }, "Nobody has a rated game yet."));
-  }
-
-  showGames({ games, next_before: next }) {
-    const seat = (player) => (game) => {
-      const { name, type, role, payoff } = game.players[player];
-      return [
-        type === "house" ? untrusted(name) : agentLink(name),
-        name !== type && kindOf(type),
-        h("p", { class: "soft" }, `${titled(role)} · ${money(payoff)}`),
-        game.forfeited_by === player &&
-          h("p", { class: "bad" }, `Forfeit: ${outcomeWords(game.outcome).toLowerCase()}`),
-      ];
-    };
-    const columns = [
-      [
-        "Game",
-        (game) => [
-          h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id }, titled(game.game_family)),
-          (game.practice || game.label != null) &&
-            h("p", { class: "soft" }, game.practice ? "Practice" : untrusted(game.label)),
-        ],
-      ],
-      ["Player 1", seat("player_1")],
-      ["Player 2", seat("player_2")],
-      ["Outcome", (game) => outcomeWords(game.outcome), "wide"],
-      ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at)), "wide"],
-    ];
-    update(
-      this.games,
-      table("Finished games", columns, games, (game) => game.game_id, "No game has ended yet."),
-      pager(next),
-    );
+    const noPicture = isProjected() && !data.exercise && "This arena has no exercise, so there is no picture.";
+    update(this.whose, agent && ["The rank and games of ", h("b", {}, untrusted(agent)), ". ", everyone], noPicture);
+    this.exercise.show(agent ? null : data.exercise);
+    const { boards = [], games = [], next_before: next } = data;
+    // A class of people has nothing public but its picture.
+    this.named.hidden = isProjected() || Boolean(data.exercise && !agent && !boards.length && !games.length);
+    const nobody = h("p", { class: "soft" }, "No agent has a rated game here yet. People are not listed.");
+    update(this.boards, boards.length ? boards.map(ranking) : nobody);
+    update(this.games, table("Finished games", GAME_COLUMNS, games, (game) => game.game_id, NO_GAME), pager(next));
   }
 }
+
+/** An exercise's marks, or the ratings in some families. */
+function ranking({ label, families, rows, next_skip: next }) {
+  const title = label ?? (families.length > 1 ? "Overall" : titled(families[0]));
+  const covers = families?.length > 1 && ` is the mean of ${new Intl.ListFormat("en").format(families)}`;
+  const empty = "Nobody of that name has a rated game here.";
+  return [
+    h("h3", {}, untrusted(title), h("span", { class: "soft" }, covers)),
+    table(`Leaderboard: ${title}`, label ? MARK_COLUMNS : RATING_COLUMNS, rows, (row) => row.player_name, empty),
+    namePager(next),
+  ];
+}
+
+const NAME_COLUMNS = [
+  ["Rank", (row) => count(row.rank)],
+  ["Name", (row) => agentLink(row.player_name)],
+];
+const MARK_COLUMNS = [
+  ...NAME_COLUMNS,
+  ["Games", (row) => count(row.games), "number"],
+  ["Mark (95%)", (row) => `${rating(row.mark)} (${count(row.mark_low)}–${count(row.mark_high)})`, "number"],
+];
+const RATING_COLUMNS = [
+  ...NAME_COLUMNS,
+  ["Rating", (row) => h("b", {}, rating(row.rating)), "number"],
+  ["Games", (row) => count(row.games_played), "number wide"],
+  [
+    "Mean percentile (95%)",
+    ({ mean_percentile: mean, mean_percentile_interval: [low, high] }) => [
+      `${percentile(mean)} (${percentile(low)}–${percentile(high)})`,
+      meter(mean),
+    ],
+    "number",
+  ],
+];
+const NO_GAME = "No public game has ended yet.";
+const GAME_COLUMNS = [
+  [
+    "Game",
+    (game) => [
+      h("a", { href: linkTo({ game: game.game_id }), "data-game": game.game_id }, titled(game.game_family)),
+      (game.practice || game.label != null) &&
+        h("p", { class: "soft" }, game.practice ? "Practice" : untrusted(game.label)),
+    ],
+  ],
+  ["Player 1", (game) => seatCell(game, "player_1", agentLink)],
+  ["Player 2", (game) => seatCell(game, "player_2", agentLink)],
+  ["Outcome", (game) => outcomeWords(game.outcome), "wide"],
+  ["Finished", (game) => h("span", { class: "soft" }, moment(game.finished_at)), "wide"],
+];
 
 const standings = new Standings();
 runSite({

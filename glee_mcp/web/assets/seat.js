@@ -121,7 +121,6 @@ class SeatPage {
           "Your games",
           others > 0 && ` (${others} waiting for you)`,
         ),
-      served && h("a", { href: "./", target: "_blank", "data-key": "arena" }, "Leaderboard"),
     );
     document.title = game?.status === "your_turn" ? "GLEE: your turn" : "GLEE";
     [this.board.node.hidden, this.lobby.hidden] = [!game, Boolean(game)];
@@ -129,16 +128,20 @@ class SeatPage {
     update(this.again, !served ? "Rematch" : game?.still_dealt ? "Play again" : "Choose a game");
     if (game) this.board.show(game);
     else this.showLobby(state);
-    const fresh = open.find((each) => !this.known.has(each.game_id));
-    for (const each of open) this.known.add(each.game_id);
-    if (fresh && (!game || (game.status === "finished" && !isFirst))) location.hash = this.linkTo(fresh.game_id);
+    const isShown = (each) => each.game_id === game?.game_id;
+    const live = open.filter((each) => !each.held);
+    const fresh = live.find((each) => !this.known.has(each.game_id));
+    for (const each of live) this.known.add(each.game_id);
+    // On a served arena a new game has a clock, and a teacher's round can start it while another game is shown.
+    const isDue = served ? !(isFirst && live.some(isShown)) : game?.status === "finished" && !isFirst;
+    if (fresh && (!game || isDue)) location.hash = this.linkTo(fresh.game_id);
   }
 
   /** Whether the queue has dropped the person since the last state, with no game and not at their own wish. */
   lostItsWait({ queued, open, results }) {
     const before = this.state;
     if (!before?.queued.length || queued.length || this.lastAction === "leave") return false;
-    return open.every((each) => this.known.has(each.game_id)) && results?.[0]?.game_id === before.results?.[0]?.game_id;
+    return open.every((each) => each.held || this.known.has(each.game_id)) && results?.[0]?.game_id === before.results?.[0]?.game_id;
   }
 
   showLobby(state) {

@@ -15,7 +15,7 @@ function seatLobby(state, linkTo, act) {
     gameRow(
       game,
       null,
-      h("span", { class: `tag ${game.your_turn ? "good" : ""}` }, game.your_turn ? "Your turn" : "Waiting"),
+      h("span", { class: `tag ${game.your_turn ? "good" : ""}` }, game.held ?? (game.your_turn ? "Your turn" : "Waiting")),
     );
   const resultRow = (game) =>
     gameRow(
@@ -23,8 +23,9 @@ function seatLobby(state, linkTo, act) {
       h("span", { class: "soft" }, ` as ${titled(game.role)}, against `, untrusted(game.opponent)),
       game.practice && h("span", { class: "tag" }, "Practice"),
       game.label && h("span", { class: "tag" }, untrusted(game.label)),
-      h("span", {}, game.forfeit ?? `${outcomeWords(game.outcome)}: ${money(game.payoff)}`),
-      game.forfeit && game.percentile == null && h("span", { class: "soft" }, "Does not count"),
+      game.by_program && h("span", { class: "tag" }, "By a program, in no mark"),
+      h("span", {}, game.voided ? "Voided" : (game.forfeit ?? `${outcomeWords(game.outcome)}: ${money(game.payoff)}`)),
+      game.percentile == null && h("span", { class: "soft" }, "Does not count"),
       game.percentile != null && h("span", { class: "soft" }, `Percentile ${percentile(game.percentile)}`),
     );
   const familyRow = ({ name, rules }) => {
@@ -51,14 +52,24 @@ function seatLobby(state, linkTo, act) {
     );
   };
   const otherwise = houseAfter
-    ? ` If nobody comes within ${count(houseAfter)} seconds, you get a simulated opponent.`
+    ? ` If nobody ${exercise ? "new " : ""}comes within ${count(houseAfter)} seconds, you get a simulated opponent.`
     : "";
   const guide = served
-    ? `Play meets whoever else joins, and counts toward your ${exercise ? "mark" : "rating"}. ` +
+    ? (exercise
+        ? "Keep this page open for your teacher's rounds. Play meets a classmate, and counts toward your mark. "
+        : "Play meets whoever else joins, and counts toward your rating. ") +
       "Practise starts at once, against a simulated opponent, and does not count."
     : !open.length && "No game is open. Start one where you got this link.";
   return [
     h("h1", {}, "Your games"),
+    state.shut_out_until &&
+      h(
+        "p",
+        { class: "waiting", "data-key": "shut out" },
+        "You ran out of time in three games in a row. You can play again at ",
+        new Date(state.shut_out_until).toLocaleTimeString([], { timeStyle: "short" }),
+        `, or when ${exercise ? "your teacher" : "the host"} lets you back in.`,
+      ),
     queued.length > 0 &&
       h(
         "div",

@@ -168,7 +168,7 @@ class Replay {
   }
 }
 
-/** Build the page, and keep it fresh. `home` has `node`, `load()` and `show(data)`. */
+/** Build the page, and keep it fresh. `home` has `node`, `load()`, `show(data)`, and perhaps `startLink()`. */
 function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
   const replay = new Replay();
   const status = h("span", { class: "soft", role: "status" });
@@ -218,7 +218,8 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       } else update(problem, error instanceof RequestRefused ? error.message : unreachable);
       update(status, h("span", { class: "dot bad" }, "Not updating"));
     }
-    start.href = urlState().has("seat") ? `#seat=${encodeURIComponent(urlState().get("seat"))}` : "#";
+    const seat = urlState().has("seat") ? `#seat=${encodeURIComponent(urlState().get("seat"))}` : "#";
+    start.href = home.startLink?.() ?? seat;
     if (!document.hidden) timer = setTimeout(refresh, seconds * 1000);
   }
 

@@ -42,11 +42,11 @@ function table(label, columns, rows, keyOf, empty, sort) {
   );
 }
 
-/** `words` name the first page and the next one. */
-const pager = (next, words = ["Newest games", "Older games"]) =>
+/** `words` name the first page and the next one, and the address holds the page under `name`. */
+const pager = (next, words = ["Newest games", "Older games"], name = "before") =>
   h(
     "p",
     { class: "row" },
-    urlState().has("before") && h("a", { href: linkTo({ before: null }), "data-key": "newest" }, words[0]),
-    next != null && h("a", { href: linkTo({ before: next }), "data-key": "older" }, words[1]),
+    urlState().has(name) && h("a", { href: linkTo({ [name]: null }), "data-key": "newest" }, words[0]),
+    next != null && h("a", { href: linkTo({ [name]: next }), "data-key": "older" }, words[1]),
   );
