@@ -6,6 +6,7 @@ import pytest
 
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.cli import main
+from tests.arena.classroom import Classroom
 from tests.arena.driving import Stage
 
 
@@ -19,6 +20,12 @@ def store(home):
 def staged(store):
     """Makes a served arena on the given terms, by default with no rate limit and a house that comes at once."""
     return partial(Stage, store)
+
+
+@pytest.fixture
+def classroom(store):
+    """Makes a class of people with the given names."""
+    return partial(Classroom, store)
 
 
 @pytest.fixture

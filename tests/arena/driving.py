@@ -82,8 +82,8 @@ class Caller:
 
 
 class Stage:
-    def __init__(self, store, **options):
-        self.time = 1_800_000_000.0
+    def __init__(self, store, time=1_800_000_000.0, **options):
+        self.time = time
         self.store = store
         options = ArenaOptions(**{"rate_limit": None, "house_after": 0, "seed": 1, **options})
         self.arena = Arena(store, options, lambda: self.time)

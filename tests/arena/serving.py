@@ -19,6 +19,7 @@ class Served:
     home: Path
     url: str
     port: int
+    arena: Arena
 
     def add_agent(self, name, person=False):
         with closing(ArenaStore(self.home)) as store:
@@ -41,8 +42,8 @@ def served_arena(
         **options,
     )
     with closing(ArenaStore(Path(home))) as store, listen("127.0.0.1", port) as listener:
-        served = Served(Path(home), url_of(listener), listener.getsockname()[1])
-        server = ArenaServer(Arena(store, options), wrap)
+        served = Served(Path(home), url_of(listener), listener.getsockname()[1], Arena(store, options))
+        server = ArenaServer(served.arena, wrap)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

@@ -85,9 +85,9 @@ async def test_downtime_times_nobody_out(staged):
     run(119)
     assert (await ann.move(game["game_id"], any_move(game))).json()["valid"], "a restart gives the whole turn"
     run(100)
-    stage.time += 3600
+    stage.time += 25
     clock.tick()
     run(19)
-    assert len(await ann.pending()) == 1, "a closed laptop stops the clock"
+    assert len(await ann.pending()) == 1, "a stall stops the clock"
     run(1)
     assert (await ann.game(game["game_id"]))["result"]["outcome"] == "timeout"

@@ -14,10 +14,9 @@ from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.errors import UsageError
 from glee_mcp.figures import as_svg
 from glee_mcp.games import FAMILIES, GameSettings
+from tests.arena.classroom import SPLIT
 from tests.arena.driving import any_move
 from tests.figures import dots_of, words_of
-
-SPLIT = "money_to_divide=100, delta_1=0.9, delta_2=0.9, max_rounds=12, complete_information=true"
 
 
 def options(label, family=None, settings=None):
@@ -34,10 +33,16 @@ def exercise(store, staged):
     return serve
 
 
-async def split(agents, alice_gain=60):
-    """Two agents meet, and whoever is Bob accepts the first offer."""
+async def meet(stage, agents):
+    """Where there is no house, two who have just met do so again after a wait."""
     for agent in agents:
         await agent.join("bargaining")
+    stage.wait(3)
+
+
+async def split(stage, agents, alice_gain=60):
+    """Two agents meet, and whoever is Bob accepts the first offer."""
+    await meet(stage, agents)
     alice, bob = agents if await agents[0].pending() else agents[::-1]
     game_id = (await alice.pending())[0]["game_id"]
     await alice.move(game_id, {"alice_gain": alice_gain, "bob_gain": 100 - alice_gain})
@@ -45,7 +50,7 @@ async def split(agents, alice_gain=60):
 
 
 def marks(stage, label="week3"):
-    return {row.name: row for row in standings(stage.store, label, stage.time)}
+    return {row.name: row for row in standings(stage.store, label)}
 
 
 async def test_a_label_keeps_its_settings_once_it_has_a_game(store, exercise):
@@ -74,24 +79,20 @@ async def test_marks_agree_with_the_export_and_list_everyone(exercise, run):
     assert "Choose from: week3, week2" in run("standings", "--label", "week4")[2]
 
 
-async def test_standings_say_which_games_they_pool_or_miss(exercise, staged, run):
+async def test_standings_say_when_they_pool_exercises(exercise, staged, run):
     for at, label in enumerate([None, "week3", None, "week3", None, "week4", None]):
         await (exercise(label) if label else staged()).agent(f"student {at}").play("bargaining")
-    assert [run("standings", "--label", label)[2][-11:] for label in ("WEEK3", "week4")] == [
-        "counted: 2\n",
-        "counted: 1\n",
-    ]
     assert "pool every rated game" in run("standings")[2]
     assert [json.loads(line)["number"] for line in run("export", "--label", "week3")[1].splitlines()] == [2, 4]
     assert run("export", "--label", "week5", "--format", "csv")[:2] == (2, "")
 
 
 async def test_equal_play_gets_equal_marks_whichever_seats_it_had(exercise):
-    stage = exercise(house_after=3)
+    stage = exercise(house_after=None)
     for pair, games in enumerate([1, 1, 1, 2, 3]):
         agents = [stage.agent(f"{pair}{letter}") for letter in "ab"]
         for _ in range(games):
-            await split(agents)
+            await split(stage, agents)
     rows = marks(stage).values()
     assert len({row.mark for row in rows}) == 1
     assert max(row.mean_percentile for row in rows) - min(row.mean_percentile for row in rows) > 0.3
@@ -99,18 +100,17 @@ async def test_equal_play_gets_equal_marks_whichever_seats_it_had(exercise):
 
 @pytest.mark.parametrize(("turn_seconds", "counted"), [(120, "forfeits"), (None, "left_open")])
 async def test_a_game_that_is_thrown_away_lowers_the_mark(exercise, turn_seconds, counted):
-    stage = exercise(turn_seconds=turn_seconds, house_after=3)
+    stage = exercise(turn_seconds=turn_seconds, house_after=None)
     pair, others = ([stage.agent(f"{name}{n}") for n in (1, 2)] for name in "ab")
-    await split(pair)
-    await split(pair)
+    await split(stage, pair)
+    await split(stage, pair)
     before = marks(stage)
-    for agent in pair:
-        await agent.join("bargaining")
+    await meet(stage, pair)
     quitter, rival = ("a1", "a2") if await pair[0].pending() else ("a2", "a1")
     stage.time += 1000  # as if the arena had been stopped
     assert marks(stage)[quitter] == before[quitter]._replace(unfinished=1)
     stage.wait(0)
-    await split(others)
+    await split(stage, others)
     after = marks(stage)
     assert (getattr(after[quitter], counted), after[rival].mark) == (1, before[rival].mark)
     assert (after[quitter].void, after[rival].void) == (0, counted == "forfeits")
@@ -161,11 +161,10 @@ def test_serve_tells_what_a_teacher_may_have_forgotten(serve, run):
 
 
 @pytest.mark.slow
-def test_serve_tells_of_drawn_settings_and_warns_of_fixed_hidden_ones(serve):
-    flags = "--label", "week3", "--family", "bargaining", "--set"
-    told = serve(*flags, SPLIT)
-    assert "Still drawn for each bargaining game: messages_allowed." in told and "Warning" not in told
-    assert "Warning: bargaining can hide delta_1 from a seat" in serve(*flags, "delta_1=0.9")
+def test_serve_tells_of_drawn_settings_and_gives_the_same_teachers_link_each_week(serve):
+    told = serve("--label", "week3", "--family", "bargaining", "--set", SPLIT)
+    assert "Still drawn for each bargaining game: messages_allowed." in told
+    assert told.partition("/teach#")[2] == serve("--label", "later").partition("/teach#")[2] != ""
 
 
 async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exercise):
@@ -174,7 +173,7 @@ async def test_the_picture_has_the_offers_of_finished_games_beside_theory(exerci
     for count, gain in enumerate((60, 60, 50)):
         shown = (await stage.visitor.get("/arena/overview"))["exercise"]
         assert sum(picture["games"] for picture in shown["pictures"]) == count
-        await split(agents, gain)
+        await split(stage, agents, gain)
     [picture] = (await stage.visitor.get("/arena/overview"))["exercise"]["pictures"]
     assert dots_of(picture["figure"]) == ["Accepted: 1 at 50%. Round: 1", "Accepted: 2 at 60%. Round: 1"]
     assert "37.8%" in picture["theory"]

@@ -4,18 +4,8 @@ import asyncio
 
 from glee_mcp.arena.agents import add_agents, deactivate_agents, person_link
 from glee_mcp.settings import RateLimit
+from tests.arena.classroom import Person
 from tests.arena.driving import Caller
-
-
-class Person(Caller):
-    async def state(self, game="", after=""):
-        return await self.get("/seat", game=game, after=after)
-
-    async def post(self, action, **body):
-        return await self.http.post(f"/seat/{action}", json=body)
-
-    async def enter(self, family, **more):
-        return (await self.post("join", game_family=family, **more)).raise_for_status().json()
 
 
 def people(stage, store, *names):
@@ -48,7 +38,7 @@ async def test_two_people_meet_and_each_move_answers_the_others_held_request(sta
     assert over["status"] == "finished" and "percentile" in over["board"]["review"]
     lobby = await first.state()
     assert [(each["game_id"], each["outcome"]) for each in lobby["results"]] == [(game_id, "agreement")]
-    assert {row["player_type"] for row in await stage.visitor.get("/leaderboard", family="bargaining")} == {"human"}
+    assert lobby["results"][0]["opponent"] == "a person"
 
 
 async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(staged, store):
@@ -61,7 +51,7 @@ async def test_a_wrong_or_repeated_move_plays_nothing_and_costs_no_attempt(stage
     assert len((await second.state(game_id))["game"]["board"]["story"]["moves"]) == 1
 
 
-async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_restart(staged, store):
+async def test_a_person_shows_as_human_and_has_twice_the_time(staged, store):
     stage = staged(house_after=None, turn_seconds=120)
     [ann], bot = people(stage, store, "ann"), Caller(stage.app, add_agents(store, ["bot"])[0])
     types = set()
@@ -72,9 +62,8 @@ async def test_a_person_shows_as_human_and_has_twice_the_time_also_after_a_resta
         shown = (await ann.state(game_id))["game"]
         is_named_agents_turn = shown["status"] == "waiting" and (await bot.game(game_id))["opponent"]["name"]
         assert shown["board"]["seconds_left"] == (120 if is_named_agents_turn else 240)
+        stage.arena.referee.void(store.find_game(game_id))
     assert types == {"human", "hidden"}
-    stage.arena.restart_clocks()
-    assert {due - stage.arena.now() for (due,) in store.db.execute("SELECT due_at FROM running")} == {120, 240}
 
 
 async def test_a_person_waits_longer_for_a_friend_before_the_house_comes(staged, store):

@@ -5,7 +5,7 @@ import pytest
 
 from glee_mcp.arena.agents import deactivate_agents
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.arena.http import routes
+from glee_mcp.arena.http import boards
 from glee_mcp.arena.ratings import RatingRecord, mean_percentile, rate
 
 
@@ -73,8 +73,8 @@ async def test_the_leaderboard_has_the_platforms_keys_and_the_mean_percentile(st
 
 
 async def test_only_a_large_leaderboard_is_reused(staged, store, monkeypatch):
-    monkeypatch.setattr(routes, "LARGE_BOARD", 1)
-    monkeypatch.setattr(routes, "LARGE_BOARD_SECONDS", 3600)
+    monkeypatch.setattr(boards, "LARGE_BOARD", 1)
+    monkeypatch.setattr(boards, "LARGE_BOARD_SECONDS", 3600)
     stage, sizes = staged(), []
     for agent in (1, 2, 3):
         stage.agent(f"agent {agent}")

@@ -7,7 +7,16 @@ import pytest
 from tests.models.serving import free_port
 from tests.stored_data.f5684ea.players import move
 from tests.stored_data.running import EXPORTS, FAKE_KEY, Installed
-from tests.stored_data.stored import SECOND, assert_as_released, assert_export_as_released, local_values, restore
+from tests.stored_data.stored import (
+    SECOND,
+    assert_as_released,
+    assert_export_as_released,
+    assert_holds,
+    facts,
+    local_values,
+    restore,
+    stored,
+)
 
 ALL_EXPORTS = EXPORTS | {"week3.csv": "arena export --format csv --label week3"}
 KEYS = {name: f"glee_arena_person_not_real_{name}" for name in ("ann", "bo", "cy", "di", "ed")} | {"bot": FAKE_KEY}
@@ -100,12 +109,13 @@ def test_the_marks_are_the_releases(name, options, ours):
 
 
 @pytest.mark.slow
-def test_the_class_goes_on_with_its_links_its_open_game_its_queue_and_its_settings(ours):
+def test_the_class_goes_on_with_its_links_its_open_game_and_its_settings(ours):
     with ours.arena("--label week3 --house-after off") as client:
         stats = {name: client.get("/api/agent/stats", headers=as_key_of(name)) for name in KEYS}
         assert stats.pop("di").json()["code"] == "agent_deactivated"
         seen = {"stats": {name: reply.json() for name, reply in stats.items()}, "turns": []}
-        seen["leaderboard"] = client.get("/api/leaderboard", params={"family": "bargaining"}).json()
+        [bot] = client.get("/api/leaderboard", params={"family": "bargaining"}).json()
+        assert client.get("/api/arena/finished").json()["games"] == [], "a person played in each"
 
         while turns := [(name, turn) for name in ("ann", "bo") for turn in turns_of(client, name)]:
             [(name, turn)] = turns
@@ -114,7 +124,13 @@ def test_the_class_goes_on_with_its_links_its_open_game_its_queue_and_its_settin
             seen["result"] = client.post(address, json={"action": action}, headers=as_key_of(name)).json()["result"]
         seen["marks"] = standings(ours, "--label week3")
 
-        client.post("/api/agent/queue", json={"game_family": "bargaining"}, headers=as_key_of("ed"))
+        for name in ("cy", "ed"):
+            client.post("/api/agent/queue", json={"game_family": "bargaining"}, headers=as_key_of(name))
         [turn] = turns_of(client, "cy") + turns_of(client, "ed")
     assert (turn["game_state"]["money_to_divide"], turn["game_state"]["max_rounds"]) == (100, 6)
-    assert_as_released(seen, "class")
+    released = json.loads(stored(SECOND / "gave" / "class.json"))
+    assert_holds(bot, released.pop("leaderboard")[-1] | {"rank": 1})
+    # Di has one game where the class now has three, which is too few for a rank.
+    cy, ann, di, bo, its, ed = released["marks"]
+    released["marks"] = [cy, ann, bo | {"rank": 3}, its | {"rank": 4}, di | {"rank": None}, ed]
+    assert_holds(facts(seen), released)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import reduce
 from statistics import fmean, median
 from typing import NamedTuple
@@ -153,11 +154,12 @@ class _SeatSums:
 
     def __init__(self, results: Sequence[_Result]) -> None:
         self.games = Counter[tuple[str, Player]]()
-        self.total = defaultdict[tuple[str, Player], float](float)
+        self.total = defaultdict[tuple[str, Player], Fraction](Fraction)
+        """Exact, so that taking one account's games out again gives equal play equal marks."""
         for result in results:
             if not result.forfeited:
                 self.games[result.family, result.seat] += 1
-                self.total[result.family, result.seat] += result.percentile
+                self.total[result.family, result.seat] += Fraction(result.percentile)
 
     def gap(self, family: str, seat: Player, without: "_SeatSums") -> float:
         """How far the other seat's mean percentile is above that of `seat`, leaving out one account's games."""
@@ -165,7 +167,7 @@ class _SeatSums:
         for key in ((family, seat), (family, OTHER[seat])):
             if (games := self.games[key] - without.games[key]) < LEAST_GAMES_FOR_A_GAP:
                 return 0.0
-            means.append((self.total[key] - without.total[key]) / games)
+            means.append(float(self.total[key] - without.total[key]) / games)
         return means[1] - means[0]
 
 

@@ -34,7 +34,7 @@ class QueueTable:
     def joins(self, label: str | None) -> list[Join]:
         """The oldest first."""
         query = """SELECT id, public_id, name, active, person, on_page, family, joined_at
-            FROM queue CROSS JOIN agents ON id = agent WHERE label = ? ORDER BY queue.rowid"""
+            FROM queue CROSS JOIN agents ON id = agent WHERE +label = ? ORDER BY queue.rowid"""
         return [Join(AgentAccount(*row[:6]), *row[6:]) for row in self.db.execute(query, (label or "",))]
 
     def families_of(self, label: str | None, agent: int) -> list[str]:
