@@ -1,16 +1,15 @@
-"""Seat a class behind one address at `glee-mcp arena serve`, with its default limits, and time the opponents' moves.
+"""Time a teacher's rounds for a large class at `glee-mcp arena serve`, and how the standings grow with a class.
 
-    python benchmarks/class_seats.py [--seats 40] [--seconds 30]
+    python benchmarks/class_seats.py [--seats 300] [--rounds 2]
 
-Each seat does what a person's page does: it loads the page, joins, keeps a request held, moves after 1 to 2 seconds of
-thought, and plays again. A delay runs from the sending of a move until the opponent's held request has brought it.
-Before play, the arena's CPU time is read while nobody is connected, and while every seat waits. Afterwards each
-person's games and mean percentile in `standings` are compared with the export.
+Each seat does what a person's page does, over bare sockets: it keeps a request held, and moves after 2 to 8 seconds of
+thought. A round has started when the last seat has been sent its game. The standings are timed with one game each, so
+that everyone has had one seat only.
 """
 
 import argparse
 import asyncio
-import csv
+import json
 import os
 import random
 import re
@@ -19,140 +18,117 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+import timeit
 from contextlib import closing
-from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlencode
 
-import httpx
-import psutil
-
-from glee_mcp.arena.agents import add_agents
+from glee_mcp.arena.agents import add_agents, teacher_key
+from glee_mcp.arena.classes.standings import standings
+from glee_mcp.arena.options import ArenaOptions
+from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.games import PLAYERS, Json
+from glee_mcp.games import GameSettings, Json
 
-COMMAND = [sys.executable, "-m", "glee_mcp", "arena"]
 LABEL = "week3"
-EXERCISE = ["--family", "bargaining", "--set", "money_to_divide=100, max_rounds=12, delta_1=0.9, delta_2=0.9"]
-IDLE_SECONDS = 5
-MOST_P95_SECONDS = 1.0
+SETTINGS = "money_to_divide=100, max_rounds=12, delta_1=0.9, delta_2=0.9, complete_information=true"
+THOUGHT_SECONDS = 2, 8
 
 
-@dataclass
-class Tally:
-    statuses: Counter[int] = field(default_factory=Counter)
-    delays: list[float] = field(default_factory=list)
-    moved_at: dict[str, tuple[object, float]] = field(default_factory=dict)
-    """By game: the seat that moved last, and when."""
-
-
-class Seat:
-    def __init__(self, http: httpx.AsyncClient, tally: Tally, rng: random.Random) -> None:
-        self.http, self.tally, self.rng = http, tally, rng
+class Connection:
+    def __init__(self, port: int, key: str) -> None:
+        self.port, self.key = port, key
+        self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def ask(self, path: str, body: Json | None = None, **query: str) -> Json:
-        reply = await self.http.request("POST" if body else "GET", f"/api/seat{path}", json=body, params=query)
-        self.tally.statuses[reply.status_code] += 1
-        return dict(reply.raise_for_status().json())
-
-    async def play(self, start: asyncio.Event) -> None:
-        self.tally.statuses[(await self.http.get("/play")).status_code] += 1
-        held = asyncio.create_task(self.ask("", after=(await self.ask(""))["version"]))
-        await start.wait()
-        held.cancel()
-        while True:
-            await asyncio.sleep(self.rng.uniform(1, 2))
-            state = await self.ask("/join", {"game_family": "bargaining"})
-            while not state["open"]:
-                state = await self.ask("", after=state["version"])
-            await self.play_game(state["open"][0]["game_id"])
-
-    async def play_game(self, game_id: str) -> None:
-        state = await self.ask("", game=game_id)
-        while (game := state["game"])["status"] != "finished":
-            if game["status"] == "your_turn":
-                await asyncio.sleep(self.rng.uniform(1, 2))
-                move: Json = {"alice_gain": self.rng.randint(20, 80)}
-                if game["board"]["controls"]["decisions"]:
-                    accepts = game["round"] == 12 or self.rng.random() < 0.25
-                    move = {"decision": "accept"} if accepts else {"decision": "reject", **move}
-                self.tally.moved_at[game_id] = self, time.monotonic()
-                state = await self.ask("/move", {"game_id": game_id, "round": game["round"], "move": move})
-            else:
-                state = await self.ask("", game=game_id, after=state["version"])
-                mover, moved_at = self.tally.moved_at.get(game_id, (self, 0.0))
-                if mover is not self and state["game"]["status"] != "waiting":
-                    self.tally.delays.append(time.monotonic() - moved_at)
+        self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
+        (reader, writer), sent = self.streams, json.dumps(body) if body else ""
+        head = f"Host: arena\r\nAuthorization: Bearer {self.key}\r\nContent-Length: {len(sent)}"
+        line = f"{'POST' if body else 'GET'} /api{path}?{urlencode(query)} HTTP/1.1"
+        writer.write(f"{line}\r\n{head}\r\n\r\n{sent}".encode())
+        answer = await reader.readuntil(b"\r\n\r\n")
+        length = re.match(rb"HTTP/1.1 200 .*content-length: (\d+)", answer, re.DOTALL)
+        assert length, answer
+        return dict(json.loads(await reader.readexactly(int(length[1]))))
 
 
-async def idle_share(arena: psutil.Process) -> float:
-    """The share of a core that the arena uses over the next seconds."""
-    before = sum(arena.cpu_times()[:2])
-    await asyncio.sleep(IDLE_SECONDS)
-    return (sum(arena.cpu_times()[:2]) - before) / IDLE_SECONDS
+async def play_a_game(watch: Connection, moves: Connection, rng: random.Random, waits: list[float]) -> float:
+    """Wait for a round, and play its game. It returns when the game was first seen."""
+    state = await watch.ask("/seat")
+    while not state["open"]:
+        state = await watch.ask("/seat", after=state["version"])
+    game_id = state["open"][0]["game_id"]
+    state = await watch.ask("/seat", game=game_id)
+    seen_at = time.monotonic()
+    while (game := state["game"])["status"] != "finished":
+        held = asyncio.create_task(watch.ask("/seat", game=game_id, after=state["version"]))
+        if game["status"] == "your_turn":
+            await asyncio.sleep(rng.uniform(*THOUGHT_SECONDS))
+            move: Json = {"alice_gain": rng.randint(20, 80)}
+            if game["board"]["controls"]["decisions"]:
+                accepts = game["round"] == 3 or rng.random() < 0.5
+                move = {"decision": "accept"} if accepts else {"decision": "reject", **move}
+            sent_at = time.monotonic()
+            await moves.ask("/seat/move", {"game_id": game_id, "round": game["round"], "move": move})
+            waits.append(time.monotonic() - sent_at)
+        state = await held
+    return seen_at
 
 
-async def measure(url: str, keys: list[str], arena: psutil.Process, seconds: float) -> bool:
-    tally, start = Tally(), asyncio.Event()
-
-    async def sit(number: int, key: str) -> None:
-        headers = {"Authorization": f"Bearer {key}"}
-        async with httpx.AsyncClient(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False) as http:
-            await Seat(http, tally, random.Random(number)).play(start)
-
-    await asyncio.sleep(3)  # the arena is still starting
-    empty = await idle_share(arena)
-    async with asyncio.TaskGroup() as group:
-        seats = [group.create_task(sit(*each)) for each in enumerate(keys)]
-        await asyncio.sleep(3)
-        waiting = await idle_share(arena)
-        start.set()
-        await asyncio.sleep(seconds)
-        for seat in seats:
-            seat.cancel()
-    p50, p95 = (statistics.quantiles(tally.delays, n=100)[at - 1] for at in (50, 95))
-    print(f"Idle, the arena uses {empty:.1%} of a core, and {waiting:.1%} with {len(keys)} pages waiting.")
-    print(f"{len(tally.delays)} moves in {len(tally.moved_at)} games. Replies by status: {dict(tally.statuses)}.")
-    print(f"A move is seen after {p50 * 1000:.0f} ms at p50, {p95 * 1000:.0f} ms at p95.")
-    return p95 <= MOST_P95_SECONDS
+async def time_rounds(port: int, keys: list[str], teacher: Connection, rounds: int) -> None:
+    seats, rng = [(Connection(port, key), Connection(port, key)) for key in keys], random.Random(1)
+    waits: list[float] = []
+    for _ in range(rounds):
+        games = asyncio.gather(*(play_a_game(*seat, rng, waits) for seat in seats))
+        while (await teacher.ask("/teacher/class", {"find": ""}))["counts"].get("here") != len(seats):
+            await asyncio.sleep(1)
+        await asyncio.sleep(1)
+        asked_at = time.monotonic()
+        await teacher.ask("/teacher/round", {"game_family": "bargaining"})
+        answered = time.monotonic() - asked_at
+        while not (await asyncio.wait([games], timeout=2))[0]:  # as the teacher's page does
+            await teacher.ask("/teacher/class", {"find": ""})
+        shown = max(games.result()) - asked_at
+        print(f"A round for {len(seats)} was answered in {answered:.2f} s, and on the last page after {shown:.2f} s.")
+    p50, p95 = (statistics.quantiles(waits, n=100)[at - 1] * 1000 for at in (50, 95))
+    print(f"{len(waits)} moves were answered in {p50:.0f} ms at p50, and {p95:.0f} ms at p95.")
 
 
-def marks_agree(environment: dict[str, str]) -> bool:
-    def rows(*arguments: str) -> list[dict[str, str]]:
-        printed = subprocess.check_output([*COMMAND, *arguments, "--format", "csv"], env=environment, encoding="utf-8")
-        return list(csv.DictReader(printed.splitlines()))
-
-    exported = defaultdict(list)
-    for game in rows("export"):
-        for player in PLAYERS:
-            exported[game[f"{player}_name"]].append(float(game[f"{player}_percentile"]))
-    agreed = [
-        int(row["games"]) == len(ranks := exported[row["name"]])
-        and (not ranks or abs(float(row["mean_percentile"]) - statistics.mean(ranks)) < 1e-3)
-        for row in rows("standings", "--label", LABEL)
-    ]
-    print(f"The standings agree with the export for {sum(agreed)} of {len(agreed)} people.")
-    return all(agreed)
+def standings_seconds(people: int) -> float:
+    with tempfile.TemporaryDirectory() as home, closing(ArenaStore(Path(home))) as store:
+        add_agents(store, [f"student {number}" for number in range(people)], people=True)
+        settings = GameSettings.checked(SETTINGS, ["bargaining"])
+        arena = Arena(store, ArenaOptions(label=LABEL, settings=settings, house_after=0, seed=1))
+        for account in store.agents.served():
+            person = account._replace(on_page=True)
+            arena.join(person, "bargaining")
+            while turns := arena.pending(person):
+                is_offer = turns[0]["game_state"]["phase"] == "offer"
+                action: Json = {"alice_gain": 50, "bob_gain": 50} if is_offer else {"decision": "accept"}
+                arena.move(person, turns[0]["game_id"], action)
+        return min(timeit.repeat(lambda: standings(store, LABEL), timer=time.process_time, number=1))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seats", type=int, default=40)
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seats", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=2)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         with closing(ArenaStore(Path(home))) as store:
             keys = add_agents(store, [f"student {number}" for number in range(options.seats)], people=True)
-        command = [*COMMAND, "serve", "--port", "0", "--label", LABEL, *EXERCISE]
-        environment = os.environ | {"GLEE_HOME": home}
+            key = teacher_key(store)
+        serve = ["arena", "serve", "--port", "0", "--label", LABEL, "--family", "bargaining", "--set", SETTINGS]
+        command, environment = [sys.executable, "-m", "glee_mcp", *serve], os.environ | {"GLEE_HOME": home}
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as arena:
             try:
-                address = arena.stderr and re.search(r"http://\S+", arena.stderr.readline())
-                assert address, "The arena did not start."
-                met = asyncio.run(measure(address[0], keys, psutil.Process(arena.pid), options.seconds))
+                port = arena.stderr and re.search(r":(\d+)$", arena.stderr.readline())
+                assert port, "The arena did not start."
+                asyncio.run(time_rounds(int(port[1]), keys, Connection(int(port[1]), key), options.rounds))
             finally:
                 arena.kill()
-        sys.exit(not (marks_agree(environment) and met))
+    for people in (options.seats, 10 * options.seats):
+        print(f"The standings of {people} take {standings_seconds(people) * 1000:.0f} ms of CPU.")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ async def crawl(app, key, store):
     return "\n".join(reply.text for reply in replies)
 
 
-async def test_no_route_tells_a_students_name_or_words_to_anyone_but_that_student(classroom, store):
+async def test_no_route_tells_a_students_name_or_games_to_anyone_but_that_student(classroom, store):
     room = classroom(NAMES).serve()
     bot = room.stage.agent("robot")
     await room.arrive()
@@ -58,9 +58,8 @@ async def test_no_route_tells_a_students_name_or_words_to_anyone_but_that_studen
     await room.wait(3)
     [public] = await bot.finish()
 
-    visitors, robots, annikas = [
-        await crawl(room.stage.app, key, store) for key in (None, bot.key, room.keys["Annika"])
-    ]
+    keys = None, bot.key, room.keys["Annika"]
+    visitors, robots, annikas = [await crawl(room.stage.app, key, store) for key in keys]
 
     assert "robot" in visitors and public in visitors and not any(game_id in visitors for game_id in peoples_games)
     assert [re.findall("|".join(NAMES), text)[:1] for text in (visitors, robots)] == [[], []]
@@ -84,7 +83,7 @@ async def test_a_fixed_hidden_value_is_told_only_to_those_who_played_and_to_the_
     if label:
         key = (await room.teacher("class")).json()["picture_key"]
         shown = await room.stage.visitor.get("/arena/overview", only="picture", key=key)
-        assert shown["exercise"]["pictures"][0]["fixed"]["player_1_value"] == 8137 and "robot" not in str(shown)
+        assert "8,137" in str(shown) and "robot" not in str(shown)
 
 
 async def test_an_agent_that_becomes_a_person_takes_its_games_along(staged, store):

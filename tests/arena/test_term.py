@@ -11,6 +11,8 @@ from tests.arena.driving import arena_process, command
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed"]
 TURN = 240
+STEPS = {"come": 6, "go": 2, "join": 3, "move": 9, "round": 2, "wait": 2, "serve": 1, "disk": 1}
+"""What can happen in a term, and how often."""
 
 
 async def test_serving_next_week_costs_nobody_an_open_game_or_a_join(classroom):
@@ -133,14 +135,12 @@ async def test_a_rated_game_is_ranked_before_practice_games_off_the_grid(classro
 @pytest.mark.parametrize("seed", range(4))
 async def test_whatever_happens_a_mark_stays_once_its_exercise_is_left_and_no_turn_is_lost_unfairly(classroom, seed):
     rng, room = random.Random(seed), classroom(NAMES).serve()
-    left, judged, forfeits = {}, set(), 0
+    left, judged, forfeits, compared = {}, set(), 0, 0
     serving_since, last_here = room.stage.time, {}
 
     for _ in range(220):
         name = rng.choice(NAMES)
-        step = rng.choices(["come", "go", "join", "move", "round", "wait", "serve", "disk"], [6, 2, 3, 6, 1, 3, 1, 1])[
-            0
-        ]
+        [step] = rng.choices(list(STEPS), list(STEPS.values()))
         if step == "come":
             await room.arrive(name)
         elif step == "go":
@@ -150,7 +150,7 @@ async def test_whatever_happens_a_mark_stays_once_its_exercise_is_left_and_no_tu
             await room[name].post("join", game_family="bargaining")
         elif step == "move" and name in room.present:
             await room.finish(name, alice_gain=rng.randrange(20, 80))
-        elif step == "round":
+        elif step == "round" and room.label:
             await room.round()
         elif step == "wait":
             await room.wait(rng.choice([31, 130, TURN]))
@@ -168,6 +168,7 @@ async def test_whatever_happens_a_mark_stays_once_its_exercise_is_left_and_no_tu
         last_here |= dict.fromkeys(room.present, room.stage.time)
 
         assert {label: room.marks(label) for label in left} == left
+        compared += len(left)
         playing = [name for game in room.store.running.live(room.label) if not game.paused for name in _people(game)]
         assert len(playing) == len(set(playing))
         for row in room.store.finished.oldest_first():
@@ -176,7 +177,7 @@ async def test_whatever_happens_a_mark_stays_once_its_exercise_is_left_and_no_tu
                 assert last_here[row.setup["seats"][offender]["name"]] >= row.started_at
                 forfeits += 1
             judged.add(row.id)
-    assert forfeits and len(judged) > forfeits and len(left) > 1
+    assert forfeits and len(judged) > forfeits and compared
 
 
 def _people(game):

@@ -174,5 +174,7 @@ async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one
             await expect(page.locator(".payoffs")).to_contain_text(MARKUP)
             assert await page.get_by_text("hidden").count() == 0
             await page.goto(f"{arena.url}/#game={running}")
-            await expect(page.get_by_role("alert")).to_have_text("No finished game has this id. Back to all games")
+            await expect(page.get_by_role("alert")).to_have_text(
+                "No finished game that is public has this id. Back to all games"
+            )
             assert "a secret" not in await page.content()

@@ -131,7 +131,7 @@ class SeatPage {
     const isShown = (each) => each.game_id === game?.game_id;
     const live = open.filter((each) => !each.held);
     const fresh = live.find((each) => !this.known.has(each.game_id));
-    for (const each of live) this.known.add(each.game_id);
+    for (const each of open) each.held ? this.known.delete(each.game_id) : this.known.add(each.game_id);
     // On a served arena a new game has a clock, and a teacher's round can start it while another game is shown.
     const isDue = served ? !(isFirst && live.some(isShown)) : game?.status === "finished" && !isFirst;
     if (fresh && (!game || isDue)) location.hash = this.linkTo(fresh.game_id);
