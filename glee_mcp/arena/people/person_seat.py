@@ -97,6 +97,7 @@ class PersonSeat:
             "round": game.match.state["round"],
             "summary": summary,
             "board": board,
+            "held": self._open_game(game)["held"] if status == "waiting" else None,
             "rematch": "order" in game.setup,
             "still_dealt": game.match.family.name in self._joinable(),
         }

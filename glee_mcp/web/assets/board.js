@@ -86,7 +86,7 @@ class Board {
           { class: status === "your_turn" && left < HURRY_SECONDS ? "bad" : "soft", role: "timer" },
           status === "waiting" ? `The opponent has up to ${clock}` : `${clock} left`,
         ),
-      h("span", { class: `tag ${status === "your_turn" ? "good" : ""}` }, STATUS_WORDS[status]),
+      h("span", { class: `tag ${status === "your_turn" ? "good" : ""}` }, this.game.held ?? STATUS_WORDS[status]),
     );
   }
 

@@ -141,7 +141,8 @@ class SeatPage {
   lostItsWait({ queued, open, results }) {
     const before = this.state;
     if (!before?.queued.length || queued.length || this.lastAction === "leave") return false;
-    return open.every((each) => each.held || this.known.has(each.game_id)) && results?.[0]?.game_id === before.results?.[0]?.game_id;
+    const hasNoNewGame = open.every((each) => each.held || this.known.has(each.game_id));
+    return hasNoNewGame && results?.[0]?.game_id === before.results?.[0]?.game_id;
   }
 
   showLobby(state) {
