@@ -146,7 +146,7 @@ def test_a_roster_of_people_gets_links_and_its_names_stay_text(run, store, saved
     rows = list(csv.DictReader(io.StringIO(out)))
     assert (status, [row["name"] for row in rows]) == (0, ["Ann", "'=1+1"])
     assert all(row["link"] == f"https://arena.example/play#{row['key']}" for row in rows)
-    assert store.agents.with_key(rows[1]["key"])[2:] == ("=1+1", True, True)
+    assert store.agents.with_key(rows[1]["key"])[2:5] == ("=1+1", True, True)
     assert ",'=1+1,human," in run("standings", "--format", "csv")[1]
 
 
