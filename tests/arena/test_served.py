@@ -103,7 +103,8 @@ def test_a_kill_in_mid_play_loses_no_acknowledged_move(store):
     with arena_process(*flags) as (_, url):
         for key, game_id, move in acknowledged:
             with client(url, key) as api:
-                assert move in FAMILIES["persuasion"].moves(api.get(f"/games/{game_id}").json()["game_state"])
+                played = FAMILIES["persuasion"].moves(api.get(f"/games/{game_id}").json()["game_state"])
+                assert move in [each[:3] for each in played]
     assert store.db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
     assert store.db.execute("SELECT sum(games) FROM scores").fetchone()[0] == len(
         store.db.execute("SELECT 1 FROM finished").fetchall()
