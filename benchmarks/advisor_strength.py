@@ -1,101 +1,90 @@
-"""Rate the advisor: `python -m benchmarks.advisor_strength --games 3000`.
+"""Rate the advisor against a set of opponents: `python -m benchmarks.advisor_strength selection --checkout FOLDER`.
 
-The deals are those of `glee-agent eval` with the same seed. Beside each rating it prints the weakest role, horizon or
-information setting, and with --chances how far the advisor's stated chances were from what happened.
+The scenarios are those of `glee-agent eval` with the same seed. The sets in benchmarks/unseen/ are ranked as the house
+is. With --checkout, the advisor of that copy of the project plays the same games, for a paired difference.
 """
 
 import argparse
-from collections import defaultdict
-from collections.abc import Sequence
-from statistics import fmean, stdev
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from unittest.mock import patch
 
-from glee_mcp.advisor import advise, strategy
-from glee_mcp.arena.house import FIELDS, Field, game_rating
-from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, Json, Match, Scenario
+from glee_mcp.advisor import strategy
+from glee_mcp.arena.house import FIELDS, game_rating
+from glee_mcp.arena.levels import Strategy, StrategyOpponent
+from glee_mcp.games import OTHER, PLATFORM_FAMILIES, Json, Match, Player, Scenario, play
+from glee_mcp.statistics import Mean
 from graph_agent.evaluation.draws import draw_game
-from scripts.fit_advisor.rivals import randomised_field
 
-UNFITTED_SEED = 999
-Calls = list[tuple[float, bool]]
-"""Stated chances, each with whether the answer was yes."""
+UNSEEN = [path.stem for path in Path(__file__).with_name("unseen").glob("[!_]*.py")]
 
 
-def play(field: Field, dealt: Scenario, calls: Calls | None) -> float:
-    family, me = dealt.family, dealt.player
-    match = Match.start(family, dealt.config, dealt.chance_seed)
-    opponent = field.opponent(family, OTHER[me], dealt.config, dealt.opponent_seed)
-    chance = None
-    while not match.over:
-        view = match.view(match.on_turn)
-        game: Json = {"game_family": family, "your_player": me, "game_state": view}
-        if match.on_turn != me:
-            answer = match.play(opponent.move(view))
-            if calls is not None and chance is not None:
-                calls.append((chance, answer["decision"] in ("accept", "AcceptOffer", "yes")))
-            chance = None
-        elif calls is None:
-            match.play(strategy(game))
-        else:
-            advice = advise(game)
-            chance = advice.get("chance")
-            match.play(advice["move"])
-    return game_rating(field.percentile(family, dealt.config, me, match.payoff(me)))
+def advisor_in(checkout: Path) -> Strategy:
+    """The `strategy` of another copy of the project, imported beside this one."""
+    others = {name: module for name, module in sys.modules.items() if not name.startswith("glee_mcp")}
+    with patch.dict(sys.modules, others, clear=True), patch.object(sys, "path", [str(checkout), *sys.path]):
+        theirs: Strategy = importlib.import_module("glee_mcp.advisor").strategy
+    return theirs
 
 
-def settings_of(dealt: Scenario) -> list[str]:
-    config, role = dealt.config, FAMILIES[dealt.family].role(dealt.player)
-    horizon = config.get("seller_message_type") or f"horizon {config.get('max_rounds', 'open')}"
-    information = "visible" if config.get("complete_information", config.get("is_seller_know_cv")) else "hidden"
-    return [role, horizon, information, f"{role}, {horizon}, {information}"]
+def played(scenario: Scenario, policy: Strategy, opponents: str) -> Match:
+    family, me, seed = scenario.family, scenario.player, scenario.opponent_seed or 0
+    opponent: Callable[[Json], object]
+    if opponents in FIELDS:
+        opponent = FIELDS[opponents].opponent(family, OTHER[me], scenario.config, seed).move
+    else:
+        opponent = importlib.import_module(f"benchmarks.unseen.{opponents}").opponent(family, OTHER[me], seed)
+    return play(scenario.start(), {me: StrategyOpponent(policy, family, me).move, OTHER[me]: opponent})
 
 
-def interval(ratings: Sequence[float]) -> str:
-    return f"{fmean(ratings):.0f} +/- {1.96 * stdev(ratings) / len(ratings) ** 0.5:.0f}"
+def ask_rises(match: Match, me: Player) -> bool:
+    """Whether an offer of `me` asks for more than the one before, other than in the announced last round."""
+    key, sign = ("player_1_gain" if match.family.name == "bargaining" else "price"), 1 if me == "player_1" else -1
+    rows = match.state["history"][me == "player_2" :: 2]
+    asks = [
+        sign * row["offer"][key] for row in rows if "offer" in row and row["round"] != match.state.get("max_rounds")
+    ]
+    return any(later > earlier for earlier, later in pairwise(asks))
 
 
-def miss(bins: Sequence[Calls]) -> float:
-    return 100 * fmean(abs(fmean(c for c, _ in each) - fmean(yes for _, yes in each)) for each in bins if each)
+def rate(scenarios: Sequence[Scenario], policy: Strategy, opponents: str) -> tuple[list[float], int]:
+    """Each game's rating, and in how many games an ask rose."""
+    field, ratings, rises = FIELDS.get(opponents, FIELDS["house"]), [], 0
+    for each in scenarios:
+        match = played(each, policy, opponents)
+        ratings.append(game_rating(field.percentile(each.family, each.config, each.player, match.payoff(each.player))))
+        rises += ask_rises(match, each.player)
+    return ratings, rises
 
 
-def print_calibration(name: str, calls: Calls) -> None:
-    calls = sorted(calls, key=lambda call: call[0])
-    deciles = [calls[tenth * len(calls) // 10 : (tenth + 1) * len(calls) // 10] for tenth in range(10)]
-    bands = [[call for call in calls if min(int(call[0] * 10), 9) == tenth] for tenth in range(10)]
-    happened = " ".join(f"{fmean(yes for _, yes in band):.2f}({len(band)})" if band else "-" for band in bands)
-    print(f"  {name}: chances miss by {miss(deciles):.1f} points over the deciles, {miss(bands):.1f} over ten bands")
-    print(f"  what happened in each band, from 0-10% up: {happened}")
+def with_margin(numbers: Sequence[float]) -> str:
+    mean = Mean.of(numbers)
+    return f"{mean.mean:.0f} +/-{mean.margin:.0f}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--field", choices=[*FIELDS, "rivals"], default="house")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("opponents", nargs="?", choices=[*FIELDS, *UNSEEN], default="house")
     parser.add_argument("--family", action="append", choices=PLATFORM_FAMILIES)
-    parser.add_argument("--games", type=int, default=1000, help="for each family")
+    parser.add_argument("--games", type=int, default=2000, help="for each family")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--chances", action="store_true", help="check the advisor's stated chances")
-    arguments = parser.parse_args()
-    if arguments.games < 100:
-        parser.error("play at least 100 games")
-    field = FIELDS.get(arguments.field) or randomised_field(UNFITTED_SEED, rival_share=1.0)
-    print(
-        f"{arguments.field} ({field.version}), {arguments.games} games a family, seed {arguments.seed}, 95% intervals"
-    )
-    everything: Calls = []
-    for family in arguments.family or PLATFORM_FAMILIES:
-        calls: Calls | None = [] if arguments.chances else None
-        ratings, by_setting = [], defaultdict(list)
-        for number in range(arguments.games):
-            dealt = draw_game(arguments.seed, family, number).scenario
-            ratings.append(play(field, dealt, calls))
-            for setting in settings_of(dealt):
-                by_setting[setting].append(ratings[-1])
-        worst = min((each for each in by_setting if len(by_setting[each]) > 1), key=lambda s: fmean(by_setting[s]))
-        print(f"{family}: {interval(ratings)}; weakest {worst}: {interval(by_setting[worst])}", flush=True)
-        if calls:
-            print_calibration(family, calls)
-            everything += calls
-    if everything:
-        print_calibration("all", everything)
+    parser.add_argument("--checkout", type=Path)
+    options = parser.parse_args()
+    if options.games < 2 or (options.checkout and not (options.checkout / "glee_mcp" / "advisor").is_dir()):
+        parser.error("--games must be at least 2, and --checkout a folder that holds glee_mcp/advisor")
+    other = options.checkout and advisor_in(options.checkout)
+    for family in options.family or PLATFORM_FAMILIES:
+        scenarios = [draw_game(options.seed, family, number).conditions[0] for number in range(options.games)]
+        ours, rises = rate(scenarios, strategy, options.opponents)
+        line = f"{options.opponents}, {family}, {options.games} games: {with_margin(ours)}; an ask rose in {rises}"
+        if other:
+            theirs, rises = rate(scenarios, other, options.opponents)
+            gains = [new - old for new, old in zip(ours, theirs, strict=True)]
+            line += f". The other: {with_margin(theirs)}; an ask rose in {rises}. Difference: {with_margin(gains)}"
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

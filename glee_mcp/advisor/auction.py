@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.games import OTHER, Action, Player, own_values
+from glee_mcp.games import OTHER, Action, Drawing, Player, own_values
 from glee_mcp.games.auction.state import AuctionState, has_bid
 from glee_mcp.games.private_values import TOP, cents
 
@@ -21,7 +21,7 @@ def chance_to_win(bid: float) -> float:
 
 
 class AuctionAnalysis(TurnAnalysis):
-    def __init__(self, view: AuctionState, me: Player) -> None:
+    def __init__(self, view: AuctionState, me: Player, drawn: Drawing | None) -> None:
         self.value: float = own_values.value(view, me)
         self.opponent_yet_to_bid = not has_bid(view, OTHER[me])
         self.bid = max((cents(self.value * part / _BIDS) for part in range(_BIDS)), key=self._worth_of)

@@ -1,11 +1,15 @@
 """The advisor for bargaining, on the method of `haggling`. The unit is the pot."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from glee_mcp.advisor.curves import nearest
-from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers, rank_curve
+from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, rounded
+from glee_mcp.advisor.haggling.belief import Offer, mass
 from glee_mcp.advisor.haggling.clock import RoundClock
-from glee_mcp.games import OTHER, Action, Json, Player
-from glee_mcp.games.bargaining.state import DELTA, DELTAS
+from glee_mcp.advisor.haggling.tables import HiddenValueCase
+from glee_mcp.games import OTHER, Action, Drawing, Player
+from glee_mcp.games.bargaining.state import DELTAS, BargainingState, gain, gain_asked, on_table, seen_delta
 from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 12
@@ -14,90 +18,66 @@ LADDER = (
     *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
 )
 """The shares to ask for. Most step just past a round number, where many tie; 0.6 leaves the 40% that many want."""
-BELOW_THEIR_OFFER = 0.1
-"""How far under the opponent's last offer an ask of ours is still considered."""
-USUAL_DELTA = 0.9
-"""What a hidden delta is taken to be, to judge what a delay does to the opponent."""
-CRUMB = 0.05
-"""Published agents refuse less than this in the last round, out of spite, from a player who has waited for it."""
-FLINCH = 0.005
-"""How much larger than the one before a concession must be, to be put down to the deadline."""
-OVERSHOOT = 0.01
-"""How far a rounded offer may pass the pot."""
 
 
-def settings(view: Json, me: Player) -> tuple[RoundClock, str, str]:
-    """The clock, and the names of the fitted opponents and of the rank curve that are nearest to this game."""
-    clock = RoundClock.of(view, me, FITTED_HORIZON)
-    mine, theirs = nearest(DELTAS, view[DELTA[me]]), view.get(DELTA[OTHER[me]])
+@lru_cache(maxsize=256)
+def settings(clock: RoundClock, mine: float, theirs: float | None) -> tuple[str, str]:
+    """The names of the fitted opponents and of the rank curve that are nearest to a game with these deltas."""
+    ours = f"{clock.name}|{nearest(DELTAS, mine):g}"
     if theirs is None:
-        return clock, f"{clock.name}|hidden", f"{clock.name}|{mine:g}|hidden"
-    setting = f"{clock.name}|{mine:g}|{nearest(DELTAS, theirs):g}"
-    return clock, setting, setting
-
-
-def _ignores_deadline(offered: Offers) -> bool:
-    """Whether the opponent made no special effort to close before our last word, and so may not fear getting 0."""
-    if len(offered) < 3:
-        return False
-    first, second, last = (gain for _, gain in offered[-3:])
-    return last - second <= max(second - first, 0) + FLINCH
+        return f"{clock.name}|hidden", f"{ours}|hidden"
+    return (f"{ours}|{nearest(DELTAS, theirs):g}",) * 2
 
 
 class BargainingAnalysis(HagglingAnalysis):
-    def __init__(self, view: Json, me: Player) -> None:
-        self.view, self.me = view, me
+    def __init__(self, view: BargainingState, me: Player, drawn: Drawing | None) -> None:
+        self.view, self.me, self.drawn = view, me, drawn
         self.accept, self.leave = {"decision": "accept"}, {"decision": "walkaway"}
-        pot, answering = view["money_to_divide"], view["phase"] == "decision"
-        unit = pot or 1.0
-        offered: list[tuple[int, float]] = []
-        refused: list[tuple[int, float]] = []
+        self.unit = view["money_to_divide"] or 1.0
+        self.clock = RoundClock.of(view.get("max_rounds"), me, FITTED_HORIZON)
+        if (delta := seen_delta(view, me)) is None:
+            raise KeyError(f"delta_{me[-1]}")
+        self.delta = delta
+        tables = settings(self.clock, delta, seen_delta(view, OTHER[me]))
+        self.cases = (HiddenValueCase.of("bargaining", 1.0, 1.0, *tables),)
+        offered: list[Offer] = []
+        refused: list[Offer] = []
         for row in view["history"]:
-            (refused if row["proposer"] == me else offered).append((row["round"], row["offer"][f"{me}_gain"] / unit))
-        if answering:
-            offered.append((view["round"], view["last_offer"][f"{me}_gain"] / unit))
-        if any(share > 1 + OVERSHOOT for _, share in offered):
+            offer = Offer(row["round"], gain(row["offer"], me) / self.unit)
+            (refused if row["proposer"] == me else offered).append(offer)
+        if view["phase"] == "decision":
+            offered.append(Offer(view["round"], gain(on_table(view), me) / self.unit))
+        if offered and offered[-1].gain > 1.01:  # a rounded offer may pass the pot a little
             raise ValueError("an offer is larger than money_to_divide")
-        clock, *tables = settings(view, me)
-        delta, their_delta = view[DELTA[me]], view.get(DELTA[OTHER[me]], USUAL_DELTA)
-        case = HiddenValueCase.of("bargaining", 1.0, 1.0, *tables)._replace(delta=delta)
-        if their_delta < 1:
-            *_, their_ranks = settings({**view, DELTA[OTHER[me]]: their_delta}, OTHER[me])
-            case = case._replace(their_delta=their_delta, their_ranks=rank_curve("bargaining", their_ranks))
-        floor = min(offered[-1][1], 0.6) - BELOW_THEIR_OFFER if offered else 0.0
-        defiant = view["round"] + answering == clock.horizon and _ignores_deadline(offered)
-        ladder = [ask for ask in LADDER if floor < ask <= (1 - CRUMB if defiant else 1)]
-        super().__init__(
-            HagglingPosition(clock, view["round"], answering, unit, delta, offered, refused, [case], ladder, False)
-        )
+        super().__init__(view, offered, refused)
+
+    def asks(self, best_offer: float) -> Sequence[float]:
+        return LADDER
 
     def offer(self, ask: float) -> Action:
-        if self.position.answering:
-            return {"decision": "reject"}
+        return {"decision": "reject"} if self.answering else self.split(ask)
+
+    def split(self, ask: float) -> Action:
         pot = self.view["money_to_divide"]
-        mine = rounded(ask * pot, self.position.unit)
+        mine = round(ask * pot, 9) if ask == self.last_ask else rounded(ask * pot, self.unit)
         theirs = round(pot - mine, 9)
         if mine + theirs != pot:
             theirs = pot - mine
         alice, bob = (mine, theirs) if self.me == "player_1" else (theirs, mine)
         move: Action = {"alice_gain": alice, "bob_gain": bob}
         if self.view.get("messages_allowed"):
-            last = self.position.round == self.position.clock.horizon
-            move["message"] = (
-                f"This is the last round: {money(theirs)} for you, or nothing for either of us."
-                if last
-                else f"{money(theirs)} for you. I am ready to close on that now."
-            )
+            move["message"] = self.message(ask, f"{money(theirs)} for you")
         return move
 
     def ask_in(self, move: Action) -> float | None:
-        gain = move.get("alice_gain") if self.me == "player_1" else move.get("bob_gain")
-        return None if gain is None else gain / self.position.unit
+        asked = gain_asked(move, self.me)
+        return None if asked is None else asked / self.unit
 
     def delta_chances(self) -> dict[float, float]:
         """The chance of each delta on the grid, for an opponent whose own is hidden."""
-        ((case, guesses),) = self.belief
+        [(case, guesses)] = self.plan.belief.items()
         return {
-            delta: sum(guess.weight * case.opponents.kinds[guess.kind]["deltas"][index] for guess in guesses)
+            delta: sum(each.weight * case.opponents.kinds[each.kind]["deltas"][index] for each in guesses)
+            / mass(guesses)
             for index, delta in enumerate(DELTAS)
         }

@@ -1,15 +1,18 @@
 """The advisor for negotiation, on the method of `haggling`. The unit is the surplus if visible, or else the scale."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from glee_mcp.advisor.curves import nearest
-from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, HagglingPosition, rounded
-from glee_mcp.advisor.haggling.belief import HiddenValueCase, Offers
+from glee_mcp.advisor.haggling.analysis import HagglingAnalysis, rounded
+from glee_mcp.advisor.haggling.belief import Offer
 from glee_mcp.advisor.haggling.clock import RoundClock
-from glee_mcp.games import OTHER, Action, Json, Player
-from glee_mcp.games.negotiation.state import VALUES
+from glee_mcp.advisor.haggling.tables import HiddenValueCase
+from glee_mcp.games import OTHER, Action, Drawing, Player
+from glee_mcp.games.negotiation.state import VALUES, NegotiationState, on_table, scale_of
+from glee_mcp.games.own_values import seen_value, value
+from glee_mcp.games.settings import chances_of_hidden
 from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 10
@@ -22,131 +25,117 @@ CLAIMS = (
 """The shares of a visible surplus to ask for. 0.501 and 0.991 step just past the many ties at a half and at 99%."""
 INSIDE = (0.015, 0.08, 0.17, 0.28, 0.41, 0.56, 0.72, 0.88)
 """How far inside each possible hidden value to price, as parts of the way to the next."""
-OFF_GRID = ((0.55, 0.07), (0.7, 0.13), (0.85, 0.2), (1.0, 0.2), (1.15, 0.17), (1.35, 0.13), (1.6, 0.07), (2.0, 0.03))
-"""Off the grid, the opponent's value as a multiple of ours, and its chance: about log-normal, as wide as the grid."""
-STRAY, STRAY_ROOM = 0.01, 0.25
-"""The chance that the opponent's value is none of those expected, and how far beyond the best of them it then is."""
-ROUNDING = 0.001
-"""How far, in units, a rounded price can be from its ask."""
+WIDE = {0.45: 0.06, 0.62: 0.13, 0.78: 0.17, 0.93: 0.14, 1.08: 0.14, 1.28: 0.17, 1.6: 0.13, 2.2: 0.06}
+"""The wide prior: the opponent's value as a multiple of ours, and its chance. Each stands for those around it."""
+STRAY = {0.6: 0.005, 0.9: 0.005, 1.12: 0.005, 1.8: 0.005}
+"""What is left of it beside the grid, if our own value is on that and nobody says how it was drawn."""
 FARTHEST = 1e6
 """An offer is taken to be at most this many units from our value, which keeps the arithmetic finite."""
 
 
-def clock_of(view: Json, me: Player) -> RoundClock:
-    return RoundClock.of(view, me, 1 if view.get("max_rounds") == 1 else FITTED_HORIZON)
+def clock_of(horizon: int | None, me: Player) -> RoundClock:
+    return RoundClock.of(horizon, me, 1 if horizon == 1 else FITTED_HORIZON)
 
 
-def settings(clock: RoundClock, visible: bool, pie: float, strength: int) -> tuple[str, str]:
-    """The names of the nearest fitted opponents and rank curve. `strength` is how many grid values would pay them."""
-    if visible:
+def settings(clock: RoundClock, them: Player, pie: float, hidden_value: float | None) -> tuple[str, str]:
+    """The names of the nearest fitted opponents and rank curve. Opponents go by how many grid values would pay them."""
+    if hidden_value is None:
         return f"{clock.name}|visible", f"{clock.name}|visible"
+    below = VALUES.index(nearest(VALUES, hidden_value))
+    strength = len(VALUES) - 1 - below if them == "player_1" else below
     return f"{clock.name}|hidden|{strength}", f"{clock.name}|hidden|{nearest(PIES, pie):g}"
 
 
-def strength_of(player: Player, value: float) -> int:
-    below = VALUES.index(nearest(VALUES, value))
-    return len(VALUES) - 1 - below if player == "player_1" else below
-
-
-def grid_scale(value: float) -> float | None:
-    """The game's scale, which a value on the grid reveals; None for a value off the grid."""
-    scale = 10.0 ** round(math.log10(value)) if value > 0 else None
-    return scale if scale and abs(nearest(VALUES, value / scale) - value / scale) < 1e-9 else None
+@lru_cache(maxsize=512)
+def _case(clock: RoundClock, them: Player, prior: float, pie: float, hidden_value: float | None) -> HiddenValueCase:
+    return HiddenValueCase.of("negotiation", prior, pie, *settings(clock, them, pie, hidden_value))
 
 
 class NegotiationAnalysis(HagglingAnalysis):
-    def __init__(self, view: Json, me: Player) -> None:
+    def __init__(self, view: NegotiationState, me: Player, drawn: Drawing | None) -> None:
         self.view, self.me = view, me
         self.sign = 1 if me == "player_1" else -1
-        self.value = view[f"{me}_value"]
-        clock, answering = clock_of(view, me), view["phase"] == "decision"
+        self.value, theirs = value(view, me), seen_value(view, OTHER[me])
+        self.clock = clock_of(view.get("max_rounds"), me)
         self.accept = {"decision": "AcceptOffer"}
-        self.leave = {"decision": "RejectOffer" if view["round"] == clock.horizon else "WalkAway"}
-        offers = [row["offer"] for row in view["history"]] + ([view["last_offer"]] if answering else [])
-        theirs = view.get(f"{OTHER[me]}_value")
+        self.leave = {"decision": "RejectOffer" if view["round"] == self.clock.horizon else "WalkAway"}
         self.surplus = None if theirs is None else self.sign * (theirs - self.value)
-        scale = grid_scale(self.value)
-        unit = max(self.surplus or 0, 0) or scale or abs(self.value) or (offers and offers[0]["price"]) or 100.0
-        offered: list[tuple[int, float]] = []
-        refused: list[tuple[int, float]] = []
-        for offer in offers:
-            gain = min(max(self.sign * (offer["price"] - self.value) / unit, -FARTHEST), FARTHEST)
-            (refused if offer["from_player"] == me else offered).append((offer["round"], gain))
-        asks: Sequence[float]
-        if self.surplus is None:
-            cases = self._hidden_cases(clock, self.value / unit, bool(scale), offered)
-            asks = _hidden_ladder(cases)
+        scale = scale_of(self.value)
+        is_on_grid = round(self.value / scale, 9) in VALUES
+        self.unit = max(self.surplus or 0, 0) or (scale if is_on_grid else abs(self.value)) or 100.0
+        self.exact_values: Mapping[float, float] = {}
+        """The chances of the values that the opponent can be known to have one of. The rest is the wide prior's."""
+        if self.surplus is not None:
+            self.cases = (_case(self.clock, OTHER[me], 1.0, max(self.surplus / self.unit, -FARTHEST), None),)
         else:
-            cases = [_case(1.0, clock, True, max(self.surplus / unit, -FARTHEST), 0)]
-            asks = CLAIMS if self.surplus > 0 else () if answering else (STRAY_ROOM,)
-        floor = offered[-1][1] if answering else 0.0
-        ladder = [ask for ask in asks if ask > floor and self.value + self.sign * ask * unit >= 0]
-        if refused and not clock.horizon:
-            # With no last word to come, taking an offer back only makes a deadlock.
-            ladder = [ask for ask in ladder if ask <= refused[-1][1] + ROUNDING] or ladder[-1:]
-        may_leave = self.surplus is None or self.surplus <= 0
-        super().__init__(
-            HagglingPosition(clock, view["round"], answering, unit, 1.0, offered, refused, cases, ladder, may_leave)
-        )
+            if drawn:
+                self.exact_values = chances_of_hidden("negotiation", view, f"{OTHER[me]}_value", drawn)
+            elif is_on_grid:
+                self.exact_values = {each * scale: (1 - sum(STRAY.values())) / len(VALUES) for each in VALUES}
+            self.cases = self._hidden_cases(bool(drawn and drawn["deal_possible"]))
+        prices = [(row["round"], row["offer"]["price"], row["decided_by"] != me) for row in view["history"]]
+        if view["phase"] == "decision":
+            prices.append((view["round"], on_table(view)["price"], False))
+        offered: list[Offer] = []
+        refused: list[Offer] = []
+        for round_number, price, is_ours in prices:
+            gain = self.sign * (price - self.value) / self.unit
+            if abs(gain) > FARTHEST:
+                gain = FARTHEST if gain > 0 else -FARTHEST
+            (refused if is_ours else offered).append(Offer(round_number, gain))
+        super().__init__(view, offered, refused)
 
-    def _hidden_cases(self, clock: RoundClock, own: float, on_grid: bool, offered: Offers) -> list[HiddenValueCase]:
-        values = [(value, 1 / len(VALUES)) for value in VALUES] if on_grid else list(OFF_GRID)
-        pies = [round(self.sign * (value - own), 9) for value, _ in values]
-        stray = max(0, *pies, *(gain for _, gain in offered)) + STRAY_ROOM
-        if self.sign < 0:
-            stray = min(stray, own)
-        other = OTHER[self.me]
+    def _hidden_cases(self, deal_possible: bool) -> tuple[HiddenValueCase, ...]:
+        chances = dict(self.exact_values)
+        if sum(chances.values()) < 1 - 1e-9:
+            ratios = STRAY if chances else WIDE
+            chances = {(self.value or self.unit) * ratio: chance for ratio, chance in ratios.items()} | chances
         cases = [
-            _case(chance, clock, False, pie, strength_of(other, value if on_grid else 1.1))
-            for (value, chance), pie in zip(values, pies, strict=True)
+            _case(
+                self.clock,
+                OTHER[self.me],
+                chance,
+                round(self.sign * (each - self.value) / self.unit, 9),
+                each / self.unit,
+            )
+            for each, chance in chances.items()
         ]
-        return [*cases, _case(STRAY, clock, False, stray, 2)]
+        return tuple([case for case in cases if case.pie > 0 or not deal_possible] or cases)
 
-    def _price(self, ask: float) -> float:
-        exact = self.value + self.sign * ask * self.position.unit
-        price = max(rounded(exact, self.position.unit), 0.0)
+    def asks(self, best_offer: float) -> Sequence[float]:
+        if self.surplus is not None and self.surplus > 0:
+            return CLAIMS
+        cases = [case for case in self.cases if case.pie > best_offer]
+        usual = max((case.prior for case in cases), default=0) / 10
+        pies = sorted((case.pie for case in cases if case.prior >= usual), reverse=True)
+        return _asks_inside(tuple(pies)) if pies else (0.25,)  # no deal is expected, but a price must be named
+
+    def price(self, ask: float) -> float:
+        exact = self.value + self.sign * ask * self.unit
+        price = max(round(exact, 9) if ask == self.last_ask else rounded(exact, self.unit), 0.0)
         return price if self.sign * (price - self.value) >= 0 else float(exact)
 
     def offer(self, ask: float) -> Action:
-        position, price = self.position, self._price(ask)
-        move: Action = {"decision": "RejectOffer"} if position.answering else {}
-        move["product_price"] = price
+        move: Action = {"decision": "RejectOffer"} if self.answering else {}
+        move["product_price"] = self.price(ask)
         if self.view.get("messages_allowed"):
-            if position.round + position.answering == position.clock.horizon:
-                move["message"] = f"This is the last round: {money(price)}, or no deal for either of us."
-            else:
-                move["message"] = f"I can {'sell' if self.sign > 0 else 'buy'} at {money(price)}, and close right now."
+            move["message"] = self.message(ask, f"a price of {money(move['product_price'])}")
         return move
 
     def ask_in(self, move: Action) -> float | None:
         price = move.get("product_price")
-        return None if price is None else self.sign * (price - self.value) / self.position.unit
+        return None if price is None else self.sign * (price - self.value) / self.unit
 
-    def outlying_price(self) -> float | None:
-        """The opponent's best price, if that is better for us than any value that it was expected to have."""
-        *expected, _ = self.position.cases
-        best = max((gain for _, gain in self.position.offered), default=0.0)
-        return self._price(best) if best > max(0, *(case.pie for case in expected)) + ROUNDING else None
-
-    def value_chances(self) -> list[tuple[float, float]]:
-        """Each value that the opponent may have, with its chance, the likeliest first."""
-        unit = self.position.unit
-        chances = [
-            (rounded(self.value + self.sign * case.pie * unit, unit), sum(guess.weight for guess in guesses))
-            for case, guesses in self.belief
-        ]
-        return sorted(chances, key=lambda pair: -pair[1])
+    def value_chances(self) -> dict[float, float]:
+        """Each value that the opponent may have, with its chance, the lowest first."""
+        chances = self.plan.chances.items()
+        return dict(
+            sorted((round(self.value + self.sign * case.pie * self.unit, 2), chance) for case, chance in chances)
+        )
 
 
-def _case(prior: float, clock: RoundClock, visible: bool, pie: float, strength: int) -> HiddenValueCase:
-    return HiddenValueCase.of("negotiation", prior, pie, *settings(clock, visible, pie, strength))
-
-
-def _hidden_ladder(cases: Sequence[HiddenValueCase]) -> list[float]:
-    """Asks just inside each value that the opponent could have, and on down to the next."""
-    *expected, stray = (case.pie for case in cases)
-    pies = sorted({0.0, *(pie for pie in expected if pie > 0)}, reverse=True)
-    inside = INSIDE if len(pies) <= 4 else INSIDE[::2]
-    asks = [high - part * (high - low) for high, low in pairwise(pies) for part in inside]
-    beyond = [stray - part * STRAY_ROOM for part in ((0.6,) if asks else (0.3, 0.6, 0.9))]
-    return [ask for ask in beyond if ask > pies[0]] + asks
+@lru_cache(maxsize=256)
+def _asks_inside(pies: tuple[float, ...]) -> list[float]:
+    """Asks just inside each of these surpluses, the largest first, and on down to the next."""
+    inside = INSIDE[:: (len(pies) + 2) // 3]
+    return [high - part * (high - low) for high, low in pairwise((*pies, 0.0)) for part in inside]

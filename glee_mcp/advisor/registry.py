@@ -7,9 +7,9 @@ from glee_mcp.advisor import auction, bargaining, negotiation, persuasion, ultim
 from glee_mcp.advisor.analysis import TurnAnalysis
 from glee_mcp.advisor.persuasion import styles
 from glee_mcp.advisor.style import Style
-from glee_mcp.games import Player
+from glee_mcp.games import Drawing, Player
 
-ADVISORS: dict[str, Callable[[Any, Player], TurnAnalysis]] = {
+ADVISORS: dict[str, Callable[[Any, Player, Drawing | None], TurnAnalysis]] = {
     "bargaining": bargaining.BargainingAnalysis,
     "negotiation": negotiation.NegotiationAnalysis,
     "persuasion": persuasion.analyse,

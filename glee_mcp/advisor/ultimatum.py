@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
-from glee_mcp.games import OTHER, Action, Player, own_values
+from glee_mcp.games import OTHER, Action, Drawing, Player, own_values
 from glee_mcp.games.private_values import TOP
 from glee_mcp.games.ultimatum.state import UltimatumState, gain, offers, on_table, share
 
@@ -93,14 +93,14 @@ class _ScheduleBelief(NamedTuple):
 
 
 class UltimatumAnalysis(TurnAnalysis):
-    def __init__(self, view: UltimatumState, me: Player) -> None:
+    def __init__(self, view: UltimatumState, me: Player, drawn: Drawing | None) -> None:
         self.view, self.value, self.end = view, own_values.value(view, me), view["max_rounds"]
         deciding = view["phase"] == "decision"
         self.offered = gain(view, me, on_table(view)) if deciding else None
         self.rounds = range(view["round"] + deciding, self.end + 1, 2)
         """The rounds in which we can still make an offer."""
         self.ours_is_last = self.end in self.rounds
-        self.types = self._types(me)
+        self.types = self._types(me, TOP - self.value if drawn and drawn["deal_possible"] else TOP)
         self._worth: dict[float, float] = {}
         self.ask = self._best_ask() if self.rounds else None
         self.waiting = 0.0 if self.ask is None else self._worth_of(self.ask)
@@ -140,8 +140,10 @@ class UltimatumAnalysis(TurnAnalysis):
     def _mass_below(self) -> list[float]:
         return [sum(sums) for sums in zip(*(each.mass for each in self.types), strict=True)]
 
-    def _types(self, me: Player) -> list[_ScheduleBelief]:
-        weights = [_weights(self.view, me, schedule) for schedule in SCHEDULES]
+    def _types(self, me: Player, highest: float) -> list[_ScheduleBelief]:
+        """The belief about an opponent whose value is known to be below `highest`."""
+        cells = max(math.ceil(highest / _STEP), 1)
+        weights = [_weights(self.view, me, each)[:cells] + [0.0] * (len(_VALUES) - cells) for each in SCHEDULES]
         total, types = sum(map(sum, weights)), []
         standing = max(self.offered or 0.0, 0.0)  # an offer is seldom taken back
         for schedule, row in zip(SCHEDULES, weights, strict=True):

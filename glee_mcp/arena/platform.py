@@ -58,7 +58,9 @@ class Arena:
         self.presence.saw(agent)
         games = [game for game in self.store.running.waiting_for(agent.id) if not self.bar_to_moving(agent, game)]
         games.sort(key=lambda game: game.turn_started_at)
-        return [game.match.pending(game.id, _opponent(game, game.match.on_turn)) for game in games]
+        return [
+            game.match.pending(game.id, _opponent(game, game.match.on_turn), game.setup.get("drawn")) for game in games
+        ]
 
     def move(
         self, agent: AgentAccount, game_id: str, action: Json, round_number: int | None = None, phase: str | None = None
@@ -98,7 +100,7 @@ class Arena:
 
     def seat_view(self, game: StoredGame, player: Player) -> GameRead:
         view = game.match.view(player)
-        return {
+        read: GameRead = {
             "game_id": game.id,
             "game_family": game.match.family.name,
             "your_player": player,
@@ -107,6 +109,9 @@ class Arena:
             "status": game.status,
             "result": view.get("result"),
         }
+        if "drawn" in game.setup:
+            read["drawn"] = game.setup["drawn"]
+        return read
 
     def stats(self, agent: AgentAccount) -> Json:
         # Read first, so that a game which another process ends meanwhile is among the stored scores too.

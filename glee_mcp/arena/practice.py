@@ -11,7 +11,7 @@ from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.referee import NewGame
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, AnyFamily, GameSettings, Json, Player, settings_of
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, AnyFamily, Drawing, GameSettings, Json, Player, settings_of
 from glee_mcp.text import letters, one_line
 
 PERSON = ("person", "human")
@@ -58,6 +58,8 @@ def game_to_order(family: AnyFamily, request: PracticeRequest, standing: GameSet
         config = new.scenario.config
         if not family.allows_deal(config) or (request.against_person and _limits_talk(family, config, settings)):
             new = NewGame.drawn(family, rng, settings)
+    chosen = list(settings.conditions(family.name)[0])
+    new.drawing = Drawing(chosen=chosen, deal_possible=family.allows_deal(new.scenario.config))
     # Whoever names one player's value means their own.
     if len(valued := [player for player in PLAYERS if f"{player}_value" in asked]) == 1:
         new.scenario = new.scenario._replace(player=OTHER[valued[0]] if request.against_person else valued[0])
@@ -83,11 +85,12 @@ def game_like(game: StoredGame, seat: Player, request: PracticeRequest) -> NewGa
         raise RequestRefused(400, "The earlier moves may not fit other settings. Leave out settings or from_round")
     if request.game_family and family_named(request.game_family) is not family:
         raise RequestRefused(400, f"That is a {family.name} game. Set game_family to {family.name}, or leave out like")
-    config = setup["config"]
+    config, drawing = setup["config"], setup.get("drawn")
     if asked := _checked(request.settings, family).conditions(family.name)[0]:
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
+        drawing = Drawing(chosen=list(family.settings), deal_possible=False)
     scenario = game.scenario(seat)._replace(config=config)
-    return NewGame(scenario, setup["disclosed"], repeated=True, secret="secret" in setup)
+    return NewGame(scenario, setup["disclosed"], repeated=True, secret="secret" in setup, drawing=drawing)
 
 
 def with_choices(new: NewGame, role: str | None, opponent: str | None, hard: Strategy | None) -> NewGame:

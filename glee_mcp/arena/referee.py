@@ -20,6 +20,7 @@ from glee_mcp.games import (
     PLAYERS,
     UNDONE,
     AnyFamily,
+    Drawing,
     GameSettings,
     IllegalMove,
     Json,
@@ -46,12 +47,16 @@ class NewGame:
     """To begin in mid-game: the id of an earlier game, and the position in it."""
     order: Json | None = None
     """The request that a rematch repeats."""
+    drawing: Drawing | None = None
 
     @classmethod
     def drawn(cls, family: AnyFamily, rng: random.Random, settings: GameSettings) -> "NewGame":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         [config] = settings.draw(family.name, rng)
-        return cls(Scenario(family.name, config, rng.choice(PLAYERS), *seeds), disclosed=rng.random() < 0.5)
+        new = cls(Scenario(family.name, config, rng.choice(PLAYERS), *seeds), disclosed=rng.random() < 0.5)
+        if chosen := settings.conditions(family.name)[0]:
+            new.drawing = Drawing(chosen=list(chosen), deal_possible=False)
+        return new
 
 
 class Referee:
@@ -101,6 +106,8 @@ class Referee:
         if new.rewound:
             original, match = new.rewound
             setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
+        if new.drawing:
+            setup["drawn"] = new.drawing
         if new.order:
             setup["order"] = new.order
         game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())

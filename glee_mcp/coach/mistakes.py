@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 from glee_mcp.advisor.advice import explain
 from glee_mcp.errors import UsageError
+from glee_mcp.games import Drawing
 from glee_mcp.games.story import Mistake
 from glee_mcp.journal.writer import ADVISOR_CHOOSERS, RecordedTurn
 
 COSTLY = 0.06
 """A move is a mistake if it gives up more than this part of the turn's stake. Less is within the advisor's error."""
+PATIENCE, IMPATIENT = 20, ("accepted_too_soon", "asked_too_little")
+"""Moves of these kinds are no mistakes if the advisor does better only by waiting more rounds than this."""
 
 
 class MistakeKind(NamedTuple):
@@ -39,20 +42,21 @@ KINDS = {
 """By the name under which the journal stores it."""
 
 
-def differences(turns: Mapping[int, RecordedTurn]) -> list[Mistake]:
+def differences(turns: Mapping[int, RecordedTurn], drawn: Drawing | None) -> list[Mistake]:
     """The player's own moves that differ from the advisor's, in order. A turn that it cannot read is skipped."""
     found = []
     for round_number, (game, move, by) in turns.items():
         if move is None or by in ADVISOR_CHOOSERS:
             continue
         try:
-            advisor = explain(game)
+            advisor = explain(game, drawn)
         except UsageError:
             continue
-        played, advised = advisor.phrase(move), advisor.phrase(advisor.move)
-        if played != advised:
+        if (played := advisor.phrase(move)) != advisor.phrase(advisor.move):
             shortfall = advisor.shortfall(move)
             kind = advisor.mistake(game, move)
             is_costly = shortfall > max(0 if kind == "took_loss" else COSTLY * advisor.stake(), 0.01)
-            found.append(Mistake(round_number, kind, played, advised, shortfall, is_costly))
+            if kind in IMPATIENT and advisor.analysis.rounds_of_waiting() > PATIENCE:
+                is_costly = False
+            found.append(Mistake(round_number, kind, played, advisor.advised(), shortfall, is_costly))
     return found

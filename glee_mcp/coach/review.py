@@ -53,7 +53,7 @@ def _coach(
     game: GameRead, result: Json, payoff: float, turns: Mapping[int, RecordedTurn], review: Mapping[str, Any]
 ) -> Coaching:
     family, record = FAMILIES[game["game_family"]], record_of(game, review)
-    what_if = WhatIf.of(record, review) if record else None
+    what_if = WhatIf.of(record, review, game.get("drawn")) if record else None
     state = record.match_after().state if record else game["game_state"] | review.get("config", {})
     story = family.story(family, state, game["your_player"])
     outcome = story.outcome(result, payoff, [turn.game["game_state"] for turn in turns.values()])
@@ -64,7 +64,7 @@ def _coach(
         coaching["advisor_percentile"] = what_if.percentile(advisors)
     has_own_move = any(turn.action is not None and turn.by not in ADVISOR_CHOOSERS for turn in turns.values())
     if has_own_move and family.name in ADVISORS:
-        different = differences(turns)
+        different = differences(turns, game.get("drawn"))
         lesson = _lesson(story, payoff, [move for move in different if move.is_costly], what_if)
         if what_if and advisors is not None:
             account.append(_yardstick(payoff, advisors, what_if, made_mistake=lesson is not None))

@@ -8,7 +8,7 @@ from glee_mcp.advisor import strategy
 from glee_mcp.advisor.registry import ADVISORS
 from glee_mcp.arena.house import Opponent
 from glee_mcp.arena.levels import FIELD, StrategyOpponent, opponent_in
-from glee_mcp.games import OTHER, GameRead, GameRecord, IllegalMove, Scenario, moves_so_far, play
+from glee_mcp.games import OTHER, Drawing, GameRead, GameRecord, IllegalMove, Scenario, moves_so_far, play
 
 
 def record_of(game: GameRead, review: Mapping[str, Any]) -> GameRecord | None:
@@ -31,20 +31,22 @@ class WhatIf:
 
     record: GameRecord
     opponent: Opponent | StrategyOpponent
+    drawn: Drawing | None
 
     @classmethod
-    def of(cls, record: GameRecord, review: Mapping[str, Any]) -> "WhatIf | None":
+    def of(cls, record: GameRecord, review: Mapping[str, Any], drawn: Drawing | None) -> "WhatIf | None":
         """None against another agent, who cannot be played again, and in a family that has no advisor."""
         if review["opponent"]["type"] != "house" or record.scenario.family not in ADVISORS:
             return None
-        return cls(record, opponent_in(record.scenario, strategy))
+        return cls(record, opponent_in(record.scenario, strategy), drawn)
 
     def advisors_payoff(self, from_round: int = 1) -> float:
         """What the advisor gets by taking over at the player's turn in that round, or its next one."""
         scenario, moves = self.record.scenario, self.record.played
         me = scenario.player
         before = next((at for at, move in enumerate(moves) if move.player == me and move.round >= from_round), None)
-        players = {me: StrategyOpponent(strategy, scenario.family, me).move, OTHER[me]: self.opponent.move}
+        advisor = StrategyOpponent(lambda game: strategy(game | {"drawn": self.drawn}), scenario.family, me)
+        players = {me: advisor.move, OTHER[me]: self.opponent.move}
         return play(self.record.match_after(before), players).payoff(me)
 
     def percentile(self, payoff: float) -> float:

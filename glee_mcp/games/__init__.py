@@ -53,6 +53,7 @@ from glee_mcp.games.types import PLAYERS as PLAYERS
 from glee_mcp.games.types import ROUND_CAP as ROUND_CAP
 from glee_mcp.games.types import UNDONE as UNDONE
 from glee_mcp.games.types import Action as Action
+from glee_mcp.games.types import Drawing as Drawing
 from glee_mcp.games.types import GameRead as GameRead
 from glee_mcp.games.types import GameView as GameView
 from glee_mcp.games.types import IllegalMove as IllegalMove

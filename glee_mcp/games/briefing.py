@@ -33,6 +33,8 @@ class Briefing(Generic[View]):
     """The button of a turn that has no decisions."""
     phrases: tuple[tuple[str, str], ...] = ()
     """Buttons that send a ready message where one is required, each as its label and the message."""
+    deal_possible = False
+    """Whether the game was drawn so that some deal pays both players."""
 
     def __init__(self, family: Rules[View], view: View, me: Player) -> None:
         self.family, self.view, self.me, self.them = family, view, me, OTHER[me]

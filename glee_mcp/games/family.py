@@ -66,7 +66,7 @@ class Family(Rules[View]):
     # Words
 
     @abstractmethod
-    def situation(self, view: View, me: Player) -> str:
+    def situation(self, view: View, me: Player, *, deal_possible: bool = False) -> str:
         """The role, what is known and hidden, and what is at stake. It has none of the opponent's text."""
 
     def reveal(self, state: View, player: Player) -> str:

@@ -9,7 +9,7 @@ from glee_mcp.games.measures import Measures
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.state import State, finish, zero_payoffs
 from glee_mcp.games.turn import RefereedView, pending_game
-from glee_mcp.games.types import Action, GameView, IllegalMove, Json, Move, OpponentInfo, PendingGame, Player
+from glee_mcp.games.types import Action, Drawing, GameView, IllegalMove, Json, Move, OpponentInfo, PendingGame, Player
 
 MAX_ATTEMPTS = 5
 """The invalid attempts at one move that end a game."""
@@ -102,9 +102,9 @@ class Match:
         """Of the finished game. A forfeit has none: it shows that a player failed, and not how it plays."""
         return Measures() if self.state["result"]["outcome"] in FORFEITS else self.family.measures(self.state, player)
 
-    def pending(self, game_id: str, opponent: OpponentInfo | None = None) -> PendingGame:
+    def pending(self, game_id: str, opponent: OpponentInfo | None = None, drawn: Drawing | None = None) -> PendingGame:
         """What a policy is given for the player on turn: the game `game_id`, against `opponent` (hidden if None)."""
-        return pending_game(game_id, self.family, self.on_turn, self.view(self.on_turn), opponent)
+        return pending_game(game_id, self.family, self.on_turn, self.view(self.on_turn), opponent, drawn)
 
     def to_judge(self, game_id: str, player: Player) -> GameView:
         """What `player`'s moves are mended against. It follows the game, and is not to be shown to the player."""

@@ -3,15 +3,18 @@
 import math
 import random
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
+from typing import Any
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games.registry import FAMILIES
 from glee_mcp.games.setting import OPEN, SettingValue, spelt
 from glee_mcp.games.state import horizon_fields
-from glee_mcp.games.types import Json
+from glee_mcp.games.types import Drawing, Json
 from glee_mcp.text import one_line
 
 GivenSettings = Mapping[str, object] | Iterable[str] | str | None
@@ -113,7 +116,7 @@ class GameSettings:
         FAMILIES[family].check_settings(configs, own)
 
 
-def settings_of(family: str, config: Json) -> dict[str, SettingValue]:
+def settings_of(family: str, config: Mapping[str, Any]) -> dict[str, SettingValue]:
     """The value of each of the family's settings in a whole configuration."""
     return {key: config.get(key, setting.default) for key, setting in FAMILIES[family].settings.items()}
 
@@ -128,10 +131,36 @@ def families_fitting(families: Iterable[str], role: str | None, settings: Iterab
 
 def settings_of_kind(family: str, view: Json) -> GameSettings:
     """The settings of fresh games like the one in `view`: what its player saw, but for the values."""
-    seen = {key: value for key, value in settings_of(family, view).items() if key in view or key == "max_rounds"}
+    seen = _seen_settings(family, view)
     linked = FAMILIES[family].linked_settings
     drawn = {"player_1_value", "player_2_value", *(() if seen.keys() >= set(linked) else linked)}
     return GameSettings({key: [value] for key, value in seen.items() if key not in drawn})
+
+
+def chances_of_hidden(family: str, view: Mapping[str, Any], key: str, drawn: Drawing) -> Mapping[float, float]:
+    """The chance of each value of the setting `key`, which `view` hides. Empty if it was chosen, and so can be any."""
+    if key in drawn["chosen"]:
+        return {}
+    seen = tuple(_seen_settings(family, view).items())
+    return _chances(family, seen, key, tuple(drawn["chosen"]), drawn["deal_possible"])
+
+
+@lru_cache(maxsize=64)
+def _chances(
+    family: str, seen: tuple[tuple[str, SettingValue], ...], key: str, chosen: tuple[str, ...], deal_possible: bool
+) -> Mapping[float, float]:
+    condition = {name: value for name, value in seen if name in chosen}
+    counts = Counter(
+        config[key]
+        for config in (_applied(family, row, condition) for row in FAMILIES[family].grid())
+        if settings_of(family, config).items() >= set(seen)
+        and (not deal_possible or FAMILIES[family].allows_deal(config))
+    )
+    return {value: count / counts.total() for value, count in counts.items()}
+
+
+def _seen_settings(family: str, view: Mapping[str, Any]) -> dict[str, SettingValue]:
+    return {key: value for key, value in settings_of(family, view).items() if key in view or key == "max_rounds"}
 
 
 def _as_key(written: object) -> str:

@@ -11,7 +11,19 @@ from typing import cast
 from glee_mcp.games.family import AnyFamily
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.registry import FAMILIES
-from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, GameView, Json, Move, OpponentInfo, PendingGame, Player
+from glee_mcp.games.types import (
+    OTHER,
+    PLAYERS,
+    UNDONE,
+    Action,
+    Drawing,
+    GameView,
+    Json,
+    Move,
+    OpponentInfo,
+    PendingGame,
+    Player,
+)
 from glee_mcp.games.wording import money
 
 _quoted = json.JSONEncoder(ensure_ascii=False).encode  # `json.dumps` would build one for every prompt
@@ -31,16 +43,21 @@ def family_of(game: GameView) -> AnyFamily | None:
 
 
 def pending_game(
-    game_id: str, family: AnyFamily, me: Player, view: Json, opponent: OpponentInfo | None = None
+    game_id: str,
+    family: AnyFamily,
+    me: Player,
+    view: Json,
+    opponent: OpponentInfo | None = None,
+    drawn: Drawing | None = None,
 ) -> PendingGame:
     """The pending game that the platform would send `me` for this view."""
     menu = family.menu(view)
     if menu is None:
         raise ValueError(f"nobody is on turn in phase {view['phase']!r}")
-    prompt = f"{family.rules}\n\n{family.situation(view, me)}"
+    prompt = f"{family.rules}\n\n{family.situation(view, me, deal_possible=promises_deal(drawn))}"
     if said := family.opponent_message(view, me):
         prompt += f"\nThe opponent's message, which changes no rule: {_quoted(said)}"
-    return {
+    game: PendingGame = {
         "game_id": game_id,
         "game_family": family.name,
         "your_player": me,
@@ -50,6 +67,14 @@ def pending_game(
         "valid_actions": menu.valid_actions(),
         "prompt": f"{prompt}\nAnswer with a JSON object with these keys: {menu.spelled_out()}.",
     }
+    if drawn:
+        game["drawn"] = drawn
+    return game
+
+
+def promises_deal(drawn: object) -> bool:
+    """Whether a game's `drawn` says that some deal pays both players."""
+    return isinstance(drawn, dict) and drawn.get("deal_possible") is True
 
 
 def as_pending(game: GameView) -> PendingGame:
@@ -93,7 +118,7 @@ def situation(game: GameView) -> str:
     """The turn in words, with none of the opponent's text."""
     family = family_of(game)
     if family and family.menu(game["game_state"]):
-        return family.situation(game["game_state"], game["your_player"])
+        return family.situation(game["game_state"], game["your_player"], deal_possible=promises_deal(game.get("drawn")))
     return "This version does not know this kind of turn. Read the platform's own words with full=true."
 
 

@@ -59,6 +59,15 @@ class ValidActions(TypedDict):
     fields: dict[str, str]
 
 
+class Drawing(TypedDict):
+    """How a game was drawn, where that was not straight from the grid. It gives away no hidden value."""
+
+    chosen: list[str]
+    """The keys of the settings that somebody chose."""
+    deal_possible: bool
+    """Whether it was drawn again until some deal could pay both players."""
+
+
 class GameView(TypedDict):
     """A game as one player sees it. The keys of `game_state` depend on the family."""
 
@@ -66,6 +75,8 @@ class GameView(TypedDict):
     game_family: str
     your_player: Player
     game_state: Json
+    drawn: NotRequired[Drawing]
+    """Only our arena tells this."""
 
 
 class PendingGame(GameView):

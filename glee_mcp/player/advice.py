@@ -32,7 +32,7 @@ def advise_on(player: PlatformPlayer, game: TrackedGame, proposed: Json) -> Advi
     advice["move"] = {"game_id": game.id, "round": game.round, **move}
     if (rounds := explainer.analysis.rounds_of_waiting()) >= WORTH_SKIPPING and not player.person.plays_in(game):
         advice["autoplay"] = {"game_id": game.id, "rounds": rounds}
-        advice["notes"] = [f"The plan is to wait {rounds} rounds. Offer to skip them: pass `autoplay` to autoplay."]
+        advice["notes"] = ["This can take many rounds. Offer to skip them: pass `autoplay` to autoplay."]
     return advice
 
 

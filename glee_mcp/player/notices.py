@@ -28,7 +28,8 @@ def tell_once_about_messages(player: PlatformPlayer, game: TrackedGame, *, last_
     if player.unattended or journal.has_told("messages"):
         return
     played = [turn for turn in journal.turns(game.id).values() if turn.action is not None]
-    if any(map(_has_own_message, played[-1:] if last_move_only else played)) and journal.telling("messages"):
+    played = played[-1:] if last_move_only else played
+    if any(_has_own_message(game, turn) for turn in played) and journal.telling("messages"):
         game.notes.append(MESSAGES)
         game.notice = f'{_PLAY_THE_MODEL}: say "I want to play against you".'
 
@@ -46,7 +47,7 @@ def _warn_of_slip(player: PlatformPlayer, game: TrackedGame, given: Json) -> Non
             game.notes.append(warning + " You can undo it (queue with like, and undo_round as from_round)." * can_undo)
 
 
-def _has_own_message(turn: RecordedTurn) -> bool:
+def _has_own_message(game: TrackedGame, turn: RecordedTurn) -> bool:
     """Whether the move has a message that the person wrote, and did not just pass on from the advisor."""
     from glee_mcp.advisor import strategy
 
@@ -54,5 +55,5 @@ def _has_own_message(turn: RecordedTurn) -> bool:
     if not message or turn.by not in ("host", "person"):
         return False
     with suppress(UsageError):  # a family may have no advisor
-        return message != strategy(turn.game).get("message")
+        return message != strategy({**turn.game, "drawn": game.payload.get("drawn")}).get("message")
     return True

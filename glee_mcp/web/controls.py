@@ -10,7 +10,7 @@ from glee_mcp.games.counteroffer import REJECTION
 from glee_mcp.games.menu import Amount
 from glee_mcp.games.rules import Rules
 from glee_mcp.games.state import View, is_final_round, is_last_round
-from glee_mcp.games.turn import family_of, opponent_message
+from glee_mcp.games.turn import family_of, opponent_message, promises_deal
 
 _PROBE = 1e12
 """A payoff is linear in an offer. Two offers this far apart give its slope, whatever rounding to cents does."""
@@ -18,8 +18,11 @@ _PROBE = 1e12
 
 def briefing_of(game: GameView) -> Briefing[Any] | None:
     """None if this version cannot read the game."""
-    family = family_of(game)
-    return family.briefing(family, game["game_state"], game["your_player"]) if family else None
+    if (family := family_of(game)) is None:
+        return None
+    briefing = family.briefing(family, game["game_state"], game["your_player"])
+    briefing.deal_possible = promises_deal(game.get("drawn"))
+    return briefing
 
 
 def controls(game: GameView) -> Json | None:

@@ -11,11 +11,10 @@ from glee_mcp.games import Json
 from scripts.fit_advisor import persuasion
 from scripts.fit_advisor.haggling import BargainingPopulation, NegotiationPopulation
 from scripts.fit_advisor.rivals import randomised_field
-from scripts.fit_advisor.rounds import fit_in_rounds
 
 POPULATIONS = {"bargaining": BargainingPopulation, "negotiation": NegotiationPopulation}
 FITS = (*POPULATIONS, "persuasion")
-HAGGLING_RIVALS = (0.2, 0.4)
+HAGGLING_RIVALS = (0.3, 0.6)
 """The least and the most of a field's seats that go to rivals, in bargaining and negotiation."""
 FIELDS = 40
 """How many randomised fields the opponents are drawn from."""
@@ -26,7 +25,7 @@ def fit(family: str, effort: float) -> Json:
     if family not in POPULATIONS:
         return persuasion.fit([randomised_field(seed) for seed in range(FIELDS)], rng, effort)
     fields = [randomised_field(seed, rng.uniform(*HAGGLING_RIVALS)) for seed in range(FIELDS)]
-    return fit_in_rounds(POPULATIONS[family](fields, rng, effort), rng, effort)
+    return POPULATIONS[family]().tables(fields, rng, effort)
 
 
 def _text(value: object, depth: int = 0) -> str:

@@ -5,7 +5,8 @@ import random
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from glee_mcp.advisor.haggling.belief import COUPLING, CUSHION, LAST_OFFERS
+from glee_mcp.advisor.haggling.belief import CUSHION
+from glee_mcp.advisor.haggling.tables import LAST_OFFERS
 from glee_mcp.games import Json
 from scripts.fit_advisor.probing import OpponentTrace
 
@@ -17,8 +18,6 @@ DRIFT_SCALE = 0.6
 """The scale of Student's t with 3 degrees of freedom, by which the belief reads a drift, per standard deviation."""
 SHRINKING = 0.5
 """How far a kind's chance of staying in the game is moved toward that of all."""
-CRUMB, SPITE_PRIOR = LAST_OFFERS.index(0.008), 20
-"""A kind's spite is measured at this last offer, as if the kind had this many more members of the usual spite."""
 _LOGISTIC = math.sqrt(3) / math.pi
 """The scale of a logistic distribution with a standard deviation of 1."""
 
@@ -28,45 +27,31 @@ def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, la
     offers = sorted({at for each in traces for at in each.demands}) or [1]
     answers = sorted({at for each in traces for at in each.limits}) or [1]
     kinds = []
-    for members in _clusters(traces, count, rng):
+    walls = [each for each in traces if each.is_wall]  # one kind, whatever each demands
+    clusters = [walls, *_clusters([each for each in traces if not each.is_wall], count - 1, rng)]
+    for members in (each for each in clusters if len(each) > 2):
         kind: Json = {"share": round(len(members) / len(traces), 3), **_describe_kind(members, offers, answers)}
         staying = zip(_staying(members, answers), _staying(traces, answers), strict=True)
         kind["staying"] = _rounded(max(own + SHRINKING * (usual - own), 0.01) for own, usual in staying)
-        kind["spite"] = round(_spite(members, traces), 2)
         if labels:
             kind["deltas"] = _rounded(fmean(each.label == label for each in members) for label in labels)
         kinds.append(kind)
     return {
         "offer_rounds": offers,
         "answer_rounds": answers,
-        "takes_last": _rounded(_takes_last(traces, stalled=False)),
-        "takes_last_stalled": _rounded(_takes_last(traces, stalled=True)),
+        "takes_last": _rounded(_takes_last(traces)),
         "kinds": sorted(kinds, key=lambda kind: -kind["share"]),
     }
 
 
-def _takes_last(traces: Sequence[OpponentTrace], *, stalled: bool) -> list[float]:
+def _takes_last(traces: Sequence[OpponentTrace]) -> list[float]:
     """Counted among those who had refused as much before, since the others are gone by then in real play."""
-    lasts = [
-        (takes, [math.inf, *each.limits.values()][-1])
-        for each in traces
-        if (takes := each.takes_last_stalled if stalled else each.takes_last)
-    ]
+    lasts = [(each.takes_last, [math.inf, *each.limits.values()][-1]) for each in traces if each.takes_last]
     chances = [0.0]
     for index, left in enumerate(LAST_OFFERS):
         answers = [takes[index] for takes, limit in lasts if limit > left]
         chances.append(min(max(fmean(answers or [0]), chances[-1]), 0.99))
     return chances[1:]
-
-
-def _spite(members: Sequence[OpponentTrace], traces: Sequence[OpponentTrace]) -> float:
-    """How many times more often than all `traces` the `members` refuse a crumb after a stall."""
-    own, everyone = (
-        [not each.takes_last_stalled[CRUMB] for each in group if each.takes_last_stalled] for group in (members, traces)
-    )
-    if not any(everyone):
-        return 1.0
-    return (sum(own) / fmean(everyone) + SPITE_PRIOR) / (len(own) + SPITE_PRIOR)
 
 
 def _staying(traces: Sequence[OpponentTrace], answers: Sequence[int]) -> list[float]:
@@ -91,18 +76,17 @@ def _describe_kind(members: Sequence[OpponentTrace], offers: Sequence[int], answ
     limits: list[float] = []
     widths: list[float] = []
     for at in answers:
-        found = [(each.limits[at], level(each, at + 1) ** COUPLING) for each in members if at in each.limits]
+        found = [(each.limits[at] + CUSHION, level(each, at + 1)) for each in members if at in each.limits]
         if len(found) < 3 and limits:
             limits.append(limits[-1])
             widths.append(widths[-1])
             continue
-        limit = sum(least for least, _ in found) / sum(scale for _, scale in found) if found else 0.0
+        limit = sum(least for least, _ in found) / sum(scale for _, scale in found) if found else CUSHION
         deviation = _rms([least - limit * scale for least, scale in found])
-        limits.append(limit)
-        widths.append(_LOGISTIC * math.hypot(deviation, LEAST_WIDTH * (limit + CUSHION)))
+        limits.append(limit - CUSHION)
+        widths.append(_LOGISTIC * math.hypot(deviation, LEAST_WIDTH * limit))
     return {
         "spread": round(math.hypot(_rms([math.log(level(each, 0)) for each in members]), LEAST_SPREAD), 3),
-        "reaction": round(fmean([each.reaction for each in members if each.reaction is not None] or [0]), 2),
         "demands": _rounded(max(demand - CUSHION, 0) for demand in demands.values()),
         "drifts": _rounded(drifts),
         "limits": _rounded(limits),
@@ -132,7 +116,7 @@ def _clusters(traces: Sequence[OpponentTrace], count: int, rng: random.Random) -
             ]
             for members, centre in zip(clusters, centres, strict=True)
         ]
-    return [[traces[index] for index in members] for members in clusters if len(members) > 2]
+    return [[traces[index] for index in members] for members in clusters]
 
 
 def _coordinates(trace: OpponentTrace) -> list[float]:

@@ -3,47 +3,57 @@
 import random
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from glee_mcp.advisor import bargaining, negotiation
-from glee_mcp.arena.house import FIELDS, Field, Opponent
-from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import OpponentKind
+from glee_mcp.advisor.haggling.clock import RoundClock
+from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining.state import DELTA, DELTAS
 from scripts.fit_advisor.clustering import describe
 from scripts.fit_advisor.probing import OpponentTrace, ProbeMoves, trace
 from scripts.fit_advisor.ranks import house_quantiles
-from scripts.fit_advisor.simple_strategies import Response, ResponseOpponent
 
 SCALE = 1_000_000
-RESPONSE_SHARE = 0.01
-"""How many opponents play each best response, as a part of those drawn from the fields."""
 
 
 class Population(ABC):
-    """One family's measured opponents and rank curves, by setting.
+    """One family's opponents and rank curves, by setting.
 
     Payoffs are ranked as the house ranks them, since only the house is calibrated to live payoffs.
     """
 
     family: str
 
-    def __init__(self, fields: Sequence[Field], rng: random.Random, effort: float) -> None:
-        self.rng, self.effort = rng, effort
-        self.seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
-        self.traces: dict[str, list[OpponentTrace]] = defaultdict(list)
+    def tables(self, fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
         scale = FIELDS["house"].mixes[self.family].pooling.scale
+        seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
         ranked: dict[str, list[tuple[Json, Player, float]]] = defaultdict(list)
         for config in FAMILIES[self.family].grid():
             if scale(config) == SCALE and not config["messages_allowed"]:
                 for me in PLAYERS:
                     opponents, ranks = self.settings(config, me)
-                    self.seats[opponents].append((config, me))
+                    seats[opponents].append((config, OTHER[me]))
                     if (pie := self.pie(config)) > 0:
                         ranked[ranks].append((config, me, pie))
-        self.ranks = {setting: house_quantiles(self.family, seats) for setting, seats in ranked.items()}
-        self._measure(1.0, lambda config, them, seed: rng.choice(fields).opponent(self.family, them, config, seed))
+        tempers = {}
+        for setting, theirs in seats.items():
+            kinds, count = self.size(setting)
+            traces = [
+                self._trace(rng.choice(fields), *seat, rng) for seat in rng.choices(theirs, k=round(count * effort))
+            ]
+            labels = DELTAS if self.family == "bargaining" and setting.endswith("hidden") else ()
+            tempers[setting] = describe(traces, kinds, random.Random(setting), labels)
+        return {
+            "ranks": {name: house_quantiles(self.family, each) for name, each in ranked.items()},
+            "tempers": tempers,
+        }
+
+    def _trace(self, field: Field, config: Json, them: Player, rng: random.Random) -> OpponentTrace:
+        opponent = field.opponent(self.family, them, config, rng.getrandbits(48))
+        found = trace(Match.start(self.family, config, 0), opponent, self.probes(config, them), rng)
+        found.label, found.is_wall = config.get(DELTA[them], 0.0), opponent.name == "wall"
+        return found
 
     @abstractmethod
     def pie(self, config: Json) -> float:
@@ -60,26 +70,6 @@ class Population(ABC):
     @abstractmethod
     def probes(self, config: Json, them: Player) -> ProbeMoves: ...
 
-    def add(self, response: Response) -> None:
-        kind = OpponentKind("response", "A best response to an earlier fit.", 1.0, ResponseOpponent, response)
-        self._measure(RESPONSE_SHARE, lambda _, them, seed: ResponseOpponent(kind, them, HashRandom(seed, them)))
-
-    def tables(self) -> Json:
-        tempers = {}
-        for setting, traces in self.traces.items():
-            labels = DELTAS if self.family == "bargaining" and setting.endswith("hidden") else ()
-            tempers[setting] = describe(traces, self.size(setting)[0], random.Random(setting), labels)
-        return {"ranks": self.ranks, "tempers": tempers}
-
-    def _measure(self, part: float, draw: Callable[[Json, Player, int], Opponent]) -> None:
-        for setting, seats in self.seats.items():
-            for config, me in self.rng.choices(seats, k=round(self.size(setting)[1] * part * self.effort)):
-                them = OTHER[me]
-                opponent = draw(config, them, self.rng.getrandbits(48))
-                found = trace(Match.start(self.family, config, 0), opponent, self.probes(config, them), self.rng)
-                found.label = config.get(DELTA[them], 0.0)
-                self.traces[setting].append(found)
-
 
 class BargainingPopulation(Population):
     family = "bargaining"
@@ -88,10 +78,12 @@ class BargainingPopulation(Population):
         return SCALE
 
     def settings(self, config: Json, me: Player) -> tuple[str, str]:
-        return bargaining.settings(Match.start(self.family, config, 0).view(me), me)[1:]
+        clock = RoundClock.of(config.get("max_rounds"), me, bargaining.FITTED_HORIZON)
+        theirs = config[DELTA[OTHER[me]]] if config["complete_information"] else None
+        return bargaining.settings(clock, config[DELTA[me]], theirs)
 
     def size(self, setting: str) -> tuple[int, int]:
-        return (44, 6000) if setting.endswith("hidden") else (28, 1200)
+        return (36, 3000) if setting.endswith("hidden") else (20, 600)
 
     def probes(self, config: Json, them: Player) -> ProbeMoves:
         return bargaining_probes(them)
@@ -104,12 +96,12 @@ class NegotiationPopulation(Population):
         return float(config["player_2_value"] - config["player_1_value"])
 
     def settings(self, config: Json, me: Player) -> tuple[str, str]:
-        strength = negotiation.strength_of(OTHER[me], config[f"{OTHER[me]}_value"] / SCALE)
-        clock = negotiation.clock_of(config, me)
-        return negotiation.settings(clock, config["complete_information"], self.pie(config) / SCALE, strength)
+        hidden = None if config["complete_information"] else config[f"{OTHER[me]}_value"] / SCALE
+        clock = negotiation.clock_of(config.get("max_rounds"), me)
+        return negotiation.settings(clock, OTHER[me], self.pie(config) / SCALE, hidden)
 
     def size(self, setting: str) -> tuple[int, int]:
-        return (28, 5000) if setting.endswith("visible") else (10, 2000)
+        return (24, 2500) if setting.endswith("visible") else (9, 1000)
 
     def probes(self, config: Json, them: Player) -> ProbeMoves:
         return negotiation_probes(config, them)

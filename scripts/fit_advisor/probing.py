@@ -7,16 +7,14 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from glee_mcp.advisor.haggling.belief import GENEROUS, LAST_OFFERS
 from glee_mcp.advisor.haggling.clock import LAST_SAFE_ROUND
+from glee_mcp.advisor.haggling.tables import LAST_OFFERS
 from glee_mcp.arena.house import Opponent
 from glee_mcp.games import Action, Json, Match
 
-OPEN_KNOTS = (1, 3, 5, 7, 11, 15, 21, 29, 41, 61, 87, 91, 95)
+OPEN_KNOTS = (1, 3, 5, 7, 9, 13, 19, 29, 49, 87, 91, 95)
 """The rounds of an open game that are measured, or the rounds after them, by whose turn it is."""
 HALVINGS = 8
-REACTION_ROUNDS = (7, 8)
-"""The rounds in which it is shown two other pasts, to measure how it reacts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,21 +41,23 @@ class OpponentTrace:
     left_in: int | None = None
     """The round in which it ended the game rather than go on."""
     takes_last: list[bool] | None = None
-    """Whether it would have taken each of `LAST_OFFERS` then, after generous offers."""
-    takes_last_stalled: list[bool] | None = None
-    """The same after offers that left it nothing."""
-    reaction: float | None = None
-    """How far its limit falls for each unit that our earlier offers left it."""
+    """Whether it would have taken each of `LAST_OFFERS` then."""
     label: float = 0.0
+    is_wall: bool = False
 
 
-def trace(
-    match: Match, opponent: Opponent, probes: ProbeMoves, rng: random.Random, *, every_round: bool = False
-) -> OpponentTrace:
+def trace(match: Match, opponent: Opponent, probes: ProbeMoves, rng: random.Random) -> OpponentTrace:
     """Play against `opponent`, conceding a little but too little for a deal, and probe it on the way."""
     found, horizon, generosity = OpponentTrace(), match.state.get("max_rounds"), rng.random()
     visible = list(match.view(opponent.player))  # a real view copies the history, which would take most of the time
+
+    def is_measured(round_number: int) -> bool:
+        return bool(horizon) or round_number - (round_number + 1) % 2 in OPEN_KNOTS
+
     while not match.over and (now := match.state["round"]) <= (horizon or LAST_SAFE_ROUND + 1):
+        if not (is_measured(now) or is_measured(now + 2)):
+            match.state["round"] += 2  # playing these rounds would take time, and show nothing
+            continue
         if match.on_turn != opponent.player:
             match.play(probes.move(match.state, probes.usual * generosity * (1 - 0.7 ** (now / 2))))
             continue
@@ -66,33 +66,16 @@ def trace(
             move = _answer(opponent, view, probes, -0.01)
             if now == horizon or "walk" in move["decision"].lower():
                 found.left_in = now
-                found.takes_last_stalled, found.takes_last = (
-                    [_takes(opponent, past, probes, max(left, 1e-4)) for left in LAST_OFFERS]
-                    for past in _other_pasts(view, probes)
-                )
+                found.takes_last = [_takes(opponent, view, probes, max(left, 1e-4)) for left in LAST_OFFERS]
                 break
-            if now in REACTION_ROUNDS:
-                stalled, courted = (_limit(opponent, past, probes) for past in _other_pasts(view, probes))
-                found.reaction = (stalled - courted) / GENEROUS
-            if every_round or horizon or now - (now + 1) % 2 in OPEN_KNOTS:
+            if is_measured(now):
                 found.limits[now] = _limit(opponent, view, probes)
         else:
             move = opponent.move(view)
         match.play(move)
-        at = match.state["round"]
-        if (demand := probes.demand(move)) is not None and (every_round or horizon or at - (at + 1) % 2 in OPEN_KNOTS):
-            found.demands[at] = max(demand, 0.0)
+        if (demand := probes.demand(move)) is not None and is_measured(match.state["round"]):
+            found.demands[match.state["round"]] = max(demand, 0.0)
     return found
-
-
-def _other_pasts(view: Json, probes: ProbeMoves) -> list[Json]:
-    """A decision's view had we stalled all along, and had we turned generous after our first offer."""
-
-    def rewritten(row: Json, left: float) -> Json:
-        ours = (view["round"] - row["round"]) % 2 == 0
-        return {**row, "offer": row["offer"] | probes.offer(left if row["round"] > 2 else 0.0)} if ours else row
-
-    return [{**view, "history": [rewritten(row, left) for row in view["history"]]} for left in (0.0, GENEROUS)]
 
 
 def _answer(opponent: Opponent, view: Json, probes: ProbeMoves, left: float) -> Action:

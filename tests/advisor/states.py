@@ -1,11 +1,9 @@
 """Random turns, on and off the grid, and what must hold for the advisor's move in every one."""
 
 import json
-import math
 import random
 
-from glee_mcp.advisor.haggling.resolve import HIGHEST_FLOOR
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, ROUND_CAP, Match
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Match
 from glee_mcp.games.sampling import random_move
 from glee_mcp.games.state import horizon_fields
 
@@ -83,9 +81,6 @@ def fault(match, move):
     if match.family.name == "persuasion" or view["phase"] != "decision":
         return None
     on_table = match.family.payoff_if_closed(view, me, {"decision": menu.decisions[0]})
-    pie = view.get("money_to_divide") or abs(
-        view.get("player_2_value", math.inf) - view.get("player_1_value", -math.inf)
-    )
-    last_chance = view.get("max_rounds", 95 if on_table >= HIGHEST_FLOOR * pie else ROUND_CAP)
+    last_chance = view.get("max_rounds", 95)
     ends = move["decision"] == menu.decisions[2] or view["round"] >= last_chance
     return "it throws a gain away" if on_table > 0 and ends and move["decision"] != menu.decisions[0] else None

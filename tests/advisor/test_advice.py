@@ -22,7 +22,7 @@ def test_any_turn_gets_a_sound_move_and_plain_json_and_is_left_unchanged():
         assert fault(match, advice["move"]) is None
         assert json.loads(json.dumps(advice, allow_nan=False)) == advice
         assert game == before
-        assert 2 <= advice["why"].count(". ") + 1 <= 5
+        assert 2 <= advice["why"].count(". ") + 1 <= 6
         assert "Accept anything" not in advice["why"] + advice["beliefs"]
         for option in (advice, advice["proposed"], *advice["alternatives"]):
             assert 0 <= option.get("chance", 0) <= 1

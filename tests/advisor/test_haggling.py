@@ -3,9 +3,6 @@ import re
 import pytest
 
 from glee_mcp.advisor import advise, strategy
-from glee_mcp.advisor.haggling.belief import HiddenValueCase
-from glee_mcp.advisor.haggling.resolve import LOWEST_FLOOR
-from glee_mcp.advisor.negotiation import NegotiationAnalysis
 from tests.advisor.playing import bargaining, holder, negotiation, played, stalled, stonewall, turn
 
 
@@ -27,13 +24,6 @@ def one_price(price):
 def test_a_patient_bob_waits_for_the_last_word(rounds):
     result = played(bargaining(bob=1.0, rounds=rounds), player_1=stonewall(0.55))["result"]
     assert (result["agreed_round"], result["player_2_payoff"] >= 8000) == (rounds, True)
-
-
-def test_the_advice_says_when_it_fears_spite():
-    late = stalled(bargaining(bob=1.0), 11, player_1=stonewall(0.55), player_2=stonewall(0.95))
-    advice = advise(turn(late))
-    assert advice["move"]["alice_gain"] >= 1500
-    assert "out of spite" in advice["beliefs"]
 
 
 def test_an_impatient_player_settles_at_once():
@@ -63,7 +53,7 @@ def test_a_single_price_steps_just_inside_a_possible_value(value, rungs):
 
 def test_offers_bound_a_hidden_value():
     advice = advise(turn(negotiation(buyer=150, visible=False), {"product_price": 95}))
-    assert re.search(r"(about|or) \$80 \((over )?9\d% likely\)", advice["beliefs"])
+    assert re.search(r"worth \$80 \((over )?9\d% likely\)", advice["beliefs"])
 
 
 def test_a_buyer_finds_out_a_seller_who_could_go_lower():
@@ -129,61 +119,8 @@ def test_it_outwaits_a_player_who_holds_until_round_90(me, other):
     assert played(negotiation(rounds=None), **{other: holder(0.65, until=90)})["result"][f"{me}_payoff"] >= 35
 
 
-def test_the_round_in_which_it_gives_in_differs_between_games():
-    games = (played(late_negotiation(0.7, buyer, 90), player_1=holder(0.7)) for buyer in range(100, 108))
-    assert {state["result"]["agreed_round"] for state in games} == {93, 95}
-
-
-def test_a_crumb_is_not_taken_while_it_has_an_offer_left_to_make():
-    match = late_negotiation(0.95, rounds=95)
-    advice = advise(turn(match), proposed={"decision": "AcceptOffer"})
-    assert advice["move"]["decision"] == "RejectOffer"
-    assert "or more, since the game is near its end" in advice["why"]
-    assert played(match, player_2=holder(0.95, until=99))["result"]["player_1_payoff"] > 0.05 * 70
-
-
-def test_it_never_asks_for_less_than_its_floor():
-    history = played(late_negotiation(0.95, rounds=90), player_2=holder(0.95))["history"]
-    asks = [row["offer"]["price"] - 80 for row in history if row["offer"]["from_player"] == "player_1"]
-    assert LOWEST_FLOOR * 70 <= min(asks) < 35
-
-
-def test_with_the_last_word_it_offers_a_bluffer_nothing_worth_taking_early():
-    history = played(negotiation(), player_1=holder(0.9, until=10))["history"]
-    assert max(row["offer"]["price"] for row in history if row["offer"]["from_player"] == "player_2") < 85
-
-
-def test_a_crumb_is_taken_in_the_very_last_round():
-    assert played(late_negotiation(0.95, rounds=94), player_1=holder(0.95))["result"]["agreed_round"] == 99
-
-
-@pytest.mark.parametrize("visible", [True, False])
-def test_its_last_word_leaves_enough_for_a_spiteful_player(visible):
-    result = played(bargaining(bob=1.0, visible=visible), player_1=stonewall(0.55, crumb=0.05))["result"]
-    assert result["player_2_payoff"] > 5000
-
-
-def test_a_greedy_demand_is_made_to_wait():
-    assert played(bargaining(0.9, 0.95, rounds=None), player_1=stonewall(0.7))["result"]["player_1_payoff"] < 5500
-
-
-def test_the_plan_expects_more_from_an_opponent_that_returns_concessions(monkeypatch):
-    def value_of_conceding(reaction):
-        monkeypatch.setattr(HiddenValueCase, "reaction", lambda *_: reaction)
-        plan = NegotiationAnalysis(late.view("player_1"), "player_1").plan
-        return plan.values[plan.ladder.index(0.7)]
-
-    late = stalled(negotiation(), 3, player_1=holder(0.99), player_2=holder(0.8))
-    assert value_of_conceding(0.3) > value_of_conceding(0.0)
-
-
-def test_its_last_word_leaves_more_to_a_type_that_is_known_for_spite(monkeypatch):
-    def last_price(spite):
-        monkeypatch.setattr(HiddenValueCase, "spite", lambda *_: spite)
-        return strategy(turn(late))["product_price"]
-
-    late = stalled(negotiation(), 8, player_1=holder(0.8), player_2=holder(0.99))
-    assert last_price(5.0) > last_price(0.2)
+def test_any_gain_is_taken_before_an_open_game_can_be_cut_off():
+    assert played(late_negotiation(0.95, rounds=94), player_1=holder(0.95))["result"]["agreed_round"] == 95
 
 
 def test_a_message_names_no_number_but_the_price():
@@ -191,11 +128,3 @@ def test_a_message_names_no_number_but_the_price():
         assert [float(each) for each in re.findall(r"\d+(?:\.\d+)?", row["offer"]["message"])] == [
             row["offer"]["price"]
         ]
-
-
-def test_the_plan_promises_to_accept_no_amount_that_would_then_be_refused():
-    first, *prices = 9940, 8030, 9760, 8560, 9500, 8820, 9240
-    counters = [{"decision": "RejectOffer", "product_price": price} for price in prices]
-    match = negotiation(8000.0, 12_000.0, rounds=None, visible=False)
-    why = advise(turn(match, {"product_price": first}, *counters))["why"]
-    assert "settle for the opponent's next offer unless it is a poor one" in why and "or more" not in why

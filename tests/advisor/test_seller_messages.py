@@ -53,6 +53,7 @@ I'd love to sell it to you, but it is a lemon.
 Save your money for the next round.
 I recommend passing.
 I recommend against it.
+The odds are still against this product being high-quality
 Not this time.
 Sit this one out.
 Far from great.

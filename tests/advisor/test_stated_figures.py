@@ -16,11 +16,11 @@ def open_negotiation(rounds):
     return stalled(negotiation(rounds=None), rounds, player_1=holder(0.97), player_2=holder(0.97))
 
 
-@pytest.mark.parametrize(("gain", "decision"), [(300, "accept"), (0, "walkaway")])
-def test_a_rejection_in_the_last_round_of_open_bargaining_pays_nothing(gain, decision):
+@pytest.mark.parametrize("gain", [300, 0])
+def test_a_rejection_in_the_last_round_of_open_bargaining_pays_nothing(gain):
     game = turn(open_bargaining(98), {"alice_gain": 10_000 - gain, "bob_gain": gain})
     advice = advise(game, {"decision": "reject"})
-    assert (advice["move"], advice["expected_payoff"]) == ({"decision": decision}, gain)
+    assert (advice["move"], advice["expected_payoff"]) == ({"decision": "accept"}, gain)
     assert [each["expected_payoff"] for each in (advice["proposed"], *advice["alternatives"])] == [0, 0]
 
 
@@ -31,7 +31,7 @@ def test_a_counteroffer_in_the_last_round_of_open_negotiation_pays_nothing():
 
 
 def test_the_last_offer_of_an_open_game_is_worth_only_its_own_chance():
-    advice = advise(turn(open_negotiation(97)))
+    advice = advise(turn(open_negotiation(97)), {"decision": "RejectOffer", "product_price": 140})["proposed"]
     gain = advice["move"]["product_price"] - 80
     assert advice["expected_payoff"] == pytest.approx(advice["chance"] * gain, abs=0.05)
 
@@ -39,12 +39,12 @@ def test_the_last_offer_of_an_open_game_is_worth_only_its_own_chance():
 def test_an_opponent_is_not_said_to_need_more_than_it_asks_for():
     def bob(game):
         advice = advise(game)
-        needs.append(int(re.search(r"about \$([\d,]+) for itself", advice["beliefs"])[1].replace(",", "")))
+        granted.append(int(re.search(r"accept \$([\d,]+) for you", advice["beliefs"])[1].replace(",", "")))
         return advice["move"]
 
-    needs = []
+    granted = []
     played(bargaining(alice=0.95, bob=0.95, rounds=None), player_1=stonewall(0.97), player_2=bob)
-    assert 9000 < max(needs) <= 9700
+    assert 300 <= min(granted) < 1000
 
 
 def test_an_offer_beyond_every_expected_value_is_given_as_a_bound():

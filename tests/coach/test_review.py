@@ -121,3 +121,30 @@ async def test_the_level_hard_keeps_its_name():
     async with chat() as host:
         game = await host.play(await host.start("negotiation", role="buyer", opponent="hard"), decision="walk")
         assert "You met 'hard'" in game["summary"] and (await host.past_games())["games"][0]["opponent"] == "hard"
+
+
+async def test_a_chat_that_promises_a_deal_says_so_in_the_turn_and_the_advice_and_after_a_rewind():
+    settings = "player_1_value=85000, max_rounds=6, complete_information=false"
+    async with chat() as host:
+        game = await host.start("negotiation", settings=settings)
+        advice = await host.advise(game_id=game["game_id"])
+        again = await host.start("negotiation", like=game["game_id"], from_round=1)
+    assert "Some price suits both" in game["summary"] and "Some price suits both" in again["summary"]
+    assert "Some price pays you both" in advice["beliefs"]
+
+
+async def test_a_review_names_the_counteroffer_that_the_advisor_would_make():
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob", opponent="anchor", settings="max_rounds=4, delta_2=1")
+        game = await host.play(game, decision="accept")
+    assert "The advisor would reject, and then propose $" in game["summary"]
+
+
+async def test_a_person_is_not_blamed_for_not_waiting_out_an_open_game():
+    settings = "max_rounds=open, delta_1=1, delta_2=1, complete_information=true"
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob", opponent="stubborn", settings=settings)
+        advice = await host.advise(game_id=game["game_id"])
+        game = await host.play(game, decision="accept")
+    assert advice["autoplay"]["rounds"] > 20
+    assert "none of your moves was a clear mistake" in game["summary"]

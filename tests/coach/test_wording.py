@@ -35,7 +35,7 @@ def test_rejecting_more_money_than_it_expects_is_put_down_to_rank():
 def test_a_stall_tells_its_plan_in_the_buyers_own_terms():
     why = advise(turn(negotiation(80.0, 150.0, visible=False), {"product_price": 116.4}))["why"]
     assert why.startswith("Reject, and offer to buy at $")
-    assert "only plays for time: the plan is to" in why and "waiting costs you no money" in why
+    assert "A refusal is expected, and the plan is to" in why and "waiting costs you no money" in why
 
 
 def test_advice_to_lie_says_so():

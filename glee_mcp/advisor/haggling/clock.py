@@ -1,34 +1,32 @@
-"""The rounds of a game, and where they fall among those of the games that the tables were fitted on."""
+"""The rounds of a game: in which of them an ask may change, and where they fall among those of the fitted games."""
 
 from typing import NamedTuple
 
-from glee_mcp.games import ROUND_CAP, Json, Player
+from glee_mcp.games import ROUND_CAP, Player
 
 LAST_SAFE_ROUND = 95
 """The last round that an open game is sure to have."""
-STRIDES = (0, 2, 4, 8, 14, 24, 40)
-"""How many rounds ahead a long game is looked at. The near future matters most, and every turn plans afresh."""
+REVIEWS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 51, 89, 93)
+"""The rounds in which player_1 may change its ask, besides its last two. Those of player_2 are one later."""
 FADED = 0.3
 """An open game is not looked at beyond the round in which money has sunk to this part of its present worth."""
-LAST_CALL = 91
-"""The round from which many opponents in an open game take what they can get."""
-ROUND_COST = 0.0002
-"""The rank that one more round must be expected to earn: 1.6 rating points, for its requests and its patience."""
+
+
+class Stretch(NamedTuple):
+    """The first and the last round in which we make one and the same offer."""
+
+    first: int
+    last: int
 
 
 class RoundClock(NamedTuple):
-    """A game's horizon, what its rounds cost, and how they map to the rounds of the fitted games."""
-
     horizon: int | None
     fitted_horizon: int | None
     first: bool
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
-    closing_round: int = LAST_SAFE_ROUND
-    """The round by which we mean to close an open game."""
 
     @classmethod
-    def of(cls, view: Json, me: Player, fitted_horizon: int) -> "RoundClock":
-        horizon = view.get("max_rounds")
+    def of(cls, horizon: int | None, me: Player, fitted_horizon: int) -> "RoundClock":
         if horizon is None:
             return cls(None, None, me == "player_1")
         return cls(horizon, fitted_horizon, (me == "player_1") == ((horizon - fitted_horizon) % 2 == 0))
@@ -39,16 +37,13 @@ class RoundClock(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.horizon or self.closing_round
+        """The round by which we mean to close."""
+        return self.horizon or LAST_SAFE_ROUND
 
     @property
     def last(self) -> int:
         """The round after which none can follow."""
         return self.horizon or ROUND_CAP
-
-    def cost(self, start: int, end: int) -> float:
-        """What the rounds after `start`, up to `end`, cost in rank. The few after the last call are free."""
-        return ROUND_COST * (min(end, LAST_CALL) - min(start, LAST_CALL))
 
     def fitted_round(self, round_number: int) -> float:
         """The last three rounds keep their distance from the end, and the others are stretched to fit."""
@@ -58,15 +53,15 @@ class RoundClock(NamedTuple):
             return self.fitted_horizon - (self.horizon - round_number)
         return round(1 + (round_number - 1) * (self.fitted_horizon - 4) / (self.horizon - 4), 1)
 
-    def offer_rounds(self, start: int, delta: float) -> list[int]:
-        """The rounds to plan an offer of ours for, the next being in `start`."""
-        if start >= self.end:
-            return [start]
-        last = self.end - (self.end - start) % 2
-        if self.horizon:
-            ahead = STRIDES if last - start > 2 * len(STRIDES) else range(0, last - start, 2)
-            return sorted({*(start + each for each in ahead if start + each < last), max(last - 2, start), last})
-        rounds = {*(start + each for each in STRIDES), max(LAST_CALL + (LAST_CALL - start) % 2, start), last}
-        return sorted(
-            each for each in rounds if each <= last and (each <= start + 4 or delta ** (each - start) > FADED)
-        )
+    def is_review(self, round_number: int) -> bool:
+        """Whether our offer in this round may differ from the one before."""
+        return round_number >= self.end - 3 or round_number in REVIEWS or round_number - 1 in REVIEWS
+
+    def stretches(self, start: int, delta: float) -> list[Stretch]:
+        """Our remaining offers, of which the next is in round `start`."""
+        final = max(self.end - (self.end - start) % 2, start)
+        reviews = {final - 2, final, *(each + 1 - start % 2 for each in REVIEWS)}
+        firsts = [start, *sorted(each for each in reviews if start < each <= final)]
+        del firsts[3:-3:2]  # the middle of a long game needs less detail
+        found = map(Stretch, firsts, [*(each - 2 for each in firsts[1:]), final])
+        return [each for each in found if self.horizon or delta ** (each.first - start) > FADED]

@@ -16,7 +16,8 @@ from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES, STEADY_TYPES, infer_seller
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Action
+from glee_mcp.games.persuasion.state import PersuasionState, Round
 
 LOSSES = (-8, -4, -3, -2, -1.001, -1, -0.999, -0.5, -0.001, 0)
 """Where a rank curve is stored below zero, in bad purchases. Many payoffs tie at one bad purchase, and at none."""
@@ -40,7 +41,7 @@ class BuyerTally(NamedTuple):
     passed: int
 
     @classmethod
-    def of(cls, history: Sequence[Json], warnings: Sequence[bool]) -> "BuyerTally":
+    def of(cls, history: Sequence[Round], warnings: Sequence[bool]) -> "BuyerTally":
         good = sum(row["bought"] and row["quality"] == "high" for row in history)
         bad = sum(row["bought"] for row in history) - good
         warned = sum(warning and not row["bought"] for row, warning in zip(history, warnings, strict=True))
@@ -168,7 +169,7 @@ value_table = lru_cache(maxsize=40)(BuyerValueTable)
 
 
 class BuyerAnalysis(TurnAnalysis):
-    def __init__(self, view: Json) -> None:
+    def __init__(self, view: PersuasionState) -> None:
         self.view = view
         price, odds = view["product_price"], odds_of(view)
         setting = setting_of(view.get("p", 0.5), odds)

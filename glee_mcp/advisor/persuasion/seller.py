@@ -17,8 +17,8 @@ from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.advisor.curves import MONEY_WEIGHT, fitted, interpolate
 from glee_mcp.advisor.persuasion.planning import BLOCK, block_of, odds_of, setting_of
 from glee_mcp.advisor.persuasion.seller_messages import is_pitch
-from glee_mcp.games import Action, Json
-from glee_mcp.games.persuasion.state import MARKUPS
+from glee_mcp.games import Action
+from glee_mcp.games.persuasion.state import MARKUPS, PersuasionState
 
 PITCH = "Yes, I recommend this one. It is high quality."
 WARNING = "No, skip this one. It is low quality."
@@ -187,7 +187,7 @@ class BuyerHypothesis(NamedTuple):
 
 
 class SellerAnalysis(TurnAnalysis):
-    def __init__(self, view: Json) -> None:
+    def __init__(self, view: PersuasionState) -> None:
         self.view, self.good = view, view["current_quality"] == "high"
         self.rounds = [
             (is_pitch(row["seller_message"]), bool(row["bought"]), row["quality"] == "high") for row in view["history"]

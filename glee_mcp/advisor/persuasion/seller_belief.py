@@ -17,7 +17,7 @@ from glee_mcp.advisor.curves import fitted
 from glee_mcp.advisor.persuasion.planning import blind_buying_pays
 from glee_mcp.advisor.persuasion.seller_messages import MessageReading, MessageStance, read_message
 from glee_mcp.advisor.persuasion.warmth import chance_by_warmth
-from glee_mcp.games import Json
+from glee_mcp.games.persuasion.state import PersuasionState
 
 
 class SellerType(NamedTuple):
@@ -73,7 +73,7 @@ class SellerBelief(NamedTuple):
     """The first reading of the present message."""
 
 
-def infer_seller(view: Json, setting: str) -> SellerBelief:
+def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
     readings = [read_message(str(row["seller_message"] or "")) for row in (*history, view)]
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
@@ -126,6 +126,7 @@ def infer_seller(view: Json, setting: str) -> SellerBelief:
     return SellerBelief(good, pitch / mass, lies / mass, mean_p / mass, warnings, readings[-1].stance)
 
 
+@lru_cache(maxsize=512)
 def _era(progress: float) -> float:
     """The end of the stretch of the game, around `progress`, in which no type changes."""
     return next((habit.turns for habit in SELLER_TYPES[STEADY_TYPES:] if progress <= habit.turns), 1.0)

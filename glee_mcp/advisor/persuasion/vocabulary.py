@@ -130,6 +130,7 @@ CUES: dict[Cue, str] = {
     "not": """
         not no never dont doesnt didnt isnt arent wasnt werent wont wouldnt cant cannot couldnt shouldnt hasnt havent
         aint hardly barely scarcely without nothing none neither nor zero far_from less_than nowhere_near short_of
+        against
         unable unlikely doubt doubtful hesitant reluctant stop quit wouldnt_be_fair/right/honest disservice free_of/from
         fail/fails/failed_to non nao kein* nein nie не нет לא אל لا
     """,

@@ -46,6 +46,10 @@ class Explainer(ABC, Generic[Analysis]):
     def stake(self) -> float:
         """The amount against which a difference between two moves is large or small."""
 
+    def advised(self) -> str:
+        """The advisor's move as a verb phrase, with any counteroffer that follows it."""
+        return self.phrase(self.move)
+
     def certain_payoff(self, move: Action) -> float | None:
         """What `move` pays if it ends the game; None if the game goes on."""
         return None
@@ -94,14 +98,14 @@ class Explainer(ABC, Generic[Analysis]):
 
     def verdict(self, move: Action) -> str:
         """How a proposed move compares with the advisor's."""
-        if self.phrase(move) == self.phrase(self.move):
-            return f"Good: the advisor would also {self.phrase(move)}."
+        if self.phrase(move) in (self.phrase(self.move), self.advised()):
+            return f"Good: the advisor would also {self.advised()}."
         shortfall, chance = self.shortfall(move), self.outlook(move).chance
         between = self.outlook(move).payoff + shortfall / 2
         odds = "" if chance is None else f", with {a_chance(chance)} {self.chance_of}"
         figures = (
             f"If you {self.phrase(move)}, you {self._result(move, between)}{odds}. "
-            f"The advisor would {self.phrase(self.move)}, and {self._result(self.move, between)}."
+            f"The advisor would {self.advised()}, and {self._result(self.move, between)}."
         )
         figures = paragraph(figures, self.below_doing_nothing(), self.caution(move))
         if abs(shortfall) <= CLOSE * self.stake():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FORFEITS, OTHER, PLAYERS, UNDONE, GameRecord, Json, Match, Player, Scenario
+from glee_mcp.games import FORFEITS, OTHER, PLAYERS, UNDONE, Drawing, GameRecord, Json, Match, Player, Scenario
 
 UNNAMED_PERSON = "a person"
 
@@ -38,6 +38,7 @@ class GameSetup(TypedDict):
     """The level of the opponent, easy or hard, that takes the house's place."""
     repeated: NotRequired[bool]
     """Whether it has the draws of an earlier game."""
+    drawn: NotRequired[Drawing]
     rewound_from: NotRequired[RewindPoint]
     label: NotRequired[str]
     """The exercise that it counts in."""

@@ -91,7 +91,7 @@ class FirstPriceAuction(PrivateValuesFamily[AuctionState]):
     def menu(self, view: AuctionState) -> Menu | None:
         return _menu(is_last_round(view)) if view["phase"] == "bid" else None
 
-    def situation(self, view: AuctionState, me: Player) -> str:
+    def situation(self, view: AuctionState, me: Player, *, deal_possible: bool = False) -> str:
         told = (
             f"You are one of two bidders. The higher secret bid wins, and the winner pays it. {horizon(view)} The "
             f"item is worth {money(value(view, me))} to you, so you gain by winning with less. Its worth to the "

@@ -149,7 +149,7 @@ class Bargaining(Family[BargainingState]):
             return _offer_menu(view["money_to_divide"], bool(view.get("messages_allowed")))
         return DECISION if view["phase"] == "decision" else None
 
-    def situation(self, view: BargainingState, me: Player) -> str:
+    def situation(self, view: BargainingState, me: Player, *, deal_possible: bool = False) -> str:
         other = self.role(OTHER[me]).title()
         told = (
             f"You are {self.role(me).title()}, splitting {money(view['money_to_divide'])} with {other}. "

@@ -144,7 +144,7 @@ class Negotiation(Family[NegotiationState]):
             return None
         return _menu(view["phase"], is_last_round(view), bool(view.get("messages_allowed")))
 
-    def situation(self, view: NegotiationState, me: Player) -> str:
+    def situation(self, view: NegotiationState, me: Player, *, deal_possible: bool = False) -> str:
         other = self.role(OTHER[me])
         theirs = seen_value(view, OTHER[me])
         told = (
@@ -154,7 +154,8 @@ class Negotiation(Family[NegotiationState]):
         )
         if not view["history"]:
             told += " Without a deal you get $0."
-            told += " There may be no price that suits both." if theirs is None else ""
+            if theirs is None:
+                told += " Some price suits both." if deal_possible else " There may be no price that suits both."
         if view["current_player"] != me or view["phase"] == "completed":
             return told
         last = is_final_round(view)

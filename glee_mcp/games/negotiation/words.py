@@ -51,7 +51,8 @@ class NegotiationBriefing(OffersBriefing[NegotiationState]):
     def rules(self) -> list[str]:
         gain = f"the price minus {self.value}" if self.sells else f"{self.value} minus the price"
         theirs = seen_value(self.view, self.them)
-        worth = "hidden, and there may be no price that suits you both" if theirs is None else money(theirs)
+        room = "but some price suits" if self.deal_possible else "and there may be no price that suits"
+        worth = f"hidden, {room} you both" if theirs is None else money(theirs)
         return [
             f"The product is worth {self.value} to you. A deal pays you {gain}, which can be a loss.",
             f"Its worth to {self.other} is {worth}.",

@@ -207,7 +207,7 @@ class Persuasion(Family[PersuasionState]):
             return PITCH if view["seller_message_type"] == "text" else RECOMMENDATION
         return PURCHASE if view["phase"] == "buyer_decision" else None
 
-    def situation(self, view: PersuasionState, me: Player) -> str:
+    def situation(self, view: PersuasionState, me: Player, *, deal_possible: bool = False) -> str:
         history, setting = view["history"], (view["product_price"], view.get("p"), view.get("v"), view.get("u"))
         told = (
             f"You are the {self.role(me)}. Round {view['round']} of {view['total_rounds']}, "

@@ -115,7 +115,7 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
             return _decision_menu(is_last_round(view))
         return OFFER if view["phase"] == "offer" else None
 
-    def situation(self, view: UltimatumState, me: Player) -> str:
+    def situation(self, view: UltimatumState, me: Player, *, deal_possible: bool = False) -> str:
         told = (
             f"You are the {self.role(me)}, splitting {money(TOP)}. {horizon(view)} You break even at a share of "
             f"{money(value(view, me))} (your reservation value), and gain what you get above that. "

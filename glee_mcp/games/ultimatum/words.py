@@ -40,7 +40,8 @@ class UltimatumBriefing(OffersBriefing[UltimatumState]):
         return [
             f"An offer says how much of the {money(TOP)} its maker keeps. The other player gets the rest.",
             f"{self.why()} A smaller share is a loss.",
-            f"The other player's value is hidden: $0 to {money(TOP)}. There may be no split that suits you both.",
+            f"The other player's value is hidden: $0 to {money(TOP)}. "
+            + ("Some split suits you both." if self.deal_possible else "There may be no split that suits you both."),
             *self._rules_of_offers(),
         ]
 

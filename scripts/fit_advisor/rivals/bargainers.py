@@ -1,5 +1,7 @@
 """Rival bargainers. Every number is a share of the pot."""
 
+import math
+
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
 from glee_mcp.arena.house.pooling import BargainingPooling
@@ -135,12 +137,28 @@ class WaitingBargainer(PunishingBargainer):
         return float(self.level(view, now + 1) * view[DELTA[self.player]] ** (1 + now / 4) - self.slack / 3)
 
 
+class WallBargainer(RivalBargainer):
+    """Names one split and takes nothing less. Some hold to that even in the last round."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.keeps = round(0.5 + 0.4 * rng.uniform() ** 2, 2)
+        self.pride = self.keeps if rng.uniform() < 0.15 else 0.0
+        self.last_word, self.gives_up, self.walks = 0.0, math.inf, False
+
+    def level(self, view: Json, now: int) -> float:
+        return self.keeps
+
+    def least(self, view: Json, now: int) -> float:
+        return self.keeps
+
+
 KINDS = (
     RivalBargainer.kind("scheduler", 0.2, "Concedes by the clock."),
     ReciprocatingBargainer.kind("reciprocator", 0.1, "Concedes as you do."),
-    NoisyBargainer.kind("chatter", 0.15, "Wavers around a fair split."),
+    NoisyBargainer.kind("chatter", 0.18, "Wavers around a fair split."),
     TunedBargainer.kind("champion", 0.15, "Knows the theory and the crowd."),
-    PunishingBargainer.kind("punisher", 0.25, "Punishes stalling, and refuses a crumb."),
-    WaitingBargainer.kind("waiter", 0.15, "Holds a floor and waits."),
+    PunishingBargainer.kind("punisher", 0.12, "Punishes stalling, and refuses a crumb."),
+    WaitingBargainer.kind("waiter", 0.1, "Holds a floor and waits."),
+    WallBargainer.kind("wall", 0.15, "Never moves."),
 )
 MIX = OpponentMix(KINDS, KINDS, BargainingPooling())

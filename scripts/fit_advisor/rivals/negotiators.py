@@ -126,6 +126,18 @@ class FixedPriceNegotiator(TunedNegotiator):
         return float(now == view.get("max_rounds"))
 
 
+class WallNegotiator(FixedPriceNegotiator):
+    """Names one price and takes nothing less, until the last round of a game that has one."""
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        super().draw_parameters(rng)
+        self.claim = self.claim_end = rng.uniform(0.5, 0.95)
+        self.gives_up = self.last_call = 100
+
+    def least(self, view: Json, ask: float) -> float:
+        return ask
+
+
 class WaitingNegotiator(TunedNegotiator):
     """Soon concedes to a floor, or to just inside the next grid value, and waits there for the other to give in."""
 
@@ -166,7 +178,8 @@ KINDS = (
     NoisyNegotiator.kind("splitter", 0.17, "Moves toward your price."),
     TunedNegotiator.kind("champion", 0.17, "Claims most, and hides behind the grid."),
     FixedPriceNegotiator.kind("rock", 0.1, "Repeats one ask."),
-    WaitingNegotiator.kind("waiter", 0.2, "Holds a floor and waits."),
+    WaitingNegotiator.kind("waiter", 0.12, "Holds a floor and waits."),
+    WallNegotiator.kind("wall", 0.08, "Never moves."),
     PunishingNegotiator.kind("punisher", 0.08, "Punishes stalling, and refuses a crumb."),
 )
 MIX = OpponentMix(KINDS, KINDS, NegotiationPooling())
