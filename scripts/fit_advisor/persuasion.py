@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
+from typing import cast
 
 from glee_mcp.advisor.persuasion import seller
 from glee_mcp.advisor.persuasion.buyer import GAINS, LOSSES
@@ -13,6 +14,7 @@ from glee_mcp.advisor.persuasion.seller_belief import SELLER_TYPES
 from glee_mcp.advisor.persuasion.seller_messages import is_pitch
 from glee_mcp.arena.house import Field
 from glee_mcp.games import FAMILIES, Json, Match
+from glee_mcp.games.persuasion.state import PersuasionState
 from scripts.fit_advisor.ranks import mid_ranks, self_play
 
 POOL_GAMES = 250
@@ -42,7 +44,10 @@ def fit(fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
     sightings: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
     for config in FAMILIES["persuasion"].grid():
         if config["product_price"] == 100:
-            setting, mode = setting_of(config["p"], odds_of(config)), config["seller_message_type"]
+            setting, mode = (
+                setting_of(config["p"], odds_of(cast(PersuasionState, config))),
+                config["seller_message_type"],
+            )
             games[f"{mode}|{setting}"] += self_play(fields, "persuasion", config, POOL_GAMES * effort, rng)
             for _ in range(round(TRIALS * effort) * (mode == "binary")):
                 sightings[setting].update(_sell(rng.choice(fields), config, rng))
@@ -63,7 +68,7 @@ def _per_price(match: Match, player: int) -> float:
 
 def _buyer_ranks(matches: Sequence[Match]) -> Json:
     state, payoffs = matches[0].state, [_per_price(match, 2) for match in matches]
-    ideal = state["p"] * odds_of(state) * state["total_rounds"]
+    ideal = state["p"] * odds_of(cast(PersuasionState, state)) * state["total_rounds"]
     return {"losses": mid_ranks(payoffs, LOSSES), "gains": mid_ranks((payoff / ideal for payoff in payoffs), GAINS)}
 
 
@@ -95,7 +100,7 @@ def _sell(field: Field, config: Json, rng: random.Random) -> list[tuple[str, boo
     """The buyer's mood at each pitch of one game, and whether it bought."""
     match = Match.start("persuasion", config, rng.getrandbits(48))
     buyer = field.opponent("persuasion", "player_2", config, rng.getrandbits(48))
-    record, seen = seller.SellerRecord(odds_of(config)), []
+    record, seen = seller.SellerRecord(odds_of(cast(PersuasionState, config))), []
     rate, start = rng.choice((0.2, 0.5, 1.0)), rng.choice((0, 0, 3, 8, 14))
     while not match.over:
         good = match.state["current_quality"] == "high"

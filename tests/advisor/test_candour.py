@@ -87,12 +87,12 @@ def test_each_turn_keeps_the_last_plan_or_says_what_changed_it():
         reasons.extend([advice["why"]] * (view["phase"] == "decision" or view["round"] == 1))
         return advice["move"]
 
-    for keeps in (0.6, 0.7, 0.8):
+    for keeps in (0.55, 0.6, 0.7, 0.8):
         bob = lambda view, keeps=keeps: stonewall(keeps)({"your_player": "player_2", "game_state": view})  # noqa: E731
-        play(bargaining(0.95, 0.95, None), {"player_1": alice, "player_2": bob})
+        play(bargaining(1.0, 0.95, 12), {"player_1": alice, "player_2": bob})
     kept = 0
     for before, after in pairwise(reasons):
-        if promised := re.search(r"(?:refused,|plan is to) concede to (\$[\d,]+)", before):
+        if promised := re.search(r"concede to (\$[\d,]+)", before):
             kept += after.startswith(f"Reject, and then propose {promised[1]} ")
             assert f"propose {promised[1]} for you" in after
     assert kept and any("it has repeated its offer" in why for why in reasons)

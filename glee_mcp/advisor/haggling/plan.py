@@ -150,13 +150,17 @@ class OfferPlan:
             if later:
                 (first, last), following, refusals, onward_runs = later
                 cost = ROUND_COST * (last + 2 - first)
+                choice = -1
                 for rung, reaching in enumerate(zip(*step.refusing, strict=True)):
                     top = 0 if first == clock.horizon else rung
-                    worths = following.worths(reaching, refusals, top)
-                    best = max(worths)
+                    # If the same players refuse this ask as the one above, the same can follow it.
+                    if choice < top or step.refusers[rung] != step.refusers[rung - 1]:
+                        worths = following.worths(reaching, refusals, top)
+                        best = max(worths)
+                        choice = top + worths.index(best)
                     value = best - cost * (step.refusers[rung] + hopeless)
                     if value > values[rung]:
-                        values[rung], runs[rung] = value, runs[rung] + onward_runs[top + worths.index(best)]
+                        values[rung], runs[rung] = value, runs[rung] + onward_runs[choice]
             later = stretch, step, step.refusals(values), runs
         cost = ROUND_COST * (stretch.last + 2 - stretch.first)
         worths = step.worths(self._masses, step.refusals(values))

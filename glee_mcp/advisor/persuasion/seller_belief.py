@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
+from operator import add
 from statistics import fmean
 from typing import NamedTuple
 
@@ -90,20 +91,22 @@ def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
 
     sizes, spread = Counter(groups), max(len(set(groups[:-1])) / 2, 1)
+    likelihoods = [[share for _, _, share in sellers]]
+    for both in logs:
+        likelihoods = [list(map(add, so_far, each)) for so_far in likelihoods for each in both]
     weighed = []
-    for sorting in product((0, 1), repeat=len(priors)):
+    for sorting, by_seller in zip(product((0, 1), repeat=len(priors)), likelihoods, strict=True):
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
         # A seller has few wordings for each meaning, so a sorting that explains which one it chose gains by that.
         base = -math.lgamma(spread + pitched) - math.lgamma(spread + len(groups) - pitched)
         as_read = math.prod(prior if pitch else 1 - prior for prior, pitch in zip(priors, sorting, strict=True))
         base += math.log((1 - IN_CODE) * as_read + IN_CODE / 2 ** len(priors))
-        columns = zip(*(logs[group][pitch] for group, pitch in enumerate(sorting)), strict=True)
-        weighed.append((sorting, [base + seller[2] + sum(each) for seller, each in zip(sellers, columns, strict=True)]))
+        weighed.append((sorting, [base + each for each in by_seller]))
 
     best, peak = max(((sorting, max(scores)) for sorting, scores in weighed), key=lambda pair: pair[1])
     mass = pitch = good_if_pitch = good_if_warning = lies = mean_p = 0.0
     rates = [habit.lie_rate(view["round"] / total) for _, habit, _ in sellers]
-    for sorting, scores in weighed:
+    for sorting, scores in (pair for pair in weighed if max(pair[1]) > peak - 12):
         for (p, habit, _), rate, score in zip(sellers, rates, scores, strict=True):
             if score > peak - 12:
                 weight = math.exp(score - peak)
