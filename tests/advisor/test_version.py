@@ -11,6 +11,7 @@ DIGESTS = {
     "advisor-2": "2b698a2a0c83d97f",
     "advisor-3": "7b669c3393bf6400",
     "advisor-4": "39c4c3dfb8f877a8",
+    "advisor-5": "6d5e44ff9769f746",
 }
 """When the advisor's moves change, give it a new VERSION and add its digest here."""
 

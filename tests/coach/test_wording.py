@@ -45,7 +45,9 @@ def test_advice_to_lie_says_so():
 def test_a_proposed_move_gets_a_verdict():
     game = turn(negotiation(), {"product_price": 170})
     assert "verdict" not in advise(game)
-    assert advise(game, advise(game)["move"])["verdict"].startswith("Good: the advisor would also offer to buy at")
+    assert advise(game, advise(game)["move"])["verdict"].startswith(
+        "Good: the advisor would also reject, and offer to buy"
+    )
     assert advise(game, {"decision": "AcceptOffer"})["verdict"].startswith(
         "Your move is much worse than the advisor's. If you accept the offer, you lose $20 for certain."
     )
@@ -56,7 +58,8 @@ async def test_a_bargaining_counteroffer_is_weighed_as_one_move():
         game = await host.start("bargaining", role="bob", settings="money_to_divide=100, delta_2=0.8")
         advice = await host.advise(game_id=game["game_id"], decision="reject", bob_gain="99%")
     assert advice["proposed"]["move"] == {"decision": "reject", "alice_gain": 1, "bob_gain": 99}
-    assert "If you propose $99 for you and $1 for Alice" in advice["verdict"] and advice["proposed"]["chance"] < 0.1
+    assert "you reject, and then propose $99 for you and $1 for Alice" in advice["verdict"]
+    assert advice["proposed"]["chance"] < 0.1
 
 
 def test_an_open_game_names_the_round_of_the_rules_and_knows_that_it_is_the_last():

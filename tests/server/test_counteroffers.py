@@ -86,7 +86,9 @@ async def test_it_is_checked_whole_played_in_one_call_and_safe_to_repeat(home):
         assert await bobs_moves(host, game) == ["reject", 0.9]
 
 
-@pytest.mark.parametrize(("offered_to_bob", "verdict"), [(100, "would reject the offer"), (9900, "get $9,900 ")])
+@pytest.mark.parametrize(
+    ("offered_to_bob", "verdict"), [(100, "advisor would reject, and then propose $"), (9900, "get $9,900 ")]
+)
 def test_the_advisor_weighs_a_counteroffer_against_its_own_move_now(offered_to_bob, verdict):
     offer = {"alice_gain": 10_000 - offered_to_bob, "bob_gain": offered_to_bob}
     game = match_of("bargaining", [offer], money_to_divide=10_000).pending("g")

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from glee_mcp.advisor.bargaining import BargainingAnalysis
-from glee_mcp.advisor.haggling.analysis import ROUNDING, HagglingAnalysis
+from glee_mcp.advisor.haggling.analysis import FAINT_HOPE, ROUNDING, HagglingAnalysis
 from glee_mcp.advisor.negotiation import NegotiationAnalysis
 from glee_mcp.advisor.wording.explainer import (
     BY_RANK,
@@ -107,7 +107,7 @@ class HagglingExplainer(Explainer[Haggling]):
     def _change(self) -> str:
         """Why the move is not the one that the last turn planned, or nothing."""
         analysis, offered = self.analysis, self.analysis.offered
-        if not analysis.has_changed_plan():
+        if analysis.hope < FAINT_HOPE or not analysis.has_changed_plan():
             return ""
         planned = analysis.planned
         was = f"propose {self.terms(planned[0])}" if planned else "accept now"
@@ -129,7 +129,7 @@ class HagglingExplainer(Explainer[Haggling]):
         analysis = self.analysis
         if analysis.start >= analysis.clock.last:
             return last_offer(chance)
-        if not analysis.hope:
+        if analysis.hope < FAINT_HOPE:
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         asks, stretches = analysis.course.asks, analysis.plan.stretches
         end = stretches[len(asks) - 1].last
