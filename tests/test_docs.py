@@ -10,8 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, Match, PendingGame, mend
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS, Match, PendingGame, mend, setting_keys
+from glee_mcp.journal import export
 from graph_agent import evaluate
+from graph_agent.analysis import types as summary
+from graph_agent.evaluation.game import SeatCall
+from graph_agent.evaluation.plan import Plan
+from graph_agent.runs import games_file, moves_file
+from scripts import manual
 from tests.arena.serving import served_arena
 from tests.games.playouts import match_of, playout
 from tests.models.serving import scripted_model
@@ -190,3 +196,35 @@ def test_the_game_state_page_gives_every_key_with_its_type_and_says_which_can_be
 def test_the_game_state_page_names_the_keys_of_a_pending_game():
     opening = read("game-state.md").split("\n## ")[0]
     assert set(PendingGame.__annotations__) <= set(re.findall(r"`(\w+)`", opening))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_tables_that_come_from_the_code_are_current(page):
+    text = page.read_text(encoding="utf-8")
+    assert manual.renewed(text) == text, "run: python -m scripts.manual"
+
+
+def named_in(page):
+    return set(re.findall(r"`(\w+)`", read(page)))
+
+
+def test_the_settings_page_has_each_setting_of_the_code_and_no_other():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "glee_mcp").rglob("*.py"))
+    assert set(re.findall(r"^\| `(GLEE_\w+)`", read("settings.md"), re.MULTILINE)) == set(
+        re.findall(r'"(GLEE_[A-Z_]*[A-Z])"', source)
+    )
+
+
+def test_the_files_page_has_every_column_and_key():
+    plan = Plan((), (), 1, "house", "", False, 0, 1, chosen=((0, 1.0),))
+    columns = {*games_file.columns(plan), *moves_file.columns(), *export.GAME_COLUMNS, *export.MOVE_COLUMNS}
+    shapes = (
+        summary.EvalSummary,
+        summary.PolicyRating,
+        summary.FamilyRating,
+        summary.Comparison,
+        summary.Standing,
+        SeatCall,
+    )
+    keys = {key for shape in shapes for key in shape.__annotations__}
+    assert (columns | keys) - set(setting_keys()) - named_in("files.md") == set()

@@ -7,14 +7,15 @@ from glee_mcp.cli.install import install
 from glee_mcp.cli.running import new_app, run_app
 from glee_mcp.cli.serve import serve
 
+app = new_app("Play GLEE from an MCP host. With no command, serves MCP on stdio.")
+app.callback(invoke_without_command=True)(serve)
+app.command()(serve)
+app.command()(install)
+app.command()(doctor)
+app.command()(dashboard)
+app.command()(export)
+app.add_typer(arena.app, name="arena")
+
 
 def main() -> None:
-    app = new_app("Play GLEE from an MCP host. With no command, serves MCP on stdio.")
-    app.callback(invoke_without_command=True)(serve)
-    app.command()(serve)
-    app.command()(install)
-    app.command()(doctor)
-    app.command()(dashboard)
-    app.command()(export)
-    app.add_typer(arena.app, name="arena")
     run_app(app, "glee-mcp")

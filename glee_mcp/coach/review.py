@@ -28,7 +28,7 @@ HARD_DRAW = 0.4
 
 
 class Coaching(TypedDict, total=False):
-    """What the coach adds to a review. docs/journal.md describes the keys."""
+    """What the coach adds to a review. docs/files.md describes the keys."""
 
     account: str
     costliest_move: str

@@ -1,4 +1,4 @@
-"""The journal as JSONL or CSV. docs/journal.md gives the fields."""
+"""The journal as JSONL or CSV. docs/files.md gives the fields."""
 
 import csv
 from collections import Counter

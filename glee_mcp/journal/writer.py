@@ -1,4 +1,4 @@
-"""Writing the journal, and the player's own reads of it. docs/journal.md gives the format."""
+"""Writing the journal, and the player's own reads of it. docs/files.md gives the format."""
 
 import json
 import logging

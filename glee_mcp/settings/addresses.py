@@ -10,7 +10,7 @@ LIVE_URL = "https://glee-competition.com"
 ARENA_KEY_PREFIX = "glee_arena_"
 PERSON_KEY_PREFIX = f"{ARENA_KEY_PREFIX}person_"
 """A server words its instructions before it sends any request, so a person's key says what it is."""
-"""The mark of a key that one of our arenas made. The first release's keys lack it."""
+"""The mark of a key that one of our arenas made. Keys from a format 1 arena lack it."""
 
 _LIVE_ADDRESS = re.compile(r"(?i)https?://(?:[\w-]+\.)*glee-competition\.com\.?(?::\d*)?(?:/.*)?")
 _PROXY_SCHEMES = {

@@ -177,7 +177,7 @@ class UntilClear(TypedDict):
 
 
 class EvalSummary(TypedDict):
-    """The result of `evaluate`. docs/evaluation.md explains each key."""
+    """The result of `evaluate`. docs/files.md lists each key."""
 
     format: int
     field: str
@@ -208,7 +208,7 @@ class EvalSummary(TypedDict):
     learners: NotRequired[list[str]]
     """The policies that learn, whose intervals are approximate."""
     edited: NotRequired[list[str]]
-    """The policies whose file changed before f5684ea resumed the run."""
+    """The policies whose file changed before version 0.1 resumed the run."""
     dataset: NotRequired[str]
     """Where the games come from, if they were imported."""
     myopic_games: NotRequired[int]

@@ -14,14 +14,16 @@ def _options(version: Version = False) -> None:
     """Play GLEE unattended, measure a policy, or train one."""
 
 
+app = new_app("Play GLEE unattended, measure a policy, or train one.")
+app.callback()(_options)
+app.command()(play)
+app.command()(duel)
+app.command("eval")(evaluate)
+app.command()(report)
+app.command()(replay)
+app.command("import")(import_dataset)
+app.command("train")(train)
+
+
 def main() -> None:
-    app = new_app("Play GLEE unattended, measure a policy, or train one.")
-    app.callback()(_options)
-    app.command()(play)
-    app.command()(duel)
-    app.command("eval")(evaluate)
-    app.command()(report)
-    app.command()(replay)
-    app.command("import")(import_dataset)
-    app.command("train")(train)
     run_app(app, "glee-agent")

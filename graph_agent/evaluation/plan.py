@@ -53,7 +53,7 @@ class Plan:
     """With `--until-clear`, the only draws to be played: each one's place among all, and its weight."""
 
     def identity(self) -> list[object]:
-        """What a checkpoint is named by. A plan that the first release could make has the name that it had there."""
+        """What an interrupted run is found by. A plan that format 1 could hold keeps the name that it had there."""
         first = [self.names, self.families, self.games, self.field, self.field_version, self.round_robin, self.seed]
         later = [str(self.settings), self.role, self.opponent_kind, self.has_rival]
         return [

@@ -49,10 +49,10 @@ class PolicyRecord:
     mark: str | None = None
     """As in `Identity`."""
     edited: bool = False
-    """Whether f5684ea resumed the run after the policy's file had changed."""
+    """Whether version 0.1 resumed the run after the policy's file had changed."""
 
     def __post_init__(self) -> None:
-        """A record of f5684ea has no `files`. The fingerprint of a user's code is then the digest of one file."""
+        """A record of format 1 has no `files`. The fingerprint of a user's code is then the digest of one file."""
         if self.files is None and self.spec and self.fingerprint and gets_process(CommandLineName(self.spec)):
             name = parse_name(self.spec)
             path = name.source if name.is_file else f"{name.source.replace('.', '/')}.py"
@@ -75,7 +75,7 @@ class PolicyRecord:
         ours, theirs = self.files or {}, earlier.files or {}
         if earlier.mark and earlier.mark != self.mark:
             return "it is another object or function than the one that played (only a file.py:name has an identity)"
-        if not (earlier.fingerprint or earlier.mark):  # f5684ea knew one file at most
+        if not (earlier.fingerprint or earlier.mark):  # format 1 knew one file at most
             return None if {*theirs.values()} <= {*ours.values()} else changed_files(theirs, {})
         if self.fingerprint == earlier.fingerprint and not changed_files(theirs, ours):
             return None

@@ -130,7 +130,7 @@ def open_checkpoint(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], 
             for name in (name for name, record in zip(plan.names, records, strict=True) if record.learns):
                 progress.say(f"{name} learns, and now knows only what it has stored outside its process.")
         for place, old in enumerate(folder.interrupted.policies if games and folder.interrupted else ()):
-            if not (old.fingerprint or old.mark):  # the games of f5684ea gain no identity by being resumed
+            if not (old.fingerprint or old.mark):  # the games of format 1 gain no identity by being resumed
                 records[place] = replace(old, learns=records[place].learns)
         if unnamed := [name for name, record in zip(plan.names, records, strict=True) if record.mark]:
             folder.note += f" {unnamed[0]} is not from a file.py:name, so only that very object can resume."
@@ -147,7 +147,7 @@ def open_checkpoint(folder: RunWriter, plan: Plan, entrants: Sequence[Entrant], 
 
 
 def _changes(folder: Path, plan: Plan, policies: Sequence[Policy]) -> str | None:
-    """Why these policies are not those of the run in a folder. A bare checkpoint of the first releases does not say."""
+    """Why these policies are not those of the run in a folder. A bare checkpoint does not say."""
     kept = Manifest.read(folder).policies if (folder / MANIFEST).is_file() else ()
     for name, policy, earlier in zip(plan.names, policies, kept, strict=False):
         if change := PolicyRecord.of(policy, None).changes_since(earlier):
