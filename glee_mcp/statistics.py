@@ -218,20 +218,23 @@ class RunningMoments:
 def share_interval(share: Mean, *, only_0_or_1: bool) -> tuple[float, float] | None:
     """Wilson's 95% interval for the mean of scores from 0 to 1, which leans away from the nearer end.
 
-    The scores count as the number of independent 0s and 1s that would give the same error. A few far ones can decide a
-    mean and not have shown yet, so the error includes `PRIOR_GAMES` with the spread of 0s and 1s.
+    The scores count as the number of independent 0s and 1s that would give the same error. Among scores in between, a
+    few far ones can decide the mean and not have shown yet, so half a 0 and half a 1 are added.
     """
+    mean, samples, variance = share.mean, share.samples, (share.stderr or 0) ** 2
     if only_0_or_1:
         z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    elif share.margin and 0 < share.mean < 1:
-        z = t_quantile((1 + CONFIDENCE) / 2, share.samples - 1)
+    elif share.margin and 0 < mean < 1:
+        z = t_quantile((1 + CONFIDENCE) / 2, samples - 1)
+        squares = samples * ((samples - 1) * variance + mean**2) + 0.5
+        mean, samples = (samples * mean + 0.5) / (samples + 1), samples + 1
+        variance = (squares / samples - mean**2) / (samples - 1)
     else:
         return share.interval
-    spread = share.mean * (1 - share.mean)
-    dispersion = min(share.samples * share.stderr**2 / spread, 1) if share.stderr else 1
-    count = share.samples * (share.samples + PRIOR_GAMES) / (share.samples * dispersion + PRIOR_GAMES)
-    centre, margin = count * share.mean + z * z / 2, z * math.sqrt(count * spread + z * z / 4)
-    return (centre - margin) / (count + z * z), (centre + margin) / (count + z * z)
+    spread = mean * (1 - mean)
+    count = max(spread / variance, samples) if variance else samples
+    centre, margin = count * mean + z * z / 2, z * math.sqrt(count * spread + z * z / 4)
+    return min((centre - margin) / (count + z * z), share.mean), max((centre + margin) / (count + z * z), share.mean)
 
 
 def share_change_interval(changes: RunningMean) -> tuple[float, float] | None:

@@ -1,7 +1,10 @@
 """The running means of the rating and of every measure, and the figures that a summary makes of them."""
 
 import math
-from collections.abc import Container, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from itertools import chain
+from typing import TypeVar
 
 from glee_mcp.games import MEASURES, SHARES, AnyFamily, Json, Measures, Player, game_rating
 from glee_mcp.statistics import Mean, RunningMean, share_change_interval, share_interval
@@ -9,6 +12,8 @@ from graph_agent.analysis.types import MeasureDifference, Rating, Uncertainty
 from graph_agent.evaluation.scores import UNFINISHED, Score
 
 FIGURES = ("rating", *MEASURES)
+_PLACES = {name: place for place, name in enumerate(FIGURES)}
+Key = TypeVar("Key")
 Figures = Sequence[float | None]
 """A game's `FIGURES`, with the rating as a percentile; or two games' differences. None where one is undefined."""
 POINTS = game_rating(1) - game_rating(0)
@@ -30,14 +35,35 @@ def mean_of(games: Sequence[Figures]) -> Figures:
     return [sum(values) / len(values) if values else None for values in columns]
 
 
+class Means(defaultdict[Key, RunningMean]):
+    """A running mean under each key."""
+
+    def __init__(self) -> None:
+        super().__init__(RunningMean)
+
+    def add(self, games: Sequence[Iterable[tuple[Key, float | None]]]) -> None:
+        """Count the games of one deal as one sample. Each has a value, or None, for some of the keys."""
+        if len(games) == 1:  # the usual case, in half the time
+            for key, value in games[0]:
+                if value is not None:
+                    self[key].add(value, 1)
+            return
+        sample = defaultdict(list)
+        for key, value in chain.from_iterable(games):
+            if value is not None:
+                sample[key].append(value)
+        for key, values in sample.items():
+            self[key].add(sum(values), len(values))
+
+
 class MeasureSums:
     """Of some games, or of the differences within pairs of games."""
 
     def __init__(self) -> None:
         self.deals = self.games = 0
-        self.means = {name: RunningMean() for name in FIGURES}
+        self.means = Means[str]()
         self.fractional: set[str] = set()
-        """The figures that have been neither 0 nor 1."""
+        """The shares that have been neither 0 nor 1."""
         self._theory = dict.fromkeys(MEASURES, 0.0)
         """The sum of theory's answers, for as long as it has one in each game that has the measure."""
 
@@ -45,20 +71,12 @@ class MeasureSums:
         """Count the games of one deal."""
         self.deals += 1
         self.games += len(games)
-        sums: dict[str, tuple[float, int]] = {}
-        for figures in games:
-            for name, value in zip(FIGURES, figures, strict=True):
-                if value is not None:
-                    total, count = sums.get(name, (0.0, 0))
-                    sums[name] = total + value, count + 1
-                    if value not in (0, 1):
-                        self.fractional.add(name)
-        for name, (total, count) in sums.items():
-            self.means[name].add(total, count)
+        self.means.add([zip(FIGURES, figures, strict=True) for figures in games])
+        self.fractional.update([name for each in games for name in SHARES if each[_PLACES[name]] not in (None, 0, 1)])
 
     def add_theory(self, figures: Figures, family: AnyFamily, config: Json, player: Player) -> None:
         """Count what theory expects of a game whose `figures` are added."""
-        if names := [name for name in self._theory if figures[FIGURES.index(name)] is not None]:
+        if names := [name for name in self._theory if figures[_PLACES[name]] is not None]:
             expected = family.theory.measures(config, player)
             for name in names:
                 if (value := getattr(expected, name)) is None:
@@ -72,7 +90,8 @@ class MeasureSums:
         Sums of differences are given the `fractional` figures of the games themselves. Others have theory's too.
         """
         columns: Json = {"deals": self.deals}
-        for name, mean in self.means.items():
+        for name in FIGURES:
+            mean = self.means[name]
             zero = game_rating(0) if name == "rating" and fractional is None else 0
             value, stderr, low, high = self._estimate(name, fractional)
             columns |= {name: _rounded(name, value, zero), f"{name}_stderr": _rounded(name, stderr)}

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, repeat
 from typing import NamedTuple
 
 from glee_mcp.games import FAMILIES, Scenario
 from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.analysis.groups import GivenKeys, GroupTally
-from graph_agent.analysis.sums import Figures, MeasureSums, change, figures_of, mean_of
+from graph_agent.analysis.sums import Figures, Means, MeasureSums, change, figures_of, mean_of
 from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import MYOPIC, PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
@@ -48,29 +48,14 @@ class _Game(NamedTuple):
     cells: list[Cell]
 
 
-class Breakdown(dict[Cell, RunningMean]):
-    """A mean percentile, or a mean difference of two, in each cell."""
-
-    def add(self, games: Iterable[tuple[Iterable[Cell], float | None]]) -> None:
-        """Count the games of one deal, each in all its cells."""
-        sums: dict[Cell, tuple[float, int]] = {}
-        for cells, value in games:
-            if value is not None:
-                for cell in cells:
-                    total, count = sums.get(cell, (0.0, 0))
-                    sums[cell] = total + value, count + 1
-        for cell, (total, count) in sums.items():
-            (self.get(cell) or self.setdefault(cell, RunningMean())).add(total, count)
-
-
 @dataclass
 class FamilyTally:
     """One policy in one family."""
 
     sums: MeasureSums = field(default_factory=MeasureSums)
     """Of the games that are not void."""
-    breakdown: Breakdown = field(default_factory=Breakdown)
-    winnable: Breakdown = field(default_factory=Breakdown)
+    breakdown: Means[Cell] = field(default_factory=Means)
+    winnable: Means[Cell] = field(default_factory=Means)
     """Without the games in which nobody can gain."""
     counts: Counter[str] = field(default_factory=Counter)
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
@@ -94,9 +79,9 @@ class FamilyTally:
             if row.record:
                 self.worst.offer(row.percentile, result.position, row.game_id, (result.draw, row))
         self.sums.add([game.figures for game in rated])
-        self.breakdown.add([(game.cells, game.row.percentile) for game in rated])
+        self.breakdown.add([zip(game.cells, repeat(game.row.percentile)) for game in rated])
         winnable = [game for game in rated if family.allows_deal(game.scenario.config)]
-        self.winnable.add([(game.cells, game.row.percentile) for game in winnable])
+        self.winnable.add([zip(game.cells, repeat(game.row.percentile)) for game in winnable])
         self.counts["hopeless"] += len(rated) - len(winnable)
 
     def _count(self, draw: Draw, row: Score) -> None:
@@ -141,7 +126,8 @@ class PairTally:
     """Over the other scenarios, such as single matches between the two."""
     changes: MeasureSums = field(default_factory=MeasureSums)
     """The first's figures minus the second's in the same game."""
-    gaps: Breakdown = field(default_factory=Breakdown)
+    gaps: Means[Cell] = field(default_factory=Means)
+    """The same for the percentiles in each cell."""
 
     def add(self, first: _Side, second: _Side) -> None:
         if not (same := [(seat, second[place]) for place, seat in first.items() if place in second]):
@@ -151,7 +137,7 @@ class PairTally:
         self.shared.add(*map(_score, zip(*same, strict=True)))
         changes = [change(one.figures, two.figures) for one, two in same]
         self.changes.add(changes)
-        self.gaps.add([(seat.cells, figures[0]) for (seat, _), figures in zip(same, changes, strict=True)])
+        self.gaps.add([zip(seat.cells, repeat(each[0])) for (seat, _), each in zip(same, changes, strict=True)])
 
 
 PairTallies = dict[tuple[int, int, str], PairTally]

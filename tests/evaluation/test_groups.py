@@ -143,4 +143,4 @@ def test_the_interval_of_a_share_holds_where_a_few_far_scores_decide_it():
         low, high = share_interval(Mean.of(scores), only_0_or_1=False)
         return low <= 0.95 <= high
 
-    assert 0.93 <= statistics.mean(holds() for _ in range(3000)) < 0.99
+    assert 0.93 <= statistics.mean(holds() for _ in range(3000)) < 0.995
