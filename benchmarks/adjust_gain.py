@@ -17,8 +17,6 @@ from glee_mcp.games import PLATFORM_FAMILIES
 from graph_agent import evaluate
 
 GAMES, FIRST_SEED, PLAIN_SEEDS = 50, 1000, 10
-T_QUANTILE = 1.976
-"""For one comparison by itself, with 147 degrees of freedom. Those in a summary are widened for all three pairs."""
 
 
 def play(seeds, adjust):
@@ -32,25 +30,24 @@ def play(seeds, adjust):
     return runs, (time.process_time() - start) * 1000 / (seeds * GAMES * len(PLATFORM_FAMILIES))
 
 
-def gain(figures, key):
-    return variance(each[key] for each in figures) / variance(each["adjusted"][key] for each in figures)
+def gain(figures):
+    return variance(each["rating"] for each in figures) / variance(each["adjusted"]["rating"] for each in figures)
 
 
-def holds(figures, key, truth):
-    if key == "rating":
-        return figures["interval"][0] <= truth <= figures["interval"][1]
-    return abs(figures[key] - truth) <= T_QUANTILE * figures["stderr"]
+def holds(figures, truth):
+    return figures["interval"][0] <= truth <= figures["interval"][1]
 
 
-def row(name, figures, key):
-    truth, shifts = fmean(each[key] for each in figures), [each["adjusted"][key] - each[key] for each in figures]
+def row(name, figures):
+    truth = fmean(each["rating"] for each in figures)
+    shifts = [each["adjusted"]["rating"] - each["rating"] for each in figures]
     cells = [
         name,
         f"{truth:.0f}",
-        *(f"{gain([each['families'][family] for each in figures], key):.1f}" for family in PLATFORM_FAMILIES),
-        f"{gain(figures, key):.2f}",
-        f"{fmean(holds(each, key, truth) for each in figures):.1%}",
-        f"{fmean(holds(each['adjusted'], key, truth) for each in figures):.1%}",
+        *(f"{gain([each['families'][family] for each in figures]):.1f}" for family in PLATFORM_FAMILIES),
+        f"{gain(figures):.2f}",
+        f"{fmean(holds(each, truth) for each in figures):.1%}",
+        f"{fmean(holds(each['adjusted'], truth) for each in figures):.1%}",
         f"{fmean(shifts):+.0f} +/-{1.96 * stdev(shifts) / math.sqrt(len(shifts)):.0f}",
     ]
     print(f"| {' | '.join(cells)} |")
@@ -60,9 +57,7 @@ def main(seeds):
     runs, adjusted_ms = play(seeds, True)
     print("| | True | Bargaining | Negotiation | Persuasion | Overall | Plain holds | Adjusted holds | Shift |")
     for policy in zip(*(run["policies"] for run in runs), strict=True):
-        row(policy[0]["name"], policy, "rating")
-    for pair in zip(*(run["comparisons"] for run in runs), strict=True):
-        row(f"{pair[0]['first']} minus {pair[0]['second']}", pair, "difference")
+        row(policy[0]["name"], policy)
     families = [figures for run in runs for figures in run["policies"][-1]["families"].values()]
     print(f"flaky forfeited {fmean(figures['forfeits'] / figures['games'] for figures in families):.1%} of its games.")
     print(f"CPU for a deal, with its three games: {adjusted_ms:.1f} ms, and {play(PLAIN_SEEDS, False)[1]:.1f} without.")

@@ -12,6 +12,7 @@ from functools import lru_cache
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import PLATFORM_FAMILIES
 from graph_agent import evaluate
+from graph_agent.report.findings import findings
 
 SELF_GAMES, PAIR_GAMES, ROUND_ROBIN_GAMES = 4000, 50, 40
 
@@ -41,6 +42,7 @@ def false_alarms(seeds):
     for family in PLATFORM_FAMILIES:
         print(f"  {family}: {share(run['comparisons'][0]['families'][family]['better'] for run in runs)}")
     print(f"  overall: {share(run['comparisons'][0]['better'] for run in runs)}")
+    print(f"  with any other finding: {share(findings(run)[1:] for run in runs)}")
     intervals = [policy["interval"] for run in runs for policy in run["policies"]]
     print(f"  Their intervals hold 2000: {share(low <= 2000 <= high for low, high in intervals)}", flush=True)
 

@@ -1,12 +1,12 @@
 """The situations in which a policy loses the most points."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, RunningMean
 from graph_agent.analysis.sums import POINTS, rating_of
-from graph_agent.analysis.tally import SITUATION, WHOLE, Cell, FamilyTally, PairTally, Tally
+from graph_agent.analysis.tally import SITUATION, WHOLE, Cell, FamilyTally, Tally
 from graph_agent.analysis.types import CostlySituation
 
 COSTLIEST = 5
@@ -27,9 +27,7 @@ def costs(tally: Tally, policy: int, *, narrow_only: bool) -> list[CostlySituati
     """Against the best other policy of each situation, in the same games. With none, against its own other games."""
     found: dict[object, CostlySituation] = {}
     for family, record in tally.records[policy].items():
-        keys = {other: (min(policy, other), max(policy, other), family) for other in tally.plan.tested}
-        pairs = {other: pair for other, key in keys.items() if (pair := tally.pairs.get(key)) and pair.deals}
-        gaps = _behind_others(tally, policy, record, pairs) if pairs else _below_own_level(record)
+        gaps = _behind_others(record, policy, tally.plan.names) if record.pairs else _below_own_level(record)
         largest = {situation(*gap.cell): gap for gap in sorted(gaps, key=lambda gap: gap.size)}
         for words in sorted(largest, key=len, reverse=True):  # the same games under a longer name say nothing new
             cell, own, size, share, behind = largest[words]
@@ -51,15 +49,18 @@ def situation(dimension: str, label: str) -> str:
     return {"role": f"as {label}", "opponent": f"against {label}"}.get(dimension, label)
 
 
-def _behind_others(tally: Tally, policy: int, record: FamilyTally, pairs: dict[int, PairTally]) -> Iterator[_Gap]:
-    searched = sum(len(pair.gaps) for pair in pairs.values())
-    for other, pair in pairs.items():
+def _behind_others(record: FamilyTally, policy: int, names: Sequence[str]) -> Iterator[_Gap]:
+    """A gap must allow for the number of cells searched, unless the other policy is clearly ahead in the family."""
+    cells = sum(len(pair.gaps) for pair in record.pairs.values())
+    for other, pair in record.pairs.items():
+        sign, whole = 1 if other < policy else -1, pair.changes.means["rating"]
+        is_ahead = sign * whole.total > 0 and (lead := whole.estimate()) and lead.differs_from_zero(len(record.pairs))
         for cell, gaps in pair.gaps.items():
-            estimate, share = gaps.estimate(), gaps.games / pair.gaps[WHOLE].games
-            if estimate and gaps.samples >= FEWEST_DEALS and (share < 1 or cell[0] == "role"):
-                size = estimate.mean if other < policy else -estimate.mean
-                if size > (estimate.raw_margin(searched) or 0) + 1e-9:
-                    yield _Gap(cell, record.breakdown[cell], size, share, tally.plan.names[other])
+            estimate, share = gaps.estimate(), gaps.games / whole.games
+            if not estimate or gaps.samples < FEWEST_DEALS or (share == 1 and cell[0] != "role"):
+                continue
+            if sign * estimate.mean > (estimate.raw_margin(1 if is_ahead else cells) or 0) + 1e-9:
+                yield _Gap(cell, record.breakdown[cell], sign * estimate.mean, share, names[other])
 
 
 def _below_own_level(record: FamilyTally) -> Iterator[_Gap]:

@@ -56,7 +56,9 @@ class FamilyTally:
     """Of the games that are not void."""
     breakdown: Means[Cell] = field(default_factory=Means)
     winnable: Means[Cell] = field(default_factory=Means)
-    """Without the games in which nobody can gain."""
+    """Without the games in which nobody can gain. It is needed, and kept up, only while there are no `pairs`."""
+    pairs: dict[int, "PairTally"] = field(default_factory=dict)
+    """By the place of each other policy that has played a same game."""
     counts: Counter[str] = field(default_factory=Counter)
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
     moves: MoveCounts | None = None
@@ -81,7 +83,8 @@ class FamilyTally:
         self.sums.add([game.figures for game in rated])
         self.breakdown.add([zip(game.cells, repeat(game.row.percentile)) for game in rated])
         winnable = [game for game in rated if family.allows_deal(game.scenario.config)]
-        self.winnable.add([zip(game.cells, repeat(game.row.percentile)) for game in winnable])
+        if not self.pairs:
+            self.winnable.add([zip(game.cells, repeat(game.row.percentile)) for game in winnable])
         self.counts["hopeless"] += len(rated) - len(winnable)
 
     def _count(self, draw: Draw, row: Score) -> None:
@@ -134,7 +137,7 @@ class PairTally:
             self.apart.add(_score(first.values()), _score(second.values()))
             return
         self.deals += 1
-        self.shared.add(*map(_score, zip(*same, strict=True)))
+        self.shared.add(_score(one for one, _ in same), _score(two for _, two in same))
         changes = [change(one.figures, two.figures) for one, two in same]
         self.changes.add(changes)
         self.gaps.add([zip(seat.cells, repeat(each[0])) for (seat, _), each in zip(same, changes, strict=True)])
@@ -188,7 +191,9 @@ class Tally:
         for game in (game for own in games.values() for game in own) if self.plan.round_robin else ():
             against[game.row.policy, game.row.opponent].append(game._replace(cells=[]))
         for first, second in combinations(sides, 2):
-            self.pairs[first, second, family].add(sides[first], sides[second])
+            (pair := self.pairs[first, second, family]).add(sides[first], sides[second])
+            if pair.deals == 1:
+                self.records[first][family].pairs[second] = self.records[second][family].pairs[first] = pair
             if met := against.get((first, self.plan.names[second])):
                 answered = against[second, self.plan.names[first]]
                 self.head_to_head[first, second, family].add(self._side(met), self._side(answered))
@@ -225,5 +230,7 @@ def _games(result: PlayedDraw) -> Iterator[_Game]:
 
 
 def _score(seats: Iterable[_Seat]) -> tuple[float, int]:
-    totals, counts, *_ = zip(*seats, strict=True)
-    return sum(totals), sum(counts)
+    total, rated = 0.0, 0
+    for seat in seats:
+        total, rated = total + seat.total, rated + seat.rated
+    return total, rated

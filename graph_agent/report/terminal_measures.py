@@ -19,14 +19,16 @@ FEWEST_COLUMNS = 2
 
 
 def means(summary: EvalSummary) -> list[RenderableType]:
-    """For each family a grid of the policies, in the order of the standings, with theory below them."""
+    """For each family a grid of the policies, in the order of the standings, with theory for the same games."""
     policies, lines = {policy["name"]: policy for policy in summary["policies"]}, list[RenderableType]()
     for family in summary["policies"][0]["families"]:
         own = {each["name"]: policies[each["name"]]["families"][family] for each in summary["standings"]}
-        records = [(name, cast(Json, figures)) for name, figures in own.items() if figures["games"]]
-        for name, figures in list(records):
-            if words.defined([figures["theory"]]) and all(figures["theory"] != each for _, each in records):
-                records.append((f"theory, for {name}" if records[len(own) :] else "theory", figures["theory"]))
+        records: list[tuple[str, Json]] = []
+        is_one_theory = len({str(figures["theory"]) for figures in own.values()}) == 1
+        for place, (name, figures) in enumerate(own.items(), 1):
+            records += [(name, cast(Json, figures))] if figures["games"] else []
+            if words.defined([figures["theory"]]) and (place == len(own) or not is_one_theory):
+                records.append(("- in theory", figures["theory"]))
         names = [name for name in words.defined([figures for _, figures in records]) if name in MEASURES]
         rows = [[label, *(phrases.measure(figures[name]) for name in names)] for label, figures in records]
         lines += [Rows([family, *map(phrases.title, names)], rows)] if names else []

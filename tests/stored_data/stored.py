@@ -111,6 +111,8 @@ def assert_holds(now, released, where="the result"):
         assert len(now) == len(released), where
         for place, pair in enumerate(zip(now, released, strict=True)):
             assert_holds(*pair, f"{where} > {place}")
+    elif isinstance(released, float) and where.endswith(OLD_MEASURES):  # a mean is rounded, and a tie goes either way
+        assert now == pytest.approx(released, abs=1.01e-4), where
     else:
         assert now == (pytest.approx(released, rel=1e-9) if isinstance(released, float) else released), where
 
