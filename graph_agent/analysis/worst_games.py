@@ -1,12 +1,13 @@
 """A game's record as the summary tells it, for each of a policy's worst games."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import FAMILIES, Action, GameRecord, Player, ending
+from glee_mcp.games import FAMILIES, Action, GameRecord, IllegalMove, Player, ending
 
 
 class ToldMove(TypedDict):
@@ -36,6 +37,9 @@ def told(record: GameRecord, me: Player, house: Field | None, faults: Sequence[t
         match = record.final_match()
         moves, result = match.moves(), match.state["result"]
         hidden = family.reveal(match.state, me)
+    elif result:
+        with suppress(IllegalMove):  # a run folder keeps only part of a result
+            result = record.match_after().state.get("result", {}) | result
     if house and scenario.opponent_seed is not None:
         character = house.opponent_in(scenario._replace(player=me)).character
     steps = [ToldMove(round=move.round, role=family.role(move.player), move=move.action) for move in moves]
