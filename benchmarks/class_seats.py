@@ -23,6 +23,8 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
+import psutil
+
 from glee_mcp.arena.agents import add_agents, teacher_key
 from glee_mcp.arena.classes.standings import standings
 from glee_mcp.arena.options import ArenaOptions
@@ -52,14 +54,15 @@ class Connection:
         return dict(json.loads(await reader.readexactly(int(length[1]))))
 
 
-async def play_a_game(watch: Connection, moves: Connection, rng: random.Random, waits: list[float]) -> float:
-    """Wait for a round, and play its game. It returns when the game was first seen."""
+async def await_game(watch: Connection) -> Json:
     state = await watch.ask("/seat")
     while not state["open"]:
         state = await watch.ask("/seat", after=state["version"])
-    game_id = state["open"][0]["game_id"]
-    state = await watch.ask("/seat", game=game_id)
-    seen_at = time.monotonic()
+    return await watch.ask("/seat", game=state["open"][0]["game_id"])
+
+
+async def play(watch: Connection, moves: Connection, state: Json, rng: random.Random, waits: list[float]) -> None:
+    game_id = state["game"]["game_id"]
     while (game := state["game"])["status"] != "finished":
         held = asyncio.create_task(watch.ask("/seat", game=game_id, after=state["version"]))
         if game["status"] == "your_turn":
@@ -72,24 +75,25 @@ async def play_a_game(watch: Connection, moves: Connection, rng: random.Random, 
             await moves.ask("/seat/move", {"game_id": game_id, "round": game["round"], "move": move})
             waits.append(time.monotonic() - sent_at)
         state = await held
-    return seen_at
 
 
-async def time_rounds(port: int, keys: list[str], teacher: Connection, rounds: int) -> None:
+async def time_rounds(port: int, keys: list[str], teacher: Connection, rounds: int, arena: psutil.Process) -> None:
     seats, rng = [(Connection(port, key), Connection(port, key)) for key in keys], random.Random(1)
     waits: list[float] = []
     for _ in range(rounds):
-        games = asyncio.gather(*(play_a_game(*seat, rng, waits) for seat in seats))
+        first_states = asyncio.gather(*(await_game(watch) for watch, _ in seats))
         while (await teacher.ask("/teacher/class", {"find": ""}))["counts"].get("here") != len(seats):
             await asyncio.sleep(1)
         await asyncio.sleep(1)
-        asked_at = time.monotonic()
+        asked_at, cpu_before = time.monotonic(), sum(arena.cpu_times()[:2])
         await teacher.ask("/teacher/round", {"game_family": "bargaining"})
-        answered = time.monotonic() - asked_at
+        answered, states = time.monotonic() - asked_at, await first_states
+        shown, cpu = time.monotonic() - asked_at, sum(arena.cpu_times()[:2]) - cpu_before
+        print(f"A round began in {answered:.2f} s, and was on every page after {shown:.2f} s ({cpu:.2f} s of CPU).")
+        games = asyncio.gather(*(play(*seat, state, rng, waits) for seat, state in zip(seats, states, strict=True)))
         while not (await asyncio.wait([games], timeout=2))[0]:  # as the teacher's page does
             await teacher.ask("/teacher/class", {"find": ""})
-        shown = max(games.result()) - asked_at
-        print(f"A round for {len(seats)} was answered in {answered:.2f} s, and on the last page after {shown:.2f} s.")
+        games.result()
     p50, p95 = (statistics.quantiles(waits, n=100)[at - 1] * 1000 for at in (50, 95))
     print(f"{len(waits)} moves were answered in {p50:.0f} ms at p50, and {p95:.0f} ms at p95.")
 
@@ -124,7 +128,8 @@ def main() -> None:
             try:
                 port = arena.stderr and re.search(r":(\d+)$", arena.stderr.readline())
                 assert port, "The arena did not start."
-                asyncio.run(time_rounds(int(port[1]), keys, Connection(int(port[1]), key), options.rounds))
+                teacher = Connection(int(port[1]), key)
+                asyncio.run(time_rounds(teacher.port, keys, teacher, options.rounds, psutil.Process(arena.pid)))
             finally:
                 arena.kill()
     for people in (options.seats, 10 * options.seats):
