@@ -255,12 +255,6 @@ def games(count: int) -> str:
     return counted(count, "game")
 
 
-def configuration(config: Json) -> str:
-    return ", ".join(
-        f"{key} {value:,.10g}" if type(value) is float else f"{key} {value}" for key, value in config.items()
-    )
-
-
 def breakdown_rows(policies: Sequence[PolicyRating], family: str) -> dict[str, dict[str, list[Rating | None]]]:
     """For each dimension and label, every policy's figures. A dimension with one label tells nothing."""
     breakdowns = [policy["families"][family]["breakdown"] for policy in policies]

@@ -71,7 +71,6 @@ class Checkpoint:
         self._writing = threading.RLock()
         """Replies come from other threads, and must not land in a transaction that may be rolled back."""
         with self._storing():
-            path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:

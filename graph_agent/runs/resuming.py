@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import counted
-from glee_mcp.storage import HOME, store_error
+from glee_mcp.storage import HOME, make_private_folder, store_error
 from graph_agent.evaluation.entrants import Entrant
 from graph_agent.evaluation.plan import Plan
 from graph_agent.plumbing.progress import Progress
@@ -185,7 +185,7 @@ def _interrupted_runs(home: Path, stem: str, plan: Plan) -> Iterator[_Interrupte
 
 def _moved_into(folder: Path, checkpoint: Path) -> Path:
     try:
-        folder.mkdir(parents=True)
+        make_private_folder(folder)
         checkpoint.rename(folder / CHECKPOINT)
         checkpoint.with_suffix(".lock").unlink(missing_ok=True)
     except OSError as error:

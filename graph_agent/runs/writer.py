@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from glee_mcp.errors import StoreError, UsageError
 from glee_mcp.games import Json
-from glee_mcp.storage import HOME
+from glee_mcp.storage import HOME, make_private_folder
 from glee_mcp.text import csv_cell
 from graph_agent.analysis.types import EvalSummary
 from graph_agent.evaluation.plan import Plan
@@ -70,6 +70,8 @@ class RunWriter:
         with self.writing():
             self._unfinished_run()  # before the lock, which is a file too
             self._is_new = not self.path.exists()
+            if self.setting == HOME:
+                make_private_folder(self.path)
             self.path.mkdir(parents=True, exist_ok=True)
             try:
                 self._lock.acquire(blocking=False)

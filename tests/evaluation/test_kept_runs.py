@@ -1,6 +1,7 @@
 """No game is paid for twice: a finished run is extended, stands as a baseline, or pools with another."""
 
 import json
+import os
 import runpy
 import shutil
 import subprocess
@@ -149,3 +150,10 @@ def test_load_run_gives_frames_with_their_types():
 def test_the_example_tunes_a_policy_that_beats_an_even_split_on_a_fresh_seed():
     pair = runpy.run_path(str(Path(__file__).parents[2] / "examples/tune.py"))["pair"]
     assert pair["better"] == pair["first"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
+def test_a_home_that_eval_makes_is_its_owners_alone(monkeypatch, tmp_path):
+    monkeypatch.setenv("GLEE_HOME", str(tmp_path / "new"))
+    evaluate(halves, **RUN)
+    assert (tmp_path / "new").stat().st_mode & 0o777 == 0o700
