@@ -272,6 +272,18 @@ def test_a_read_only_config_is_not_replaced(install, config, monkeypatch):
     assert status == 2 and "read-only" in err and files_beside(config) == {config.name: CONFIG.encode()}
 
 
+@pytest.mark.parametrize(("tagged", "refused"), [("cache", True), ("cache/archive/env", False)])
+def test_an_environment_in_a_cache_is_refused_but_not_one_that_tags_itself(
+    install, config, monkeypatch, tmp_path, tagged, refused
+):
+    (prefix := tmp_path / "cache/archive/env").mkdir(parents=True)
+    (tmp_path / tagged / "CACHEDIR.TAG").touch()
+    monkeypatch.setattr(sys, "prefix", str(prefix))
+    status, _, err = install()
+    assert (status == 2 and "uv tool install" in err) == refused
+    assert (files_beside(config) == {config.name: CONFIG.encode()}) == refused
+
+
 def test_a_repeat_changes_nothing(install, config):
     install()
     before = files_beside(config)

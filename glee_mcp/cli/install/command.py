@@ -33,6 +33,7 @@ def install(
     if host is None:
         wrong = f"Unknown host '{one_line(name, 40)}'" if name else "Name a host"
         raise UsageError(f"{wrong}. Choose from: {', '.join(HOSTS)}.")
+    _refuse_temporary_environment()
     # Path.expanduser raises on an unknown user.
     file = ConfigFile(host.config() if config is None else Path(os.path.expanduser(config)).absolute())  # noqa: PTH111
     document = parse(host, file.path, file.text)
@@ -69,6 +70,15 @@ def install(
         )
     for note in notes:
         print(f"Note: {one_line(note, 1000)}", file=sys.stderr)
+
+
+def _refuse_temporary_environment() -> None:
+    """uvx and `pipx run` keep their environments in a folder that is tagged as a cache, and delete them in time."""
+    if any((folder / "CACHEDIR.TAG").is_file() for folder in Path(sys.prefix).parents):
+        raise UsageError(
+            f"This Python is in a cache ({sys.prefix}), so the host would lose the server when that is cleared. "
+            "Install glee-mcp permanently, as with `uv tool install` or `pipx install`, and run this again."
+        )
 
 
 def _entry(host: Host, old: dict[str, Any], found: Sources, *, local: bool) -> dict[str, Any]:
