@@ -26,14 +26,14 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 FAMILIES_OF_SECTION = {
-    "Every family": set(FAMILIES),
-    "Every family but persuasion": set(FAMILIES) - {"persuasion"},
-    "Bargaining, negotiation and ultimatum": {"bargaining", "negotiation", "ultimatum"},
-    "Bargaining": {"bargaining"},
-    "Negotiation": {"negotiation"},
-    "Persuasion": {"persuasion"},
-    "Ultimatum": {"ultimatum"},
-    "First-price auction": {"first-price-auction"},
+    "In every family": set(FAMILIES),
+    "In every family but persuasion": set(FAMILIES) - {"persuasion"},
+    "In bargaining, negotiation and ultimatum": {"bargaining", "negotiation", "ultimatum"},
+    "In bargaining": {"bargaining"},
+    "In negotiation": {"negotiation"},
+    "In persuasion": {"persuasion"},
+    "In an ultimatum": {"ultimatum"},
+    "In an auction": {"first-price-auction"},
 }
 TYPE_NAMES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "list", dict: "object"}
 
@@ -92,7 +92,7 @@ def test_the_example_of_run_plays_three_games():
 @pytest.mark.slow
 def test_the_sdks_example_plays_in_a_served_arena(home):
     with served_arena(home) as arena:
-        example = examples("host-an-arena.md")[0].replace("http://127.0.0.1:8000", arena.url)
+        example = examples("arena.md")[0].replace("http://127.0.0.1:8000", arena.url)
         example = example.replace("glee_arena_...", key := arena.add_agent("ann"))
         names = {}
         exec(example.replace("max_games=10", "max_games=2, poll_interval=0.01"), names)
@@ -172,9 +172,13 @@ def observed_keys(family):
     return types, {key for seen in shapes.values() for key in frozenset.union(*seen) - frozenset.intersection(*seen)}
 
 
+def game_state_sections():
+    return read("games.md").partition("\n## Game state\n")[2].split("\n### ")
+
+
 def documented_keys():
     """For each key of each table: the families that it is listed for, the key, its types and its meaning."""
-    for section in read("game-state.md").split("\n## ")[1:]:
+    for section in game_state_sections()[1:]:
         families = FAMILIES_OF_SECTION[section.partition("\n")[0]]
         for keys, types, meaning in re.findall(r"^\| (`.*?) \| (.*?) \| (.*) \|$", section, re.MULTILINE):
             for key in re.findall(r"`(.*?)`", keys):
@@ -194,7 +198,7 @@ def test_the_game_state_page_gives_every_key_with_its_type_and_says_which_can_be
 
 
 def test_the_game_state_page_names_the_keys_of_a_pending_game():
-    opening = read("game-state.md").split("\n## ")[0]
+    opening = game_state_sections()[0]
     assert set(PendingGame.__annotations__) <= set(re.findall(r"`(\w+)`", opening))
 
 

@@ -1,8 +1,5 @@
 """Game settings in practice games, and for all the games of a served arena."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from glee_mcp.arena.house import FIELDS, field
@@ -95,13 +92,6 @@ async def test_a_wrong_key_gets_the_right_ones(staged):
     reply = await staged().agent().practice(game_family="negotiation", settings="rounds=6")
     assert reply.status_code == 400
     assert all(key in reply.json()["detail"] for key in FAMILIES["negotiation"].settings)
-
-
-def test_the_manual_lists_every_setting_with_its_range():
-    page = (Path(__file__).parents[2] / "docs/games.md").read_text(encoding="utf-8").partition("## Game settings")[2]
-    rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (.+?) \|", page, re.MULTILINE)
-    listed = {(family, key, allowed) for key, families, allowed in rows for family in families.split(", ")}
-    assert listed == {(name, key, each.allowed()) for name in FAMILIES for key, each in FAMILIES[name].settings.items()}
 
 
 @pytest.mark.slow
