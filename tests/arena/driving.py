@@ -122,8 +122,9 @@ def command(*arguments, **options):
 
 @contextmanager
 def arena_process(*flags):
-    """The real command on a free port: its process, and the URL that it printed."""
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0", *flags], stderr=subprocess.PIPE, text=True) as process:
+    """The real command, on a free port unless one is given: its process, and the URL that it printed."""
+    port = () if "--port" in flags else ("--port", "0")
+    with subprocess.Popen([*COMMAND, "serve", *port, *flags], stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
         finally:

@@ -1,5 +1,6 @@
 """The manual's page for teachers, in Chromium: three lessons, with students on phones."""
 
+import codecs
 import csv
 import re
 import shlex
@@ -17,7 +18,7 @@ from tests.web.journals import MARKUP
 
 pytestmark = [pytest.mark.browser, pytest.mark.node]
 
-MANUAL = (HERE.parents[1] / "docs" / "teach-a-class.md").read_text(encoding="utf-8")
+MANUAL = (HERE.parents[1] / "docs" / "arena.md").read_text(encoding="utf-8").partition("## Teach a class")[2]
 ADD, SERVE = re.findall(r"^glee-mcp arena (.*)$", MANUAL, re.MULTILINE)[:2]
 NAMES = ["Ann Lee", "José Núñez", "Jo Roth", "Di Park"]
 LABEL = MARKUP[:64]
@@ -73,7 +74,8 @@ async def test_three_lessons_from_a_class_list_to_marks_that_hold(tmp_path):
     async with browser_page() as teacher:
         teacher.on("dialog", lambda dialog: dialog.accept(MARKUP[:40]))
         phones = ann, jose, jo, di = [await teacher.context.browser.new_page(viewport=PHONE) for _ in NAMES]
-        with lesson(*shlex.split(SERVE.replace("0.0.0.0", "127.0.0.1"))[1:], "--label", LABEL) as link:
+        flags = shlex.split(SERVE.replace("0.0.0.0", "127.0.0.1").replace("--label week3", ""))[1:]
+        with lesson(*flags, "--label", LABEL) as link:
             await teacher.goto(links[0].replace("/play", "/teach"))
             await expect(teacher.get_by_role("alert")).to_contain_text("Only the teacher's link opens this")
             await teacher.goto(link)
@@ -132,7 +134,9 @@ async def test_three_lessons_from_a_class_list_to_marks_that_hold(tmp_path):
             await expect(jo.get_by_role("banner")).to_contain_text(MARKUP[:40].strip())
             async with teacher.expect_download() as download:
                 await teacher.get_by_role("button", name="Download the marks").click()
-            marks = list(csv.DictReader((await (await download.value).path()).read_text("utf-8").splitlines()))
+            saved = (await (await download.value).path()).read_bytes()
             assert await teacher.locator("img, #injected").count() == 0
+    marks = list(csv.DictReader(saved.decode("utf-8-sig").splitlines()))
     assert marks == printed("standings")
+    assert saved.startswith(codecs.BOM_UTF8), "Excel would garble José's name"
     assert {row["name"]: float(row["mark"]) for row in marks} == pytest.approx(marks_from_the_export(), abs=0.051)

@@ -162,7 +162,8 @@ class TeacherPage {
 
   download(label) {
     this.act("marks", {}, ({ csv }) => {
-      const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+      // Excel reads a file as UTF-8 only if it begins with a byte order mark.
+      const href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
       h("a", { href, download: `marks-${label}.csv` }).click();
       return "The marks are downloaded. A game that is still open is in no mark yet.";
     });
