@@ -5,9 +5,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import islice
+from heapq import merge
+from itertools import islice, starmap
 from typing import Any
 
+from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.draws import Draw
@@ -17,9 +19,11 @@ from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.recorder import Account
 from graph_agent.plumbing.progress import Progress, Topic
+from graph_agent.plumbing.threads import in_thread
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.generators import generators_restored
 from graph_agent.policies.loading import worker_for
+from graph_agent.policies.process import ProcessPolicy
 from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
 from graph_agent.policies.workers import Worker, WorkerLost
 
@@ -28,15 +32,24 @@ CONCURRENCY = {"model": 8, "async": 32}
 POSITIONS_PER_JOB = 2000
 GAMES_PER_CROWD = 100_000
 """With too many policies for a process each, they take turns at so many games, which wait in memory meanwhile."""
+GAMES_PER_SPARE = 600
+"""A spare process starts for each so many games of our own players, which take longer than its start."""
+FEWEST_SHARED = 20
+"""Games that a process takes at once."""
 SLOW_SECONDS, SLOW_CALLS = 0.01, 5
 """A plain function gets a hint once this many of its calls, and most of them, have taken that long."""
 
 Lineups = dict[str, list[Lineup]]
 """By family."""
+Games = deque[tuple[int, Lineup]]
+"""Each with its draw's position."""
 
 
 class LocalRunner:
-    """Plays draws into `finished`. With `concurrency` unset, a plain function has one game at a time."""
+    """Plays draws into `finished`. With `concurrency` unset, a plain function has one game at a time.
+
+    Our own players keep no state, so their games are shared out over as many as `cores` processes.
+    """
 
     def __init__(
         self,
@@ -45,9 +58,11 @@ class LocalRunner:
         concurrency: int | None,
         progress: Progress,
         accounts: Sequence[Account],
+        cores: int = 1,
     ) -> None:
         self.plan, self.policies, self.progress = plan, policies, progress
-        self.accounts = accounts
+        self.accounts, self._cores = accounts, cores
+        self._spares: dict[int, Worker] = {}
         self.finished: list[PlayedDraw] = []
         self._model_calls: list[Json] = []
         self._unfinished: dict[int, dict[Lineup, list[Score]]] = defaultdict(dict)
@@ -97,7 +112,8 @@ class LocalRunner:
                     for sitting in _sittings(lineups) if self.is_crowded else [lineups]:
                         await self._play_sitting(sitting, chunk)
         finally:
-            self._here.close()
+            for worker in (self._here, *self._spares.values()):
+                worker.close()
 
     async def _play_sitting(self, lineups: Lineups, chunk: list[int]) -> None:
         if self.is_crowded:
@@ -110,12 +126,32 @@ class LocalRunner:
         if not self._plays_in_place:
             await self._play_overlapping(lineups, iter(chunk), lambda: True)
             return
-        by_worker: dict[Worker, Lineups] = defaultdict(partial(defaultdict, list))
-        for family, of_family in lineups.items():
-            for lineup in of_family:
-                worker = None if lineup.policies[1:] else self._workers[lineup.policies[0]]
-                by_worker[worker or self._here][family].append(lineup)
-        await _all([self._play_in(worker, own, chunk) for worker, own in by_worker.items()])
+        by_worker, shared = defaultdict[Worker, Games](deque, {self._here: deque()}), Games()
+        for position in chunk:
+            for lineup in lineups[self.plan.family_at(position)]:
+                workers = [self._workers[place] for place in lineup.policies]
+                games = shared if not any(workers) else by_worker[self._here if workers[1:] else workers[0]]
+                games.append((position, lineup))
+        to_come = len(shared) * (self.plan.draws - chunk[0]) // len(chunk)
+        spares = min(self._cores - 1, to_come // GAMES_PER_SPARE)
+        if not spares:
+            by_worker[self._here], shared = deque(merge(by_worker[self._here], shared)), Games()
+
+        async def play(worker: Worker, own: Games) -> None:
+            await self._play_in(worker, own)
+            while shared and worker in (self._here, *self._spares.values()):
+                size = min(len(shared), max(FEWEST_SHARED, len(shared) // (4 * spares + 4)))
+                await self._play_in(worker, deque(shared.popleft() for _ in range(size)))
+
+        async def play_in_spare(number: int) -> None:
+            if number not in self._spares:
+                try:
+                    self._spares[number] = (await in_thread(ProcessPolicy, "glee_mcp:strategy")).worker
+                except (GleeError, OSError):  # the others play its share
+                    return
+            await play(self._spares[number], Games())
+
+        await _all([*starmap(play, by_worker.items()), *map(play_in_spare, range(spares))])
 
     @property
     def in_play(self) -> int:
@@ -157,12 +193,9 @@ class LocalRunner:
             for task in running:
                 task.cancel()
 
-    async def _play_in(self, worker: Worker, lineups: Lineups, chunk: list[int]) -> None:
-        """Have a worker play its lineups of these positions. A game in which it is lost is finished move by move."""
-        games = deque((position, lineup) for position in chunk for lineup in lineups[self.plan.family_at(position)])
-        policies = {
-            place: self.policies[place] for lineup in lineups[self.plan.families[0]] for place in lineup.policies
-        }
+    async def _play_in(self, worker: Worker, games: Games) -> None:
+        """Have a worker play whole games. One in which it is lost is finished move by move."""
+        policies = {place: self.policies[place] for _, lineup in games for place in lineup.policies}
         reported: list[ReportedAttempt] = []
 
         def on_event(event: PlayedDraw | ReportedAttempt | Json) -> None:

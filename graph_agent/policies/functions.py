@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import random
 from collections.abc import Awaitable, Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from glee_mcp.games import PendingGame, menu_of, random_move
@@ -71,6 +71,9 @@ class AdvisorPolicy(Policy):
         from glee_mcp import advisor
 
         self._advisor, self._explains = advisor, explains
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return partial(AdvisorPolicy, explains=self._explains), ()
 
     @cached_property
     def inlined(self) -> Policy:

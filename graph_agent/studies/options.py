@@ -114,7 +114,10 @@ class EvalOptions(TypedDict, total=False):
     jobs: Annotated[
         int | None,
         Option(
-            RUNNING, int, "Processes; -1 for one on each core. The numbers stay the same.", limits=(-MAX_JOBS, MAX_JOBS)
+            RUNNING,
+            int,
+            "Processes; -1 for one on each core. Default: one for your code, and the cores for our players.",
+            limits=(-MAX_JOBS, MAX_JOBS),
         ),
     ]
     concurrency: Annotated[

@@ -1,6 +1,7 @@
 """Playing a plan into its checkpoint: spending limits, progress, and the choice of where to play."""
 
 import asyncio
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json, counted
 from graph_agent.analysis.tally import Tally
-from graph_agent.evaluation.entrants import Entrant
+from graph_agent.evaluation.entrants import MOST_LOADING, Entrant
 from graph_agent.evaluation.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.local_runner import LocalRunner
 from graph_agent.evaluation.plan import Plan
@@ -71,7 +72,7 @@ class CheckpointedRun:
                 self.progress.say(f"Playing in this process alone: {why}")
             if self._done < self.plan.draws:
                 with suppress(SpendingLimitReached):
-                    run_blocking(self._play_here(concurrency))
+                    run_blocking(self._play_here(concurrency, 1 if jobs else _cores()))
             if self.recorder.failure:
                 raise self.recorder.failure
         except _Settled:
@@ -96,9 +97,9 @@ class CheckpointedRun:
         self.progress.say(f"Stopped after {games:,} games: {stopped}. With a higher limit, {again} goes on from there.")
         return stopped
 
-    async def _play_here(self, concurrency: int | None) -> None:
+    async def _play_here(self, concurrency: int | None, cores: int) -> None:
         policies, accounts = [each.policy for each in self.entrants], [each.account for each in self.entrants]
-        runner = LocalRunner(self.plan, policies, concurrency, self.progress, accounts)
+        runner = LocalRunner(self.plan, policies, concurrency, self.progress, accounts, cores)
         playing = asyncio.create_task(runner.play(self.checkpoint.missing(), lambda: self._admit(runner)))
         try:
             while not playing.done():
@@ -172,6 +173,12 @@ class CheckpointedRun:
         for row in (row for result in results for row in result.scores if row.forfeited):
             name = self.plan.names[row.policy]
             self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=Topic("forfeits", name))
+
+
+def _cores() -> int:
+    """Those that this process may use, up to as many as it can keep busy."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, MOST_LOADING)
 
 
 @contextmanager

@@ -6,11 +6,12 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from graph_agent import evaluate
-from tests.evaluation.players import COMMAND, HALVES, bargaining, write
+from tests.evaluation.players import COMMAND, HALVES, bargaining, halves, write
 
 pytestmark = pytest.mark.slow
 
@@ -64,3 +65,22 @@ def test_stopping_all_processes_for_two_turns_forfeits_no_game(options):
         for pid in (int(Path("pid").read_text(encoding="utf-8")), run.pid):
             os.kill(pid, signal.SIGCONT)
         assert bargaining(json.loads(run.communicate(timeout=60)[0]))["timeouts"] == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"round_robin": True}])
+def test_our_players_use_spare_cores_with_the_same_results_and_a_file_keeps_one_process(options, monkeypatch):
+    monkeypatch.setattr("graph_agent.studies.playing._cores", lambda: 3)
+    mine = f"{write('mine.py', HALVES.format(share=0.5) + COUNTED)}:counted"
+    policies, run = [mine, halves, "advisor", "random"], {"games": 60, "families": "bargaining", **options}
+
+    def played(csv, **more):
+        with patch("subprocess.Popen", wraps=subprocess.Popen) as started:
+            summary = evaluate(policies, csv=csv, **run, **more)
+        return started.call_count, summary, Path(csv).read_bytes()
+
+    processes, *small = played("small.csv")
+    assert processes == 1
+    monkeypatch.setattr("graph_agent.evaluation.local_runner.GAMES_PER_SPARE", 20)
+    assert played("spread.csv") == (3, *small)
+    assert played("alone.csv", jobs=1) == (1, *small)
+    assert [path.name for path in Path().glob("*.count")] == ["1.count"]
