@@ -7,7 +7,7 @@ from functools import partial
 from typing import cast
 
 from glee_mcp.arena.house import Field, Opponent
-from glee_mcp.games import FORFEITS, Action, GameRecord, GameView, Move, Player, Scenario, game_percentile, play
+from glee_mcp.games import FORFEITS, Action, GameRecord, GameView, Json, Move, Player, Scenario, game_percentile, play
 from glee_mcp.text import one_line, redact
 from graph_agent.evaluation.scores import GameFault
 from graph_agent.models.calls import ModelCall
@@ -73,6 +73,7 @@ class SimulatedGame:
         self.opponent: Opponent | None = None
         if len(taken := (*self.seats, *stepped)) == 1:
             self.opponent = house.opponent_in(scenario._replace(player=taken[0]))
+        self._judged = {seat.player: self.match.to_judge(seat.game_id, seat.player) for seat in seats}
         self._house_seats = {self.opponent.player: self.opponent.move} if self.opponent else {}
 
     async def play(self, made: deque[Attempt] | None = None) -> None:
@@ -81,13 +82,13 @@ class SimulatedGame:
             await self._take_turn(seat, made)
         for seat in self.seats.values() if self.match.over else ():
             if seat.runner.policy.learns:
-                view = self._view_of(seat)
+                view = self._view_of(seat, self.match.state)
                 await seat.runner.tell_result(view, view["game_state"]["result"])
             seat.runner.end_game(seat.game_id)
 
-    def _view_of(self, seat: Seat) -> GameView:
+    def _view_of(self, seat: Seat, state: Json) -> GameView:
         judged = self.match.to_judge(seat.game_id, seat.player)
-        judged["game_state"] = self.match.view(seat.player)
+        judged["game_state"] = self.match.family.view(state, seat.player)
         return judged
 
     def play_house_moves(self) -> Seat | None:
@@ -97,9 +98,10 @@ class SimulatedGame:
 
     async def _take_turn(self, seat: Seat, made: deque[Attempt] | None) -> None:
         """Ask until the seat has moved or forfeited."""
-        match, runner = self.match, seat.runner
-        # It goes to the policy's process, which must not get what is hidden from a rival.
-        judged = match.to_judge(seat.game_id, seat.player) if self.opponent else self._view_of(seat)
+        match, runner, judged = self.match, seat.runner, self._judged[seat.player]
+        if runner.worker and not self.opponent:
+            # Its process must not get what is hidden from a rival. No move is judged by the history, which is long.
+            judged = self._view_of(seat, match.state | {"history": []})
         refused, failures, outages, refusals = None, 0, 0, 0
         while not match.over:
             if made:

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from glee_mcp import advisor, processes
+from glee_mcp import processes
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.settings import Sources
@@ -97,6 +97,8 @@ def spread(
 ) -> None:
     from joblib import Parallel, delayed
 
+    from glee_mcp import advisor
+
     packed, identities = tuple(map(_packed, entrants)), tuple(entrant.policy.identity() for entrant in entrants)
     run = _RunForJobs(uuid.uuid4().hex, plan, packed, identities, advisor.VERSION, concurrency, str(Path.cwd()))
     _check_cluster()
@@ -178,6 +180,8 @@ _job = threading.local()
 def _load(run: _RunForJobs) -> list[Policy]:
     """The run's policies, in the caller's versions. A cluster's worker that lacks one ends the run."""
     import cloudpickle
+
+    from glee_mcp import advisor
 
     worker, policies = None, list[Policy]()
     with suppress(KeyError, ValueError):

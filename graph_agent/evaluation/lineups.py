@@ -51,7 +51,8 @@ class LineupPlayer:
         """The draw with only this game, and a score for each policy of the lineup."""
         game = self.start(draw, lineup)
         await game.play(made)
-        match_id, void, scores = _match_id(draw, game), game.ended_by_refusal(), list[Score]()
+        match_id, void = _match_id(draw, game), game.ended_by_refusal()
+        scores: list[Score] = []
         for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], game.seats.values(), strict=True):
             percentile = None if void else game.percentile(seat.player)
             opponent = game.opponent.name if game.opponent else self._plan.names[rival]

@@ -167,7 +167,8 @@ class PolicyRunner:
             name: Tells this attempt from all others of the run, if its replies are to be stored.
         """
         account = None if self.policy.kind == "built_in" else self.account
-        gate, calls = account if self._is_gated else None, tuple[ModelCall, ...]()
+        gate = account if self._is_gated else None
+        calls: tuple[ModelCall, ...] = ()
         if gate:
             await _admitted(gate, deadline)
         try:
@@ -344,7 +345,8 @@ async def _call_and_mend(
     if seed is not None:
         seed_generators(seed)
     began, may_lose = time.monotonic(), policy.may_lose or is_unassisted(copy)
-    game_id, by_models = copy.get("game_id", ""), list[Decision]()
+    game_id = copy.get("game_id", "")
+    by_models: list[Decision] = []
     if is_users := isinstance(policy, FunctionPolicy):
         open_turns[game_id] = refused, by_models
     try:
