@@ -18,7 +18,6 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.eval_speed import trivial
 from benchmarks.server_startup import first_list
 
 AGENT = ["-P", "-m", "graph_agent"]
@@ -34,6 +33,20 @@ CASES = {
     "round-robin-files": [*AGENT, "eval", "one.py:trivial", "other.py:trivial", "--round-robin", "--games", "200"],
     "round-robin-functions": ["-c", FROM_PYTHON.format("one.trivial, other.trivial, round_robin=True")],
 }
+
+
+def trivial(game):
+    """Offer half or a small margin, take any offer that is no loss, and always say yes."""
+    state, me = game["game_state"], game["your_player"]
+    if game["game_family"] == "persuasion":
+        return {"decision": "yes", "message": "I recommend it."}
+    if game["game_family"] == "bargaining":
+        half = state["money_to_divide"] / 2
+        return {"alice_gain": half, "bob_gain": half} if state["phase"] == "offer" else {"decision": "accept"}
+    value, side = state[f"{me}_value"], 1 if me == "player_1" else -1
+    if state["phase"] == "offer":
+        return {"product_price": value * 1.1}
+    return {"decision": "AcceptOffer" if side * (state["last_offer"]["price"] - value) >= 0 else "WalkAway"}
 
 
 def cpu_of_children() -> float:
