@@ -69,7 +69,7 @@ def measured(command, size, folder, seed):
     env = {name: value for name, value in os.environ.items() if not name.startswith(("GLEE_", "PYTHON"))}
     env |= {"GLEE_HOME": str(folder / "home"), "GLEE_SEED": str(seed), "PYTHONPATH": str(Path(__file__).parents[1])}
     words = command.format(size=size, last_match=last_match(folder) if "last_match" in command else "").split()
-    with tempfile.TemporaryFile("w+") as errors:
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as errors:
         started = time.perf_counter()
         streams = {"stdout": subprocess.DEVNULL, "stderr": errors}
         process = subprocess.Popen([sys.executable, "-m", *words], cwd=folder, env=env, **streams)

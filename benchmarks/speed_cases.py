@@ -143,7 +143,7 @@ def arena(games):
             http.post("/api/agent/queue", json={"game_family": family})
             while turns := http.get("/api/agent/games/pending").json():
                 http.post(f"/api/agent/games/{turns[0]['game_id']}/move", json={"action": plain(turns[0])})
-            for page in ("agent/stats", "leaderboard", "arena/overview", "arena/finished"):
+            for page in ("agent/stats", "leaderboard/overall", "arena/overview", "arena/finished"):
                 http.get(f"/api/{page}")
 
 

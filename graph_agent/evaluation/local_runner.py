@@ -130,11 +130,11 @@ class LocalRunner:
         for position in chunk:
             for lineup in lineups[self.plan.family_at(position)]:
                 workers = [self._workers[place] for place in lineup.policies]
-                games = shared if not any(workers) else by_worker[self._here if workers[1:] else workers[0]]
-                games.append((position, lineup))
+                worker = None if workers[1:] else workers[0]
+                (by_worker[worker or self._here] if any(workers) else shared).append((position, lineup))
         to_come = len(shared) * (self.plan.draws - chunk[0]) // len(chunk)
         spares = min(self._cores - 1, to_come // GAMES_PER_SPARE)
-        if not spares:
+        if not spares:  # in the plan's order, so that draws finish one by one
             by_worker[self._here], shared = deque(merge(by_worker[self._here], shared)), Games()
 
         async def play(worker: Worker, own: Games) -> None:
