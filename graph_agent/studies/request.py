@@ -84,9 +84,10 @@ class Request:
 def command_of(policies: Sequence[str], plan: Plan, options: EvalOptions) -> str:
     """The command that plays the same run, also where its options came from Python or the environment."""
     words = ["glee-agent", "eval", *policies]
-    settled = {"families": plan.families, "games": plan.games, "seed": plan.seed, "out": None, "resume": None}
+    settled = {"families": plan.families, "games": plan.games, "seed": plan.seed}
+    left_out = dict.fromkeys(["out", "resume", "jobs"])  # they change no result
     joined = {"settings": str(plan.settings) or None, "by": ",".join(split_keys(options.get("by"))) or None}
-    for name, value in {**options, **settled, **joined}.items():
+    for name, value in {**options, **settled, **joined, **left_out}.items():
         flags = flag_of(name).split("/")
         if value is None or not OPTIONS[name].typed_as:
             continue

@@ -12,7 +12,6 @@ import pytest
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, Match, random_move
 from graph_agent import evaluate
-from graph_agent.models.errors import ProviderError
 from graph_agent.policies.llm.system_prompts import UNASSISTED_PROMPT
 from graph_agent.policies.unassisted import as_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_BARGAINING, SYSTEM_PROMPT_GENERIC
@@ -123,7 +122,7 @@ def test_an_agent_inside_a_function_gets_no_help_either():
     [policy] = as_buyer(lambda game: agent(game), unassisted=True)["policies"]
     assert policy["worst_games"][0]["payoff"] == -30 and not agent.fallbacks and not ADVICE.search(json.dumps(asked))
     hybrid, _ = player(ACCEPT, hybrid=True)
-    with pytest.raises(ProviderError, match="is a hybrid"):
+    with pytest.raises(UsageError, match="is a hybrid"):
         as_buyer(lambda game: hybrid(game), unassisted=True)
 
 
