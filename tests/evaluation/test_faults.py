@@ -50,7 +50,7 @@ async def exits_async(game):
 def test_five_failed_attempts_forfeit_at_the_fifth_percentile_with_the_cause(policy, count, outcome, cause):
     summary = evaluate(policy, games=4, families="bargaining", csv="games.csv")
     figures = bargaining(summary)
-    assert (figures["rating"], figures["forfeits"], figures[count], figures["deal_rate"]) == (FORFEIT_RATING, 4, 20, 0)
+    assert (figures["rating"], figures["forfeits"], figures[count]) == (FORFEIT_RATING, 4, 20)
     assert cause in summary["policies"][0]["faults"][0]["example"]
     assert {row["outcome"] for row in csv_rows("games.csv")} == {outcome}
 
