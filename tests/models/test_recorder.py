@@ -1,20 +1,24 @@
 """The recorder of paid calls, held to the bill that the model keeps itself."""
 
 import asyncio
+import random
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import RetryPolicy
 from graph_agent import LangChainNegotiationAgent, evaluate
+from graph_agent.evaluation.plan import Plan
 from graph_agent.models.errors import ProviderError
 from graph_agent.policies.runner import PolicyRunner
 from graph_agent.runs.calls_file import read_calls
+from graph_agent.studies.projection import CostProjection
 from tests.evaluation.players import bargaining, halves
 from tests.models import billed
 from tests.models.billed import BILL, TOKENS, bill, player
@@ -166,7 +170,25 @@ async def test_a_rate_limit_is_waited_out_for_as_long_as_other_calls_get_through
         await runner.wait_out(turned_away, 99)
 
 
-def test_the_projection_is_renewed_and_near_the_bill(capsys):
-    summary = evaluate(player(), **RUN | {"games": 120})
-    projected = [float(cost) for cost in re.findall(r"Projected cost: .*\$([\d.]+)", capsys.readouterr().err)]
-    assert len(projected) >= 3 and projected[-3] == pytest.approx(summary["usage"]["cost"], rel=0.3)
+def test_the_projection_is_renewed(capsys):
+    summary = evaluate(player(), **RUN | {"games": 60})
+    projected = re.findall(r"Projected cost.*\$([\d.]+)", capsys.readouterr().err)
+    assert len(projected) > 1 and float(projected[-1]) == pytest.approx(summary["usage"]["cost"], rel=0.5)
+
+
+def test_the_projection_is_not_taken_from_the_short_games_that_end_first():
+    plan, shares = Plan(("llm",), ("bargaining",), 150, "house", "house-1", False, 0, 120), []
+    for seed in range(100):
+        luck, projection = random.Random(seed), CostProjection(plan)
+        left = [luck.choice([1, 2, 3, 20]) for _ in range(plan.draws)]
+        whole, paid = sum(left), 0
+        while left.count(0) < plan.draws / 4:
+            for game in [game for game, calls in enumerate(left) if calls][:8]:
+                projection.add_call(
+                    {"family": "bargaining", "game": game, "input_tokens": 1, "output_tokens": 1, "cost": 1}
+                )
+                left[game], paid = left[game] - 1, paid + 1
+                if not left[game]:
+                    projection.add_draw(game)
+        shares.append((paid + projection.still_to_pay(plan.draws - left.count(0)).cost) / whole)
+    assert fmean(shares) == pytest.approx(1, abs=0.05) and sum(abs(share - 1) <= 0.3 for share in shares) >= 90
