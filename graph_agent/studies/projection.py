@@ -6,8 +6,8 @@ from glee_mcp.games import Json
 from graph_agent.evaluation.plan import Plan
 from graph_agent.models.usage import Usage
 
-GROWTH = 1.5
-"""A draw in play that has already cost more than any other is expected to end at this many times that."""
+GROWTH = 2.5
+"""A draw in play may outlast all others, so its mean includes one that ends at this many times its cost so far."""
 
 
 class CostProjection:
@@ -42,6 +42,6 @@ class CostProjection:
                 return None
             total = 0.0
             for dearer, (weight, is_open) in enumerate(sorted(draws, reverse=True)):
-                total += weight if not is_open else total / dearer if dearer else weight * GROWTH
+                total += (total + GROWTH * weight) / (dearer + 1) if is_open else weight
             whole += total * (1 + not_begun / families / len(draws))
         return self._seen * (whole / so_far - 1)
