@@ -16,13 +16,13 @@ from graph_agent.analysis.adjustment.regression import RidgeFit
 from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
-from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.report.page import render
 from graph_agent.report.terminal import show
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import HALVES, bargaining, command, halves, quitter, write
+from tests.models.billed import player
 
 RUN = {"games": 6, "families": "bargaining"}
 UNKNOWN = {"rating": None, "stderr": None, "interval": None}
@@ -30,9 +30,10 @@ UNKNOWN = {"rating": None, "stderr": None, "interval": None}
 
 class Model(Policy):
     name, kind = "model", "model"
+    moves = 0
 
     async def decide(self, game):
-        self.usage += Usage(1, 90, 10, 0.01)
+        self.moves += 1
         return Decision(halves(game), "model")
 
 
@@ -165,17 +166,18 @@ def test_where_it_cannot_apply_a_request_is_refused_and_the_default_says_so(opti
     model = Model()
     with pytest.raises(UsageError, match=f"--adjust cannot apply: .*{cause}"):
         evaluate(model, halves, **RUN | options, adjust=True)
-    assert not model.usage.calls
+    assert not model.moves
     assert "adjusted" not in json.dumps(evaluate(model, halves, **RUN | options))
     assert capsys.readouterr().err.count("The ratings are not adjusted") == 1
 
 
 @pytest.mark.slow
 def test_a_run_that_stops_too_early_has_no_figure_and_resumes_to_the_same_ones(capsys):
-    assert evaluate(Model(), **RUN, max_cost=0.02)["policies"][0]["adjusted"] == UNKNOWN
+    model = player()
+    assert evaluate(model, **RUN, max_cost=0.02)["policies"][0]["adjusted"] == UNKNOWN
     assert "Too few rated games to adjust" in capsys.readouterr().err
-    assert bargaining(evaluate(Model(), **RUN, resume=True)) == bargaining(evaluate(Model(), **RUN))
-    assert evaluate(Model(), **RUN, token_budget=0)["policies"][0]["adjusted"] == UNKNOWN
+    assert bargaining(evaluate(model, **RUN, resume=True)) == bargaining(evaluate(model, **RUN))
+    assert evaluate(model, **RUN, token_budget=0)["policies"][0]["adjusted"] == UNKNOWN
 
 
 @pytest.mark.slow

@@ -56,7 +56,7 @@ class GiftGame(Family[GiftState]):
     def payoff_if_closed(self, view, me, move):
         return view["endowment"] - move["gift"] if "gift" in move else None
 
-    def situation(self, view, me):
+    def situation(self, view, me, *, deal_possible=False):
         return f"You are the {self.role(me)}. The endowment is {money(view['endowment'])}."
 
     def scale(self, config):
