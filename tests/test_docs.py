@@ -46,8 +46,12 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)
 
 
-def run_example(page, **names):
-    exec(examples(page)[0], names)
+def example(page, holding=""):
+    return next(each for each in examples(page) if holding in each)
+
+
+def run_example(page, holding="", **names):
+    exec(example(page, holding), names)
     return names
 
 
@@ -59,8 +63,7 @@ def test_the_guides_policy_makes_a_legal_move_in_each_family():
 
 
 def test_the_graph_of_the_agents_page_stores_each_result():
-    names = {}
-    exec(examples("agent.md")[1], names)
+    names = run_example("agent.md", "StateGraph")
     names["graph"].on_game_end = names["on_game_end"]
     assert evaluate(names["graph"], games=2)["policies"][0]["faults"] == []
     assert len(names["store"].search(("results",))) == 6
@@ -72,13 +75,13 @@ def test_the_tools_example_plays_a_game_to_its_end(capsys):
 
 
 def test_the_advisors_example_weighs_the_proposed_move():
-    names = run_example("advisor.md", game=match_of("bargaining", money_to_divide=10_000).pending("g"))
+    names = run_example("opponents.md", "advise", game=match_of("bargaining", money_to_divide=10_000).pending("g"))
     assert names["advice"]["move"] == names["move"]
     assert names["advice"]["proposed"]["move"]["alice_gain"] == 5000
 
 
 def test_the_fields_example_prints_a_fair_offer_and_a_rating(capsys):
-    run_example("field.md")
+    run_example("opponents.md", "FIELDS")
     offer, rating = capsys.readouterr().out.splitlines()
     assert offer.startswith("{'alice_gain': 50.0, 'bob_gain': 50.0")
     assert 2000 < float(rating) <= 6000
@@ -86,7 +89,7 @@ def test_the_fields_example_prints_a_fair_offer_and_a_rating(capsys):
 
 @pytest.mark.slow
 def test_the_example_of_run_plays_three_games():
-    assert len(run_example("play.md")["summary"]["results"]) == 3
+    assert len(run_example("agent.md", "graph_agent.run")["summary"]["results"]) == 3
 
 
 @pytest.mark.slow
@@ -109,11 +112,21 @@ def test_the_model_players_example_plays_and_evaluates(monkeypatch):
     assert names["agent"].usage.calls > 10
 
 
+@pytest.mark.extras
+def test_the_example_of_load_run_prints_a_studys_effects(capsys):
+    settings = {"messages_allowed": [True, False]}
+    evaluate("random", families="bargaining", games=10, settings=settings, out="runs/messages")
+    names = run_example("compare.md", "load_run")
+    printed = capsys.readouterr().out
+    assert "messages_allowed" in printed and names["worst"] in set(names["run"].moves.match_id)
+    assert set(names["effects"].role.dropna()) == {"alice", "bob"}
+
+
 @pytest.mark.slow
 def test_the_example_of_load_tools_binds_the_servers_tools():
-    example = compile(examples("models.md")[1], "models.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    code = compile(example("agent.md", "load_tools"), "agent.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     names = {"chat_model": SimpleNamespace(bind_tools=lambda tools: {tool.name for tool in tools})}
-    asyncio.run(eval(example, names))
+    asyncio.run(eval(code, names))
     assert {"queue", "move"} <= names["model"]
 
 

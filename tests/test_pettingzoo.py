@@ -161,7 +161,7 @@ def test_without_pettingzoo_the_extra_is_named(monkeypatch):
 
 
 def test_the_manuals_example_plays_a_game(capsys):
-    run_example("pettingzoo.md")
+    run_example("agent.md", "pettingzoo_env")
     assert "got $50" in capsys.readouterr().out
 
 

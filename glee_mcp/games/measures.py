@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Measures(NamedTuple):
-    """Of one side of a game, as docs/evaluation.md defines them. None where one is undefined, or does not apply."""
+    """Of one side of a game, as docs/games.md defines them. None where one is undefined, or does not apply."""
 
     deal_rate: float | None = None
     efficiency: float | None = None

@@ -4,7 +4,6 @@ import random
 import statistics
 import threading
 import time
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import PLATFORM_FAMILIES
 from graph_agent import evaluate
 from tests.evaluation.players import HALVES, bargaining, csv_rows, field_member, halves, quitter, write
+from tests.test_docs import run_example
 
 
 def test_a_rating_is_the_mean_of_the_games_in_the_csv_with_their_standard_error():
@@ -208,8 +208,7 @@ def test_a_round_robin_seats_each_pair_both_ways_and_widens_its_intervals():
 
 @pytest.mark.slow
 def test_the_manuals_example_runs(capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "evaluation.md").read_text(encoding="utf-8")
-    exec(manual.split("```python")[1].split("```")[0], {})
+    run_example("compare.md", "take_anything")
     rating, verdict = capsys.readouterr().out.strip().split(" ", 1)
     assert float(rating) < 2000 and verdict in ("advisor is better", "no clear difference")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.evaluation.players import HALVES, command, write
+from tests.test_docs import example
 
 pytestmark = pytest.mark.slow
 
@@ -81,6 +82,19 @@ def test_a_file_that_crashes_or_raises_in_a_job_is_treated_as_without_jobs():
     one, two = command(*arguments), command(*arguments, "--jobs", "2")
     assert (two.returncode, two.stdout) == (0, one.stdout) and "exited with status 9" in two.stdout
     assert two.stderr.count("Traceback") == 1
+
+
+def test_the_manuals_example_plays_on_a_dask_cluster():
+    write("my_agent.py", example("agent.md"))
+    code = example("compare.md", "dask").replace('"tcp://scheduler:8786"', "cluster").replace("100_000", "10")
+    done = script(f"""
+        from dask.distributed import LocalCluster
+
+        with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+            exec({code!r})
+        assert result["policies"][0]["games"] == 30
+    """)
+    assert "alone" not in done.stderr
 
 
 def test_a_dask_cluster_gives_the_same_numbers_through_joblibs_own_setting():

@@ -19,7 +19,7 @@ from graph_agent.studies.replaying import show_match
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import COMMAND, command, csv_rows, halves, quitter, write
 from tests.models.serving import Http, scripted_model
-from tests.test_docs import run_example
+from tests.test_docs import example
 
 RUN = {"games": 12, "families": "bargaining"}
 MESSAGES = ["=1+1", "'=1+1", "None", 'two\r\n"lines", é\n', "nul\0here", "42"]
@@ -257,11 +257,13 @@ def test_a_models_calls_survive_an_outage_and_the_manuals_example_finds_its_prom
     assert len(calls) == len([request for request in server.requests if not request.is_probe])
     assert [call["kind"] for call in calls if call["cut_off_from"]][:2] == ["failure", "failure"]
     assert report(["runs/v1"]) == summary
-    names = run_example("run-folder.md")
-    assert list(names["calls"].groupby("match_id").size()) == [4, 4]
-    assert names["calls"].reply[0].startswith(r"Hm \ud800.")
-    assert list(names["moves"].message).count("None") == 4
-    assert len(names["moves"].merge(names["games"], on=["match_id", "player"])) == 8
+    names = {}
+    exec(example("compare.md", "load_run").replace("runs/messages", "runs/v1"), names)
+    run = names["run"]
+    assert list(run.calls.groupby("match_id").size()) == [4, 4]
+    assert run.calls.reply[0].startswith(r"Hm \ud800.")
+    assert list(run.moves.message).count("None") == 4
+    assert len(run.moves.merge(run.games, on=["match_id", "player"])) == 8
     prompt = next(call for call in calls if call["match_id"] == names["worst"])["messages"][-1]["content"]
     assert prompt in capsys.readouterr().out and prompt in [request.user for request in server.requests]
     assert sum("model (100 tokens in" in line for line in show_match("runs/v1", names["worst"], None)) == 4

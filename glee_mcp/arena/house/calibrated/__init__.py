@@ -1,4 +1,4 @@
-"""The house field: opponents calibrated to the live competition of August 2026. docs/field.md gives the limits."""
+"""The house field: opponents calibrated to the live competition of August 2026. docs/opponents.md gives the limits."""
 
 from glee_mcp.arena.house.calibrated import auction, bargaining, negotiation, persuasion, ultimatum
 
