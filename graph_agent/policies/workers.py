@@ -6,7 +6,8 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
@@ -175,12 +176,13 @@ class Worker:
             self._current = self._start()
             self._hosts.add(self._current)
         host, waited = self._current, 0.0
-        while not wait([call.result], TICK_SECONDS).done:
+        while True:
+            with suppress(TimeoutError):  # `futures.wait` would cost more than a fast policy's move
+                return cast(T, call.result.result(TICK_SECONDS))
             report(None)
             waited += TICK_SECONDS
             if seconds is not None and waited > seconds + GRACE_SECONDS:
                 host.stop(frozen=True)
-        return cast(T, call.result.result())
 
     def release(self, game_id: str, *, hung: bool = False) -> None:
         """Forget a game. A process with a `hung` call takes no new game, and is ended when its last one is over."""
