@@ -3,7 +3,7 @@
     python -m benchmarks.speed [CASE ...] [--seed N]
 
 Each figure is one run of a new process, with its start. The seed is new unless it is given, and the opponents are the
-holdout field wherever it can be chosen. Time is wall time, so the machine should be idle. Memory is the peak of the
+holdout field wherever it can be chosen. Wall time needs an idle machine. Memory is the peak of the
 largest process. Over HTTP and the tools, client and server share one process. A model is a script on loopback.
 """
 
@@ -65,7 +65,7 @@ CASES = {
 
 
 def measured(command, size, folder, seed):
-    """The seconds and the megabytes of one run."""
+    """The wall seconds, the CPU seconds and the megabytes of one run."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(("GLEE_", "PYTHON"))}
     env |= {"GLEE_HOME": str(folder / "home"), "GLEE_SEED": str(seed), "PYTHONPATH": str(Path(__file__).parents[1])}
     words = command.format(size=size, last_match=last_match(folder) if "last_match" in command else "").split()
@@ -77,7 +77,8 @@ def measured(command, size, folder, seed):
         if process.returncode:
             errors.seek(0)
             sys.exit(f"`{' '.join(words)}` failed:\n{errors.read()}")
-    return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes
 
 
 def last_match(folder):
@@ -107,16 +108,16 @@ def main():
     if unknown := [name for name in options.cases if name not in CASES]:
         parser.error(f"There is no case '{unknown[0]}'. Choose from: {', '.join(CASES)}.")
     print(f"Seed {options.seed}\n")
-    print("| Case | Through | Size | Seconds | At ten times | Growth | MB | At ten times | Growth |")
-    print("|---" * 9 + "|")
+    print("| Case | Through | Size | Wall time, s | CPU time, s | Memory, MB |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as root:
         for name, case in CASES.items():
             if name in (options.cases or CASES):
                 runs = [run_case(name, size, Path(root), options.seed) for size in (case.size, 10 * case.size)]
-                (seconds, longer), (memory, more) = zip(*runs, strict=True)
-                times = f"{seconds:.1f} | {longer:.1f} | {longer / seconds:.1f}"
-                peaks = f"{memory:.0f} | {more:.0f} | {more / memory:.2f}"
-                print(f"| {name} | {case.interface} | {case.size} | {times} | {peaks} |", flush=True)
+                cells = [
+                    f"{usual:.1f} to {large:.1f} (x{large / usual:.1f})" for usual, large in zip(*runs, strict=True)
+                ]
+                print(f"| {name} | {case.interface} | {case.size} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
