@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
@@ -26,20 +27,27 @@ def read_text(path: Path, look_alikes: Sequence[str] = ()) -> str:
 
     One that seems to be in a code page of `look_alikes`, and to have other letters there, is refused.
     """
-    from chardet import detect
-
     try:
-        raw = path.read_bytes()
-        found = detect(raw, include_encodings=[*_ENCODINGS, *look_alikes], max_bytes=len(raw) + 1, compat_names=False)
-        text = raw.decode(found["encoding"] or "utf-8")
-        if found["encoding"] in look_alikes and text != raw.decode("cp1252"):
-            raise UnicodeError
+        text = _decoded(path.read_bytes(), look_alikes)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
     except UnicodeError:
         fix = "CSV UTF-8" if path.suffix.lower() == ".csv" else "UTF-8"
         raise UsageError(f"{path} is not UTF-8, and its encoding cannot be told, so save it as {fix}.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decoded(raw: bytes, look_alikes: Sequence[str]) -> str:
+    if b"\0" not in raw:  # which UTF-16 and UTF-32 have
+        with suppress(UnicodeError):
+            return raw.decode("utf-8-sig")
+    from chardet import detect
+
+    found = detect(raw, include_encodings=[*_ENCODINGS, *look_alikes], max_bytes=len(raw) + 1, compat_names=False)
+    text = raw.decode(found["encoding"] or "utf-8")
+    if found["encoding"] in look_alikes and text != raw.decode("cp1252"):
+        raise UnicodeError
+    return text
 
 
 def without_joiners(text: str) -> str:

@@ -56,20 +56,23 @@ class LineupPlayer:
         for policy, rival, seat in zip(lineup.policies, lineup.policies[::-1], game.seats.values(), strict=True):
             percentile = None if void else game.percentile(seat.player)
             opponent = game.opponent.name if game.opponent else self._plan.names[rival]
-            score = Score.of(game.match, policy, seat.game_id, seat.player, opponent, percentile)
             is_bad = self._worst[policy, draw.family].offer(percentile, position, seat.game_id, None)
-            scores.append(
-                score._replace(
-                    outcome=PROVIDER_REFUSAL if void else score.outcome,
-                    record=game.record() if is_bad or (self._plan.keeps_moves and not scores) else None,
-                    match_id=match_id,
-                    condition=lineup.condition,
-                    forfeited=game.forfeited_by(seat.player) and not void,
-                    faults=seat.faults,
-                    replies=seat.replies,
-                    move_counts=seat.move_counts(),
-                )
+            score = Score.of(
+                game.match,
+                policy,
+                seat.game_id,
+                seat.player,
+                opponent,
+                percentile,
+                record=game.record() if is_bad or (self._plan.keeps_moves and not scores) else None,
+                match_id=match_id,
+                condition=lineup.condition,
+                forfeited=game.forfeited_by(seat.player) and not void,
+                faults=seat.faults,
+                replies=seat.replies,
+                move_counts=seat.move_counts(),
             )
+            scores.append(score._replace(outcome=PROVIDER_REFUSAL) if void else score)
         return PlayedDraw(position, draw, scores)
 
     def _seats(self, draw: Draw, scenario: Scenario, policies: Sequence[int]) -> list[Seat]:

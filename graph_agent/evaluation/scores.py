@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from glee_mcp.games import FORFEITS, OTHER, GameRecord, Match, Measures, Move, Player, Scenario
 from graph_agent.evaluation.draws import Draw
@@ -57,12 +57,19 @@ class Score(NamedTuple):
 
     @classmethod
     def of(
-        cls, match: Match, policy: int, game_id: str, player: Player, opponent: str, percentile: float | None
+        cls,
+        match: Match,
+        policy: int,
+        game_id: str,
+        player: Player,
+        opponent: str,
+        percentile: float | None,
+        **rest: Any,
     ) -> "Score":
-        """All that a finished match tells. The rest has its defaults."""
+        """All that a finished match tells. The `rest` are the fields after `measures`."""
         state = match.state
         result = state["result"]["outcome"], state["round"], match.payoff(player), match.payoff(OTHER[player])
-        return cls(policy, game_id, player, opponent, *result, percentile, match.measures(player))
+        return cls(policy, game_id, player, opponent, *result, percentile, match.measures(player), **rest)
 
     def with_moves(self, scenario: Scenario, moves: Sequence[Move]) -> "Score":
         """With the `record` of its game, whose result it knows."""

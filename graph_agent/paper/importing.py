@@ -81,8 +81,8 @@ class DatasetReader:
         for player, name, opponent in zip(PLAYERS, paper.policies, paper.policies[::-1], strict=True):
             policy = self.places.setdefault(name, len(self.places))
             percentile = None if is_myopic else FIELD.percentile(family, config, player, match.payoff(player))
-            score = Score.of(match, policy, f"{match_id}-{player}", player, opponent, percentile)
-            scores.append(score._replace(record=record, match_id=match_id))
+            seat = policy, f"{match_id}-{player}", player, opponent
+            scores.append(Score.of(match, *seat, percentile, record=record, match_id=match_id))
         self.games[family] += 1
         self.myopic += is_myopic
         return PlayedDraw(position, draw, scores)
@@ -118,7 +118,7 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
 
 def _moves(paper: PaperConfig, match: Match) -> list[Move]:
     by = {player: "human" if name == "human" else "model" for player, name in zip(PLAYERS, paper.policies, strict=True)}
-    return [move._replace(chosen_by=by[move.player]) for move in match.moves()]
+    return [Move(*move[:3], by[move.player], move.quality) for move in match.moves()]
 
 
 def _counted(results: Iterable[PlayedDraw], progress: Progress, work: str, total: int | None) -> Iterator[PlayedDraw]:
