@@ -56,7 +56,7 @@ def differences(turns: Mapping[int, RecordedTurn], drawn: Drawing | None) -> lis
             shortfall = advisor.shortfall(move)
             kind = advisor.mistake(game, move)
             is_costly = shortfall > max(0 if kind == "took_loss" else COSTLY * advisor.stake(), 0.01)
-            if kind in IMPATIENT and advisor.analysis.rounds_of_waiting() > PATIENCE:
-                is_costly = False
-            found.append(Mistake(round_number, kind, played, advisor.advised(), shortfall, is_costly))
+            spares_a_wait = is_costly and kind in IMPATIENT and advisor.analysis.rounds_of_waiting() > PATIENCE
+            is_costly = is_costly and not spares_a_wait
+            found.append(Mistake(round_number, kind, played, advisor.advised(), shortfall, is_costly, spares_a_wait))
     return found

@@ -8,7 +8,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from glee_mcp.advisor.registry import ADVISORS
-from glee_mcp.coach.mistakes import differences
+from glee_mcp.coach.mistakes import PATIENCE, differences
 from glee_mcp.coach.what_if import WhatIf, record_of
 from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, UNDONE, GameRead, Json, family_of, payoff_of
 from glee_mcp.games.story import CENT, Lesson, Mistake, Story
@@ -80,7 +80,11 @@ def _advice(lesson: Lesson | None, different: Sequence[Mistake], advisor_did_bet
     if not (advisor_did_better and different):
         return {"costliest_move": f"{words}."}
     first = different[0]
-    words += f", so the gap is luck or fine detail. The advisor first differs in round {first.round}"
+    if any(move.spares_a_wait for move in different):
+        words += f", but patience pays here: the advisor is ready to hold out for over {PATIENCE} rounds"
+    else:
+        words += ", so the gap is luck or fine detail"
+    words += f". The advisor first differs in round {first.round}"
     return {"costliest_move": f"{words}, where it would {first.advised}.", "rewind_round": first.round}
 
 

@@ -38,6 +38,8 @@ class Mistake(NamedTuple):
     shortfall: float
     """How much less money it was expected to bring, over the whole game."""
     is_costly: bool
+    spares_a_wait: bool = False
+    """Whether it would be costly, but that the advisor does better only by waiting very long."""
 
 
 class Lesson(NamedTuple):

@@ -5,8 +5,8 @@ import pytest
 from glee_mcp import advise
 from glee_mcp.games import situation
 from glee_mcp.games.wording import about, rounds_in_words
-from tests.advisor.playing import bargaining, negotiation, persuasion, turn
-from tests.coach.reading import IDLE, Reading, read_games
+from tests.advisor.playing import bargaining, negotiation, persuasion, stalled, stonewall, turn
+from tests.coach.reading import IDLE, Reading, amounts, read_games
 from tests.server.test_tools import chat
 
 
@@ -94,3 +94,27 @@ def test_a_plan_that_pays_less_than_never_buying_is_put_down_to_rank():
     advice = advise(turn(persuasion(markup=1.2), {"message": "A great unit."}), {"decision": "yes"})
     assert advice["expected_payoff"] < 0
     assert all(f"{IDLE} with $0" in advice[key] and "scored by rank" in advice[key] for key in ("why", "verdict"))
+
+
+def test_a_concession_that_only_the_games_end_forces_is_not_promised_for_later():
+    match = stalled(bargaining(1, 1, None, visible=False), 20, player_1=stonewall(0.55), player_2=stonewall(0.7))
+    why = advise(turn(match, {"alice_gain": 5500, "bob_gain": 4500}))["why"]
+    assert "repeat it, and concede only near the game's end" in why
+
+
+def test_a_last_offer_that_asks_for_more_says_so():
+    for share, rises in ((0.6, True), (0.999, False)):
+        match = stalled(bargaining(1, 1, 5), 4, player_1=stonewall(share), player_2=stonewall(0.7))
+        assert ("ask for more than before" in advise(turn(match))["why"]) == rises
+
+
+def test_an_offer_that_takes_something_back_is_not_told_as_a_concession():
+    counters = [{"decision": "RejectOffer", "product_price": price} for price in (90, 130, 91, 138)]
+    beliefs = advise(turn(negotiation(), {"product_price": 145}, *counters))["beliefs"]
+    assert "latest offer takes back $8." in beliefs and "conceded" not in beliefs
+
+
+def test_a_sellers_value_is_not_believed_to_be_above_its_own_offer():
+    game = turn(negotiation(900, 1687.5, visible=False), {"product_price": 1166})
+    beliefs = advise(game, drawn={"chosen": ["player_1_value"], "deal_possible": True})["beliefs"]
+    assert amounts("worth from $ to $", beliefs)[1] <= 1166

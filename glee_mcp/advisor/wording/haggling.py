@@ -1,6 +1,7 @@
 """The advisor's sentences in bargaining and negotiation."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import TypeVar
 
@@ -23,6 +24,9 @@ from glee_mcp.games.bargaining.words import inflation
 from glee_mcp.games.wording import about, joined, money, percent
 
 Haggling = TypeVar("Haggling", bound=HagglingAnalysis, covariant=True)
+
+NEAR_THE_CAP = ROUND_CAP - 15
+"""A concession that is planned for this round or a later one is forced by the game's end, and seldom comes."""
 
 
 class HagglingExplainer(Explainer[Haggling]):
@@ -77,6 +81,8 @@ class HagglingExplainer(Explainer[Haggling]):
         else:
             moved = (offered[-1].gain - offered[0].gain) * analysis.unit
             seen = f"The opponent has {f'conceded {money(moved)}' if moved >= 0.005 else 'not conceded'} so far."
+            if (taken := (offered[-2].gain - offered[-1].gain) * analysis.unit) >= 0.005:
+                seen = f"The opponent's latest offer takes back {money(taken)}."
         if analysis.last_answer or (ask := analysis.likely_ask()) is None:
             return seen
         return f"{seen} It would probably accept {self.terms(ask)} now."
@@ -121,14 +127,15 @@ class HagglingExplainer(Explainer[Haggling]):
         elif moved < 0:
             news = f"it has taken back {money(-moved)}"
         else:
-            news = f"it has conceded {'' if planned else 'only '}{money(moved)}"
+            news = f"its new offer concedes {'' if planned else 'only '}{money(moved)}"
         return f"The plan was to {was}, but you know more of the opponent: {news}."
 
     def _plan(self, chance: float) -> str:
         """What follows if the offer is refused, and what an offer is for that nobody is expected to accept."""
         analysis = self.analysis
         if analysis.start >= analysis.clock.last:
-            return last_offer(chance)
+            rises = analysis.last_ask is not None and analysis.ask > analysis.last_ask + ROUNDING
+            return paragraph(last_offer(chance), "That is why you can ask for more than before." * rises)
         if analysis.hope < FAINT_HOPE:
             return "No price seems to pay you both, so name one at which you would gain, and expect no deal."
         asks, stretches = analysis.course.asks, analysis.plan.stretches
@@ -142,7 +149,7 @@ class HagglingExplainer(Explainer[Haggling]):
             if stretches[0].last == analysis.start and asks[1] < asks[0]:
                 plan = f"concede to {self.terms(asks[1])}"
             else:
-                plan = "repeat it for now" + ", and concede later" * (min(asks[: len(asks) - has_last_word]) < asks[0])
+                plan = self._repetition(asks[: len(asks) - has_last_word])
             plan += f", holding out for the last offer in round {end}" * has_last_word
         if analysis.delta < 1:
             plan += f"; each round costs you {inflation(analysis.delta)}"
@@ -151,6 +158,16 @@ class HagglingExplainer(Explainer[Haggling]):
         if chance < LONG_SHOT:
             return f"A refusal is expected, and the plan is to {plan}."
         return f"If it is refused, {plan}."
+
+    def _repetition(self, asks: Sequence[float]) -> str:
+        """The plan for `asks` that begin by standing still."""
+        stretches = zip(self.analysis.plan.stretches, asks, strict=False)
+        concedes = next((first for (first, _), ask in stretches if ask < asks[0]), None)
+        if concedes is None:
+            return "repeat it for now"
+        if concedes >= NEAR_THE_CAP:
+            return "repeat it, and concede only near the game's end"
+        return "repeat it for now, and concede later"
 
 
 class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
@@ -219,4 +236,7 @@ class NegotiationExplainer(HagglingExplainer[NegotiationAnalysis]):
         values_in_order, below = list(chances), list(accumulate(chances.values()))
         low, high = (next(at for at, mass in enumerate(below) if mass >= part) for part in (0.1, 0.9))
         least, most = values_in_order[max(low - 1, 0)], values_in_order[min(high + 1, len(below) - 1)]
-        return f"To the opponent the product is probably worth from {about(least)} to {about(most)}."
+        start, end = about(least), about(most)
+        if (best := self.analysis.plan.position.evidence.best) and least < (bound := self.analysis.price(best)) < most:
+            start, end = (money(bound), end) if self.analysis.sign > 0 else (start, money(bound))
+        return f"To the opponent the product is probably worth from {start} to {end}."

@@ -66,8 +66,9 @@ class BuyerExplainer(Explainer[BuyerAnalysis]):
     def beliefs(self) -> str:
         belief = self.analysis.belief
         heard = len(belief.warnings)
-        record = f" It has warned you in {sum(belief.warnings)} of {counted(heard, 'round')}." if heard else ""
-        return f"{self._meaning()} It probably recommends {percent(belief.lies)} of its low-quality units.{record}"
+        record = f" It has warned you in {sum(belief.warnings)} of {counted(heard, 'earlier round')}." if heard else ""
+        lies = f"At this stage it probably recommends {percent(belief.lies)} of its low-quality units."
+        return f"{self._meaning()} {lies}{record}"
 
     def _meaning(self) -> str:
         belief = self.analysis.belief
