@@ -13,6 +13,7 @@ from glee_mcp.games import OTHER, Action, Drawing, Player
 from glee_mcp.games.negotiation.state import VALUES, NegotiationState, on_table, scale_of
 from glee_mcp.games.own_values import seen_value, value
 from glee_mcp.games.settings import chances_of_hidden
+from glee_mcp.games.turn import promises_deal
 from glee_mcp.games.wording import money
 
 FITTED_HORIZON = 10
@@ -37,6 +38,7 @@ def clock_of(horizon: int | None, me: Player) -> RoundClock:
     return RoundClock.of(horizon, me, 1 if horizon == 1 else FITTED_HORIZON)
 
 
+@lru_cache(maxsize=512)
 def settings(clock: RoundClock, them: Player, pie: float, hidden_value: float | None) -> tuple[str, str]:
     """The names of the nearest fitted opponents and rank curve. Opponents go by how many grid values would pay them."""
     if hidden_value is None:
@@ -44,11 +46,6 @@ def settings(clock: RoundClock, them: Player, pie: float, hidden_value: float | 
     below = VALUES.index(nearest(VALUES, hidden_value))
     strength = len(VALUES) - 1 - below if them == "player_1" else below
     return f"{clock.name}|hidden|{strength}", f"{clock.name}|hidden|{nearest(PIES, pie):g}"
-
-
-@lru_cache(maxsize=512)
-def _case(clock: RoundClock, them: Player, prior: float, pie: float, hidden_value: float | None) -> HiddenValueCase:
-    return HiddenValueCase.of("negotiation", prior, pie, *settings(clock, them, pie, hidden_value))
 
 
 class NegotiationAnalysis(HagglingAnalysis):
@@ -65,41 +62,32 @@ class NegotiationAnalysis(HagglingAnalysis):
         self.unit = max(self.surplus or 0, 0) or (scale if is_on_grid else abs(self.value)) or 100.0
         self.exact_values: Mapping[float, float] = {}
         """The chances of the values that the opponent can be known to have one of. The rest is the wide prior's."""
-        if self.surplus is not None:
-            self.cases = (_case(self.clock, OTHER[me], 1.0, max(self.surplus / self.unit, -FARTHEST), None),)
-        else:
-            if drawn:
-                self.exact_values = chances_of_hidden("negotiation", view, f"{OTHER[me]}_value", drawn)
-            elif is_on_grid:
-                self.exact_values = {each * scale: (1 - sum(STRAY.values())) / len(VALUES) for each in VALUES}
-            self.cases = self._hidden_cases(bool(drawn and drawn["deal_possible"]))
+        if theirs is None and drawn:
+            self.exact_values = chances_of_hidden("negotiation", view, f"{OTHER[me]}_value", drawn)
+        elif is_on_grid:
+            self.exact_values = {each * scale: (1 - sum(STRAY.values())) / len(VALUES) for each in VALUES}
+        self.cases = self._hidden_cases(promises_deal(drawn)) if theirs is None else (self._case(theirs, 1.0),)
         prices = [(row["round"], row["offer"]["price"], row["decided_by"] != me) for row in view["history"]]
         if view["phase"] == "decision":
             prices.append((view["round"], on_table(view)["price"], False))
         offered: list[Offer] = []
         refused: list[Offer] = []
         for round_number, price, is_ours in prices:
-            gain = self.sign * (price - self.value) / self.unit
-            if abs(gain) > FARTHEST:
-                gain = FARTHEST if gain > 0 else -FARTHEST
+            gain = min(max(self.sign * (price - self.value) / self.unit, -FARTHEST), FARTHEST)
             (refused if is_ours else offered).append(Offer(round_number, gain))
         super().__init__(view, offered, refused)
+
+    def _case(self, theirs: float, prior: float) -> HiddenValueCase:
+        pie = max(round(self.sign * (theirs - self.value) / self.unit, 9), -FARTHEST)
+        hidden = theirs / self.unit if self.surplus is None else None
+        return HiddenValueCase.of("negotiation", prior, pie, *settings(self.clock, OTHER[self.me], pie, hidden))
 
     def _hidden_cases(self, deal_possible: bool) -> tuple[HiddenValueCase, ...]:
         chances = dict(self.exact_values)
         if sum(chances.values()) < 1 - 1e-9:
             ratios = STRAY if chances else WIDE
             chances = {(self.value or self.unit) * ratio: chance for ratio, chance in ratios.items()} | chances
-        cases = [
-            _case(
-                self.clock,
-                OTHER[self.me],
-                chance,
-                round(self.sign * (each - self.value) / self.unit, 9),
-                each / self.unit,
-            )
-            for each, chance in chances.items()
-        ]
+        cases = [self._case(each, chance) for each, chance in chances.items()]
         return tuple([case for case in cases if case.pie > 0 or not deal_possible] or cases)
 
     def asks(self, best_offer: float) -> Sequence[float]:
@@ -129,9 +117,8 @@ class NegotiationAnalysis(HagglingAnalysis):
     def value_chances(self) -> dict[float, float]:
         """Each value that the opponent may have, with its chance, the lowest first."""
         chances = self.plan.chances.items()
-        return dict(
-            sorted((round(self.value + self.sign * case.pie * self.unit, 2), chance) for case, chance in chances)
-        )
+        values = [(self.value + self.sign * case.pie * self.unit, chance) for case, chance in chances]
+        return {round(each, 2): chance for each, chance in sorted(values)}
 
 
 @lru_cache(maxsize=256)

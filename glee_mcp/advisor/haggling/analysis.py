@@ -46,6 +46,10 @@ class HagglingAnalysis(TurnAnalysis):
         """The round of our next offer."""
         self.on_table = offered[-1].gain if self.answering else -math.inf
         self.last_ask = refused[-1].gain if refused and refused[-1].gain > 0 else None
+        self.last_word = self.start == self.clock.horizon
+        self.last_answer = self.answering and self.round >= self.clock.last
+        self.last_chance = self.answering and self.round >= self.clock.end
+        self.may_leave = any(case.pie <= 0 for case in self.cases)  # or else leaving would be an avoidable zero
         self.move = self._choose()
 
     @abstractmethod
@@ -107,25 +111,6 @@ class HagglingAnalysis(TurnAnalysis):
         return self.course.asks[0]
 
     @property
-    def last_word(self) -> bool:
-        """Whether our next offer is in the last round that the game has announced."""
-        return self.start == self.clock.horizon
-
-    @property
-    def may_leave(self) -> bool:
-        """False where a deal is known to be possible: leaving would be an avoidable zero."""
-        return any(case.pie <= 0 for case in self.cases)
-
-    @property
-    def last_answer(self) -> bool:
-        """Whether the game ends with this answer, whatever it is."""
-        return self.answering and self.round >= self.clock.last
-
-    @property
-    def last_chance(self) -> bool:
-        return self.answering and self.round >= self.clock.end
-
-    @property
     def hope(self) -> float:
         """The chance that some deal pays both players."""
         return sum(chance for case, chance in self.plan.chances.items() if case.pie > 0)
@@ -164,9 +149,8 @@ class HagglingAnalysis(TurnAnalysis):
             return MoveOutlook(0.0)
         ask = self.ask_in(move)
         course = self.course if ask is None else self.plan.course_from(ask)
-        return MoveOutlook(
-            self.plan.expected_payoff(course) * self.unit, None if ask is None else self.plan.chance(ask)
-        )
+        payoff = self.plan.expected_payoff(course) * self.unit
+        return MoveOutlook(payoff, None if ask is None else self.plan.chance(ask))
 
     def alternatives(self) -> Sequence[Action]:
         moves = [self.accept] if self.on_table >= 0 else []

@@ -92,13 +92,13 @@ def acceptance(guesses: Sequence[OpponentGuess], profiles: Sequence[RoundProfile
 
 def sample(belief: Belief) -> dict[HiddenValueCase, list[SampledKind]]:
     """Players at even steps of firmness for each guess that is worth half of one. Their weights sum to 1."""
-    least = min(
-        sum(map(mass, belief.values())) / SAMPLE / 2, max(each.weight for row in belief.values() for each in row)
-    )
-    kept = {case: [guess for guess in guesses if guess.weight >= least] for case, guesses in belief.items()}
-    total = sum(map(mass, kept.values()))
+    weights = [guess.weight for guesses in belief.values() for guess in guesses]
+    least = min(sum(weights) / SAMPLE / 2, max(weights))
+    total = sum(weight for weight in weights if weight >= least)
     return {
-        case: [_sampled(guess, guess.weight / total) for guess in guesses] for case, guesses in kept.items() if guesses
+        case: [_sampled(guess, guess.weight / total) for guess in kept]
+        for case, guesses in belief.items()
+        if (kept := [guess for guess in guesses if guess.weight >= least])
     }
 
 
