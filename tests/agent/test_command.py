@@ -94,10 +94,10 @@ def test_with_no_settings_30_games_are_played_and_nothing_is_left(home, monkeypa
     assert done.returncode == 0, done.stderr
     summary = json.loads(done.stdout)
     assert (len(summary["results"]), summary["fallbacks"]) == (30, 0)
-    assert set(summary["results"][0]) == {"game_id", "game_family", "your_player", "outcome", "payoff"}
+    assert set(summary["results"][0]) == {"game_id", "game_family", "your_player", "outcome", "payoff", "percentile"}
     assert [score["games_played"] for score in summary["scores"].values()] == [10, 10, 10]
     assert (assert_journal_matches_arena(home, home), left_open(home)) == (30, (0, 0))
-    assert "Rating" in done.stderr
+    assert "House rating: " in done.stderr and "* Provisional" in done.stderr
     with closing(ArenaStore(home)) as store:
         spans = store.db.execute("SELECT started_at, finished_at FROM finished").fetchall()
     assert max(sum(begin <= at < end for begin, end in spans) for at, _ in spans) <= 4
