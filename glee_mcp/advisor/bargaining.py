@@ -12,7 +12,7 @@ from glee_mcp.games import OTHER, Action, Drawing, Player
 from glee_mcp.games.bargaining.state import DELTAS, BargainingState, gain, gain_asked, on_table, seen_delta
 from glee_mcp.games.wording import money
 
-FITTED_HORIZON = 12
+FITTED_HORIZONS = (12,)
 LADDER = (
     *(0.991, 0.949, 0.899, 0.85, 0.8, 0.75, 0.7, 0.671, 0.646, 0.621, 0.6, 0.581, 0.561, 0.541, 0.521, 0.501, 0.481),
     *(0.456, 0.431, 0.401, 0.36, 0.31, 0.25, 0.18, 0.1),
@@ -34,7 +34,7 @@ class BargainingAnalysis(HagglingAnalysis):
         self.view, self.me, self.drawn = view, me, drawn
         self.accept, self.leave = {"decision": "accept"}, {"decision": "walkaway"}
         self.unit = view["money_to_divide"] or 1.0
-        self.clock = RoundClock.of(view.get("max_rounds"), me, FITTED_HORIZON)
+        self.clock = RoundClock.of(view.get("max_rounds"), me, FITTED_HORIZONS)
         if (delta := seen_delta(view, me)) is None:
             raise KeyError(f"delta_{me[-1]}")
         self.delta = delta

@@ -16,7 +16,7 @@ from glee_mcp.games.settings import chances_of_hidden
 from glee_mcp.games.turn import promises_deal
 from glee_mcp.games.wording import money
 
-FITTED_HORIZON = 10
+FITTED_HORIZONS = (1, 10)
 PIES = (0.2, 0.3, 0.4, 0.5, 0.7)
 """The surpluses on the grid, in units of the scale."""
 CLAIMS = (
@@ -34,10 +34,6 @@ FARTHEST = 1e6
 """An offer is taken to be at most this many units from our value, which keeps the arithmetic finite."""
 
 
-def clock_of(horizon: int | None, me: Player) -> RoundClock:
-    return RoundClock.of(horizon, me, 1 if horizon == 1 else FITTED_HORIZON)
-
-
 @lru_cache(maxsize=512)
 def settings(clock: RoundClock, them: Player, pie: float, hidden_value: float | None) -> tuple[str, str]:
     """The names of the nearest fitted opponents and rank curve. Opponents go by how many grid values would pay them."""
@@ -53,7 +49,7 @@ class NegotiationAnalysis(HagglingAnalysis):
         self.view, self.me = view, me
         self.sign = 1 if me == "player_1" else -1
         self.value, theirs = value(view, me), seen_value(view, OTHER[me])
-        self.clock = clock_of(view.get("max_rounds"), me)
+        self.clock = RoundClock.of(view.get("max_rounds"), me, FITTED_HORIZONS)
         self.accept = {"decision": "AcceptOffer"}
         self.leave = {"decision": "RejectOffer" if view["round"] == self.clock.horizon else "WalkAway"}
         self.surplus = None if theirs is None else self.sign * (theirs - self.value)
@@ -116,8 +112,7 @@ class NegotiationAnalysis(HagglingAnalysis):
 
     def value_chances(self) -> dict[float, float]:
         """Each value that the opponent may have, with its chance, the lowest first."""
-        chances = self.plan.chances.items()
-        values = [(self.value + self.sign * case.pie * self.unit, chance) for case, chance in chances]
+        values = [(self.value + self.sign * case.pie * self.unit, each) for case, each in self.plan.chances.items()]
         return {round(each, 2): chance for each, chance in sorted(values)}
 
 

@@ -78,7 +78,7 @@ class BargainingPopulation(Population):
         return SCALE
 
     def settings(self, config: Json, me: Player) -> tuple[str, str]:
-        clock = RoundClock.of(config.get("max_rounds"), me, bargaining.FITTED_HORIZON)
+        clock = RoundClock.of(config.get("max_rounds"), me, bargaining.FITTED_HORIZONS)
         theirs = config[DELTA[OTHER[me]]] if config["complete_information"] else None
         return bargaining.settings(clock, config[DELTA[me]], theirs)
 
@@ -97,7 +97,7 @@ class NegotiationPopulation(Population):
 
     def settings(self, config: Json, me: Player) -> tuple[str, str]:
         hidden = None if config["complete_information"] else config[f"{OTHER[me]}_value"] / SCALE
-        clock = negotiation.clock_of(config.get("max_rounds"), me)
+        clock = RoundClock.of(config.get("max_rounds"), me, negotiation.FITTED_HORIZONS)
         return negotiation.settings(clock, OTHER[me], self.pie(config) / SCALE, hidden)
 
     def size(self, setting: str) -> tuple[int, int]:

@@ -26,10 +26,11 @@ class RoundClock(NamedTuple):
     """Whether our seat is player_1's in the fitted game. With a horizon, that goes by who has the last word."""
 
     @classmethod
-    def of(cls, horizon: int | None, me: Player, fitted_horizon: int) -> "RoundClock":
+    def of(cls, horizon: int | None, me: Player, fitted: tuple[int, ...]) -> "RoundClock":
         if horizon is None:
             return cls(None, None, me == "player_1")
-        return cls(horizon, fitted_horizon, (me == "player_1") == ((horizon - fitted_horizon) % 2 == 0))
+        like = horizon if horizon in fitted else max(fitted)
+        return cls(horizon, like, (me == "player_1") == ((horizon - like) % 2 == 0))
 
     @property
     def name(self) -> str:

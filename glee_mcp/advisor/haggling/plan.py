@@ -136,7 +136,8 @@ class OfferPlan:
         return chance
 
     def _steps_in_money(self, course: Course) -> list[Step]:
-        return [self._step(each, (ask,), _money) for each, ask in zip(self.stretches, course.asks, strict=False)]
+        offers = zip(self.stretches, course.asks, strict=False)
+        return [self._step(each, (ask,), lambda _, payoff: payoff) for each, ask in offers]
 
     def _induce(self, first_asks: Asks, ladder: Asks) -> list[Course]:
         """Going backward, `values` and `runs` hold the best that can follow the refusal of each rung."""
@@ -215,10 +216,6 @@ def _deals(case: HiddenValueCase, asks: Asks, discount: float, worth: Worth) -> 
     lefts = [case.pie - ask for ask in asks]
     worths = [worth(case, ask * discount) if ask < case.pie else 0.0 for ask in asks]
     return lefts, worths, [each * case.opponents.takes_last(left) for each, left in zip(worths, lefts, strict=True)]
-
-
-def _money(case: HiddenValueCase, payoff: float) -> float:
-    return payoff
 
 
 def _sums_above(numbers: Sequence[float]) -> list[float]:

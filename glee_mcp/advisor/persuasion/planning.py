@@ -16,11 +16,6 @@ def odds_of(view: PersuasionState) -> float:
     return math.inf if loss <= 0 <= gain else 0.0 if gain <= 0 else float(gain / loss)
 
 
-def blind_buying_pays(view: PersuasionState, p: float) -> bool:
-    """Whether a buyer who ignored the seller would gain on average, if `p` of the units are good."""
-    return bool(p * view["v"] + (1 - p) * view["u"] > view["product_price"] * (1 + 1e-9))
-
-
 @lru_cache(maxsize=256)
 def setting_of(p: float, odds: float) -> str:
     """The name of the nearest configuration on the grid. Markups are compared by the belief that breaks even."""

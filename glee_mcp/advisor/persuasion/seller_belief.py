@@ -15,7 +15,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
-from glee_mcp.advisor.persuasion.planning import blind_buying_pays
 from glee_mcp.advisor.persuasion.seller_messages import MessageReading, MessageStance, read_message
 from glee_mcp.advisor.persuasion.warmth import chance_by_warmth
 from glee_mcp.games.persuasion.state import PersuasionState
@@ -78,7 +77,8 @@ def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
     readings = [read_message(str(row["seller_message"] or "")) for row in (*history, view)]
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
-    groups, priors = _groups(readings, blind_buying_pays(view, fmean(chances)))
+    blind_worth = fmean(chances) * view["v"] + (1 - fmean(chances)) * view["u"]
+    groups, priors = _groups(readings, blind_worth > view["product_price"] * (1 + 1e-9))
     shares = fitted("persuasion")["habits"][f"{view['seller_message_type']}|{setting}"]
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
     sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(SELLER_TYPES, shares, strict=True)]
