@@ -28,6 +28,7 @@ CASES = {
     "play-file": [*AGENT, "play", "--games", "30", "--seed", "1", "--policy", "one.py:trivial"],
     "eval-advisor": [*AGENT, "eval", "advisor", "--games", "200"],
     "eval-file": [*AGENT, "eval", "one.py:trivial"],
+    "eval-file-advisor": [*AGENT, "eval", "one.py:trivial", "advisor"],
     "eval-out": [*AGENT, "eval", "one.py:trivial", "--out", "run"],
     "eval-function": ["-c", FROM_PYTHON.format("one.trivial")],
     "round-robin-files": [*AGENT, "eval", "one.py:trivial", "other.py:trivial", "--round-robin", "--games", "200"],
