@@ -25,6 +25,17 @@ async def test_the_teacher_sees_who_is_here_who_plays_and_who_is_stuck(classroom
     ]
 
 
+async def test_a_page_that_drops_its_request_to_show_a_new_turn_has_not_left(classroom):
+    room = classroom(NAMES).serve()
+    await room.arrive("Ann", "Bo")
+    await room.round()
+    presence = room.stage.arena.presence
+    for person in presence.everyone():
+        presence.released(person, page_closed=True)
+    roll = await room.roll()
+    assert [roll[name]["state"] for name in ("Ann", "Bo")] == ["playing", "playing"]
+
+
 async def test_a_voided_game_is_in_no_mark_export_or_picture_whether_open_or_over(classroom, run):
     async def pictured():
         pictures = (await room.stage.visitor.get("/arena/overview"))["exercise"]["pictures"]

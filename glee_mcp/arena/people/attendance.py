@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.arena.platform import Arena
+from glee_mcp.arena.presence import PAGE_SECONDS
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import OTHER, Json, Player
 from glee_mcp.settings import LIVE_TURN_SECONDS
@@ -52,12 +53,14 @@ def attendance(arena: Arena) -> list[Json]:
 
 
 def _state_in_game(arena: Arena, game: StoredGame, player: Player) -> tuple[str, str]:
-    rival = _rival(game, player)
-    if not arena.matchmaker.is_here(game, player):
+    rival, waited = _rival(game, player), arena.now() - game.turn_started_at
+    # To show a new game or turn, a page drops its held request, which looks like closing until its next one.
+    has_settled = waited > PAGE_SECONDS
+    if has_settled and not arena.matchmaker.is_here(game, player):
         return "stuck", f"Has left a game against {rival}"
-    if not arena.matchmaker.is_here(game, OTHER[player]):
+    if has_settled and not arena.matchmaker.is_here(game, OTHER[player]):
         return "stuck", f"In a game that {rival} has left"
-    if arena.now() - game.turn_started_at > LIVE_TURN_SECONDS:
+    if waited > LIVE_TURN_SECONDS:
         return "stuck", f"Is slow to move against {rival}" if game.match.on_turn == player else f"Waits for {rival}"
     by_program = ", by a program" if game.setup["seats"][player].get("route") == "program" else ""
     return "playing", f"Against {rival}{by_program}"
