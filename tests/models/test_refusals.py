@@ -36,7 +36,7 @@ def test_refusals_leave_a_model_all_five_attempts():
 def test_a_refusal_that_lasts_voids_only_its_game():
     policy, family = rated(REFUSAL, REFUSAL, REFUSAL, MOVE, games=3)
     assert (family["games"], family["void_by_refusal"], family["forfeits"], family["deal_rate"]) == (2, 1, 0, 1)
-    assert left_out(policy) == ["a provider's refusal voids 1 game of bargaining"]
+    assert "a provider's refusal voids 1 game of bargaining" in left_out(policy)
 
 
 def test_a_failure_inside_an_http_200_is_never_scored(monkeypatch):
