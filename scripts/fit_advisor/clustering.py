@@ -26,7 +26,7 @@ def describe(traces: Sequence[OpponentTrace], count: int, rng: random.Random, la
     """The table of one setting. With `labels`, each kind also gets the share of each hidden delta among its own."""
     offers = sorted({at for each in traces for at in each.demands}) or [1]
     answers = sorted({at for each in traces for at in each.limits}) or [1]
-    kinds = []
+    kinds, count = [], min(count, len(traces) // 5 + 2)  # a small fit has too few traces for them all
     walls = [each for each in traces if each.is_wall]  # one kind, whatever each demands
     clusters = [walls, *_clusters([each for each in traces if not each.is_wall], count - 1, rng)]
     for members in (each for each in clusters if len(each) > 2):
