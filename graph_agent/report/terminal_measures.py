@@ -61,9 +61,9 @@ def groups(summary: EvalSummary, console: Console) -> list[RenderableType]:
     keys, lines = summary["by_keys"], []
     for heading, own in words.split(summary["by"], words.who).items():
         columns = {words.combination(each, keys, named=False): each for each in own}
-        lines += [line(heading, 1), *_tables(columns, "games", "", console)]
+        lines += [line(heading, 1), *_tables(columns, "games", "", console), *_notes(own)]
     title = f"By {' and '.join(keys) or 'family'}, with 95% intervals"
-    return [line(title, style="bold"), *lines, *_notes(summary["by"])] if lines else []
+    return [line(title, style="bold"), *lines] if lines else []
 
 
 def effects(summary: EvalSummary, console: Console) -> list[RenderableType]:
@@ -76,9 +76,10 @@ def effects(summary: EvalSummary, console: Console) -> list[RenderableType]:
             lines += [line(f"{heading}, on {sample}", 1), *_tables(columns, "pairs", "effect on ", console)]
         else:
             lines.append(line(f"{heading}: no change in {sample}", 1))
+        lines += _notes(own)
     averaged = ", averaged over the other conditions" * (sum(len(v) > 1 for v in summary["settings"].values()) > 1)
     title = f"Paired effects{averaged}, with 95% intervals"
-    return [line(title, style="bold"), *lines, *_notes(main)] if lines else []
+    return [line(title, style="bold"), *lines] if lines else []
 
 
 def _tables(columns: Mapping[str, Json], count: str, prefix: str, console: Console) -> list[Rows]:

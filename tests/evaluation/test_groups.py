@@ -12,6 +12,7 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import PLAYERS
 from glee_mcp.statistics import Mean, share_interval
 from graph_agent import evaluate
+from graph_agent.policies.functions import FunctionPolicy
 from graph_agent.report.page import render
 from graph_agent.report.terminal import show
 from tests.evaluation.players import csv_rows, halves
@@ -144,3 +145,13 @@ def test_the_interval_of_a_share_holds_where_a_few_far_scores_decide_it():
         return low <= 0.95 <= high
 
     assert 0.93 <= statistics.mean(holds() for _ in range(3000)) < 0.995
+
+
+def test_each_policy_s_table_counts_only_its_own_games_as_left_out():
+    def agrees(game):
+        return {"decision": "accept", "alice_gain": game["game_state"]["money_to_divide"] / 2}
+
+    options = {"families": "bargaining", "settings": {"delta_1": [0.8, 0.95]}, "games": 4}
+    show(evaluate(FunctionPolicy(agrees, "one"), FunctionPolicy(agrees, "two"), **options), text := io.StringIO())
+    notes = re.findall(r"(\d+) (game|pair)s with no offer", text.getvalue())
+    assert notes == [("2", "pair")] * 2 + [("4", "game")] * 2
