@@ -96,7 +96,7 @@ def test_play_warns_before_its_table_and_keeps_reasoning_from_the_arena(home):
         done = glee_agent("play", "--policy", "p.toml", "--family", "persuasion", "--games", 1)
     replies = done.summary["replies"]
     assert replies["total"] == len(model.requests) - 1 > replies["unfinished"] == replies["without_move"]
-    assert done.stderr.index("held no move") < done.stderr.index("Rating") and replies["mostly_without_move"]
+    assert done.stderr.index("held no move") < done.stderr.index("House rating") and replies["mostly_without_move"]
     assert "SECRET" not in json.dumps(journal_turns(home))
     assert any(b"SECRET" in path.read_bytes() for path in home.glob("journal.db*"))
     assert not any(b"SECRET" in path.read_bytes() for path in home.rglob("arena.db*"))
