@@ -141,6 +141,7 @@ class CheckpointedRun:
             self._projected, self._projected_at = f"projected: {whole}", time.monotonic()
             if mark > self._mark:
                 title, self._mark = "Projected cost" if mark else "Projected cost, roughly", mark
+                title += ", if no verdict comes sooner" * bool(self.plan.chosen)
                 games = f"{self.plan.games_in(draws):,} games, from the first {self.plan.games_in(done):,}"
                 self.progress.say(f"{title}: {whole}, for {games}.")
 

@@ -149,6 +149,10 @@ def test_a_models_interrupted_folder_resumes_unasked_and_keeps_every_call(ours, 
     assert [call["messages"] for call in calls[: len(kept)]] == [call["messages"] for call in kept]
     assert_files_begin_as_stored(folder)
     calls = [[call.get(key) for key in CALL_KEYS] for call in calls]
+    assert not any(request.is_probe for request in model.requests)
+    check = {"calls": 1, "input_tokens": 100, "output_tokens": 20, "cost": 0.0002}  # which the release paid for again
+    for part in (summary, summary["policies"][0]):
+        part["usage"] = {key: used + check[key] for key, used in part["usage"].items()}
     assert_as_released({"printed": summary, "games": results(folder / "games.csv"), "calls": calls}, "resumed_calls")
 
 
