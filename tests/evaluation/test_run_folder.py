@@ -191,7 +191,7 @@ def test_two_runs_compare_on_their_shared_games_as_one_run_would():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("other", [{"seed": 1}, {"opponent": "random"}, {"settings": {"delta_1": 0.33}}])
+@pytest.mark.parametrize("other", [{"seed": 1, "role": "bob"}, {"opponent": "random"}, {"settings": {"delta_1": 0.33}}])
 def test_unshared_games_are_not_paired_and_namesakes_are_told_apart(other):
     evaluate(halves, **RUN, out="a/run")
     evaluate(halves, **RUN, **other, out="b/run")
