@@ -19,7 +19,8 @@ from glee_mcp.settings import now
 from glee_mcp.text import redact
 from graph_agent.models.errors import ProviderError
 from graph_agent.plumbing.tracebacks import cause_of
-from graph_agent.policies.runner import Attempt, Fault, fallback_cause, stand_in, usage_of
+from graph_agent.policies.attempts import Attempt, Fault, fallback_cause, usage_of
+from graph_agent.policies.runner import stand_in
 from graph_agent.runtime.connection import MoveRefused
 from graph_agent.runtime.session import Session
 from graph_agent.state import GameState

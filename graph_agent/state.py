@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 from glee_mcp.games import GameReply, Json, LobbyReply, Player
 from graph_agent.models.reply_counts import ReplyCounts
 from graph_agent.models.usage import UsageTotals
+from graph_agent.policies.attempts import Attempt
 from graph_agent.policies.move_counts import MoveCounts
-from graph_agent.policies.runner import Attempt
 
 
 class GameResult(TypedDict):

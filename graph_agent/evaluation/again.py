@@ -15,9 +15,10 @@ from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.models.calls import CallScope
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_inline
+from graph_agent.policies.attempts import Attempt
 from graph_agent.policies.base import Decision, Policy, PolicyKind
 from graph_agent.policies.loading import worker_for
-from graph_agent.policies.runner import Attempt, InlineRunner, PolicyRunner, attempt_move
+from graph_agent.policies.runner import InlineRunner, PolicyRunner, attempt_move
 from graph_agent.policies.workers import Worker
 
 _QUITTING = ("BdbQuit", "KeyboardInterrupt", "CancelledError")

@@ -12,8 +12,9 @@ from glee_mcp.text import one_line, redact
 from graph_agent.evaluation.scores import GameFault
 from graph_agent.models.calls import ModelCall
 from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.policies.attempts import Attempt, Fault
 from graph_agent.policies.move_counts import BY_MODELS, MoveCounts, move_counts
-from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
+from graph_agent.policies.runner import PolicyRunner
 from graph_agent.policies.unassisted import as_unassisted
 
 MAX_REFUSALS = 3

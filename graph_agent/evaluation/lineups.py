@@ -16,9 +16,10 @@ from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
 from graph_agent.models.recorder import Account
 from graph_agent.plumbing.threads import in_thread, run_inline
+from graph_agent.policies.attempts import Attempt, Fault
 from graph_agent.policies.base import Policy
 from graph_agent.policies.loading import worker_for
-from graph_agent.policies.runner import Attempt, Fault, InlineRunner, PolicyRunner
+from graph_agent.policies.runner import InlineRunner, PolicyRunner
 from graph_agent.policies.workers import report
 
 

@@ -20,11 +20,12 @@ from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.recorder import Account
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import in_thread
+from graph_agent.policies.attempts import Attempt, Fault
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.generators import generators_restored
 from graph_agent.policies.loading import worker_for
 from graph_agent.policies.process import ProcessPolicy
-from graph_agent.policies.runner import Attempt, Fault, PolicyRunner
+from graph_agent.policies.runner import PolicyRunner
 from graph_agent.policies.workers import Worker, WorkerLost
 
 CONCURRENCY = {"model": 8, "async": 32}

@@ -34,9 +34,10 @@ from graph_agent.models.reply_counts import ReplyOutcome
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import in_thread
+from graph_agent.policies.attempts import Attempt
 from graph_agent.policies.base import Policy
 from graph_agent.policies.loading import load_policy, worker_for
-from graph_agent.policies.runner import Attempt, PolicyRunner
+from graph_agent.policies.runner import PolicyRunner
 from graph_agent.policies.workers import Worker
 from graph_agent.runtime.connection import Connection, server_parameters
 from graph_agent.state import GameResult, RunSummary

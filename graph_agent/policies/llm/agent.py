@@ -16,13 +16,14 @@ from graph_agent.models.graphs import UserGraph, is_graph
 from graph_agent.models.spec import ModelSpec, check_range, find_endpoint
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.attempts import ModelFailed, fallback_cause
 from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.identity import Identity, mark_of
 from graph_agent.policies.llm.questions import ChoiceQuestion, MoveQuestion, refusal_in_words
 from graph_agent.policies.llm.system_prompts import PromptTable, check_table, coaching_prompt, prompt_for, prompt_texts
 from graph_agent.policies.llm.turn_prompt import describe_turn
-from graph_agent.policies.runner import ModelFailed, PolicyRunner, fallback_cause, open_turns, stand_in
+from graph_agent.policies.runner import PolicyRunner, open_turns, stand_in
 from graph_agent.policies.unassisted import as_unassisted, is_unassisted
 from graph_agent.prompts import SYSTEM_PROMPT_GENERIC
 

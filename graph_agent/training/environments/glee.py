@@ -29,11 +29,12 @@ from graph_agent.models.chat import Chat
 from graph_agent.models.errors import PolicyError
 from graph_agent.models.responses import Reply
 from graph_agent.plumbing.threads import run_blocking
+from graph_agent.policies.attempts import Attempt
 from graph_agent.policies.llm.agent import LangChainNegotiationAgent
 from graph_agent.policies.llm.player_files import FILE_VERSION, PROMPT_SUFFIXES
 from graph_agent.policies.llm.system_prompts import BY_FAMILY
 from graph_agent.policies.llm.turn_prompt import describe_turn
-from graph_agent.policies.runner import Attempt, PolicyRunner
+from graph_agent.policies.runner import PolicyRunner
 from graph_agent.prompts import FOR_FAMILY, SYSTEM_PROMPT_GENERIC
 from graph_agent.training.client import LLMClient
 from graph_agent.training.config import MOST_TASKS, BaseConfig
