@@ -46,8 +46,9 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(
             f"Agent '{agent}', {'in the local arena' if session.settings.local else f'on {session.settings.platform}'}:"
         )
-        session.progress.write(_table(summary, stats.get("recent", {}) if stats else {}, session))
-        for sentence in _ratings_in_words(summary, session):
+        house = _house_ratings(summary, session)
+        session.progress.write(_table(summary, house, stats.get("recent", {}) if stats else {}, session))
+        for sentence in _ratings_in_words(summary, house, session):
             say(sentence)
         is_rated = any(result["game_family"] not in session.practice for result in summary["results"])
         if is_rated and (others := _other_sources(session, agent)):
@@ -103,8 +104,8 @@ def _is_provisional(score: Json) -> bool:
     return score.get("rating") is not None and (score.get("games_played") or 0) < PROVISIONAL_GAMES
 
 
-def _ratings_in_words(summary: RunSummary, session: Session) -> Iterator[str]:
-    if overall := average([*_house_ratings(summary, session).values()]):
+def _ratings_in_words(summary: RunSummary, house: dict[str, Mean], session: Session) -> Iterator[str]:
+    if overall := average([*house.values()]):
         spread = "from too few games for an interval" if overall.margin is None else "with its 95% interval"
         yield f"House rating: {_with_margin(overall)}, {spread}. The simulated opponents rate 2000."
     rated = {result["game_family"] for result in summary["results"]} - {*session.practice}
@@ -112,9 +113,8 @@ def _ratings_in_words(summary: RunSummary, session: Session) -> Iterator[str]:
         yield f"* Provisional: a leaderboard rating starts at 1000, and takes {PROVISIONAL_GAMES:,} games to settle."
 
 
-def _table(summary: RunSummary, recent: dict[str, Json], session: Session) -> str:
+def _table(summary: RunSummary, house: dict[str, Mean], recent: dict[str, Json], session: Session) -> str:
     """With no house rating, it has the mean percentile: this run's of practice games, or else the platform's latest."""
-    house = _house_ratings(summary, session)
     level = ["House rating"] if house else ["Percentile"] if recent or session.practice else []
     table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
     for heading in ("Games", *level, "In profit", "Forfeits", "Leaderboard rating"):
@@ -127,13 +127,10 @@ def _table(summary: RunSummary, recent: dict[str, Json], session: Session) -> st
         if family in session.practice:
             percentiles = [result["percentile"] for result in results if "percentile" in result]
             listed, percentile = "practice", fmean(percentiles) if percentiles else None
-        shown = (
-            _with_margin(house[family])
-            if family in house
-            else "-"
-            if house or percentile is None
-            else f"{percentile:.0%}"
-        )
+        if house:
+            shown = _with_margin(house[family]) if family in house else "-"
+        else:
+            shown = "-" if percentile is None else f"{percentile:.0%}"
         cells = [
             family,
             len(results),

@@ -45,13 +45,13 @@ def plan_beside(baselines: Sequence[KeptRun], asked: Plan, options: EvalOptions)
     if asked.round_robin or options.get("until_clear"):
         option = "--round-robin" if asked.round_robin else "--until-clear"
         raise UsageError(f"{option} plays every policy, so it takes no run folder. Name the policy itself.")
+    given = {name for name, value in options.items() if value is not None and value is not False}
+    wanted = {flag_of(name): (asked if name in given else plan).options()[flag_of(name)] for name in _SHARED}
+    opponent = asked.has_rival, asked.opponent_kind or first.opponent_kind
     for run in baselines:
-        theirs, flags = run.plan.options(), [flag_of(name) for name in _SHARED]
-        given = {flag_of(name) for name, value in options.items() if value is not None and value is not False}
-        differing = [flag for flag in flags if theirs[flag] != (asked if flag in given else plan).options()[flag]]
-        if run.plan.has_rival != asked.has_rival or run.plan.opponent_kind != (
-            asked.opponent_kind or first.opponent_kind
-        ):
+        theirs = run.plan.options()
+        differing = [flag for flag, words in wanted.items() if theirs[flag] != words]
+        if (run.plan.has_rival, run.plan.opponent_kind) != opponent:
             differing.append("--opponent")
         if differing:
             fix = (
