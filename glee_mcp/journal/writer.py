@@ -61,13 +61,15 @@ PERSON_CHOOSERS = ("host", "person", "rule")
 """Who can have chosen a move of a person's own: through their model, on the board, or by their rule in autoplay."""
 
 _ANY_MOVE = "EXISTS (SELECT 1 FROM turns WHERE game = games.id AND (chosen_by {}))"
-_ASSISTED = _ANY_MOVE.format(f"IN {ADVISOR_CHOOSERS} OR advised IS NOT NULL")
-_PART_AS_ADVISED = (
-    "(SELECT avg(json_remove(action, '$.message') IS json_remove(advised, '$.message')) "
+_GIST = "coalesce(nullif(json_remove({0}, '$.message'), '{{}}'), {0})"
+"""A move without its message, unless that is the whole move."""
+_MOSTLY_AS_ADVISED = (
+    f"(SELECT avg({_GIST.format('action')} IS {_GIST.format('advised')}) > 0.5 "
     "FROM turns WHERE game = games.id AND action IS NOT NULL)"
 )
+_ASSISTED = f"({_ANY_MOVE.format(f'IN {ADVISOR_CHOOSERS}')} OR {_MOSTLY_AS_ADVISED})"
 _GAME_IS_OWN = (
-    f"{_ANY_MOVE.format('IS NOT NULL')} AND {_PART_AS_ADVISED} <= 0.5 AND outcome != '{UNDONE}' "
+    f"{_ANY_MOVE.format('IS NOT NULL')} AND NOT {_ASSISTED} AND outcome != '{UNDONE}' "
     "AND json_extract(review, '$.rewound_from') IS NULL"
 )
 _PERSONS_OWN = f"NOT by_model AND NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_GAME_IS_OWN}"
@@ -93,7 +95,7 @@ class RecordedTurn(NamedTuple):
 
 
 class FinishedRecord(NamedTuple):
-    """A finished game without its turns. It is `assisted` if the advisor moved in it, or was asked."""
+    """A finished game without its turns. It is `assisted` if the advisor moved, or gave most of its moves."""
 
     game_id: str
     family: str
@@ -232,7 +234,7 @@ class Journal:
         return self._finished("family = coalesce(?, family)", limit, family)
 
     def own_games(self, limit: int, *, by_model: bool = False) -> list[FinishedRecord]:
-        """The newest finished games that the person or the model played without going back, nor mostly as advised."""
+        """The newest finished games that the person or the model played unassisted, without going back."""
         return self._finished(_MODELS_OWN if by_model else _PERSONS_OWN, limit)
 
     def count_finished(self, *, by_model: bool = False) -> int:

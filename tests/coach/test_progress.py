@@ -83,8 +83,18 @@ async def test_the_tools_tell_own_games_from_assisted_ones(monkeypatch):
     assert "offering the other side too much" in stats["summary"] and "max_rounds=1" in stats["retry"]["settings"]
     assert asked["game_id"] not in stats["summary"] and "in no average if you chose its opponent" in stats["summary"]
     marks = [(game.get("practice"), game.get("assisted")) for game in past["games"]]
-    assert marks == [(None, True), (True, True), (True, True), (True, None)] and past["games"][-1]["opponent"] == "fair"
+    assert marks == [(None, True), (True, True), (True, None), (True, None)] and past["games"][-1]["opponent"] == "fair"
     assert f"{past['games'][0]['percentile']} means percentile" in past["notes"][0]
+
+
+@pytest.mark.parametrize("follows", [False, True])
+async def test_where_the_message_is_the_whole_move_only_the_advised_one_counts_as_assisted(follows):
+    async with chat() as host:
+        game = await host.start("persuasion", role="seller", settings="total_rounds=1, seller_message_type=text")
+        advised = (await host.advise(game_id=game["game_id"]))["move"]["message"]
+        await host.play(game, message=advised if follows else "My own words")
+        stats, [past] = await host.stats(), (await host.past_games())["games"]
+    assert past.get("assisted", False) == ("leaves out 1 game" in stats["summary"]) == follows
 
 
 @pytest.mark.slow
