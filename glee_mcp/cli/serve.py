@@ -33,6 +33,7 @@ def serve(
     ] = None,
     version: Version = False,
     unattended: Annotated[bool, typer.Option("--unattended", hidden=True)] = False,
+    duel: Annotated[bool, typer.Option("--duel", hidden=True)] = False,
     poll_interval: Annotated[float | None, typer.Option(hidden=True)] = None,
     page_port: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
@@ -52,7 +53,7 @@ def serve(
         host, port = HOST if host is None else host, PORT if port is None else port
         _over_http(settings, host, port, unattended=unattended, poll_interval=poll_interval)
     else:
-        _on_stdio(settings, unattended=unattended, poll_interval=poll_interval, page_port=page_port)
+        _on_stdio(settings, unattended=unattended, duel=duel, poll_interval=poll_interval, page_port=page_port)
 
 
 def _on_stdio(settings: Settings, **options: Any) -> None:

@@ -50,8 +50,8 @@ CLOSING_SECONDS = 1.5 if sys.platform == "win32" else 3.7
 class PlatformPlayer:
     """One seat at a platform: it joins, waits, moves and keeps the journal, on behalf of the tools.
 
-    Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end. `page_port`
-    is for the page of a person who plays against it.
+    Make it inside a running event loop. `unattended` is for an agent, which keeps its key to the end. In a `duel`
+    it is there to play the person, whose page is at `page_port`.
     """
 
     def __init__(
@@ -59,11 +59,13 @@ class PlatformPlayer:
         settings: Settings,
         *,
         unattended: bool = False,
+        duel: bool = False,
         poll_interval: float | None = None,
         page_port: int | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self.settings, self.unattended = settings, unattended
+        self._meets_person = duel or not unattended
         self.timing = Timing.of(settings, poll_interval)
         with ExitStack() as undo:
             journal = Journal(settings.home, settings.platform, identity(settings))
@@ -87,6 +89,11 @@ class PlatformPlayer:
         self.spawn(self.poller.follow(lambda: self._lock.held))
         self.spawn(self.guard.watch())
         self.spawn(self._housekeeping())
+
+    def own_games(self) -> list[TrackedGame]:
+        """The open games, but for an agent not those that a chat of its name has open against the person."""
+        games = self.tracker.games.values()
+        return [game for game in games if self._meets_person or game.playing or not self.person.plays_in(game)]
 
     def take_wake(self, game: TrackedGame) -> bool:
         """Note that a board is there to wake the model, and say whether it should.
@@ -146,6 +153,7 @@ class PlatformPlayer:
         with self._holding_key():
             await self._within_limit(self.spawn(self._queues.leave(family)), keep_going=True)
             if not await self._catch_up():
+                self.tracker.resume()
                 await self.ask(self.poller.count)
 
     async def wait_for_any_turn(self, wait: float) -> None:
@@ -161,7 +169,7 @@ class PlatformPlayer:
         with self._holding_key():
             if not await self._catch_up() and not following:
                 await self.ask(self.poller.poll)
-            await self._until(lambda: not tracker.load or any(map(is_news, tracker.games.values())), wait)
+            await self._until(lambda: not tracker.load or any(map(is_news, self.own_games())), wait)
 
     async def game(self, game_id: str, *, whole: bool = False) -> TrackedGame:
         """A game as it stands. With `whole`, a game that we ended is read once more for its last move."""
@@ -325,8 +333,7 @@ class PlatformPlayer:
 
     async def _learn_what_is_open(self) -> None:
         tracker, retried = self.tracker, self.connection.retried
-        for payload in tracker.journal.open_games():
-            tracker.resume(payload)
+        tracker.resume()
         await self.connection.probe_if_unknown()
         await retried(self.poller.poll)
         await self.connection.probe_if_unknown()  # only now can an error page be told from a wrong address

@@ -85,9 +85,11 @@ class GameTracker:
         while not condition() and now() < give_up:
             await self.change(give_up - now())
 
-    def resume(self, payload: GameRead) -> None:
-        """Take up a game that the journal has as open."""
-        self.games.setdefault(payload["game_id"], TrackedGame(payload, waiting_since=now()))
+    def resume(self) -> None:
+        """Take up the games that the journal has as open, which other processes began."""
+        for payload in self.journal.open_games():
+            if not self.find(payload["game_id"]):
+                self.games[payload["game_id"]] = TrackedGame(payload, waiting_since=now())
 
     def saw_poll(self, pending: list[GameRead], asked_at: float) -> None:
         shown = {payload["game_id"]: payload for payload in pending}

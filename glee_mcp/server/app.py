@@ -34,8 +34,6 @@ from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import store_error
 
 if TYPE_CHECKING:
-    import httpx
-
     from glee_mcp.player.player import PlatformPlayer
     from glee_mcp.server.reporter import Reporter
 
@@ -62,17 +60,9 @@ def create_server(*, local: bool = False) -> MCPServer[None]:
 
 
 class GleeServer(MCPServer[None]):
-    """The MCP server of one seat. All its clients share one player, whose options these are."""
+    """The MCP server of one seat. All its clients share one `PlatformPlayer`, which gets the `player_options`."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        *,
-        unattended: bool = False,
-        poll_interval: float | None = None,
-        page_port: int | None = None,
-        transport: "httpx.AsyncBaseTransport | None" = None,
-    ) -> None:
+    def __init__(self, settings: Settings, **player_options: Any) -> None:
         super().__init__(
             "glee",
             title="GLEE",
@@ -85,13 +75,7 @@ class GleeServer(MCPServer[None]):
             middleware=[self._listing_board_tools],
             lifespan=lambda _: self._lifespan(),
         )
-        self.glee = settings
-        self._player_options: Json = {
-            "unattended": unattended,
-            "poll_interval": poll_interval,
-            "page_port": page_port,
-            "transport": transport,
-        }
+        self.glee, self._player_options = settings, player_options
         self._reporter: Reporter | None = None
         self._closing: asyncio.Task[None] | None = None
         self._clients = 0

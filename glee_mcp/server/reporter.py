@@ -55,8 +55,7 @@ class Reporter:
         player = self.player
         is_chat = not (full or player.unattended)
         games = sorted(
-            player.tracker.games.values(),
-            key=lambda game: (game is not first, game.status != "your_turn", game.deadline),
+            player.own_games(), key=lambda game: (game is not first, game.status != "your_turn", game.deadline)
         )
         lobby = render_empty_lobby(player, UNREADABLE_SHOWN if is_chat else None)
         if is_chat and (lobby["queued"] or games) and not any(map(self._is_shown, games)):

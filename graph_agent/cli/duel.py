@@ -58,7 +58,7 @@ def duel(
             replace(settings, agent_name=name),
             player,
             spending=Spending(max_cost, token_budget),
-            server_flags=[] if port is None else [f"--page-port={port}"],
+            server_flags=["--duel"] if port is None else ["--duel", f"--page-port={port}"],
         )
 
         def on_link(link: str) -> None:

@@ -13,10 +13,13 @@ import httpx
 import pytest
 from mcp import Client
 
+import graph_agent
 from glee_mcp import create_server
 from glee_mcp.games import FAMILIES, OTHER, PLATFORM_FAMILIES, PLAYERS, Match, mend
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen
+from glee_mcp.server.app import GleeServer
+from glee_mcp.settings import load_settings
 from tests.arena.serving import served_arena
 from tests.player.simulated import BOARD
 
@@ -263,3 +266,26 @@ async def test_what_a_seat_is_sent_is_the_same_whatever_is_hidden_from_it(family
                 texts[player, known].append(INCIDENTAL.sub("", json.dumps(sent)))
     assert all(len(set(twins)) == 1 for twins in texts.values())
     assert {player for (player, _), twins in texts.items() if len(twins) > 1} == set(PLAYERS)
+
+
+@pytest.mark.parametrize("role", ["seller", "buyer"])
+@pytest.mark.parametrize("begins_in_mid_run", [False, True])
+async def test_an_agent_under_a_chats_name_neither_plays_nor_awaits_its_game_against_the_person(
+    role, begins_in_mid_run
+):
+    async with Client(create_server()) as chat, Client(GleeServer(load_settings(), unattended=True)) as agent:
+        if begins_in_mid_run:
+            await call(agent, "leave_queue")
+        game = await start(chat, role=role)
+        for lobby in (await call(agent, "pending_games", wait_seconds=0), await call(agent, "leave_queue")):
+            assert (lobby["games"], lobby["waiting"], lobby["unseen"]) == ([], [], 0)
+        assert [each["game_id"] for each in (await call(chat, "pending_games"))["games"]] == [game["game_id"]]
+
+
+@pytest.mark.slow
+async def test_play_under_a_chats_name_ends_with_its_own_games(monkeypatch):
+    monkeypatch.setenv("GLEE_AGENT_NAME", "me")
+    async with Client(create_server()) as chat:
+        game = await start(chat)
+    summary = await graph_agent.arun("advisor", ["bargaining"], max_games=1, local=True)
+    assert len(summary["results"]) == 1 and game["game_id"] not in json.dumps(summary)
