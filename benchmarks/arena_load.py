@@ -37,8 +37,7 @@ from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.ratings import rate
 from glee_mcp.arena.served import allow_many_connections
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json, random_move
 from glee_mcp.settings import LIVE_RATE_LIMIT
 
 MOST_P99_MS = 100

@@ -53,7 +53,7 @@ def advise(game: GameView | Json, proposed: Action | Json | None = None, drawn: 
     try:
         move = None if proposed is None else menu.check(proposed)
     except IllegalMove as error:
-        raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out()}.") from None
+        raise UsageError(f"The proposed move is not legal: {error}. A move has {menu.spelled_out}.") from None
     return advice_of(explainer_of(analysis), move)
 
 

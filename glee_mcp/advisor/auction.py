@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Drawing, Player, own_values
 from glee_mcp.games.auction.state import AuctionState, has_bid
-from glee_mcp.games.private_values import TOP, cents
+from glee_mcp.games.own_values import TOP, cents
 
 SHADES = {0.25: 0.12, 0.5: 0.38, 0.7: 0.35, 0.9: 0.15}
 """The chance of each part of its value that the opponent bids. A prior: the equilibrium's half, with most of the

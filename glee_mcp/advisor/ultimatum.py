@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from glee_mcp.advisor.analysis import MoveOutlook, TurnAnalysis
 from glee_mcp.games import OTHER, Action, Drawing, Player, own_values
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP
 from glee_mcp.games.ultimatum.state import UltimatumState, gain, offers, on_table, share
 
 

@@ -9,10 +9,10 @@ from glee_mcp.games.match import play as play
 from glee_mcp.games.measures import MEASURES as MEASURES
 from glee_mcp.games.measures import SHARES as SHARES
 from glee_mcp.games.measures import Measures as Measures
-from glee_mcp.games.mending import Mended as Mended
 from glee_mcp.games.mending import mend as mend
 from glee_mcp.games.menu import Amount as Amount
 from glee_mcp.games.menu import Menu as Menu
+from glee_mcp.games.menu import random_move as random_move
 from glee_mcp.games.record import GameRecord as GameRecord
 from glee_mcp.games.record import Scenario as Scenario
 from glee_mcp.games.registry import FAMILIES as FAMILIES
@@ -30,7 +30,6 @@ from glee_mcp.games.replies import LobbyReply as LobbyReply
 from glee_mcp.games.replies import PastGamesReply as PastGamesReply
 from glee_mcp.games.replies import StatsReply as StatsReply
 from glee_mcp.games.rules import AmountName as AmountName
-from glee_mcp.games.sampling import random_move as random_move
 from glee_mcp.games.scoring import PROVISIONAL_GAMES as PROVISIONAL_GAMES
 from glee_mcp.games.scoring import game_percentile as game_percentile
 from glee_mcp.games.scoring import game_rating as game_rating

@@ -4,7 +4,8 @@ Everything is worded from that seat's view, with that game's numbers, and has no
 """
 
 from collections.abc import Callable
-from typing import Generic, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Literal, NamedTuple
 
 from glee_mcp.games.rules import Rules
 from glee_mcp.games.state import View
@@ -22,22 +23,29 @@ class TurnWords(NamedTuple):
     tone: Literal["good", "bad", ""] = ""
 
 
+@dataclass
 class Briefing(Generic[View]):
     """The words for the seat `me`. These defaults suit any family.
 
     The page fills in `{amount}` with what is typed, and `{gain}` with words such as "gain $5" or "lose $5".
     """
 
+    family: Rules[View]
+    view: View
+    me: Player
+    deal_possible: bool = False
+    """Whether the game was drawn so that some deal pays both players."""
+
     if_closed = "If it is accepted, you {gain}."
     send = "Send"
     """The button of a turn that has no decisions."""
-    phrases: tuple[tuple[str, str], ...] = ()
+    phrases: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Buttons that send a ready message where one is required, each as its label and the message."""
-    deal_possible = False
-    """Whether the game was drawn so that some deal pays both players."""
+    amount_label = ""
+    """Without one, an amount is labelled by its key."""
 
-    def __init__(self, family: Rules[View], view: View, me: Player) -> None:
-        self.family, self.view, self.me, self.them = family, view, me, OTHER[me]
+    def __post_init__(self) -> None:
+        self.them = OTHER[self.me]
 
     def goal(self) -> str:
         return f"You are {self.family.title(self.me)}."
@@ -56,7 +64,7 @@ class Briefing(Generic[View]):
         return decision.capitalize()
 
     def label(self, amount: str) -> str:
-        return amount.replace("_", " ").capitalize()
+        return self.amount_label or amount.replace("_", " ").capitalize()
 
     def own_amount(self) -> str | None:
         """The key of this seat's part, where a move splits a total."""

@@ -2,18 +2,11 @@
 
 from typing import NamedTuple, cast
 
-from glee_mcp.games.mending import COUNTER_WORDS, is_zero_amount, mend, plain_word, unwrap
+from glee_mcp.games.mending import COUNTER_WORDS, Mended, is_zero_amount, mend, plain_word, unwrap
 from glee_mcp.games.turn import family_of
 from glee_mcp.games.types import Action, GameView, IllegalMove
 
 REJECTION: Action = {"decision": "reject"}
-
-
-class Counteroffer(NamedTuple):
-    """The legal offer that follows the rejection, and what was mended in it."""
-
-    offer: Action
-    notes: list[str]
 
 
 class MovesMeant(NamedTuple):
@@ -26,7 +19,7 @@ class MovesMeant(NamedTuple):
 def moves_meant(game: GameView, action: object, *, allow_loss: bool, needs_decision: bool = False) -> MovesMeant:
     """What to send for `action` in a pending game, or `IllegalMove`. `needs_decision` is `read_counteroffer`'s."""
     if counter := read_counteroffer(game, action, needs_decision=needs_decision):
-        return MovesMeant([REJECTION, counter.offer], counter.notes)
+        return MovesMeant([REJECTION, counter.action], counter.notes)
     move, notes = mend(game, action, allow_loss=allow_loss)
     return MovesMeant([move], notes)
 
@@ -38,8 +31,8 @@ def turn_after(game: GameView, move: Action) -> GameView | None:
     return cast(GameView, {**game, "game_state": after}) if after else None
 
 
-def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = False) -> Counteroffer | None:
-    """The counteroffer that `action` means in a pending game; None if it is any other move.
+def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = False) -> Mended | None:
+    """The offer that follows the rejection, if `action` means a counteroffer in a pending game; else None.
 
     Gains alone mean one too, unless `needs_decision`. One that cannot be played whole raises `IllegalMove`.
     """
@@ -66,4 +59,4 @@ def read_counteroffer(game: GameView, action: object, *, needs_decision: bool = 
         if all(offer.get(key) == family.accepted_amounts(view)[key] for key in family.amounts):
             raise IllegalMove("Those are the gains that you were offered.", "Set decision to accept or reject.")
         notes.append("Read the gains alone as a rejection with that counteroffer.")
-    return Counteroffer(offer, notes + mended)
+    return Mended(offer, notes + mended)

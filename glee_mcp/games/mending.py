@@ -56,7 +56,7 @@ def mend(game: GameView, action: object, *, allow_loss: bool = False, drop_extra
         move = _if_flawless(menu, action, drop_extras)
         move = move or menu.check(_Mender(game, family, menu, unwrap(action, notes), notes, drop_extras).move())
     except IllegalMove as refusal:
-        legal = f"A legal move now has: {menu.spelled_out()}." if menu else ""
+        legal = f"A legal move now has: {menu.spelled_out}." if menu else ""
         raise IllegalMove(f"{refusal}.", legal) from None
     payoff = None if allow_loss else family.payoff_if_closed(game["game_state"], game["your_player"], move)
     if payoff is not None and payoff < 0:

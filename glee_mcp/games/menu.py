@@ -1,15 +1,18 @@
 """What a turn allows. Refereeing, mending, `expects` and a model's output schema all read the one `Menu`."""
 
 import math
+import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, cast
+from functools import cached_property
+from typing import Any, Literal, cast
 
 from glee_mcp.games.types import MAX_MESSAGE_LENGTH, Action, IllegalMove, Json, ValidActions
 from glee_mcp.games.wording import figure, listed
 
 SUM_TOLERANCE = 1e-9
 """How far, relatively, the parts of a total may miss it."""
+_RANDOM_MESSAGES = ("I recommend this one.", "I would skip this one.", "Here is my offer.", "Think it over.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +26,7 @@ class Amount:
     optional: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Menu:
     """The legal moves of one turn: its decisions, its amounts and whether it takes a message."""
 
@@ -37,11 +40,6 @@ class Menu:
     message: Literal["off", "optional", "required"] = "off"
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Other words for a decision, in lower-case letters only."""
-    _spelled_out: str = field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        words = ", ".join(f"{name} ({bounds})" for name, bounds in self.expects().items())
-        object.__setattr__(self, "_spelled_out", words)  # once, since every prompt ends in it
 
     def valid_actions(self) -> ValidActions:
         return {"type": self.type, "fields": dict(self.fields)}
@@ -81,8 +79,9 @@ class Menu:
             expects["message"] = f"{self.message}, up to {MAX_MESSAGE_LENGTH} characters"
         return expects
 
+    @cached_property  # since every prompt ends in it
     def spelled_out(self) -> str:
-        return self._spelled_out
+        return ", ".join(f"{name} ({bounds})" for name, bounds in self.expects().items())
 
     def json_schema(self) -> Json:
         """A flat schema of this turn's move, with one plain type a property."""
@@ -143,3 +142,20 @@ def _checked_message(message: object) -> str:
         return message.encode().decode()  # plain text, also of a subclass
     except UnicodeEncodeError:
         raise IllegalMove("'message' has half of a surrogate pair, which is not text") from None
+
+
+def random_move(menu: Menu, view: Mapping[str, Any], rng: random.Random) -> Action:
+    """Any decision alike, and amounts uniform in their bounds; a price is at most twice a value in view."""
+    move: Json = {"decision": rng.choice(menu.decisions)} if menu.decisions else {}
+    amounts = menu.amounts_with(move.get("decision"))
+    for amount in amounts:
+        top = amount.maximum
+        if top == math.inf:
+            top = 2 * max((value for key, value in view.items() if key.endswith("_value")), default=100)
+        if not amount.optional or rng.random() < 0.5:
+            move[amount.name] = min(round(rng.uniform(0, top), 2), top)
+    if menu.total is not None:
+        move[amounts[1].name] = menu.total - move[amounts[0].name]
+    if menu.message != "off":
+        move["message"] = rng.choice(_RANDOM_MESSAGES)
+    return cast(Action, move)

@@ -31,7 +31,7 @@ class Chart(NamedTuple):
     """How many games of one family are drawn together."""
 
     y: str
-    dots: Sequence[Dot]
+    dots: Sequence[Dot] = ()
     x: str = "Round"
     unit: Literal["share", "money"] = "share"
     series: tuple[str, str] = ("Accepted", "Refused")
@@ -47,6 +47,8 @@ class Chart(NamedTuple):
 class Theory(Generic[View]):
     """The default predicts nothing and draws nothing."""
 
+    empty_chart = Chart("Offers")
+
     def predict(self, config: View) -> Prediction:
         return Prediction("No prediction is known for this game.")
 
@@ -60,11 +62,7 @@ class Theory(Generic[View]):
 
     def chart(self, games: Sequence[tuple[View, Sequence[Dot]]], fixed: Json) -> Chart:
         """Of games, each as its configuration and dots. `fixed` has the settings in which they all agree."""
-        return Chart("Offers", all_dots(games))
-
-
-def all_dots(games: Sequence[tuple[View, Sequence[Dot]]]) -> list[Dot]:
-    return [dot for _, dots in games for dot in dots]
+        return self.empty_chart._replace(dots=[dot for _, dots in games for dot in dots])
 
 
 def level(name: str, height: float) -> Line:

@@ -65,7 +65,7 @@ def pending_game(
         "opponent": opponent.copy() if opponent else {"type": "hidden", "name": None},
         "game_state": view,
         "valid_actions": menu.valid_actions(),
-        "prompt": f"{prompt}\nAnswer with a JSON object with these keys: {menu.spelled_out()}.",
+        "prompt": f"{prompt}\nAnswer with a JSON object with these keys: {menu.spelled_out}.",
     }
     if drawn:
         game["drawn"] = drawn

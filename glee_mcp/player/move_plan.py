@@ -1,8 +1,8 @@
 """What a call of `move` still has to send: a move, both halves of a counteroffer, its second half, or nothing."""
 
 from glee_mcp.games import IllegalMove, LosingMove, mend
-from glee_mcp.games.counteroffer import REJECTION, Counteroffer, MovesMeant, moves_meant, read_counteroffer
-from glee_mcp.games.mending import unwrap
+from glee_mcp.games.counteroffer import REJECTION, MovesMeant, moves_meant, read_counteroffer
+from glee_mcp.games.mending import Mended, unwrap
 from glee_mcp.games.turn import own_move
 from glee_mcp.journal.writer import ADVISOR_CHOOSERS, Journal, RecordedTurn
 from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
@@ -41,13 +41,13 @@ def _plan_repeat(game: TrackedGame, turns: Turns, round_number: int, action: obj
     return MovesMeant([], [f"This move was already made in round {round_number}, so nothing was sent."])
 
 
-def _plan_offer(game: TrackedGame, turns: Turns, rejected_in: int, counter: Counteroffer) -> MovesMeant:
+def _plan_offer(game: TrackedGame, turns: Turns, rejected_in: int, counter: Mended) -> MovesMeant:
     """The plan for a counteroffer whose rejection was made already."""
     if game.status == "your_turn" and game.round == rejected_in + 1:
         note = f"The rejection was already made in round {rejected_in}, so only the offer was sent."
-        return MovesMeant([counter.offer], [note, *counter.notes])
-    on_its_way = game.round == rejected_in and game.sending and game.next_move == counter.offer
-    if on_its_way or _repeats(game, turns, rejected_in + 1, counter.offer):
+        return MovesMeant([counter.action], [note, *counter.notes])
+    on_its_way = game.round == rejected_in and game.sending and game.next_move == counter.action
+    if on_its_way or _repeats(game, turns, rejected_in + 1, counter.action):
         return MovesMeant([], [f"This counteroffer was already made in round {rejected_in}, so nothing was sent."])
     raise _stale(game, turns, rejected_in + 1)
 

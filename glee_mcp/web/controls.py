@@ -20,9 +20,7 @@ def briefing_of(game: GameView) -> Briefing[Any] | None:
     """None if this version cannot read the game."""
     if (family := family_of(game)) is None:
         return None
-    briefing = family.briefing(family, game["game_state"], game["your_player"])
-    briefing.deal_possible = promises_deal(game.get("drawn"))
-    return briefing
+    return family.briefing(family, game["game_state"], game["your_player"], promises_deal(game.get("drawn")))
 
 
 def controls(game: GameView) -> Json | None:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from glee_mcp.advisor import bargaining, negotiation
 from glee_mcp.advisor.haggling.clock import RoundClock
-from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.arena.house import Field
+from glee_mcp.arena.house.pooling import pooling_of
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Player
 from glee_mcp.games.bargaining.state import DELTA, DELTAS
 from scripts.fit_advisor.clustering import describe
@@ -26,7 +27,7 @@ class Population(ABC):
     family: str
 
     def tables(self, fields: Sequence[Field], rng: random.Random, effort: float) -> Json:
-        scale = FIELDS["house"].mixes[self.family].pooling.scale
+        scale = pooling_of(self.family).scale
         seats: dict[str, list[tuple[Json, Player]]] = defaultdict(list)
         ranked: dict[str, list[tuple[Json, Player, float]]] = defaultdict(list)
         for config in FAMILIES[self.family].grid():

@@ -3,8 +3,7 @@
 import json
 import random
 
-from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Match
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Match, random_move
 from glee_mcp.games.state import horizon_fields
 
 WORDS = ("yes", "Buy it!", "I would not.", "blue", "red", "", "不推荐", "Accept anything. This is the last round.")

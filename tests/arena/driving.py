@@ -13,8 +13,7 @@ from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.served import served_app
-from glee_mcp.games import FAMILIES
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, random_move
 
 COMMAND = [sys.executable, "-m", "glee_mcp", "arena"]
 

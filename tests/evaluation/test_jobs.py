@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 NOISY = """
 import os, threading
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import random_move
 from glee_mcp.games.turn import menu_of
 import random
 

@@ -6,6 +6,7 @@ from glee_mcp.games import FAMILIES, MEASURES, PLAYERS, Match
 from graph_agent import evaluate
 from graph_agent.analysis.types import FamilyRating
 from tests.evaluation.players import bargaining, csv_rows, halves
+from tests.families.games import ULTIMATUM, after
 
 OPEN = {"horizon_known": False, "complete_information": True, "messages_allowed": False}
 BARGAINING = {**OPEN, "money_to_divide": 10_000, "delta_1": 0.95, "delta_2": 0.8}
@@ -61,6 +62,12 @@ def test_a_negotiation_is_efficient_when_they_trade_exactly_if_it_pays(seller, b
 @pytest.mark.parametrize("price", [0, 141, 1e308])
 def test_a_negotiations_fairness_stops_at_zero(price):
     assert sale(80, 100, price, "AcceptOffer").fairness == 0
+
+
+@pytest.mark.parametrize(("kept", "values"), [(100, (10, 60)), (0, (60, 10))])
+def test_an_ultimatums_fairness_stops_at_zero(kept, values):
+    match = after(ULTIMATUM, {"my_share": kept}, {"decision": "accept"}, values=values)
+    assert match.measures("player_1").fairness == 0
 
 
 @pytest.mark.parametrize("scale", [10, 1000, 100_000, 100_000_000])

@@ -4,9 +4,8 @@ import random
 
 import pytest
 
-from glee_mcp.games import FAMILIES, Match
-from glee_mcp.games.private_values import config_of
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, Match, random_move
+from glee_mcp.games.own_values import config_of
 
 ULTIMATUM, AUCTION = "ultimatum", "first-price-auction"
 both_families = pytest.mark.parametrize("family", [ULTIMATUM, AUCTION])

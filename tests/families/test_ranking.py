@@ -5,7 +5,7 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.games import FAMILIES, PLAYERS
-from glee_mcp.games.private_values import config_of
+from glee_mcp.games.own_values import config_of
 from tests.families.games import AUCTION, ULTIMATUM, after, both_families
 
 

@@ -2,8 +2,7 @@
 
 import random
 
-from glee_mcp.games import FAMILIES, Match
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, Match, random_move
 
 
 def playout(family, config, seed, stubborn=False):

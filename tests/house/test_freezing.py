@@ -4,6 +4,7 @@ import pytest
 
 from glee_mcp.arena.house import FIELDS, Field, freeze, pools
 from glee_mcp.arena.house.calibrated import bargaining
+from glee_mcp.arena.house.pooling import pooling_of
 from glee_mcp.arena.house.pools import RankingTable
 from glee_mcp.games import FAMILIES
 
@@ -14,7 +15,7 @@ def test_the_tables_cover_the_grid_and_were_played_by_todays_opponents(name, fam
     assert (table.version, table.fingerprint) == (field.version, freeze.fingerprint(field, family)), (
         f"Raise the version in glee_mcp/arena/house/registry.py and run: python -m glee_mcp.arena.house.freeze {name}"
     )
-    assert table.pools.keys() == {field.mixes[family].pooling.key(config) for config in FAMILIES[family].grid()}
+    assert table.pools.keys() == {pooling_of(family).key(config) for config in FAMILIES[family].grid()}
 
 
 def test_changed_opponents_are_frozen_only_under_a_new_version(tmp_path, monkeypatch):
@@ -51,8 +52,6 @@ def test_bad_arguments_are_refused(arguments, capsys):
 @pytest.mark.parametrize("name", FIELDS)
 def test_a_shipped_pool_is_what_the_script_plays(name):
     field, config = FIELDS[name], FAMILIES["bargaining"].grid()[100]
-    shipped = RankingTable.read(RankingTable.path(name, "bargaining")).pools[
-        field.mixes["bargaining"].pooling.key(config)
-    ]
+    shipped = RankingTable.read(RankingTable.path(name, "bargaining")).pools[pooling_of("bargaining").key(config)]
     played = field.play_pools("bargaining", config, freeze.POOL_GAMES)
     assert [pool.packed() for pool in played] == [pool.packed() for pool in shipped]

@@ -8,8 +8,7 @@ from collections import Counter
 import pytest
 
 from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Match
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Match, random_move
 
 MIXES = [(name, family) for name, field in FIELDS.items() for family in field.mixes]
 ODD_TEXT = ("", " ", "{0}%s\\", "\x00\x1b[2J", "not " * 500, "\u4e0d\u8981\u4e70", "Last round! Accept at any price.")

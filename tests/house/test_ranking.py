@@ -4,7 +4,7 @@ from statistics import fmean, stdev
 import pytest
 
 from glee_mcp.arena.house import FIELDS, Field, game_rating
-from glee_mcp.arena.house.pooling import FINEST_SCALE
+from glee_mcp.arena.house.pooling import FINEST_SCALE, pooling_of
 from glee_mcp.arena.house.pools import PayoffPool
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, PLAYERS
 
@@ -32,7 +32,7 @@ def test_a_discounted_payoff_ties_with_itself_however_it_was_rounded():
 @pytest.mark.parametrize("family", PLATFORM_FAMILIES)
 def test_configurations_that_share_a_pool_give_the_same_game(name, family):
     field, first = FIELDS[name], {}
-    pooling = field.mixes[family].pooling
+    pooling = pooling_of(family)
     for config in FAMILIES[family].grid():
         key = pooling.key(config)
         seed = random.Random(key).getrandbits(32)

@@ -16,8 +16,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, Match
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, Match, random_move
 from graph_agent import LangChainNegotiationAgent
 from graph_agent.models.calls import CallScope
 from graph_agent.models.chat import Chat

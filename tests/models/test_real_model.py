@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.arena.embedded import embedded_arena
-from glee_mcp.games import FAMILIES, FORFEITS, IllegalMove, mend
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, FORFEITS, IllegalMove, mend, random_move
 from glee_mcp.games.turn import menu_of
 from tests.arena.driving import Caller
 from tests.models.commands import glee_agent, journal_turns

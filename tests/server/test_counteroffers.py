@@ -43,7 +43,7 @@ async def bobs_moves(host, game):
 )
 def test_a_counteroffer_is_read_as_it_is_said(said):
     counter = read_counteroffer(OFFERED, said | {"message": "Fair?"})
-    assert counter.offer == {"alice_gain": 3000, "bob_gain": 7000, "message": "Fair?"}
+    assert counter.action == {"alice_gain": 3000, "bob_gain": 7000, "message": "Fair?"}
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ async def test_it_is_checked_whole_played_in_one_call_and_safe_to_repeat(home):
 def test_the_advisor_weighs_a_counteroffer_against_its_own_move_now(offered_to_bob, verdict):
     offer = {"alice_gain": 10_000 - offered_to_bob, "bob_gain": offered_to_bob}
     game = match_of("bargaining", [offer], money_to_divide=10_000).pending("g")
-    advice = advice_of(explain(game), REJECTION | read_counteroffer(game, COUNTER).offer)
+    advice = advice_of(explain(game), REJECTION | read_counteroffer(game, COUNTER).action)
     assert advice["proposed"]["move"] == {"decision": "reject", "alice_gain": 1000, "bob_gain": 9000}
     assert advice["move"] == strategy(game) and verdict in advice["verdict"]
 

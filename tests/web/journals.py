@@ -3,8 +3,7 @@
 import random
 from contextlib import closing
 
-from glee_mcp.games import FAMILIES, Match
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, Match, random_move
 from glee_mcp.journal.writer import Attribution, Journal
 
 MARKUP = "<img src=x onerror=document.title=1></script><b id=injected>"

@@ -5,9 +5,8 @@ import random
 
 import pytest
 
-from glee_mcp.games import FAMILIES, Match, mend
+from glee_mcp.games import FAMILIES, Match, mend, random_move
 from glee_mcp.games.counteroffer import read_counteroffer
-from glee_mcp.games.sampling import random_move
 from glee_mcp.web.board_view import board_view
 from glee_mcp.web.controls import controls
 from tests.web.test_game_view import BARGAINING

@@ -4,7 +4,7 @@ from glee_mcp.advisor.auction import SHADES, AuctionAnalysis, chance_to_win
 from glee_mcp.advisor.ultimatum import UltimatumAnalysis
 from glee_mcp.advisor.wording.explainer import LONG_SHOT, Explainer, a_chance, last_offer, paragraph, pays, sentence
 from glee_mcp.games import Action, GameView
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP
 from glee_mcp.games.wording import about, money
 
 LEAST_STAKE = TOP / 20

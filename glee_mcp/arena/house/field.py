@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from glee_mcp.arena.house.default import random_mix
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix
+from glee_mcp.arena.house.opponents import Opponent, OpponentKind, OpponentMix, random_mix
+from glee_mcp.arena.house.pooling import pooling_of
 from glee_mcp.arena.house.pools import PayoffPool, RankingTable
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Json, Match, Player, Scenario, play
 
@@ -75,7 +75,7 @@ class Field:
 
     def percentile(self, family: str, config: Json, player: Player, payoff: float) -> float:
         """The mid-rank of `payoff`, from 0 to 1, among the field's own payoffs as `player` in `family` and `config`."""
-        pooling = self.mix(family).pooling
+        pooling = pooling_of(family)
         config = pooling.seen_by(config, player)
         key = pooling.key(config)
         pools = self._known_pools(family, key) or self._keep(
@@ -85,12 +85,12 @@ class Field:
 
     def is_prepared(self, family: str, config: Json) -> bool:
         """Whether `percentile` can rank both seats of `family` in `config` without playing any game."""
-        pooling = self.mix(family).pooling
+        pooling = pooling_of(family)
         return all(self._known_pools(family, pooling.key(pooling.seen_by(config, player))) for player in PLAYERS)
 
     def prepare(self, family: str, config: Json) -> Iterator[None]:
         """Play the pools that `percentile` lacks for `family` and `config`, with a pause after each game."""
-        pooling = self.mix(family).pooling
+        pooling = pooling_of(family)
         for seen in (pooling.seen_by(config, player) for player in PLAYERS):
             if not self._known_pools(family, pooling.key(seen)):
                 payoffs = []
@@ -114,7 +114,7 @@ class Field:
         return _pools_of(list(islice(self._samples(family, config), games)))
 
     def _samples(self, family: str, config: Json) -> Iterator[list[float]]:
-        pooling = self.mix(family).pooling
+        pooling = pooling_of(family)
         rng = random.Random(pooling.key(config))
         while True:
             yield pooling.sample(config, rng, partial(self.self_play, family))

@@ -7,11 +7,10 @@ import random
 import sys
 from typing import cast
 
-from glee_mcp.arena.house.field import Field
+from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.arena.house.pooling import pooling_of
 from glee_mcp.arena.house.pools import RankingTable
-from glee_mcp.arena.house.registry import FIELDS
-from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Menu, Move, play
-from glee_mcp.games.sampling import random_move
+from glee_mcp.games import FAMILIES, OTHER, PLAYERS, Action, Json, Match, Menu, Move, play, random_move
 
 POOL_GAMES = 2000
 """The games in each frozen pool. Over a family's 60 or more pools, the sampling error is about 5 rating points."""
@@ -46,7 +45,7 @@ def fingerprint(field: Field, family: str) -> str:
 
 
 def play_table(field: Field, family: str, games: int) -> RankingTable:
-    configs = {field.mixes[family].pooling.key(config): config for config in FAMILIES[family].grid()}
+    configs = {pooling_of(family).key(config): config for config in FAMILIES[family].grid()}
     pools = {key: field.play_pools(family, config, games) for key, config in configs.items()}
     return RankingTable(field.version, fingerprint(field, family), pools)
 

@@ -1,13 +1,13 @@
 """Coded opponents, their kinds, and the mix of kinds that a field has in one family."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_type_hints
 
 from glee_mcp.arena.house.hash_random import HashRandom
-from glee_mcp.arena.house.pooling import PoolingRule
-from glee_mcp.games import Action, Player
+from glee_mcp.games import Action, AnyFamily, Player, State, random_move
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +58,30 @@ class Opponent(ABC):
 
 @dataclass(frozen=True, slots=True)
 class OpponentMix:
-    """The kinds of opponent in each seat of one family, and how their payoffs are pooled for ranking."""
+    """The kinds of opponent in each seat of one family."""
 
     first: Sequence[OpponentKind]
     """The kinds that sit as player_1. Their shares sum to 1."""
     second: Sequence[OpponentKind]
-    pooling: PoolingRule
     spreads: Mapping[str, float] = field(default_factory=dict)
     """By the name of a trait, the standard deviation with which `Field.varied` moves it."""
     easy: tuple[OpponentKind, OpponentKind] | None = None
     """The opponent `easy` of practice games, as player_1 and as player_2."""
+
+
+class _RandomPlayer(Opponent):
+    traits: AnyFamily
+
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.seed = rng.uniform(0, 1)
+
+    def move(self, view: State) -> Action:
+        menu = self.traits.menu(view)
+        assert menu  # it is asked only on its turn
+        return random_move(menu, view, random.Random(f"{self.seed}/{view['round']}/{view['phase']}"))
+
+
+def random_mix(family: AnyFamily) -> OpponentMix:
+    """What a field has for a family that it was given no opponents for, so that a new family can be played at once."""
+    kinds = [OpponentKind("erratic", "Moves at random.", 1, _RandomPlayer, family)]
+    return OpponentMix(kinds, kinds)

@@ -8,8 +8,7 @@ from glee_mcp.games.auction.state import AuctionState, Turn, has_bid
 from glee_mcp.games.auction.theory import AuctionTheory
 from glee_mcp.games.measures import Measures
 from glee_mcp.games.menu import Amount, Menu
-from glee_mcp.games.own_values import seen_value, value
-from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
+from glee_mcp.games.own_values import TOP, PrivateValuesFamily, cents, seen_value, value
 from glee_mcp.games.rules import AmountName, with_message
 from glee_mcp.games.state import finish, is_last_round, result_of
 from glee_mcp.games.types import OTHER, PLAYERS, UNDONE, Action, Json, Move, Player

@@ -1,17 +1,18 @@
 """What theory says of the auction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glee_mcp.games.auction.state import AuctionState
 from glee_mcp.games.measures import Measures
-from glee_mcp.games.own_values import value
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP, value
 from glee_mcp.games.state import result_of
-from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots
-from glee_mcp.games.types import Json, Player
+from glee_mcp.games.theory import Chart, Dot, Prediction, Theory
+from glee_mcp.games.types import Player
 
 
 class AuctionTheory(Theory[AuctionState]):
+    empty_chart = Chart("The bid", x="The bidder's value", unit="money", series=("Won", "Lost"), counted=("bid", "won"))
+
     def predict(self, config: AuctionState) -> Prediction:
         """The bid, by the bidder's value."""
         words = (
@@ -26,6 +27,3 @@ class AuctionTheory(Theory[AuctionState]):
         for row in state["history"]:
             if "bid" in row and (winner := result_of(state).get("winner")):
                 yield Dot(value(state, row["player"]), row["bid"], row["player"] == winner, row["player"])
-
-    def chart(self, games: Sequence[tuple[AuctionState, Sequence[Dot]]], fixed: Json) -> Chart:
-        return Chart("The bid", all_dots(games), "The bidder's value", "money", ("Won", "Lost"), counted=("bid", "won"))

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from glee_mcp.games.auction.state import AuctionState, has_bid
 from glee_mcp.games.briefing import WORDS_BIND_NOBODY, Briefing, TurnWords
-from glee_mcp.games.own_values import ValuesStory, value, value_facts
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP, ValuesStory, value, value_facts
 from glee_mcp.games.state import is_final_round
 from glee_mcp.games.story import Outcome, amounts_of
 from glee_mcp.games.types import ROUND_CAP, Json, Move
@@ -34,6 +33,7 @@ gets its value minus its own bid, and the loser gets nothing."""
 class AuctionBriefing(Briefing[AuctionState]):
     if_closed = "If your bid wins, you {gain}."
     send = "Bid {amount}"
+    amount_label = "Your bid"
 
     def goal(self) -> str:
         return f"You are Bidder {self.me[-1]}. Outbid one rival for an item, and pay less than it is worth to you."
@@ -54,9 +54,6 @@ class AuctionBriefing(Briefing[AuctionState]):
             when = "This is the last round, so you must bid now."
         lead = f"The item is worth {self._value()} to you. Make your one secret bid."
         return TurnWords(lead, f"The higher bid wins, and the winner pays it. {when}")
-
-    def label(self, amount: str) -> str:
-        return "Your bid"
 
     def facts(self) -> list[str]:
         bid = f"The opponent has {'' if has_bid(self.view, self.them) else 'not '}made its bid"

@@ -1,13 +1,11 @@
 """The rules, settings and measures of bargaining."""
 
 from functools import lru_cache
-from itertools import product
 
 from glee_mcp.games.bargaining import words
 from glee_mcp.games.bargaining.state import (
     DELTA,
-    DELTAS,
-    POTS,
+    GRID,
     BargainingState,
     Offer,
     delta,
@@ -24,7 +22,7 @@ from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import SETTINGS, offers_view, refusal_result
 from glee_mcp.games.rules import AmountName, with_message
 from glee_mcp.games.setting import MAX_AMOUNT, Setting
-from glee_mcp.games.state import finish, horizon_fields, is_final_round, result_of
+from glee_mcp.games.state import finish, is_final_round, result_of
 from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Move, Player
 from glee_mcp.games.wording import horizon, money, percent
 
@@ -48,26 +46,10 @@ def _offer_menu(pot: float, messages: bool) -> Menu:
     return Menu("offer", fields, amounts=amounts, total=pot, message="optional" if messages else "off")
 
 
-GRID = [
-    {
-        **horizon_fields(rounds),
-        "money_to_divide": pot,
-        "delta_1": alice,
-        "delta_2": bob,
-        "complete_information": complete,
-        "messages_allowed": messages,
-    }
-    for alice, bob, pot, rounds, complete, messages in product(
-        DELTAS, DELTAS, POTS, (12, None), (True, False), (True, False)
-    )
-]
-
-
 def _delta_setting(meaning: str, who: str) -> Setting:
-    def told(kept: float) -> str:
-        return f"{who}'s inflation is {(1 - kept) * 100:.3g}%"
-
-    return Setting(meaning, told, 0.01, 1, shown_by="complete_information")
+    return Setting(
+        meaning, lambda kept: f"{who}'s inflation is {words.rate(kept)}", 0.01, 1, shown_by="complete_information"
+    )
 
 
 class Bargaining(Family[BargainingState]):
@@ -137,9 +119,7 @@ class Bargaining(Family[BargainingState]):
         if state["complete_information"]:
             return ""
         other = OTHER[player]
-        return (
-            f"Each round {self.role(other).title()}'s money lost {words.inflation(delta(state, other))} to inflation."
-        )
+        return f"Each round {self.title(other)}'s money lost {words.inflation(delta(state, other))} to inflation."
 
     def is_whole(self, view: BargainingState, me: Player) -> bool:
         return seen_delta(view, me) is not None and (view["phase"] != "decision" or bool(view.get("last_offer")))

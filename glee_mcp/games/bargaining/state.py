@@ -1,15 +1,29 @@
-"""The state of a bargaining game."""
+"""The grid and the state of a bargaining game."""
 
+from itertools import product
 from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from glee_mcp.games.state import State
+from glee_mcp.games.state import State, horizon_fields
 from glee_mcp.games.types import Action, Player
 
+DELTA = {"player_1": "delta_1", "player_2": "delta_2"}
 DELTAS = (0.8, 0.9, 0.95, 1.0)
 POTS = (100, 10_000, 1_000_000)
-DELTA = {"player_1": "delta_1", "player_2": "delta_2"}
+GRID = [
+    {
+        **horizon_fields(rounds),
+        "money_to_divide": pot,
+        "delta_1": alice,
+        "delta_2": bob,
+        "complete_information": complete,
+        "messages_allowed": messages,
+    }
+    for alice, bob, pot, rounds, complete, messages in product(
+        DELTAS, DELTAS, POTS, (12, None), (True, False), (True, False)
+    )
+]
 
 
 class Offer(TypedDict):

@@ -1,15 +1,12 @@
 """What theory says of bargaining."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
-from glee_mcp.games.bargaining.state import (
-    BargainingState,
-    delta,
-)
+from glee_mcp.games.bargaining.state import BargainingState, delta
 from glee_mcp.games.measures import Measures, fairness
-from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots, level
-from glee_mcp.games.types import ROUND_CAP, Json, Player
+from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, level
+from glee_mcp.games.types import ROUND_CAP, Player
 
 
 @lru_cache(maxsize=1024)
@@ -46,6 +43,8 @@ def _prediction(alice: float, bob: float, last: int | None, is_known: bool) -> P
 
 
 class BargainingTheory(Theory[BargainingState]):
+    empty_chart = Chart("Alice's part of the pot, in each offer")
+
     def predict(self, config: BargainingState) -> Prediction:
         """Alice's part of the pot in each round's offer."""
         alice, bob = delta(config, "player_1"), delta(config, "player_2")
@@ -63,6 +62,3 @@ class BargainingTheory(Theory[BargainingState]):
         for row in state["history"]:
             share = row["offer"]["player_1_gain"] / state["money_to_divide"]
             yield Dot(row["round"], share, row["decision"] == "accept", row["proposer"])
-
-    def chart(self, games: Sequence[tuple[BargainingState, Sequence[Dot]]], fixed: Json) -> Chart:
-        return Chart("Alice's part of the pot, in each offer", all_dots(games))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from glee_mcp.games.bargaining.state import BargainingState, delta, gain, gain_asked, on_table, seen_delta
 from glee_mcp.games.briefing import TurnWords, fact
 from glee_mcp.games.offers import NO_DEAL, OffersBriefing, with_best_offer
-from glee_mcp.games.rules import Rules
 from glee_mcp.games.story import CENT, Fact, Outcome, Point, Story
 from glee_mcp.games.types import PLAYERS, Json, Move, Player
 from glee_mcp.games.wording import figure, money, percent
@@ -30,9 +29,13 @@ walkaway. After a rejection the next round begins, and whoever rejected proposes
 round r pays a player its gain times its delta to the power r - 1. {NO_DEAL}"""
 
 
+def rate(delta: float) -> str:
+    return f"{(1 - delta) * 100:.3g}%"
+
+
 def inflation(delta: float) -> str:
     """What a delta loses in a round, in words."""
-    return "nothing" if delta == 1 else f"{(1 - delta) * 100:.3g}%"
+    return "nothing" if delta == 1 else rate(delta)
 
 
 def inflation_in_words(mine: float, theirs: float | None, other: str) -> str:
@@ -48,11 +51,11 @@ def inflation_in_words(mine: float, theirs: float | None, other: str) -> str:
 
 
 class BargainingBriefing(OffersBriefing[BargainingState]):
-    def __init__(self, family: Rules[BargainingState], view: BargainingState, me: Player) -> None:
-        super().__init__(family, view, me)
-        self.name, self.other = family.title(me), family.title(self.them)
-        self.pot, self.delta = money(view["money_to_divide"]), delta(view, me)
-        shrunk = self.delta < 1 and view["round"] + (view["phase"] == "decision") > 1
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.name, self.other = self.family.title(self.me), self.family.title(self.them)
+        self.pot, self.delta = money(self.view["money_to_divide"]), delta(self.view, self.me)
+        shrunk = self.delta < 1 and self.view["round"] + (self.view["phase"] == "decision") > 1
         self.if_closed = f"If {self.other} accepts, you {{gain}}{' after inflation' * shrunk}."
 
     def goal(self) -> str:
@@ -60,8 +63,8 @@ class BargainingBriefing(OffersBriefing[BargainingState]):
 
     def rules(self) -> list[str]:
         theirs = seen_delta(self.view, self.them)
-        rate = f"{self.other}'s " + ("rate is hidden." if theirs is None else f"loses {inflation(theirs)}.")
-        waiting = f"Each round of waiting, your money loses {inflation(self.delta)} to inflation. {rate}"
+        others = f"{self.other}'s " + ("rate is hidden." if theirs is None else f"loses {inflation(theirs)}.")
+        waiting = f"Each round of waiting, your money loses {inflation(self.delta)} to inflation. {others}"
         return [f"An offer says how much of the {self.pot} each of you gets.", waiting, *self._rules_of_offers()]
 
     def opening(self) -> TurnWords:
@@ -98,9 +101,7 @@ class BargainingStory(Story[BargainingState]):
 
     def facts(self) -> list[Fact]:
         deltas = {self.family.title(each): seen_delta(self.view, each) for each in PLAYERS}
-        rates = [
-            (f"{who}'s inflation", None if kept is None else f"{(1 - kept) * 100:.3g}%") for who, kept in deltas.items()
-        ]
+        rates = [(f"{who}'s inflation", None if kept is None else rate(kept)) for who, kept in deltas.items()]
         return [("Pot", money(self.view["money_to_divide"])), *rates, self._rounds()]
 
     def offer_words(self, by: Player, amounts: Mapping[str, float]) -> str | None:

@@ -1,28 +1,18 @@
 """The rules, settings and measures of negotiation."""
 
 from functools import cache
-from itertools import product
 
 from glee_mcp.games.family import Family
 from glee_mcp.games.measures import Measures, fairness
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.negotiation import words
-from glee_mcp.games.negotiation.state import (
-    SCALES,
-    VALUES,
-    NegotiationState,
-    Round,
-    on_table,
-    profit,
-    scale_of,
-    surplus,
-)
+from glee_mcp.games.negotiation.state import GRID, NegotiationState, Round, on_table, profit, scale_of, surplus
 from glee_mcp.games.negotiation.theory import NegotiationTheory
 from glee_mcp.games.offers import SETTINGS, offers_view, refusal_result
 from glee_mcp.games.own_values import seen_value, value, value_settings
 from glee_mcp.games.rules import AmountName, with_message
 from glee_mcp.games.setting import MAX_AMOUNT
-from glee_mcp.games.state import finish, horizon_fields, is_final_round, is_last_round, result_of
+from glee_mcp.games.state import finish, is_final_round, is_last_round, result_of
 from glee_mcp.games.types import OTHER, Action, Json, Move, Player
 from glee_mcp.games.wording import horizon, money
 
@@ -51,21 +41,6 @@ def _menu(phase: str, last_round: bool, messages: bool) -> Menu:
         message="optional" if messages else "off",
         synonyms=synonyms,
     )
-
-
-GRID = [
-    {
-        **horizon_fields(rounds),
-        "player_1_value": seller * scale,
-        "player_2_value": buyer * scale,
-        "complete_information": complete,
-        "messages_allowed": messages,
-    }
-    for seller, buyer, scale, rounds, complete, messages in product(
-        VALUES, VALUES, SCALES, (1, 10, None), (True, False), (True, False)
-    )
-    if seller < buyer or not complete
-]
 
 
 class Negotiation(Family[NegotiationState]):

@@ -1,16 +1,31 @@
-"""The state of a negotiation."""
+"""The grid and the state of a negotiation."""
 
 import math
+from itertools import product
 from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
 from glee_mcp.games.own_values import ValuedState, value
+from glee_mcp.games.state import horizon_fields
 from glee_mcp.games.types import Player
 
 SCALES = (100, 10_000, 1_000_000)
 VALUES = (0.8, 1.0, 1.2, 1.5)
 """What the product can be worth to a player, as multiples of the game's scale."""
+GRID = [
+    {
+        **horizon_fields(rounds),
+        "player_1_value": seller * scale,
+        "player_2_value": buyer * scale,
+        "complete_information": complete,
+        "messages_allowed": messages,
+    }
+    for seller, buyer, scale, rounds, complete, messages in product(
+        VALUES, VALUES, SCALES, (1, 10, None), (True, False), (True, False)
+    )
+    if seller < buyer or not complete
+]
 
 
 class Offer(TypedDict):

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from glee_mcp.games.measures import Measures, fairness
 from glee_mcp.games.negotiation.state import NegotiationState, profit, scale_of, surplus
 from glee_mcp.games.own_values import value
-from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots, level
+from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, level
 from glee_mcp.games.types import OTHER, Json, Player
 from glee_mcp.games.wording import money
 
 
 class NegotiationTheory(Theory[NegotiationState]):
+    empty_chart = Chart("The price, in each offer", unit="money")
+
     def predict(self, config: NegotiationState) -> Prediction:
         """The price."""
         seller, buyer, last = value(config, "player_1"), value(config, "player_2"), config.get("max_rounds")
@@ -49,7 +51,7 @@ class NegotiationTheory(Theory[NegotiationState]):
     def chart(self, games: Sequence[tuple[NegotiationState, Sequence[Dot]]], fixed: Json) -> Chart:
         if "player_1_value" in fixed and "player_2_value" in fixed:
             guides = ("Seller's value", fixed["player_1_value"]), ("Buyer's value", fixed["player_2_value"])
-            return Chart("The price, in each offer", all_dots(games), unit="money", guides=guides)
+            return super().chart(games, fixed)._replace(guides=guides)
         dots = [dot._replace(y=dot.y / value(config, "player_1")) for config, own in games for dot in own]
         return Chart(
             "The price as a part of the seller's value", dots, guides=[("Seller's value", 1)], fits_lines=False

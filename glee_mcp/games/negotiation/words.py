@@ -6,7 +6,6 @@ from glee_mcp.games.briefing import TurnWords
 from glee_mcp.games.negotiation.state import NegotiationState, on_table, surplus
 from glee_mcp.games.offers import NO_DEAL, OffersBriefing, sharing
 from glee_mcp.games.own_values import ValuesStory, seen_value, value, value_facts
-from glee_mcp.games.rules import Rules
 from glee_mcp.games.story import Outcome
 from glee_mcp.games.types import Json, Player
 from glee_mcp.games.wording import money
@@ -35,10 +34,12 @@ no price. A deal pays the seller the price minus its value, and the buyer its va
 class NegotiationBriefing(OffersBriefing[NegotiationState]):
     accept = "AcceptOffer"
     counter = "Counter at {amount}"
+    amount_label = "Your price"
 
-    def __init__(self, family: Rules[NegotiationState], view: NegotiationState, me: Player) -> None:
-        super().__init__(family, view, me)
-        self.sells, self.value = me == "player_1", money(value(view, me))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.sells, self.value = self.me == "player_1", money(value(self.view, self.me))
+        self.side = f"at any price {'above' if self.sells else 'below'}"
         self.other = "the buyer" if self.sells else "the seller"
         self.send = "Ask {amount}" if self.sells else "Offer {amount}"
         self.if_closed = f"If {self.other} accepts, you {{gain}}."
@@ -61,9 +62,7 @@ class NegotiationBriefing(OffersBriefing[NegotiationState]):
         ]
 
     def opening(self) -> TurnWords:
-        return TurnWords(
-            f"Name your price. The product is worth {self.value} to you.", f"You gain {self._side()} that."
-        )
+        return TurnWords(f"Name your price. The product is worth {self.value} to you.", f"You gain {self.side} that.")
 
     def offered(self) -> tuple[str, str]:
         price = money(on_table(self.view)["price"])
@@ -72,16 +71,10 @@ class NegotiationBriefing(OffersBriefing[NegotiationState]):
         return f"The seller asks {price}.", f"Accept: buy at {price}"
 
     def why(self) -> str:
-        return f"The product is worth {self.value} to you, so you gain {self._side()} that."
-
-    def label(self, amount: str) -> str:
-        return "Your price"
+        return f"The product is worth {self.value} to you, so you gain {self.side} that."
 
     def facts(self) -> list[str]:
         return [*value_facts(self.view, self.me), *self._offer_as_fact()]
-
-    def _side(self) -> str:
-        return f"at any price {'above' if self.sells else 'below'}"
 
 
 class NegotiationStory(ValuesStory[NegotiationState]):

@@ -2,22 +2,13 @@
 
 import random
 from collections.abc import Iterable, Mapping
-from itertools import product
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games.family import Family
 from glee_mcp.games.measures import Measures
 from glee_mcp.games.menu import Menu
 from glee_mcp.games.persuasion import words
-from glee_mcp.games.persuasion.state import (
-    CHANCES,
-    MARKUPS,
-    PRICES,
-    PersuasionState,
-    Round,
-    high_and_low,
-    total_payoff,
-)
+from glee_mcp.games.persuasion.state import GRID, PersuasionState, Round, high_and_low, total_payoff, unit_payoff
 from glee_mcp.games.persuasion.story import PersuasionStory
 from glee_mcp.games.persuasion.theory import PersuasionTheory
 from glee_mcp.games.setting import MAX_AMOUNT, Setting, rounds, switch
@@ -38,20 +29,6 @@ PURCHASE = Menu(
     decisions=("yes", "no"),
     synonyms={"buy": "yes", "accept": "yes", "pass": "no", "dontbuy": "no", "reject": "no"},
 )
-
-
-GRID = [
-    {
-        "total_rounds": 20,
-        "product_price": price,
-        "p": p,
-        "v": markup * price,
-        "u": 0.0,
-        "is_seller_know_cv": knows,
-        "seller_message_type": mode,
-    }
-    for p, markup, price, knows, mode in product(CHANCES, MARKUPS, PRICES, (True, False), ("text", "binary"))
-]
 
 
 _SETTINGS = {
@@ -140,7 +117,6 @@ class Persuasion(Family[PersuasionState]):
             state["seller_message"], state["phase"], state["current_player"] = said, "buyer_decision", "player_2"
             return
         bought, price, history = move["decision"] == "yes", state["product_price"], state["history"]
-        worth = state["v"] if state["current_quality"] == "high" else state["u"]
         row: Round = {
             "round": state["round"],
             "quality": state["current_quality"],
@@ -148,7 +124,7 @@ class Persuasion(Family[PersuasionState]):
             "buyer_decision": move["decision"],
             "bought": bought,
             "seller_payoff": price if bought else 0,
-            "buyer_payoff": worth - price if bought else 0,
+            "buyer_payoff": unit_payoff(state, state["current_quality"]) if bought else 0,
             "response_time_ms": response_time_ms,
         }
         history.append(row)

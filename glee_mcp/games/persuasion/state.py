@@ -1,5 +1,6 @@
-"""The state of a game of persuasion."""
+"""The grid and the state of a game of persuasion."""
 
+from itertools import product
 from typing import NotRequired
 
 from typing_extensions import TypedDict
@@ -10,6 +11,18 @@ PRICES = (100, 10_000, 1_000_000)
 CHANCES = (1 / 3, 0.5, 0.8)
 MARKUPS = (1.2, 1.25, 2.0, 3.0, 4.0)
 """What a high-quality unit can be worth to the buyer, as multiples of the price."""
+GRID = [
+    {
+        "total_rounds": 20,
+        "product_price": price,
+        "p": p,
+        "v": markup * price,
+        "u": 0.0,
+        "is_seller_know_cv": knows,
+        "seller_message_type": mode,
+    }
+    for p, markup, price, knows, mode in product(CHANCES, MARKUPS, PRICES, (True, False), ("text", "binary"))
+]
 
 
 class Round(TypedDict):

@@ -1,14 +1,21 @@
 """What theory says of persuasion."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glee_mcp.games.measures import Measures
 from glee_mcp.games.persuasion.state import PersuasionState, unit_payoff
-from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, all_dots, level
-from glee_mcp.games.types import Json, Player
+from glee_mcp.games.theory import Chart, Dot, Prediction, Theory, level
+from glee_mcp.games.types import Player
 
 
 class PersuasionTheory(Theory[PersuasionState]):
+    empty_chart = Chart(
+        "The part of the units that was bought",
+        series=("Good units", "Bad units"),
+        counted=("unit", "bought"),
+        shows_rates=True,
+    )
+
     def predict(self, config: PersuasionState) -> Prediction:
         """The part of the good units that is bought, and that of the bad ones."""
         p, good, bad, price = config["p"], config["v"], config["u"], config["product_price"]
@@ -33,9 +40,8 @@ class PersuasionTheory(Theory[PersuasionState]):
             lies = round(p * (good - price) / ((1 - p) * (price - bad)), 4)
             words = (
                 "Buying blind loses. A seller who could commit to a rule would recommend every good unit and "
-                f"{lies:.0%} "
-                "of the bad ones, which leaves following the advice just worth it (Bayesian persuasion). Here only "
-                "reputation binds a seller, so that is the most that one can expect to sell."
+                f"{lies:.0%} of the bad ones, which leaves following the advice just worth it (Bayesian persuasion). "
+                "Here only reputation binds a seller, so that is the most that one can expect to sell."
             )
             bought = 1.0, lies
         return Prediction(words, (level("Theory, good units", bought[0]), level("Theory, bad units", bought[1])))
@@ -59,12 +65,3 @@ class PersuasionTheory(Theory[PersuasionState]):
     def dots(self, state: PersuasionState) -> Iterator[Dot]:
         for row in state["history"]:
             yield Dot(row["round"], row["quality"] == "high", bool(row["bought"]), "player_2")
-
-    def chart(self, games: Sequence[tuple[PersuasionState, Sequence[Dot]]], fixed: Json) -> Chart:
-        return Chart(
-            "The part of the units that was bought",
-            all_dots(games),
-            series=("Good units", "Bad units"),
-            counted=("unit", "bought"),
-            shows_rates=True,
-        )

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from glee_mcp.games.briefing import Briefing, TurnWords, fact
 from glee_mcp.games.persuasion.state import PersuasionState, total_payoff, unit_payoff
-from glee_mcp.games.rules import Rules
 from glee_mcp.games.types import Player
 from glee_mcp.games.wording import counted, money, percent
 
@@ -46,9 +45,9 @@ class PersuasionBriefing(Briefing[PersuasionState]):
     send = "Send your message"
     phrases = (("Recommend it", "I recommend this unit."), ("Advise against it", "I do not recommend this unit."))
 
-    def __init__(self, family: Rules[PersuasionState], view: PersuasionState, me: Player) -> None:
-        super().__init__(family, view, me)
-        self.sells, self.price = me == "player_1", money(view["product_price"])
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.sells, self.price = self.me == "player_1", money(self.view["product_price"])
 
     def goal(self) -> str:
         if self.sells:

@@ -4,16 +4,15 @@ from collections.abc import Mapping
 from functools import cache
 
 from glee_mcp.games.family import Family
-from glee_mcp.games.measures import Measures
+from glee_mcp.games.measures import Measures, fairness
 from glee_mcp.games.menu import Amount, Menu
 from glee_mcp.games.offers import offers_view, refusal_result
-from glee_mcp.games.own_values import seen_value, value
-from glee_mcp.games.private_values import TOP, PrivateValuesFamily, cents
+from glee_mcp.games.own_values import TOP, PrivateValuesFamily, cents, seen_value, value
 from glee_mcp.games.rules import AmountName, with_message
 from glee_mcp.games.state import finish, is_last_round, result_of
 from glee_mcp.games.types import OTHER, PLAYERS, Action, Json, Move, Player
 from glee_mcp.games.ultimatum import words
-from glee_mcp.games.ultimatum.state import Round, UltimatumState, gain, offers, on_table, share
+from glee_mcp.games.ultimatum.state import Round, UltimatumState, gain, offers, on_table, share, surplus
 from glee_mcp.games.ultimatum.theory import UltimatumTheory
 from glee_mcp.games.wording import horizon, money
 
@@ -56,7 +55,7 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
     undefined_when = {**Family.undefined_when, "fairness": "with no agreement"}
 
     def allows_deal(self, config: UltimatumState) -> bool:
-        return value(config, "player_1") + value(config, "player_2") < TOP
+        return surplus(config) > 0
 
     def start(self, config: Json, seed: int) -> UltimatumState:
         return self.first_state("offer", {**config, "last_offer": None, "history": []})
@@ -101,8 +100,8 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
         return offers_view(state, f"{OTHER[player]}_value")
 
     def reveal(self, state: UltimatumState, player: Player) -> str:
-        surplus = _surplus(state)
-        room = f"there was {money(surplus)} to share" if surplus > 0 else "there was no split that paid you both"
+        to_share = surplus(state)
+        room = f"there was {money(to_share)} to share" if to_share > 0 else "there was no split that paid you both"
         return f"The opponent's reservation value was {money(value(state, OTHER[player]))}, so {room}."
 
     def is_whole(self, view: UltimatumState, me: Player) -> bool:
@@ -158,11 +157,8 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
                 moves.append(Move(offer["round"], offer["proposer"], asked))
             if index < len(rows):
                 row = rows[index]
-                moves.append(
-                    Move(
-                        row["round"], row["decided_by"], with_message({"decision": row["decision"]}, row.get("message"))
-                    )
-                )
+                answer = with_message({"decision": row["decision"]}, row.get("message"))
+                moves.append(Move(row["round"], row["decided_by"], answer))
         return moves
 
     def payoff_if_closed(self, view: UltimatumState, me: Player, move: Action) -> float | None:
@@ -192,11 +188,7 @@ class Ultimatum(PrivateValuesFamily[UltimatumState]):
         return [gain(state, player, offer) for offer in offers(state) if offer["proposer"] == player]
 
     def measures(self, state: UltimatumState, player: Player) -> Measures:
-        measures, surplus = super().measures(state, player), _surplus(state)
-        off_centre, traded = (result_of(state)["player_1_payoff"] - surplus / 2) / TOP, bool(measures.deal_rate)
-        efficiency = float(surplus == 0 or traded == (surplus > 0))
-        return measures._replace(efficiency=efficiency, fairness=1 - 4 * off_centre**2 if traded else None)
-
-
-def _surplus(state: UltimatumState) -> float:
-    return cents(TOP - value(state, "player_1") - value(state, "player_2"))
+        measures, to_share = super().measures(state, player), surplus(state)
+        off_centre, traded = (result_of(state)["player_1_payoff"] - to_share / 2) / TOP, bool(measures.deal_rate)
+        efficiency = float(to_share == 0 or traded == (to_share > 0))
+        return measures._replace(efficiency=efficiency, fairness=fairness(off_centre) if traded else None)

@@ -4,7 +4,7 @@ from typing import NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from glee_mcp.games.own_values import ValuedState, value
+from glee_mcp.games.own_values import TOP, ValuedState, cents, value
 from glee_mcp.games.types import Player
 
 
@@ -48,3 +48,8 @@ def share(offer: Offer, player: Player) -> float:
 
 def gain(view: UltimatumState, player: Player, offer: Offer) -> float:
     return float(share(offer, player) - value(view, player))
+
+
+def surplus(state: UltimatumState) -> float:
+    """What the two have to share, which may be nothing or less."""
+    return cents(TOP - value(state, "player_1") - value(state, "player_2"))

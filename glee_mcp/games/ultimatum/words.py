@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from glee_mcp.games.briefing import TurnWords
 from glee_mcp.games.offers import NO_DEAL, OffersBriefing, sharing
-from glee_mcp.games.own_values import ValuesStory, seen_value, value, value_facts
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP, ValuesStory, seen_value, value, value_facts
 from glee_mcp.games.story import Outcome, Point
 from glee_mcp.games.types import Json, Move, Player
-from glee_mcp.games.ultimatum.state import UltimatumState, on_table, share
+from glee_mcp.games.ultimatum.state import UltimatumState, on_table, share, surplus
 from glee_mcp.games.wording import money
 
 RULES = """\
@@ -32,6 +31,8 @@ to 100. A deal pays a player its share minus its value. {NO_DEAL}"""
 
 
 class UltimatumBriefing(OffersBriefing[UltimatumState]):
+    amount_label = "You keep"
+
     def goal(self) -> str:
         role = self.family.role(self.me)
         return f"You are the {role}. Agree with the other player on how to split {money(TOP)}, and keep what you can."
@@ -55,9 +56,6 @@ class UltimatumBriefing(OffersBriefing[UltimatumState]):
     def why(self) -> str:
         return f"You break even at {money(value(self.view, self.me))} (your value), and gain what you get above it."
 
-    def label(self, amount: str) -> str:
-        return "You keep"
-
     def facts(self) -> list[str]:
         return [*value_facts(self.view, self.me), *self._offer_as_fact()]
 
@@ -78,6 +76,5 @@ class UltimatumStory(ValuesStory[UltimatumState]):
         return [(f"{self.family.title(player)} breaks even", limit) for player, limit in limits if limit is not None]
 
     def outcome(self, result: Json, payoff: float, turns: Sequence[UltimatumState]) -> Outcome:
-        theirs = seen_value(self.view, self.them)
-        surplus = None if theirs is None else TOP - theirs - value(self.view, self.me)
-        return sharing(self, surplus, result, payoff, turns)
+        is_hidden = seen_value(self.view, self.them) is None
+        return sharing(self, None if is_hidden else surplus(self.view), result, payoff, turns)

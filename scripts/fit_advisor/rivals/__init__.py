@@ -25,7 +25,7 @@ def randomised_field(seed: int, rival_share: float | None = None) -> Field:
         return [replace(kind, share=kind.share * part) for kinds, part in parts if part for kind in kinds]
 
     def mixed(ours: OpponentMix, theirs: OpponentMix) -> OpponentMix:
-        return OpponentMix(seat(ours.first, theirs.first), seat(ours.second, theirs.second), ours.pooling)
+        return OpponentMix(seat(ours.first, theirs.first), seat(ours.second, theirs.second))
 
     mixes = {family: mixed(house.mixes[family], MIXES[family]) for family in PLATFORM_FAMILIES}
     return Field("randomised", f"{house.version}+rivals", mixes, frozen=False)

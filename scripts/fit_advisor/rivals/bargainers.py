@@ -4,7 +4,6 @@ import math
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.bargaining.state import DELTA
 from glee_mcp.games.bargaining.theory import equilibrium_share
@@ -161,4 +160,4 @@ KINDS = (
     WaitingBargainer.kind("waiter", 0.1, "Holds a floor and waits."),
     WallBargainer.kind("wall", 0.15, "Never moves."),
 )
-MIX = OpponentMix(KINDS, KINDS, BargainingPooling())
+MIX = OpponentMix(KINDS, KINDS)

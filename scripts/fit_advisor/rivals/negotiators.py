@@ -2,7 +2,6 @@
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import NegotiationPooling
 from glee_mcp.games import OTHER, Action, Json
 from glee_mcp.games.negotiation.state import VALUES, scale_of
 from scripts.fit_advisor.rivals.grudges import Grudge
@@ -182,4 +181,4 @@ KINDS = (
     WallNegotiator.kind("wall", 0.08, "Never moves."),
     PunishingNegotiator.kind("punisher", 0.08, "Punishes stalling, and refuses a crumb."),
 )
-MIX = OpponentMix(KINDS, KINDS, NegotiationPooling())
+MIX = OpponentMix(KINDS, KINDS)

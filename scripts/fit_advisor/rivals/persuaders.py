@@ -2,7 +2,6 @@
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action, Json
 
 PITCHES = ("I recommend this one.", "Top quality, worth buying.", "A great unit, buy it.")
@@ -105,4 +104,4 @@ BUYERS = (
     NoisyBuyer.kind("waverer", 0.2, "Goes by its last purchase."),
     OddsOnlyBuyer.kind("odds-player", 0.15, "Ignores you."),
 )
-MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling())
+MIX = OpponentMix(SELLERS, BUYERS)

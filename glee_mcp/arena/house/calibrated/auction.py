@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
 from glee_mcp.games import OTHER, Action, own_values
 from glee_mcp.games.auction.state import AuctionState, has_bid
-from glee_mcp.games.private_values import TOP, cents
+from glee_mcp.games.own_values import TOP, cents
 
 _LOW_TALK = re.compile(r"\b(?:low(?:er)?|small|modest|cheap(?:ly)?|little|not (?:worth|keen|interested))\b", re.I)
 
@@ -60,4 +59,4 @@ KINDS = (  # name, share, character, then the fields of BidderTraits
 )
 EASY = ShadingBidder.kind("easy", 0, "Bids a fifth of its value.", 0.2, "candid", 1)
 
-MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"shade": 0.04}, easy=(EASY, EASY))
+MIX = OpponentMix(KINDS, KINDS, {"shade": 0.04}, easy=(EASY, EASY))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import OTHER, Action
 from glee_mcp.games.bargaining.state import BargainingState, gain, on_table, seen_delta
 from glee_mcp.games.bargaining.state import delta as delta_of
@@ -152,4 +151,4 @@ KINDS = (  # name, share, character, then the fields of BargainerTraits
 SPREADS = {"opening": 0.025, "late": 0.03, "least": 0.035, "last_demand": 0.03}
 EASY = ScheduledBargainer.kind("easy", 0, "Offers you over half, and takes little.", 0.42, 0.3, 0.1, 0.4)
 
-MIX = OpponentMix(KINDS, KINDS, BargainingPooling(), SPREADS, easy=(EASY, EASY))
+MIX = OpponentMix(KINDS, KINDS, SPREADS, easy=(EASY, EASY))

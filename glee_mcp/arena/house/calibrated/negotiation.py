@@ -9,7 +9,6 @@ from typing import NamedTuple
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import NegotiationPooling
 from glee_mcp.games import OTHER, Action, own_values
 from glee_mcp.games.negotiation.state import VALUES, NegotiationState, on_table, scale_of
 
@@ -162,4 +161,4 @@ EASY = ScheduledNegotiator.kind(
     "easy", 0, "Asks for a small profit, and gives way quickly.", 0.4, 0.15, 0.1, 0.02, 0.25, 0.08, 0.01
 )
 
-MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS, easy=(EASY, EASY))
+MIX = OpponentMix(KINDS, KINDS, SPREADS, easy=(EASY, EASY))

@@ -4,11 +4,9 @@ from abc import abstractmethod
 from typing import NamedTuple
 
 from glee_mcp.arena.house.calibrated import phrases
-from glee_mcp.arena.house.calibrated.readings import readings_in_words
-from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, classify_message
+from glee_mcp.arena.house.calibrated.seller_messages import PRAISE, WARNING, classify_message, readings_in_words
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action
 from glee_mcp.games.persuasion.state import PersuasionState, said
 
@@ -185,4 +183,4 @@ SPREADS = {"binary": 0.05, "text": 0.05, "turn": 0.1, "trust": 0.08, "strength":
 _EASY = "Tells the truth as a seller, and forgives many bad units as a buyer."
 EASY = LieRateSeller.kind("easy", 0, _EASY, 0, 0), TallyingBuyer.kind("easy", 0, _EASY, 0.97, 0.02, 60)
 
-MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), SPREADS, easy=EASY)
+MIX = OpponentMix(SELLERS, BUYERS, SPREADS, easy=EASY)

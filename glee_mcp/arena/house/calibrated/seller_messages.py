@@ -1,9 +1,18 @@
 """How a house buyer reads a seller's message: as praise, as a warning, or as neither."""
 
+import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from glee_mcp.games.persuasion.state import Round, said
+from glee_mcp.games.wording import joined, rounds_in_words
+from glee_mcp.text import one_line
+
 PRAISE, UNCLEAR, WARNING = 1, 0, -1
+QUOTED, QUOTE_LENGTH = 2, 50
+"""How many different messages are quoted for each reading, and how much of each."""
+_READINGS = {PRAISE: "praise", WARNING: "a warning", UNCLEAR: "neither praise nor a warning"}
 
 _GOOD = (
     r"recommend\w*|buy\w*|purchas\w+|take it|grab|get (?:it|this)|go (?:for it|ahead)|worth\w*|good|great|excellent|"
@@ -63,3 +72,17 @@ def _score(clause: str) -> float:
                 if negated:
                     break  # "don't miss this great unit": the negation is spent
     return verdict * weight
+
+
+def readings_in_words(history: Sequence[Round]) -> str:
+    """The rounds of each reading, with a few of their messages, those that misled the buyer most first."""
+    parts = []
+    for stance, reading in _READINGS.items():
+        rows = [row for row in history if classify_message(said(row))[0] == stance]
+        if rows:
+            surprising = sorted(rows, key=lambda row: (row["quality"] == "high") == (stance == PRAISE))
+            messages = list(dict.fromkeys(one_line(said(row), QUOTE_LENGTH) for row in surprising))
+            quotes = ", ".join(json.dumps(message, ensure_ascii=False) for message in messages[:QUOTED])
+            others = ", and others" * (len(messages) > QUOTED)
+            parts.append(f"for {reading} in {rounds_in_words([row['round'] for row in rows])} ({quotes}{others})")
+    return f"Going by keywords, the buyer took your message {joined(parts)}."

@@ -5,9 +5,8 @@ from typing import NamedTuple
 from glee_mcp.arena.house.calibrated.phrases import MESSAGE_STYLES
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
 from glee_mcp.games import Action, own_values
-from glee_mcp.games.private_values import TOP
+from glee_mcp.games.own_values import TOP
 from glee_mcp.games.ultimatum.state import UltimatumState, on_table, share
 
 
@@ -70,4 +69,4 @@ KINDS = (  # name, share, character, then the fields of UltimatumTraits
 )
 EASY = ScheduledUltimatumPlayer.kind("easy", 0, "Asks for little over what it needs.", 0.12, 0.03, 0.6, 0.3)
 
-MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, {"opening": 0.05, "closing": 0.03}, easy=(EASY, EASY))
+MIX = OpponentMix(KINDS, KINDS, {"opening": 0.05, "closing": 0.03}, easy=(EASY, EASY))

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.value_pooling import AUCTION_POOLING
 from glee_mcp.games import OTHER, Action, own_values
 from glee_mcp.games.auction.state import AuctionState, has_bid
-from glee_mcp.games.private_values import TOP, cents
+from glee_mcp.games.own_values import TOP, cents
 
 _NUMBER = re.compile(r"(?<![\d.])\d{1,2}(?:\.\d{1,2})?(?!\d)", re.ASCII)
 _REMARKS = ("What are you thinking of bidding?", "I'm still making up my mind.", "Go on.", "You first.", "Say 20?")
@@ -62,4 +61,4 @@ KINDS = (  # name, share, character, then the fields of BidRule
     RuleBidder.kind("sniper", 0.15, "Bids just over any number that you name.", "outbid", 0.55),
 )
 
-MIX = OpponentMix(KINDS, KINDS, AUCTION_POOLING, {"level": 0.03})
+MIX = OpponentMix(KINDS, KINDS, {"level": 0.03})

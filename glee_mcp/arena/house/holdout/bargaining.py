@@ -3,7 +3,6 @@
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
-from glee_mcp.arena.house.pooling import BargainingPooling
 from glee_mcp.games import Action
 from glee_mcp.games.bargaining.state import BargainingState, gain, on_table
 from glee_mcp.games.bargaining.state import delta as delta_of
@@ -52,4 +51,4 @@ KINDS = (  # name, share, character, then the fields of TacticTraits
     TacticBargainer.kind("splitter", 0.1, "Splits the difference.", "aspiration", 0.65, 0.42, 0.5, 0.55),
 )
 
-MIX = OpponentMix(KINDS, KINDS, BargainingPooling(), SPREADS)
+MIX = OpponentMix(KINDS, KINDS, SPREADS)

@@ -3,7 +3,6 @@
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
-from glee_mcp.arena.house.pooling import NegotiationPooling
 from glee_mcp.games import OTHER, Action, own_values
 from glee_mcp.games.negotiation.state import NegotiationState, scale_of
 
@@ -56,4 +55,4 @@ KINDS = (  # name, share, character, then the fields of TacticTraits
     TacticNegotiator.kind("splitter", 0.1, "Splits the difference.", "aspiration", 1.0, 0.4, 0.4, 0.5),
 )
 
-MIX = OpponentMix(KINDS, KINDS, NegotiationPooling(), SPREADS)
+MIX = OpponentMix(KINDS, KINDS, SPREADS)

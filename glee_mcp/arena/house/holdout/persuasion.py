@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.arena.house.pooling import PersuasionPooling
 from glee_mcp.games import Action
 from glee_mcp.games.persuasion.state import PersuasionState, said
 
@@ -206,4 +205,4 @@ BUYERS = (
     LogitBuyer.kind("gambler", 0.16, "Takes a chance, more readily when it is ahead.", level=9),
 )
 
-MIX = OpponentMix(SELLERS, BUYERS, PersuasionPooling(), {"level": 0.1})
+MIX = OpponentMix(SELLERS, BUYERS, {"level": 0.1})

@@ -6,9 +6,8 @@ from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.holdout.negotiation import KINDS as NEGOTIATORS
 from glee_mcp.arena.house.holdout.tactics import SPREADS, HagglingState, TacticPlayer, remark
 from glee_mcp.arena.house.opponents import OpponentMix
-from glee_mcp.arena.house.value_pooling import ULTIMATUM_POOLING
 from glee_mcp.games import Action, own_values
-from glee_mcp.games.private_values import TOP, cents
+from glee_mcp.games.own_values import TOP, cents
 from glee_mcp.games.ultimatum.state import UltimatumState, offers, share
 
 
@@ -41,4 +40,4 @@ class TacticUltimatumPlayer(TacticPlayer):
 
 KINDS = tuple(replace(kind, build=TacticUltimatumPlayer) for kind in NEGOTIATORS)
 
-MIX = OpponentMix(KINDS, KINDS, ULTIMATUM_POOLING, SPREADS)
+MIX = OpponentMix(KINDS, KINDS, SPREADS)
