@@ -6,43 +6,34 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from glee_mcp.games import Action, GameView, Json, Move, PendingGame, Player
+from glee_mcp.games import Action, Json, Move, PendingGame, Player
 from glee_mcp.settings import RetryPolicy
 from graph_agent.evaluation.game import SimulatedGame
-from graph_agent.evaluation.lineups import LineupPlayer
+from graph_agent.evaluation.lineups import LineupPlayer, seed_from
 from graph_agent.evaluation.plan import Lineup, Plan
 from graph_agent.evaluation.scores import PlayedDraw
-from graph_agent.models.calls import CallScope
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import run_inline
 from graph_agent.policies.attempts import Attempt
-from graph_agent.policies.base import Decision, Policy, PolicyKind
+from graph_agent.policies.base import Decision, Policy
 from graph_agent.policies.loading import worker_for
-from graph_agent.policies.runner import InlineRunner, PolicyRunner, attempt_move
-from graph_agent.policies.workers import Worker
+from graph_agent.policies.runner import InlineRunner, PolicyRunner
 
 _QUITTING = ("BdbQuit", "KeyboardInterrupt", "CancelledError")
 """What a policy raises at the debugger's `quit` and at Ctrl+C. In a run each is a fault, and it is asked again."""
 
 
 class RecordedPolicy(Policy):
-    """Makes the moves that one side made in a kept match. `kind` decides how the other side is seeded."""
+    """Makes the moves that one side made in a kept match. If it `had_seed`, the other side had one of its own."""
 
-    name, inline, may_lose = "recorded", True, True
+    name, kind, inline, may_lose = "recorded", "built_in", True, True
 
-    def __init__(self, moves: Sequence[Move], player: Player, kind: PolicyKind) -> None:
-        self.kind = kind
+    def __init__(self, moves: Sequence[Move], player: Player, had_seed: bool) -> None:
+        self.had_seed = had_seed
         self._actions = (move.action for move in moves if move.player == player and not move.fault)
 
     async def decide(self, game: PendingGame) -> Decision:
         return Decision(next(self._actions, None), "recorded")
-
-
-class _RecordRunner(PolicyRunner):
-    """Seeds no generator: the recorded policy had its own, in a process for which `worker` only stands."""
-
-    async def _attempt(self, game: GameView, copy: PendingGame, *others: object) -> Attempt:
-        return await attempt_move(self.policy, game, copy, None, None, None, CallScope())
 
 
 class _RecordEnded(Exception):
@@ -76,12 +67,14 @@ def play_again(
         if row.player == player:
             runners[row.policy] = (InlineRunner if blocks else PolicyRunner)(policy, retry=retry, on_attempt=show_fault)
         elif isinstance(other, RecordedPolicy):
-            runners[row.policy] = _RecordRunner(other, worker=Worker(), on_attempt=check_record)
+            runners[row.policy] = InlineRunner(other, on_attempt=check_record)
         elif other:
             runners[row.policy] = InlineRunner(other, plan.turn_seconds, worker=worker_for(other, None))
     calls: list[Json] = []
     lineups = LineupPlayer(replace(plan, keeps_moves=True), runners, calls.append)
     game = lineups.start(kept.draw, Lineup(tuple(row.policy for row in kept.scores), kept.scores[0].condition))
+    if isinstance(other, RecordedPolicy) and other.had_seed:
+        game.seats[player].seed = seed_from(game.seats[player].game_id)
     with suppress(_RecordEnded):
         if blocks:  # with no event loop, since a plain function may start its own
             run_inline(game.play())

@@ -94,7 +94,7 @@ class LineupPlayer:
         drawing = [seat for seat in seats if self._is_seeded(seat.runner)]
         for seat, source in zip(drawing, seats, strict=False):
             if seat is drawing[0] or seat.runner.worker is not drawing[0].runner.worker:
-                seat.seed = int(source.game_id[:8], 16)
+                seat.seed = seed_from(source.game_id)
         return seats
 
     def _is_seeded(self, runner: PolicyRunner) -> bool:
@@ -104,6 +104,10 @@ class LineupPlayer:
         return not any(
             each.policy.kind == "function" and each.worker is runner.worker for each in self._runners.values()
         )
+
+
+def seed_from(game_id: str) -> int:
+    return int(game_id[:8], 16)
 
 
 def _match_id(draw: Draw, game: SimulatedGame) -> str:

@@ -76,7 +76,7 @@ class Plan:
             "GLEE_TURN_SECONDS": f"{self.turn_seconds:g}",
             "--set": str(self.settings),
             "--role": self.role,
-            "--opponent": self.names[-1] if self.has_rival else self.opponent_kind,
+            "--opponent": " ".join(self.names[len(self.tested) :]) or self.opponent_kind,
             "--unassisted": self.unassisted,
             "--until-clear": bool(self.chosen),
         }

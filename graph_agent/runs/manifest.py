@@ -14,7 +14,7 @@ from glee_mcp.text import one_line, read_text, redact
 from graph_agent.evaluation.plan import Plan
 from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import AdvisorPolicy
-from graph_agent.policies.identity import changed_files, file_digest
+from graph_agent.policies.identity import changed_files
 from graph_agent.policies.loading import CommandLineName, gets_process
 from graph_agent.policies.user_code import parse_name
 
@@ -88,11 +88,6 @@ class PolicyRecord:
         if not self.fingerprint:
             return "a closure or an object has no identity (give it as file.py:name)"
         return self.changes_since(other) if other.fingerprint else "that run does not say exactly which code played"
-
-    def is_on_disk(self) -> bool:
-        """Whether its files are unchanged. That is known before it is loaded, which runs them."""
-        files = self.files or {}
-        return bool(files) and all(file_digest(Path(path).expanduser()) == files[path] for path in files)
 
 
 @dataclass(frozen=True)

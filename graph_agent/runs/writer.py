@@ -36,6 +36,7 @@ from graph_agent.runs.manifest import (
 
 DRAWS_AT_ONCE = 200
 _WORK_FILES = (LOCK, DRAFT, "checkpoint.lock", CHECKPOINT, f"{CHECKPOINT}-wal", f"{CHECKPOINT}-shm")
+_WRITTEN = (*_WORK_FILES, MANIFEST, GAMES, MOVES, CALLS, REPORT)
 
 
 class RunWriter:
@@ -168,6 +169,8 @@ class RunWriter:
     def _unfinished_run(self) -> Manifest | None:
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"--out takes a folder, and {self.path} is a file. Name a new or empty folder.")
+        if link := next((name for name in _WRITTEN if (self.path / name).is_symlink()), None):
+            raise self.taken(f"a link, {link}, through which a run would write elsewhere. Put a copy in its place")
         if not (self.path / MANIFEST).exists():
             if other := next((each for each in self.path.glob("*") if each.name not in _WORK_FILES), None):
                 raise UsageError(f"{self.path} is not empty: it has {other.name}. Name a new or empty folder.")

@@ -116,17 +116,19 @@ def evaluate(*policies: Entered | Sequence[Entered], **options: Unpack[EvalOptio
             runs: list[Run] = [JustPlayed(Manifest(plan, records, finished=not stopped), checkpoint, usage)]
             if request.baselines:
                 runs += [Baseline(each, plan) for each in request.baselines]
-                summary = summary_of(runs, request.by, None, bool(adjust), news)
-            unseen = [each.name for each in entrants if each.policy.kind != "built_in" and not each.account.usage.calls]
-            if spending.has_limit and unseen:
-                summary["no_calls_seen"] = unseen
-            if adjust:
+                summary = summary_of(runs, request.by, None, bool(adjust), news, own)
+            elif adjust:
                 with news:
                     adjust_summary(own, plan, checkpoint.results(), news)
-            summary["skipped"] = [{"name": name, "cause": why} for _, (name, why) in sorted(entries.skipped.items())]
+            unseen = [each.name for each in entrants if each.policy.kind != "built_in" and not each.account.usage.calls]
+            if spending.has_limit and unseen:
+                summary["no_calls_seen"] = own["no_calls_seen"] = unseen
+            broken = sorted(entries.skipped.items())
+            summary["skipped"] = own["skipped"] = [{"name": name, "cause": why} for _, (name, why) in broken]
             if request.conditions:
                 played = {each.name: each.policy.identity() for each in entrants}
-                summary["gate"] = judge(summary, request.conditions, first_skipped=0 in entries.skipped, played=played)
+                gate = judge(summary, request.conditions, first_skipped=0 in entries.skipped, played=played)
+                summary["gate"] = own["gate"] = gate
             _write(request, MergedRuns(runs) if runs[1:] else runs[0], summary, tally.next_position)
             if plan.keeps_moves or stopped:
                 folder.add(

@@ -1,10 +1,11 @@
 """`replay`: one match of a run folder, as it was played or as another policy plays it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import takewhile
 
-from glee_mcp.errors import GleeError, UsageError
+from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, GameRecord
 from glee_mcp.settings import load_settings
 from glee_mcp.text import one_line, redact
@@ -39,8 +40,13 @@ def show_match(folder: str, match_id: str, role: str | None) -> Iterator[str]:
     yield _ending(game, row.percentile, row.outcome == PROVIDER_REFUSAL)
 
 
-def play_match(folder: str, match_id: str, role: str | None, spec: str, model: ModelOptions) -> Iterator[str]:
-    """The lines that tell how the policy `spec` plays a match, and where that departs from the kept one."""
+def play_match(
+    folder: str, match_id: str, role: str | None, spec: str, model: ModelOptions, opponent: str | None = None
+) -> Iterator[str]:
+    """The lines that tell how the policy `spec` plays a match, and where that departs from the kept one.
+
+    A folder may come from a stranger, so the only code that is loaded is `spec` and `opponent`.
+    """
     load_settings(local=True)
     run, news = KeptRun(folder), Progress(with_status=False)
     plan, kept = run.plan, _find_match(run, match_id)
@@ -48,14 +54,17 @@ def play_match(folder: str, match_id: str, role: str | None, spec: str, model: M
         raise UsageError("An imported match had another referee and has no seeds. Leave out --policy to see it.")
     if plan.house is None:
         raise UsageError(f"This glee-mcp lacks the field {plan.field_version}. Leave out --policy to see the match.")
+    if opponent and plan.meets_house:
+        raise UsageError("A simulated opponent had the other seat, and takes it again. Leave out --opponent.")
     row = _side(kept, role) or _side_of_policy(run, kept, spec)
     record = _record(row)
     before, narrator = told(record, row.player, plan.house), Narrator(*record.scenario[:2])
     with ExitStack() as loaded:
         policy = loaded.enter_context(closing(load_policy(spec, model, in_process=True)))
+        policy.on_game_end = None  # a replay is no new game to learn from
         if plan.unassisted and policy.assistance:
             raise UsageError(f"This run was --unassisted: {policy.name} {policy.assistance}")
-        other = _other_side(run, kept, row, loaded, news)
+        other = None if plan.meets_house else _other_side(run, kept, row, opponent, loaded, news)
         run_blocking(policy.check(Spending(), plan.unassisted))
         game, calls = play_again(plan, kept, row.player, policy, other, news)
     now = game.record()
@@ -123,31 +132,32 @@ def _side_of_policy(run: KeptRun, kept: PlayedDraw, spec: str) -> Score:
     raise UsageError(f"Both sides of this match were policies. Choose the seat: {sides}.")
 
 
-def _other_side(run: KeptRun, kept: PlayedDraw, own: Score, loaded: ExitStack, news: Progress) -> Policy | None:
-    """The policy that had the other seat if it is free of charge and unchanged, or else its recorded moves."""
-    if run.plan.meets_house:
-        return None
+def _other_side(
+    run: KeptRun, kept: PlayedDraw, own: Score, spec: str | None, loaded: ExitStack, news: Progress
+) -> Policy:
+    """The policy that had the other seat, if it is ours or `spec`, free of charge and unchanged; or else its moves."""
     row = next(row for row in kept.scores if row is not own)
     name, record = run.plan.names[row.policy], run.manifest.policies[row.policy]
-    why = "it has changed, or is not found from this folder"
-    if record.kind == "model" or record.spec is None:
-        why = "it is a model, whose calls may cost money" if record.kind == "model" else "it was not given by name"
-    elif record.learns:
+    if record.spec in ("advisor", "random"):
+        spec = spec or record.spec
+    policy = loaded.enter_context(closing(load_policy(CommandLineName(spec)))) if spec else None
+    why: str | None
+    if (policy or record).kind == "model":
+        why = "it is a model, whose calls may cost money"
+    elif (policy or record).learns:
         why = "it learns, and would now start afresh"
-    elif record.spec in ("advisor", "random") or record.is_on_disk():
-        try:
-            policy = loaded.enter_context(closing(load_policy(CommandLineName(record.spec))))
-        except GleeError as error:
-            why = f"it does not load: {str(error).rstrip('.')}"
-        else:
-            if not PolicyRecord.of(policy, record.spec).changes_since(record):
-                news.say(f"The other side is {name}, loaded again.")
-                return policy
+    elif policy is None:
+        typed = record.spec if re.fullmatch(r"\w[\w/.-]*\.py(:\w+)?", record.spec or "") else "FILE.py:NAME"
+        why = f"no code runs that you have not named. If you trust its code, add --opponent {typed}"
+    elif not (why := PolicyRecord.of(policy, spec).changes_since(record)):
+        news.say(f"The other side is {name}, loaded again.")
+        return policy
     news.say(f"The other side repeats the recorded moves of {name} while they apply, since {why}.")
     # Two functions that were handed over in Python shared one process, and so one seed.
     had_own_process = record.spec or run.manifest.policies[own.policy].spec
-    draws = had_own_process and record.kind in ("function", "async")
-    return RecordedPolicy(_record(row).moves, row.player, "function" if draws else "built_in")
+    return RecordedPolicy(
+        _record(row).moves, row.player, bool(had_own_process) and record.kind in ("function", "async")
+    )
 
 
 def _record(score: Score) -> GameRecord:

@@ -38,8 +38,14 @@ def report(
 
 
 def summary_of(
-    runs: Sequence[Run], by: GivenKeys, families: Sequence[str] | None, adjust: bool, news: Progress
+    runs: Sequence[Run],
+    by: GivenKeys,
+    families: Sequence[str] | None,
+    adjust: bool,
+    news: Progress,
+    *parts: EvalSummary,
 ) -> EvalSummary:
+    """`parts` are summaries of the first run alone, which are adjusted along with it."""
     source = MergedRuns(runs) if runs[1:] else runs[0]
     plan = replace(source.plan, families=tuple(chosen_families(families))) if families else source.plan
     if plan.chosen and (by or families):
@@ -76,7 +82,7 @@ def summary_of(
             if why := _why_not_adjusted(runs):
                 news.say(f"The ratings are not adjusted: {why}.")
             else:
-                adjust_summary(summary, plan, results(), news)
+                adjust_summary(summary, plan, results(), news, *parts)
     return summary
 
 

@@ -6,11 +6,13 @@ import runpy
 import shutil
 import subprocess
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from glee_mcp.errors import StoreError, UsageError
 from graph_agent import evaluate, load_run
+from graph_agent.analysis.adjustment import adjuster
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import COMMAND, HALVES, bargaining, command, halves, write
 
@@ -76,6 +78,33 @@ def test_a_folder_is_the_baseline_of_a_gate_and_is_not_played_again(agent):
     assert len(Path("both.csv").read_text(encoding="utf-8").splitlines()) == 49
     assert report(["second"])["policies"][0]["rating"] == summary["policies"][0]["rating"]
     assert bargaining(evaluate(halves, Path("first"), games=10), 1)["games"] == 10
+
+
+def test_a_baseline_that_met_a_policy_takes_the_same_opponent():
+    evaluate(halves, **RUN, opponent="random", out="first")
+    [pair] = evaluate(halves, "first", opponent="random")["comparisons"]
+    assert (pair["paired"], pair["difference"]) == (True, 0)
+    with pytest.raises(UsageError, match="advisor is not the opponent of"):
+        evaluate(halves, "first", opponent="advisor")
+
+
+def test_beside_a_baseline_a_run_is_adjusted_once_and_its_folder_has_the_gate():
+    run = {"families": "first-price-auction", "games": 6}
+    evaluate("advisor", **run, out="first")
+    with patch.object(adjuster, "FamilyAdjuster", wraps=adjuster.FamilyAdjuster) as adjusting:
+        summary = evaluate("random", "first", adjust=True, fail_if="worse", out="second")
+    kept = json.loads(Path("second/run.json").read_bytes())["summary"]
+    assert adjusting.call_count == 1 and kept["policies"][0]["adjusted"] == summary["policies"][0]["adjusted"]
+    assert kept == report(["second"]) and kept["gate"] == summary["gate"] and not kept["gate"]["passed"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a link needs rights on Windows")
+def test_a_run_never_writes_through_a_link_in_its_folder():
+    evaluate("random", **RUN, out="first")
+    Path("first/draft.tmp").symlink_to(write("mine.txt", "mine").absolute())
+    with pytest.raises(UsageError, match="a link, draft"):
+        evaluate("random", **RUN | {"games": 30}, out="first")
+    assert Path("mine.txt").read_bytes() == b"mine"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.errors import UsageError
-from graph_agent import evaluate
+from graph_agent import evaluate, load_run
 from graph_agent.policies.base import ModelOptions
 from graph_agent.studies.replaying import play_match, show_match
 from tests.evaluation.players import COMMAND, HALVES, csv_rows, halves, write
@@ -26,8 +26,8 @@ def ids():
     return list(dict.fromkeys(row["match_id"] for row in csv_rows("run/games.csv")))
 
 
-def again(match_id, spec, role=None):
-    return "\n".join(play_match("run", match_id, role, spec, ModelOptions()))
+def again(match_id, spec, role=None, opponent=None):
+    return "\n".join(play_match("run", match_id, role, spec, ModelOptions(), opponent))
 
 
 def test_a_match_is_shown_with_its_faults_and_what_was_hidden():
@@ -57,7 +57,7 @@ def test_a_policy_that_draws_repeats_itself_against_a_loaded_or_a_recorded_rival
     for name in ("one.py", "two.py"):
         write(name, DRAWING.format(prefix=""))
     evaluate("one.py", "two.py", games=4, families="bargaining", round_robin=True, out="run")
-    assert all(SAME in again(match_id, "two.py") for match_id in ids()[:2])
+    assert all(SAME in again(match_id, "two.py", opponent="one.py") for match_id in ids()[:2])
     assert "one:strategy, loaded again" in capsys.readouterr().err
     write("one.py", "raise SystemExit")
     assert all(SAME in again(match_id, "two.py") for match_id in ids())
@@ -97,5 +97,34 @@ def test_a_change_in_the_other_sides_helper_is_not_credited_to_the_policy(capsys
     write("rival.py", "from theirs import strategy")
     evaluate("advisor", games=1, families="bargaining", role="bob", opponent="rival.py", out="run")
     write("theirs.py", HALVES.format(share=0.625))
-    assert SAME in again(ids()[0], "advisor")
-    assert "recorded moves of rival:strategy" in capsys.readouterr().err
+    assert SAME in again(ids()[0], "advisor", opponent="rival.py")
+    assert "recorded moves of rival:strategy while they apply, since theirs.py has" in capsys.readouterr().err
+
+
+def test_a_folder_runs_no_code_that_the_user_has_not_named(capsys):
+    write("rival.py", HALVES.format(share=0.5) + "open('ran', 'w').close()")
+    evaluate("random", games=1, families="bargaining", opponent="rival.py", out="run")
+    Path("ran").unlink()
+    assert SAME in again(ids()[0], "random") and "add --opponent rival.py" in capsys.readouterr().err
+    load_run("run")
+    with pytest.raises(UsageError, match=r"had --opponent rival:strategy\. Give that too"):
+        evaluate("random", "run")
+    with pytest.raises(UsageError, match="change only --games"):
+        evaluate("random", games=2, families="bargaining", out="run")
+    assert not Path("ran").exists()
+    assert SAME in again(ids()[0], "random", opponent="rival.py") and Path("ran").exists()
+
+
+def test_a_folders_odd_name_for_a_policy_is_not_offered_for_the_shell(capsys):
+    evaluate(halves, games=1, families="bargaining", opponent="random", out="run")
+    kept = Path("run/run.json").read_text(encoding="utf-8")
+    write("run/run.json", kept.replace('"spec": "random"', """"spec": "os:mkdir('made')\""""))
+    assert SAME in again(ids()[0], "tests.evaluation.players:halves") and not Path("made").exists()
+    assert "add --opponent FILE.py:NAME" in capsys.readouterr().err
+
+
+def test_a_learner_is_not_told_of_a_replay():
+    write("learner.py", HALVES.format(share=0.5) + "def on_game_end(game): open('told', 'w').close()")
+    evaluate("learner:strategy", games=1, families="bargaining", out="run")
+    Path("told").unlink()
+    assert SAME in again(ids()[0], "learner.py") and not Path("told").exists()

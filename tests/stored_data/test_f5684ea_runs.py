@@ -167,7 +167,9 @@ def test_replay_shows_a_matchs_messages(name, ours):
 
 
 @slow
-@pytest.mark.parametrize(("name", "options"), [("finished", ""), ("round_robin", "--role alice")])
+@pytest.mark.parametrize(
+    ("name", "options"), [("finished", ""), ("round_robin", "--role alice --opponent players.py:erratic")]
+)
 def test_replay_deals_a_stored_match_again_with_its_game_ids(name, options, ours):
     rows = records_in(restore_folder(ours, name) / "games.csv")
     match_id = rows[0]["match_id"]

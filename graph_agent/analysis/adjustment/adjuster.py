@@ -38,8 +38,13 @@ def obstacle(games: int, round_robin: bool, has_rival: bool, imported: bool = Fa
     return f"it takes --games {FEWEST_FOR_INTERVAL} or more" if games < FEWEST_FOR_INTERVAL else None
 
 
-def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[PlayedDraw], progress: Progress) -> None:
-    """Give a summary its `adjusted` figures. `results` are those that it sums up, in the plan's order."""
+def adjust_summary(
+    summary: EvalSummary, plan: Plan, results: Iterable[PlayedDraw], progress: Progress, *parts: EvalSummary
+) -> None:
+    """Give a summary its `adjusted` figures, and any `parts` that have only its first policies.
+
+    `results` are those that it sums up, in the plan's order.
+    """
     adjusters = {family: FamilyAdjuster(plan, family) for family in plan.families}
     deals = sum(figures["deals"] for figures in summary["policies"][0]["families"].values())
     progress.begin("Free deals for adjusting", deals * (1 + _fresh_for_each(plan)))
@@ -49,7 +54,8 @@ def adjust_summary(summary: EvalSummary, plan: Plan, results: Iterable[PlayedDra
         progress.show_status()
     for adjuster in adjusters.values():
         adjuster.finish(progress)
-    add_adjusted(summary, lambda family, policy: adjusters[family].estimate(policy))
+    for each in (summary, *parts):
+        add_adjusted(each, lambda family, policy: adjusters[family].estimate(policy))
     if few := [family for family, adjuster in adjusters.items() if not all(map(adjuster.estimate, plan.tested))]:
         progress.say(f"Too few rated games to adjust every rating in {' and '.join(few)}.")
 
