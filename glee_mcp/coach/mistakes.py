@@ -1,7 +1,6 @@
 """The moves of a game that were worse than the advisor's, judged only by what the player could know at the time."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from glee_mcp.advisor.advice import explain
 from glee_mcp.errors import UsageError
@@ -14,32 +13,22 @@ COSTLY = 0.06
 PATIENCE, IMPATIENT = 20, ("accepted_too_soon", "asked_too_little")
 """Moves of these kinds are no mistakes if the advisor does better only by waiting more rounds than this."""
 
-
-class MistakeKind(NamedTuple):
-    """A kind of mistake in words: the habit, and what to do about it."""
-
-    habit: str
-    tip: str
-
-
 KINDS = {
-    "asked_too_much": MistakeKind("claiming too much for yourself", "Leave the other side enough to say yes."),
-    "asked_too_little": MistakeKind("offering the other side too much", "Keep more, and concede later if you must."),
-    "accepted_too_soon": MistakeKind("accepting too soon", "When waiting costs you little, make a counteroffer."),
-    "held_out": MistakeKind("turning down a good offer", "Weigh each offer against what waiting costs you."),
-    "gave_up": MistakeKind("giving up on a deal that could pay", "Any gain beats the $0 of no deal."),
-    "took_loss": MistakeKind("agreeing to a loss", "Never go past your own value: $0 is better."),
-    "bid_too_high": MistakeKind("bidding too high", "You pay your own bid, so leave room for a gain."),
-    "bid_too_low": MistakeKind("bidding too low", "A very low bid hardly ever wins."),
-    "bought_doubtful": MistakeKind("buying against the odds", "Heed warnings, and doubt a seller who never gives one."),
-    "passed_promising": MistakeKind(
-        "passing on promising units", "A seller who sometimes warns you is worth trusting."
-    ),
-    "lied": MistakeKind("lying when trust was worth more", "Warn about low quality early on, and lie late if at all."),
-    "warned_needlessly": MistakeKind("warning when a lie would have paid", "Trust is worth little near the end."),
-    "undersold": MistakeKind("not recommending high-quality units", "Praise each one in plain words."),
+    "asked_too_much": ("claiming too much for yourself", "Leave the other side enough to say yes."),
+    "asked_too_little": ("offering the other side too much", "Keep more, and concede later if you must."),
+    "accepted_too_soon": ("accepting too soon", "When waiting costs you little, make a counteroffer."),
+    "held_out": ("turning down a good offer", "Weigh each offer against what waiting costs you."),
+    "gave_up": ("giving up on a deal that could pay", "Any gain beats the $0 of no deal."),
+    "took_loss": ("agreeing to a loss", "Never go past your own value: $0 is better."),
+    "bid_too_high": ("bidding too high", "You pay your own bid, so leave room for a gain."),
+    "bid_too_low": ("bidding too low", "A very low bid hardly ever wins."),
+    "bought_doubtful": ("buying against the odds", "Heed warnings, and doubt a seller who never gives one."),
+    "passed_promising": ("passing on promising units", "A seller who sometimes warns you is worth trusting."),
+    "lied": ("lying when trust was worth more", "Warn about low quality early on, and lie late if at all."),
+    "warned_needlessly": ("warning when a lie would have paid", "Trust is worth little near the end."),
+    "undersold": ("not recommending high-quality units", "Praise each one in plain words."),
 }
-"""By the name under which the journal stores it."""
+"""Each kind of mistake as a habit and what to do about it, by the name under which the journal stores it."""
 
 
 def differences(turns: Mapping[int, RecordedTurn], drawn: Drawing | None) -> list[Mistake]:

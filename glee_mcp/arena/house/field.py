@@ -78,9 +78,8 @@ class Field:
         pooling = pooling_of(family)
         config = pooling.seen_by(config, player)
         key = pooling.key(config)
-        pools = self._known_pools(family, key) or self._keep(
-            family, key, self.play_pools(family, config, LAZY_POOL_GAMES)
-        )
+        if not (pools := self._known_pools(family, key)):
+            pools = self._keep(family, key, self.play_pools(family, config, LAZY_POOL_GAMES))
         return pools[player != "player_1"].percentile(payoff, pooling.scale(config))
 
     def is_prepared(self, family: str, config: Json) -> bool:

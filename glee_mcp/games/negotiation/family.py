@@ -158,9 +158,8 @@ class Negotiation(Family[NegotiationState]):
             offers[last.get("round", view["round"])] = last
         moves: list[Move] = []
         if 1 in offers:
-            moves.append(
-                Move(1, "player_1", with_message({"product_price": offers[1]["price"]}, offers[1].get("message")))
-            )
+            opening = with_message({"product_price": offers[1]["price"]}, offers[1].get("message"))
+            moves.append(Move(1, "player_1", opening))
         for row in view["history"]:
             move: Action = {"decision": row["decision"]}
             if counter := offers.get(row["round"] + 1):

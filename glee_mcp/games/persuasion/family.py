@@ -236,9 +236,8 @@ class Persuasion(Family[PersuasionState]):
         return me == "player_1" and view["round"] >= view["total_rounds"]
 
     def qualities(self, view: PersuasionState) -> Mapping[int, str]:
-        seen = {view["round"]: view.get("current_quality")} | {
-            row["round"]: row.get("quality") for row in view["history"]
-        }
+        seen = {view["round"]: view.get("current_quality")}
+        seen |= {row["round"]: row.get("quality") for row in view["history"]}
         return {at: quality for at, quality in seen.items() if quality}
 
     def last_round(self, view: PersuasionState) -> int:

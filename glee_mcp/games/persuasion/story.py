@@ -91,17 +91,13 @@ def _sellers_outcome(history: list[Round]) -> Outcome:
 
 def _buyers_outcome(state: PersuasionState, history: list[Round]) -> Outcome:
     bought, regrets = [], []
-    for quality in ("high", "low"):
-        pays = unit_payoff(state, quality)
-        taken, passed = ([row.get("quality") for row in history if row["bought"] == b].count(quality) for b in (1, 0))
-        units = counted(taken, f"{quality}-quality unit")
-        bought.append(
-            f"{units} ({'gaining' if pays >= 0 else 'losing'} {money(abs(taken * pays))})" if taken else units
-        )
-        regrets.append((-taken * pays, f"buying {quality}-quality units"))
-        regrets.append(
-            (passed * pays, f"passing on {counted(passed, f'{quality}-quality unit')}, worth {money(passed * pays)}")
-        )
+    counts = zip(("high", "low"), high_and_low(history, bought=True), high_and_low(history, bought=False), strict=True)
+    for quality, taken, passed in counts:
+        pays, unit = unit_payoff(state, quality), f"{quality}-quality unit"
+        worth = f" ({'gaining' if pays >= 0 else 'losing'} {money(abs(taken * pays))})" if taken else ""
+        bought.append(counted(taken, unit) + worth)
+        regrets.append((-taken * pays, f"buying {unit}s"))
+        regrets.append((passed * pays, f"passing on {counted(passed, unit)}, worth {money(passed * pays)}"))
     words = f"You bought {' and '.join(bought)}." if any(row["bought"] for row in history) else "You bought nothing."
     regret, cause = max(regrets)
     if not all("quality" in row for row in history):

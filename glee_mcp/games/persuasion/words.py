@@ -90,9 +90,8 @@ class PersuasionBriefing(Briefing[PersuasionState]):
             )
         lead = f"Buy this unit for {self.price}?" + " The seller says nothing." * (not self.view["seller_message"])
         if self.view["seller_message_type"] == "binary":
-            lead = (
-                f"The seller {'recommends' if self.view['seller_message'] == 'yes' else 'advises against'} this unit."
-            )
+            advice = "recommends" if self.view["seller_message"] == "yes" else "advises against"
+            lead = f"The seller {advice} this unit."
         risk = f"If you buy, you {self._net('high')} on high quality and {self._net('low')} on low."
         return TurnWords(lead, f"{risk} The seller sees which it is, and may lie. {self._chance()}")
 
