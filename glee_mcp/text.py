@@ -22,13 +22,13 @@ _ACTIVE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2
 known_keys: set[str] = set()
 
 
-def read_text(path: Path, look_alikes: Sequence[str] = ()) -> str:
+def read_text(path: Path, doubtful: re.Pattern[str] | None = None) -> str:
     """A file that a person saved: UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM, with any line ends.
 
-    One that seems to be in a code page of `look_alikes`, and to have other letters there, is refused.
+    Nothing in a file tells Windows-1252 from another code page, so there one with a `doubtful` letter is refused.
     """
     try:
-        text = _decoded(path.read_bytes(), look_alikes)
+        text = _decoded(path.read_bytes(), doubtful)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its rights.") from None
     except UnicodeError:
@@ -37,15 +37,15 @@ def read_text(path: Path, look_alikes: Sequence[str] = ()) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decoded(raw: bytes, look_alikes: Sequence[str]) -> str:
+def _decoded(raw: bytes, doubtful: re.Pattern[str] | None) -> str:
     if b"\0" not in raw:  # which UTF-16 and UTF-32 have
         with suppress(UnicodeError):
             return raw.decode("utf-8-sig")
     from chardet import detect
 
-    found = detect(raw, include_encodings=[*_ENCODINGS, *look_alikes], max_bytes=len(raw) + 1, compat_names=False)
+    found = detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1, compat_names=False)
     text = raw.decode(found["encoding"] or "utf-8")
-    if found["encoding"] in look_alikes and text != raw.decode("cp1252"):
+    if doubtful and found["encoding"] == "cp1252" and doubtful.search(text):
         raise UnicodeError
     return text
 

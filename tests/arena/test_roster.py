@@ -107,18 +107,43 @@ def test_a_text_file_is_one_name_a_line_unless_a_spreadsheet_saved_it(saved):
     assert read_roster(saved(("Prénom;Nom\n" + SPLIT).replace(";", "\t"), "utf-16", "a.txt")).names == NAMES
 
 
-@pytest.mark.parametrize("name", ["Zoë Smith", "José Diaz", "Ana Muñoz", "Søren Berg", "Eva Müller"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Zoë Smith",
+        "José Diaz",
+        "Ana Muñoz",
+        "Søren Berg",
+        "Eva Müller",
+        "José Núñez",
+        "Irène Roy",
+        "João Reis",
+        "Niccolò Neri",
+    ],
+)
 def test_a_windows_1252_list_with_one_accent_is_read(saved, name):
     assert read_roster(saved(f"Name\r\nAnn Lee\r\n{name}\r\n", "cp1252")).names == ["Ann Lee", name]
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [("Łukasz Wałęsa", "cp1250"), ("Jiří Dvořák", "cp1250"), ("Иван Петров", "cp1251"), ("Νίκος Παππάς", "cp1253")],
-)
-def test_a_list_in_another_code_page_is_refused(saved, name, encoding):
-    with pytest.raises(UsageError, match="save it as CSV UTF-8"):
-        read_roster(saved(f"Name\n{name}\nAnna Nowak\n", encoding))
+OTHER_CODE_PAGES = {
+    "cp1250": "Łukasz Wałęsa, Jiří Dvořák, Jan Kamiński, Ewa Dębska, Eva Vlčková, Ana Marić, Răzvan Pop",
+    "cp1251": "Иван Петров, Ян Ли",
+    "cp1253": "Νίκος Παππάς",
+    "cp1254": "Ali Yılmaz",  # noqa: RUF001
+    "mac_roman": "José Diaz, Ana Muñoz",
+    "cp850": "Jörg Berg",
+    "gbk": "李明",
+}
+
+
+@pytest.mark.parametrize("encoding", OTHER_CODE_PAGES)
+@pytest.mark.parametrize("others", [1, 30])
+def test_one_name_in_another_code_page_has_the_list_refused_until_it_is_utf_8(saved, encoding, others):
+    for name in OTHER_CODE_PAGES[encoding].split(", "):
+        text = "\n".join(["Name", name, *(f"Mary Smith {number}" for number in range(others))])
+        with pytest.raises(UsageError, match="save it as CSV UTF-8"):
+            read_roster(saved(text, encoding))
+        assert read_roster(saved(text, "utf-8-sig")).names[0] == name
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Reads the names in a class list, as a course platform exports it or a teacher types it. It never guesses."""
+"""Reads the names in a class list, as a course platform exports it or a teacher types it."""
 
 import csv
 import io
@@ -16,7 +16,15 @@ from glee_mcp.text import letters, one_line, read_text
 MOST_TITLE_ROWS = 6
 
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
-_OTHER_CODE_PAGES = ("cp1250", "cp1251", "cp1254")
+_DOUBTFUL = re.compile(
+    r"""(?!
+        [áâäçéëíîóôöúüß€\xa0\u2019] | \B\u2013  # the same in the Central European and Turkish code pages
+        # There these would be ń, ă, č, ĺ, ć, ř and ň, in places where those do not stand:
+        | ñ[aeiouáéíóú] | ão | è[^\Waeiou]r?e | (?<=[^\Waeiou]) ([åæø][^\Waeiouyáéíý] | ò\b)
+    ) [^\0-\x7f]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+"""A character of Windows-1252 that may have been saved as another: Kamiński reads as Kamiñski."""
 _INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\ufeff]")
 _HEADINGS = {
     "first": r"(student|legal)?(first|given|fore)(names?)?|vorname|prenom|voornaam|fornamn|fornavn|imie",
@@ -73,7 +81,7 @@ def read_roster(path: Path, name_columns: Sequence[str] = (), *, has_heading: bo
     """
     if path.suffix.lower() in _WORKBOOKS:
         raise UsageError(f"{path} is a workbook. Save its class list as CSV UTF-8, and give that file.")
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_text(path, look_alikes=_OTHER_CODE_PAGES)))
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFC", read_text(path, _DOUBTFUL)))
     lines = [row for at, line in enumerate(text.split("\n"), 1) if (row := _Row(at, [line.strip()])).filled]
     try:
         if path.suffix.lower() == ".txt" and not (name_columns or _is_table(lines)):
