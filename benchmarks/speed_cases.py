@@ -169,8 +169,9 @@ def dashboard(games):
     from glee_mcp.listening import listen, url_of
     from glee_mcp.web.dashboard import serving
 
-    with listen("127.0.0.1", 0) as listener, serving(JournalReader(Path(os.environ["GLEE_HOME"])), listener):
-        http = http_client(url_of(listener))
+    reader = JournalReader(Path(os.environ["GLEE_HOME"]))
+    with listen("127.0.0.1", 0) as listener, serving(reader, listener, "key"):
+        http = http_client(url_of(listener), "key")
         for number in range(20):
             http.get("/api/overview")
             http.get(f"/api/games/{games - number}")

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -64,6 +64,14 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def listen_on_loopback(port: int | None, usual: int) -> socket.socket:
+    """On `port`. With None, on the `usual` one, so that links go on working, or on any if that is taken."""
+    if port is None:
+        with suppress(UsageError):
+            return listen("127.0.0.1", usual)
+    return listen("127.0.0.1", port or 0)
 
 
 def url_of(listener: socket.socket) -> str:

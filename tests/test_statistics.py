@@ -22,8 +22,10 @@ async def dashboard_result(home, *agents, **query):
         with journal_of(home, name) as journal:
             for number, percentile in enumerate(percentiles):
                 record(journal, f"{name}{number}", percentile=percentile)
-    transport = httpx.ASGITransport(dashboard_app(JournalReader(home)))
-    async with httpx.AsyncClient(transport=transport, trust_env=False) as client:
+    transport = httpx.ASGITransport(dashboard_app(JournalReader(home), "key"))
+    async with httpx.AsyncClient(
+        transport=transport, trust_env=False, headers={"Authorization": "Bearer key"}
+    ) as client:
         reply = await client.get("http://127.0.0.1/api/overview", params={"seat": 1, **query})
     return reply.json()["results"][0]
 

@@ -15,7 +15,6 @@ from glee_mcp.text import one_line, without_joiners
 HOUSE_NAME = "house"
 """What a house opponent is called while its game runs. Its kind would give its strategy away."""
 LOCAL_PERSON_NAME = "person"
-SEAT_PAGE, TEACHER_PAGE = "/play", "/teach"
 
 
 class NewKey(NamedTuple):
@@ -29,11 +28,6 @@ KeyDelivery = Callable[[Sequence[NewKey]], None]
 
 def new_key(person: bool = False) -> str:
     return f"{PERSON_KEY_PREFIX if person else ARENA_KEY_PREFIX}{secrets.token_hex(24)}"
-
-
-def person_link(url: str, key: str, page: str = SEAT_PAGE) -> str:
-    """The link to a person's page on the arena at `url`. The key is its fragment, which a browser never sends."""
-    return f"{url.rstrip('/')}{page}#{key}"
 
 
 def teacher_key(store: ArenaStore, *, renew: bool = False) -> str:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from glee_mcp.cli.running import export_stream, say
 from glee_mcp.errors import UsageError
+from glee_mcp.links import SEAT_PAGE, TEACHER_PAGE, link_to
 from glee_mcp.text import write_csv
 
 if TYPE_CHECKING:
@@ -47,11 +48,9 @@ def tell_of_arena(options: "ArenaOptions", home: Path, earlier_labels: Sequence[
 
 
 def tell_teacher_link(url: str, key: str) -> None:
-    from glee_mcp.arena.agents import TEACHER_PAGE, person_link
-
     # An arena that listens on every address is opened on this machine's own.
     url = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
-    say(f"The teacher's page, whose link is a secret: {person_link(url, key, TEACHER_PAGE)}")
+    say(f"The teacher's page, whose link is a secret: {link_to(url, TEACHER_PAGE, key)}")
 
 
 def _clocks(*seconds: float | None) -> str:
@@ -67,12 +66,11 @@ def print_keys(
     keys: Sequence["NewKey"], url: str | None, kept_url: str | None, as_csv: bool, file: Path | None
 ) -> None:
     """Print each key, with a person's link beside it in CSV or else on the next line. A `file` gets the CSV instead."""
-    from glee_mcp.arena.agents import person_link
-
     if url and not any(key.person for key in keys):
         raise UsageError("--url is the address in people's links. Add --people, or leave it out.")
     url = url or kept_url
-    rows = [[name, key, *([person_link(url or DEFAULT_URL, key)] if person else [])] for name, key, person in keys]
+    link = partial(link_to, url or DEFAULT_URL, SEAT_PAGE)
+    rows = [[name, key, link(key)] if person else [name, key] for name, key, person in keys]
     header = ["name", "key", "link"][: max(map(len, rows))]
     if file:
         _save_keys(file, header, rows)

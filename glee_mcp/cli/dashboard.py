@@ -12,6 +12,7 @@ import typer
 
 from glee_mcp.cli.running import export_stream, say
 from glee_mcp.errors import UsageError
+from glee_mcp.links import open_in_browser
 from glee_mcp.settings import Sources
 
 PORT = 8765
@@ -22,9 +23,10 @@ def dashboard(
         int | None,
         typer.Option(min=0, max=65535, help=f"0 takes any free port. [default: {PORT}, or a free one]"),
     ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
-    """Show the journal live in a browser, on this machine only, until Ctrl+C."""
-    with suppress(KeyboardInterrupt), dashboard_beside(Sources().home, port):
+    """Show the journal live in a browser, by a private link on this machine, until Ctrl+C."""
+    with suppress(KeyboardInterrupt), dashboard_beside(Sources().home, port, opens=not no_browser):
         wait_for_stop()
 
 
@@ -52,22 +54,18 @@ def export(
 
 
 @contextmanager
-def dashboard_beside(home: Path, port: int | None = None) -> Iterator[None]:
-    """Serve the dashboard on a thread for as long as the block runs, and say where."""
+def dashboard_beside(home: Path, port: int | None = None, *, opens: bool) -> Iterator[None]:
+    """Serve the dashboard on a thread for as long as the block runs, and give its link, if it `opens` to a browser."""
     from glee_mcp.journal.reader import JournalReader
-    from glee_mcp.listening import listen, url_of
-    from glee_mcp.web.dashboard import serving
+    from glee_mcp.listening import listen_on_loopback
+    from glee_mcp.web.dashboard import serving, stored_key
 
     reader = JournalReader(home)
     reader.check()
-    try:
-        listener = listen("127.0.0.1", PORT if port is None else port)
-    except UsageError:
-        if port is not None:
-            raise
-        listener = listen("127.0.0.1", 0)
-    with listener, serving(reader, listener):
-        say(f"The dashboard is at {url_of(listener)}")
+    with listen_on_loopback(port, usual=PORT) as listener, serving(reader, listener, stored_key(home)) as link:
+        say(f"The dashboard, whose link is a secret: {link}")
+        if opens:
+            open_in_browser(link)
         yield
 
 

@@ -1,10 +1,13 @@
-"""The dashboard as an ASGI app: its page, and the journal as JSON. It only reads."""
+"""The dashboard as an ASGI app: its page, and the journal as JSON for whoever has its link. It only reads."""
 
 import re
+import secrets
 import socket
+import tempfile
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Protocol, cast
 
 import uvicorn
@@ -16,15 +19,19 @@ from starlette.types import ASGIApp
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import GameView, Json
-from glee_mcp.listening import server_config
+from glee_mcp.links import DASHBOARD_PAGE, is_key, link_to
+from glee_mcp.listening import server_config, url_of
 from glee_mcp.settings import is_live
 from glee_mcp.statistics import Mean
+from glee_mcp.storage import make_private_folder
 from glee_mcp.web.curves import curves
 from glee_mcp.web.game_view import describe_game, role_of
-from glee_mcp.web.responses import json_response, loopback_only, page_response
+from glee_mcp.web.responses import bearer_key, json_response, loopback_only, page_response
 
 FILTERS = ("family", "player", "outcome")
 SHUTDOWN_SECONDS = 2
+KEY_FILE = "dashboard.key"
+NO_KEY = "Only the dashboard's own link opens it. Use the one that glee-mcp dashboard prints when it starts."
 
 
 class JournalSource(Protocol):
@@ -35,21 +42,35 @@ class JournalSource(Protocol):
     def game(self, number: int) -> Json | None: ...
 
 
+def stored_key(home: Path) -> str:
+    """It is made on first use and kept, so that a link outlives the process, unless the home cannot be written."""
+    with suppress(OSError, ValueError):
+        if (key := (home / KEY_FILE).read_text(encoding="ascii").strip()).isalnum():
+            return key
+    key = secrets.token_hex(16)
+    with suppress(OSError):
+        make_private_folder(home)
+        with tempfile.NamedTemporaryFile("w", encoding="ascii", dir=home, delete=False) as private:
+            private.write(key)
+        Path(private.name).replace(home / KEY_FILE)
+    return key
+
+
 @contextmanager
-def serving(reader: JournalSource, listener: socket.socket) -> Iterator[None]:
-    """Serve on a thread, which leaves signals and the log's set-up to the caller."""
-    config = server_config(dashboard_app(reader), lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
+def serving(reader: JournalSource, listener: socket.socket, key: str) -> Iterator[str]:
+    """Serve on a thread, which leaves signals and the log's set-up to the caller. It yields the link."""
+    config = server_config(dashboard_app(reader, key), lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="glee-dashboard", daemon=True)
     thread.start()
     try:
-        yield
+        yield link_to(url_of(listener), DASHBOARD_PAGE, key)
     finally:
         server.should_exit = True
         thread.join(2 * SHUTDOWN_SECONDS)
 
 
-def dashboard_app(reader: JournalSource) -> ASGIApp:
+def dashboard_app(reader: JournalSource, key: str) -> ASGIApp:
     def index(request: Request) -> Response:
         return page_response("dashboard")
 
@@ -75,10 +96,18 @@ def dashboard_app(reader: JournalSource) -> ASGIApp:
         review = record["review"] or {}
         return json_response(shown | {"finished_at": record["finished_at"], "review": review, "seat": record["seat"]})
 
+    def private(answer: Callable[[Request], Response]) -> Callable[[Request], Response]:
+        refusal = {"detail": NO_KEY, "code": "bad_key"}
+        return lambda request: answer(request) if is_key(bearer_key(request), key) else json_response(refusal, 403)
+
     def refused(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
 
-    routes = [Route("/", index), Route("/api/overview", overview), Route("/api/games/{number}", game)]
+    routes = [
+        Route(DASHBOARD_PAGE, index),
+        Route("/api/overview", private(overview)),
+        Route("/api/games/{number}", private(game)),
+    ]
     return loopback_only(Starlette(routes=routes, exception_handlers={GleeError: refused}))
 
 

@@ -1,4 +1,4 @@
-"""HTTP replies for the pages and their data."""
+"""HTTP replies for the pages and their data, and the checks of who asks."""
 
 import re
 
@@ -26,6 +26,11 @@ def page_response(name: str) -> Response:
 
 def json_response(content: object, status: int = 200) -> Response:
     return Response(compact_json(content), status, _HEADERS, "application/json")
+
+
+def bearer_key(request: Request) -> str:
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 def loopback_only(app: ASGIApp) -> ASGIApp:

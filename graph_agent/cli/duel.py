@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from glee_mcp.links import open_in_browser
 from glee_mcp.settings import MAX_NAME_LENGTH, load_settings
 from glee_mcp.text import one_line
 from graph_agent.cli import options
@@ -38,11 +39,10 @@ def duel(
     token_budget: options.TokenBudget = None,
 ) -> None:
     """Play against a policy yourself, in a browser, until Ctrl+C. The same command takes up an open game."""
-    import webbrowser
 
     from graph_agent.context import Context
     from graph_agent.models.usage import Spending
-    from graph_agent.plumbing.threads import run_blocking, start_thread
+    from graph_agent.plumbing.threads import run_blocking
     from graph_agent.policies.base import ModelOptions
     from graph_agent.policies.loading import CommandLineName, load_policy
     from graph_agent.runtime.duel import duel_order, play_duel
@@ -65,7 +65,7 @@ def duel(
             session.progress.say(f"Play {order['game_family']} against {player.name} at this link. Ctrl+C stops.")
             print(link, file=stdout, flush=True)
             if not no_browser:
-                start_thread(webbrowser.open, link)  # it may wait until the browser is closed
+                open_in_browser(link)
 
         stop = asyncio.Event()
         run_blocking(play_duel(session, order, on_link, stop), lambda _: stop.set())

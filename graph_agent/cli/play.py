@@ -61,7 +61,9 @@ def play(
 
     families, settings = chosen_families(family), load_settings(local=local, flags={"GLEE_SEED": seed})
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    with reserved_stdout() as stdout, dashboard_beside(settings.home) if dashboard else nullcontext():
+    is_watched = sys.stderr.isatty() and not as_json
+    shown = dashboard_beside(settings.home, opens=is_watched) if dashboard else nullcontext()
+    with reserved_stdout() as stdout, shown:
         player = load_policy(CommandLineName(policy), ModelOptions(base_url, temperature, system_prompt))
         cost_limits = (max_cost, token_budget) if player.kind == "model" else ()  # nothing else is billed
         if settings.local and all(limit is None for limit in (games, max_time, *cost_limits)):
@@ -80,7 +82,7 @@ def play(
             if as_json and session.summary and (session.results or not session.failure):
                 print(json.dumps(session.summary), file=stdout, flush=True)
         # A local run is over in seconds. A person gets time to look, and a script is not held up.
-        if dashboard and sys.stderr.isatty() and not as_json and not session.interrupted:
+        if dashboard and is_watched and not session.interrupted:
             print("The run is over. The dashboard stays up until Ctrl+C.", file=sys.stderr, flush=True)
             wait_for_stop()
     if policy == "advisor" and settings.local and session.results and not (as_json or session.interrupted):

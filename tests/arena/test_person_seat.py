@@ -2,7 +2,8 @@
 
 import asyncio
 
-from glee_mcp.arena.agents import add_agents, deactivate_agents, person_link
+from glee_mcp.arena.agents import add_agents, deactivate_agents
+from glee_mcp.links import link_to
 from glee_mcp.settings import RateLimit
 from tests.arena.classroom import Person
 from tests.arena.driving import Caller
@@ -21,7 +22,7 @@ async def paired(stage, store, family="bargaining"):
 
 
 def test_a_link_has_its_key_in_the_fragment():
-    assert person_link("https://example.org/glee/", "KEY") == "https://example.org/glee/play#KEY"
+    assert link_to("https://example.org/glee/", "/play", "KEY") == "https://example.org/glee/play#KEY"
 
 
 async def test_two_people_meet_and_each_move_answers_the_others_held_request(staged, store):

@@ -136,7 +136,12 @@ async def test_three_lessons_from_a_class_list_to_marks_that_hold(tmp_path):
                 await teacher.get_by_role("button", name="Download the marks").click()
             saved = (await (await download.value).path()).read_bytes()
             assert await teacher.locator("img, #injected").count() == 0
+            await expect(teacher.get_by_text("The marks are downloaded")).to_be_visible()
+            marks_then, from_the_export = printed("standings"), marks_from_the_export()
+            await pair[0].get_by_role("button", name="Play again").click()
+            await pair[1].get_by_role("button", name="Play again").click()
+            await expect(teacher.get_by_text("The marks are downloaded")).to_be_hidden()
     marks = list(csv.DictReader(saved.decode("utf-8-sig").splitlines()))
-    assert marks == printed("standings")
+    assert marks == marks_then
     assert saved.startswith(codecs.BOM_UTF8), "Excel would garble José's name"
-    assert {row["name"]: float(row["mark"]) for row in marks} == pytest.approx(marks_from_the_export(), abs=0.051)
+    assert {row["name"]: float(row["mark"]) for row in marks} == pytest.approx(from_the_export, abs=0.051)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import queue
 import re
 import signal
 import sqlite3
@@ -35,6 +36,25 @@ def glee(monkeypatch, capsys):
 
 def rows_of(text):
     return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def games_at(printed):
+    url, key = re.search(r"(http://127\.0\.0\.1:\d+)/#(\w+)", printed).groups()
+    return httpx.get(f"{url}/api/overview", headers={"Authorization": f"Bearer {key}"}, timeout=60).json()["games"]
+
+
+def test_the_browser_is_led_to_the_link_once_and_its_command_line_has_no_key(glee, monkeypatch):
+    opened, replies = queue.Queue(), []
+
+    def browse():
+        address = opened.get(timeout=60)
+        replies.extend(httpx.get(each, timeout=60) for each in (address[:-1], address, address))
+
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    monkeypatch.setattr(sys.modules["glee_mcp.cli.dashboard"], "wait_for_stop", browse)
+    link = glee("dashboard", "--port", "0")[2].split()[-1]
+    assert [reply.headers.get("location") for reply in replies] == [None, link, None]
+    assert link.partition("#")[2] not in str(replies[1].url)
 
 
 def test_jsonl_has_every_game_in_order_with_its_text_unchanged(home, glee, monkeypatch):
@@ -109,11 +129,10 @@ def test_the_export_is_utf_8_on_a_cp1252_console(home):
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_dashboard_serves_on_loopback_until_it_is_stopped(stop):
-    command = [sys.executable, "-m", "glee_mcp", "dashboard", "--port", "0"]
+    command = [sys.executable, "-m", "glee_mcp", "dashboard", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
-            assert httpx.get(f"{url}/api/overview", timeout=60).json()["games"] == []
+            assert games_at(process.stderr.readline()) == []
             process.send_signal(stop)
             assert (process.wait(60), process.stderr.read()) == (0, "")
         finally:
@@ -125,14 +144,16 @@ def test_the_dashboard_serves_on_loopback_until_it_is_stopped(stop):
 def test_on_a_terminal_the_dashboard_outlasts_the_run():
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "graph_agent", "play", "--games", "1", "--family", "bargaining", "--dashboard"]
-    with subprocess.Popen(command, stderr=terminal) as process, os.fdopen(screen, "rb", buffering=0) as shown:
+    with (
+        subprocess.Popen(command, stderr=terminal, env=os.environ | {"BROWSER": "true"}) as process,
+        os.fdopen(screen, "rb", buffering=0) as shown,
+    ):
         try:
             os.close(terminal)
             text = b""
             while b"until Ctrl+C" not in text:
                 text += shown.read(4096)
-            url = re.search(rb"http://127\.0\.0\.1:\d+", text)[0].decode()
-            assert len(httpx.get(f"{url}/api/overview", timeout=60).json()["games"]) == 1
+            assert len(games_at(text.decode())) == 1
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 0
         finally:

@@ -1,6 +1,7 @@
 """The dashboard's data, over a real journal."""
 
 import sqlite3
+import sys
 from contextlib import closing
 
 import httpx
@@ -10,23 +11,48 @@ from glee_mcp.journal import reader as reading
 from glee_mcp.journal.reader import PAGE, JournalReader
 from glee_mcp.journal.totals import CURVE_POINTS
 from glee_mcp.settings import LIVE_URL
-from glee_mcp.web.dashboard import dashboard_app
+from glee_mcp.web.dashboard import KEY_FILE, dashboard_app, stored_key
 from tests.web.journals import journal_of, record
 
 
 @pytest.fixture
 def get(home, monkeypatch):
     monkeypatch.setattr(reading, "REST_PER_COUNT", 0)
-    transport = httpx.ASGITransport(dashboard_app(JournalReader(home)))
+    transport = httpx.ASGITransport(dashboard_app(JournalReader(home), "right"))
 
-    async def get(path="/api/overview", host="127.0.0.1:8765", **query):
+    async def get(path="/api/overview", host="127.0.0.1:8765", key="right", **query):
+        headers = {"Host": host, **({"Authorization": f"Bearer {key}"} if key else {})}
         async with httpx.AsyncClient(transport=transport, trust_env=False) as client:
-            return await client.get(f"http://127.0.0.1{path}", params=query, headers={"Host": host})
+            return await client.get(f"http://127.0.0.1{path}", params=query, headers=headers)
 
     return get
 
 
-async def test_it_makes_no_file_and_finds_a_journal_that_appears_later(home, get):
+@pytest.mark.parametrize("key", [None, "wrong", "righ"])
+async def test_without_its_key_nothing_of_the_journal_is_given(home, get, key):
+    with journal_of(home) as journal:
+        record(journal, "g")
+    for path in ("/api/overview", "/api/games/1", "/api/games/2"):
+        reply = await get(path, key=key)
+        assert (reply.status_code, set(reply.json())) == (403, {"detail", "code"})
+        assert "glee-mcp dashboard prints" in reply.text
+
+
+def test_a_home_keeps_its_key_for_its_owner_until_that_is_deleted_or_damaged(home):
+    keys = [stored_key(home), stored_key(home)]
+    assert sys.platform == "win32" or (home / KEY_FILE).stat().st_mode & 0o077 == 0
+    for damage in (b"", b"\xff"):
+        (home / KEY_FILE).write_bytes(damage)
+        keys.append(stored_key(home))
+    assert keys[0] == keys[1] and len(set(keys)) == 3 and stored_key(home) == keys[-1]
+
+
+def test_a_home_that_cannot_be_written_has_a_new_key_each_time(home):
+    home.touch()
+    assert stored_key(home) != stored_key(home)
+
+
+async def test_it_makes_no_journal_and_finds_a_journal_that_appears_later(home, get):
     assert (await get()).json()["seats"] == []
     assert not home.exists()
     with journal_of(home) as journal:

@@ -1,5 +1,6 @@
 """The dashboard and the served arena's page in Chromium."""
 
+import queue
 import re
 import subprocess
 import sys
@@ -7,12 +8,14 @@ import sys
 import httpx
 import pytest
 
+from glee_mcp.cli.dashboard import dashboard_beside
 from glee_mcp.journal.reader import JournalReader
-from glee_mcp.listening import listen, url_of
+from glee_mcp.listening import listen
 from glee_mcp.settings import RateLimit
 from glee_mcp.web.dashboard import serving
 from tests.arena.serving import served_arena
 from tests.figures import parts_of, words_of
+from tests.models.serving import free_port
 from tests.web.browsing import PHONE, barriers, browser_page, expect, stays_text
 from tests.web.journals import HOSTILE, MARKUP, journal_of, record
 
@@ -36,7 +39,7 @@ async def test_the_dashboard_follows_a_running_agent(tmp_path):
     async with browser_page() as page:
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as agent:
             try:
-                await page.goto(re.search(r"http://127\.0\.0\.1:\d+", agent.stderr.readline())[0])
+                await page.goto(re.search(r"http://\S+", agent.stderr.readline())[0])
                 flight = page.locator(".flights a")
                 await expect(flight).to_contain_text("Round 1")
                 await flight.focus()
@@ -54,9 +57,9 @@ async def test_the_dashboard_follows_a_running_agent(tmp_path):
 
 
 async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_on_a_phone(home):
-    with listen("127.0.0.1", 0) as listener, serving(JournalReader(home), listener):
+    with listen("127.0.0.1", 0) as listener, serving(JournalReader(home), listener, "key") as link:
         async with browser_page() as page:
-            await page.goto(url_of(listener))
+            await page.goto(link)
             await expect(page.get_by_text("No games yet")).to_be_visible()
             with journal_of(home, MARKUP) as journal:
                 for seed in range(24):
@@ -125,9 +128,32 @@ async def test_the_dashboard_fills_as_games_end_by_keyboard_in_both_themes_and_o
             await expect(page.get_by_text("too few games")).to_be_in_viewport(ratio=1)
             assert await barriers(page) == []
             for bad in ("game=999", "seat=7", "before=x"):
-                await page.goto(f"{url_of(listener)}/#{bad}")
+                await page.goto(f"{link}&{bad}")
                 await page.get_by_role("link", name="Back to all games").click()
                 await expect(page.locator(".tiles")).to_be_visible()
+            await page.get_by_role("link", name="GLEE dashboard").click()
+            await page.reload()
+            await expect(page.locator(".tiles")).to_be_visible()
+
+
+async def test_only_its_link_opens_the_dashboard_and_a_tab_outlasts_a_restart(home, monkeypatch):
+    opened, port = queue.Queue(), free_port()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with journal_of(home) as journal:
+        record(journal, "g")
+    async with browser_page() as page:
+        alert, games = page.get_by_role("alert"), page.locator("td a[data-game]")
+        with dashboard_beside(home, port, opens=True):
+            await page.goto(opened.get(timeout=60))
+            await expect(games).to_be_visible()
+        await expect(alert).to_contain_text("does not answer")
+        with dashboard_beside(home, port, opens=False):
+            await expect(page.get_by_text("Live")).to_be_visible()
+            for end in ("#wrong", "#seat=1&game=1", ""):
+                await page.goto(f"http://127.0.0.1:{port}/{end}")
+                await expect(alert).to_contain_text("Use the one that glee-mcp dashboard prints")
+                await expect(games).to_be_hidden()
+            assert await barriers(page) == []
 
 
 async def test_the_arenas_page_shows_finished_games_and_nothing_of_a_running_one(home):

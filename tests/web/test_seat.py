@@ -9,8 +9,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from glee_mcp import create_server
-from glee_mcp.arena.agents import add_agents, person_link
+from glee_mcp.arena.agents import add_agents
 from glee_mcp.arena.store import ArenaStore
+from glee_mcp.links import SEAT_PAGE, link_to
 from tests.agent.dueling import duel
 from tests.arena.driving import arena_process, command
 from tests.player.simulated import BOARD
@@ -108,7 +109,7 @@ async def test_an_older_phone_is_told_in_plain_words_of_a_deal_a_late_opening_an
         ben = await ann.context.browser.new_page(viewport=PHONE)
         with arena_process(*flags) as (_, url):
             for page, key in zip((ann, ben), keys, strict=True):
-                await page.goto(person_link(url, key))
+                await page.goto(link_to(url, SEAT_PAGE, key))
                 await page.get_by_role("button", name="Play Bargaining").click()
             await expect(ben.get_by_text("Round 1").first).to_be_visible()
             alice, bob = (ben, ann) if await ben.get_by_role("group", name="Your move").count() else (ann, ben)
@@ -117,7 +118,7 @@ async def test_an_older_phone_is_told_in_plain_words_of_a_deal_a_late_opening_an
             await make_move(alice, {"decision": "accept"})
             await expect(alice.get_by_text("Your share was $400")).to_contain_text("inflation took $40")
         with arena_process(*flags, "--opens", "2099-03-01T00:00Z") as (_, url):
-            await ann.goto(person_link(url, keys[0]))
+            await ann.goto(link_to(url, SEAT_PAGE, keys[0]))
             await ann.get_by_role("button", name="Play Bargaining").click()
             await expect(ann.get_by_text("Play opens on 1 Mar 2099, 09:00")).to_be_visible()
             command("reset-key", "Ann", check=True)
@@ -133,10 +134,10 @@ async def test_two_browsers_play_each_other_on_a_served_arena_and_come_back_to_t
     async with browser_page() as desktop:
         phone = await desktop.context.browser.new_page(**DARK_PHONE)
         with arena_process(*flags) as (_, url):
-            await desktop.goto(person_link(url, keys[0][:-1]))
+            await desktop.goto(link_to(url, SEAT_PAGE, keys[0][:-1]))
             await expect(desktop.get_by_text("This link opens no seat")).to_be_visible()
             for page, key in zip((desktop, phone), keys, strict=True):
-                await page.goto(person_link(url, key))
+                await page.goto(link_to(url, SEAT_PAGE, key))
                 await page.get_by_role("button", name="Play Negotiation").click()
                 await expect(
                     page.get_by_text("Waiting for an opponent" if page is desktop else "Round 1").first

@@ -10,6 +10,7 @@ from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import FAMILIES, GameSettings, Json, counted, settings_of
 from glee_mcp.games.theory import Dot, Prediction
+from glee_mcp.links import is_key
 from glee_mcp.web.game_view import titled
 
 MOST_GAMES = 500
@@ -36,7 +37,7 @@ class ClassCharts:
         """None if the exercise fixes a hidden value, which its pictures would tell, unless `key` is `key_to` them."""
         families, settings = self._store.exercises.find(label) or ((), GameSettings())
         is_secret = any(settings.hidden_keys(family) for family in families)
-        if is_secret and not hmac.compare_digest(key.encode(), self.key_to(label).encode()):
+        if is_secret and not is_key(key, self.key_to(label)):
             return None
         return self._pictures(label)
 

@@ -10,6 +10,7 @@ from starlette.requests import Request
 from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.settings import RateLimit
+from glee_mcp.web.responses import bearer_key
 
 KEYLESS_LIMIT = RateLimit(100, 10.0)
 """For each address."""
@@ -82,11 +83,6 @@ class AccessControl:
         if key:
             raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"}, code="bad_key")
         raise RequestRefused(403, "Not authenticated", code="bad_key")
-
-
-def bearer_key(request: Request) -> str:
-    scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    return key.strip() if scheme.lower() == "bearer" else ""
 
 
 def _address(request: Request) -> str:

@@ -1,7 +1,6 @@
 """The page of the person who plays an embedded agent, served on loopback by the agent's own process."""
 
 import asyncio
-import hmac
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from starlette.applications import Starlette
 
-from glee_mcp.arena.agents import local_person, person_link
+from glee_mcp.arena.agents import local_person
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
@@ -17,11 +16,10 @@ from glee_mcp.arena.people.seat_routes import SeatRoutes
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
-from glee_mcp.errors import UsageError
-from glee_mcp.listening import BackgroundServer, listen, server_config
+from glee_mcp.links import SEAT_PAGE, is_key, link_to
+from glee_mcp.listening import BackgroundServer, listen_on_loopback, server_config
 from glee_mcp.web.responses import loopback_only
 
-HOST = "127.0.0.1"
 TAKEOVER_SECONDS = 1.0
 """How often a process that does not serve the page asks whether the one that does has ended."""
 
@@ -61,8 +59,8 @@ class LocalPage:
         self._taking_over = asyncio.create_task(self._take_over())
 
     def link(self, game_id: str) -> str:
-        url = f"http://{HOST}:{self._store.people.page_port(self._agent.id)}"
-        return f"{person_link(url, self._key)}/{game_id}"
+        url = f"http://127.0.0.1:{self._store.people.page_port(self._agent.id)}"
+        return f"{link_to(url, SEAT_PAGE, self._key)}/{game_id}"
 
     async def close(self) -> None:
         self._taking_over.cancel()
@@ -73,18 +71,12 @@ class LocalPage:
         self._store.close()
 
     def _identify(self, key: str) -> AgentAccount | None:
-        return self.seat.person if hmac.compare_digest(key.encode(), self._key.encode()) else None
+        return self.seat.person if is_key(key, self._key) else None
 
     def _serve_unless_served(self) -> None:
         with suppress(Timeout):
             self._lock.acquire(blocking=False)
-            last_port = self._store.people.page_port(self._agent.id)
-            try:
-                listener = listen(HOST, last_port if self._port is None else self._port)
-            except UsageError:
-                if self._port is not None:
-                    raise
-                listener = listen(HOST, 0)
+            listener = listen_on_loopback(self._port, usual=self._store.people.page_port(self._agent.id))
             self._store.people.save_page_port(self._agent.id, listener.getsockname()[1])
             config = server_config(self._app, lifespan="off", timeout_graceful_shutdown=1)
             self._server = BackgroundServer(config)

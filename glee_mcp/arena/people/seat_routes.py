@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from glee_mcp.arena.agents import SEAT_PAGE
 from glee_mcp.arena.errors import RequestRefused, store_refusal
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.request_body import read_body
@@ -20,6 +19,7 @@ from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.store import StoreFailure
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.games import Json
+from glee_mcp.links import SEAT_PAGE
 from glee_mcp.web.responses import json_response, page_response
 
 HOLD_SECONDS = 25.0

@@ -1,7 +1,7 @@
 """The teacher's page and its routes, which are private to it. They reach only the exercise that is being served."""
 
-import hmac
 import io
+import zlib
 from collections import Counter
 from collections.abc import Awaitable, Callable
 
@@ -11,11 +11,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from glee_mcp.arena import archive
-from glee_mcp.arena.agents import TEACHER_PAGE, NewKey, person_link, rename_agent, reset_keys, teacher_key
+from glee_mcp.arena.agents import NewKey, rename_agent, reset_keys, teacher_key
 from glee_mcp.arena.classes.class_charts import ClassCharts
 from glee_mcp.arena.classes.standings import StandingsRow, standings
 from glee_mcp.arena.errors import RequestRefused
-from glee_mcp.arena.http.access import AccessControl, bearer_key
+from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.page_routes import GAMES_ON_THE_PAGE, page_of_names
 from glee_mcp.arena.http.request_body import JoinRequest, read_body
 from glee_mcp.arena.people.attendance import attendance
@@ -25,8 +25,9 @@ from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.games import MAX_GAME_NUMBER
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
+from glee_mcp.links import SEAT_PAGE, TEACHER_PAGE, is_key, link_to
 from glee_mcp.text import write_csv
-from glee_mcp.web.responses import page_response
+from glee_mcp.web.responses import bearer_key, page_response
 
 
 class ClassView(BaseModel):
@@ -70,7 +71,7 @@ class TeacherRoutes:
         async def guarded(request: Request) -> Json:
             if not self._label:
                 raise RequestRefused(403, "No exercise is being served. Serve the arena with --label.")
-            if not hmac.compare_digest(bearer_key(request).encode(), teacher_key(self._store).encode()):
+            if not is_key(bearer_key(request), teacher_key(self._store)):
                 self._access.limit_public(request)
                 detail = "Only the teacher's link opens this. Use the one that `serve --label` printed last."
                 raise RequestRefused(403, detail, code="bad_key")
@@ -83,7 +84,9 @@ class TeacherRoutes:
 
     async def _class(self, request: Request) -> Json:
         view, rows = await read_body(request, ClassView), attendance(self._arena)
+        games = sorted((row["player_name"], row["games"], row["game_id"]) for row in rows)
         return {
+            "version": zlib.crc32(repr((self._label, games)).encode()),
             "label": self._label,
             "families": self._arena.options.families,
             "picture_key": self._charts.key_to(self._label),
@@ -119,7 +122,7 @@ class TeacherRoutes:
         keys: list[NewKey] = []
         reset_keys(self._store, [student.name], keys.extend)
         url = self._store.notes.get("url") or str(request.base_url)
-        return {"link": person_link(url, keys[0].key) if student.person else keys[0].key}
+        return {"link": link_to(url, SEAT_PAGE, keys[0].key) if student.person else keys[0].key}
 
     def _student(self, body: AboutStudent) -> AgentAccount:
         """The student that is about to be changed, whose open page learns of it at the next await."""

@@ -102,7 +102,7 @@ class Overview {
         other !== compared?.seat && [
           untrusted(short(other)),
           " is playing too. ",
-          h("a", { href: `#seat=${other}` }, "Show that agent"),
+          h("a", { href: linkAfresh({ seat: other }) }, "Show that agent"),
         ],
     );
   }

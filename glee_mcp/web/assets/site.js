@@ -1,10 +1,13 @@
-// What the dashboard and the arena's page share: the frame, polling and the replay.
+// What the dashboard, the arena's page and the teacher's share: the frame, polling and the replay.
 // The address's fragment holds all that is chosen, so that Back, reloading and bookmarks work.
 
 const urlState = () => new URLSearchParams(location.hash.slice(1));
 
-function linkTo(changes) {
-  const query = urlState();
+/** A private page's link has its key there too, as a name with no value. No server is sent it in an address. */
+const linkKey = () => [...urlState()].find(([, value]) => !value)?.[0] ?? "";
+
+/** The address with `changes`. What `query` lacks is left behind. */
+function linkTo(changes, query = urlState()) {
   for (const [name, value] of Object.entries(changes)) {
     if (value == null || value === "") query.delete(name);
     else query.set(name, value);
@@ -12,19 +15,31 @@ function linkTo(changes) {
   return `#${query}`;
 }
 
+const linkAfresh = (changes = {}) => linkTo(changes, new URLSearchParams(linkKey()));
+
 /** The server has no answer to what the address asks. */
 class BadAddress extends Error {}
 class RequestRefused extends Error {}
+class BadKey extends RequestRefused {}
 
-async function get(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null);
-  const reply = await fetch(`${path}?${new URLSearchParams(given)}`, { signal: AbortSignal.timeout(30_000) });
-  const body = await reply.json();
+/** A GET, or with a `body` a POST. */
+async function request(path, body) {
+  const reply = await fetch(path, {
+    headers: linkKey() ? { Authorization: `Bearer ${encodeURIComponent(linkKey())}` } : {},
+    referrerPolicy: "same-origin", // under no-referrer, some browsers give the Origin as null
+    signal: AbortSignal.timeout(30_000),
+    ...(body && { method: "POST", body: JSON.stringify(body) }),
+  });
+  const answer = await reply.json();
+  if (reply.ok) return answer;
   if (reply.status === 429)
     throw new RequestRefused("Too many pages on your network are asking at once. This one tries again shortly.");
-  if (!reply.ok) throw new (reply.status < 500 ? BadAddress : RequestRefused)(body.detail);
-  return body;
+  if (answer.code === "bad_key") throw new BadKey(answer.detail);
+  throw new (body || reply.status >= 500 ? RequestRefused : BadAddress)(answer.detail.message ?? answer.detail);
 }
+
+const get = (path, query = {}) =>
+  request(`${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value != null))}`);
 
 const HUES = 5;
 const familyHue = (family) => (FAMILIES.indexOf(family) + HUES) % HUES;
@@ -210,16 +225,17 @@ function runSite({ name, tools, home, storyPath, seconds, unreachable }) {
       update(status, h("span", { class: "dot good" }, "Live"));
     } catch (error) {
       if (mine !== turn) return;
-      if (error instanceof BadAddress) {
+      if (error instanceof BadAddress || error instanceof BadKey) {
         home.node.hidden = menus.hidden = replay.node.hidden = true;
         update(parts);
-        const back = game ? linkTo({ game: null }) : "#";
+      }
+      if (error instanceof BadAddress) {
+        const back = game ? linkTo({ game: null }) : linkAfresh();
         update(problem, error.message.replace(/\.?$/, ". "), h("a", { href: back }, "Back to all games"));
       } else update(problem, error instanceof RequestRefused ? error.message : unreachable);
       update(status, h("span", { class: "dot bad" }, "Not updating"));
     }
-    const seat = urlState().has("seat") ? `#seat=${encodeURIComponent(urlState().get("seat"))}` : "#";
-    start.href = home.startLink?.() ?? seat;
+    start.href = home.startLink?.() ?? linkAfresh({ seat: urlState().get("seat") });
     if (!document.hidden) timer = setTimeout(refresh, seconds * 1000);
   }
 

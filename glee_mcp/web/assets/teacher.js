@@ -1,4 +1,4 @@
-// The teacher's page. Its address's fragment begins with the teacher's key, which no server is sent in an address.
+// The teacher's page: who is here, rounds, voiding and marks.
 
 const STATE_TONES = { stuck: "bad", playing: "good", away: "soft" };
 
@@ -20,39 +20,19 @@ class TeacherPage {
     );
   }
 
-  get key() {
-    return urlState().keys().next().value ?? "";
-  }
-
-  startLink() {
-    return `#${this.key}`;
-  }
-
-  async ask(action, body = {}) {
-    const reply = await fetch(`api/teacher/${action}`, {
-      method: "POST",
-      headers: { Authorization: `Bearer ${encodeURIComponent(this.key)}` },
-      referrerPolicy: "same-origin", // under no-referrer, some browsers give the Origin as null
-      body: JSON.stringify(body),
-    });
-    const answer = await reply.json();
-    if (reply.ok) return answer;
-    if (answer.code === "bad_key") this.node.hidden = true;
-    throw new RequestRefused(answer.detail.message ?? answer.detail);
-  }
-
   load() {
-    return this.ask("class", { ...Object.fromEntries(urlState()), find: this.search.node.value });
+    return request("api/teacher/class", { ...Object.fromEntries(urlState()), find: this.search.node.value });
   }
 
   /** Send a request, and show what `tell` makes of its answer. */
   async act(action, body, tell) {
     try {
-      update(this.told, tell(await this.ask(action, body)));
+      update(this.told, tell(await request(`api/teacher/${action}`, body)));
     } catch (error) {
       const words = error instanceof RequestRefused ? error.message : "That did not get through. Try it again.";
       update(this.told, h("span", { class: "bad" }, words));
     }
+    this.toldAt = null;
     refreshSite();
   }
 
@@ -63,6 +43,9 @@ class TeacherPage {
 
   show(data) {
     const { label, families, counts, picture_key: key } = data;
+    // What was told is true of the class as it was then. A new link stays, since it cannot be shown again.
+    this.toldAt ??= data.version;
+    if (this.toldAt !== data.version && !this.told.querySelector("code")) update(this.told);
     const number = (...states) => count(states.reduce((sum, state) => sum + (counts[state] ?? 0), 0));
     update(this.title, "Exercise ", untrusted(label));
     update(
