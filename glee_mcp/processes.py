@@ -10,6 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 if sys.platform == "win32":
+    import win32api
+    import win32con
+    import win32event
+    import win32job
+
     _TERMINAL_CLOSED = signal.SIGBREAK  # which Ctrl+Break sends too
 else:
     _TERMINAL_CLOSED = signal.SIGHUP
@@ -46,8 +51,6 @@ def ignore_terminal_signals() -> None:
 def _handle_console_events() -> None:
     """On Windows, make SIGBREAK of Ctrl+Break and of a closing console, and give its handler time to act."""
     if sys.platform == "win32":
-        import win32api
-        import win32con
 
         def handle(event: int) -> bool:
             handler = signal.getsignal(signal.SIGBREAK)
@@ -68,10 +71,6 @@ if sys.platform == "win32":
         """A process and all that it starts from now on. Windows ends them with this process, if `kill` has not."""
 
         def __init__(self, pid: int) -> None:
-            import win32api
-            import win32con
-            import win32job
-
             self._job = win32job.CreateJobObject(None, "")
             limits = win32job.QueryInformationJobObject(self._job, win32job.JobObjectExtendedLimitInformation)
             limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
@@ -80,18 +79,12 @@ if sys.platform == "win32":
             win32job.AssignProcessToJobObject(self._job, process)
 
         def kill(self) -> None:
-            import win32job
-
             win32job.TerminateJobObject(self._job, 1)
 
 
 def wait_for_parent(pid: int) -> None:
     """Return when the parent has ended. Only Windows needs its `pid`, since `getppid` never changes there."""
     if sys.platform == "win32":
-        import win32api
-        import win32con
-        import win32event
-
         with suppress(win32api.error):  # it has ended already
             win32event.WaitForSingleObject(win32api.OpenProcess(win32con.SYNCHRONIZE, False, pid), win32event.INFINITE)
     else:

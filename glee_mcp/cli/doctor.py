@@ -49,7 +49,7 @@ def _values(settings: Settings) -> dict[str, object]:
         "GLEE_API_KEY": ignored if settings.local else "set",
         "GLEE_API_URL": "not used" if settings.local else settings.api_url,
         "GLEE_HOME": settings.home,
-        "GLEE_AGENT_NAME": settings.agent_name or "me",
+        "GLEE_AGENT_NAME": settings.name,
         "GLEE_SEED": "random" if settings.seed is None else settings.seed,
         "GLEE_RATE_LIMIT": settings.rate_limit or "off",
         "GLEE_TURN_SECONDS": f"{settings.turn_seconds:g}",
@@ -82,7 +82,7 @@ async def _key_and_season(settings: Settings) -> list[str | GleeError]:
     from glee_mcp.player.connection import PlatformConnection
 
     findings: list[str | GleeError] = []
-    async with PlatformConnection(settings, Timing.of(settings)) as connection:
+    async with PlatformConnection(settings, Timing(settings)) as connection:
         try:
             stats = await connection.retried(connection.read_stats)
             findings.append(

@@ -175,7 +175,8 @@ class AsyncGleeClient:
                 response, content = await self._send(request)
                 status, asked = response.status_code, seconds_until(response.headers.get("Retry-After")) or 0.0
                 if status == 429:
-                    self._hold(status, max(asked, (self._budget.interval or 0.01) * 2**tries))
+                    pause = self._budget.limit.interval if self._budget.limit else 0.01
+                    self._hold(status, max(asked, pause * 2**tries))
                 elif status == 503 and asked:
                     self._hold(status, asked)
                 tries += 1
@@ -208,10 +209,11 @@ class AsyncGleeClient:
             async with asyncio.timeout(self.timeout * 1.5):
                 async with aclosing(await self._http.send(request, stream=True)) as response:
                     return response, await read_body(response)
-        except _NOT_SENT as error:
-            raise UnreachableError(0, f"Cannot reach {self.base_url} ({self._cause(error)})") from None
-        except (httpx.HTTPError, TimeoutError) as error:
-            raise UncertainError(0, f"No reply came from {self.base_url} ({self._cause(error)})") from None
+        except (httpx.HTTPError, SOCKSError, TimeoutError) as error:
+            cause = redact(str(error) or type(error).__name__)
+            if isinstance(error, _NOT_SENT):
+                raise UnreachableError(0, f"Cannot reach {self.base_url} ({cause})") from None
+            raise UncertainError(0, f"No reply came from {self.base_url} ({cause})") from None
 
     def _read(self, response: httpx.Response, content: bytes, shape: type[Shape]) -> Shape:
         if response.status_code == 204:
@@ -220,15 +222,15 @@ class AsyncGleeClient:
             body = json.loads(content if response.is_success else redact(content.decode(errors="replace")))
         except (ValueError, RecursionError):
             body = None
+        route = _route(response.request.method, response.url.raw_path.decode())
         if not response.is_success or not isinstance(body, shape):
-            raise self._error(response, body if isinstance(body, dict) else {})
-        self._known_routes.add(_route(response.request.method, response.url.raw_path.decode()))
+            raise self._error(response, route, body if isinstance(body, dict) else {})
+        self._known_routes.add(route)
         return body
 
-    def _error(self, response: httpx.Response, body: Json) -> GleeAPIError:
+    def _error(self, response: httpx.Response, route: str, body: Json) -> GleeAPIError:
         """What a failed reply means. Once the platform has answered, a reply that is not its own is an outage."""
         status, path, detail = response.status_code, response.url.path, body.get("detail")
-        route = _route(response.request.method, response.url.raw_path.decode())
         no_route = status in (404, 405) and not (detail and _ABOUT_A_GAME.search(route))
         foreign = self._known_routes and (not detail or (no_route and route in self._known_routes))
         if response.is_success or (foreign and status != 429 and status < 500):
@@ -239,9 +241,6 @@ class AsyncGleeClient:
             there = f"redirects to {response.headers.get('Location')}" if response.is_redirect else f"has no {path}"
             return WrongAddressError(status, redact(f"{self.base_url} {there}"), detail=detail)
         return error_for(status, detail or response.reason_phrase, body.get("code"))
-
-    def _cause(self, error: Exception) -> str:
-        return redact(str(error) or type(error).__name__)
 
 
 def _argument(name: str, parse: Callable[[str], T], given: object) -> T:

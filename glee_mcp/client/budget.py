@@ -27,18 +27,13 @@ class RequestBudget:
     def __init__(self, limit: RateLimit | None) -> None:
         self.limit = limit
         self.paced_until = 0.0
-        """When the requests so far would be over, had each waited its `interval`."""
+        """When the requests so far would be over, had each waited the limit's `interval`."""
         self._free_at: deque[float] = deque()
         self._in_flight = 0
         self._held_until = 0.0
         self._waiting: list[tuple[Priority, float, int, asyncio.Future[None]]] = []
         self._order = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
-
-    @property
-    def interval(self) -> float:
-        """The seconds that one request is worth."""
-        return self.limit.seconds / self.limit.requests if self.limit else 0.0
 
     def change_limit(self, limit: RateLimit | None) -> None:
         """Keep to `limit` from now on. Another limit than before starts with an empty window."""
@@ -91,6 +86,6 @@ class RequestBudget:
                     self._timer = asyncio.get_running_loop().call_later(wait, self._grant)
                     return
                 self._in_flight += 1
-                self.paced_until = max(self.paced_until, now()) + self.interval
+                self.paced_until = max(self.paced_until, now()) + (self.limit.interval if self.limit else 0.0)
                 granted.set_result(None)
             heapq.heappop(self._waiting)

@@ -46,12 +46,6 @@ class NotYourTurnError(BadRequestError):
     code = "not_your_turn"
 
 
-class WrongRoundError(NotYourTurnError):
-    """Our arena's refusal of a move that names another turn than the open one."""
-
-    code = "wrong_round"
-
-
 class GameNotActiveError(BadRequestError):
     code = "game_not_active"
 
@@ -188,8 +182,8 @@ _BY_WORDS = (
     (403, "player", NotAPlayerError),
 )
 """The live platform sends these refusals as text alone."""
-_CODED = (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, WrongRoundError)
-_BY_CODE = {error.code: error for error in (*_CODED, *(error for *_, error in _BY_WORDS))}
+_CODED = (CompetitionNotOpenError, CompetitionClosedError, TermsNotAcceptedError, *(error for *_, error in _BY_WORDS))
+_BY_CODE = {error.code: error for error in _CODED} | {"wrong_round": NotYourTurnError}
 _BY_STATUS = {
     400: BadRequestError,
     401: AuthenticationError,

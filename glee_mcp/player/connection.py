@@ -52,7 +52,7 @@ class PlatformConnection(AsyncGleeClient):
     """The client of the platform in `settings`, or of the embedded arena. Its own methods validate replies."""
 
     def __init__(self, settings: Settings, timing: Timing, transport: httpx.AsyncBaseTransport | None = None) -> None:
-        self._settings, self._timing = settings, timing
+        self._is_embedded, self._timing = settings.local, timing
         self.next_due: Callable[[], float] = lambda: now() + timing.turn
         """Gives the earliest time at which a turn could time out."""
         self.on_limits: Callable[[], None] = lambda: None
@@ -74,7 +74,7 @@ class PlatformConnection(AsyncGleeClient):
             return
         from glee_mcp.arena.embedded import embedded_arena
 
-        arena = embedded_arena(settings.home, settings.agent_name or "me", settings.seed, _advisors_move)
+        arena = embedded_arena(settings.home, settings.name, settings.seed, _advisors_move)
         app, key = self._arena.enter_context(arena)
         super().__init__(key, "http://localhost", rate_limit="off", transport=httpx.ASGITransport(app))
 
@@ -199,16 +199,16 @@ class PlatformConnection(AsyncGleeClient):
         self._budget.hold(pause)
 
     def _adopt_limits(self, info: ArenaInfo) -> None:
-        if not self._settings.local and "turn_seconds" in info and "rate_limit" in info:
+        if not self._is_embedded and "turn_seconds" in info and "rate_limit" in info:
             self.limits = ArenaLimits(turn_seconds=info["turn_seconds"], rate_limit=info["rate_limit"])
-            self._timing.adopt(self.limits, self._settings)
+            self._timing.adopt(self.limits)
             self._budget.change_limit(self._timing.rate_limit)
             self._http.timeout = self.timeout = self._timing.timeout
             self.on_limits()
 
     async def _arena_request(self, shape: type[T], path: str) -> T | None:
         if self._is_arena is None:
-            await self.arena_info()
+            await self.probe()
         if not self._is_arena:
             return None
         return self._validated(shape, await self._request(dict, "GET", f"/api/arena/{path}"))

@@ -1,11 +1,10 @@
 """Moving with no caller: just before a turn times out, and in games on autoplay."""
 
 import logging
-from collections.abc import Callable
 
-from glee_mcp.games import Action, GuardMove, LosingMove
-from glee_mcp.journal.writer import Attribution
+from glee_mcp.games import GuardMove, LosingMove
 from glee_mcp.player.autoplay import Autoplay, advised_move
+from glee_mcp.player.sender import MoveSender
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
 from glee_mcp.settings import Timing
@@ -16,23 +15,10 @@ logger = logging.getLogger(__name__)
 class Guard:
     """Lets the advisor move when a turn is about to time out, and makes the moves of a game on autoplay."""
 
-    def __init__(
-        self,
-        tracker: GameTracker,
-        timing: Timing,
-        seconds_left: Callable[[TrackedGame], float | None],
-        start_moves: Callable[[TrackedGame, list[Action], Attribution], object],
-        *,
-        on: bool,
-    ) -> None:
-        self._tracker, self._timing, self._on = tracker, timing, on
-        self._seconds_left, self._start_moves = seconds_left, start_moves
+    def __init__(self, sender: MoveSender, tracker: GameTracker, timing: Timing, *, on: bool) -> None:
+        self._sender, self._tracker, self._timing, self._on = sender, tracker, timing, on
         self.unreported: list[GuardMove] = []
-
-    def take_moves(self) -> list[GuardMove]:
-        """The moves made against the clock that have not been reported yet. Each is returned once."""
-        moves, self.unreported = self.unreported, []
-        return moves
+        """The moves made against the clock that no reply has told of yet."""
 
     async def watch(self) -> None:
         """Start each move as it falls due. It runs until it is cancelled."""
@@ -43,13 +29,9 @@ class Guard:
                     continue
                 if autoplay := game.running_autoplay:
                     self._autoplay(game, autoplay)
-                if (
-                    self._on
-                    and self._timing.has_clock
-                    and game.status == "your_turn"
-                    and game.advised_round != game.round
-                ):
-                    wait = (self._seconds_left(game) or 0.0) - self._timing.guard
+                left = self._sender.seconds_left(game)
+                if self._on and left is not None and game.advised_round != game.round:
+                    wait = left - self._timing.guard
                     if wait <= 1e-6:
                         self._move_in_time(game)
                     # The budget's wait is part of the time left, and can grow with no change in the tracker.
@@ -64,7 +46,7 @@ class Guard:
             logger.warning("The advisor has no move in game %s: %s", game.id, error)
             return
         self.unreported.append({"game_id": game.id, "round": game.round})
-        self._start_moves(game, [move], attribution)
+        self._sender.start(game, [move], attribution)
 
     def _autoplay(self, game: TrackedGame, autoplay: Autoplay) -> None:
         """Start the turn's move, or hand the game back to the host."""
@@ -80,7 +62,7 @@ class Guard:
                 logger.warning("Autoplay has no move in game %s: %s", game.id, error)
                 game.notes.append(failed)
             else:
-                self._start_moves(game, [move], attribution)
+                self._sender.start(game, [move], attribution)
                 return
         autoplay.stopped = True
         self._tracker.notify()

@@ -16,7 +16,7 @@ from glee_mcp.text import one_line
 def identity(settings: Settings) -> str:
     """What tells one player from another on a platform: a name, or a digest that does not give the key away."""
     if settings.api_key is None:
-        return settings.agent_name or "me"
+        return settings.name
     return hashlib.sha256(settings.api_key.encode()).hexdigest()[:16]
 
 
@@ -25,7 +25,7 @@ class KeyLock:
 
     def __init__(self, settings: Settings, *, unattended: bool) -> None:
         self.held = False
-        self.exclusive = unattended or not settings.local
+        self._exclusive = unattended or not settings.local
         """Chats in the embedded arena share a name freely: they have no clock to lose to."""
         self._holder = "glee-agent" if unattended else "an MCP host"
         name = hashlib.sha256(identity(settings).encode()).hexdigest()[:16]
@@ -35,8 +35,12 @@ class KeyLock:
         if settings.local:
             self._what, self._fix = f"as '{identity(settings)}'", "set another GLEE_AGENT_NAME"
 
+    @property
+    def excludes_others(self) -> bool:
+        return self.held and self._exclusive
+
     def take(self) -> None:
-        if self.exclusive and not self.held:
+        if self._exclusive:
             try:
                 make_private_folder(self._path.parent)
                 self._lock.acquire(blocking=False)

@@ -8,7 +8,6 @@ from glee_mcp.games import GameView, Json
 from glee_mcp.journal.writer import Journal
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.settings import Settings
-from glee_mcp.settings.page_marker import page_marker
 from glee_mcp.storage import make_private_folder, store_error
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ class PersonOpponent:
         self, settings: Settings, journal: Journal, port: int | None, on_play: Callable[[str], object]
     ) -> None:
         self._settings, self._journal, self._port, self._on_play = settings, journal, port, on_play
-        self._marker = page_marker(settings)
+        self._marker = settings.page_marker
         self._page: LocalPage | None = None
 
     def plays_in(self, game: TrackedGame) -> bool:
@@ -33,9 +32,6 @@ class PersonOpponent:
     def has_form(self, game: TrackedGame) -> bool:
         """Whether a host that has forms is to ask the person for their moves in this game."""
         return self.plays_in(game) and not game.person_uses_page
-
-    def is_to_be_asked(self, game: TrackedGame) -> bool:
-        return game.status == "waiting" and not game.sending and self.has_form(game)
 
     def turn(self, game: TrackedGame) -> GameView:
         """The game as the person sees it."""
@@ -57,7 +53,7 @@ class PersonOpponent:
 
             self._page = LocalPage(
                 self._settings.home,
-                self._settings.agent_name or "me",
+                self._settings.name,
                 self._settings.seed,
                 lock=self._marker.with_suffix(".lock"),
                 port=self._port,

@@ -10,17 +10,13 @@ from typing import Any, TypeVar
 
 import httpx
 
-from glee_mcp.client.errors import (
-    BadReplyError,
-    GleeAPIError,
-    TransientError,
-)
+from glee_mcp.client.errors import BadReplyError, GleeAPIError, TransientError
 from glee_mcp.errors import GleeError, StoreError
-from glee_mcp.games import Action, Json
+from glee_mcp.games import Json
 from glee_mcp.journal.writer import MODEL, Attribution, Journal
 from glee_mcp.player.autoplay import Autoplay
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import BudgetFullError, BusyError, with_notes
+from glee_mcp.player.errors import BusyError
 from glee_mcp.player.guard import Guard
 from glee_mcp.player.joins import Join
 from glee_mcp.player.lock import KeyLock, identity
@@ -41,8 +37,6 @@ T = TypeVar("T")
 
 ANSWER_SECONDS = 20.0
 """The longest that a call waits for the platform to answer. What was begun goes on without the caller."""
-BOARD_GONE_SECONDS = 10.0
-"""A board asks every few seconds. One that has been silent for this long cannot be relied on to wake the model."""
 CLOSING_SECONDS = 1.5 if sys.platform == "win32" else 3.7
 """A host that leaves kills its stdio server after 4 seconds, with SIGTERM after 2. On Windows it kills it after 2."""
 
@@ -66,7 +60,7 @@ class PlatformPlayer:
     ) -> None:
         self.settings, self.unattended = settings, unattended
         self._meets_person = duel or not unattended
-        self.timing = Timing.of(settings, poll_interval)
+        self.timing = Timing(settings, poll_interval)
         with ExitStack() as undo:
             journal = Journal(settings.home, settings.platform, identity(settings))
             undo.callback(journal.close)
@@ -75,43 +69,27 @@ class PlatformPlayer:
         self.tracker = GameTracker(journal, self.timing)
         self.connection.next_due, self.connection.on_limits = self.tracker.next_due, self.tracker.shorten_deadlines
         self.poller = Poller(self.connection, self.tracker, self.timing)
-        self.guard = Guard(self.tracker, self.timing, self.seconds_left, self._start_moves, on=settings.guard)
+        self.sender = MoveSender(self.connection, self.tracker, self.timing, self.spawn)
+        self.guard = Guard(self.sender, self.tracker, self.timing, on=settings.guard)
         self.person = PersonOpponent(settings, journal, page_port, self._person_played)
-        self._queues = QueueManager(self.connection, self.tracker, self.timing)
-        self._sender = MoveSender(self.connection, self.tracker, self.timing)
+        self._queues = QueueManager(self.connection, self.tracker, self.timing, self.spawn)
         self._lock = KeyLock(settings, unattended=unattended)
         self._locked_at = 0.0
-        self._callers = 0
+        self.callers = 0
+        """How many calls are playing or waiting."""
         self._store_failure: StoreError | None = None
         """The embedded arena's, in a task that no caller waits for."""
         self._catching_up: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         self.spawn(self.poller.follow(lambda: self._lock.held))
         self.spawn(self.guard.watch())
-        self.spawn(self._housekeeping())
+        self.spawn(self._queues.renew_joins())
+        self.spawn(self._release_when_idle())
 
     def own_games(self) -> list[TrackedGame]:
         """The open games, but for an agent not those that a chat of its name has open against the person."""
         games = self.tracker.games.values()
         return [game for game in games if self._meets_person or game.playing or not self.person.plays_in(game)]
-
-    def take_wake(self, game: TrackedGame) -> bool:
-        """Note that a board is there to wake the model, and say whether it should.
-
-        That is true once for each turn or end that the model was not told of and is not waiting for.
-        """
-        game.board_wakes_until = now() + BOARD_GONE_SECONDS
-        is_news = game.status != "waiting" and game.reported != (game.status, game.round)
-        if not is_news or self._callers or game.running_autoplay:
-            return False
-        game.reported = game.status, game.round
-        return True
-
-    def seconds_left(self, game: TrackedGame) -> float | None:
-        """The time to choose a move, less the wait that the budget would put on it."""
-        if not self.timing.has_clock or game.status != "your_turn":
-            return None
-        return max(0.0, game.deadline - now() - self.connection.budget.delay())
 
     async def queue(self, family: str, wait: float, *, by_model: bool = False) -> TrackedGame | None:
         """Join unless a join is open, and wait for the game that comes of it."""
@@ -121,37 +99,23 @@ class PlatformPlayer:
             while True:
                 # A chat that calls again means the same game. An agent counts its unseen games, and means another.
                 awaited = joins.open.get(family) if self.unattended else joins.awaited(family)
-                join = awaited or await self._join(Join(family, now(), by_model), give_up)
+                join = awaited or await self._queues.join(Join(family, now(), by_model), self._seconds_to_wait(give_up))
                 await self._until(lambda: join not in joins, give_up - now())  # noqa: B023 (awaited here)
                 # A join whose reply was lost can turn out never to have landed, and is then made again.
                 if join.game_id or not join.lost or now() >= give_up:
                     return self.tracker.find(join.game_id or "")
 
     async def practice(self, request: Json, wait: float, *, by_model: bool = False) -> TrackedGame:
-        """Start an unrated game in our arena."""
-        with self._holding_key():
-            await self._catch_up()
-            self._require_capacity()
-            starting = start_practice(self.connection, self.poller, request, person=not self.unattended)
-            started = await self._within_limit(starting)
-            for closed in started.get("closed", ()):
-                await self._read(closed)
-            game = await self._read(started["game_id"])
-            game.playing = game.practice = True
-            if by_model or (self.person.plays_in(game) and not self.unattended):
-                self.tracker.journal.saw_models_game(game.payload)
-            if self.person.plays_in(game):  # they cannot move before they have the link
-                self.person.expect_visits()
-                game.notes.append(person_note(game))
-                return game
-            game.notes.append(practice_note(game, request, started, by_model=by_model))
+        """Start an unrated game in our arena, and wait for its first turn."""
+        game = await self.within_limit(self.spawn(self._start_practice(request, by_model)))
+        if not self.person.plays_in(game):  # they cannot move before they have the link
             await self.wait_for_turn(game, wait)
-            return game
+        return game
 
     async def leave(self, family: str | None) -> None:
         """Leave one queue or all, and count the games that began before we left."""
         with self._holding_key():
-            await self._within_limit(self.spawn(self._queues.leave(family)), keep_going=True)
+            await self.within_limit(self.spawn(self._queues.leave(family)))
             if not await self._catch_up():
                 self.tracker.resume()
                 await self.ask(self.poller.count)
@@ -164,21 +128,16 @@ class PlatformPlayer:
             needs_link = self.person.plays_in(game) and game.reported is None and not self.unattended
             return game.status == "your_turn" or needs_link
 
-        tracker = self.tracker
-        following = self._lock.held and self._lock.exclusive
+        following = self._lock.excludes_others
         with self._holding_key():
             if not await self._catch_up() and not following:
                 await self.ask(self.poller.poll)
-            await self._until(lambda: not tracker.load or any(map(is_news, self.own_games())), wait)
+            await self._until(lambda: not self.tracker.load or any(map(is_news, self.own_games())), wait)
 
     async def game(self, game_id: str, *, whole: bool = False) -> TrackedGame:
         """A game as it stands. With `whole`, a game that we ended is read once more for its last move."""
         game = self.tracker.find(game_id)
-        if game is None:
-            return await self._read(game_id)
-        if game.status == "finished":
-            return await self._read(game_id) if game.lost or (whole and "status" not in game.payload) else game
-        return game if game.sending or self._is_current(game) else await self._read(game_id)
+        return game if game and self._is_current(game, whole) else await self._read(game_id)
 
     async def wait_for_turn(self, game: TrackedGame, wait: float) -> None:
         """Wait until the game needs the caller's move, or is over."""
@@ -208,7 +167,7 @@ class PlatformPlayer:
                 game.undo_round = game.round
                 if attribution.by == "host" and (self.person.plays_in(game) or self.tracker.journal.is_models(game.id)):
                     attribution = attribution._replace(by=MODEL)
-                await self._await_delivery(game, self._start_moves(game, moves, attribution), give_up)
+                await self.sender.play(game, moves, attribution, self._seconds_to_wait(give_up))
             game.notes += notes
             await self.wait_for_turn(game, give_up - now())
             return game
@@ -240,13 +199,22 @@ class PlatformPlayer:
 
     async def ask(self, request: Callable[[], Awaitable[T]]) -> T:
         """The answer to a request that is safe to repeat, within the time that a call may take."""
-        return await self._within_limit(self.connection.retried(request))
+        return await self.within_limit(self.connection.retried(request))
 
     async def ask_if_possible(self, request: Callable[[], Awaitable[T]]) -> T | None:
         """Like `ask`, for what a reply can do without: None if the platform refuses or does not answer."""
         with suppress(GleeAPIError, BusyError):
             return await self.ask(request)
         return None
+
+    async def within_limit(self, work: Awaitable[T]) -> T:
+        """The result of `work`, or `BusyError` after `ANSWER_SECONDS`. A task is not cancelled then."""
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await (asyncio.shield(work) if isinstance(work, asyncio.Task) else work)
+        except TimeoutError:
+            why = self.connection.asked_to_wait or "It is slow, down or at its rate limit."
+            raise BusyError(f"{self.settings.platform} has not answered yet. {why} Try again.") from None
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> "asyncio.Task[T]":
         """Start a task that outlives the call that began it, which a host may cancel at any moment."""
@@ -284,13 +252,31 @@ class PlatformPlayer:
         if not self._lock.held:
             self._lock.take()
             self._locked_at, self._catching_up = now(), None
-        self._callers += 1
+        self.callers += 1
         try:
             yield
         finally:
-            self._callers -= 1
+            self.callers -= 1
             self._release_if_idle()
             self.tracker.notify()
+
+    async def _start_practice(self, request: Json, by_model: bool) -> TrackedGame:
+        with self._holding_key():
+            await self._catch_up()
+            self.tracker.require_room()
+            started = await start_practice(self.connection, self.poller, request, person=not self.unattended)
+            for closed in started.get("closed", ()):
+                await self._read(closed)
+            game = await self._read(started["game_id"])
+            game.playing = game.practice = True
+            if by_model or (self.person.plays_in(game) and not self.unattended):
+                self.tracker.journal.saw_models_game(game.payload)
+            if self.person.plays_in(game):
+                self.person.expect_visits()
+                game.notes.append(person_note(game))
+            else:
+                game.notes.append(practice_note(game, request, started, by_model=by_model))
+            return game
 
     def _person_played(self, game_id: str) -> None:
         if game := self.tracker.find(game_id):
@@ -298,28 +284,15 @@ class PlatformPlayer:
         self.spawn(self._read(game_id))
 
     def _release_if_idle(self) -> None:
-        busy = self._callers or self.tracker.joins.open or any(game.playing for game in self.tracker.games.values())
-        joined = any(join.family for join in self.tracker.joins.expected)
-        if self._lock.held and not (busy or joined or self.unattended):
+        playing = any(game.playing for game in self.tracker.games.values())
+        joined = any(join.family for join in self.tracker.joins)
+        if self._lock.held and not (self.callers or playing or joined or self.unattended):
             self._lock.release()
 
-    async def _housekeeping(self) -> None:
-        """Let go of the key when nothing is open, and renew a join that is contested or has waited too long."""
-
-        def due(join: Join) -> float:
-            return 0.0 if join.contested_by else join.since + self.timing.stale_join
-
+    async def _release_when_idle(self) -> None:
         while True:
             self._release_if_idle()
-            first = min(self.tracker.joins.open.values(), key=due, default=None)
-            wait = due(first) - now() if first else None
-            if first and wait is not None and wait <= 0:
-                try:
-                    await self._queues.rejoin(first)
-                except GleeError:
-                    await asyncio.sleep(self.timing.retry.longest_pause)
-                wait = self.timing.shortest_gap
-            await self.tracker.change(wait)
+            await self.tracker.change(None)
 
     async def _catch_up(self) -> bool:
         """On taking the key, learn what earlier processes left open. True if that was done just now."""
@@ -328,7 +301,7 @@ class PlatformPlayer:
             return False
         if task is None or task.done():
             task = self._catching_up = self.spawn(self._learn_what_is_open())
-        await self._within_limit(task, keep_going=True)
+        await self.within_limit(task)
         return True
 
     async def _learn_what_is_open(self) -> None:
@@ -343,51 +316,11 @@ class PlatformPlayer:
         await retried(self.poller.count)
         tracker.joins.inherited = set(tracker.games)
 
-    def _is_current(self, game: TrackedGame) -> bool:
-        """Whether nobody else can have moved since we last heard of the game."""
-        return self._lock.held and self._lock.exclusive and game.stale_before >= self._locked_at
-
-    def _require_capacity(self) -> None:
-        capacity = self.timing.capacity
-        if capacity is not None and self.tracker.load >= capacity:
-            raise BudgetFullError(
-                f"The rate limit of {self.timing.rate_limit} serves {capacity} games at once in time, "
-                "and that many are open or queued. Finish one first."
-            )
-
-    async def _join(self, join: Join, give_up: float) -> Join:
-        self._queues.refuse_if_closed()
-        self._require_capacity()
-        self.tracker.joins.open[join.family] = join
-        task = self.spawn(self._queues.join(join))
-        await asyncio.wait([task], timeout=self._seconds_to_wait(give_up))
-        if task.done():
-            self._queues.refusal_reported()
-            task.result()
-        return join
-
-    def _start_moves(self, game: TrackedGame, moves: list[Action], attribution: Attribution) -> "asyncio.Task[None]":
-        """Start sending a move, or the two of a counteroffer."""
-        game.status, game.playing, game.next_move = "waiting", True, moves[1] if moves[1:] else None
-        game.sending = self.spawn(self._sender.deliver(game, moves[0], attribution))
-        return game.sending
-
-    async def _await_delivery(self, game: TrackedGame, sending: "asyncio.Task[None]", give_up: float) -> None:
-        """Wait for the platform's answer to a move, which goes on by itself if the caller cannot wait."""
-
-        def tell_later(task: "asyncio.Task[None]") -> None:
-            if not task.cancelled() and (error := task.exception()):
-                game.notes.append(f"Your last move was not played. {with_notes(error)}")
-
-        try:
-            await asyncio.wait([sending], timeout=self._seconds_to_wait(give_up))
-        finally:
-            if not sending.done():
-                sending.add_done_callback(tell_later)
-        if sending.done():
-            sending.result()
-        else:
-            game.notes.append("The platform has not confirmed the move yet. It will be played once; do not change it.")
+    def _is_current(self, game: TrackedGame, whole: bool) -> bool:
+        """Whether a read could tell nothing new: the game is over, or nobody else can have moved in it."""
+        if game.status == "finished":
+            return not game.lost and (not whole or "status" in game.payload)
+        return bool(game.sending) or (self._lock.excludes_others and game.stale_before >= self._locked_at)
 
     def _seconds_to_wait(self, give_up: float) -> float:
         return max(give_up - now(), min(max(self.timing.turn / 24, 1.0), ANSWER_SECONDS))
@@ -395,22 +328,13 @@ class PlatformPlayer:
     async def _until(self, condition: Callable[[], object], seconds: float) -> None:
         """Wait for a condition, or raise the platform's refusal of the polls that would bring it about."""
 
-        def refused() -> bool:
-            return self.poller.failure is not None and not isinstance(self.poller.failure, TransientError)
+        def refusal() -> GleeError | None:
+            return None if isinstance(self.poller.failure, TransientError) else self.poller.failure
 
-        await self.tracker.until(lambda: condition() or refused(), seconds)
-        if self.poller.failure and refused() and not condition():
-            failure, self.poller.failure = self.poller.failure, None
+        await self.tracker.until(lambda: condition() or refusal(), seconds)
+        if (failure := refusal()) and not condition():
+            self.poller.failure = None
             raise failure
 
     async def _read(self, game_id: str) -> TrackedGame:
         return await self.ask(partial(self.poller.read, game_id))
-
-    async def _within_limit(self, work: Awaitable[T], *, keep_going: bool = False) -> T:
-        """The result of `work`, or `BusyError` after `ANSWER_SECONDS`. With `keep_going` it is not cancelled then."""
-        try:
-            async with asyncio.timeout(ANSWER_SECONDS):
-                return await (asyncio.shield(work) if keep_going else work)
-        except TimeoutError:
-            why = self.connection.asked_to_wait or "It is slow, down or at its rate limit."
-            raise BusyError(f"{self.settings.platform} has not answered yet. {why} Try again.") from None

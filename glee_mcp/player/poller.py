@@ -5,6 +5,7 @@ import math
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from glee_mcp.client.errors import BadReplyError, GleeAPIError, NotAPlayerError, NotFoundError, TransientError
 from glee_mcp.errors import GleeError
@@ -12,7 +13,6 @@ from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.errors import UnknownGameError
 from glee_mcp.player.tracked_game import TrackedGame
 from glee_mcp.player.tracker import GameTracker
-from glee_mcp.player.unreadable import UnreadableGames
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
@@ -30,6 +30,14 @@ MORE_PATIENT, LESS_PATIENT = 1.4, 0.97
 They balance where about one read in twelve comes too early."""
 
 
+class Unreadable(NamedTuple):
+    """Why an open game's payload cannot be read, and whether that is more than one garbled reply."""
+
+    error: str
+    since: float
+    lasts: bool
+
+
 class Poller:
     """The one task that polls the platform for every waiting caller, within the request budget."""
 
@@ -39,16 +47,17 @@ class Poller:
         self._patience: dict[str, float] = {}
         self.failure: GleeError | None = None
         """Why the last poll failed, if it did."""
-        self.unreadable = UnreadableGames(timing)
+        self.unreadable: dict[str, Unreadable] = {}
+        """By the game's id."""
 
     async def poll(self) -> None:
         """Read the games that wait for our move."""
         pending, errors = await self._connection.read_pending()
         not_shown = self._tracker.games.keys() - {game["game_id"] for game in pending}
-        for game_id in self.unreadable.errors.keys() - errors.keys() - not_shown:
-            self.unreadable.remove(game_id)
+        for game_id in self.unreadable.keys() - errors.keys() - not_shown:
+            del self.unreadable[game_id]
         for game_id, error in errors.items():
-            self.unreadable.add(game_id, error)
+            self._saw_unreadable(game_id, error)
         self._polled_at = self._connection.sent_at
         self._tracker.saw_poll(pending, self._connection.sent_at)
 
@@ -58,7 +67,7 @@ class Poller:
             read = await self._connection.read_game(game_id)
         except BadReplyError as error:
             if game := self._tracker.games.get(game_id):
-                self.unreadable.add(game_id, error)
+                self._saw_unreadable(game_id, error)
                 game.read_at, game.reads = now(), game.reads + 1  # or its reads would crowd out every other poll
             raise
         except (NotFoundError, NotAPlayerError):
@@ -69,7 +78,7 @@ class Poller:
             raise UnknownGameError(
                 f"You have no game '{one_line(game_id, 60)}' here. pending_games and past_games list yours."
             ) from None
-        self.unreadable.remove(game_id)
+        self.unreadable.pop(game_id, None)
         return self._tracker.saw_read(read, self._connection.sent_at)
 
     async def count(self) -> None:
@@ -100,6 +109,13 @@ class Poller:
                 await self._tracker.change(wait)
             else:
                 await self._run(poll)
+
+    def _saw_unreadable(self, game_id: str, error: BadReplyError) -> None:
+        text = f"Game {game_id} cannot be played. {error}"
+        if game_id not in self.unreadable:
+            logger.warning(text)
+        since = self.unreadable[game_id].since if game_id in self.unreadable else now()
+        self.unreadable[game_id] = Unreadable(text, since, now() - since >= self._timing.retry.longest_pause)
 
     async def _run(self, poll: Poll) -> None:
         try:
@@ -184,7 +200,5 @@ class Poller:
         await self.read(game.id)
         game.reads += 1
         if first and patience:
-            patience = (
-                patience * LESS_PATIENT if game.status == "finished" else min(patience * MORE_PATIENT, waited * 2)
-            )
-            self._patience[game.family] = min(max(patience, self._timing.request), self._timing.turn / 4)
+            learnt = patience * LESS_PATIENT if game.status == "finished" else min(patience * MORE_PATIENT, waited * 2)
+            self._patience[game.family] = min(max(learnt, self._timing.request), self._timing.turn / 4)

@@ -8,46 +8,56 @@ from glee_mcp.client.errors import TransientError, UncertainError, seconds_until
 from glee_mcp.errors import GleeError
 from glee_mcp.player.connection import PlatformConnection
 from glee_mcp.player.joins import Join
-from glee_mcp.player.tracker import GameTracker
+from glee_mcp.player.tracker import GameTracker, Spawn
 from glee_mcp.settings import Timing, now
 
 
 class QueueManager:
     """Sends the requests that join and leave queues, one at a time for each family."""
 
-    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
-        self._connection, self._tracker, self._timing = connection, tracker, timing
+    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing, spawn: Spawn) -> None:
+        self._connection, self._tracker, self._timing, self._spawn = connection, tracker, timing, spawn
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._leaving: set[Join] = set()
         self._refusal: GleeError | None = None
+        """The platform's last one. It is raised until its `retry_at`; without one, until a caller has got it."""
 
-    def refuse_if_closed(self) -> None:
-        """Raise the platform's last refusal again until its `retry_at`; without one, once if no caller got it."""
-        refusal = self._refusal
-        if refusal is None:
-            return
-        wait = seconds_until(refusal.retry_at)
-        if not wait:
-            self._refusal = None
-        if wait != 0:
-            raise refusal.with_traceback(None)
+    async def join(self, join: Join, seconds: float) -> Join:
+        """Open a join, and wait that long for the platform to take or refuse it. It goes on without the caller."""
 
-    def refusal_reported(self) -> None:
-        """Note that the refusal reached a caller. If it has no `retry_at`, the next join is sent."""
-        if self._refusal and self._refusal.retry_at is None:
-            self._refusal = None
-
-    async def join(self, join: Join) -> None:
-        """Get an open join onto the platform, or drop it and raise the refusal."""
-        async with self._locks[join.family]:
-            await self._post(join)
-
-    async def rejoin(self, join: Join) -> None:
-        """Leave and join again, for an entry that the platform seems to have forgotten, or that is contested."""
-        async with self._locks[join.family]:
-            if self._is_open(join) and await self._still_queued(join):
-                join.since, join.contested_by = now(), None
+        async def post() -> None:
+            async with self._locks[join.family]:
                 await self._post(join)
+
+        self._raise_refusal()
+        self._tracker.require_room()
+        self._tracker.joins.open[join.family] = join
+        posting = self._spawn(post())
+        await asyncio.wait([posting], timeout=seconds)
+        if posting.done() and (error := posting.exception()):
+            self._raise_refusal()
+            raise error
+        return join
+
+    async def renew_joins(self) -> None:
+        """Leave and join again, for each entry that is contested, or that the platform seems to have forgotten."""
+
+        def due(join: Join) -> float:
+            return 0.0 if join.contested_by else join.since + self._timing.stale_join
+
+        while True:
+            join = min(self._tracker.joins.open.values(), key=due, default=None)
+            if join is None or due(join) > now():
+                await self._tracker.change(due(join) - now() if join else None)
+                continue
+            try:
+                async with self._locks[join.family]:
+                    if await self._was_queued(join):
+                        join.since, join.contested_by = now(), None
+                        await self._post(join)
+            except GleeError:
+                await asyncio.sleep(self._timing.retry.longest_pause)
+            await self._tracker.change(self._timing.shortest_gap)
 
     async def leave(self, family: str | None) -> None:
         """Leave one queue or all, whoever joined them."""
@@ -62,12 +72,19 @@ class QueueManager:
             join.lost = False  # nobody is to make it again
             try:
                 async with self._locks[join.family]:
-                    if self._is_open(join) and await self._still_queued(join):
+                    if await self._was_queued(join):
                         self._drop(join)
             finally:
                 self._leaving.discard(join)
 
         await asyncio.gather(*map(leave, joins))
+
+    def _raise_refusal(self) -> None:
+        if refusal := self._refusal:
+            wait = seconds_until(refusal.retry_at)
+            self._refusal = refusal if wait else None
+            if wait != 0:
+                raise refusal.with_traceback(None)
 
     async def _post(self, join: Join) -> None:
         while self._is_open(join):
@@ -81,7 +98,7 @@ class QueueManager:
             except UncertainError:
                 join.lost = True
                 await asyncio.sleep(self._timing.settling)
-                if not (self._is_open(join) and await self._still_queued(join)):
+                if not await self._was_queued(join):
                     return
             except TransientError:
                 continue  # it never took effect
@@ -90,8 +107,10 @@ class QueueManager:
                 self._refusal = refusal
                 raise
 
-    async def _still_queued(self, join: Join) -> bool:
-        """Take the entry off the platform. If there was none, the join now counts as an unseen game."""
+    async def _was_queued(self, join: Join) -> bool:
+        """Take an open join's entry off the platform. If there was none, the join now counts as an unseen game."""
+        if not self._is_open(join):
+            return False
         reply = await self._connection.retried(lambda: self._connection.leave_queue(join.family), forever=True)
         if not reply.get("removed"):
             self._drop(join, removed=False)

@@ -7,6 +7,7 @@ from typing import cast
 
 from glee_mcp.client.errors import GleeAPIError, TransientError
 from glee_mcp.errors import GleeError
+from glee_mcp.games import Json
 from glee_mcp.games.wording import percentile_explained
 from glee_mcp.player.errors import BusyError
 from glee_mcp.player.notices import tell_once_about_messages
@@ -50,7 +51,7 @@ def review_in_words(review: Review, *, by_model: bool = False) -> str:
     return " ".join(filter(None, sentences))
 
 
-def opponent_name(review: Review) -> str | None:
+def opponent_name(review: Review | Json) -> str | None:
     """The reviewed opponent's name. A simulated one has the name that `queue` takes for it."""
     from glee_mcp.arena.levels import listed_name
 

@@ -6,21 +6,15 @@ from functools import partial
 from typing import TypeVar
 
 from glee_mcp.client.budget import Priority
-from glee_mcp.client.errors import (
-    GameNotActiveError,
-    NotFoundError,
-    NotYourTurnError,
-    TransientError,
-    UncertainError,
-)
+from glee_mcp.client.errors import GameNotActiveError, NotFoundError, NotYourTurnError, TransientError, UncertainError
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Action, GameRead, IllegalMove
 from glee_mcp.games.turn import menu_of, own_move, round_of
 from glee_mcp.journal.writer import Attribution
 from glee_mcp.player.connection import PlatformConnection
-from glee_mcp.player.errors import IllegalMoveError, StaleTurnError
+from glee_mcp.player.errors import IllegalMoveError, StaleTurnError, with_notes
 from glee_mcp.player.tracked_game import TrackedGame, status_of
-from glee_mcp.player.tracker import GameTracker
+from glee_mcp.player.tracker import GameTracker, Spawn
 from glee_mcp.settings import Timing, now
 from glee_mcp.text import one_line
 
@@ -33,14 +27,40 @@ MAX_SENDS = 6
 class MoveSender:
     """Sends a move, and after a lost reply reads the game to learn whether to send it again."""
 
-    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing) -> None:
-        self._connection, self._tracker, self._timing = connection, tracker, timing
+    def __init__(self, connection: PlatformConnection, tracker: GameTracker, timing: Timing, spawn: Spawn) -> None:
+        self._connection, self._tracker, self._timing, self._spawn = connection, tracker, timing, spawn
 
-    async def deliver(self, game: TrackedGame, move: Action, attribution: Attribution) -> None:
-        """Send the move of a game whose `sending` is this task, and then its `next_move`, if it has one.
+    def seconds_left(self, game: TrackedGame) -> float | None:
+        """The time to choose a move, less the wait that the budget would put on it."""
+        if not self._timing.has_clock or game.status != "your_turn":
+            return None
+        return max(0.0, game.deadline - now() - self._connection.budget.delay())
 
-        If a move is not played, its turn is ours again.
-        """
+    def start(self, game: TrackedGame, moves: list[Action], attribution: Attribution) -> asyncio.Task[None]:
+        """Start sending a move, or the two of a counteroffer. If a move is not played, its turn is ours again."""
+        game.status, game.playing, game.next_move = "waiting", True, moves[1] if moves[1:] else None
+        game.sending = self._spawn(self._deliver(game, moves[0], attribution))
+        return game.sending
+
+    async def play(self, game: TrackedGame, moves: list[Action], attribution: Attribution, seconds: float) -> None:
+        """`start`, and wait that long for the platform's answer. A later refusal goes into the game's notes."""
+
+        def tell_later(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and (error := task.exception()):
+                game.notes.append(f"Your last move was not played. {with_notes(error)}")
+
+        sending = self.start(game, moves, attribution)
+        try:
+            await asyncio.wait([sending], timeout=seconds)
+        finally:
+            if not sending.done():
+                sending.add_done_callback(tell_later)
+        if sending.done():
+            sending.result()
+        else:
+            game.notes.append("The platform has not confirmed the move yet. It will be played once; do not change it.")
+
+    async def _deliver(self, game: TrackedGame, move: Action, attribution: Attribution) -> None:
         offer, round_number = game.next_move, game.round
         await self._deliver_one(game, move, attribution)
         if offer is None:

@@ -1,14 +1,14 @@
 """The player's picture of its games and joins."""
 
 import asyncio
-from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import cast
 
 from glee_mcp.games import FAMILIES, FORFEITS, LOST_OUTCOME, Action, GameRead, GameStatus, GameView, Json
 from glee_mcp.games.turn import as_pending, family_of, menu_of, own_move, round_of
 from glee_mcp.journal.writer import Journal
+from glee_mcp.player.errors import BudgetFullError
 from glee_mcp.player.joins import JoinTracker
 from glee_mcp.player.payloads import MoveReply
 from glee_mcp.player.tracked_game import TrackedGame, status_of
@@ -16,6 +16,9 @@ from glee_mcp.settings import Timing, now
 
 FINISHED_KEPT = 100
 """Older finished games are read from the platform again when somebody asks."""
+
+Spawn = Callable[[Coroutine[None, None, None]], asyncio.Task[None]]
+"""Starts a task that outlives the call that began it."""
 
 
 class GameTracker:
@@ -27,15 +30,24 @@ class GameTracker:
         """The open ones."""
         self.joins = JoinTracker()
         self.polled_at: float | None = None
-        self.unreported_endings: OrderedDict[str, TrackedGame] = OrderedDict()
+        self.unreported_endings: dict[str, TrackedGame] = {}
         """Games that we knew as open, and whose end no reply has shown yet."""
-        self._finished: OrderedDict[str, TrackedGame] = OrderedDict()
+        self._finished: dict[str, TrackedGame] = {}
         self._changed = asyncio.Event()
 
     @property
     def load(self) -> int:
         """How many games are open or on their way."""
         return len(self.games) + len(self.joins)
+
+    def require_room(self) -> None:
+        """Refuse one more game if the budget could not serve it."""
+        capacity = self._timing.capacity
+        if capacity is not None and self.load >= capacity:
+            raise BudgetFullError(
+                f"The rate limit of {self._timing.rate_limit} serves {capacity} games at once in time, "
+                "and that many are open or queued. Finish one first."
+            )
 
     def find(self, game_id: str) -> TrackedGame | None:
         return self.games.get(game_id) or self._finished.get(game_id)
@@ -63,12 +75,6 @@ class GameTracker:
         game.reported = game.status, game.round
         game.autoplay = game.running_autoplay
         self.unreported_endings.pop(game.id, None)
-
-    def mark_lobby_reported(self, shown: Iterable[str]) -> None:
-        """Note that the model was shown every ending, and the open games whose ids are in `shown`."""
-        self.unreported_endings.clear()
-        for game_id in shown:
-            self.mark_game_reported(self.games[game_id])
 
     def notify(self) -> None:
         self._changed.set()
@@ -137,7 +143,7 @@ class GameTracker:
         self._finished[game.id] = game
         for kept in (self._finished, self.unreported_endings):
             while len(kept) > FINISHED_KEPT:
-                kept.popitem(last=False)
+                del kept[next(iter(kept))]
         if result.get("outcome") in FORFEITS and game.family in FAMILIES and own_move(game.payload, game.round) is None:
             self.journal.not_moved(game.id, game.round)
         self.journal.finished(game.payload, result)

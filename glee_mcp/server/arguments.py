@@ -7,9 +7,10 @@ is read as meant. `true` for a number and a misspelt name are refused, which the
 import difflib
 import inspect
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
+from mcp.server.mcpserver.tools import Tool
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from glee_mcp.errors import UsageError
@@ -79,9 +80,9 @@ def with_move_arguments(*, described: bool) -> Callable[[Function], Function]:
     return expand
 
 
-def read_arguments(tool: str, schema: Json, taken: Collection[str], given: Mapping[str, Any]) -> Json:
-    """`given` without what is unset, or is a host's own switch. Any other argument that is not `taken` is refused."""
-    values = {}
+def read_arguments(tool: Tool, given: Mapping[str, Any]) -> Json:
+    """`given` without what is unset, or is a host's own switch. Any other argument that it lacks is refused."""
+    taken, values = tool.fn_metadata.arg_model.model_fields, {}
     for name, value in given.items():
         # An empty part of a move stays: where a message is the whole move, it means silence.
         if value is None or (value == "" and not (name in taken and name in action_keys())):
@@ -89,27 +90,27 @@ def read_arguments(tool: str, schema: Json, taken: Collection[str], given: Mappi
         if name not in taken:
             if isinstance(value, bool):
                 continue
-            raise refusal(tool, schema, name, given)
-        choices = schema["properties"].get(name, {}).get("enum")
+            raise refusal(tool, name, given)
+        choices = tool.parameters["properties"].get(name, {}).get("enum")
         if choices and str(value).strip().lower() not in choices:
-            raise refusal(tool, schema, name, given)
+            raise refusal(tool, name, given)
         values[name] = value
     return values
 
 
-def refusal(tool: str, schema: Json, name: str, given: Mapping[str, Any]) -> UsageError:
+def refusal(tool: Tool, name: str, given: Mapping[str, Any]) -> UsageError:
     """The error for an argument that is unknown, missing or wrong, with its fix."""
-    properties = schema["properties"]
+    properties = tool.parameters["properties"]
     if name not in properties:
         close = difflib.get_close_matches(name[:40], properties, n=1, cutoff=0.5)
         hint = f"Did you mean {close[0]}? " if close else ""
         takes = ", ".join(properties) or "none"
-        return UsageError(f"{tool} has no argument '{one_line(name, 40)}'. {hint}It takes: {takes}.")
+        return UsageError(f"{tool.name} has no argument '{one_line(name, 40)}'. {hint}It takes: {takes}.")
     wanted = properties[name]
     choices = f"one of {', '.join(wanted['enum'])}" if "enum" in wanted else ""
     if name not in given:
         hint = choices or wanted.get("description", "").rstrip(".")
-        return UsageError(f"{tool} needs {name}" + (f": {hint}." if hint else "."))
+        return UsageError(f"{tool.name} needs {name}" + (f": {hint}." if hint else "."))
     kinds = {"boolean": "true or false", "integer": "a whole number", "number": "a number", "object": "an object"}
     words = choices or kinds.get(wanted["type"], f"text of at most {MAX_TEXT_LENGTH} characters")
     if "maximum" in wanted:

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 
 from glee_mcp.client import GleeAPIError
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, HelpReply, Json
 from glee_mcp.games.wording import counted, joined
+from glee_mcp.player.errors import BusyError
 from glee_mcp.player.payloads import LeaderboardRow, OpponentProfile, leaderboard_rows
 from glee_mcp.player.player import PlatformPlayer
 from glee_mcp.server import help_texts
@@ -72,7 +72,10 @@ async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
     apart = [name for name in families(settings) if name not in PLATFORM_FAMILIES]
     others = f' Each game has its own too, also {joined(apart)}: ask for "leaderboard {apart[0]}".' if apart else ""
     others *= family is None
-    given = await player.ask_if_possible(partial(_read_once, player, family))
+    given = None
+    # Once only: a missing route can look like an outage, and the backoff of retries would hold up the games' moves.
+    with suppress(GleeAPIError, BusyError):
+        given = await player.within_limit(player.connection.leaderboard(family))
     if not (rows := leaderboard_rows(given or [])):
         empty = f"The leaderboard of {where} {scope} is empty: nobody has finished a rated game there yet.{others}"
         missing = f"{where} gave no leaderboard: it has none, or did not answer. stats has your own ratings."
@@ -88,13 +91,6 @@ async def _leaderboard(player: PlatformPlayer, family: str | None) -> HelpReply:
         "text": text + others,
         "leaderboard": [_shown(rows[at], is_own[at]) for at in places],
     }
-
-
-async def _read_once(player: PlatformPlayer, family: str | None) -> list[Json] | None:
-    """A missing route can look like an outage, and the backoff of its retries would hold up the games' moves."""
-    with suppress(GleeAPIError):
-        return await player.connection.leaderboard(family)
-    return None
 
 
 def _shown(row: LeaderboardRow, is_own: bool) -> Json:

@@ -42,7 +42,6 @@ async def ask_person(
     if answers is None:
         form.tries = 0
     elif not _take(player, game, turn, form, answers.get(key)):
-        await player.game(game.id)
         return None
     while form.tries < TRIES:
         form.tries += 1
@@ -51,10 +50,8 @@ async def ask_person(
             question = ElicitRequest(params=ElicitRequestFormParams(message=message, requested_schema=schema))
             return InputRequiredResult(input_requests={key: question})
         if not _take(player, game, turn, form, await _answer(player, game, context, message, schema)):
-            break
-    else:
-        game.person_is_away = True
-    await player.game(game.id)
+            return None
+    game.person_is_away = True
     return None
 
 

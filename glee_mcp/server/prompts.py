@@ -34,9 +34,8 @@ def add_prompts(server: MCPServer[None], settings: Settings) -> None:
             return (
                 f"Coach me through one GLEE game. {choice_of(game_family)} Start it with queue. On each turn, "
                 "tell me the situation and my options in plain words, call advise and explain its reasons briefly, "
-                "then ask "
-                "for my move and wait. If I choose another, weigh it with advise and tell me what it costs, but "
-                "play what I chose. At the end, tell me how I ranked and one thing to do better."
+                "then ask for my move and wait. If I choose another, weigh it with advise and tell me what it costs, "
+                "but play what I chose. At the end, tell me how I ranked and one thing to do better."
             )
 
     @server.prompt(title="Review my last game")

@@ -1,9 +1,8 @@
 """What a host can read: the board's page, the rules, the scoring, the house opponents and each game."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from mcp import MCPError
 from mcp.server import MCPServer
@@ -16,14 +15,10 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import FAMILIES
 from glee_mcp.server.help_texts import SCORING
 from glee_mcp.server.instructions import families
-from glee_mcp.settings import Settings
+from glee_mcp.server.toolbox import BOARD_URI, Toolbox
 from glee_mcp.text import one_line
 
-if TYPE_CHECKING:
-    from glee_mcp.player.player import PlatformPlayer
-
 GAME_TEMPLATE = "glee://games/{game_id}"
-BOARD_URI = "ui://glee/board.html"
 
 
 def board_extension() -> Apps:
@@ -43,7 +38,8 @@ def board_extension() -> Apps:
     return apps
 
 
-def add_resources(server: MCPServer[None], settings: Settings, player: Callable[[], "PlatformPlayer"]) -> None:
+def add_resources(server: MCPServer[None], box: Toolbox) -> None:
+    settings, player = box.settings, box.player
     for name in families(settings):
         uri, title = f"glee://rules/{name}", f"The rules of {name}"
         server.add_resource(TextResource(uri=uri, name=f"rules-{name}", title=title, text=FAMILIES[name].rules))
@@ -59,15 +55,8 @@ def add_resources(server: MCPServer[None], settings: Settings, player: Callable[
     @server.resource(GAME_TEMPLATE, title="A game", mime_type="application/json")
     async def game(game_id: str) -> str:
         """One of your games with its whole history, and who chose each of your moves."""
-        from glee_mcp.player.review import ensure_review
-        from glee_mcp.server.rendering import render_game
-
         with _as_resource_errors():
-            tracked = await player().game(game_id, whole=True)
-            await ensure_review(player(), tracked)
-            turns = player().tracker.journal.turns(game_id).items()
-            moves = [{"round": at, "move": turn.action, "by": turn.by} for at, turn in turns if turn.action]
-            return json.dumps({**render_game(player(), tracked, full=True), "your_moves": moves})
+            return json.dumps(await box.reporter().record(await player().game(game_id, whole=True)))
 
     @server.completion()  # type: ignore[no-untyped-call, untyped-decorator]
     async def complete(

@@ -12,9 +12,7 @@ from glee_mcp.games import Json
 
 def success(reply: Mapping[str, Any], meta: Json, *, private: bool = False) -> CallToolResult:
     """Some hosts show a model only the text and others only the structure, so each is complete."""
-    text = json.dumps(reply, separators=(",", ":"), ensure_ascii=False)
-    if (safe := _encodable(text)) != text:
-        text, reply = safe, json.loads(safe)
+    text, reply = _encodable(reply)
     return CallToolResult(content=[_content(text, private)], structured_content=reply, _meta=meta or None)
 
 
@@ -27,8 +25,8 @@ def failure(error: GleeError, notes: list[str], meta: Json, *, private: bool = F
     if isinstance(error, GleeAPIError):
         meta["glee/platform"] = {"status_code": error.status_code, "message": error.message, "detail": error.detail}
     if isinstance(error, IllegalMoveError):
-        meta["glee/refusal"] = {"problem": _encodable(error.problem), "advice": error.advice}
-    text = _encodable(" ".join([with_notes(error), *notes]))
+        meta["glee/refusal"] = {"problem": error.problem, "advice": error.advice}
+    _, (text, meta) = _encodable([" ".join([with_notes(error), *notes]), meta])
     return CallToolResult(content=[_content(text, private)], is_error=True, _meta=meta)
 
 
@@ -37,6 +35,8 @@ def _content(text: str, private: bool) -> TextContent:
     return TextContent(text=text, annotations=Annotations(audience=["assistant"]) if private else None)
 
 
-def _encodable(text: str) -> str:
-    """Half a surrogate pair from an opponent would otherwise end the transport."""
-    return text.encode(errors="replace").decode()
+def _encodable(value: Any) -> tuple[str, Any]:
+    """A value as JSON and as itself, both without any half of a surrogate pair, which would end the transport."""
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    safe = text.encode(errors="replace").decode()
+    return safe, value if safe == text else json.loads(safe)

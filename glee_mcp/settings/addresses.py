@@ -8,19 +8,13 @@ from glee_mcp.errors import UsageError
 
 LIVE_URL = "https://glee-competition.com"
 ARENA_KEY_PREFIX = "glee_arena_"
+"""The mark of a key that one of our arenas made. Keys from a format 1 arena lack it."""
 PERSON_KEY_PREFIX = f"{ARENA_KEY_PREFIX}person_"
 """A server words its instructions before it sends any request, so a person's key says what it is."""
-"""The mark of a key that one of our arenas made. Keys from a format 1 arena lack it."""
 
 _LIVE_ADDRESS = re.compile(r"(?i)https?://(?:[\w-]+\.)*glee-competition\.com\.?(?::\d*)?(?:/.*)?")
-_PROXY_SCHEMES = {
-    "": "http",
-    "http": "http",
-    "https": "https",
-    "socks": "socks5",
-    "socks5": "socks5",
-    "socks5h": "socks5h",
-}
+_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
+_SCHEME_MEANT = {"": "http", "socks": "socks5"}
 
 
 def is_loopback(host: str) -> bool:
@@ -60,9 +54,10 @@ def proxy_for(url: str) -> str | None:
     if kind not in proxies or proxy_bypass(target.netloc.rpartition("@")[2]):
         return None
     scheme, _, address = proxies[kind].strip().rpartition("://")
+    scheme = _SCHEME_MEANT.get(scheme.lower(), scheme.lower())
     try:
         parts = urlsplit(f"//{address}")
-        valid = scheme.lower() in _PROXY_SCHEMES and parts.hostname and parts.port != 0 and address.isprintable()
+        valid = scheme in _PROXY_SCHEMES and parts.hostname and parts.port != 0 and address.isprintable()
     except ValueError:
         valid = False
     if not valid:
@@ -71,4 +66,4 @@ def proxy_for(url: str) -> str | None:
             f"{kind.upper()}_PROXY is not an http, https or socks5 address. "
             f"Write it like http://proxy.example:8080, or add {target.hostname} to NO_PROXY."
         )
-    return f"{_PROXY_SCHEMES[scheme.lower()]}://{address}"
+    return f"{scheme}://{address}"

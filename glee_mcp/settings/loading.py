@@ -1,6 +1,7 @@
 """Settings: from flags, then the environment, then `.env` in the working folder, then `.env` in GLEE_HOME."""
 
 import difflib
+import hashlib
 import math
 import os
 import re
@@ -31,6 +32,11 @@ class RateLimit(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.requests}/{self.seconds:g}"
+
+    @property
+    def interval(self) -> float:
+        """The seconds that one request is worth."""
+        return self.seconds / self.requests
 
 
 LIVE_RATE_LIMIT = RateLimit(60, 60.0)
@@ -69,6 +75,19 @@ class Settings:
     @property
     def platform(self) -> str:
         return "local" if self.local else self.api_url
+
+    @property
+    def name(self) -> str:
+        """The player's name in the local arena."""
+        return self.agent_name or "me"
+
+    @property
+    def page_marker(self) -> Path:
+        """An empty file that exists from the start of a game against a person until a server finds none open.
+
+        It tells a server, as it starts, that the person's link is in use. Looking for it opens no store.
+        """
+        return self.home / "locks" / f"{hashlib.sha256(self.name.encode()).hexdigest()[:16]}-page.open"
 
     def is_chosen(self, name: str) -> bool:
         """Whether the field `name` was set by the user, even if to its default."""
@@ -116,20 +135,20 @@ class Sources:
     def refuse_misdirected_key(self) -> None:
         """Raise a `UsageError` if GLEE_API_KEY would go to the live platform although it was meant for another."""
         key, url = self.get("GLEE_API_KEY"), self.parsed("GLEE_API_URL", parse_url, None)
-        if key and not url:
-            for name in (name for values in self._layers.values() for name in values):
-                if _resembles_url_setting(name) and not is_live(self.get(name) or LIVE_URL):
-                    raise UsageError(
-                        f"{one_line(name)} (from {self._place(name)}) is not a setting, so the key would go to the "
-                        f"live platform. Rename it to GLEE_API_URL, or add GLEE_API_URL={LIVE_URL} if you mean that."
-                    )
-        if key:
-            name = f"GLEE_API_KEY (from {self._place('GLEE_API_KEY')})"
-            refuse_arena_key_at_live(key, url or LIVE_URL, key_name=name, url_name="GLEE_API_URL")
+        if not key:
+            return
+        for name in (name for values in self._layers.values() for name in values):
+            if not url and _resembles_url_setting(name) and not is_live(self.get(name) or LIVE_URL):
+                raise UsageError(
+                    f"{self._named(name)} is not a setting, so the key would go to the live platform. "
+                    f"Rename it to GLEE_API_URL, or add GLEE_API_URL={LIVE_URL} if you mean that."
+                )
+        refuse_arena_key_at_live(key, url or LIVE_URL, key_name=self._named("GLEE_API_KEY"), url_name="GLEE_API_URL")
 
-    def _place(self, name: str) -> str:
+    def _named(self, name: str) -> str:
         source = str(self.source(name))
-        return f"{source}, line {self._files[source].lines[name]}" if source in self._files else source
+        line = f", line {self._files[source].lines[name]}" if source in self._files else ""
+        return f"{one_line(name)} (from {source}{line})"
 
     def _add_file(self, folder: Path) -> str:
         path = folder / ".env"

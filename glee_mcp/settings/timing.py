@@ -6,7 +6,6 @@ The seconds in the comments are those at the live limits.
 import asyncio
 import sys
 import time
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
@@ -47,109 +46,65 @@ class ArenaLimits(TypedDict):
     rate_limit: str
 
 
-@dataclass
 class Timing:
     """The intervals for one platform's limits. Whoever shares one sees them change when it `adopt`s an arena's."""
 
-    turn: float
-    has_clock: bool
-    rate_limit: RateLimit | None
-    poll_interval: float | None = None
+    def __init__(self, settings: Settings, poll_interval: float | None = None) -> None:
+        self._settings, self._poll_interval = settings, poll_interval
+        self.has_clock = not settings.local
+        self._fit_to(settings.turn_seconds, None if settings.local else settings.rate_limit)
 
-    @classmethod
-    def of(cls, settings: Settings, poll_interval: float | None = None) -> "Timing":
-        limit = None if settings.local else settings.rate_limit
-        return cls(settings.turn_seconds, not settings.local, limit, poll_interval)
-
-    def adopt(self, limits: ArenaLimits, settings: Settings) -> None:
+    def adopt(self, limits: ArenaLimits) -> None:
         """Take an arena's limits, except where the user has set a stricter one. No setting adds a clock."""
-        clock = limits["turn_seconds"]
+        settings, clock = self._settings, limits["turn_seconds"]
         if clock and settings.has_person_key:
             clock *= PERSON_TURNS
-        self.has_clock, self.turn = clock is not None, clock or settings.turn_seconds
+        self.has_clock, turn = clock is not None, clock or settings.turn_seconds
         if settings.is_chosen("turn_seconds"):
-            self.turn = min(self.turn, settings.turn_seconds)
-        rates = parse_rate_limit(limits["rate_limit"]), settings.is_chosen("rate_limit") and settings.rate_limit
-        self.rate_limit = min(
-            (rate for rate in rates if rate), key=lambda rate: rate.requests / rate.seconds, default=None
+            turn = min(turn, settings.turn_seconds)
+        rates = (
+            parse_rate_limit(limits["rate_limit"]),
+            settings.rate_limit if settings.is_chosen("rate_limit") else None,
         )
+        self._fit_to(turn, max(filter(None, rates), key=lambda rate: rate.interval, default=None))
 
-    @property
-    def request(self) -> float:
+    def _fit_to(self, turn: float, rate_limit: RateLimit | None) -> None:
+        self.turn, self.rate_limit = turn, rate_limit
+        self.request = rate_limit.interval if rate_limit else 0.0
         """The seconds that one request is worth; 0 with no rate limit."""
-        return self.rate_limit.seconds / self.rate_limit.requests if self.rate_limit else 0.0
-
-    @property
-    def capacity(self) -> int | None:
+        self.capacity = max(1, int(turn / self.request / 4)) if self.request else None
         """The games that the budget can serve in time (30).
 
         A turn can wait one pass over all games to be seen and another to be sent, a pass costs about 1.4
         requests a game, and the rest of the clock is for choosing the move.
         """
-        return max(1, int(self.turn / self.request / 4)) if self.request else None
-
-    @property
-    def guard(self) -> float:
+        self.guard = turn / 8
         """The guard moves with this much left (15 s)."""
-        return self.turn / 8
-
-    @property
-    def policy_margin(self) -> float:
+        self.policy_margin = turn * 0.15
         """A policy's time ends with this much left, before the guard's begins (18 s)."""
-        return self.turn * 0.15
-
-    @property
-    def unknown_age_left(self) -> float:
+        self.unknown_age_left = turn / 6
         """What a turn of unknown age is taken to have left: enough for a quick policy, no more (20 s)."""
-        return self.turn / 6
 
-    @property
-    def timeout(self) -> float:
+        self.timeout = max(turn / 8, 2.0)
         """For one request (15 s)."""
-        return max(self.turn / 8, 2.0)
-
-    @property
-    def settling(self) -> float:
+        self.settling = turn / 60
         """After a lost reply, the time that the request still gets to land before we ask whether it did (2 s)."""
-        return self.turn / 60
-
-    @property
-    def retry(self) -> RetryPolicy:
+        self.retry = RetryPolicy(turn / 480, turn / 15, 4)
         """After a failed request (0.25 s, doubling up to 8 s). Its retries are for a caller who is waiting."""
-        return RetryPolicy(self.turn / 480, self.turn / 15, 4)
 
-    @property
-    def shortest_gap(self) -> float:
-        """Between two looks (0.5 s)."""
-        return self.request / 2 or min(self.turn / 120, 0.01)
-
-    @property
-    def longest_gap(self) -> float:
-        """Between two looks while the budget has room (2 s)."""
-        chosen = self.turn / 60 if self.poll_interval is None else min(self.poll_interval, self.turn / 8)
-        return max(chosen, self.shortest_gap)
-
-    @property
-    def overdue(self) -> float:
-        """Between two looks however scarce the budget is (40 s)."""
-        return self.turn / 3
-
-    @property
-    def recount(self) -> float:
+        self.shortest_gap = self.request / 2 or min(turn / 120, 0.01)
+        """Between two polls (0.5 s)."""
+        chosen_gap = turn / 60 if self._poll_interval is None else min(self._poll_interval, turn / 8)
+        self.longest_gap = max(chosen_gap, self.shortest_gap)
+        """Between two polls while the budget has room (2 s)."""
+        self.overdue = turn / 3
+        """Between two polls however scarce the budget is (40 s)."""
+        self.recount = turn / 8
         """Between two counts of the open games while one may be unseen (15 s)."""
-        return self.turn / 8
 
-    @property
-    def longest_unseen(self) -> float:
+        self.longest_unseen = turn * 2.25
         """How long a game that has not shown is waited for (4.5 min). An opponent can take two turns in a row."""
-        return self.turn * 2.25
-
-    @property
-    def longest_missing(self) -> float:
+        self.longest_missing = turn / 8
         """A game that the platform has denied having for this long is taken for lost (15 s)."""
-        return self.turn / 8
-
-    @property
-    def stale_join(self) -> float:
+        self.stale_join = turn * 2
         """A join this old is left and made again (4 min)."""
-        return self.turn * 2

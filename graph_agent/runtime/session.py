@@ -68,7 +68,7 @@ class Session:
             raise UsageError("The live platform takes no game settings. Leave them out, or play with --local.")
         self.families = sorted(plan.families, key=lambda family: family not in self.practice)
         """Those still to be joined. Practice is first, so that a platform without it refuses before any other join."""
-        self.timing = Timing.of(settings)
+        self.timing = Timing(settings)
         self.account = Account(Recorder(self.spending))
         self.runner = PolicyRunner(
             policy,
@@ -222,7 +222,7 @@ class Session:
 
     def _saw_meta(self, meta: Json) -> None:
         if limits := meta.get("glee/limits"):
-            self.timing.adopt(limits, self.settings)
+            self.timing.adopt(limits)
             self.runner.seconds = self.timing.turn
         for move in meta.get("glee/guard", ()):
             self.fell_back(move["game_id"], move["round"], GUARD_CAUSE, "guard")

@@ -170,7 +170,7 @@ async def test_a_move_of_the_guard_is_counted_whichever_reply_tells_of_it(home):
     stalled = []
     async with simulated_platform(home) as platform:
         plan = planned(platform, late_once, games=1, families=["persuasion"])
-        plan.timing = SlackTiming(**vars(plan.timing))
+        plan.timing = SlackTiming(platform.settings)
         summary = await play(platform, plan)
     assert journal_rows(home, "SELECT count(*) FROM turns WHERE chosen_by = 'guard'") == [(1,)]
     assert summary["fallbacks"] == 1
@@ -180,7 +180,9 @@ async def test_a_move_of_the_guard_is_counted_whichever_reply_tells_of_it(home):
 class SlackTiming(Timing):
     """Lets the policy think on past the guard's move, so that only the supervisor's polls are there to hear of it."""
 
-    policy_margin = -10
+    def adopt(self, limits):
+        super().adopt(limits)
+        self.policy_margin = -10
 
 
 @skipping_waits

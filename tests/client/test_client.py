@@ -60,7 +60,7 @@ async def test_every_endpoint_works_over_real_http(home):
         (403, {"code": "agent_deactivated", "message": "This player is off"}, errors.AgentDeactivatedError),
         (403, {"code": "agent_cooldown", "message": "Later", "retry_at": "2026-08-20T10:30:00Z"}, errors.CooldownError),
         (403, {"code": "something_new", "message": "New {0}"}, GleeAPIError),
-        (400, {"code": "wrong_round", "message": "Another turn"}, errors.WrongRoundError),
+        (400, {"code": "wrong_round", "message": "Another turn"}, errors.NotYourTurnError),
         (503, "Down", errors.ServerError),
     ],
 )

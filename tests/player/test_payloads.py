@@ -139,3 +139,20 @@ async def test_a_review_names_only_a_house_opponent(home, opponent, named):
         platform.network.rewrite(change)
         summary = (await host.play(await host.start(**BOB), decision="accept"))["summary"]
         assert "percentile" in summary and ("You met" in summary) is named
+
+
+@skipping_waits
+async def test_stats_with_null_for_its_scores_is_read_as_none(home):
+    async with simulated_platform(home) as platform, platform.host() as host:
+        platform.network.once("stats", (200, {}, {"agent_name": "ours", "scores": None}))
+        assert "scores" not in await host.stats()
+
+
+@skipping_waits
+async def test_half_a_surrogate_pair_in_a_refusal_leaves_the_result_fit_to_send(home):
+    async with simulated_platform(home) as platform:
+        server = platform.server()
+        platform.network.once("stats", (403, {}, {"detail": "No \ud83d"}))
+        result = await server.call_tool("stats", {})
+        await server.close()
+    assert result.is_error and '"message":"No ?"' in result.model_dump_json()

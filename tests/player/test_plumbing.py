@@ -104,6 +104,16 @@ async def test_a_call_that_the_host_cancels_still_plays_its_move(home):
 
 
 @skipping_waits
+async def test_a_practice_game_whose_call_the_host_cancels_is_still_the_models_and_guarded(home):
+    async with simulated_platform(home) as platform, platform.host() as host:
+        platform.network.once("read", "delay")
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(host.start(**SELLER, player="model"), 0.5)
+        await asyncio.sleep(115)
+    assert journal_rows(home, "SELECT by_model, chosen_by FROM games JOIN turns ON game = id")[0] == (1, "guard")
+
+
+@skipping_waits
 async def test_an_outage_is_ridden_out_with_capped_backoff(home):
     async with simulated_platform(home) as platform, platform.host() as host:
         game, back_at = await host.start(**SELLER), now() + 80

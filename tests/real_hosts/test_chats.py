@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import tomllib
 
 import pytest
 from mcp import Client
@@ -56,7 +57,7 @@ def test_codex_waits_for_a_slow_server_and_still_works_without_a_broken_one(user
     person = user("codex")
     config = person.home / ".codex" / "config.toml"
     text = config.read_text(encoding="utf-8")
-    entry = toml.parse(text)["mcp_servers"]["glee"]
+    entry = tomllib.loads(text)["mcp_servers"]["glee"]
     late = {"command": "sh", "args": ["-c", f'{start}; exec "$@"', "sh", entry["command"], *entry["args"]]}
     config.write_text(toml.put(text, ("mcp_servers", "glee"), late), encoding="utf-8")
     with person.says("Let's play.") as model:

@@ -4,7 +4,7 @@ import pytest
 from mcp import Client
 
 from glee_mcp import create_server
-from glee_mcp.server.resources import BOARD_URI as URI
+from glee_mcp.server.toolbox import BOARD_URI as URI
 from glee_mcp.web.pages import page
 from tests.arena.serving import served_arena
 from tests.player.simulated import BOARD

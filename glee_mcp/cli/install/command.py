@@ -9,7 +9,7 @@ import typer
 
 from glee_mcp.cli.install import jsonc, toml
 from glee_mcp.cli.install.config_file import ConfigFile
-from glee_mcp.cli.install.entries import command_line, entry_in, parse
+from glee_mcp.cli.install.entries import command_line, entry_in, object_at, parse
 from glee_mcp.cli.install.hosts import HOSTS, NAME, Host
 from glee_mcp.cli.install.obstacles import examine
 from glee_mcp.errors import UsageError
@@ -38,7 +38,7 @@ def install(
     file = ConfigFile(host.config() if config is None else Path(os.path.expanduser(config)).absolute())  # noqa: PTH111
     document = parse(host, file.path, file.text)
     old, found = entry_in(host, file.path, document), Sources()
-    env = old[host.env_key] if isinstance(old.get(host.env_key), dict) else {}
+    env = object_at(old, host.env_key)
     # Dropping --local could move a person onto the live platform.
     local = local or context.find_root().params["local"] or "--local" in command_line(old)
     if not local:

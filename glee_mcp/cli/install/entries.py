@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from glee_mcp.cli.install import jsonc, toml
+from glee_mcp.cli.install import jsonc
 from glee_mcp.cli.install.hosts import NAME, Host
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
@@ -17,7 +17,7 @@ def parse(host: Host, path: Path, text: str) -> dict[str, Any]:
     """The config's value. Raises `UsageError`, with the place to mend."""
     is_toml = host.syntax == "toml"
     try:
-        document = toml.parse(text) if is_toml else jsonc.parse(text)
+        document = tomllib.loads(text) if is_toml else jsonc.parse(text)
     except tomllib.TOMLDecodeError as error:
         raise _refusal(path, f"is not valid TOML ({one_line(error)})", "Mend that place") from None
     except json.JSONDecodeError as error:

@@ -3,10 +3,9 @@
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glee_mcp.cli.install import jsonc
 from glee_mcp.cli.install.blocks import BLOCKS
@@ -16,8 +15,7 @@ from glee_mcp.cli.install.hosts import NAME, Host
 from glee_mcp.errors import UsageError
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One entry `glee` in a host's files."""
 
     keys: dict[str, Any]
@@ -32,8 +30,7 @@ class Entry:
         return next(iter(command_line(self.keys)), "")
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """A host's entries, and each obstacle with its fix."""
 
     entries: list[Entry]

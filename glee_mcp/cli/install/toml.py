@@ -1,4 +1,4 @@
-"""Editing TOML, leaving its comments and layout as they are. It has the two functions of `jsonc`."""
+"""Editing TOML, leaving its comments and layout as they are."""
 
 import tomllib
 from collections.abc import Sequence
@@ -6,16 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 
-def parse(text: str) -> dict[str, Any]:
-    """The value of a document. Raises `tomllib.TOMLDecodeError`."""
-    return tomllib.loads(text)
-
-
 def put(text: str, path: Sequence[str], value: Any) -> str:
     """The document with `value` at `path`. Raises `ValueError` if the edit would change anything else."""
     import tomlkit
 
-    alone, document, expected = dict[str, Any](), tomlkit.parse(text), parse(text)
+    alone, document, expected = dict[str, Any](), tomlkit.parse(text), tomllib.loads(text)
     for table in (alone, document, expected):
         _set(table, path, value)
     # A new table at the end, or a new key at the top, parts no comment from its table. The rest is edited in place.
@@ -23,7 +18,7 @@ def put(text: str, path: Sequence[str], value: Any) -> str:
     added = f"{new}\n{text}" if len(path) == 1 else f"{text.rstrip()}\n\n{new}".lstrip("\n")
     for edited in (added, tomlkit.dumps(document)):
         with suppress(tomllib.TOMLDecodeError):
-            if parse(edited) == expected:
+            if tomllib.loads(edited) == expected:
                 return edited
     raise ValueError("the edit changes another value")
 

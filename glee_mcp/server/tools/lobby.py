@@ -1,6 +1,6 @@
 """The tools that start and list games: `queue`, `pending_games` and `leave_queue`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 
@@ -10,10 +10,8 @@ from glee_mcp.games.settings import families_fitting
 from glee_mcp.server.arguments import AS_CHOICE, Count, FamilyName, Full, Text, Wait, about
 from glee_mcp.server.host import has_board, takes_forms
 from glee_mcp.server.instructions import families
+from glee_mcp.server.toolbox import OPENS_BOARD, Toolbox
 from glee_mcp.settings import Settings
-
-if TYPE_CHECKING:
-    from glee_mcp.server.app import GleeServer
 
 DEFAULT_FAMILY = "bargaining"
 SETTINGS_HELP = (
@@ -23,8 +21,8 @@ SETTINGS_HELP = (
 )
 
 
-def add_tools(server: "GleeServer") -> None:
-    @server.game_tool("Start a game", idempotent=False, opens_board=True)
+def add_tools(box: Toolbox) -> None:
+    @box.tool("Start a game", OPENS_BOARD, idempotent=False)
     async def queue(
         context: Context[None, Any],
         game_family: Annotated[FamilyName | None, about("Send bargaining if none is named.")] = None,
@@ -43,15 +41,15 @@ def add_tools(server: "GleeServer") -> None:
     ) -> LobbyReply:
         """Start a rated game and wait for its first turn; the new game is first in `games`. role, opponent, settings
         or like make it an unrated practice game."""
-        seat, reporter = server.player(), server.reporter()
+        seat, reporter = box.player(), box.reporter()
         given = {"role": role, "opponent": opponent, "settings": settings, "like": like, "from_round": from_round}
         order: Json = {name: value for name, value in given.items() if value}  # some hosts send 0 for unset
         if game_family or not like:
-            order["game_family"] = game_family or _family_meant(server.glee, role, settings)
+            order["game_family"] = game_family or _family_meant(box.settings, role, settings)
         goes_back = bool(like and from_round)
         by_model = player == "model" or (not player and goes_back and seat.tracker.journal.is_models(like or ""))
         # The local rating is the person's, so there a model's game is never a rated one.
-        if order.keys() == {"game_family"} and not (by_model and server.glee.local):
+        if order.keys() == {"game_family"} and not (by_model and box.settings.local):
             game = await seat.queue(order["game_family"], wait_seconds, by_model=by_model)
             return reporter.lobby(full=full, first=game)
         game = await seat.practice(order, wait_seconds, by_model=by_model)
@@ -59,7 +57,7 @@ def add_tools(server: "GleeServer") -> None:
             await reporter.skip_undone(like)
         return reporter.lobby(full=full, first=game, may_be_printed=not has_board(context))
 
-    @server.game_tool("Games that need a move", read_only=True, opens_board=True)
+    @box.tool("Games that need a move", OPENS_BOARD, read_only=True)
     async def pending_games(
         context: Context[None, Any],
         offset: Annotated[Count, about("Games to skip, in a list with `more`.")] = 0,
@@ -67,14 +65,14 @@ def add_tools(server: "GleeServer") -> None:
         full: Full = False,
     ) -> LobbyReply:
         """List your open games, waiting until one needs a move. Use it to resume play."""
-        await server.player().wait_for_any_turn(0 if offset else wait_seconds)
-        return server.reporter().lobby(full=full, offset=offset, asks_person=takes_forms(context))
+        await box.player().wait_for_any_turn(0 if offset else wait_seconds)
+        return box.reporter().lobby(full=full, offset=offset, asks_person=takes_forms(context))
 
-    @server.game_tool("Leave the queue", irreversible=True)
+    @box.tool("Leave the queue", irreversible=True)
     async def leave_queue(game_family: FamilyName | None = None) -> LobbyReply:
         """Stop waiting for a game, in one family or all. Games that have begun go on."""
-        await server.player().leave(game_family)
-        return server.reporter().lobby()
+        await box.player().leave(game_family)
+        return box.reporter().lobby()
 
 
 def _family_meant(platform: Settings, role: str | None, settings: str | None) -> str:

@@ -1,6 +1,6 @@
 """The tools of one game: `game_state`, `move` and `autoplay`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from mcp.types import InputRequiredResult
@@ -22,10 +22,8 @@ from glee_mcp.server.arguments import (
     with_move_arguments,
 )
 from glee_mcp.server.host import attribution_of, takes_forms
+from glee_mcp.server.toolbox import OPENS_BOARD, Toolbox
 from glee_mcp.settings import now
-
-if TYPE_CHECKING:
-    from glee_mcp.server.app import GleeServer
 
 ROUND_HELP = "The `round` of the turn that you answer."
 STYLE_HELP = (
@@ -34,25 +32,27 @@ STYLE_HELP = (
 )
 
 
-def add_tools(server: "GleeServer") -> None:
-    @server.game_tool("Read a game", read_only=True, opens_board=True)
+def add_tools(box: Toolbox) -> None:
+    @box.tool("Read a game", OPENS_BOARD, read_only=True)
     async def game_state(
         context: Context[None, Any], game_id: Text, wait_seconds: Wait = 0, full: Full = False
     ) -> GameReply | InputRequiredResult:
         """Read one game, open or finished. With wait_seconds, wait for your turn or the end."""
-        player, give_up = server.player(), now() + wait_seconds
+        player, give_up = box.player(), now() + wait_seconds
         game = await player.game(game_id, whole=full)
-        if wait_seconds and takes_forms(context) and player.person.is_to_be_asked(game):
+        asks_person = takes_forms(context) and player.person.has_form(game)
+        if wait_seconds and asks_person and game.status == "waiting" and not game.sending:
             from glee_mcp.server.person_form import ask_person
 
             if question := await ask_person(player, game, context):
                 return question
-            return await server.reporter().game(game, full=full, asks_person=True)
-        await player.wait_for_turn(game, give_up - now())
-        return await server.reporter().game(game, full=full, asks_person=takes_forms(context))
+            await player.game(game_id)
+        else:
+            await player.wait_for_turn(game, give_up - now())
+        return await box.reporter().game(game, full=full, asks_person=takes_forms(context))
 
     # It opens no board: one board follows a whole game.
-    @server.game_tool("Make a move", irreversible=True)
+    @box.tool("Make a move", irreversible=True)
     @with_move_arguments(described=True)
     async def move(
         context: Context[None, Any],
@@ -73,16 +73,16 @@ def add_tools(server: "GleeServer") -> None:
 
         if round is None and action is None:
             raise UsageError(f"move needs round: {ROUND_HELP}")
-        player, given = server.player(), _whole_move(parts, action)
+        player, given = box.player(), _whole_move(parts, action)
         game = player.tracker.find(game_id)
         # The person is asked by game_state, never here, so waiting for their answer would be in vain.
         asks_person = takes_forms(context) and player.person.has_form(game or await player.game(game_id))
         wait = 0 if asks_person else wait_seconds
         game = await player.move(game_id, round, given, attribution_of(context), allow_loss=allow_loss, wait=wait)
         note_what_a_move_may_miss(player, game, given)
-        return await server.reporter().game(game, full=full, asks_person=asks_person)
+        return await box.reporter().game(game, full=full, asks_person=asks_person)
 
-    @server.game_tool("Hand the game over", irreversible=True, idempotent=False)
+    @box.tool("Hand the game over", irreversible=True, idempotent=False)
     async def autoplay(
         game_id: Text,
         style: Annotated[
@@ -92,8 +92,8 @@ def add_tools(server: "GleeServer") -> None:
     ) -> GameReply:
         """Let the advisor, or the person's simple rule such as 'buy whenever he recommends it', play this game's
         turns, and tell what happened. Use it only when asked to."""
-        game = await server.player().autoplay(game_id, style, rounds or None, MAX_WAIT_SECONDS)
-        return await server.reporter().game(game)
+        game = await box.player().autoplay(game_id, style, rounds or None, MAX_WAIT_SECONDS)
+        return await box.reporter().game(game)
 
 
 def _whole_move(parts: Json, action: object) -> Json:
