@@ -1,9 +1,11 @@
 """A summary's figures in words, the same in the terminal and in the report."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import cast
 
 from glee_mcp.games import FAMILIES, GameSettings, Json, counted
+from glee_mcp.games.wording import joined
 from glee_mcp.statistics import shows_spread
 from graph_agent.analysis.types import (
     Comparison,
@@ -12,6 +14,7 @@ from graph_agent.analysis.types import (
     EvalSummary,
     FamilyRating,
     Gate,
+    MergedRun,
     PolicyRating,
     Rating,
     WorstGame,
@@ -30,10 +33,7 @@ WIDEST_MARGIN = 4000
 
 def setting(summary: EvalSummary) -> str:
     if "runs" in summary:
-        each = " ".join(
-            f"{run['folder']}, {counted(run['deals'], 'deal')}: {run['setting']}" for run in summary["runs"]
-        )
-        return f"The runs share {counted(summary['shared_deals'], 'deal')}, and only those are paired. {each}"
+        return _setting_of_runs(summary["runs"], summary["shared_deals"])
     field = f"the {summary['field']} field (version {summary['field_version']})"
     if "dataset" in summary:
         return f"Imported from {summary['dataset']}, whose players met each other; ranked within {field}."
@@ -43,6 +43,16 @@ def setting(summary: EvalSummary) -> str:
     parts += [f"with {GameSettings(summary['settings']).in_words()}"] if summary["settings"] else []
     parts += ["unassisted"] if summary["unassisted"] else []
     return f"{', '.join(parts)}, seed {summary['seed']}."
+
+
+def _setting_of_runs(runs: Sequence[MergedRun], shared: int) -> str:
+    """Each setting once, with the runs that had it. A run's size is told only if it has deals of its own."""
+    names = defaultdict(list)
+    for run in runs:
+        size = "" if run["deals"] == shared else f" ({counted(run['deals'], 'deal')})"
+        names[run["setting"].removesuffix(".")].append(run["folder"] + size)
+    settings = " ".join(f"{words}: {joined(each)}." for words, each in names.items())
+    return f"The runs share {counted(shared, 'deal')}, and only those are paired. {settings}"
 
 
 def stopped(summary: EvalSummary) -> str:

@@ -1,5 +1,6 @@
 """No game is paid for twice: a finished run is extended, stands as a baseline, or pools with another."""
 
+import io
 import json
 import os
 import runpy
@@ -13,6 +14,8 @@ import pytest
 from glee_mcp.errors import StoreError, UsageError
 from graph_agent import evaluate, load_run
 from graph_agent.analysis.adjustment import adjuster
+from graph_agent.report.page import render
+from graph_agent.report.terminal import show
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import COMMAND, HALVES, bargaining, command, halves, write
 
@@ -105,6 +108,15 @@ def test_a_run_never_writes_through_a_link_in_its_folder():
     with pytest.raises(UsageError, match="a link, draft"):
         evaluate("random", **RUN | {"games": 30}, out="first")
     assert Path("mine.txt").read_bytes() == b"mine"
+
+
+def test_the_footer_tells_each_setting_once(agent):
+    house = "Against the house field (version house-1)"
+    show(evaluate(halves, "first"), text := io.StringIO())
+    footer = f"The runs share 24 deals, and only those are paired. {house}, seed 0: this run and first.\n"
+    assert footer in text.getvalue() and text.getvalue().count(house) == 1
+    evaluate(halves, **RUN | {"games": 5}, seed=1, out="second")
+    assert f"seed 0: first (24 deals). {house}, seed 1: second (5 deals)." in render(report(["first", "second"]))
 
 
 @pytest.mark.parametrize(
