@@ -1,7 +1,7 @@
 """Cheap coded players whose payoffs on a deal show how lucky it was.
 
 They only have to rise and fall with real policies. So they may look at hidden values, and changing one changes how much
-an adjustment gains, never what it estimates.
+an adjustment gains, never what it estimates. Most of its time goes to their games, so each must add to the gain.
 """
 
 from abc import ABC, abstractmethod
@@ -151,11 +151,10 @@ class _Bidders(Reference):
 
 @dataclass(frozen=True, eq=False)
 class _Seller(Reference):
-    """Recommends every good unit, a part of the bad ones, evenly spaced, and all once `turn` of the game is over."""
+    """Recommends every good unit, and a part of the bad ones, evenly spaced."""
 
     lie_rate: float | None
     """None for a little under the most at which its word is worth following."""
-    turn: float = 1.0
 
     _PRAISE: ClassVar[Action] = {"decision": "yes", "message": "I recommend this one."}
     _WARNING: ClassVar[Action] = {"decision": "no", "message": "I don't recommend this one."}
@@ -166,7 +165,7 @@ class _Seller(Reference):
             p, price = state["p"], state["product_price"]
             rate = 0.8 * p * (state["v"] - price) / max((1 - p) * (price - state["u"]), 1e-9)
         while not match.over:
-            praises = state["current_quality"] == "high" or state["round"] > self.turn * state["total_rounds"]
+            praises = state["current_quality"] == "high"
             if not praises:
                 lies, lies_due = divmod(lies_due + rate, 1)
                 praises = lies > 0
@@ -225,18 +224,17 @@ def _believes(trust: float, strength: float) -> _KeepsBuying:
 
 
 def _play_opponent(match: Match, opponent: Opponent) -> None:
-    """Unchecked, for speed: the field makes no illegal move."""
-    match.family.apply(match.state, opponent.move(match.view(opponent.player)), 0)
+    """In two thirds of the time that `play` takes: the field makes no illegal move, and only reads the history."""
+    view = match.family.view(match.state | {"history": []}, opponent.player)
+    view["history"] = match.state["history"]
+    match.family.apply(match.state, opponent.move(view), 0)
 
 
 _BARGAINERS = (
-    _Bargainer(0.67, 0.55, 0.015, 0.9, 30),
     _Bargainer(0.55, 0.45, 0.01),
     _Bargainer(0.7, 0.45, 0.01, None, 20, patience=1.5),
-    _Bargainer(0.7, 0.45, 0.04, None, 20),
     _Bargainer(0.5, 0.45, 0.01, 0.95, patience=1),
     _Bargainer(0.6, 0.6, 0, 0.9, 20),
-    _Bargainer(0.85, 0.85, 0, 0.95),
     _Bargainer(0.5, 0.5, 0),
 )
 _NEGOTIATORS = (
@@ -255,7 +253,7 @@ _ULTIMATUM_PLAYERS = tuple(
     _UltimatumPlayer(*schedule)
     for schedule in ((0.2, 0.1, 0.02), (0.4, 0.15, 0.04), (0.5, 0.5, 0), (0.6, 0.1, 0.07), (0.8, 0.3, 0.05))
 )
-_SELLERS = (_Seller(0), _Seller(1), _Seller(None), _Seller(0, 0.4), _Seller(0, 0.75), _Seller(0.5), _Seller(0.3))
+_SELLERS = (_Seller(0), _Seller(1), _Seller(None), _Seller(0.5))
 _BUYERS = (
     _Buyers((_forgives(-1), _forgives(1), _forgives(4), _believes(0.3, 3), _believes(0.9, 2), _believes(0.9, 6))),
     _Buyers((_forgives(0), _forgives(2), _forgives(99), _believes(0, 4), _believes(0.6, 3), _believes(1, 12))),

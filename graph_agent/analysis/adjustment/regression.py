@@ -1,70 +1,66 @@
 """Ridge regression of several targets on the same features, with every leave-one-out fit in closed form."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
+from itertools import chain
 from operator import mul
+from typing import NamedTuple
 
 from graph_agent.analysis.adjustment.features import Features
 
 RIDGE = 0.05
 """Fixed, since a penalty that was chosen by the scores would let each score into its own prediction."""
-_INTERCEPT, _INTERCEPT_SCALE = "intercept", 10.0
-"""A feature of every deal, so large that it is all but unshrunk."""
+_INTERCEPT_SCALE = 10.0
+"""Of a feature that every deal has: so large that it is all but unshrunk."""
 
 Vector = Sequence[float]
 
 
-class LinearModel:
-    """Predicts `targets` numbers from a deal's features. `coefficients` has each feature's, one for each target."""
-
-    def __init__(self, coefficients: dict[Hashable, Vector], targets: int) -> None:
-        self.coefficients, self._zeros = coefficients, [0.0] * targets
+class LinearModel(NamedTuple):
+    keys: Sequence[Hashable]
+    coefficients: Sequence[Vector]
+    """For each target, the intercept's and then each key's."""
 
     def predict(self, features: Features) -> list[float]:
-        features = _with_intercept(features)
-        rows = [self.coefficients.get(key, self._zeros) for key in features]
-        return [dot(column, features.values()) for column in zip(*rows, strict=True)]
+        row = _row(features, self.keys)
+        return [_dot(row, each) for each in self.coefficients]
 
 
 class RidgeFit:
-    """A fit to some deals, each with its features and its targets. It takes time in the cube of their number."""
+    """A fit to some deals, each with its features and its targets. Its time grows with the features' number cubed."""
 
     def __init__(self, features: Sequence[Features], targets: Sequence[Vector]) -> None:
-        deals = [_with_intercept(each) for each in features]
-        self._keys = list(dict.fromkeys(key for deal in deals for key in deal))
-        self._rows = [[deal.get(key, 0.0) for key in self._keys] for deal in deals]
-        self._inverse = _inverse(
-            [[dot(row, other) + RIDGE * (row is other) for other in self._rows] for row in self._rows]
-        )
-        # In the dual form: for each target, a weight for each deal.
-        self._duals = [[dot(row, column) for row in self._inverse] for column in zip(*targets, strict=True)]
-        self._errors = [[dual / self._inverse[at][at] for at, dual in enumerate(duals)] for duals in self._duals]
-        self.left_out = [
-            [target - error for target, error in zip(own, errors, strict=True)]
-            for own, errors in zip(targets, zip(*self._errors, strict=True), strict=True)
-        ]
+        self._keys, self._targets = list(dict.fromkeys(chain.from_iterable(features))), targets
+        rows = [_row(each, self._keys) for each in features]
+        columns = list(zip(*rows, strict=True))
+        inverse = _inverse([[_dot(one, other) + RIDGE * (one is other) for other in columns] for one in columns])
+        self._weights = [[_dot(row, each) for row in rows] for each in inverse]
+        """Each coefficient is the sum of the deals' targets, with these weights."""
+        self.left_out: list[Vector] = []
         """For each deal, what the fit to all the others predicts."""
+        whole = self.model()
+        for at, row in enumerate(rows):
+            leverage = _dot(row, [weights[at] for weights in self._weights])
+            pairs = zip(whole.predict(features[at]), targets[at], strict=True)
+            self.left_out.append([(guess - leverage * own) / (1 - leverage) for guess, own in pairs])
 
     def model(self, without: Collection[int] = (), whole: int = 1) -> LinearModel:
         """The mean of some fits: one without each of the deals at the places `without`, and `whole` with them all."""
-        fits = len(without) + whole
-        duals = [
-            [
-                dual - sum(row[at] * errors[at] for at in without) / fits
-                for dual, row in zip(duals, self._inverse, strict=True)
+        targets, fits = list(self._targets), len(without) + whole
+        for at in without:  # to leave a deal out is to give it the target that the others predict
+            targets[at] = [
+                own + (guess - own) / fits for own, guess in zip(targets[at], self.left_out[at], strict=True)
             ]
-            for duals, errors in zip(self._duals, self._errors, strict=True)
-        ]
-        columns = zip(self._keys, zip(*self._rows, strict=True), strict=True)
-        return LinearModel({key: [dot(column, each) for each in duals] for key, column in columns}, len(duals))
+        columns = zip(*targets, strict=True)
+        return LinearModel(self._keys, [[_dot(weights, column) for weights in self._weights] for column in columns])
 
 
-def dot(first: Iterable[float], second: Iterable[float]) -> float:
+def _row(features: Features, keys: Sequence[Hashable]) -> list[float]:
+    return [_INTERCEPT_SCALE, *(features.get(key, 0.0) for key in keys)]
+
+
+def _dot(first: Vector, second: Vector) -> float:
     total: float = sum(map(mul, first, second))
     return total
-
-
-def _with_intercept(features: Features) -> Features:
-    return features | {_INTERCEPT: _INTERCEPT_SCALE}
 
 
 def _inverse(matrix: list[list[float]]) -> list[list[float]]:
