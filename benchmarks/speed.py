@@ -4,7 +4,8 @@
 
 Each figure is one run of a new process, with its start. The seed is new unless it is given, and the opponents are the
 holdout field wherever it can be chosen. Wall time needs an idle machine. Memory is the peak of the
-largest process. Over HTTP and the tools, client and server share one process. A model is a script on loopback.
+largest process. Over HTTP and the tools, client and server share one process, but for `duel`.
+A model is a script on loopback.
 """
 
 import argparse
@@ -44,6 +45,7 @@ CASES = {
     "eval-adjust": Case("command", 50, f"{EVAL} mine.py --adjust --family bargaining"),
     "eval-graph": Case("command", 10, f"{EVAL} my_graph.py:graph"),
     "eval-round-robin": Case("command", 100, f"{EVAL} mine.py other.py --round-robin"),
+    "eval-until-clear": Case("command", 50, f"{EVAL} mine.py other.py --until-clear"),
     "report": Case("command", 200, f"{AGENT} report run --by opponent", "eval-out"),
     "replay": Case("command", 200, f"{AGENT} replay run {{last_match}} --policy other.py", "eval-out"),
     "import": Case("command", 500, f"{AGENT} import Data --out paper", f"{FUNCTION} write_dataset {{size}}"),
@@ -53,6 +55,8 @@ CASES = {
     "arena": Case("HTTP", 20, f"{FUNCTION} arena {{size}}"),
     "standings": Case("command", 20, f"{SERVER} arena standings", "arena"),
     "seats": Case("HTTP", 30, f"{FUNCTION} seats {{size}}"),
+    "teacher": Case("HTTP", 30, f"{FUNCTION} teacher {{size}}"),
+    "duel": Case("HTTP", 5, f"{FUNCTION} duel {{size}}"),
     "chat": Case("tools", 10, f"{FUNCTION} chat {{size}}"),
     "evaluate": Case("Python", 300, f"{FUNCTION} evaluate {{size}}"),
     "round-robin": Case("Python", 100, f"{FUNCTION} round_robin {{size}}"),

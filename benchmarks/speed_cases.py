@@ -4,6 +4,7 @@ import asyncio
 import os
 import random
 import sys
+from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -156,11 +157,67 @@ def seats(people):
         for number in range(people):
             http.headers["Authorization"] = f"Bearer {served.add_agent(f'student {number}', person=True)}"
             game_id = http.post("/api/seat/join", json={"game_family": "bargaining"}).json()["open"][0]["game_id"]
-            game = http.get("/api/seat", params={"game": game_id}).json()["game"]
-            while game["status"] != "finished":
-                move = {"decision": "accept"} if game["board"]["controls"]["decisions"] else {"alice_gain": "50%"}
-                turn = {"game_id": game_id, "round": game["round"], "move": move}
-                game = http.post("/api/seat/move", json=turn).json()["game"]
+            play_seat(http, game_id)
+
+
+def seat_move(game):
+    move = {"decision": "accept"} if game["board"]["controls"]["decisions"] else {"alice_gain": "50%"}
+    return {"game_id": game["game_id"], "round": game["round"], "move": move}
+
+
+def play_seat(http, game_id):
+    """As a person's page does in bargaining: it moves, or holds a request until the other side has."""
+    state = http.get("/api/seat", params={"game": game_id}).json()
+    while (game := state["game"])["status"] != "finished":
+        if game["status"] == "your_turn":
+            state = http.post("/api/seat/move", json=seat_move(game)).json()
+        else:
+            state = http.get("/api/seat", params={"game": game_id, "after": state["version"]}).json()
+
+
+def duel(games):
+    """A person plays the command's policy, and asks for a rematch after each game."""
+    from tests.agent.dueling import duel
+
+    with duel("mine.py") as link:
+        url, _, fragment = link.partition("/play#")
+        key, game_id = fragment.split("/")
+        http = http_client(url, key)
+        play_seat(http, game_id)
+        for _ in range(games - 1):
+            game_id = http.post("/api/seat/rematch", json={"game_id": game_id}).json()["game"]["game_id"]
+            play_seat(http, game_id)
+
+
+def teacher(people):
+    """A teacher starts a round, looks at the class after each move, and then uses every other button once."""
+    from glee_mcp.arena.agents import teacher_key
+    from glee_mcp.arena.store import ArenaStore
+    from tests.arena.serving import served_arena
+
+    with served_arena("class", seed=seed(), label="week1") as served, closing(ArenaStore(served.home)) as store:
+        desk, page = http_client(served.url, teacher_key(store)), http_client(served.url)
+        keys = [{"Authorization": f"Bearer {served.add_agent(f'student {n}', person=True)}"} for n in range(people)]
+
+        def press(button, **body):
+            return desk.post(f"/api/teacher/{button}", json=body).json()
+
+        for key in keys:
+            page.get("/api/seat", headers=key)
+        assert press("round", game_family="bargaining")["students"] == people
+        for key in keys * 2:  # each game ends in its first round, so two passes finish them all
+            state = page.get("/api/seat", headers=key).json()
+            for game_id in (each["game_id"] for each in state["open"]):
+                game = page.get("/api/seat", params={"game": game_id}, headers=key).json()["game"]
+                if game["status"] == "your_turn":
+                    page.post("/api/seat/move", json=seat_move(game), headers=key)
+                    press("class")
+        shown = press("class")
+        assert not any(row["game_id"] for row in shown["rows"])
+        desk.get("/api/arena/overview", params={"only": "picture", "key": shown["picture_key"]})
+        press("void", game_id=shown["games"][0]["game_id"])
+        for button in ("marks", "rename", "let-in", "new-link"):
+            press(button, id=shown["rows"][0]["id"], name="renamed")
 
 
 def dashboard(games):
