@@ -14,12 +14,12 @@ RUN = {"families": "bargaining", "games": 50, "until_clear": True}
 
 
 def test_a_large_gap_is_settled_at_the_first_look_and_nothing_else_is_claimed():
-    summary = evaluate(quitter, halves, **RUN, out="run", concurrency=4)
+    summary = evaluate(quitter, halves, **RUN, seed=3, out="run", concurrency=4)
     [pair], rows = summary["comparisons"], csv_rows("run/games.csv")
     assert (pair["better"], pair["deals"], len(rows)) == ("halves", 20, 40) and pair["interval"][1] < 0
     assert min(float(row["weight"]) for row in rows) >= 1 and int(rows[-1]["game"]) >= 20
     assert [policy["rating"] for policy in summary["policies"]] == [None, None] and not summary["by"]
-    assert report(["run"]) == summary == evaluate(quitter, halves, **RUN)
+    assert report(["run"]) == summary == evaluate(quitter, halves, **RUN, seed=3)
     assert "halves is better" in Path("run/report.html").read_text(encoding="utf-8")
     assert not Path("run/checkpoint.sqlite").exists()
 
