@@ -32,8 +32,8 @@ def new_key(person: bool = False) -> str:
 
 def teacher_key(store: ArenaStore, *, renew: bool = False) -> str:
     """It is made on first use, and stored as it is, since every `serve` prints it."""
-    if renew or not (key := store.notes.get("teacher_key")):
-        store.notes.set("teacher_key", key := f"{ARENA_KEY_PREFIX}teacher_{secrets.token_hex(24)}")
+    if renew or not (key := store.people.note("teacher_key")):
+        store.people.save_note("teacher_key", key := f"{ARENA_KEY_PREFIX}teacher_{secrets.token_hex(24)}")
     return key
 
 

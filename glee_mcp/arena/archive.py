@@ -6,7 +6,7 @@ from typing import TextIO
 
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.arena.store.games import FinishedRow
+from glee_mcp.arena.store.games import FinishedGame
 from glee_mcp.games import PLAYERS, Json
 from glee_mcp.text import compact_json, csv_cell
 
@@ -70,7 +70,7 @@ def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def _summary(row: FinishedRow) -> Json:
+def _summary(row: FinishedGame) -> Json:
     setup, result = row.setup, row.result
     players = {
         player: {
@@ -81,6 +81,7 @@ def _summary(row: FinishedRow) -> Json:
         }
         for player in PLAYERS
     }
+    where_they_apply = {"forfeited_by": row.forfeited_by, **{key: setup.get(key) for key in ("label", "rewound_from")}}
     return {
         "number": row.number,
         "game_id": row.id,
@@ -94,13 +95,11 @@ def _summary(row: FinishedRow) -> Json:
         "players": players,
         "config": setup["config"],
         "result": result,
-        **({"forfeited_by": offender} if (offender := row.forfeited_by()) else {}),
-        **({"label": setup["label"]} if "label" in setup else {}),
-        **({"rewound_from": setup["rewound_from"]} if "rewound_from" in setup else {}),
+        **{key: value for key, value in where_they_apply.items() if value},
     }
 
 
-def _record(row: FinishedRow) -> Json:
-    state = row.game().revealed_state()
+def _record(row: FinishedGame) -> Json:
+    state = row.revealed_state()
     moves = [{"round": at, "player": by, "action": action} for at, by, action, *_ in row.family.moves(state)]
     return {**_summary(row), "game_state": state, "moves": moves}

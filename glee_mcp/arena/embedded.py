@@ -1,7 +1,7 @@
 """The arena inside the player's own process: no clock, no rate limit, and a house that answers at once."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +14,7 @@ from glee_mcp.arena.levels import Strategy
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.store import ArenaStore, StoreFailure
+from glee_mcp.storage import store_error
 
 
 @contextmanager
@@ -21,17 +22,14 @@ def embedded_arena(
     home: Path, agent_name: str, seed: int | None, hard: Strategy | None = None
 ) -> Iterator[tuple[FastAPI, str]]:
     """An app for `httpx.ASGITransport`, and the agent's key, which lasts as long as the app and is never stored."""
-    with closing(ArenaStore(home)) as store:
+    with ArenaStore(home) as store:
         key = new_key()
-        try:
-            agents = {key: store.agents.embedded(agent_name)}
-        except StoreFailure as error:
-            raise store.error_for(error) from None
+        agents = {key: store.agents.embedded(agent_name)}
         app = create_app(Arena(store, ArenaOptions.embedded(seed, hard)), AccessControl(agents.get, None))
 
         @app.exception_handler(StoreFailure)
         async def store_failed(request: Request, error: StoreFailure) -> NoReturn:
             """The store is the caller's own, so it gets the `StoreError` and not a 503 to wait out."""
-            raise store.error_for(error) from None
+            raise store_error(store.path, error) from None
 
         yield app, key

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
 
 from glee_mcp.arena.classes.meetings import Meetings
 from glee_mcp.arena.options import HOUSE_AFTER_SECONDS, PERSON_HOUSE_AFTER_SECONDS
@@ -82,12 +81,9 @@ class Matchmaker:
 
     def is_here(self, game: StoredGame, player: Player) -> bool:
         """Whether the player could move now, by the route that it joined."""
-        agent, route = game.agents[player], game.setup["seats"][player].get("route")
-        if agent is None:
-            return True
-        return (route != "program" and self.presence.has(agent, True)) or (
-            route != "page" and self.presence.has(agent, False)
-        )
+        agent, route = game.agents[player], game.route(player)
+        on_page = (route == "page",) if route else (True, False)
+        return agent is None or any(self.presence.has(agent, each) for each in on_page)
 
     def next_rng(self, agent: AgentAccount, family: str, purpose: str) -> random.Random:
         if self._options.seed is None:
@@ -152,10 +148,11 @@ class Matchmaker:
         if rival:
             self._games_drawn[rival.id, family, "rated"] += 1  # it is the nth game of both
         seat = self._meetings.seat(family, agent.id, rival.id if rival else None, new.scenario.player)
-        secret = bool(options.settings.hidden_keys(family))
-        game = self._referee.start(
-            replace(new, scenario=new.scenario._replace(player=seat), secret=secret), agent, rival
+        new.scenario, new.terms["secret"] = (
+            new.scenario._replace(player=seat),
+            bool(options.settings.hidden_keys(family)),
         )
+        game = self._referee.start(new, agent, rival)
         if options.label:
             self._meetings.note(family, game.agents["player_1"], game.agents["player_2"])
         for each in players:
@@ -165,5 +162,5 @@ class Matchmaker:
     def _end_page_joins(self, game: StoredGame) -> None:
         """A page asks for a game only while it has none."""
         for player, agent in game.agents.items():
-            if agent is not None and game.setup["seats"][player].get("route") == "page":
+            if agent is not None and game.route(player) == "page":
                 self._store.queue.remove(self._options.label, agent)

@@ -17,8 +17,9 @@ from glee_mcp.arena.rewinding import earlier_turn, offers_beside
 from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
-from glee_mcp.arena.store.stored_game import StoredGame, opponent_of
-from glee_mcp.games import PLAYERS, UNDONE, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.arena.store.games import FinishedGame
+from glee_mcp.arena.store.stored_game import RewindPoint, StoredGame
+from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.games.wording import counted
 from glee_mcp.text import one_line
@@ -88,7 +89,7 @@ class Arena:
         if not game.setup["practice"] and (label := game.setup.get("label")) != self.options.label:
             belongs = f"belongs to the exercise '{label}'" if label else "is from outside this exercise"
             return f"This game {belongs}. It is kept, and goes on when that is served again."
-        route = game.setup["seats"][game.seat_of(agent.id) or "player_1"].get("route")
+        route = game.route(game.seat_of(agent.id))
         if route == "page" and not agent.on_page:
             return "This game was joined on your page, so it takes moves only there."
         if route == "program" and agent.on_page:
@@ -100,17 +101,18 @@ class Arena:
 
     def seat_view(self, game: StoredGame, player: Player) -> GameRead:
         view = game.match.view(player)
+        ended_as = "no_deal" if game.match.over and game.result["outcome"] in (*FORFEITS, UNDONE) else "completed"
         read: GameRead = {
             "game_id": game.id,
-            "game_family": game.match.family.name,
+            "game_family": game.family.name,
             "your_player": player,
             "opponent": _opponent(game, player),
             "game_state": view,
-            "status": game.status,
+            "status": ended_as if game.match.over else "active",
             "result": view.get("result"),
         }
-        if "drawn" in game.setup:
-            read["drawn"] = game.setup["drawn"]
+        if drawn := game.setup.get("drawn"):
+            read["drawn"] = drawn
         return read
 
     def stats(self, agent: AgentAccount) -> Json:
@@ -147,10 +149,11 @@ class Arena:
         game, player = self.own_game(agent, game_id)
         if not game.match.over:
             raise RequestRefused(400, "Game is still active. Ask for its review when it is over")
-        if game.ranks is None:
+        if not isinstance(game, FinishedGame):
             raise RequestRefused(503, "The game is still being ranked. Ask again shortly", {"Retry-After": "1"})
-        percentile, opponent = game.ranks[player]["percentile"], opponent_of(game.setup, player, game.served)
-        undone = game.match.state["result"]["outcome"] == UNDONE
+        percentile, opponent = game.ranks[player]["percentile"], game.opponent(player)
+        seeds = {key: game.setup.get(key) for key in ("seed", "house_seed", "house_kind", "level")}
+        undone = game.result["outcome"] == UNDONE
         return {
             **game.ranks[player],
             "game_rating": None if percentile is None else round(game_rating(percentile), 2),
@@ -160,12 +163,10 @@ class Arena:
             "field": game.field,
             "config": game.setup["config"],
             "handpicked": any(game.setup.get(key) for key in ("house_kind", "level", "repeated")),
-            "deal": None
-            if undone
-            else {key: game.setup.get(key) for key in ("seed", "house_seed", "house_kind", "level")},
+            "deal": None if undone else seeds,
             "opponent": {**opponent, "character": opponent["character"] or _CHARACTERS[opponent["type"]]},
             # An undone game goes on in its copy, which this would spoil.
-            "revealed": "" if undone else game.match.family.reveal(game.match.state, player),
+            "revealed": "" if undone else game.family.reveal(game.match.state, player),
         }
 
     # The teacher's requests
@@ -178,7 +179,7 @@ class Arena:
     def void(self, game_id: str) -> None:
         with self.store.transaction():
             game = self.store.find_game(game_id)
-            if game is None or game.setup.get("label", "") != self.options.label:
+            if game is None or not self.options.label or game.setup.get("label") != self.options.label:
                 raise RequestRefused(404, "The exercise that is being served has no such game", code="not_found")
             self.referee.void(game)
 
@@ -189,7 +190,7 @@ class Arena:
         with self.store.transaction():
             for game in self.store.running.live(self.options.label):
                 has_person = any(seat["type"] == "human" for seat in game.setup["seats"].values())
-                waits = not game.setup["practice"] and (has_person or "label" in game.setup)
+                waits = not game.setup["practice"] and (has_person or bool(game.setup.get("label")))
                 self.referee.restart_clock(game, paused=waits)
             self.matchmaker.read_meetings()  # it may know of games that a failed transaction did not keep
         self.store.has_failed = False
@@ -211,10 +212,9 @@ class Arena:
         game = self.store.find_game(game_id)
         if game is None:
             raise RequestRefused(404, "Game not found", code="not_found")
-        player = game.seat_of(agent.id)
-        if player is None:
+        if agent.id not in game.agents.values():
             raise RequestRefused(403, "You are not a player in this game", code="not_a_player")
-        return game, player
+        return game, game.seat_of(agent.id)
 
     def _start_against_person(self, agent: AgentAccount, request: PracticeRequest) -> str:
         """The id of a new game against the agent's local person. An agent that runs by itself gets its open one."""
@@ -235,7 +235,7 @@ class Arena:
         nth = self.store.people.count_games(person.id)
         rng = random.Random(None if self.options.seed is None else f"{self.options.seed}/person/{nth}")
         new = with_choices(game_to_order(family, request, self.options.settings, rng), request.role, None, None)
-        new.disclosed, new.order = True, order
+        new.terms |= {"disclosed": True, "order": order}
         named = agent._replace(name=MODEL_NAME) if request.person else agent
         return self.referee.start(new, named, person, practice=True).id
 
@@ -249,18 +249,19 @@ class Arena:
         closing = [] if game.match.over else [game]
         if request.from_round:
             turn = earlier_turn(game, new.scenario.player, request.from_round)
-            new.rewound = game.id, turn.match
+            new.position = turn.match
+            new.terms["rewound_from"] = RewindPoint(game_id=game.id, round=turn.match.state["round"])
             closing += self._open_what_ifs(agent, game) if request.person and not game.served else []
             told = {
                 "played": turn.played if new.scenario.player == seat else None,
                 "offers": offers_beside(game, new.scenario.player, request.from_round),
-                "undone": not game.match.over or game.match.state["result"]["outcome"] == UNDONE,
+                "undone": not game.match.over or game.result["outcome"] == UNDONE,
                 "closed": [each.id for each in closing],
             }
         for each in closing:
-            if (player := each.seat_of(agent.id)) is None:
+            if agent.id not in each.agents.values():
                 raise RequestRefused(403, "That game is another agent's, and still active", code="not_a_player")
-            self.referee.undo(each, player)
+            self.referee.undo(each, agent.id)
         return {"game_id": self.referee.start(new, agent, practice=True).id, **told}
 
     def _open_what_ifs(self, agent: AgentAccount, game: StoredGame) -> list[StoredGame]:
@@ -311,7 +312,7 @@ class Arena:
 def _opponent(game: StoredGame, player: Player) -> OpponentInfo:
     if not game.setup["disclosed"]:
         return {"type": "hidden", "name": None}
-    seat = opponent_of(game.setup, player, game.served)
+    seat = game.opponent(player)
     if seat["type"] == "house":
         return {"type": "agent", "name": HOUSE_NAME}
     return {"type": seat["type"], "name": seat["name"]}

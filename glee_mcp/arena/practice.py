@@ -9,7 +9,7 @@ from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.levels import FIELD, Strategy, describe_opponents, opponent_choices
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.referee import NewGame
-from glee_mcp.arena.store.stored_game import StoredGame
+from glee_mcp.arena.store.stored_game import GameTerms, StoredGame
 from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, OTHER, PLAYERS, AnyFamily, Drawing, GameSettings, Json, Player, settings_of
 from glee_mcp.text import letters, one_line
@@ -59,7 +59,7 @@ def game_to_order(family: AnyFamily, request: PracticeRequest, standing: GameSet
         if not family.allows_deal(config) or (request.against_person and _limits_talk(family, config, settings)):
             new = NewGame.drawn(family, rng, settings)
     chosen = list(settings.conditions(family.name)[0])
-    new.drawing = Drawing(chosen=chosen, deal_possible=family.allows_deal(new.scenario.config))
+    new.terms["drawn"] = Drawing(chosen=chosen, deal_possible=family.allows_deal(new.scenario.config))
     # Whoever names one player's value means their own.
     if len(valued := [player for player in PLAYERS if f"{player}_value" in asked]) == 1:
         new.scenario = new.scenario._replace(player=OTHER[valued[0]] if request.against_person else valued[0])
@@ -74,7 +74,7 @@ def _limits_talk(family: AnyFamily, config: Json, settings: GameSettings) -> boo
 
 def game_like(game: StoredGame, seat: Player, request: PracticeRequest) -> NewGame:
     """The draws of `game`, with any settings of the request in place of its own."""
-    family, setup = game.match.family, game.setup
+    family, setup = game.family, game.setup
     if not game.match.over and not game.served and None not in game.agents.values():
         raise RequestRefused(400, "A game against a person cannot be undone, or copied before its end. Finish it first")
     if not game.match.over and (game.served or request.from_round is None):
@@ -90,7 +90,10 @@ def game_like(game: StoredGame, seat: Player, request: PracticeRequest) -> NewGa
         [config] = _checked(settings_of(family.name, config) | asked, family).draw(family.name, random.Random(0))
         drawing = Drawing(chosen=list(family.settings), deal_possible=False)
     scenario = game.scenario(seat)._replace(config=config)
-    return NewGame(scenario, setup["disclosed"], repeated=True, secret="secret" in setup, drawing=drawing)
+    return NewGame(
+        scenario,
+        GameTerms(disclosed=setup["disclosed"], repeated=True, secret=setup.get("secret", False), drawn=drawing),
+    )
 
 
 def with_choices(new: NewGame, role: str | None, opponent: str | None, hard: Strategy | None) -> NewGame:

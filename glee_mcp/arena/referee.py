@@ -12,10 +12,9 @@ from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, rate, record_shortfall, would_gain
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
-from glee_mcp.arena.store.stored_game import GameSetup, RewindPoint, SeatOccupant, SeatRanking, StoredGame
+from glee_mcp.arena.store.stored_game import GameSetup, GameTerms, SeatOccupant, SeatRanking, StoredGame
 from glee_mcp.arena.wakeups import Wakeups
 from glee_mcp.games import (
-    FORFEITS,
     OTHER,
     PLAYERS,
     UNDONE,
@@ -33,30 +32,28 @@ from glee_mcp.games import (
 
 log = logging.getLogger(__name__)
 
+_UNDONE_RESULT = {"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE}
+
 
 @dataclass
 class NewGame:
-    """A game that is about to start: its scenario, and what else the arena settles."""
+    """A game that is about to start."""
 
     scenario: Scenario
-    disclosed: bool
-    """Whether the players are told each other's names."""
-    repeated: bool = False
-    secret: bool = False
-    rewound: tuple[str, Match] | None = None
-    """To begin in mid-game: the id of an earlier game, and the position in it."""
-    order: Json | None = None
-    """The request that a rematch repeats."""
-    drawing: Drawing | None = None
+    terms: GameTerms
+    position: Match | None = None
+    """Where it begins, if in mid-game."""
 
     @classmethod
     def drawn(cls, family: AnyFamily, rng: random.Random, settings: GameSettings) -> "NewGame":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         [config] = settings.draw(family.name, rng)
-        new = cls(Scenario(family.name, config, rng.choice(PLAYERS), *seeds), disclosed=rng.random() < 0.5)
-        if chosen := settings.conditions(family.name)[0]:
-            new.drawing = Drawing(chosen=list(chosen), deal_possible=False)
-        return new
+        scenario, chosen = (
+            Scenario(family.name, config, rng.choice(PLAYERS), *seeds),
+            settings.conditions(family.name)[0],
+        )
+        drawn = Drawing(chosen=list(chosen), deal_possible=False) if chosen else None
+        return cls(scenario, GameTerms(disclosed=rng.random() < 0.5, drawn=drawn))
 
 
 class Referee:
@@ -71,51 +68,35 @@ class Referee:
         self, new: NewGame, agent: AgentAccount, rival: AgentAccount | None = None, *, practice: bool = False
     ) -> StoredGame:
         """Start a game between two agents, or with no `rival` against the house."""
-        scenario, label = new.scenario, None if practice else self.options.label
+        scenario, match = new.scenario, new.position or new.scenario.start()
         by_seat = {player: agent if player == scenario.player else rival for player in PLAYERS}
-        seats: dict[Player, SeatOccupant] = {}
-        for player, seated in by_seat.items():
-            if seated:
-                seats[player] = SeatOccupant(
-                    type="human" if seated.person else "agent", name=seated.name, character=None
-                )
-                if seated.person and self.options.served:
-                    seats[player]["route"] = "page" if seated.on_page else "program"
-            else:
-                house = opponent_in(scenario, self.options.hard)
-                seats[player] = SeatOccupant(type="house", name=house.name, character=house.character)
         setup = GameSetup(
+            **new.terms,
             config=scenario.config,
             seed=scenario.chance_seed or 0,
             house_seed=scenario.opponent_seed or 0,
             house_kind=scenario.opponent_kind,
-            seats=seats,
-            disclosed=new.disclosed,
+            level=scenario.level,
+            seats={player: self._occupant(seated, scenario) for player, seated in by_seat.items()},
             practice=practice,
+            label=None if practice else self.options.label,
         )
-        agents = {player: seated.id if seated else None for player, seated in by_seat.items()}
-        match = scenario.start()
-        if scenario.level:
-            setup["level"] = scenario.level
-        if label:
-            setup["label"] = label
-        if new.repeated:
-            setup["repeated"] = True
-        if new.secret:
-            setup["secret"] = True
-        if new.rewound:
-            original, match = new.rewound
-            setup["rewound_from"] = RewindPoint(game_id=original, round=match.state["round"])
-        if new.drawing:
-            setup["drawn"] = new.drawing
-        if new.order:
-            setup["order"] = new.order
-        game = StoredGame(str(uuid.uuid4()), self.options.served, agents, setup, match, self.now(), self.now())
+        agents, now = {player: seated.id if seated else None for player, seated in by_seat.items()}, self.now()
+        game = StoredGame(str(uuid.uuid4()), match.family, self.options.served, agents, setup, match, now, now)
         for seated in by_seat.values():
             if seated and seated.person:
-                self.store.people.note_game(seated.id, game.id)
+                self.store.people.add_game(seated.id, game.id)
         self._next_turn(game)
         return game
+
+    def _occupant(self, account: AgentAccount | None, scenario: Scenario) -> SeatOccupant:
+        if account is None:
+            house = opponent_in(scenario, self.options.hard)
+            return SeatOccupant(type="house", name=house.name, character=house.character)
+        occupant = SeatOccupant(type="human" if account.person else "agent", name=account.name, character=None)
+        if account.person and self.options.served:
+            occupant["route"] = "page" if account.on_page else "program"
+        return occupant
 
     def move(self, game: StoredGame, action: Json) -> Json:
         """Play for the agent on turn, and give the platform's reply."""
@@ -140,27 +121,23 @@ class Referee:
             "attempts_left": attempts_left,
         }
 
-    def undo(self, game: StoredGame, player: Player) -> None:
-        """Close the open game of the agent that is `player`, with no payoff and no rank."""
-        agent, heading = game.agents[player], None if game.setup["practice"] else _rank_if_played_out(game, player)
-        if agent is not None and heading is not None:
-            record_shortfall(self.store, agent, game.match.family.name, heading)
-        game.match.end({"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE})
-        game.field, game.ranks = FIELD.version, dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
-        self.store.finished.add(game, self.now())
+    def undo(self, game: StoredGame, agent: int) -> None:
+        """Close the agent's open game, with no payoff and no rank."""
+        if not game.setup["practice"] and (heading := _rank_if_played_out(game, game.seat_of(agent))) is not None:
+            record_shortfall(self.store, agent, game.family.name, heading)
+        game.match.end(dict(_UNDONE_RESULT))
+        game.ranks = dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False))
+        self.store.finished.add(game, self.now(), FIELD.version)
 
     def void(self, game: StoredGame) -> None:
         """Take a game out of the marks. If it is open, it ends with no payoff."""
-        was_ranked = game.ranks is not None
-        game.ranks = dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False, voided=True))
-        self.wakeups.notify(game.agents.values())
-        if was_ranked:
-            self.store.finished.save_ranks(game)
-            return
         if not game.match.over:
-            game.match.end({"player_1_payoff": None, "player_2_payoff": None, "outcome": UNDONE, "voided": True})
-        game.field = FIELD.version
-        self.store.finished.add(game, self.now())
+            game.match.end({**_UNDONE_RESULT, "voided": True})
+        if not game.ranks:
+            self.store.finished.add(game, self.now(), FIELD.version)
+        game.ranks = dict.fromkeys(PLAYERS, SeatRanking(percentile=None, rated=False, voided=True))
+        self.store.finished.save_ranks(game)
+        self.wakeups.notify(game.agents.values())
 
     def restart_clock(self, game: StoredGame, *, paused: bool) -> None:
         """Give the turn its full time, or if `paused` no clock. What waits for its rank is due now."""
@@ -238,22 +215,20 @@ class Referee:
 
     def _finish_or_defer(self, game: StoredGame) -> None:
         """Ranking off the grid can take seconds, for which a served arena must not keep everyone waiting."""
-        match, config = game.match, game.setup["config"]
-        ranks_no_payoff = match.state["result"]["outcome"] in FORFEITS and None in game.agents.values()
-        if not game.served or ranks_no_payoff or FIELD.is_prepared(match.family.name, config):
+        family, config = game.family.name, game.setup["config"]
+        ranks_no_payoff = game.forfeited_by and None in game.agents.values()
+        if not game.served or ranks_no_payoff or FIELD.is_prepared(family, config):
             self.finish(game)
         else:
             game.due_at, game.paused = None, False
             self.store.running.save(game)
-            self.unranked[game.id] = game.setup["practice"], FIELD.prepare(match.family.name, config)
+            self.unranked[game.id] = game.setup["practice"], FIELD.prepare(family, config)
 
     def finish(self, game: StoredGame) -> None:
         """Rank and rate a game that is over, and move it to the finished ones."""
-        match, practice, outcome = game.match, game.setup["practice"], game.match.state["result"]["outcome"]
-        family = match.family.name
-        game.field, game.ranks = FIELD.version, {}
+        match, family, practice, offender = game.match, game.family.name, game.setup["practice"], game.forfeited_by
         self.wakeups.notify(game.agents.values())
-        innocent = self._compensation(game) if outcome in FORFEITS else None
+        innocent = self._compensation(game) if offender else None
         for player, agent in game.agents.items():
             rank = _ranking(game, player)
             percentile = game_percentile(match, player, rank, offender=OFFENDER_PERCENTILE, innocent=innocent)
@@ -263,12 +238,15 @@ class Referee:
                 continue
             if percentile is not None and (counted := rate(self.store, agent, family, percentile)) < percentile:
                 game.ranks[player]["rated_as"] = counted
-            if outcome not in FORFEITS or player != match.on_turn:
+            if player != offender:
                 self.store.agents.forget_timeouts(agent)
-            elif outcome == "timeout" and self.store.agents.count_timeout(agent) >= TIMEOUTS_BEFORE_COOLDOWN:
+            elif (
+                game.result["outcome"] == "timeout"
+                and self.store.agents.count_timeout(agent) >= TIMEOUTS_BEFORE_COOLDOWN
+            ):
                 self.store.agents.start_cooldown(agent, self.now() + self.options.cooldown_seconds)
                 self.store.queue.remove_everywhere(agent)
-        self.store.finished.add(game, self.now())
+        self.store.finished.add(game, self.now(), FIELD.version)
 
     def _compensation(self, game: StoredGame) -> float | None:
         """The percentile that an agent's forfeit gives its rival; None if the game is void for the rival.
@@ -286,7 +264,7 @@ class Referee:
 
 
 def _ranking(game: StoredGame, player: Player) -> Callable[[float], float]:
-    return partial(FIELD.percentile, game.match.family.name, game.setup["config"], player)
+    return partial(FIELD.percentile, game.family.name, game.setup["config"], player)
 
 
 def _rank_if_played_out(game: StoredGame, player: Player) -> float | None:

@@ -22,11 +22,11 @@ def scores_with_open_games(
     if not waiting:
         return {}
     ends, passed_over = defaultdict(list), defaultdict(list)
-    for rated, family, at in store.finished.rated_endings(served, min(turn.game_started_at for turn in waiting), agent):
+    for rated, family, at in store.finished.rated_endings(served, min(began for *_, began in waiting), agent):
         ends[rated, family].append(at)
-    for turn in waiting:
-        if later := sum(end > turn.game_started_at for end in ends[turn.agent, turn.family]):
-            passed_over[turn.agent, turn.family].append(later)
+    for on_turn, family, began in waiting:
+        if later := sum(end > began for end in ends[on_turn, family]):
+            passed_over[on_turn, family].append(later)
     return {key: _with_forfeits(store, key, later) for key, later in passed_over.items()}
 
 

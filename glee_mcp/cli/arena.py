@@ -5,7 +5,7 @@ import math
 import re
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -150,7 +150,7 @@ def reset_key(
         if names or roster or people or out:
             raise UsageError("--teacher replaces only the teacher's link. Give it alone, or with --url.")
         with _opened_store() as store:
-            address = _parse_flag("--url", url, parse_url, store.notes.get("url") or DEFAULT_URL)
+            address = _parse_flag("--url", url, parse_url, store.people.note("url") or DEFAULT_URL)
             tell_teacher_link(address, teacher_key(store, renew=True))
         return
     names = _names(names, roster, name_column, no_heading)
@@ -206,15 +206,10 @@ def export(
         say(f"{'That exercise' if label else 'The arena in this GLEE_HOME'} has no finished game yet.")
 
 
-@contextmanager
-def _opened_store() -> Iterator["ArenaStore"]:
-    from glee_mcp.arena.store import ArenaStore, StoreFailure
+def _opened_store() -> "ArenaStore":
+    from glee_mcp.arena.store import ArenaStore
 
-    with closing(ArenaStore(Sources().home)) as store:
-        try:
-            yield store
-        except StoreFailure as error:
-            raise store.error_for(error) from None
+    return ArenaStore(Sources().home)
 
 
 def _stored_label(store: "ArenaStore", given: str | None) -> str | None:
@@ -242,9 +237,9 @@ def _key_printer(
 ) -> Iterator["KeyDelivery"]:
     """Once the keys are stored, `url` is kept as the address of later links."""
     given = _parse_flag("--url", url, parse_url, None)
-    yield partial(print_keys, url=given, kept_url=store.notes.get("url"), as_csv=roster is not None, file=out)
+    yield partial(print_keys, url=given, kept_url=store.people.note("url"), as_csv=roster is not None, file=out)
     if given:
-        store.notes.set("url", given)
+        store.people.save_note("url", given)
 
 
 def _parse_flag(name: str, text: str | None, parse: Callable[[str], T], default: T) -> T:

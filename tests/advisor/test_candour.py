@@ -23,7 +23,7 @@ def test_a_chosen_value_is_believed_to_scale_the_opponents_as_it_does():
     settings = "player_1_value=85000, max_rounds=6, complete_information=false"
     request = PracticeRequest(settings=settings, person=True)
     games = [game_to_order(FAMILIES["negotiation"], request, GameSettings(), random.Random(n)) for n in range(60)]
-    beliefs = advise(turn(games[0].scenario.start()), drawn=games[0].drawing)["beliefs"]
+    beliefs = advise(turn(games[0].scenario.start()), drawn=games[0].terms["drawn"])["beliefs"]
     named = {float(each.replace(",", "")) for each in re.findall(r"\$([\d,]+) \(", beliefs)}
     assert "Some price pays you both" in beliefs
     assert named and named <= {game.scenario.config["player_2_value"] for game in games}

@@ -172,7 +172,7 @@ async def test_whatever_happens_a_mark_stays_once_its_exercise_is_left_and_no_tu
         playing = [name for game in room.store.running.live(room.label) if not game.paused for name in _people(game)]
         assert len(playing) == len(set(playing))
         for row in room.store.finished.oldest_first():
-            if row.id not in judged and (offender := row.forfeited_by()):
+            if row.id not in judged and (offender := row.forfeited_by):
                 assert row.setup.get("label") == room.label and row.finished_at >= serving_since + TURN
                 assert last_here[row.setup["seats"][offender]["name"]] >= row.started_at
                 forfeits += 1

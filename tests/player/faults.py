@@ -11,7 +11,6 @@ from typing import NamedTuple
 import httpx
 
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.arena.store.games import FinishedRow
 from glee_mcp.games.turn import payoff_of
 
 FAULTS = ("drop before", "drop after", "delay", "429", "502 before", "502 after", "other types")
@@ -156,7 +155,7 @@ def journal_rows(home, query, *values):
 def assert_results_match_arena(results, arena_home):
     """A run reported each game of the arena once, with the arena's own outcome and payoff."""
     with closing(ArenaStore(arena_home)) as arena:
-        games = {game.id: game.match for game in map(FinishedRow.game, arena.finished.oldest_first())}
+        games = {game.id: game.match for game in arena.finished.oldest_first()}
     assert sorted(result["game_id"] for result in results) == sorted(games)
     for result in results:
         match = games[result["game_id"]]
@@ -168,7 +167,7 @@ def assert_journal_matches_arena(home, arena_home):
     """Every game of the arena ended by the rules, and the journal has its result and exactly our moves in it."""
     games = 0
     with closing(ArenaStore(arena_home)) as arena, closing(sqlite3.connect(home / "journal.db")) as journal:
-        for game in map(FinishedRow.game, arena.finished.oldest_first()):
+        for game in arena.finished.oldest_first():
             row, me, result = journal.execute(
                 "SELECT id, player, result FROM games WHERE seat = 1 AND game_id = ?", (game.id,)
             ).fetchone()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glee_mcp.arena.agents import teacher_key
 from glee_mcp.arena.classes.offers_figure import offers_figure
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.arena.store.stored_game import StoredGame
+from glee_mcp.arena.store.games import FinishedGame
 from glee_mcp.games import FAMILIES, GameSettings, Json, counted, settings_of
 from glee_mcp.games.theory import Dot, Prediction
 from glee_mcp.links import is_key
@@ -54,18 +54,18 @@ class ClassCharts:
         rows = self._store.finished.newest_of_exercise(label, games[0].number if games else 0, MOST_GAMES)
         if rows:
             kept = [row for row in rows if "voided" not in row.ranks["player_1"]]
-            games = [*(_read(row.number, row.game()) for row in kept), *games][:MOST_GAMES]
+            games = [*map(_read, kept), *games][:MOST_GAMES]
             families = sorted({game.family for game in games})
             pictures = [_picture(name, [game for game in games if game.family == name]) for name in families]
             self._known[label] = games, pictures
         return pictures
 
 
-def _read(number: int, game: StoredGame) -> _ChartedGame:
-    family, config = game.match.family, game.setup["config"]
+def _read(game: FinishedGame) -> _ChartedGame:
+    family, config = game.family, game.setup["config"]
     own = [by for by, seat in game.setup["seats"].items() if seat["type"] != "house" and seat.get("route") != "program"]
     dots = [dot for dot in family.theory.dots(game.match.state) if dot.by in own]
-    return _ChartedGame(number, family.name, config, family.theory.predict(config), dots)
+    return _ChartedGame(game.number, family.name, config, family.theory.predict(config), dots)
 
 
 def _picture(family: str, games: Sequence[_ChartedGame]) -> Json:

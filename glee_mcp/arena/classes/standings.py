@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from glee_mcp.arena.ratings import OFFENDER_PERCENTILE, RatingRecord
 from glee_mcp.arena.store import ArenaStore
-from glee_mcp.arena.store.games import FinishedRow
+from glee_mcp.arena.store.games import FinishedGame
 from glee_mcp.arena.store.stored_game import StoredGame
 from glee_mcp.games import OTHER, Player
 from glee_mcp.settings import LIVE_TURN_SECONDS
@@ -67,15 +67,14 @@ class _Tally:
         for game in store.running.rated(label):
             self._add_running(game)
 
-    def _add_finished(self, row: FinishedRow) -> None:
+    def _add_finished(self, row: FinishedGame) -> None:
         self._last_end[row.setup.get("label")] = row.finished_at
-        offender = row.forfeited_by()
         for seat, agent in self._own_seats(row):
             percentile = row.ranks[seat]["percentile"]
             if percentile is None or not row.ranks[seat]["rated"]:
                 self.void[agent] += 1
             else:
-                self.results[agent].append(_Result(row.family.name, seat, percentile, seat == offender))
+                self.results[agent].append(_Result(row.family.name, seat, percentile, seat == row.forfeited_by))
 
     def _add_running(self, game: StoredGame) -> None:
         """A turn that no clock ends is a forfeit once it has waited too long while its exercise went on."""
@@ -83,15 +82,15 @@ class _Tally:
         is_left_open = game.due_at is None and not game.paused and not game.match.over and waited > LIVE_TURN_SECONDS
         for seat, agent in self._own_seats(game):
             if is_left_open and seat == game.match.on_turn:
-                forfeit = _Result(game.match.family.name, seat, OFFENDER_PERCENTILE, forfeited=True, left_open=True)
+                forfeit = _Result(game.family.name, seat, OFFENDER_PERCENTILE, forfeited=True, left_open=True)
                 self.results[agent].append(forfeit)
             else:
                 self.unfinished[agent] += 1
 
-    def _own_seats(self, game: FinishedRow | StoredGame) -> Iterator[tuple[Player, int]]:
+    def _own_seats(self, game: StoredGame) -> Iterator[tuple[Player, int]]:
         """The seats that can count in a mark. It counts those that a person left to a program."""
         for seat, agent in game.agents.items():
-            if agent is not None and game.setup["seats"][seat].get("route") == "program":
+            if agent is not None and game.route(seat) == "program":
                 self.by_program[agent] += 1
             elif agent is not None:
                 yield seat, agent

@@ -62,7 +62,7 @@ def _state_in_game(arena: Arena, game: StoredGame, player: Player) -> tuple[str,
         return "stuck", f"In a game that {rival} has left"
     if waited > LIVE_TURN_SECONDS:
         return "stuck", f"Is slow to move against {rival}" if game.match.on_turn == player else f"Waits for {rival}"
-    by_program = ", by a program" if game.setup["seats"][player].get("route") == "program" else ""
+    by_program = ", by a program" if game.route(player) == "program" else ""
     return "playing", f"Against {rival}{by_program}"
 
 

@@ -7,21 +7,9 @@ from glee_mcp.arena.errors import RequestRefused
 from glee_mcp.arena.platform import Arena
 from glee_mcp.arena.practice import PracticeRequest
 from glee_mcp.arena.store.agents import AgentAccount
-from glee_mcp.arena.store.games import FinishedRow
-from glee_mcp.arena.store.stored_game import SeatOccupant, StoredGame, opponent_of
-from glee_mcp.games import (
-    FAMILIES,
-    FORFEITS,
-    OTHER,
-    UNDONE,
-    GameStatus,
-    GameView,
-    IllegalMove,
-    Json,
-    Player,
-    ending,
-    situation,
-)
+from glee_mcp.arena.store.games import FinishedGame
+from glee_mcp.arena.store.stored_game import SeatOccupant, StoredGame
+from glee_mcp.games import FAMILIES, OTHER, UNDONE, GameStatus, GameView, IllegalMove, Json, Player, ending, situation
 from glee_mcp.games.counteroffer import moves_meant
 from glee_mcp.games.turn import as_pending
 from glee_mcp.games.wording import percentile_explained
@@ -85,21 +73,20 @@ class PersonSeat:
         review = self._review(game, player) if game.ranks else ""
         board = board_view(view, status, result, practice=game.setup["practice"], seconds_left=left, review=review)
         if result:
-            is_forfeit = result["outcome"] in FORFEITS
-            summary = _forfeit_in_words(game, player) if is_forfeit else ending(game.match.family.name, player, result)
+            summary = _forfeit_in_words(game, player) if game.forfeited_by else ending(game.family.name, player, result)
             if game.ranks and "voided" in game.ranks[player]:
                 summary = VOIDED
             self._add_reasons(game_id, OTHER[player], board["story"])
         return {
             "game_id": game.id,
-            "game_family": game.match.family.name,
+            "game_family": game.family.name,
             "status": status,
             "round": game.match.state["round"],
             "summary": summary,
             "board": board,
             "held": self._open_game(game)["held"] if status == "waiting" else None,
-            "rematch": "order" in game.setup,
-            "still_dealt": game.match.family.name in self._joinable(),
+            "rematch": bool(game.setup.get("order")),
+            "still_dealt": game.family.name in self._joinable(),
         }
 
     def move(self, game_id: str, round_number: int | None, move: Json, allow_loss: bool) -> None:
@@ -118,17 +105,17 @@ class PersonSeat:
         """Start another game against the agent of this one, as that agent ordered it. It returns the game's id."""
         game, player = self.arena.own_game(self.person, game_id)
         rival = game.agents[OTHER[player]]
-        if "order" not in game.setup or rival is None:
+        if not game.setup.get("order") or rival is None:
             raise RequestRefused(400, "This opponent takes no rematch.")
         request = PracticeRequest.model_validate(game.setup["order"])
         return str(self.arena.practice(self.arena.store.agents.with_id(rival), request)["game_id"])
 
     def _open_game(self, game: StoredGame) -> Json:
         is_held = game.paused or bool(self.arena.bar_to_moving(self.person, game))
-        by_program = game.setup["seats"][game.seat_of(self.person.id) or "player_1"].get("route") == "program"
+        by_program = game.route(game.seat_of(self.person.id)) == "program"
         return {
             "game_id": game.id,
-            "game_family": game.match.family.name,
+            "game_family": game.family.name,
             "your_turn": not is_held and not game.match.over and game.agent_on_turn == self.person.id,
             "held": "By a program" if by_program else "Paused" if is_held else None,
         }
@@ -148,7 +135,7 @@ class PersonSeat:
 
     def _view(self, game: StoredGame, player: Player) -> tuple[GameView, GameStatus, Json | None]:
         read = self.arena.seat_view(game, player)
-        other = opponent_of(game.setup, player, game.served)
+        other = game.opponent(player)
         if other["type"] == "house" and game.setup["disclosed"]:
             read["opponent"] = {"type": "agent", "name": SIMULATED}
         if game.match.over:  # nothing is hidden any more
@@ -159,10 +146,10 @@ class PersonSeat:
         return (as_pending(read), "your_turn", None) if can_move else (read, "waiting", None)
 
     def _review(self, game: StoredGame, player: Player) -> str:
-        review, family, result = self.arena.review(self.person, game.id), game.match.family, game.match.state["result"]
+        review, family, result = self.arena.review(self.person, game.id), game.family, game.result
         story = family.story(family, game.revealed_state(), player)
         percentile, opponent = review["percentile"], review["opponent"]
-        is_played_out = result["outcome"] not in (*FORFEITS, UNDONE)
+        is_played_out = not game.forfeited_by and result["outcome"] != UNDONE
         sentences = [
             is_played_out and story.outcome(result, result[f"{player}_payoff"], ()).words,
             percentile is not None and f"That is {percentile_explained(percentile)}.",
@@ -178,17 +165,17 @@ class PersonSeat:
             if move["player"] == opponent:
                 move["credit"] = reasons.get(move["round"])
 
-    def _result(self, row: FinishedRow) -> Json:
-        player: Player = "player_1" if row.agents["player_1"] == self.person.id else "player_2"
+    def _result(self, row: FinishedGame) -> Json:
+        player = row.seat_of(self.person.id)
         return {
             "game_id": row.id,
             "game_family": row.family.name,
             "role": row.family.role(player),
-            "opponent": _name_of(opponent_of(row.setup, player, row.served)),
+            "opponent": _name_of(row.opponent(player)),
             "outcome": row.result["outcome"],
-            "forfeit": _who_forfeited(row.game(), player) if row.result["outcome"] in FORFEITS else None,
+            "forfeit": row.forfeited_by and _who_forfeited(row, player),
             "voided": "voided" in row.ranks[player],
-            "by_program": row.setup["seats"][player].get("route") == "program",
+            "by_program": row.route(player) == "program",
             "label": row.setup.get("label"),
             "payoff": row.result[f"{player}_payoff"],
             "percentile": row.ranks[player]["percentile"],
@@ -203,13 +190,13 @@ def _name_of(opponent: SeatOccupant) -> str:
 
 def _who_forfeited(game: StoredGame, player: Player) -> str:
     who = "You" if game.match.on_turn == player else "Your opponent"
-    timed_out = game.match.state["result"]["outcome"] == "timeout"
+    timed_out = game.result["outcome"] == "timeout"
     return f"{who} {'ran out of time' if timed_out else 'made too many invalid moves'}"
 
 
 def _forfeit_in_words(game: StoredGame, player: Player) -> str:
     """Who forfeited the game, and what that means for `player`."""
-    if game.setup["practice"] or game.ranks is None:
+    if game.setup["practice"] or not game.ranks:
         counts = "The game is over."
     elif game.match.on_turn == player:
         counts = "That forfeits the game, which counts as your lowest possible result."

@@ -121,7 +121,7 @@ class TeacherRoutes:
         student = self._student(await read_body(request, AboutStudent))
         keys: list[NewKey] = []
         reset_keys(self._store, [student.name], keys.extend)
-        url = self._store.notes.get("url") or str(request.base_url)
+        url = self._store.people.note("url") or str(request.base_url)
         return {"link": link_to(url, SEAT_PAGE, keys[0].key) if student.person else keys[0].key}
 
     def _student(self, body: AboutStudent) -> AgentAccount:

@@ -9,17 +9,16 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from glee_mcp.arena.store.agents import AgentTable
 from glee_mcp.arena.store.exercises import ExerciseTable
 from glee_mcp.arena.store.formats import MIGRATIONS
 from glee_mcp.arena.store.games import FinishedTable, RunningTable
-from glee_mcp.arena.store.notes import NoteTable
 from glee_mcp.arena.store.people import PeopleTable
 from glee_mcp.arena.store.queue import QueueTable
 from glee_mcp.arena.store.scores import ScoreTable
 from glee_mcp.arena.store.stored_game import StoredGame
-from glee_mcp.errors import StoreError
 from glee_mcp.storage import open_store, store_error, transaction
 
 __all__ = ["FILE_NAME", "MIGRATIONS", "ArenaStore", "StoreFailure"]
@@ -30,12 +29,15 @@ StoreFailure = sqlite3.DatabaseError
 
 
 class ArenaStore:
-    """The open store of a home. Each change commits at once, unless it is in a `transaction`."""
+    """The open store of a home. Each change commits at once, unless it is in a `transaction`.
+
+    As a context manager it closes, and gives its owner a failure as a `StoreError`, with its cause and fix.
+    """
 
     def __init__(self, home: Path) -> None:
-        self._path = home / FILE_NAME
-        self.db = open_store(self._path, MIGRATIONS)
-        self._opened = self._path.stat()
+        self.path = home / FILE_NAME
+        self.db = open_store(self.path, MIGRATIONS)
+        self._opened = self.path.stat()
         self.has_failed = False
         """Whether a transaction has failed since this was last reset, so that someone may have been unable to move."""
         self.agents = AgentTable(self.db)
@@ -45,7 +47,14 @@ class ArenaStore:
         self.finished = FinishedTable(self.db)
         self.scores = ScoreTable(self.db)
         self.exercises = ExerciseTable(self.db)
-        self.notes = NoteTable(self.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, StoreFailure):
+            raise store_error(self.path, error) from None
 
     def close(self) -> None:
         self.db.close()
@@ -67,7 +76,7 @@ class ArenaStore:
 
     def has_file(self) -> bool:
         try:
-            return os.path.samestat(self._opened, self._path.stat())
+            return os.path.samestat(self._opened, self.path.stat())
         except FileNotFoundError:
             return False
 
@@ -80,11 +89,4 @@ class ArenaStore:
 
     def find_game(self, game_id: str) -> StoredGame | None:
         # In this order, a game that another process finishes meanwhile is still found.
-        if game := self.running.find(game_id):
-            return game
-        row = self.finished.find(game_id)
-        return row.game() if row else None
-
-    def error_for(self, failure: StoreFailure) -> StoreError:
-        """The error for the store's owner, with its cause and fix."""
-        return store_error(self._path, failure)
+        return self.running.find(game_id) or self.finished.find(game_id)

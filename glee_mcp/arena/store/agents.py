@@ -1,11 +1,11 @@
 """The agents' accounts. A served agent's key is stored only as its hash."""
 
 import hashlib
-import sqlite3
 import uuid
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
+
+from glee_mcp.arena.store.table import Table
 
 _ACCOUNTS = "SELECT id, public_id, name, active, person FROM agents"
 
@@ -21,10 +21,7 @@ class AgentAccount(NamedTuple):
     """Whether this request or join came from that page, and not from a program with the key."""
 
 
-@dataclass
-class AgentTable:
-    db: sqlite3.Connection
-
+class AgentTable(Table):
     def with_id(self, agent: int) -> AgentAccount:
         return AgentAccount(*self.db.execute(f"{_ACCOUNTS} WHERE id = ?", (agent,)).fetchone())
 
@@ -46,7 +43,7 @@ class AgentTable:
         return AgentAccount(*self.db.execute(f"{_ACCOUNTS} WHERE served = 0 AND name = ?", (name,)).fetchone())
 
     def count_active(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM agents WHERE served AND active").fetchone()[0])
+        return int(self._value("SELECT count(*) FROM agents WHERE served AND active"))
 
     def replace_key(self, agent: int, key: str, person: bool) -> None:
         self.db.execute("UPDATE agents SET key_hash = ?, person = ? WHERE id = ?", (_hashed(key), person, agent))
@@ -71,8 +68,8 @@ class AgentTable:
 
     def count_timeout(self, agent: int) -> int:
         """Count one more, and return how many the agent has in a row."""
-        self.db.execute("UPDATE agents SET timeouts_in_a_row = timeouts_in_a_row + 1 WHERE id = ?", (agent,))
-        return int(self.db.execute("SELECT timeouts_in_a_row FROM agents WHERE id = ?", (agent,)).fetchone()[0])
+        query = "UPDATE agents SET timeouts_in_a_row = timeouts_in_a_row + 1 WHERE id = ? RETURNING timeouts_in_a_row"
+        return int(self._column(query, agent)[0])
 
     def forget_timeouts(self, agent: int) -> None:
         self.db.execute("UPDATE agents SET timeouts_in_a_row = 0 WHERE id = ? AND timeouts_in_a_row", (agent,))
@@ -81,10 +78,10 @@ class AgentTable:
         self.db.execute("UPDATE agents SET timeouts_in_a_row = 0, cooldown_until = ? WHERE id = ?", (until, agent))
 
     def shut_out(self, now: float) -> set[int]:
-        return {row["id"] for row in self.db.execute("SELECT id FROM agents WHERE cooldown_until > ?", (now,))}
+        return set(self._column("SELECT id FROM agents WHERE cooldown_until > ?", now))
 
     def cooldown_end(self, agent: int) -> float:
-        return float(self.db.execute("SELECT cooldown_until FROM agents WHERE id = ?", (agent,)).fetchone()[0])
+        return float(self._value("SELECT cooldown_until FROM agents WHERE id = ?", agent))
 
 
 def _hashed(key: str) -> bytes:

@@ -1,20 +1,16 @@
 """The exercises: what is played under each label."""
 
 import json
-import sqlite3
-from dataclasses import dataclass
 
+from glee_mcp.arena.store.table import Table
 from glee_mcp.games import GameSettings
 from glee_mcp.text import compact_json
 
 
-@dataclass
-class ExerciseTable:
-    db: sqlite3.Connection
-
+class ExerciseTable(Table):
     def labels(self) -> list[str]:
         """Every label, the latest first."""
-        return [row["label"] for row in self.db.execute("SELECT label FROM exercises ORDER BY rowid DESC")]
+        return self._column("SELECT label FROM exercises ORDER BY rowid DESC")
 
     def find(self, label: str) -> tuple[tuple[str, ...], GameSettings] | None:
         """The exercise's families and settings."""

@@ -5,14 +5,14 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
 
-from glee_mcp.arena.store.stored_game import GameSetup, SeatRanking, StoredGame
-from glee_mcp.games import FAMILIES, FORFEITS, PLAYERS, Json, Match, Player
+from glee_mcp.arena.store.stored_game import GameSetup, StoredGame
+from glee_mcp.arena.store.table import Table
+from glee_mcp.games import FAMILIES, AnyFamily, Json, Match, Player
 from glee_mcp.text import compact_json
 
 MAX_GAME_NUMBER = 2**63 - 1
@@ -25,46 +25,31 @@ _LIVE = "served AND (label IS :label OR (label IS NULL AND json_extract(setup, '
 """The games that go on while `label` is served: its own, and practice games."""
 
 
-class StalledTurn(NamedTuple):
-    """An agent's turn in a rated game that no clock will end."""
-
-    agent: int
-    family: str
-    game_started_at: float
-
-
-class FinishedRow:
-    """A finished game as it is listed. Its state, which is most of its bytes, is unpacked only by `game`."""
+class FinishedGame(StoredGame):
+    """Its `match`, which is most of its bytes, is unpacked only when that is asked for."""
 
     def __init__(self, row: sqlite3.Row) -> None:
         self._row = row
+        self.id, self.family, self.served, self.agents, self.setup = _fixed_part(row)
+        self.started_at = self.turn_started_at = row["started_at"]
+        self.ranks = from_json(row["ranks"])
         self.number: int = row["number"]
-        self.id: str = row["id"]
-        self.family = FAMILIES[row["family"]]
-        self.served = bool(row["served"])
         self.private = bool(row["private"])
-        self.agents = _agents(row)
-        self.started_at: float = row["started_at"]
         self.finished_at: float = row["finished_at"]
         self.field: str = row["field"]
-        self.setup: GameSetup = from_json(row["setup"])
-        self.result: Json = from_json(row["result"])
-        self.ranks: dict[Player, SeatRanking] = from_json(row["ranks"])
 
-    def game(self) -> StoredGame:
-        game = _game(self._row, self.setup, from_json(zlib.decompress(self._row["state"])))
-        game.field, game.ranks = self.field, self.ranks
-        return game
+    @cached_property
+    def result(self) -> Json:
+        result: Json = from_json(self._row["result"])
+        return result
 
-    def forfeited_by(self) -> Player | None:
-        return self.game().match.on_turn if self.result["outcome"] in FORFEITS else None
+    @cached_property
+    def match(self) -> Match:  # type: ignore[override]
+        return Match(self.family, from_json(zlib.decompress(self._row["state"])))
 
 
-@dataclass
-class RunningTable:
+class RunningTable(Table):
     """The games that have no ranks yet. One that is over has nobody on turn."""
-
-    db: sqlite3.Connection
 
     def save(self, game: StoredGame) -> None:
         on_turn = None if game.match.over else game.agent_on_turn
@@ -95,15 +80,14 @@ class RunningTable:
         query = f"""SELECT agents.id FROM running JOIN agents ON agents.id IN (agent_1, agent_2)
             WHERE running.served AND label IS ? AND person AND NOT paused AND {_NO_PRACTICE}
             AND (on_turn IS NOT NULL OR due_at IS NOT NULL)"""
-        return {row["id"] for row in self.db.execute(query, (label,))}
+        return set(self._column(query, label))
 
-    def stalled(self, served: bool, label: str | None, since: float, agent: int | None = None) -> list[StalledTurn]:
-        """The turns that began before `since`, of one agent or of all."""
+    def stalled(self, served: bool, label: str | None, since: float, agent: int | None) -> list[tuple[int, str, float]]:
+        """The agent, family and start of each rated game whose turn began before `since`, and has no clock."""
         query = f"""SELECT on_turn, family, started_at FROM running WHERE {_whose(agent)} AND label IS :label
             AND on_turn = coalesce(:agent, on_turn) AND due_at IS NULL AND NOT paused AND turn_started_at < :at
             AND {_NO_PRACTICE}"""
-        rows = self.db.execute(query, {"served": served, "label": label, "agent": agent, "at": since})
-        return [StalledTurn(*row) for row in rows]
+        return self.db.execute(query, {"served": served, "label": label, "agent": agent, "at": since}).fetchall()
 
     # The clock, which runs only for the label that is served
 
@@ -127,37 +111,33 @@ class RunningTable:
     def _select(self, where: str, **values: object) -> list[StoredGame]:
         games = []
         for row in self.db.execute(f"SELECT * FROM running WHERE {where}", values):
-            game = _game(row, from_json(row["setup"]), from_json(row["state"]))
-            game.turn_started_at, game.due_at = row["turn_started_at"], row["due_at"]
-            game.paused, game.match.attempts = bool(row["paused"]), row["attempts"]
-            games.append(game)
+            match = Match(FAMILIES[row["family"]], from_json(row["state"]))
+            match.attempts = row["attempts"]
+            clock = row["started_at"], row["turn_started_at"], row["due_at"], bool(row["paused"])
+            games.append(StoredGame(*_fixed_part(row), match, *clock))
         return games
 
 
-@dataclass
-class FinishedTable:
-    db: sqlite3.Connection
-
-    def add(self, game: StoredGame, now: float) -> None:
-        """Move a ranked game here from the running ones."""
-        state = game.match.state
-        ending = (now, game.field, compact_json(game.setup), compact_json(state["result"]), compact_json(game.ranks))
+class FinishedTable(Table):
+    def add(self, game: StoredGame, now: float, field: str) -> None:
+        """Move a ranked game here from the running ones. `field` is the version of the tables that ranked it."""
+        ending = (now, field, compact_json(game.setup), compact_json(game.result), compact_json(game.ranks))
         people = "SELECT count(*) FROM agents WHERE served AND person AND id IN (?, ?)"
-        private = "secret" in game.setup or self.db.execute(people, tuple(game.agents.values())).fetchone()[0] > 0
-        row = (*_identity(game), *ending, zlib.compress(to_json(state)), game.setup.get("label"), private)
+        private = game.setup.get("secret") or self._value(people, *game.agents.values()) > 0
+        row = (*_identity(game), *ending, zlib.compress(to_json(game.match.state)), game.setup.get("label"), private)
         self.db.execute("DELETE FROM running WHERE id = ?", (game.id,))
         self.db.execute("INSERT INTO finished VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def save_ranks(self, game: StoredGame) -> None:
         self.db.execute("UPDATE finished SET ranks = ? WHERE id = ?", (compact_json(game.ranks), game.id))
 
-    def find(self, game_id: str) -> FinishedRow | None:
+    def find(self, game_id: str) -> FinishedGame | None:
         rows = self._select("id = :id", id=game_id) if _GAME_ID.fullmatch(game_id) else []
         return rows[0] if rows else None
 
     def newest(
         self, served: bool, label: str | None, family: str | None, name: str, before: int | None, limit: int
-    ) -> list[FinishedRow]:
+    ) -> list[FinishedGame]:
         """The public games, or all those of the exercise `label`, whose number is below `before`.
 
         With a `name`, only those of the served agent of that name.
@@ -172,11 +152,11 @@ class FinishedTable:
         where += " ORDER BY number DESC LIMIT :limit"
         return self._select(where, served=served, label=label, family=family, name=name, before=before, limit=limit)
 
-    def newest_of_exercise(self, label: str, after: int, limit: int) -> list[FinishedRow]:
+    def newest_of_exercise(self, label: str, after: int, limit: int) -> list[FinishedGame]:
         where = "label = :label AND number > :after ORDER BY number DESC LIMIT :limit"
         return self._select(where, label=label, after=after, limit=limit)
 
-    def oldest_first(self, label: str | None = None) -> Iterator[FinishedRow]:
+    def oldest_first(self, label: str | None = None) -> Iterator[FinishedGame]:
         """Every game, or those of one exercise."""
         # In parts: one long read, behind a slow pipe, would keep a serving arena's log file from being reused.
         where, last = "number > :last AND (:label IS NULL OR label = :label) ORDER BY number LIMIT :limit", 0
@@ -193,8 +173,8 @@ class FinishedTable:
             for finished_at, family, *rated in takewhile(lambda row: row[0] > after, newest_first):
                 yield from ((each, family, finished_at) for each in rated if each is not None)
 
-    def _select(self, where: str, **values: object) -> list[FinishedRow]:
-        return [FinishedRow(row) for row in self.db.execute(f"SELECT * FROM finished WHERE {where}", values)]
+    def _select(self, where: str, **values: object) -> list[FinishedGame]:
+        return [FinishedGame(row) for row in self.db.execute(f"SELECT * FROM finished WHERE {where}", values)]
 
 
 def _whose(agent: int | None) -> str:
@@ -202,13 +182,9 @@ def _whose(agent: int | None) -> str:
 
 
 def _identity(game: StoredGame) -> tuple[object, ...]:
-    return game.id, game.match.family.name, game.served, *(game.agents[player] for player in PLAYERS), game.started_at
+    return game.id, game.family.name, game.served, game.agents["player_1"], game.agents["player_2"], game.started_at
 
 
-def _agents(row: sqlite3.Row) -> dict[Player, int | None]:
-    return {"player_1": row["agent_1"], "player_2": row["agent_2"]}
-
-
-def _game(row: sqlite3.Row, setup: GameSetup, state: Json) -> StoredGame:
-    match = Match(FAMILIES[row["family"]], state)
-    return StoredGame(row["id"], bool(row["served"]), _agents(row), setup, match, row["started_at"], row["started_at"])
+def _fixed_part(row: sqlite3.Row) -> tuple[str, AnyFamily, bool, dict[Player, int | None], GameSetup]:
+    agents: dict[Player, int | None] = {"player_1": row["agent_1"], "player_2": row["agent_2"]}
+    return row["id"], FAMILIES[row["family"]], bool(row["served"]), agents, from_json(row["setup"])

@@ -1,21 +1,20 @@
-"""A person's games, and the page of the person who plays an embedded agent."""
+"""A person's games, and what makes the links to people's pages."""
 
-import sqlite3
-from dataclasses import dataclass
+from typing import Literal
 
-from glee_mcp.arena.store.games import FinishedRow
+from glee_mcp.arena.store.games import FinishedGame
+from glee_mcp.arena.store.table import Table
+
+NoteName = Literal["teacher_key", "url"]
 
 
-@dataclass
-class PeopleTable:
-    db: sqlite3.Connection
-
-    def note_game(self, person: int, game_id: str) -> None:
+class PeopleTable(Table):
+    def add_game(self, person: int, game_id: str) -> None:
         self.db.execute("INSERT INTO person_games (person, game) VALUES (?, ?)", (person, game_id))
 
     def count_games(self, person: int) -> int:
         """How many games the person has ever begun."""
-        return int(self.db.execute("SELECT count(*) FROM person_games WHERE person = ?", (person,)).fetchone()[0])
+        return int(self._value("SELECT count(*) FROM person_games WHERE person = ?", person))
 
     def version(self, person: int) -> str:
         """A text that changes with every move, join, start and end that concerns the person."""
@@ -27,18 +26,25 @@ class PeopleTable:
                 FROM running WHERE agent_1 = :me OR agent_2 = :me)"""
         return "/".join(map(str, self.db.execute(query, {"me": person}).fetchone()))
 
-    def newest_finished(self, person: int, limit: int) -> list[FinishedRow]:
+    def newest_finished(self, person: int, limit: int) -> list[FinishedGame]:
         query = """SELECT finished.* FROM person_games JOIN finished ON id = game
             WHERE person = ? ORDER BY person_games.number DESC LIMIT ?"""
-        return [FinishedRow(row) for row in self.db.execute(query, (person, limit))]
+        return [FinishedGame(row) for row in self.db.execute(query, (person, limit))]
+
+    def note(self, name: NoteName) -> str:
+        """The teacher's key, or the served arena's address in people's links. It is empty until it is saved."""
+        return self._value("SELECT value FROM notes WHERE name = ?", name) or ""
+
+    def save_note(self, name: NoteName, value: str) -> None:
+        self.db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
 
     def page_key(self, agent: int, person: int, new: str) -> str:
         """The stored key, or else `new`. It is stored as it is, since a link is given out again after a restart."""
         self.db.execute("INSERT OR IGNORE INTO local_seats (agent, person, key) VALUES (?, ?, ?)", (agent, person, new))
-        return str(self.db.execute("SELECT key FROM local_seats WHERE agent = ?", (agent,)).fetchone()[0])
+        return str(self._value("SELECT key FROM local_seats WHERE agent = ?", agent))
 
     def page_port(self, agent: int) -> int:
-        return int(self.db.execute("SELECT port FROM local_seats WHERE agent = ?", (agent,)).fetchone()[0])
+        return int(self._value("SELECT port FROM local_seats WHERE agent = ?", agent))
 
     def save_page_port(self, agent: int, port: int) -> None:
         self.db.execute("UPDATE local_seats SET port = ? WHERE agent = ?", (port, agent))

@@ -1,10 +1,9 @@
 """Who waits for a game. Each exercise has a queue of its own, and so has play under no label."""
 
-import sqlite3
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from glee_mcp.arena.store.agents import AgentAccount
+from glee_mcp.arena.store.table import Table
 
 
 class Join(NamedTuple):
@@ -13,10 +12,7 @@ class Join(NamedTuple):
     joined_at: float
 
 
-@dataclass
-class QueueTable:
-    db: sqlite3.Connection
-
+class QueueTable(Table):
     def add(self, label: str | None, join: Join) -> None:
         """A second join keeps the first one's place, and takes its own route."""
         query = """INSERT INTO queue VALUES (?, ?, ?, ?, ?)
@@ -38,5 +34,4 @@ class QueueTable:
         return [Join(AgentAccount(*row[:6]), *row[6:]) for row in self.db.execute(query, (label or "",))]
 
     def families_of(self, label: str | None, agent: int) -> list[str]:
-        rows = self.db.execute("SELECT family FROM queue WHERE label = ? AND agent = ?", (label or "", agent))
-        return [row["family"] for row in rows]
+        return self._column("SELECT family FROM queue WHERE label = ? AND agent = ?", label or "", agent)

@@ -1,10 +1,9 @@
 """Each agent's score in each family, the percentiles that went into it, and what it owes for undone games."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from glee_mcp.arena.store.agents import AgentAccount
+from glee_mcp.arena.store.table import Table
 
 ScoreRow = tuple[int, float, float, float]
 """The games, the rating, and the sums of the percentiles and of their squares."""
@@ -13,10 +12,7 @@ _SCORE = "games, rating, percentile_sum, percentile_squares"
 _OF = "WHERE agent = ? AND family = ?"
 
 
-@dataclass
-class ScoreTable:
-    db: sqlite3.Connection
-
+class ScoreTable(Table):
     def of_agent(self, agent: int) -> dict[str, ScoreRow]:
         rows = self.db.execute(f"SELECT family, {_SCORE} FROM scores WHERE agent = ?", (agent,))
         return {row["family"]: row[1:] for row in rows}
@@ -35,11 +31,10 @@ class ScoreTable:
     def percentiles(self, agent: int, family: str, limit: int = -1) -> list[float]:
         """The newest first, and by default all."""
         query = f"SELECT percentile FROM percentiles {_OF} ORDER BY nth DESC LIMIT ?"
-        return [row["percentile"] for row in self.db.execute(query, (agent, family, limit))]
+        return self._column(query, agent, family, limit)
 
     def shortfall(self, agent: int, family: str) -> float:
-        row = self.db.execute(f"SELECT owed FROM shortfalls {_OF}", (agent, family)).fetchone()
-        return row["owed"] if row else 0.0
+        return self._value(f"SELECT owed FROM shortfalls {_OF}", agent, family) or 0.0
 
     def add_shortfall(self, agent: int, family: str, amount: float) -> None:
         query = """INSERT INTO shortfalls VALUES (?, ?, ?)

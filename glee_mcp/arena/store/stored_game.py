@@ -1,9 +1,9 @@
 """A game as the arena keeps it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FORFEITS, OTHER, PLAYERS, UNDONE, Drawing, GameRecord, Json, Match, Player, Scenario
+from glee_mcp.games import FORFEITS, OTHER, AnyFamily, Drawing, GameRecord, Json, Match, Player, Scenario
 
 UNNAMED_PERSON = "a person"
 
@@ -23,7 +23,22 @@ class RewindPoint(TypedDict):
     round: int
 
 
-class GameSetup(TypedDict):
+class GameTerms(TypedDict):
+    """What the arena settles beside a game's scenario and its players."""
+
+    disclosed: bool
+    """Whether the players are told each other's names."""
+    repeated: NotRequired[bool]
+    """Whether it has the draws of an earlier game."""
+    drawn: NotRequired[Drawing | None]
+    rewound_from: NotRequired[RewindPoint]
+    secret: NotRequired[bool]
+    """Whether it has a hidden value that is fixed for other games too, so that only its players may see it."""
+    order: NotRequired[Json | None]
+    """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
+
+
+class GameSetup(GameTerms):
     """All that is fixed before the first move."""
 
     config: Json
@@ -32,20 +47,11 @@ class GameSetup(TypedDict):
     house_kind: str | None
     """The kind of house opponent that was asked for; None where `house_seed` chose it."""
     seats: dict[Player, SeatOccupant]
-    disclosed: bool
     practice: bool
-    level: NotRequired[str]
+    level: NotRequired[str | None]
     """The level of the opponent, easy or hard, that takes the house's place."""
-    repeated: NotRequired[bool]
-    """Whether it has the draws of an earlier game."""
-    drawn: NotRequired[Drawing]
-    rewound_from: NotRequired[RewindPoint]
-    label: NotRequired[str]
+    label: NotRequired[str | None]
     """The exercise that it counts in."""
-    secret: NotRequired[bool]
-    """Whether it has a hidden value that is fixed for other games too, so that only its players may see it."""
-    order: NotRequired[Json]
-    """The request with which an agent that runs by itself began a game against a person. A rematch repeats it."""
 
 
 class SeatRanking(TypedDict):
@@ -58,16 +64,10 @@ class SeatRanking(TypedDict):
     """Whether the teacher took the game out of the marks."""
 
 
-def opponent_of(setup: GameSetup, player: Player, served: bool) -> SeatOccupant:
-    """The other seat as `player` may know it. On a served arena a person's name is not told."""
-    other = setup["seats"][OTHER[player]]
-    name = UNNAMED_PERSON if served and other["type"] == "human" else other["name"]
-    return SeatOccupant(type=other["type"], name=name, character=other["character"])
-
-
-@dataclass(slots=True)
+@dataclass
 class StoredGame:
     id: str
+    family: AnyFamily
     served: bool
     agents: dict[Player, int | None]
     """Each seat's agent; None for the house."""
@@ -79,30 +79,44 @@ class StoredGame:
     """When the clock must act: the turn times out, or the house has thought enough. Never set in embedded play."""
     paused: bool = False
     """Whether a stop has taken its clock away, until its players are back."""
-    field: str | None = None
-    ranks: dict[Player, SeatRanking] | None = None
+    ranks: dict[Player, SeatRanking] = field(default_factory=dict)
+    """Empty until it is finished."""
 
     @property
     def agent_on_turn(self) -> int | None:
         return self.agents[self.match.on_turn]
 
     @property
-    def status(self) -> str:
-        if not self.match.over:
-            return "active"
-        return "no_deal" if self.match.state["result"]["outcome"] in (*FORFEITS, UNDONE) else "completed"
+    def result(self) -> Json:
+        """Only once it is over."""
+        result: Json = self.match.state["result"]
+        return result
+
+    @property
+    def forfeited_by(self) -> Player | None:
+        return self.match.on_turn if self.result["outcome"] in FORFEITS else None
+
+    def route(self, player: Player) -> str | None:
+        return self.setup["seats"][player].get("route")
+
+    def opponent(self, player: Player) -> SeatOccupant:
+        """The other seat as `player` may know it. On a served arena a person's name is not told."""
+        other = self.setup["seats"][OTHER[player]]
+        name = UNNAMED_PERSON if self.served and other["type"] == "human" else other["name"]
+        return SeatOccupant(type=other["type"], name=name, character=other["character"])
 
     def scenario(self, player: Player) -> Scenario:
         """What was drawn, for the one who sits as `player`."""
         setup = self.setup
         opponent = setup["house_seed"], setup["house_kind"], setup.get("level")
-        return Scenario(self.match.family.name, setup["config"], player, setup["seed"], *opponent)
+        return Scenario(self.family.name, setup["config"], player, setup["seed"], *opponent)
 
     def record(self, player: Player) -> GameRecord:
         return GameRecord.of(self.scenario(player), self.match)
 
-    def seat_of(self, agent: int) -> Player | None:
-        return next((player for player in PLAYERS if self.agents[player] == agent), None)
+    def seat_of(self, agent: int) -> Player:
+        """The seat of one of its `agents`."""
+        return "player_1" if self.agents["player_1"] == agent else "player_2"
 
     def revealed_state(self) -> Json:
         """The state with nothing hidden from either seat, for when the game is over."""
