@@ -55,7 +55,9 @@ def play_to_order(seed: int, said: Statements) -> None:
     me, match = scenario.player, scenario.start()
 
     def advised(view: Json) -> Action:
-        advice = advise({"game_family": scenario.family, "your_player": me, "game_state": view}, drawn=new.terms.get("drawn"))
+        advice = advise(
+            {"game_family": scenario.family, "your_player": me, "game_state": view}, drawn=new.terms.get("drawn")
+        )
         if view["round"] <= 12:  # a long wait would fill the lowest band alone
             said.beliefs += beliefs_in(advice["beliefs"], scenario.config, OTHER[me])
             if "chance" in advice:

@@ -222,9 +222,9 @@ def teacher(people):
 
 def dashboard(games):
     """A person looks at the overview and at a game, 20 times."""
+    from glee_mcp.journal.dashboard import serving
     from glee_mcp.journal.reader import JournalReader
     from glee_mcp.listening import listen, url_of
-    from glee_mcp.web.dashboard import serving
 
     reader = JournalReader(Path(os.environ["GLEE_HOME"]))
     with listen("127.0.0.1", 0) as listener, serving(reader, listener, "key"):

@@ -5,7 +5,7 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Literal
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -17,8 +17,10 @@ KEEP_ALIVE_SECONDS = 130
 """Longer than a turn, so that a slow move never meets a connection that is just being closed."""
 
 
-def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
-    """No WebSockets, no banner, and no log but errors. `options` are more of uvicorn's."""
+def server_config(
+    app: ASGIApp, lifespan: Literal["auto", "off"] = "off", shutdown_seconds: int | None = 2
+) -> uvicorn.Config:
+    """No WebSockets, no banner, and no log but errors."""
     return uvicorn.Config(
         app,
         http="h11",  # left to choose, uvicorn takes httptools where that is installed, which reads a head of any size
@@ -30,7 +32,8 @@ def server_config(app: ASGIApp, **options: Any) -> uvicorn.Config:
         log_level="error",
         access_log=False,
         server_header=False,
-        **options,
+        lifespan=lifespan,
+        timeout_graceful_shutdown=shutdown_seconds,
     )
 
 

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from glee_mcp.errors import StoreError
@@ -21,25 +21,22 @@ def open_store(path: Path, migrations: Sequence[Sequence[str]], folder_setting: 
     """
     try:
         make_private_folder(path.parent)
-        db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        with ExitStack() as on_failure:
+            db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            on_failure.callback(db.close)
+            db.row_factory = sqlite3.Row
+            refuse_newer(db, path, len(migrations), folder_setting)
+            _use_wal(db)
+            # In WAL mode this survives a killed process; only a power cut can undo the last commits.
+            db.execute("PRAGMA synchronous = NORMAL")
+            with transaction(db):
+                for version in range(refuse_newer(db, path, len(migrations), folder_setting), len(migrations)):
+                    for statement in migrations[version]:
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {version + 1}")
+            on_failure.pop_all()
     except (OSError, sqlite3.Error) as error:
         raise store_error(path, error, folder_setting) from None
-    try:
-        db.row_factory = sqlite3.Row
-        refuse_newer(db, path, len(migrations), folder_setting)
-        _use_wal(db)
-        # In WAL mode this survives a killed process; only a power cut can undo the last commits.
-        db.execute("PRAGMA synchronous = NORMAL")
-        with transaction(db):
-            for version in range(refuse_newer(db, path, len(migrations), folder_setting), len(migrations)):
-                for statement in migrations[version]:
-                    db.execute(statement)
-                db.execute(f"PRAGMA user_version = {version + 1}")
-    except BaseException as error:
-        db.close()
-        if isinstance(error, sqlite3.Error):
-            raise store_error(path, error, folder_setting) from None
-        raise
     return db
 
 

@@ -7,9 +7,9 @@ import httpx
 import pytest
 
 from glee_mcp.arena.ratings import RatingRecord, mean_percentile
+from glee_mcp.journal.dashboard import dashboard_app
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.statistics import Mean, PairedMeans, t_quantile
-from glee_mcp.web.dashboard import dashboard_app
 from graph_agent import evaluate
 from graph_agent.training.run.results import compare
 from tests.evaluation.players import csv_rows

@@ -1,6 +1,5 @@
 """Finished games: the public ones for anyone, and all of them for the host. Nothing here reads a running game."""
 
-import csv
 from datetime import UTC, datetime
 from typing import TextIO
 
@@ -8,7 +7,7 @@ from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.games import FinishedGame
 from glee_mcp.games import PLAYERS, Json
-from glee_mcp.text import compact_json, csv_cell
+from glee_mcp.text import compact_json, write_csv
 
 EXPORT_VERSION = 1
 DEFAULT_PAGE, MAX_PAGE = 50, 100
@@ -30,67 +29,57 @@ def page(
 
     With `agent`, only the games of the served agent of that name. With `label`, that exercise's, private ones too.
     """
-    rows = store.finished.newest(served, label, family and family_named(family).name, agent, before, limit + 1)
-    more = len(rows) > limit
-    return {"games": [_summary(row) for row in rows[:limit]], "next_before": rows[-2].number if more else None}
+    games = store.finished.newest(served, label, family and family_named(family).name, agent, before, limit + 1)
+    more = len(games) > limit
+    return {"games": [_summary(game) for game in games[:limit]], "next_before": games[-2].number if more else None}
 
 
 def replay(store: ArenaStore, served: bool, game_id: str) -> Json:
-    row = store.finished.find(game_id)
-    if row is None or row.served != served or row.private:
+    game = store.finished.find(game_id)
+    if game is None or game.served != served or game.private:
         raise RequestRefused(404, "No finished game that is public has this id")
-    return _record(row)
+    return _record(game)
 
 
-def write_jsonl(store: ArenaStore, out: TextIO, label: str | None = None) -> int:
-    count = 0
-    for row in store.finished.oldest_first(label):
-        out.write(compact_json({"version": EXPORT_VERSION, **_record(row)}) + "\n")
-        count += 1
-    return count
+def write_jsonl(store: ArenaStore, out: TextIO, label: str | None = None) -> None:
+    for game in store.finished.oldest_first(label):
+        out.write(compact_json({"version": EXPORT_VERSION, **_record(game)}) + "\n")
 
 
-def write_csv(store: ArenaStore, out: TextIO, label: str | None = None) -> int:
-    writer = csv.writer(out)
-    seat_columns = [f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS]
-    last = ["label", *(f"{player}_route" for player in PLAYERS)] if store.exercises.labels() else []
-    writer.writerow([*_GAME_COLUMNS, *seat_columns, "config", *last])
-    count = 0
-    for game in map(_summary, store.finished.oldest_first(label)):
-        seats = [game["players"][player][key] for player in PLAYERS for key in _SEAT_COLUMNS]
-        cells = [*(game[key] for key in _GAME_COLUMNS), *seats, compact_json(game["config"])]
-        if last:
-            cells += [game.get("label"), *(game["players"][player].get("route") for player in PLAYERS)]
-        writer.writerow(map(csv_cell, cells))
-        count += 1
-    return count
+def write_table(store: ArenaStore, out: TextIO, label: str | None = None) -> None:
+    columns = [*_GAME_COLUMNS, *(f"{player}_{key}" for player in PLAYERS for key in _SEAT_COLUMNS), "config"]
+    if store.exercises.labels():
+        columns += ["label", *(f"{player}_route" for player in PLAYERS)]
+    games = map(_flat_summary, store.finished.oldest_first(label))
+    write_csv(out, columns, ([game.get(column) for column in columns] for game in games))
+
+
+def _flat_summary(game: FinishedGame) -> Json:
+    summary = _summary(game)
+    seats = {f"{player}_{key}": value for player in PLAYERS for key, value in summary["players"][player].items()}
+    return summary | seats | {"config": compact_json(summary["config"])}
 
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
-def _summary(row: FinishedGame) -> Json:
-    setup, result = row.setup, row.result
-    players = {
-        player: {
-            **setup["seats"][player],
-            "role": row.family.role(player),
-            "payoff": result[f"{player}_payoff"],
-            **row.ranks[player],
-        }
-        for player in PLAYERS
-    }
-    where_they_apply = {"forfeited_by": row.forfeited_by, **{key: setup.get(key) for key in ("label", "rewound_from")}}
+def _summary(game: FinishedGame) -> Json:
+    setup, result = game.setup, game.result
+    players: Json = {}
+    for player in PLAYERS:
+        played = {"role": game.family.role(player), "payoff": result[f"{player}_payoff"]}
+        players[player] = {**setup["seats"][player], **played, **game.ranks[player]}
+    where_they_apply = {"forfeited_by": game.forfeited_by, **{key: setup.get(key) for key in ("label", "rewound_from")}}
     return {
-        "number": row.number,
-        "game_id": row.id,
-        "game_family": row.family.name,
-        "arena": "served" if row.served else "embedded",
+        "number": game.number,
+        "game_id": game.id,
+        "game_family": game.family.name,
+        "arena": "served" if game.served else "embedded",
         "practice": setup["practice"],
-        "started_at": iso_time(row.started_at),
-        "finished_at": iso_time(row.finished_at),
-        "field": row.field,
+        "started_at": iso_time(game.started_at),
+        "finished_at": iso_time(game.finished_at),
+        "field": game.field,
         "outcome": result["outcome"],
         "players": players,
         "config": setup["config"],
@@ -99,7 +88,7 @@ def _summary(row: FinishedGame) -> Json:
     }
 
 
-def _record(row: FinishedGame) -> Json:
-    state = row.revealed_state()
-    moves = [{"round": at, "player": by, "action": action} for at, by, action, *_ in row.family.moves(state)]
-    return {**_summary(row), "game_state": state, "moves": moves}
+def _record(game: FinishedGame) -> Json:
+    state = game.revealed_state()
+    moves = [{"round": at, "player": by, "action": action} for at, by, action, *_ in game.family.moves(state)]
+    return {**_summary(game), "game_state": state, "moves": moves}

@@ -1,14 +1,10 @@
 """The arena's error replies."""
 
-import logging
 from collections.abc import Sequence
 
-from glee_mcp.arena.store import StoreFailure
 from glee_mcp.errors import FAMILY_NOT_DEALT
 from glee_mcp.games import FAMILIES, AnyFamily, Json
 from glee_mcp.text import one_line
-
-log = logging.getLogger(__name__)
 
 
 class RequestRefused(Exception):
@@ -19,13 +15,6 @@ class RequestRefused(Exception):
         self.status, self.detail, self.headers = status, detail, headers
         # The platform's clients read only `detail`, so it keeps the platform's shape and the data goes beside it.
         self.body = {"detail": detail, **({"code": detail["code"]} if isinstance(detail, dict) else {}), **beside}
-
-
-def store_refusal(error: StoreFailure) -> RequestRefused:
-    """The reply to a request that the store failed, which is also logged."""
-    detail = f"The arena cannot use its store ({error}), so nothing was changed. Check the disk of its GLEE_HOME"
-    log.error(detail)
-    return RequestRefused(503, detail, {"Retry-After": "1"})
 
 
 def family_named(name: str | None, served: Sequence[str] = ()) -> AnyFamily:

@@ -133,10 +133,9 @@ class Matchmaker:
 
     def _has_waited(self, join: Join) -> bool:
         """For as long as the house lets it wait, or would by default."""
-        if self._options.house_after is None:
+        wait = self._options.person_house_after if join.agent.person else self._options.house_after
+        if wait is None:
             wait = PERSON_HOUSE_AFTER_SECONDS if join.agent.person else HOUSE_AFTER_SECONDS
-        else:
-            wait = (self._options.person_house_after or 0) if join.agent.person else self._options.house_after
         return self._now() >= join.joined_at + wait
 
     def _start(self, family: str, *players: AgentAccount) -> None:

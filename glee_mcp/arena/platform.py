@@ -10,11 +10,9 @@ from glee_mcp.arena.archive import iso_time
 from glee_mcp.arena.errors import RequestRefused, family_named
 from glee_mcp.arena.matchmaker import Matchmaker
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN, ArenaOptions
-from glee_mcp.arena.practice import PracticeRequest, game_like, game_to_order, with_choices
-from glee_mcp.arena.ratings import scores_of
+from glee_mcp.arena.practice import PracticeRequest, earlier_turn, game_like, game_to_order, offers_beside, with_choices
+from glee_mcp.arena.ratings import scores_of, scores_with_open_games
 from glee_mcp.arena.referee import Referee
-from glee_mcp.arena.rewinding import earlier_turn, offers_beside
-from glee_mcp.arena.stalled_games import scores_with_open_games
 from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.games import FinishedGame

@@ -4,21 +4,20 @@ import asyncio
 import logging
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
 from filelock import FileLock, Timeout
-from starlette.types import ASGIApp
 
 from glee_mcp.arena.classes.class_charts import ClassCharts
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.page_routes import add_page_routes
 from glee_mcp.arena.http.routes import create_app
 from glee_mcp.arena.people.seat_routes import SeatRoutes
-from glee_mcp.arena.people.teacher_routes import TeacherRoutes
+from glee_mcp.arena.people.teacher_routes import add_teacher_routes
 from glee_mcp.arena.platform import Arena
 from glee_mcp.errors import UsageError
 from glee_mcp.listening import server_config
@@ -33,7 +32,6 @@ STALL_SECONDS = 0.5
 """A longer gap between ticks is downtime, such as a closed laptop, and not a busy moment."""
 STOP_SECONDS = 30.0
 """A longer one counts as a stop, after which the class may have gone home."""
-SHUTDOWN_SECONDS = 2
 OPEN_FILES = 8192
 """Each connection takes one, and macOS starts a process with 256."""
 
@@ -73,15 +71,14 @@ def served_app(arena: Arena) -> FastAPI:
     access, charts = AccessControl(arena.store.agents.with_key, arena.options.rate_limit), ClassCharts(arena.store)
     app = create_app(arena, access)
     add_page_routes(app, arena, access, charts)
-    app.router.routes += [*SeatRoutes(arena, access).routes, *TeacherRoutes(arena, access, charts).routes]
+    add_teacher_routes(app, arena, access, charts)
+    SeatRoutes(arena, access).add_to(app)
     return app
 
 
 class ArenaServer(uvicorn.Server):
-    def __init__(self, arena: Arena, wrap: Callable[[ASGIApp], ASGIApp] | None = None) -> None:
-        app = served_app(arena)
-        config = server_config(wrap(app) if wrap else app, lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
-        super().__init__(config)
+    def __init__(self, arena: Arena) -> None:
+        super().__init__(server_config(served_app(arena)))
         self._clock = ArenaClock(arena)
 
     async def main_loop(self) -> None:

@@ -198,12 +198,13 @@ def export(
     label: Annotated[str | None, _option("NAME", "Write only this exercise's games.")] = None,
 ) -> None:
     """Write every finished game to stdout as UTF-8, oldest first."""
-    from glee_mcp.arena.archive import write_csv, write_jsonl
+    from glee_mcp.arena.archive import write_jsonl, write_table
 
     with _opened_store() as store, export_stream() as out:
-        count = (write_csv if format == "csv" else write_jsonl)(store, out, _stored_label(store, label))
-    if not count:
-        say(f"{'That exercise' if label else 'The arena in this GLEE_HOME'} has no finished game yet.")
+        label = _stored_label(store, label)
+        (write_table if format == "csv" else write_jsonl)(store, out, label)
+        if not any(store.finished.oldest_first(label)):
+            say(f"{'That exercise' if label else 'The arena in this GLEE_HOME'} has no finished game yet.")
 
 
 def _opened_store() -> "ArenaStore":

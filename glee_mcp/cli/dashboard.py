@@ -37,7 +37,7 @@ def export(
     moves: Annotated[bool, typer.Option("--moves", help="With csv: a row a move, the opponent's too.")] = False,
 ) -> None:
     """Write every game in the journal to stdout as UTF-8, oldest first."""
-    from glee_mcp.journal.export import write_csv, write_jsonl
+    from glee_mcp.journal.export import write_jsonl, write_table
     from glee_mcp.journal.reader import JournalReader
 
     if moves and format != "csv":
@@ -46,7 +46,7 @@ def export(
     first = list(islice(records, 1))  # a journal that cannot be read fails here, before any header is written
     with export_stream() as out:
         if format == "csv":
-            write_csv(chain(first, records), out, moves=moves)
+            write_table(chain(first, records), out, moves=moves)
         else:
             write_jsonl(chain(first, records), out)
     if not first:
@@ -56,9 +56,9 @@ def export(
 @contextmanager
 def dashboard_beside(home: Path, port: int | None = None, *, opens: bool) -> Iterator[None]:
     """Serve the dashboard on a thread for as long as the block runs, and give its link, if it `opens` to a browser."""
+    from glee_mcp.journal.dashboard import serving, stored_key
     from glee_mcp.journal.reader import JournalReader
     from glee_mcp.listening import listen_on_loopback
-    from glee_mcp.web.dashboard import serving, stored_key
 
     reader = JournalReader(home)
     reader.check()

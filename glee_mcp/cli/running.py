@@ -74,9 +74,7 @@ def run_app(app: typer.Typer, name: str) -> None:
         sys.exit(error.exit_status)
     except Exception as error:
         if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            say(f"{name}: The output was cut short: {error.strerror}. Send it somewhere with room.")
-            with suppress(OSError):
-                sys.stdout.close()  # or Python would try again, and report it again, as it exits
+            say(f"{name}: {_cut_short(error)}")
             sys.exit(UsageError.exit_status)
         print(redact(traceback.format_exc()), end="", file=sys.stderr)
         sys.exit(1)
@@ -98,6 +96,10 @@ def export_stream() -> Iterator[TextIO]:
     except BrokenPipeError:
         raise  # typer ends quietly, as `| head` expects
     except OSError as error:
-        with suppress(OSError):
-            sys.stdout.close()  # or Python would try again, and report it again, as it exits
-        raise UsageError(f"The export was cut short: {error.strerror}. Send it somewhere with room.") from None
+        raise _cut_short(error) from None
+
+
+def _cut_short(error: OSError) -> UsageError:
+    with suppress(OSError):
+        sys.stdout.close()  # or Python would try again, and report it again, as it exits
+    return UsageError(f"The output was cut short: {error.strerror}. Send it somewhere with room.")

@@ -1,1 +1,1 @@
-"""The journal of every turn, move and result that a player saw: writing, reading, totals and export."""
+"""The journal of every turn, move and result that a player saw: writing, reading, totals, export and dashboard."""

@@ -1,12 +1,12 @@
 """The journal as JSONL or CSV. docs/files.md gives the fields."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TextIO
 
 from glee_mcp.games import FAMILIES, Json
-from glee_mcp.text import compact_json, csv_cell, one_line
+from glee_mcp.text import compact_json, one_line, write_csv
 from glee_mcp.web.game_view import moves_of
 
 EXPORT_VERSION = 1
@@ -26,13 +26,10 @@ def write_jsonl(records: Iterable[Json], out: TextIO) -> None:
         out.write(compact_json({"version": EXPORT_VERSION, **record}) + "\n")
 
 
-def write_csv(records: Iterable[Json], out: TextIO, *, moves: bool = False) -> None:
+def write_table(records: Iterable[Json], out: TextIO, *, moves: bool = False) -> None:
     columns = MOVE_COLUMNS if moves else GAME_COLUMNS
-    writer = csv.writer(out)
-    writer.writerow(columns)
-    for record in records:
-        for row in _move_rows(record) if moves else [_game_row(record)]:
-            writer.writerow([_cell(row.get(column)) for column in columns])
+    rows = chain.from_iterable(map(_move_rows, records)) if moves else map(_game_row, records)
+    write_csv(out, columns, ([_cell(row.get(column)) for column in columns] for row in rows))
 
 
 def _game_row(record: Json) -> Json:
@@ -63,9 +60,9 @@ def _move_rows(record: Json) -> Iterator[Json]:
 
 
 def _cell(value: object) -> object:
-    """A CSV cell with neither escapes nor formulas, since the file goes to terminals and to spreadsheets."""
+    """A CSV cell with no escapes and not too long, since the file goes to terminals and to spreadsheets."""
     if isinstance(value, dict | list):
         value = compact_json(value)
     if isinstance(value, str) and not (value.isprintable() and len(value) <= MAX_CELL):
         value = one_line(value, MAX_CELL)
-    return csv_cell(value)
+    return value

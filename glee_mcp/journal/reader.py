@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +26,7 @@ EXPORT_BATCH = 200
 REST_PER_COUNT = 10
 """Totals are reused for this many times what they took to count, so counting takes a tenth of a core at most."""
 
+FILTERS = ("family", "player", "outcome")
 SORTS = ("finished_at", "payoff", "percentile")
 NEWEST_FIRST = "-finished_at"
 
@@ -102,13 +103,9 @@ class JournalReader:
             counted, began = self._cached_totals.get(seat), time.monotonic()
             if counted and began < counted.good_until:
                 return counted.totals
-            fingerprint = tuple(
-                db.execute(
-                    "SELECT count(finished_at), count(percentile), max(finished_at), "
-                    "(SELECT count(*) FROM ratings WHERE seat = :seat) FROM games WHERE seat = :seat",
-                    {"seat": seat},
-                ).fetchone()
-            )
+            query = """SELECT count(finished_at), count(percentile), max(finished_at),
+                (SELECT count(*) FROM ratings WHERE seat = :seat) FROM games WHERE seat = :seat"""
+            fingerprint = tuple(db.execute(query, {"seat": seat}).fetchone())
             found = counted.totals if counted and counted.fingerprint == fingerprint else totals(db, seat)
             ended = time.monotonic()
             self._cached_totals[seat] = _CachedTotals(fingerprint, ended + REST_PER_COUNT * (ended - began), found)
@@ -118,7 +115,8 @@ class JournalReader:
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view of the journal; of an empty one, until a player has made it."""
         try:
-            with closing(self._connect() or _empty_journal()) as db:
+            with ExitStack() as opened:
+                db = self._connect(opened)
                 db.row_factory = sqlite3.Row
                 db.execute("BEGIN")
                 yield db
@@ -127,25 +125,17 @@ class JournalReader:
                 raise StoreError(f"Cannot read {self.path}: {error}. Check GLEE_HOME and its rights.") from None
             raise damaged(self.path, error) from None
 
-    def _connect(self) -> sqlite3.Connection | None:
-        if not self.path.exists():
-            return None
-        db = sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", timeout=BUSY_SECONDS, uri=True)
-        version = 0
-        try:
-            version = refuse_newer(db, self.path, len(MIGRATIONS))
-            if 0 < version < 5:  # only a writer migrates
-                db.execute("CREATE TEMP VIEW games AS SELECT *, 0 AS by_model FROM main.games")
-        finally:
-            if not version:
-                db.close()
-        return db if version else None
-
-
-def _empty_journal() -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:")
-    db.executescript(";".join(statement for migration in MIGRATIONS for statement in migration))
-    return db
+    def _connect(self, opened: ExitStack) -> sqlite3.Connection:
+        if self.path.exists():
+            address = f"{self.path.absolute().as_uri()}?mode=ro"
+            db = opened.enter_context(closing(sqlite3.connect(address, timeout=BUSY_SECONDS, uri=True)))
+            if version := refuse_newer(db, self.path, len(MIGRATIONS)):
+                if version < 5:  # only a writer migrates
+                    db.execute("CREATE TEMP VIEW games AS SELECT *, 0 AS by_model FROM main.games")
+                return db
+        db = opened.enter_context(closing(sqlite3.connect(":memory:")))
+        db.executescript(";".join(statement for migration in MIGRATIONS for statement in migration))
+        return db
 
 
 def _open(db: sqlite3.Connection, seat: int) -> Json:
@@ -153,14 +143,12 @@ def _open(db: sqlite3.Connection, seat: int) -> Json:
     games = []
     for row in db.execute(f"SELECT {_LISTED} {where} ORDER BY id DESC LIMIT ?", (seat, OPEN_SHOWN)).fetchall():
         turn = db.execute("SELECT * FROM turns WHERE game = ? ORDER BY round DESC LIMIT 1", (row["id"],)).fetchone()
-        games.append(
-            _listed(db, row)
-            | {
-                "round": turn["round"] if turn else 1,
-                "our_turn": bool(turn) and turn["moved_at"] is None,
-                "since": turn["moved_at"] or turn["seen_at"] if turn else row["started_at"],
-            }
-        )
+        game = _listed(db, row) | {"round": 1, "our_turn": False, "since": row["started_at"]}
+        if turn:
+            game.update(
+                round=turn["round"], our_turn=turn["moved_at"] is None, since=turn["moved_at"] or turn["seen_at"]
+            )
+        games.append(game)
     return {"open": games[::-1], "open_count": db.execute(f"SELECT count(*) {where}", (seat,)).fetchone()[0]}
 
 
@@ -171,7 +159,7 @@ def _finished(db: sqlite3.Connection, seat: int, only: dict[str, str], before: i
     direction, past, last = ("DESC", "<", "-1e308") if falling else ("ASC", ">", "1e308")
     key = column if column == "finished_at" else f"coalesce({column}, {last})"  # games without a value come last
     where: dict[str, object] = {"seat = ?": seat}
-    where |= {f"{name} = ?": only[name] for name in ("family", "player", "outcome") if name in only}
+    where |= {f"{name} = ?": only[name] for name in FILTERS if name in only}
     if before is not None:
         where[f"({key}, id) {past} (SELECT {key}, id FROM games WHERE id = ?)"] = before
     order = f"ORDER BY {key} {direction}, id {direction}"

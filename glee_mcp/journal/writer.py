@@ -173,12 +173,8 @@ class Journal:
 
     def found_again(self, game_id: str) -> None:
         """Open a game again, if it was taken for lost."""
-        with self._writing():
-            self._db.execute(
-                "UPDATE games SET finished_at = NULL, outcome = NULL, payoff = NULL, result = NULL "
-                "WHERE seat = ? AND game_id = ? AND outcome = ?",
-                (self._seat, game_id, LOST_OUTCOME),
-            )
+        query = "UPDATE games SET finished_at = NULL, outcome = NULL, payoff = NULL, result = NULL"
+        self._write(f"{query} WHERE id = {_GAME} AND outcome = ?", self._seat, game_id, LOST_OUTCOME)
 
     def finished(self, game: GameRead, result: Json) -> None:
         with self._writing():
@@ -190,19 +186,13 @@ class Journal:
             )
 
     def reviewed(self, game_id: str, review: Mapping[str, Any]) -> None:
-        with self._writing():
-            self._db.execute(
-                "UPDATE games SET percentile = ?, review = ? WHERE seat = ? AND game_id = ?",
-                (review.get("percentile"), compact_json(review), self._seat, game_id),
-            )
+        query = f"UPDATE games SET percentile = ?, review = ? WHERE id = {_GAME}"
+        self._write(query, review.get("percentile"), compact_json(review), self._seat, game_id)
 
     def advised(self, game_id: str, round_number: int, move: Action) -> None:
         """Record the move that the advisor gave when it was asked. It must be in the form that would be sent."""
-        with self._writing():
-            self._db.execute(
-                f"UPDATE turns SET advised = ? WHERE game = {_GAME} AND round = ?",
-                (compact_json(move), self._seat, game_id, round_number),
-            )
+        query = f"UPDATE turns SET advised = ? WHERE game = {_GAME} AND round = ?"
+        self._write(query, compact_json(move), self._seat, game_id, round_number)
 
     def has_told(self, notice: str) -> bool:
         """Whether any player of this home has given the notice of this name."""
@@ -210,20 +200,14 @@ class Journal:
 
     def telling(self, notice: str) -> bool:
         """Record a notice as given. False if another process has given it, or if that cannot be recorded."""
-        with self._writing():
-            return self._db.execute("INSERT OR IGNORE INTO notices VALUES (?, ?)", (notice, time.time())).rowcount > 0
-        return False
+        return self._write("INSERT OR IGNORE INTO notices VALUES (?, ?)", notice, time.time())
 
     def saw_stats(self, stats: Mapping[str, Any]) -> None:
         with self._writing():
             self._db.execute("UPDATE seats SET agent = ? WHERE id = ?", (stats.get("agent_name"), self._seat))
-            self._db.executemany(
-                "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?)",
-                [
-                    (self._seat, family, score.get("games_played"), score.get("rating"), time.time())
-                    for family, score in (stats.get("scores") or {}).items()
-                ],
-            )
+            for family, score in (stats.get("scores") or {}).items():
+                row = self._seat, family, score.get("games_played"), score.get("rating"), time.time()
+                self._db.execute("INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?)", row)
 
     def open_games(self) -> list[GameRead]:
         rows = self._db.execute("SELECT * FROM games WHERE seat = ? AND finished_at IS NULL", (self._seat,))
@@ -282,37 +266,33 @@ class Journal:
         )
         return [
             FinishedRecord._make(
-                (*plain, bool(assisted), bool(by_model), json.loads(opponent), json.loads(review or "{}"))
+                (*plain, bool(helped), bool(by_model), json.loads(opponent), json.loads(review or "{}"))
             )
-            for *plain, assisted, by_model, opponent, review in rows
+            for *plain, helped, by_model, opponent, review in rows
         ]
 
     def _upsert_game(self, game: GameRead) -> sqlite3.Row:
         view = game["game_state"]
-        row: sqlite3.Row = self._db.execute(
-            "INSERT INTO games (seat, game_id, family, player, started_at, opponent, opening, state) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (seat, game_id) DO UPDATE SET state = excluded.state "
-            "RETURNING id, opening",
-            (
-                self._seat,
-                *(game["game_id"], game["game_family"], game["your_player"]),
-                time.time(),
-                *(compact_json(part) for part in (game.get("opponent"), _without_history(view), view)),
-            ),
-        ).fetchall()[0]
+        parts = map(compact_json, (game.get("opponent"), _without_history(view), view))
+        values = self._seat, game["game_id"], game["game_family"], game["your_player"], time.time(), *parts
+        query = """INSERT INTO games (seat, game_id, family, player, started_at, opponent, opening, state)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (seat, game_id) DO UPDATE SET state = excluded.state
+            RETURNING id, opening"""
+        row: sqlite3.Row = self._db.execute(query, values).fetchall()[0]
         return row
 
     def _set_move(
         self, game_id: str, round_number: int, columns: tuple[object, ...], only_if: str = "TRUE", *values: object
     ) -> bool:
         """Write a turn's move where the SQL `only_if` holds with `values`. True if it was written."""
+        query = "UPDATE turns SET moved_at = ?, action = ?, chosen_by = ?, reason = ?, usage = ?"
+        where = f"game = {_GAME} AND round = ? AND {only_if}"
+        return self._write(f"{query} WHERE {where}", *columns, self._seat, game_id, round_number, *values)
+
+    def _write(self, query: str, *values: object) -> bool:
+        """Whether it changed a row."""
         with self._writing():
-            updated = self._db.execute(
-                "UPDATE turns SET moved_at = ?, action = ?, chosen_by = ?, reason = ?, usage = ? "
-                f"WHERE game = {_GAME} AND round = ? AND {only_if}",
-                (*columns, self._seat, game_id, round_number, *values),
-            )
-            return updated.rowcount > 0
+            return self._db.execute(query, values).rowcount > 0
         return False
 
     @contextmanager

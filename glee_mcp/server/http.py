@@ -24,7 +24,7 @@ async def serve_http(server: GleeServer, listener: socket.socket, token: str | N
     app: ASGIApp = server.streamable_http_app(
         streamable_http_path=PATH, transport_security=_checks(listener), session_idle_timeout=IDLE_SESSION_SECONDS
     )
-    config = server_config(_require_token(app, token) if token else app)
+    config = server_config(_require_token(app, token) if token else app, lifespan="auto", shutdown_seconds=None)
     ready()
     # Signals are left to `serve_until_stopped`: uvicorn would wait for clients before any queue is left.
     await BackgroundServer(config).serve([listener])

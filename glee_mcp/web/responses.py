@@ -2,6 +2,7 @@
 
 import re
 
+from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -19,13 +20,18 @@ _HEADERS = {
 }
 
 
-def page_response(name: str) -> Response:
-    html, policy = page(name)
-    return Response(html, headers=_HEADERS | {"Content-Security-Policy": policy}, media_type="text/html")
+def add_page(app: Starlette, path: str, name: str) -> None:
+    """It needs no key and has no limit: it is the same for everyone, and a refusal would show as raw JSON."""
+
+    async def endpoint(request: Request) -> Response:
+        html, policy = page(name)
+        return Response(html, headers=_HEADERS | {"Content-Security-Policy": policy}, media_type="text/html")
+
+    app.add_route(path, endpoint)
 
 
-def json_response(content: object, status: int = 200) -> Response:
-    return Response(compact_json(content), status, _HEADERS, "application/json")
+def json_response(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(compact_json(content), status, _HEADERS | (headers or {}), "application/json")
 
 
 def bearer_key(request: Request) -> str:

@@ -43,7 +43,9 @@ def served_arena(
     )
     with closing(ArenaStore(Path(home))) as store, listen("127.0.0.1", port) as listener:
         served = Served(Path(home), url_of(listener), listener.getsockname()[1], Arena(store, options))
-        server = ArenaServer(served.arena, wrap)
+        server = ArenaServer(served.arena)
+        if wrap:
+            server.config.app = wrap(server.config.app)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:

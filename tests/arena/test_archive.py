@@ -75,7 +75,9 @@ async def test_the_export_has_every_game_and_no_formula(staged, store, monkeypat
     ids = [await ann.play(family) for family in FAMILIES]
     await ann.start("bargaining")
     lines, table = io.StringIO(), io.StringIO()
-    assert archive.write_jsonl(store, lines) == archive.write_csv(store, table) == len(ids)
+    archive.write_jsonl(store, lines)
+    archive.write_table(store, table)
+    assert lines.getvalue().count("\n") == table.getvalue().count("\n") - 1 == len(ids)
     records = [json.loads(line) for line in lines.getvalue().splitlines()]
     rows = list(csv.DictReader(io.StringIO(table.getvalue())))
     assert [record["game_id"] for record in records] == [row["game_id"] for row in rows] == ids

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from glee_mcp.arena.agents import add_agents
-from glee_mcp.arena.archive import write_csv, write_jsonl
+from glee_mcp.arena.archive import write_jsonl, write_table
 from glee_mcp.arena.house import FIELDS
 from glee_mcp.arena.http.access import AccessControl
 from glee_mcp.arena.http.routes import create_app
@@ -79,7 +79,9 @@ async def test_an_undone_game_is_closed_unrated_and_spoils_nothing(staged):
     [score] = (await me.stats())["scores"].values()
     assert (score["games_played"], "games_left_open" in score) == (1, False)
     lines = io.StringIO()
-    assert write_jsonl(stage.store, lines) == write_csv(stage.store, io.StringIO()) == 3
+    write_jsonl(stage.store, lines)
+    write_table(stage.store, table := io.StringIO())
+    assert lines.getvalue().count("\n") == table.getvalue().count("\n") - 1 == 3
     assert json.loads(lines.getvalue().splitlines()[0])["outcome"] == "undone"
 
 

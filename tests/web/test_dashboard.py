@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from glee_mcp.journal import reader as reading
+from glee_mcp.journal.dashboard import KEY_FILE, dashboard_app, stored_key
 from glee_mcp.journal.reader import PAGE, JournalReader
 from glee_mcp.journal.totals import CURVE_POINTS
 from glee_mcp.settings import LIVE_URL
-from glee_mcp.web.dashboard import KEY_FILE, dashboard_app, stored_key
 from tests.web.journals import journal_of, record
 
 

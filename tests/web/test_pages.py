@@ -9,10 +9,10 @@ import httpx
 import pytest
 
 from glee_mcp.cli.dashboard import dashboard_beside
+from glee_mcp.journal.dashboard import serving
 from glee_mcp.journal.reader import JournalReader
 from glee_mcp.listening import listen
 from glee_mcp.settings import RateLimit
-from glee_mcp.web.dashboard import serving
 from tests.arena.serving import served_arena
 from tests.figures import parts_of, words_of
 from tests.models.serving import free_port

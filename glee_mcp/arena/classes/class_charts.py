@@ -39,7 +39,15 @@ class ClassCharts:
         is_secret = any(settings.hidden_keys(family) for family in families)
         if is_secret and not is_key(key, self.key_to(label)):
             return None
-        return self._pictures(label)
+        games, pictures = self._known.get(label, ([], []))
+        rows = self._store.finished.newest_of_exercise(label, games[0].number if games else 0, MOST_GAMES)
+        if rows:
+            kept = [row for row in rows if "voided" not in row.ranks["player_1"]]
+            games = [*map(_read, kept), *games][:MOST_GAMES]
+            played = sorted({game.family for game in games})
+            pictures = [_picture(name, [game for game in games if game.family == name]) for name in played]
+            self._known[label] = games, pictures
+        return pictures
 
     def key_to(self, label: str) -> str:
         """For the projector's address, which a whole room can read. It opens nothing else."""
@@ -48,17 +56,6 @@ class ClassCharts:
     def forget(self) -> None:
         """Read every game again, since one has been voided."""
         self._known.clear()
-
-    def _pictures(self, label: str) -> list[Json]:
-        games, pictures = self._known.get(label, ([], []))
-        rows = self._store.finished.newest_of_exercise(label, games[0].number if games else 0, MOST_GAMES)
-        if rows:
-            kept = [row for row in rows if "voided" not in row.ranks["player_1"]]
-            games = [*map(_read, kept), *games][:MOST_GAMES]
-            families = sorted({game.family for game in games})
-            pictures = [_picture(name, [game for game in games if game.family == name]) for name in families]
-            self._known[label] = games, pictures
-        return pictures
 
 
 def _read(game: FinishedGame) -> _ChartedGame:

@@ -4,6 +4,7 @@ import math
 import time
 from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
+from typing import Literal
 
 from starlette.requests import Request
 
@@ -31,7 +32,7 @@ class RateLimiter:
         if self.limit is None:
             return
         (requests, seconds), now = self.limit, self.now()
-        times = self._times.get(caller) or self._times.setdefault(caller, deque())
+        times = self._times.setdefault(caller, deque())
         self._times.move_to_end(caller)
         if len(self._times) > MAX_CALLERS:
             self._times.popitem(last=False)
@@ -49,40 +50,37 @@ class AccessControl:
 
     def __init__(self, identify: Callable[[str], AgentAccount | None], limit: RateLimit | None) -> None:
         self._identify = identify
-        self._platform, self._extras = RateLimiter(limit), RateLimiter(limit)
-        self._public, self._strangers = (RateLimiter(KEYLESS_LIMIT if limit else None) for _ in range(2))
-        self._pages = RateLimiter(PAGE_LIMIT if limit else None)
-
-    def authenticate(self, request: Request) -> AgentAccount:
-        """The caller of one of the platform's routes."""
-        return self._admit(request, self._platform)
-
-    def authenticate_extra(self, request: Request) -> AgentAccount:
-        """The caller of a route that the platform lacks. It does not count against the platform's limit."""
-        return self._admit(request, self._extras)
-
-    def authenticate_held(self, request: Request) -> AgentAccount:
-        """The caller of a request that waits for news. It counts against no limit."""
-        return self._admit(request, RateLimiter(None))
+        self._keys = RateLimiter(limit)
+        self._keyless, self._pages = (RateLimiter(each if limit else None) for each in (KEYLESS_LIMIT, PAGE_LIMIT))
 
     def limit_public(self, request: Request) -> None:
-        self._public.count(_address(request))
+        self._keyless.count(_address(request))
 
     def limit_page(self, request: Request) -> None:
         self._pages.count(_address(request))
 
-    def _admit(self, request: Request, window: RateLimiter) -> AgentAccount:
+    def authenticate(self, request: Request, allowance: Literal["platform", "own"] | None) -> AgentAccount:
+        """The caller, whose key has an `allowance` for the platform's routes and one for ours. None uses neither."""
         key = bearer_key(request)
         agent = self._identify(key) if key else None
         if agent and agent.active:
-            window.count(agent.id)
+            if allowance:
+                self._keys.count((allowance, agent.id))
             return agent
-        self._strangers.count(_address(request))
+        self._keyless.count(("bad key", _address(request)))
         if agent:
             raise RequestRefused(403, "Agent is deactivated", code="agent_deactivated")
         if key:
             raise RequestRefused(401, "Invalid API key", {"WWW-Authenticate": "Bearer"}, code="bad_key")
         raise RequestRefused(403, "Not authenticated", code="bad_key")
+
+
+def require_same_site(request: Request) -> None:
+    """Another site cannot send the key's header anyway. This holds even if a proxy in front were to allow it."""
+    origin = request.headers.get("origin")
+    if origin is not None and origin.partition("://")[2].lower() != request.headers.get("host", "").lower():
+        detail = "This request came from another site. If a proxy is in front, it must pass on the Host header"
+        raise RequestRefused(403, detail, code="other_site")
 
 
 def _address(request: Request) -> str:

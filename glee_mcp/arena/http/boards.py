@@ -5,8 +5,7 @@ from collections.abc import Callable, Hashable
 
 from glee_mcp.arena.classes.standings import standings
 from glee_mcp.arena.platform import Arena
-from glee_mcp.arena.ratings import leaderboard
-from glee_mcp.arena.stalled_games import scores_with_open_games
+from glee_mcp.arena.ratings import leaderboard, scores_with_open_games
 from glee_mcp.games import Json
 
 LARGE_BOARD, LARGE_BOARD_SECONDS = 50, 1.0

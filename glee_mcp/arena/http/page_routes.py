@@ -16,11 +16,9 @@ from glee_mcp.arena.platform import Arena
 from glee_mcp.games import FAMILIES, PLATFORM_FAMILIES, Json
 from glee_mcp.text import letters
 from glee_mcp.web.game_view import describe_arena_game
-from glee_mcp.web.responses import json_response, page_response
+from glee_mcp.web.responses import add_page, json_response
 
 GAMES_ON_THE_PAGE, NAMES_ON_THE_PAGE = 20, 100
-
-Skipped = Annotated[int, Query(ge=0)]
 
 
 def add_page_routes(app: FastAPI, arena: Arena, access: AccessControl, charts: ClassCharts) -> None:
@@ -41,9 +39,7 @@ def add_page_routes(app: FastAPI, arena: Arena, access: AccessControl, charts: C
         groups = [(family_named(family).name,)] if family else [overall, *apart]
         return [{"families": group, "rows": boards.ratings(group)} for group in groups]
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return page_response("arena")  # with no limit: it is a constant, and a refusal would show as raw JSON
+    add_page(app, "/", "arena")
 
     @app.get("/api/arena/overview", include_in_schema=False)
     async def overview(
@@ -54,7 +50,7 @@ def add_page_routes(app: FastAPI, arena: Arena, access: AccessControl, charts: C
         key: str = "",
         only: str = "",
         find: str = "",
-        skip: Skipped = 0,
+        skip: Annotated[int, Query(ge=0)] = 0,
         before: GameNumber = None,
     ) -> Response:
         """With `only`, the exercise's picture, and no name."""

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from starlette.applications import Starlette
 
 from glee_mcp.arena.agents import local_person
 from glee_mcp.arena.http.access import AccessControl
+from glee_mcp.arena.http.routes import new_app
 from glee_mcp.arena.options import ArenaOptions
 from glee_mcp.arena.people.person_seat import PersonSeat, Reasons
 from glee_mcp.arena.people.seat_routes import SeatRoutes
@@ -49,8 +49,8 @@ class LocalPage:
             person, self._key = local_person(self._store, self._agent)
             arena = Arena(self._store, ArenaOptions.embedded(seed))
             self.seat = PersonSeat(arena, person, reasons)
-            routes = SeatRoutes(arena, AccessControl(self._identify, None), reasons, on_play).routes
-            self._app = loopback_only(Starlette(routes=routes))
+            self._app = new_app()
+            SeatRoutes(arena, AccessControl(self._identify, None), reasons, on_play).add_to(self._app)
             self._serve_unless_served()
         except BaseException:
             self._lock.release()
@@ -78,8 +78,7 @@ class LocalPage:
             self._lock.acquire(blocking=False)
             listener = listen_on_loopback(self._port, usual=self._store.people.page_port(self._agent.id))
             self._store.people.save_page_port(self._agent.id, listener.getsockname()[1])
-            config = server_config(self._app, lifespan="off", timeout_graceful_shutdown=1)
-            self._server = BackgroundServer(config)
+            self._server = BackgroundServer(server_config(loopback_only(self._app), shutdown_seconds=1))
             self._server.start(listener)
 
     async def _take_over(self) -> None:

@@ -49,17 +49,15 @@ class PersonSeat:
     def lobby(self) -> Json:
         """What the person can join, with its rules, and their ratings and newest results."""
         store, me = self.arena.store, self.person.id
-        counted, cooldown_end = (
-            store.exercises.counted_games(self.arena.options.label, me),
-            store.agents.cooldown_end(me),
-        )
+        counted = store.exercises.counted_games(self.arena.options.label, me)
+        cooldown_end = store.agents.cooldown_end(me)
         return {
             "families": [{"name": name, "rules": FAMILIES[name].plain_rules} for name in self._joinable()],
             "house_after": self.arena.options.person_house_after,
             "exercise_games": {family: games for _, family, games in counted},
             "shut_out_until": iso_time(cooldown_end) if cooldown_end > self.arena.now() else None,
             "scores": self.arena.stats(self.person)["scores"],
-            "results": [self._result(row) for row in store.people.newest_finished(me, RESULTS_SHOWN)],
+            "results": [self._result(game) for game in store.people.newest_finished(me, RESULTS_SHOWN)],
         }
 
     def game(self, game_id: str) -> Json:
@@ -165,22 +163,22 @@ class PersonSeat:
             if move["player"] == opponent:
                 move["credit"] = reasons.get(move["round"])
 
-    def _result(self, row: FinishedGame) -> Json:
-        player = row.seat_of(self.person.id)
+    def _result(self, game: FinishedGame) -> Json:
+        player = game.seat_of(self.person.id)
         return {
-            "game_id": row.id,
-            "game_family": row.family.name,
-            "role": row.family.role(player),
-            "opponent": _name_of(row.opponent(player)),
-            "outcome": row.result["outcome"],
-            "forfeit": row.forfeited_by and _who_forfeited(row, player),
-            "voided": "voided" in row.ranks[player],
-            "by_program": row.route(player) == "program",
-            "label": row.setup.get("label"),
-            "payoff": row.result[f"{player}_payoff"],
-            "percentile": row.ranks[player]["percentile"],
-            "practice": row.setup["practice"],
-            "finished_at": iso_time(row.finished_at),
+            "game_id": game.id,
+            "game_family": game.family.name,
+            "role": game.family.role(player),
+            "opponent": _name_of(game.opponent(player)),
+            "outcome": game.result["outcome"],
+            "forfeit": game.forfeited_by and _who_forfeited(game, player),
+            "voided": "voided" in game.ranks[player],
+            "by_program": game.route(player) == "program",
+            "label": game.setup.get("label"),
+            "payoff": game.result[f"{player}_payoff"],
+            "percentile": game.ranks[player]["percentile"],
+            "practice": game.setup["practice"],
+            "finished_at": iso_time(game.finished_at),
         }
 
 

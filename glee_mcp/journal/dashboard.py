@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol, cast
+from typing import cast
 
 import uvicorn
 from starlette.applications import Starlette
@@ -19,6 +19,7 @@ from starlette.types import ASGIApp
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import GameView, Json
+from glee_mcp.journal.reader import FILTERS, JournalReader
 from glee_mcp.links import DASHBOARD_PAGE, is_key, link_to
 from glee_mcp.listening import server_config, url_of
 from glee_mcp.settings import is_live
@@ -26,20 +27,11 @@ from glee_mcp.statistics import Mean
 from glee_mcp.storage import make_private_folder
 from glee_mcp.web.curves import curves
 from glee_mcp.web.game_view import describe_game, role_of
-from glee_mcp.web.responses import bearer_key, json_response, loopback_only, page_response
+from glee_mcp.web.responses import add_page, bearer_key, json_response, loopback_only
 
-FILTERS = ("family", "player", "outcome")
-SHUTDOWN_SECONDS = 2
+STOP_SECONDS = 4
 KEY_FILE = "dashboard.key"
 NO_KEY = "Only the dashboard's own link opens it. Use the one that glee-mcp dashboard prints when it starts."
-
-
-class JournalSource(Protocol):
-    """What the dashboard needs of the journal's reader, which it may not import."""
-
-    def overview(self, seat: int | None, only: dict[str, str], before: int | None, sort: str | None) -> Json: ...
-
-    def game(self, number: int) -> Json | None: ...
 
 
 def stored_key(home: Path) -> str:
@@ -57,23 +49,19 @@ def stored_key(home: Path) -> str:
 
 
 @contextmanager
-def serving(reader: JournalSource, listener: socket.socket, key: str) -> Iterator[str]:
+def serving(reader: JournalReader, listener: socket.socket, key: str) -> Iterator[str]:
     """Serve on a thread, which leaves signals and the log's set-up to the caller. It yields the link."""
-    config = server_config(dashboard_app(reader, key), lifespan="off", timeout_graceful_shutdown=SHUTDOWN_SECONDS)
-    server = uvicorn.Server(config)
+    server = uvicorn.Server(server_config(dashboard_app(reader, key)))
     thread = threading.Thread(target=server.run, args=([listener],), name="glee-dashboard", daemon=True)
     thread.start()
     try:
         yield link_to(url_of(listener), DASHBOARD_PAGE, key)
     finally:
         server.should_exit = True
-        thread.join(2 * SHUTDOWN_SECONDS)
+        thread.join(STOP_SECONDS)
 
 
-def dashboard_app(reader: JournalSource, key: str) -> ASGIApp:
-    def index(request: Request) -> Response:
-        return page_response("dashboard")
-
+def dashboard_app(reader: JournalReader, key: str) -> ASGIApp:
     def overview(request: Request) -> Response:
         query = request.query_params
         only = {name: query[name] for name in FILTERS if query.get(name)}
@@ -103,12 +91,10 @@ def dashboard_app(reader: JournalSource, key: str) -> ASGIApp:
     def refused(request: Request, error: Exception) -> Response:
         return json_response({"detail": str(error)}, 400 if isinstance(error, UsageError) else 503)
 
-    routes = [
-        Route(DASHBOARD_PAGE, index),
-        Route("/api/overview", private(overview)),
-        Route("/api/games/{number}", private(game)),
-    ]
-    return loopback_only(Starlette(routes=routes, exception_handlers={GleeError: refused}))
+    routes = [Route("/api/overview", private(overview)), Route("/api/games/{number}", private(game))]
+    app = Starlette(routes=routes, exception_handlers={GleeError: refused})
+    add_page(app, DASHBOARD_PAGE, "dashboard")
+    return loopback_only(app)
 
 
 def _worded(overview: Json) -> Json:
