@@ -35,7 +35,7 @@ def costs(tally: Tally, policy: int, *, narrow_only: bool) -> list[CostlySituati
                 found[family, own.games, own.total, size] = {
                     "family": family,
                     "situation": words,
-                    **rating_of(own.estimate(), own.games),
+                    **rating_of(own),
                     "cost": round(POINTS * size * share),
                     "gap": round(POINTS * size),
                     "behind": behind,

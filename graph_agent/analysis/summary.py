@@ -2,26 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from math import comb
+from math import comb, inf
+from statistics import fmean
 from typing import cast
 
 from glee_mcp.arena.house import Field
-from glee_mcp.games import FAMILIES, MEASURES, game_rating
+from glee_mcp.games import FAMILIES, MEASURES
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean, average
 from graph_agent.analysis.costs import costs
-from graph_agent.analysis.standings import standings
 from graph_agent.analysis.sums import in_points, rating_of
 from graph_agent.analysis.tally import SITUATION, WHOLE, FamilyTally, PairTally, Tally
 from graph_agent.analysis.types import (
-    AdjustedRating,
     Comparison,
     Difference,
     EvalSummary,
     FamilyDifference,
     FamilyRating,
-    FaultTotal,
     PolicyRating,
     Rating,
+    Standing,
     WorstGame,
 )
 from graph_agent.analysis.worst_games import told
@@ -51,7 +50,7 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
         "unassisted": plan.unassisted,
         "opponent": plan.names[-1] if plan.has_rival else plan.opponent_kind,
         "stopped": stopped,
-        "standings": standings(policies[: len(plan.tested)], comparisons),
+        "standings": _standings(policies[: len(plan.tested)], comparisons),
         "skipped": [],
         "gate": None,
         "policies": policies[: len(plan.tested)],
@@ -79,16 +78,11 @@ def summarise(tally: Tally, usage: Sequence[Usage], stopped: str | None) -> Eval
 
 def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int], Mean | None]) -> None:
     """`estimate` takes a family and a policy's place. Pairing has adjusted the differences already, so they stay."""
-
-    def rating(found: Mean | None) -> AdjustedRating:
-        points, uncertainty = in_points(found, game_rating(0))
-        return {"rating": points, **uncertainty}
-
     for place, policy in enumerate(summary["policies"]):
-        estimates = [estimate(family, place) for family in policy["families"]]
-        policy["adjusted"] = rating(average(estimates))
-        for figures, found in zip(policy["families"].values(), estimates, strict=True):
-            figures["adjusted"] = rating(found)
+        estimates = {family: estimate(family, place) for family in policy["families"]}
+        policy["adjusted"] = in_points(average([*estimates.values()]))
+        for family, figures in policy["families"].items():
+            figures["adjusted"] = in_points(estimates[family])
     for pair in summary["comparisons"]:
         for part in (pair, *pair["families"].values()):
             part["adjusted"] = cast(Difference, {k: v for k, v in part.items() if k in Difference.__annotations__})
@@ -97,15 +91,12 @@ def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int], Mean | Non
 def _policy(tally: Tally, place: int, usage: Usage) -> PolicyRating:
     plan, records, chosen = tally.plan, tally.records[place], dict(tally.plan.settings.values)
     overall = average([record.percentile.estimate() for record in records.values()])
-    faults = [
-        FaultTotal(family=family, kind=each.kind, example=each.example, first_game=each.first_game, count=each.count)
-        for family, record in records.items()
-        for each in record.causes.values()
-    ]
+    faults = [each for record in records.values() for each in record.causes.values()]
     replies = sum((record.replies for record in records.values()), Counter[ReplyOutcome]())
     policy: PolicyRating = {
         "name": plan.names[place],
-        **rating_of(overall, sum(record.percentile.games for record in records.values())),  # type: ignore[typeddict-item]
+        **in_points(overall),  # type: ignore[typeddict-item]
+        "games": sum(record.percentile.games for record in records.values()),
         "deals": sum(record.percentile.samples for record in records.values()),
         "families": {
             family: _family(record, FAMILIES[family].only_draws(chosen)) for family, record in records.items()
@@ -123,16 +114,14 @@ def _policy(tally: Tally, place: int, usage: Usage) -> PolicyRating:
 
 
 def _family(record: FamilyTally, only: str | None) -> FamilyRating:
-    breakdown: dict[str, dict[str, Rating]] = {}
-    for dimension, _ in record.breakdown:
-        breakdown.setdefault(dimension, {})
+    breakdown: dict[str, dict[str, Rating]] = {dimension: {} for dimension, _ in record.breakdown}
     for (dimension, label), cell in sorted(record.breakdown.items()):
-        breakdown[dimension][label] = rating_of(cell.estimate(), cell.games)
+        breakdown[dimension][label] = rating_of(cell)
     for dimension in (SITUATION, WHOLE[0]):
         breakdown.pop(dimension, None)
     columns = record.sums.columns()
     figures: FamilyRating = {
-        **rating_of(record.percentile.estimate(), record.percentile.games),
+        **rating_of(record.percentile),
         **{name: columns[name] for name in MEASURES},  # type: ignore[typeddict-item]
         "undefined": {name: columns[f"{name}_undefined"] for name in MEASURES},
         "theory": {name: columns[f"{name}_theory"] for name in MEASURES},
@@ -149,6 +138,36 @@ def _family(record: FamilyTally, only: str | None) -> FamilyRating:
         replies, losses = record.replies, record.moves["losses_refused"]
         figures["sent_back"] = {"no_move": replies["no_move"], "unfinished": replies["unfinished"], "loss": losses}
     return figures
+
+
+def _standings(policies: Sequence[PolicyRating], comparisons: Sequence[Comparison]) -> list[Standing]:
+    """Equal ratings share a place. A policy with no overall rating has none, and comes last."""
+    ranked = sorted(policies, key=_order)
+    leader, ratings = ranked[0]["name"], [policy["rating"] for policy in ranked]
+    against_leader = {
+        each["second"] if each["first"] == leader else each["first"]: each
+        for each in comparisons
+        if leader in (each["first"], each["second"])
+    }
+    table: list[Standing] = []
+    for policy, rating in zip(ranked, ratings, strict=True):
+        comparison = against_leader.get(policy["name"])
+        table.append(
+            {
+                "place": None if rating is None else ratings.index(rating) + 1,
+                "name": policy["name"],
+                "rating": rating,
+                "clearly_below_leader": comparison["better"] == leader if comparison and comparison["judged"] else None,
+            }
+        )
+    return table
+
+
+def _order(policy: PolicyRating) -> tuple[bool, float]:
+    if policy["rating"] is not None:
+        return False, -policy["rating"]
+    known = [figures["rating"] for figures in policy["families"].values() if figures["rating"] is not None]
+    return True, -fmean(known) if known else inf
 
 
 def _worst_game(draw: Draw, row: Score, house: Field | None) -> WorstGame:
@@ -217,11 +236,11 @@ def _difference(names: tuple[str, str], estimate: Mean | None, pairs: int, deals
             verdict += " (unpaired)"
         elif not better and not margin:
             verdict = "the same in every game"
-    points, uncertainty = in_points(estimate, comparisons=pairs)
+    points = in_points(estimate, 0, pairs)
     return {
-        "difference": points,
-        "stderr": uncertainty["stderr"],
-        "interval": uncertainty["interval"],
+        "difference": points["rating"],
+        "stderr": points["stderr"],
+        "interval": points["interval"],
         "better": better,
         "verdict": verdict,
         "judged": margin is not None,

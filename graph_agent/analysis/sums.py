@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from glee_mcp.games import MEASURES, SHARES, AnyFamily, Json, Measures, Player, game_rating
 from glee_mcp.statistics import Mean, RunningMean, share_change_interval, share_interval
-from graph_agent.analysis.types import MeasureDifference, Rating, Uncertainty
+from graph_agent.analysis.types import MeasureDifference, Points, Rating
 from graph_agent.evaluation.scores import UNFINISHED, Score
 
 FIGURES = ("rating", *MEASURES)
@@ -16,7 +16,8 @@ _PLACES = {name: place for place, name in enumerate(FIGURES)}
 Key = TypeVar("Key")
 Figures = Sequence[float | None]
 """A game's `FIGURES`, with the rating as a percentile; or two games' differences. None where one is undefined."""
-POINTS = game_rating(1) - game_rating(0)
+LOWEST_RATING = game_rating(0)
+POINTS = game_rating(1) - LOWEST_RATING
 """Rating points between the lowest percentile and the highest."""
 
 
@@ -92,7 +93,7 @@ class MeasureSums:
         columns: Json = {"deals": self.deals}
         for name in FIGURES:
             mean = self.means[name]
-            zero = game_rating(0) if name == "rating" and fractional is None else 0
+            zero = LOWEST_RATING if name == "rating" and fractional is None else 0
             value, stderr, low, high = self._estimate(name, fractional)
             columns |= {name: _rounded(name, value, zero), f"{name}_stderr": _rounded(name, stderr)}
             columns |= {f"{name}_low": _rounded(name, low, zero), f"{name}_high": _rounded(name, high, zero)}
@@ -127,17 +128,17 @@ def _rounded(name: str, value: float | None, zero: float = 0) -> float | None:
     return (round(zero + POINTS * value, 1) if name == "rating" else round(value, 4)) + 0.0
 
 
-def rating_of(estimate: Mean | None, games: int) -> Rating:
-    points, uncertainty = in_points(estimate, game_rating(0))
-    stderr, interval, deals = uncertainty["stderr"], uncertainty["interval"], estimate.samples if estimate else 0
-    return {"rating": points, "stderr": stderr, "interval": interval, "games": games, "deals": deals}
+def rating_of(mean: RunningMean) -> Rating:
+    return {**in_points(mean.estimate()), "games": mean.games, "deals": mean.samples}
 
 
-def in_points(estimate: Mean | None, zero: float = 0, comparisons: int = 1) -> tuple[float | None, Uncertainty]:
+def in_points(estimate: Mean | None, zero: float = LOWEST_RATING, comparisons: int = 1) -> Points:
+    """A mean percentile as a rating; or with a `zero` of 0, a difference of two."""
     if estimate is None:
-        return None, {"stderr": None, "interval": None}
+        return {"rating": None, "stderr": None, "interval": None}
     value, margin = zero + POINTS * estimate.mean, estimate.raw_margin(comparisons)
-    return round(value, 1), {
+    return {
+        "rating": round(value, 1),
         "stderr": None if estimate.stderr is None else round(POINTS * estimate.stderr, 1),
         "interval": None if margin is None else [round(value + side * POINTS * margin, 1) for side in (-1, 1)],
     }

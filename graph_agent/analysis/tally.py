@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, repeat
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from glee_mcp.games import FAMILIES, Scenario
 from glee_mcp.statistics import PairedMeans, RunningMean
 from graph_agent.analysis.groups import GivenKeys, GroupTally
 from graph_agent.analysis.sums import Figures, Means, MeasureSums, change, figures_of, mean_of
+from graph_agent.analysis.types import FaultTotal
 from graph_agent.evaluation.draws import Draw
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import MYOPIC, PROVIDER_REFUSAL, PlayedDraw, Score, WorstGames
@@ -25,17 +26,6 @@ MAX_CAUSES = 50
 """For each policy and family. Faults with yet other causes are only counted."""
 
 _NUMBER = re.compile(r"(?<!line )\b\d[\d,.]*")
-
-
-@dataclass(slots=True)
-class FaultCount:
-    """How often one cause of a fault came up."""
-
-    kind: str
-    example: str
-    first_game: int
-    count: int = 0
-
 
 Cell = tuple[str, str]
 """A dimension and a label, such as `role` and `alice`."""
@@ -62,7 +52,7 @@ class FamilyTally:
     counts: Counter[str] = field(default_factory=Counter)
     replies: Counter[ReplyOutcome] = field(default_factory=Counter)
     moves: MoveCounts | None = None
-    causes: dict[tuple[str, str], FaultCount] = field(default_factory=dict)
+    causes: dict[tuple[str, str], FaultTotal] = field(default_factory=dict)
     worst: WorstGames[tuple[Draw, Score]] = field(default_factory=WorstGames)
 
     @property
@@ -93,15 +83,17 @@ class FamilyTally:
         self.counts["forfeits"] += row.forfeited
         if row.move_counts:
             self.moves = summed([self.moves, row.move_counts])
-        for outcome in row.replies:
-            self.replies[outcome] += 1
+        if row.replies:
+            self.replies.update(row.replies)
         for kind, _, cause in row.faults:
             self.counts[kind] += 1
-            alike = kind, _NUMBER.sub("#", cause)
-            if alike not in self.causes and len(self.causes) < MAX_CAUSES:
-                self.causes[alike] = FaultCount(kind, cause, draw.number)
-            if alike in self.causes:
-                self.causes[alike].count += 1
+            causes, alike = self.causes, (kind, _NUMBER.sub("#", cause))
+            if alike not in causes and len(causes) < MAX_CAUSES:
+                causes[alike] = FaultTotal(
+                    family=draw.family, kind=kind, example=cause, first_game=draw.number, count=0
+                )
+            if alike in causes:
+                causes[alike]["count"] += 1
 
 
 class _Seat(NamedTuple):
@@ -137,7 +129,7 @@ class PairTally:
             self.apart.add(_score(first.values()), _score(second.values()))
             return
         self.deals += 1
-        self.shared.add(_score(one for one, _ in same), _score(two for _, two in same))
+        self.shared.add(_score([one for one, _ in same]), _score([two for _, two in same]))
         changes = [change(one.figures, two.figures) for one, two in same]
         self.changes.add(changes)
         self.gaps.add([zip(seat.cells, repeat(each[0])) for (seat, _), each in zip(same, changes, strict=True)])
@@ -229,8 +221,5 @@ def _games(result: PlayedDraw) -> Iterator[_Game]:
         yield _Game(row, scenario, figures_of(row), cells)
 
 
-def _score(seats: Iterable[_Seat]) -> tuple[float, int]:
-    total, rated = 0.0, 0
-    for seat in seats:
-        total, rated = total + seat.total, rated + seat.rated
-    return total, rated
+def _score(seats: Collection[_Seat]) -> tuple[float, int]:
+    return sum(seat.total for seat in seats), sum(seat.rated for seat in seats)

@@ -16,23 +16,23 @@ class Uncertainty(TypedDict):
     interval: list[float] | None
 
 
-class AdjustedRating(Uncertainty):
-    """Another estimate of the same house rating, with most of the luck of the deal taken out."""
+class Points(Uncertainty):
+    """An estimate of a house rating."""
 
     rating: float | None
 
 
-class Rating(Uncertainty):
-    """A house rating."""
-
-    rating: float | None
-    adjusted: NotRequired[AdjustedRating]
-    """With `--adjust`, for a policy and for each of its families."""
+class Rating(Points):
     games: int
     deals: int
 
 
-class FamilyRating(Rating):
+class AdjustableRating(Rating):
+    adjusted: NotRequired[Points]
+    """With `--adjust`: another estimate of the same rating, with most of the luck of the deal taken out."""
+
+
+class FamilyRating(AdjustableRating):
     deal_rate: float | None
     efficiency: float | None
     fairness: float | None
@@ -89,7 +89,7 @@ class WorstGame(ToldGame):
     faults: list[Json]
 
 
-class PolicyRating(Rating):
+class PolicyRating(AdjustableRating):
     name: str
     families: dict[str, FamilyRating]
     costliest: list[CostlySituation]

@@ -13,7 +13,7 @@ from statistics import NormalDist, pstdev
 from glee_mcp.arena.house import FIELDS, game_rating
 from glee_mcp.games import FAMILIES
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean, RunningMean, average, t_quantile
-from graph_agent.analysis.adjustment.features import reference_percentiles
+from graph_agent.analysis.adjustment.references import reference_percentiles
 from graph_agent.analysis.summary import summarise
 from graph_agent.analysis.tally import Tally
 from graph_agent.analysis.types import EvalSummary

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from glee_mcp.games import Json
+from glee_mcp.games.wording import joined
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean
 from graph_agent.analysis.types import Comparison, EvalSummary
+from graph_agent.models.usage import Usage
 from graph_agent.report import group_phrases as words
 from graph_agent.report import phrases
 from graph_agent.report.group_phrases import TITLES
@@ -32,7 +34,7 @@ def findings(summary: EvalSummary) -> list[str]:
         lead = f"With {whole['key']} {words.spelt(whole['value'])} instead of {words.spelt(whole['baseline'])}"
         lead += f", {whole['policy']} in {_family(whole)}"
         if split:
-            parts = (f"{TITLES[name]} {_listed([_in_role(each, name) for each in roles])}" for name in split)
+            parts = (f"{TITLES[name]} {joined([_in_role(each, name) for each in roles])}" for name in split)
             by_role.append(f"{lead} changes by role: {'; '.join(parts)}.")
         if changes := _changes(whole, searched, but=split):
             overall.append(f"{lead} has {changes}.")
@@ -67,6 +69,25 @@ def verdict(summary: EvalSummary) -> str:
         told += f". Clearly below {leader}: {', '.join(phrases.first_few(below, 4))}" * bool(below)
     unpaired = " (unpaired)" * (len(pairs) > 1 and not all(each["paired"] for each in pairs))
     return f"The verdict{unpaired}: {told}.{_what_would_settle(summary, next(iter(close.values()))) if close else ''}"
+
+
+def verdict_lines(summary: EvalSummary) -> list[str]:
+    """All that is told of a run with `--until-clear`, in the terminal and on its page."""
+    [pair], used = summary["comparisons"], Usage(**summary["usage"])
+    lines = [f"The verdict: {pair['verdict']}."]
+    if interval := pair["interval"]:
+        lines.append(
+            f"{pair['first']} less {pair['second']}: {phrases.points(pair)} points, after "
+            f"{phrases.games(summary['until_clear']['games'])}. The 95% interval, {interval[0]:+.0f} to "
+            f"{interval[1]:+.0f}, allows for the stopping."
+        )
+    lines += [phrases.stopped(summary)] if summary["stopped"] else []
+    lines += [*phrases.no_move_warnings(summary), *phrases.forfeits(summary, 2)]
+    lines += [
+        phrases.setting(summary),
+        "These games were chosen for the verdict. For ratings, leave out --until-clear.",
+    ]
+    return lines + [f"Used {used}."] * bool(used.calls)
 
 
 def _what_would_settle(summary: EvalSummary, pair: Comparison) -> str:
@@ -120,7 +141,7 @@ def _changes(record: Json, searched: int, but: Sequence[str] = ()) -> str:
     for name in TITLES:
         if name not in but and _stands_out(record, name, searched):
             found["higher" if record[name] > 0 else "lower"].append(f"{TITLES[name]} ({words.number(record, name)})")
-    return _listed([f"a {way} {_listed(names)}" for way, names in found.items()])
+    return " and ".join(f"a {way} {joined(names)}" for way, names in found.items())
 
 
 def _in_role(effect: Json, name: str) -> str:
@@ -130,7 +151,3 @@ def _in_role(effect: Json, name: str) -> str:
 
 def _family(record: Json) -> str:
     return f"{record['family']}" + (f" (only {record['only']})" if record["only"] else "")
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

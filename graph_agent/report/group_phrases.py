@@ -54,14 +54,9 @@ def change(effect: Json) -> str:
     return f"{effect['key']} {spelt(effect['value'])} minus {spelt(effect['baseline'])}"
 
 
-def number(record: Json, name: str, suffix: str = "") -> str:
-    """A measure, or an end of its interval. An effect has a sign."""
-    value = record[name + suffix]
-    if value is None:
-        return "-"
-    text = _size(name, value)
-    if suffix and "baseline" in record and value < 0 and is_clear(record, name):
-        return f"-{text.lstrip('-')}"  # also if it rounds to zero, or the interval would seem to hold that
+def number(record: Json, name: str) -> str:
+    """A measure. An effect has a sign."""
+    text = "-" if record[name] is None else _size(name, record[name])
     return f"+{text}" if "baseline" in record and not text.startswith("-") else text
 
 
@@ -74,11 +69,6 @@ def with_margin(record: Json, name: str, sign: str = "+/-") -> str:
     if name in SHARES and "baseline" not in record and margin > min(value, 1 - value):
         return f"{number(record, name)} ({low:.2f}-{high:.2f})"
     return f"{number(record, name)} {sign}{_size(name, margin)}"
-
-
-def interval(record: Json, name: str) -> str:
-    has_one = record[f"{name}_low"] is not None
-    return f"{number(record, name, '_low')} to {number(record, name, '_high')}" if has_one else "-"
 
 
 def is_clear(effect: Json, name: str) -> bool:

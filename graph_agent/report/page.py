@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from html import escape
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +15,7 @@ from graph_agent.analysis.types import EvalSummary
 from graph_agent.models.usage import Usage
 from graph_agent.report import group_phrases, phrases, transcript
 from graph_agent.report.charts import Charts, both_ways
-from graph_agent.report.findings import findings
-from graph_agent.report.verdict_only import verdict_page
+from graph_agent.report.findings import findings, verdict_lines
 from graph_agent.runs.files import writing
 
 MOST_COMPARED, MOST_PAIRS = 4, 6
@@ -75,11 +75,17 @@ def _as_file(figure: Element) -> tuple[str, str, str]:
     return markup, f"{name}.svg", f"data:image/svg+xml;base64,{base64.b64encode(markup.encode()).decode()}"
 
 
+def _verdict_page(summary: EvalSummary) -> str:
+    first, *others = (escape(inert(line)) for line in verdict_lines(summary))
+    head = '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+    return f"{head}<title>{first}</title><h1>{first}</h1>{''.join(f'<p>{line}</p>' for line in others)}</html>\n"
+
+
 def render(summary: EvalSummary) -> str:
     from jinja2 import Environment, StrictUndefined
 
     if "until_clear" in summary:
-        return verdict_page(summary)
+        return _verdict_page(summary)
     environment = Environment(
         autoescape=True,
         finalize=lambda value: inert(value) if type(value) is str else value,

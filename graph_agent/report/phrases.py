@@ -8,6 +8,7 @@ from glee_mcp.games import FAMILIES, GameSettings, Json, counted
 from glee_mcp.games.wording import joined
 from glee_mcp.statistics import shows_spread
 from graph_agent.analysis.types import (
+    AdjustableRating,
     Comparison,
     CostlySituation,
     Difference,
@@ -87,7 +88,7 @@ def with_margin(figures: Rating | Difference, sign: str = "+/-") -> str:
     return f"{text} ({games(figures['deals']) if count == figures['deals'] else counted(figures['deals'], 'deal')})"
 
 
-def adjusted(figures: Rating) -> Rating:
+def adjusted(figures: AdjustableRating) -> Rating:
     """The adjusted rating, in the shape of the plain one."""
     return cast(Rating, {**figures, **figures["adjusted"]})
 
@@ -181,8 +182,11 @@ def shortfall(cost: CostlySituation) -> str:
 
 def no_move_warnings(summary: EvalSummary) -> list[str]:
     """To stand before any rating: one for each model of which most replies held no move."""
-    players = [*summary["policies"], *([summary["rival"]] if "rival" in summary else [])]
-    return [note for each in players if (note := no_move_warning(each["name"], each["replies"]))]
+    return [note for each in _players(summary) if (note := no_move_warning(each["name"], each["replies"]))]
+
+
+def _players(summary: EvalSummary) -> list[PolicyRating]:
+    return [*summary["policies"], summary["rival"]] if "rival" in summary else summary["policies"]
 
 
 def forfeit_count(policy: PolicyRating) -> int:
@@ -195,8 +199,8 @@ def forfeited(policy: PolicyRating) -> str:
 
 def model_moves(summary: EvalSummary) -> list[str]:
     """To stand beside the ratings: for each model, how much of the play was not its own."""
-    policies = [*summary["policies"], *([summary["rival"]] if "rival" in summary else ())]
-    return [moves_in_words(each["name"], each["moves"]) for each in policies if any(each.get("moves", {}).values())]
+    helped = [each for each in _players(summary) if any(each.get("moves", {}).values())]
+    return [moves_in_words(each["name"], each["moves"]) for each in helped]
 
 
 def fault_name(policy: PolicyRating, kind: str) -> str:
@@ -216,11 +220,10 @@ def fault_counts(policy: PolicyRating) -> dict[str, list[int]]:
     }
 
 
-def forfeits(summary: EvalSummary) -> list[str]:
+def forfeits(summary: EvalSummary, most: int) -> list[str]:
     """To stand beside the verdict, which may be about a bug and not about a strategy. The most come first."""
-    return [
-        forfeited(each) for each in sorted(summary["policies"], key=forfeit_count, reverse=True) if forfeit_count(each)
-    ]
+    policies = sorted(filter(forfeit_count, summary["policies"]), key=forfeit_count, reverse=True)
+    return first_few([f"{forfeited(each)}, which lowers its rating." for each in policies], most, "policies forfeited")
 
 
 def fault_totals(policy: PolicyRating) -> str:
@@ -230,35 +233,28 @@ def fault_totals(policy: PolicyRating) -> str:
 
 
 def cautions(summary: EvalSummary) -> list[str]:
-    """To stand beside the ratings: whose games are not independent plays of one program."""
+    """To stand beside the ratings: whose games are not independent plays of one program, and who escaped a limit."""
     notes = {
         "The interval is approximate for a policy that learns, since its games depend on each other": "learners",
         "Edited before the run was resumed, so the games may mix two versions": "edited",
     }
     found = {note: cast(Json, summary).get(key) for note, key in notes.items()}
-    return [f"{note}: {', '.join(first_few(names, 3))}." for note, names in found.items() if names]
+    unseen = [no_calls_warning(first_few(summary["no_calls_seen"], 10))] if "no_calls_seen" in summary else []
+    return [f"{note}: {', '.join(first_few(names, 3))}." for note, names in found.items() if names] + unseen
 
 
-def no_calls_seen(summary: EvalSummary) -> list[str]:
-    return [no_calls_warning(first_few(summary["no_calls_seen"], 10))] if "no_calls_seen" in summary else []
-
-
-def myopic_games(summary: EvalSummary) -> list[str]:
-    """That imported games were left out, if any were."""
-    if "myopic_games" not in summary:
-        return []
-    count = games(summary["myopic_games"])
-    return [f"Left out: {count} with a myopic buyer, which is another game. Only --by is_myopic counts them, unrated."]
-
-
-def rival(summary: EvalSummary) -> list[str]:
-    """How the policy that was given as the opponent fared."""
-    if not (policy := summary.get("rival")):
-        return []
-    notes = [f"The opponent, {policy['name']}, rated {with_margin(policy)}."]
-    if forfeit_count(policy):
-        notes.append(f"The opponent {forfeited(policy)}, which are void: they are left out of the ratings above.")
-    return notes + [f"Its commonest fault: {fault['example']}" for fault in policy["faults"][:1]]
+def remarks(summary: EvalSummary) -> list[str]:
+    """Which games the figures are of, and how the policy that was given as the opponent fared."""
+    notes = narrowed(summary)
+    if rival := summary.get("rival"):
+        notes.append(f"The opponent, {rival['name']}, rated {with_margin(rival)}.")
+        if forfeit_count(rival):
+            notes.append(f"The opponent {forfeited(rival)}, which are void: they are left out of the ratings above.")
+        notes += [f"Its commonest fault: {fault['example']}" for fault in rival["faults"][:1]]
+    if count := summary.get("myopic_games"):
+        why = "with a myopic buyer, which is another game. Only --by is_myopic counts them, unrated."
+        notes.append(f"Left out: {games(count)} {why}")
+    return notes
 
 
 def games(count: int) -> str:

@@ -12,10 +12,9 @@ from graph_agent.analysis.costs import situation
 from graph_agent.analysis.types import EvalSummary, PolicyRating, WorstGame
 from graph_agent.models.usage import Usage
 from graph_agent.report import phrases, terminal_measures
-from graph_agent.report.findings import findings
+from graph_agent.report.findings import findings, verdict_lines
 from graph_agent.report.phrases import share, with_margin
 from graph_agent.report.transcript import Narrator, moves_of
-from graph_agent.report.verdict_only import verdict_lines
 
 MOST_LINES = 100
 FEWEST_LINES = 8
@@ -135,15 +134,11 @@ def _shortened(name: str, width: int) -> str:
 
 def _notes(summary: EvalSummary) -> list[RenderableType]:
     """What must be known to read the standings rightly."""
-    forfeits = [f"{note}, which lowers its rating." for note in phrases.forfeits(summary)]
-    notes = [line(note, style="bold") for note in phrases.first_few(forfeits, MOST_NOTES, "policies forfeited")]
-    notes += [
-        line(note, style="bold", limit=300) for note in phrases.cautions(summary) + phrases.no_calls_seen(summary)
-    ]
+    notes = [line(note, style="bold") for note in phrases.forfeits(summary, MOST_NOTES)]
+    notes += [line(note, style="bold", limit=300) for note in phrases.cautions(summary)]
     notes += map(line, phrases.first_few(phrases.model_moves(summary), MOST_NOTES, "models"))
     notes += [line("Not every game has been played: see the end.", style="bold")] if summary["stopped"] else []
-    notes += map(line, phrases.narrowed(summary))
-    return notes + [line(note, limit=300) for note in phrases.rival(summary) + phrases.myopic_games(summary)]
+    return notes + [line(note, limit=300) for note in phrases.remarks(summary)]
 
 
 def _skipped(summary: EvalSummary) -> list[RenderableType]:

@@ -91,7 +91,7 @@ def _tables(columns: Mapping[str, Json], count: str, prefix: str, console: Conso
         for name in words.defined(records):
             rows.append([prefix + TITLES[name], *(words.with_margin(each, name) for each in records)])
             if any(each.get(f"{name}_theory") is not None for each in records):
-                rows.append(["- in theory", *(words.number(each, name, "_theory") for each in records)])
+                rows.append(["- in theory", *(words.number(each, f"{name}_theory") for each in records)])
         return Rows(["", *labels], rows)
 
     labels = list(columns)

@@ -11,7 +11,6 @@ from glee_mcp.errors import UsageError
 from glee_mcp.games import FAMILIES, GameSettings, Measures
 from graph_agent import evaluate
 from graph_agent.analysis.adjustment import adjuster
-from graph_agent.analysis.adjustment.features import deal_features
 from graph_agent.analysis.adjustment.regression import RidgeFit
 from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.plan import Plan
@@ -65,7 +64,7 @@ def test_the_references_make_only_legal_moves(family, field, monkeypatch):
 
     monkeypatch.setattr(rules, "apply", refereed)
     for number in range(8):
-        features = deal_features(draw_game(0, family, number), FIELDS[field])
+        features = adjuster.deal_features(draw_game(0, family, number), FIELDS[field])
         assert len(features) >= 10
         assert all(abs(value) < 0.5 for value in features.values())
     assert checked

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from graph_agent import evaluate
-from graph_agent.report.group_phrases import interval, with_margin
+from graph_agent.report.group_phrases import with_margin
 from graph_agent.report.terminal import show
 from tests.evaluation.players import csv_rows, halves
 from tests.evaluation.test_tally import plan_of, row, summary_of
@@ -100,11 +100,6 @@ def test_replays_use_the_boards_words_and_name_their_match():
 def test_a_round_robin_says_before_play_that_its_games_are_half_as_many_deals(capsys):
     assert "too few rated games" in shown(halves, "random", games=20, round_robin=True)
     assert "these are 10 deals, and a verdict takes 20" in capsys.readouterr().err
-
-
-def test_a_clear_effects_interval_keeps_the_sign_of_an_end_that_rounds_to_zero():
-    effect = {"baseline": True, "fairness": -0.015, "fairness_low": -0.029, "fairness_high": -0.0002}
-    assert interval(effect, "fairness") == "-0.029 to -0.000"
 
 
 def test_a_share_has_no_margin_that_passes_its_ends():

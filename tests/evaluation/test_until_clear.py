@@ -7,6 +7,7 @@ import pytest
 from glee_mcp.errors import UsageError
 from graph_agent import evaluate
 from graph_agent.analysis.until_clear import SequentialTest
+from graph_agent.report.page import render
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import command, csv_rows, halves, quitter
 
@@ -22,6 +23,12 @@ def test_a_large_gap_is_settled_at_the_first_look_and_nothing_else_is_claimed():
     assert report(["run"]) == summary == evaluate(quitter, halves, **RUN, seed=3)
     assert "halves is better" in Path("run/report.html").read_text(encoding="utf-8")
     assert not Path("run/checkpoint.sqlite").exists()
+
+
+def test_a_name_stays_text_on_its_page():
+    summary = evaluate(quitter, halves, **RUN)
+    summary["comparisons"][0]["first"] = "<b>\u202equitter"
+    assert "&lt;b&gt;\\u202equitter less halves" in render(summary)
 
 
 def test_its_folder_is_no_baseline_and_neither_extends_nor_pools():

@@ -10,14 +10,14 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import count, islice
 
-from glee_mcp.arena.house import FIELDS
-from glee_mcp.games import Player
+from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.games import FAMILIES, Player
 from glee_mcp.statistics import FEWEST_FOR_INTERVAL, Mean, RunningMoments
-from graph_agent.analysis.adjustment.features import Features, deal_features
-from graph_agent.analysis.adjustment.regression import LinearModel, RidgeFit, Vector
+from graph_agent.analysis.adjustment.references import reference_percentiles
+from graph_agent.analysis.adjustment.regression import Features, LinearModel, RidgeFit, Vector
 from graph_agent.analysis.summary import add_adjusted
 from graph_agent.analysis.types import EvalSummary
-from graph_agent.evaluation.draws import draw_game
+from graph_agent.evaluation.draws import Draw, draw_game
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.plumbing.progress import Progress
@@ -26,6 +26,8 @@ FITTED_DEALS = 200
 """The regression is fitted to a family's first deals, and predicts the later ones as they come."""
 FRESH_DEALS, MOST_FRESH, FEWEST_FRESH = 16_000, 16, 2
 """The fresh deals that a family gets, as long as they come to between these numbers for each deal that is played."""
+SEAT_SCALE, LABEL_SCALE = 0.07, 0.03
+"""Small, since the references already tell most of what the labels do. Their percentiles together have the scale 1."""
 
 
 def obstacle(games: int, round_robin: bool, has_rival: bool, imported: bool = False) -> str | None:
@@ -58,6 +60,18 @@ def adjust_summary(
         add_adjusted(each, lambda family, policy: adjusters[family].estimate(policy))
     if few := [family for family, adjuster in adjusters.items() if not all(map(adjuster.estimate, plan.tested))]:
         progress.say(f"Too few rated games to adjust every rating in {' and '.join(few)}.")
+
+
+def deal_features(draw: Draw, field: Field) -> Features:
+    """What is known of a deal for free: the references' percentiles on it, its situation and its opponent's type."""
+    scenario, percentiles = draw.scenario, reference_percentiles(draw, field)
+    root, family = math.sqrt(len(percentiles)), FAMILIES[scenario.family]
+    labels = family.labels(scenario.config) | family.own_labels(scenario.config, scenario.player)
+    return {
+        **{key: (percentile - 0.5) / root for key, percentile in percentiles.items()},
+        **dict.fromkeys([*labels.items(), ("opponent", field.opponent_in(scenario).name)], LABEL_SCALE),
+        scenario.player: SEAT_SCALE,
+    }
 
 
 class FamilyAdjuster:

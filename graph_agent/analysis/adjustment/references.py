@@ -5,12 +5,13 @@ an adjustment gains, never what it estimates. Most of its time goes to their gam
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from glee_mcp.arena.house import Opponent
+from glee_mcp.arena.house import Field, Opponent
 from glee_mcp.games import OTHER, PLAYERS, Action, Json, Match, Player
+from graph_agent.evaluation.draws import Draw
 
 
 class Reference(ABC):
@@ -267,3 +268,16 @@ REFERENCES: Mapping[str, Mapping[Player, Sequence[Reference]]] = {
     "first-price-auction": dict.fromkeys(PLAYERS, (_Bidders(),)),
 }
 """By family and seat. A family that is missing is adjusted by its situations and opponent types alone."""
+
+
+def reference_percentiles(draw: Draw, field: Field) -> dict[Hashable, float]:
+    """The references share out the draw's conditions, so that more conditions take no more time."""
+    family, me, opponent = draw.family, draw.scenario.player, field.opponent_in(draw.scenario)
+    references = REFERENCES.get(family, {}).get(me, ())
+    percentiles: dict[Hashable, float] = {}
+    for place, reference in enumerate(references):
+        condition = draw.conditions[place * len(draw.conditions) // len(references)]
+        payoffs = reference.payoffs(condition.start(), opponent)
+        ranks = {payoff: field.percentile(family, condition.config, me, round(payoff, 2)) for payoff in set(payoffs)}
+        percentiles |= {(reference, player): ranks[payoff] for player, payoff in enumerate(payoffs)}
+    return percentiles

@@ -5,14 +5,14 @@ from itertools import chain
 from operator import mul
 from typing import NamedTuple
 
-from graph_agent.analysis.adjustment.features import Features
-
 RIDGE = 0.05
 """Fixed, since a penalty that was chosen by the scores would let each score into its own prediction."""
 _INTERCEPT_SCALE = 10.0
 """Of a feature that every deal has: so large that it is all but unshrunk."""
 
 Vector = Sequence[float]
+Features = dict[Hashable, float]
+"""A missing feature is 0. The larger a feature's scale, the less the regression shrinks its coefficient."""
 
 
 class LinearModel(NamedTuple):
