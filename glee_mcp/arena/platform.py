@@ -95,7 +95,11 @@ class Arena:
         return None
 
     def game(self, agent: AgentAccount, game_id: str) -> GameRead:
-        return self.seat_view(*self.own_game(agent, game_id))
+        game, player = self.own_game(agent, game_id)
+        read = self.seat_view(game, player)
+        if not game.match.over and self.bar_to_moving(agent, game):
+            read["not_playable_here"] = True
+        return read
 
     def seat_view(self, game: StoredGame, player: Player) -> GameRead:
         view = game.match.view(player)

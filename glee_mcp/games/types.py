@@ -94,6 +94,7 @@ class GameRead(GameView):
     opponent: NotRequired[OpponentInfo | None]
     status: NotRequired[str | None]
     result: NotRequired[Json | None]
+    not_playable_here: NotRequired[bool]
 
 
 class IllegalMove(ValueError):

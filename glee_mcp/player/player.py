@@ -117,7 +117,8 @@ class PlatformPlayer:
         with self._holding_key():
             await self.within_limit(self.spawn(self._queues.leave(family)))
             if not await self._catch_up():
-                self.tracker.resume()
+                if self.settings.local:  # a chat of this name may have begun a game meanwhile
+                    self.tracker.resume()
                 await self.ask(self.poller.count)
 
     async def wait_for_any_turn(self, wait: float) -> None:
@@ -313,6 +314,8 @@ class PlatformPlayer:
         for game in [game for game in tracker.games.values() if game.status == "waiting"]:
             with suppress(BadReplyError):  # one unreadable game must not hold up the others
                 await retried(partial(self.poller.read, game.id))
+            if game.payload.get("not_playable_here"):  # as one that rests in another exercise
+                tracker.games.pop(game.id, None)
         await retried(self.poller.count)
         tracker.joins.inherited = set(tracker.games)
 

@@ -308,3 +308,17 @@ async def test_the_agent_says_when_the_budget_is_the_limit(home):
         plan = planned(platform, instant, games=0, concurrency=100)
         await play(platform, plan)
     assert "serves 30 games at once" in said(plan)
+
+
+@pytest.mark.parametrize("on_turn", [True, False])
+@skipping_waits
+async def test_a_game_that_rests_in_another_exercise_is_neither_played_nor_awaited(home, on_turn):
+    async with simulated_platform(home, label="week 1", house_thinks=(5, 5)) as platform, platform.host() as host:
+        game = await host.start("persuasion")
+        if not on_turn:
+            await host.play(game, **plain(game["raw"]), wait_seconds=0)
+    async with simulated_platform(home, key=platform.settings.api_key, label="week 2") as platform:
+        plan = planned(platform, instant, games=1, **QUICK)
+        summary = await play(platform, plan)
+    assert (plan.failure, len(summary["results"])) == (None, 1) and game["game_id"] not in said(plan)
+    assert "earlier run" not in said(plan)

@@ -113,13 +113,13 @@ class Host:
 
 
 @asynccontextmanager
-async def simulated_platform(home, **terms):
+async def simulated_platform(home, key=None, **terms):
     clock, arena_home = asyncio.get_running_loop().time, home.parent / "arena"
     with closing(ArenaStore(arena_home)) as store, patch.object(RateLimiter.__init__, "__defaults__", (clock,)):
         arena = Arena(store, ArenaOptions(**{"seed": 1, "house_thinks": (0.5, 4), **terms}), clock)
         network = Network()
         transport = httpx.ASGITransport(network(served_app(arena)))
-        settings = Settings(home, add_agents(store, ["ours"])[0], "http://127.0.0.1")
+        settings = Settings(home, key or add_agents(store, ["ours"])[0], "http://127.0.0.1")
 
         async def tick():
             while True:
