@@ -62,7 +62,7 @@ def test_the_page_opens_with_its_findings_and_the_forfeits(report):
     summary, page = report
     opening = unescape(page.partition("<nav")[0])
     assert findings(summary)[1:] and all(finding in opening for finding in findings(summary))
-    assert " of 72 games</bdi>, which lowers" in opening
+    assert " of 72 games, which lowers" in opening
 
 
 def test_every_figure_names_its_family_and_its_bars_and_is_saved_as_it_is_shown(report):
