@@ -4,26 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graph_agent.analysis.types import EvalSummary
-    from graph_agent.pettingzoo import pettingzoo_env
-    from graph_agent.policies.llm.agent import LangChainNegotiationAgent
-    from graph_agent.runtime.load_tools import load_tools
-    from graph_agent.runtime.playing import arun, run
-    from graph_agent.state import RunSummary
-    from graph_agent.studies.evaluating import evaluate
-    from graph_agent.studies.frames import load_run
-
-__all__ = [
-    "EvalSummary",
-    "LangChainNegotiationAgent",
-    "RunSummary",
-    "arun",
-    "evaluate",
-    "load_run",
-    "load_tools",
-    "pettingzoo_env",
-    "run",
-]
+    from graph_agent.analysis.types import EvalSummary as EvalSummary
+    from graph_agent.pettingzoo import pettingzoo_env as pettingzoo_env
+    from graph_agent.policies.llm.agent import LangChainNegotiationAgent as LangChainNegotiationAgent
+    from graph_agent.runtime.load_tools import load_tools as load_tools
+    from graph_agent.runtime.playing import arun as arun
+    from graph_agent.runtime.playing import run as run
+    from graph_agent.state import RunSummary as RunSummary
+    from graph_agent.studies.evaluating import evaluate as evaluate
+    from graph_agent.studies.frames import load_run as load_run
 
 _HOMES = {
     "EvalSummary": "analysis.types",
@@ -36,6 +25,7 @@ _HOMES = {
     "pettingzoo_env": "pettingzoo",
     "run": "runtime.playing",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

@@ -17,9 +17,10 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import LOST_OUTCOME, Action, GameReply, GameView, PendingGame
 from glee_mcp.settings import now
 from glee_mcp.text import redact
+from graph_agent.models.calls import usage_of_calls
 from graph_agent.models.errors import ProviderError
 from graph_agent.plumbing.tracebacks import cause_of
-from graph_agent.policies.attempts import Attempt, Fault, fallback_cause, usage_of
+from graph_agent.policies.attempts import Attempt, Fault, fallback_cause
 from graph_agent.policies.runner import stand_in
 from graph_agent.runtime.connection import MoveRefused
 from graph_agent.runtime.session import Session
@@ -67,7 +68,8 @@ async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
             session.warn(f"The advisor has no move in game {state['game_id']}: {cause_of(error)}")
             await asyncio.sleep(session.timing.turn / 8)
             return {"game": None}
-    move, usage, round_number = cast(Action, decision.action), usage_of(attempts), _game(state)["round"]
+    move, round_number = cast(Action, decision.action), _game(state)["round"]
+    calls = [call for attempt in attempts for call in attempt.decision.calls]
     if isinstance(move.get("message"), str):
         move = {**move, "message": redact(move["message"])}
     may_lose = session.policy.may_lose and not fault
@@ -75,7 +77,7 @@ async def submit(state: GameState, runtime: Runtime[Session]) -> GameState:
     chosen = {
         "by": decision.by,
         "reason": decision.reason and redact(decision.reason),
-        "usage": usage and usage.totals(),
+        "usage": usage_of_calls(calls).totals() if calls else None,
     }
     if fault:
         session.fell_back(state["game_id"], round_number, fallback_cause(fault))

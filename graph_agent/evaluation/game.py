@@ -119,8 +119,8 @@ class SimulatedGame:
             if fault and fault.kind == "outage":
                 await runner.wait_out(attempt, outages := outages + 1)
                 continue
-            if decision.usage and attempt.reply:
-                seat.replies.append(attempt.reply)
+            if reply := attempt.reply:
+                seat.replies.append(reply)
             if fault is None:
                 seat.chosen_by.append(decision.chosen_by)
                 match.play_checked(cast(Action, decision.action), 0, decision.chosen_by)

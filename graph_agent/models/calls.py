@@ -5,13 +5,15 @@ import json
 import threading
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
-from typing import Literal, Self, TypeVar
+from dataclasses import replace
+from typing import Literal, Self, TypeVar, cast
 
 from typing_extensions import TypedDict
 
 from glee_mcp.games import Json
 from glee_mcp.text import redact
-from graph_agent.models.recorder import Account
+from graph_agent.models.recorder import Account, CallRefused
+from graph_agent.models.responses import Reply
 from graph_agent.models.usage import Usage, UsageTotals
 
 T = TypeVar("T")
@@ -80,6 +82,9 @@ class CallScope:
         self.calls: list[ModelCall] = []
         self._asked: dict[str, int] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return CallScope, (self.account, self.name)
+
     def __enter__(self) -> Self:
         self._token = _scope.set(self)
         _open.append(self)
@@ -97,6 +102,29 @@ class CallScope:
         with _NUMBERING:
             self._asked[digest] = uses = self._asked.get(digest, 0) + 1
         return f"{digest}/{uses}"
+
+    def replay(self, call: ModelCall, key: str | None, max_tokens: int | None = None) -> Reply | None:
+        """The reply that is stored under `key`, if one is. `call` is then recorded as it ended that time."""
+        stored = self.account.stored(key, max_tokens) if self.account and key else None
+        if stored and stored.call:
+            self.calls.append(cast(ModelCall, {**call, **stored.call}))
+        return stored
+
+    def begin(self, call: ModelCall) -> None:
+        """Count and record a request before it is sent, since it may be given up before it ends."""
+        if self.account and (refusal := self.account.begin_call()):
+            raise CallRefused(refusal)
+        self.calls.append(call)
+
+    def end(self, call: ModelCall, key: str | None = None, reply: Reply | None = None) -> None:
+        """Hand a request that has ended to the account, with the `reply` if it brought one to store."""
+        if not self.account:
+            return
+        if reply:
+            call["reply_id"] = key
+            kept = {name: value for name, value in call.items() if name != "messages"}
+            reply = replace(reply, text=redact(reply.text), call=kept)
+        self.account.end_call(call["model"], replace(Usage(**call["usage"]), calls=0), key, reply)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         """Call a function in this scope, on a new thread."""

@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
@@ -16,9 +16,8 @@ from graph_agent.models.calls import CallScope, ChatMessage, ModelCall, current_
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.failures import RequestFailure, shown
 from graph_agent.models.integrations import ProviderClient
-from graph_agent.models.langchain_calls import unwatched
+from graph_agent.models.langchain_calls import overheard
 from graph_agent.models.prices import Tokens, billed_cost, billed_tokens, cost_of, estimated_tokens, tokens_of
-from graph_agent.models.recorder import CallRefused
 from graph_agent.models.responses import Reply, Response, classify
 from graph_agent.models.runnables import call_runnable
 from graph_agent.models.spec import PROVIDERS, ModelSpec, find_endpoint
@@ -36,13 +35,6 @@ _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unrecognized|unknown|not
 _BUILDING, _COUNTING = threading.Lock(), threading.Lock()
 
 
-class RequestFailed(ProviderError):
-    def __init__(self, cause: str, usage: Usage | None = None, failure: RequestFailure | None = None) -> None:
-        super().__init__(cause, usage)
-        self.failure, self.is_permanent = failure, bool(failure and failure.is_permanent)
-        self.retry_after = failure.retry_after if failure else 0
-
-
 @dataclass
 class _Request:
     """One question to the model, with what its tries have used."""
@@ -57,6 +49,11 @@ class _Request:
     call: ModelCall | None = None
     """The latest try, until the scope's account has it."""
     abandoned: threading.Event = field(default_factory=threading.Event)
+
+    def settle(self, reply: Reply | None = None) -> None:
+        call, self.call = self.call, None
+        if call:
+            self.scope.end(call, self.key, reply)
 
 
 class Chat:
@@ -95,7 +92,7 @@ class Chat:
             async with asyncio.timeout(self.spec.timeout):
                 return await in_thread(self._answer, question)
         except TimeoutError:
-            raise self._error(RequestFailure("silent", ""), question) from None
+            raise self._error(RequestFailure("silent", "")) from None
         finally:
             question.abandoned.set()
 
@@ -125,7 +122,7 @@ class Chat:
         while tries < CHECK_TRIES:
             try:
                 reply = await self.ask(system, user, schema)
-            except RequestFailed as error:
+            except ProviderError as error:
                 kind = error.failure and error.failure.kind
                 outages += 1
                 tries += kind == "silent"  # a local server may still be loading the model
@@ -157,21 +154,19 @@ class Chat:
             return self._provider
 
     def _answer(self, question: _Request) -> Reply:
-        account, reply = question.scope.account, None
-        if account and question.key and (stored := account.stored(question.key, self.spec.max_tokens)):
-            if stored.call:
-                question.scope.calls.append(cast(ModelCall, {**self._new_call(question, None), **stored.call}))
+        if stored := question.scope.replay(self._new_call(question, None), question.key, self.spec.max_tokens):
             return stored
         if failure := self._past_window(estimated_tokens(question.system + question.user)):
-            raise self._error(failure, question)
+            raise self._error(failure)
+        reply = None
         try:
-            with unwatched():
-                outcome = self._ask_provider(question) if self.runnable is None else self._ask_runnable(question)
+            with overheard() as inner:
+                outcome = self._ask_provider(question) if self.runnable is None else self._ask_runnable(question, inner)
             if isinstance(outcome, RequestFailure):
-                raise self._error(outcome, question)
+                raise self._error(outcome)
             reply = replace(outcome, usage=question.usage)
         finally:
-            self._settle(question, reply)
+            question.settle(reply)
         if reply.kind == "unfinished":
             self._warn_once(f"A reply of {self} was cut off at its token limit. Raise max_tokens; thinking counts too.")
         return reply
@@ -201,15 +196,16 @@ class Chat:
                 pause = max(outcome.retry_after, retry.pause(failures))
                 if not outcome.retryable or failures > retry.retries:
                     return outcome
-            self._settle(question, None)
+            question.settle()
             if time.monotonic() + pause >= deadline or question.abandoned.wait(pause):
                 return outcome
 
-    def _ask_runnable(self, question: _Request) -> Reply | RequestFailure:
-        """One call: a runnable's retries are its own business."""
+    def _ask_runnable(self, question: _Request, inner: list[Any]) -> Reply | RequestFailure:
+        """One call: a runnable's retries are its own business. `inner` gets the replies of the models that it calls."""
         call = self._begin_call(question, None)
-        response, model_calls = call_runnable(self.runnable, question.system, question.user)
-        usage = self._bill(question, [*model_calls, response] if response.error else model_calls or [response])
+        response = call_runnable(self.runnable, question.system, question.user, inner)
+        billed = [Response(message=message) for message in inner]
+        usage = self._bill(question, [*billed, response] if response.error else billed or [response])
         outcome = self._classify(question, response)
         if isinstance(outcome, RequestFailure) and outcome.kind == "garbled" and response.error:
             outcome = replace(outcome, detail=cause_of(response.error))  # most likely a bug in the user's code
@@ -228,29 +224,16 @@ class Chat:
         return outcome
 
     def _begin_call(self, question: _Request, schema: Json | None) -> ModelCall:
-        """Count and record a request before it is sent, since it may be given up before it ends."""
-        if question.scope.account and (refusal := question.scope.account.begin_call()):
-            raise CallRefused(refusal)
+        call = self._new_call(question, schema)
+        question.scope.begin(call)
+        question.call = call
         self._count(question, Usage(calls=1))
-        question.call = self._new_call(question, schema)
-        question.scope.calls.append(question.call)
-        return question.call
+        return call
 
     def _new_call(self, question: _Request, schema: Json | None) -> ModelCall:
         messages = [ChatMessage(role="system", content=question.system)] if question.system else []
         messages.append(ChatMessage(role="user", content=question.user))
         return new_call(str(self.spec) if self.runnable is None else "runnable", messages, schema)
-
-    def _settle(self, question: _Request, reply: Reply | None) -> None:
-        """Hand the latest try to the account, with the `reply` if the question ends in one."""
-        call, question.call = question.call, None
-        if call and question.scope.account:
-            if reply:
-                call["reply_id"] = question.key
-                kept = {name: value for name, value in call.items() if name != "messages"}
-                reply = replace(reply, text=redact(reply.text), call=kept)
-            billed = replace(Usage(**call["usage"]), calls=0)
-            question.scope.account.end_call(str(self), billed, question.key, reply)
 
     def _learn_of_schemas(self, wanted: Json | None, sent: Json | None, reply: Reply) -> None:
         if reply.text and sent is not None:
@@ -310,7 +293,7 @@ class Chat:
             self.usage += usage
             question.usage += usage
 
-    def _error(self, failure: RequestFailure, question: _Request) -> RequestFailed:
+    def _error(self, failure: RequestFailure) -> ProviderError:
         if failure.kind == "silent":
             cause = f"{self} gave no answer in {self.spec.timeout:g} s."
         elif self._provider is None:
@@ -335,17 +318,11 @@ class Chat:
                 "garbled": ("sent something that is no reply", "Check the address and the provider."),
             }[failure.kind]
             cause = f"{self} at {endpoint.url} {what} ({failure.detail}). {fix}"
-        return RequestFailed(cause, question.usage, failure)
+        return ProviderError(cause, failure)
 
 
 def _end_call(call: ModelCall, response: Response, outcome: Reply | RequestFailure, billed: Usage) -> None:
-    is_kept = outcome.kind != "oversized"
-    call.update(
-        {
-            "reply": redact(response.text() or "") if is_kept else "",
-            "thinking": redact(response.thinking()) if is_kept else "",
-            "kind": outcome.kind if isinstance(outcome, Reply) else "failure",
-            "detail": outcome.detail,
-            "usage": (Usage(calls=1) + billed).totals(),
-        }
-    )
+    if outcome.kind != "oversized":
+        call["reply"], call["thinking"] = redact(response.text() or ""), redact(response.thinking())
+    call["kind"] = outcome.kind if isinstance(outcome, Reply) else "failure"
+    call["detail"], call["usage"] = outcome.detail, (Usage(calls=1) + billed).totals()

@@ -1,7 +1,7 @@
 """The ways in which a policy or its model can fail."""
 
 from glee_mcp.errors import GleeError
-from graph_agent.models.usage import Usage
+from graph_agent.models.failures import RequestFailure
 
 
 class PolicyError(GleeError):
@@ -9,19 +9,16 @@ class PolicyError(GleeError):
 
     code = "policy"
 
-    def __init__(self, cause: str, usage: Usage | None = None) -> None:
-        super().__init__(cause)
-        self.usage = usage
-
 
 class ProviderError(PolicyError):
-    """The model's provider failed, which says nothing about how the model plays."""
+    """The model's provider failed, which says nothing about how the model plays. A request's has its `failure`."""
 
     code = "provider"
-    is_permanent = False
-    """Whether waiting cannot help, as with a refused key or no credit."""
-    retry_after = 0.0
-    """The seconds that the provider asked to wait."""
+
+    def __init__(self, cause: str, failure: RequestFailure | None = None) -> None:
+        super().__init__(cause)
+        self.failure, self.is_permanent = failure, bool(failure and failure.is_permanent)
+        self.retry_after = failure.retry_after if failure else 0
 
 
 class SpendingLimitReached(GleeError):

@@ -1,12 +1,15 @@
 """Calling a user's compiled LangGraph graph, with its own context, checkpointer and store."""
 
+import inspect
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import is_dataclass
 from functools import partial
 from typing import Any, Protocol
 
+from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
 from graph_agent.models.calls import current_scope
 from graph_agent.plumbing.threads import in_thread
@@ -22,17 +25,34 @@ def is_graph(found: object) -> bool:
 
 
 class UserGraph:
-    """`takes` has the keys of its input."""
+    """`takes` has the keys of its input, and `keys_as_model` those that it is given in a model's place."""
 
     def __init__(self, graph: Any) -> None:
         self._graph, self._is_async = graph, True
         builder = getattr(graph, "builder", None)  # the functional API has none
         self.takes: list[str] = list(builder.schemas[builder.input_schema]) if builder else []
+        is_chat = "messages" in self.takes and "user" not in self.takes
+        self.keys_as_model = ("messages",) if is_chat else ("system", "user")
 
-    async def run(self, given: Json, thread_id: str, callbacks: list[Any] | None = None) -> Json:
+    def check_start(self, given: Collection[str]) -> None:
+        """Refuse it if its first step builds a pydantic model or a dataclass that needs more than the keys `given`."""
+        if not self.takes:
+            return
+        builder = self._graph.builder
+        first = [builder.nodes[end] for start, end in builder.edges if start == "__start__" and end in builder.nodes]
+        empty = {name for name, channel in builder.channels.items() if not channel.is_available()} - {*given}
+        for schema in (builder.input_schema, *(node.input_schema for node in first)):
+            is_built = is_dataclass(schema) or hasattr(schema, "model_fields")
+            fields = inspect.signature(schema).parameters.values() if is_built else ()
+            if missing := [f"`{each.name}`" for each in fields if each.default is each.empty and each.name in empty]:
+                raise UsageError(
+                    f"The graph's state {schema.__name__} requires {' and '.join(missing)}, but a turn gives it only "
+                    f"`{'` and `'.join(given)}`. Give each other field a default."
+                )
+
+    async def run(self, given: Json, thread_id: str) -> Json:
         """Its output. A graph with a part that cannot be awaited, such as `SqliteSaver`, runs on a thread."""
-        config = {"configurable": {"thread_id": thread_id}, "callbacks": callbacks}
-        context = None
+        config, context = {"configurable": {"thread_id": thread_id}}, None
         with suppress(TypeError, ValueError):  # it has no schema, or one with a field that has no default
             context = self._graph.context_schema()
         if self._is_async:

@@ -1,116 +1,158 @@
-"""Counting the calls that a user's code makes to any LangChain model, without importing LangChain for it."""
+"""Counting and replaying the calls that a user's code makes to any LangChain model, without importing LangChain."""
 
-import sys
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 from uuid import UUID
 
 from glee_mcp.games import Json
 from glee_mcp.text import redact
-from graph_agent.models.calls import ChatMessage, ModelCall, current_scope, new_call
+from graph_agent.models.calls import CallScope, ChatMessage, ModelCall, current_scope, new_call
 from graph_agent.models.failures import shown
 from graph_agent.models.prices import billed_cost, billed_tokens, listed_cost
-from graph_agent.models.recorder import Account, CallRefused
-from graph_agent.models.responses import MAX_REPLY_LENGTH, Response
+from graph_agent.models.responses import MAX_REPLY_LENGTH, Reply, Response
 from graph_agent.models.usage import Usage
+from graph_agent.plumbing.imports import ImportWatcher
 
-_HOOKS = "langchain_core.tracers.context"
-"""The module of `register_configure_hook`. LangChain imports it before its first call."""
 _ROLES = {"human": "user", "ai": "assistant"}
 
-_watched = ContextVar("watched", default=True)
+
+@dataclass
+class _UsersCall:
+    scope: CallScope
+    record: ModelCall
+    key: str | None
+    stored: Reply | None
+    """The reply that an earlier start of the run has paid for. Its text is LangChain's messages as JSON."""
+    is_cached: bool = False
+    """Whether its reply went through LangChain's cache, as it must to be replayed. A streamed one does not."""
+
+
+_latest: ContextVar[_UsersCall | None] = ContextVar("latest_call", default=None)
+_overheard: ContextVar[list[Any] | None] = ContextVar("overheard", default=None)
 
 
 @cache
 def watch_langchain() -> None:
-    """Count from now on, or from when LangChain is imported."""
-    if _HOOKS in sys.modules:
-        _register()
-    else:
-        sys.meta_path.insert(0, _HooksFinder())
+    """Count from now on, or from when LangChain imports the module of its hooks, as it does before its first call."""
+    ImportWatcher("langchain_core.tracers.context", _register)
 
 
 @contextmanager
-def unwatched() -> Iterator[None]:
-    """For calls that are counted otherwise."""
-    token = _watched.set(False)
+def overheard() -> Iterator[list[Any]]:
+    """For calls that are counted otherwise. The list only collects the message of each chat model that replies."""
+    watch_langchain()
+    messages: list[Any] = []
+    token = _overheard.set(messages)
     try:
-        yield
+        yield messages
     finally:
-        _watched.reset(token)
+        _overheard.reset(token)
 
 
-class _HooksFinder:
-    def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == _HOOKS else None
-        if spec and spec.origin:
-            spec.loader = _HooksLoader(name, spec.origin)
-        return spec
-
-
-class _HooksLoader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        _register()
-
-
-def _register() -> None:
+def _register(hooks: ModuleType) -> None:
     from langchain_core.callbacks import BaseCallbackHandler
-    from langchain_core.tracers.context import register_configure_hook
 
     # As the variable's default, it also hears a thread that has no context.
     listener = type("Listener", (_Listener, BaseCallbackHandler), {})()
-    register_configure_hook(ContextVar("glee_listener", default=listener), inheritable=False)
+    hooks.register_configure_hook(ContextVar("glee_listener", default=listener), inheritable=False)
 
 
 class _Listener:
     run_inline = ignore_chain = True
 
     def __init__(self) -> None:
-        self._open: dict[UUID, tuple[Account, ModelCall]] = {}
+        self._open: dict[UUID, _UsersCall] = {}
 
     def on_chat_model_start(self, serialized: Json, messages: list[list[Any]], **details: Any) -> None:
         said = [ChatMessage(role=_ROLES.get(each.type, each.type), content=each.text) for each in messages[0]]
-        self._begin(said, **details)
+        is_alone = details.get("batch_size") == 1  # the calls of a batch all start before the cache is asked for any
+        self._begin(said, repr(details.get("invocation_params")) if is_alone else None, **details)
 
     def on_llm_start(self, serialized: Json, prompts: list[str], **details: Any) -> None:
-        self._begin([ChatMessage(role="user", content=prompts[0])], **details)
+        self._begin([ChatMessage(role="user", content=prompts[0])], None, **details)
 
     def on_llm_end(self, response: Any, *, run_id: UUID, **_: Any) -> None:
-        if run_id not in self._open:
-            return
         from langchain_core.messages import AIMessage
 
-        (account, call), first = self._open.pop(run_id), response.generations[0][0]
-        message = getattr(first, "message", None) or AIMessage(first.text, response_metadata=response.llm_output or {})
-        reply, billed = Response(message=message), Usage()
-        if (message.usage_metadata or {}).get("total_cost") != 0:  # how LangChain marks a reply from its cache
-            tokens = billed_tokens(reply, "".join(each["content"] for each in call["messages"]))
-            if (cost := billed_cost(reply)) is None:
-                provider, _slash, asked = call["model"].partition("/")
-                model = reply.fields().get("model_name") if provider == "azure" else asked  # not a deployment's name
-                cost = listed_cost(model or asked, tokens, {"provider_id": provider}, {})
-            billed = Usage(0, tokens.input, tokens.output, cost)
-        call.update({"reply": redact(message.text[:MAX_REPLY_LENGTH]), "kind": "answer", "detail": ""})
-        call["usage"] = (billed + Usage(calls=1)).totals()
-        account.end_call(call["model"], billed)
+        choices = response.generations[0]
+        messages = [choice.message for choice in choices if hasattr(choice, "message")]
+        if (heard := _overheard.get()) is not None:
+            heard += messages[:1]
+        if call := self._open.pop(run_id, None):
+            message = (
+                messages[0] if messages else AIMessage(choices[0].text, response_metadata=response.llm_output or {})
+            )
+            billed = _billed(call.record, message)
+            call.record.update({"reply": redact(message.text[:MAX_REPLY_LENGTH]), "kind": "answer", "detail": ""})
+            call.record["usage"] = billed.totals()
+            is_kept = call.is_cached and len(message.text) <= MAX_REPLY_LENGTH
+            call.scope.end(call.record, call.key, Reply(_as_json(messages), billed) if is_kept else None)
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        if run_id in self._open:
-            account, call = self._open.pop(run_id)
-            call["detail"] = shown(str(error) or type(error).__name__)
-            account.end_call(call["model"], Usage())
+        if call := self._open.pop(run_id, None):
+            call.record["detail"] = shown(str(error) or type(error).__name__)
+            call.scope.end(call.record)
 
-    def _begin(self, messages: list[ChatMessage], *, run_id: UUID, metadata: Json, **_: Any) -> None:
+    def _begin(self, said: list[ChatMessage], settings: str | None, *, run_id: UUID, metadata: Json, **_: Any) -> None:
+        """Only a call whose `settings` are given can be replayed."""
+        from langchain_core.globals import get_llm_cache, set_llm_cache
+
+        _latest.set(None)
         scope = current_scope()
-        if scope.account and _watched.get():
-            if refusal := scope.account.begin_call():
-                raise CallRefused(refusal)
-            call = new_call(f"{metadata.get('ls_provider')}/{metadata.get('ls_model_name', 'model')}", messages, None)
-            scope.calls.append(call)
-            self._open[run_id] = scope.account, call
+        if not scope.account or _overheard.get() is not None:
+            return
+        record = new_call(f"{metadata.get('ls_provider')}/{metadata.get('ls_model_name', 'model')}", said, None)
+        key = scope.key(record["model"], said, settings) if settings else None
+        if key and get_llm_cache() is None:  # a cache of the user's own stays, and ours then stores nothing
+            set_llm_cache(_ReplayingCache())  # type: ignore[arg-type]
+        call = _UsersCall(scope, record, key, scope.replay(record, key))
+        _latest.set(call)
+        if not call.stored:
+            scope.begin(record)
+            self._open[run_id] = call
+
+
+class _ReplayingCache:
+    """As LangChain's cache, which a chat model asks just after the listener. It has nothing for any other call."""
+
+    def lookup(self, *request: object) -> list[Any] | None:
+        from langchain_core.messages import messages_from_dict
+        from langchain_core.outputs import ChatGeneration
+
+        call = _latest.get()
+        if not (call and call.stored):
+            return None
+        messages, call.stored = json.loads(call.stored.text), None
+        return [ChatGeneration(message=message) for message in messages_from_dict(messages)]
+
+    def update(self, *request: object) -> None:
+        if call := _latest.get():
+            call.is_cached = True
+
+    async def alookup(self, *request: object) -> list[Any] | None:
+        return self.lookup()
+
+    async def aupdate(self, *request: object) -> None:
+        self.update()
+
+
+def _as_json(messages: list[Any]) -> str:
+    return json.dumps([{"type": each.type, "data": each.model_dump(mode="json", fallback=str)} for each in messages])
+
+
+def _billed(record: ModelCall, message: Any) -> Usage:
+    if (message.usage_metadata or {}).get("total_cost") == 0:  # how LangChain marks a reply from a user's cache
+        return Usage(calls=1)
+    reply = Response(message=message)
+    tokens = billed_tokens(reply, "".join(each["content"] for each in record["messages"]))
+    if (cost := billed_cost(reply)) is None:
+        provider, _, asked = record["model"].partition("/")
+        model = reply.fields().get("model_name") if provider == "azure" else asked  # not a deployment's name
+        cost = listed_cost(model or asked, tokens, {"provider_id": provider}, {})
+    return Usage(1, tokens.input, tokens.output, cost)

@@ -3,16 +3,14 @@
 from typing import Literal, NamedTuple
 
 from glee_mcp.errors import GleeError
-from graph_agent.models.calls import usage_of_calls
 from graph_agent.models.errors import PolicyError, ProviderError
 from graph_agent.models.reply_counts import ReplyOutcome
-from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.policies.base import Decision, NoMove
 from graph_agent.policies.workers import WorkerLost
 
-Subkind = Literal["", "loss", "no_move", "unfinished"]
-"""What an `illegal` fault is, if it broke no rule: a model's losing move, reply with no move, or cut-off reply."""
+Subkind = Literal["", "loss", "no_move"]
+"""What an `illegal` fault is, if it broke no rule: a model's losing move, or its reply with no move."""
 
 
 class Fault(NamedTuple):
@@ -64,11 +62,12 @@ class Attempt(NamedTuple):
         """What came of the model's reply; None if no model replied."""
         if isinstance(self.decision.action, NoMove):
             return self.decision.action.outcome
-        return "move" if self.decision.usage and (self.fault is None or self.fault.kind == "illegal") else None
+        is_models = self.decision.chosen_by in ("model", "hybrid")
+        return "move" if is_models and (self.fault is None or self.fault.kind == "illegal") else None
 
     @classmethod
-    def failed(cls, fault: Fault, usage: Usage | None = None) -> "Attempt":
-        return cls(Decision(None, "policy", None, usage), fault)
+    def failed(cls, fault: Fault) -> "Attempt":
+        return cls(Decision(None, "policy"), fault)
 
     @classmethod
     def lost(cls, loss: WorkerLost) -> "Attempt":
@@ -88,10 +87,5 @@ class ModelFailed(PolicyError):
 def fallback_cause(fault: Fault) -> str:
     """A fault in words that follow "the policy"."""
     opening = {"illegal": "made an illegal move: ", "outage": "could not be asked: ", "refusal": "got no reply: "}
-    opening |= {"loss": "chose a losing move: ", "no_move": "gave no move: ", "unfinished": "gave no move: "}
+    opening |= {"loss": "chose a losing move: ", "no_move": "gave no move: "}
     return opening.get(fault.subkind or fault.kind, "") + fault.cause
-
-
-def usage_of(attempts: list[Attempt]) -> Usage | None:
-    calls = [call for attempt in attempts for call in attempt.decision.calls]
-    return usage_of_calls(calls) if calls else None

@@ -1,6 +1,5 @@
 """What every kind of policy has in common."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from glee_mcp.games import PendingGame
 from graph_agent.models.calls import CallScope, ModelCall
 from graph_agent.models.recorder import Account, CallRefused
 from graph_agent.models.reply_counts import ReplyOutcome
-from graph_agent.models.usage import Spending, Usage
+from graph_agent.models.usage import Spending
 from graph_agent.policies.identity import Identity
 
 PolicyKind = Literal["built_in", "function", "async", "model"]
@@ -36,7 +35,6 @@ class Decision(NamedTuple):
     by: str
     """Who chose, for the journal: `advisor`, `random`, `policy` (a user's function), `model`, `hybrid`, `fallback`."""
     reason: str | None = None
-    usage: Usage | None = None
     calls: tuple[ModelCall, ...] = ()
     """Each request to a model that was made for it, the failed ones too. The runner fills this in."""
     shortcut: Literal["deadlock", "only_candidate"] | None = None
@@ -57,7 +55,7 @@ class ModelOptions:
     system_prompt: str | None = None
 
 
-class Policy(ABC):
+class Policy:
     """Something that chooses moves. Only a `PolicyRunner` asks it for one."""
 
     name: str
@@ -91,18 +89,18 @@ class Policy(ABC):
         """Itself as fast as can be, for a thread with no event loop. Only plain functions and built-ins run there."""
         return self
 
-    @abstractmethod
     async def decide(self, game: PendingGame) -> Decision:
         """A move for a pending game that is the policy's own to change, or `PolicyError`.
 
         Calls for different games overlap, and the runner cancels one whose time is up.
         """
+        raise NotImplementedError
 
-    async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision | None:
-        """Another try after `refused` was refused for `reason`; None to have `decide` asked again."""
-        return None
+    async def repair(self, game: PendingGame, refused: Decision, reason: str) -> Decision:
+        """Another try after `refused` was refused for `reason`."""
+        return await self.decide(game)
 
-    async def check(self, spending: Spending, unassisted: bool = False) -> None:  # noqa: B027 (most have no check)
+    async def check(self, spending: Spending, unassisted: bool = False) -> None:
         """Raise a `GleeError` before any game starts if the policy cannot play, or cannot keep to `spending`."""
 
     def describe(self) -> str | None:
@@ -112,7 +110,7 @@ class Policy(ABC):
     def identity(self) -> Identity:
         return self.loaded_from or Identity()
 
-    def close(self) -> None:  # noqa: B027 (most policies hold nothing)
+    def close(self) -> None:
         """End the policy's process, if it has one. The next call starts another."""
 
 

@@ -4,7 +4,8 @@ import asyncio
 import inspect
 import random
 from collections.abc import Awaitable, Callable
-from functools import cached_property, partial
+from copy import copy
+from functools import cached_property
 from typing import Any
 
 from glee_mcp.games import PendingGame, menu_of, random_move
@@ -22,18 +23,20 @@ class FunctionRaised(Exception):
 
 
 class FunctionPolicy(Policy):
-    """A user's function. A plain one is called on a new thread or, with `inline`, on the caller's."""
+    """A user's function. A plain one is called on a new thread or, if `inline`, on the caller's."""
 
     may_lose = True
 
-    def __init__(self, function: Strategy, name: str, *, inline: bool = False) -> None:
-        self.function, self.name, self.inline = function, name, inline
+    def __init__(self, function: Strategy, name: str) -> None:
+        self.function, self.name = function, name
         is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
         self.kind = "async" if is_async else "function"
 
     @cached_property
     def inlined(self) -> Policy:
-        return FunctionPolicy(self.function, self.name, inline=True)
+        twin = copy(self)
+        twin.inline = True
+        return twin
 
     async def decide(self, game: PendingGame) -> Decision:
         is_here = self.inline or self.kind == "async"
@@ -68,12 +71,9 @@ class AdvisorPolicy(Policy):
     name, kind, inline = "advisor", "built_in", True
 
     def __init__(self, *, explains: bool = True) -> None:
-        from glee_mcp import advisor
+        from glee_mcp.advisor import VERSION, advise, strategy
 
-        self._advisor, self._explains = advisor, explains
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return partial(AdvisorPolicy, explains=self._explains), ()
+        self._version, self._advise, self._strategy, self._explains = VERSION, advise, strategy, explains
 
     @cached_property
     def inlined(self) -> Policy:
@@ -81,12 +81,12 @@ class AdvisorPolicy(Policy):
 
     async def decide(self, game: PendingGame) -> Decision:
         if not self._explains:
-            return Decision(self._advisor.strategy(game), "advisor")
-        advice = self._advisor.advise(game)
+            return Decision(self._strategy(game), "advisor")
+        advice = self._advise(game)
         return Decision(advice["move"], "advisor", advice["why"])
 
     def describe(self) -> str:
-        return self._advisor.VERSION
+        return self._version
 
 
 class RandomPolicy(Policy):

@@ -1,5 +1,6 @@
 """A compiled LangGraph graph as a policy. Each game is a thread of its own."""
 
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import HumanMessage
@@ -20,8 +21,10 @@ from graph_agent.policies.llm.questions import MoveQuestion, refusal_in_words
 def graph_policy(compiled: Any, name: str) -> FunctionPolicy:
     graph = UserGraph(compiled)
     if "game" in graph.takes and "move" in compiled.output_channels:
-        return GraphPolicy(graph, name)
+        graph.check_start(["game"])
+        return FunctionPolicy(partial(_move_of, graph), name)
     if "messages" in graph.takes:
+        graph.check_start(["messages"])
         return ChatGraphPolicy(graph, name)
     has = "no `move` in its output" if "game" in graph.takes else "neither `game` nor `messages` in its input"
     raise UsageError(
@@ -31,26 +34,18 @@ def graph_policy(compiled: Any, name: str) -> FunctionPolicy:
     )
 
 
-class GraphPolicy(FunctionPolicy):
-    """A graph from `game` to `move`."""
-
-    def __init__(self, graph: UserGraph, name: str) -> None:
-        super().__init__(self._move, name)
-        self._graph = graph
-
-    async def _move(self, game: PendingGame) -> object:
-        output = await self._graph.run({"game": game}, game["game_id"])
-        if "__interrupt__" in output:
-            raise PolicyError("stopped at an interrupt, which nobody is there to answer.")
-        return as_plain(output.get("move"))
+async def _move_of(graph: UserGraph, game: PendingGame) -> object:
+    output = await graph.run({"game": game}, game["game_id"])
+    if "__interrupt__" in output:
+        raise PolicyError("stopped at an interrupt, which nobody is there to answer.")
+    return as_plain(output.get("move"))
 
 
-class ChatGraphPolicy(GraphPolicy):
+class ChatGraphPolicy(FunctionPolicy):
     """A graph of `messages`. It counts as a model, but gets no system prompt and no help."""
 
     def __init__(self, graph: UserGraph, name: str) -> None:
-        super().__init__(graph, name)
-        self.kind = "model"
+        self.name, self.kind, self._graph = name, "model", graph
 
     async def decide(self, game: PendingGame) -> Decision:
         return await self._ask(game, game["prompt"])
@@ -77,6 +72,4 @@ def _raise_if_outage(error: Exception) -> None:
     response.add_error(error)
     failure = classify(response)
     if isinstance(failure, RequestFailure) and (response.status >= 400 or failure.kind in ("unreachable", "silent")):
-        outage = ProviderError(f"The graph's model failed ({failure.detail}).")
-        outage.is_permanent, outage.retry_after = failure.is_permanent, failure.retry_after
-        raise outage from error
+        raise ProviderError(f"The graph's model failed ({failure.detail}).", failure) from error

@@ -11,19 +11,19 @@ import sys
 import time
 from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, cast
+from typing import Any
 
 from glee_mcp import processes
 from glee_mcp.errors import GleeError, UsageError
-from glee_mcp.games import PendingGame
+from glee_mcp.games import Json
 from glee_mcp.text import known_keys
 from graph_agent.models.calls import current_scope
 from graph_agent.models.recorder import AccountRequest
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import result_of, start_thread
-from graph_agent.policies.base import Decision, Policy, check_policy
-from graph_agent.policies.process_main import NEEDS_TERMINAL, PolicyFacts, call_method, loaded_policy
+from graph_agent.policies.base import Policy, check_policy
+from graph_agent.policies.process_main import NEEDS_TERMINAL, loaded_policy
 from graph_agent.policies.workers import Call, Job, Worker, WorkerHost
 
 log = logging.getLogger(__name__)
@@ -37,29 +37,22 @@ _START = "import sys; sys.path[:] = sys.argv[6:]; from graph_agent.policies.proc
 
 
 class ProcessPolicy(Policy):
-    """Stands for the policy that `spec` names, which is loaded in a child process, within `load_seconds`."""
+    """Stands for the policy that `spec` names, which is loaded in a child process, within `load_seconds`.
+
+    A runner asks it by a job for its `worker`.
+    """
+
+    learns = repairs = False
 
     def __init__(self, spec: str, load_seconds: float | None = None) -> None:
         self._spec, self._folder = spec, os.getcwd()  # noqa: PTH109 (Popen wants text)
         self._told: set[str] = set()
         host = ProcessHost(self, load_seconds)
-        self.name, self.kind, self.source, self.may_lose, self._repairs, self.assistance = host.facts[:6]
-        self._learns, self.loaded_from = host.facts.learns, host.facts.identity
+        vars(self).update(host.facts)
         self.worker = Worker(lambda: ProcessHost(self), host)
 
     def __reduce__(self) -> tuple[object, ...]:
         return loaded_policy, ()  # in a job's arguments, it arrives as the policy that it stands for
-
-    @property
-    def learns(self) -> bool:
-        return self._learns
-
-    @property
-    def repairs(self) -> bool:
-        return self._repairs
-
-    async def decide(self, game: PendingGame) -> Decision:
-        return cast(Decision, await self.worker.call(call_method, self, "decide", game))
 
     async def check(self, spending: Spending, unassisted: bool = False) -> None:
         if self.kind == "model":  # no other has a check, for which its process would have to run
@@ -86,10 +79,10 @@ class ProcessHost(WorkerHost):
     def __init__(self, policy: ProcessPolicy, load_seconds: float | None = None) -> None:
         super().__init__()
         self._policy = policy
-        (child_reads, we_write), (we_read, child_writes), (child_watches, self._lifeline) = (
-            os.pipe() for _ in range(3)
-        )
+        child_reads, we_write = os.pipe()
+        we_read, child_writes = os.pipe()
         child_hears, we_answer = os.pipe()
+        child_watches, self._lifeline = os.pipe()
         ends = [child_reads, child_writes, child_hears, child_watches]
         try:
             self._process = _spawn(policy._spec, policy._folder, ends)
@@ -104,28 +97,32 @@ class ProcessHost(WorkerHost):
         self._outbox.put(pickle.dumps(known_keys.copy()))
         self._ended = start_thread(self._wait)
         try:
-            try:
-                received = result_of(start_thread(self._receive), load_seconds)
-            except TimeoutError:
-                limit = f"within {load_seconds:g} s (GLEE_TURN_SECONDS sets the limit)"
-                raise UsageError(f"The policy {policy._spec} did not load {limit}. Run it to see why.") from None
-            answer = received or UsageError(
-                f"The policy {policy._spec} failed to load: its process {self._ended.result()}. Run it to see why."
-            )
-            if isinstance(answer, GleeError):
-                raise answer
-            if policy.loaded_from and (changes := answer.identity.changes_since(policy.loaded_from)):
-                raise GleeError(
-                    f"{policy.name} needs a new process, but {changes} since it began to play. "
-                    "Two versions never share a rating: undo the edit to go on, or start a new run."
-                )
+            self.facts = self._facts_within(load_seconds)
         except BaseException:
             self.stop()
             self._inbox.close()
             self._answers.close()
             raise
-        self.facts: PolicyFacts = answer
         start_thread(self._read)
+
+    def _facts_within(self, seconds: float | None) -> Json:
+        policy = self._policy
+        try:
+            facts: Json | GleeError | None = result_of(start_thread(self._receive), seconds)
+        except TimeoutError:
+            limit = f"within {seconds:g} s (GLEE_TURN_SECONDS sets the limit)"
+            raise UsageError(f"The policy {policy._spec} did not load {limit}. Run it to see why.") from None
+        if facts is None:
+            ending = self._ended.result()
+            raise UsageError(f"The policy {policy._spec} failed to load: its process {ending}. Run it to see why.")
+        if isinstance(facts, GleeError):
+            raise facts
+        if policy.loaded_from and (changes := facts["loaded_from"].changes_since(policy.loaded_from)):
+            raise GleeError(
+                f"{policy.name} needs a new process, but {changes} since it began to play. "
+                "Two versions never share a rating: undo the edit to go on, or start a new run."
+            )
+        return facts
 
     def stop(self, *, frozen: bool = False, gently: bool = False) -> None:
         idle = self.alive and not self.calls

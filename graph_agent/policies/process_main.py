@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, BinaryIO, ClassVar, NamedTuple, NoReturn, TextIO
+from typing import Any, BinaryIO, ClassVar, NoReturn, TextIO
 
 from glee_mcp.errors import GleeError
 from glee_mcp.processes import ignore_terminal_signals
@@ -18,35 +18,19 @@ from glee_mcp.text import known_keys
 from graph_agent.models.recorder import AccountRequest, RemoteAccount
 from graph_agent.plumbing.threads import background_loop, start_thread
 from graph_agent.plumbing.tracebacks import cause_of
-from graph_agent.policies.base import Policy, PolicyKind
-from graph_agent.policies.identity import Identity
+from graph_agent.policies.base import Policy
 from graph_agent.policies.user_code import import_policy
 from graph_agent.policies.workers import Job, run_job
 
 NEEDS_TERMINAL = "terminal"
+FACTS = "name", "kind", "source", "may_lose", "repairs", "assistance", "learns"
+"""The attributes of the policy that the parent learns once it is loaded."""
 
 _policy: Policy
 
 
-class PolicyFacts(NamedTuple):
-    """What the parent learns of the policy once it is loaded."""
-
-    name: str
-    kind: PolicyKind
-    source: str | None
-    may_lose: bool
-    repairs: bool
-    assistance: str | None
-    learns: bool
-    identity: Identity
-
-
 def loaded_policy() -> Policy:
     return _policy
-
-
-async def call_method(policy: Policy, name: str, *arguments: object) -> object:
-    return await getattr(policy, name)(*arguments)
 
 
 class _Output:
@@ -119,9 +103,8 @@ def main() -> None:
     RemoteAccount.ask = ask
     known_keys.update(pickle.load(inbox))  # those of .env files too
     try:
-        policy = _policy = import_policy(spec)
-        basics = policy.name, policy.kind, policy.source, policy.may_lose, policy.repairs, policy.assistance
-        send(PolicyFacts(*basics, policy.learns, policy.identity()))
+        _policy = import_policy(spec)
+        send({name: getattr(_policy, name) for name in FACTS} | {"loaded_from": _policy.identity()})
     except GleeError as error:
         send(error)
         return

@@ -6,37 +6,26 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import ClassVar, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Action, GameView, IllegalMove, Json, LosingMove, PendingGame, mend, payoff_of
-from glee_mcp.settings import now
+from glee_mcp.settings import RetryPolicy, now
 from glee_mcp.text import redact
 from graph_agent.models.calls import CallScope, ModelCall, current_scope, usage_of_calls
 from graph_agent.models.errors import PolicyError, ProviderError, SpendingLimitReached
 from graph_agent.models.langchain_calls import watch_langchain
 from graph_agent.models.recorder import POLL_SECONDS, Account, CallRefused
-from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import run_inline
 from graph_agent.plumbing.tracebacks import cause_of, traceback_of
-from graph_agent.policies.attempts import (
-    SILENT_MODEL,
-    TIMEOUT,
-    Attempt,
-    Fault,
-    ModelFailed,
-    Subkind,
-)
+from graph_agent.policies.attempts import SILENT_MODEL, TIMEOUT, Attempt, Fault, ModelFailed, fallback_cause
 from graph_agent.policies.base import Decision, NoMove, Policy
 from graph_agent.policies.functions import AdvisorPolicy, FunctionPolicy, FunctionRaised
 from graph_agent.policies.generators import seed_generators
 from graph_agent.policies.unassisted import is_unassisted
-from graph_agent.policies.workers import TICK_SECONDS, Worker, WorkerLost, report
-
-if TYPE_CHECKING:
-    from glee_mcp.settings import RetryPolicy
+from graph_agent.policies.workers import TICK_SECONDS, Job, Worker, WorkerLost, report
 
 T = TypeVar("T")
 
@@ -45,15 +34,26 @@ RUSHED_SHARE = 0.05
 CLOCK_STEPS = 20
 """Time is counted in this many waits. Another call that blocks the event loop then costs a call one step at most."""
 
+_LATE = TIMEOUT, SILENT_MODEL
 _traced: WeakKeyDictionary[Policy, set[type]] = WeakKeyDictionary()
 """The kinds of exception whose traceback a policy has given. Making one costs more than a whole game."""
-
 
 open_turns: dict[str, tuple[Attempt | None, list[Decision]]] = {}
 """By game, while a user's code is asked: the attempt to repair, and what our model agent has decided inside it.
 
 It is no context variable, which a thread of the user's would not have.
 """
+
+
+class Request(NamedTuple):
+    """One call of a policy, as it travels to where the policy's code is. `PolicyRunner.attempt` tells the parts."""
+
+    game: GameView
+    copy: PendingGame
+    seconds: float | None
+    scope: CallScope
+    refused: Attempt | None = None
+    seed: int | None = None
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ class PolicyRunner:
     policy: Policy
     seconds: float | None = None
     """The limit for one call."""
-    retry: "RetryPolicy | None" = None
+    retry: RetryPolicy | None = None
     """How an outage is waited out. One that lasts is raised."""
     worker: Worker | None = None
     """Where the policy's code runs, if not on the caller's event loop."""
@@ -105,7 +105,12 @@ class PolicyRunner:
         if gate:
             await _admitted(gate, deadline)
         try:
-            attempt = await self._attempt(game, copy, refused, deadline, seed, CallScope(account, name))
+            seconds = self.seconds if deadline is None else max(deadline - now(), 0.001)
+            running = self._run(attempt_move, Request(game, copy, seconds, CallScope(account, name), refused, seed))
+            if deadline is None or self.worker is None:
+                attempt = await running
+            else:  # on time even while its worker is starting or frozen; shielded, so that a hung call is still ended
+                attempt = await _within(seconds, asyncio.shield(running)) or _late(self.policy)
             calls = attempt.decision.calls
         finally:
             if gate:
@@ -114,6 +119,8 @@ class PolicyRunner:
             self.moved_at = time.monotonic()
         if account and (stopped := account.stopped):  # whatever the policy made of a refused call
             attempt = attempt._replace(fault=Fault("outage", stopped, error=SpendingLimitReached(stopped)))
+        elif attempt.fault in _LATE and (seconds or 0) < RUSHED_SHARE * (self.seconds or 0):
+            attempt = attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
         elif attempt.fault:
             attempt = self.with_limit_named(attempt)
         self.on_attempt(attempt)
@@ -137,17 +144,12 @@ class PolicyRunner:
         ended: Json = {key: game[key] for key in ("game_id", "game_family", "your_player", "game_state")}
         ended |= {"result": result, "your_payoff": payoff_of(result, game["your_player"])}
         seconds = self.seconds and self.seconds / 10 ** min(self.hung_ends, 3)  # or every game would wait a whole turn
-        arguments = self.policy, ended, seconds, CallScope(self.account), isinstance(self, InlineRunner)
-        try:
-            calling = self.worker.call(_call_hook, *arguments, seconds=seconds) if self.worker else None
-            fault = await (calling or _call_hook(*arguments))
-        except WorkerLost as loss:
-            fault = Attempt.lost(loss).fault
-        except GleeError as error:
-            fault = Fault("outage", f"could not be called: {error}")
+        view = cast(PendingGame, ended)
+        fault = (await self._run(_call_hook, Request(view, view, seconds, CallScope(self.account)))).fault
+        self.end_game(game["game_id"])
         self.hung_ends = self.hung_ends + 1 if fault == TIMEOUT else 0
         if fault and not (self.account and self.account.stopped):
-            name, cause = self.policy.name, "did not return in time." if fault == TIMEOUT else fault.cause
+            name, cause = self.policy.name, "did not return in time." if fault == TIMEOUT else fallback_cause(fault)
             topic = Topic("failures of on_game_end", (name, fault.kind, fault.exception))
             self.news.say(f"It costs no game, but {name}'s on_game_end {cause}", once=topic, details=fault.traceback)
 
@@ -155,44 +157,24 @@ class PolicyRunner:
         if self.worker:
             self.worker.release(game_id)
 
-    async def _attempt(
-        self,
-        game: GameView,
-        copy: PendingGame,
-        refused: Attempt | None,
-        deadline: float | None,
-        seed: int | None,
-        scope: CallScope,
-    ) -> Attempt:
-        """One attempt, kept to the deadline even while its worker is starting or frozen."""
-        policy, worker, game_id = self.policy, self.worker, copy.get("game_id", "")
-        seconds = self.seconds if deadline is None else max(deadline - now(), 0.001)
-
-        async def in_worker(worker: Worker) -> Attempt:
-            arguments = policy, game, copy, refused, seconds, seed, scope
-            try:
-                attempt = await worker.call(attempt_move, *arguments, game_id=game_id, seconds=seconds)
-            except WorkerLost as loss:
-                return Attempt.lost(loss)
-            except GleeError as error:  # its new process could not load it
-                return Attempt.failed(Fault("outage", str(error), error=error))
-            if attempt.fault in (TIMEOUT, SILENT_MODEL) and not policy.learns:  # which would forget what it knows
-                worker.release(game_id, hung=True)
-            return attempt
-
+    async def _run(self, job: Job[Attempt], request: Request) -> Attempt:
+        """Call `job` with the policy and the request, where the policy's code is."""
+        policy, worker, game_id = self.policy, self.worker, request.copy.get("game_id", "")
         if worker is None:
-            attempt = await attempt_move(policy, game, copy, refused, seconds, seed, scope)
-        elif deadline is None:
-            attempt = await in_worker(worker)
-        else:  # shielded, so that a hung call is still found and ended
-            attempt = await _within(seconds, asyncio.shield(in_worker(worker))) or _late(policy)
-        if attempt.fault in (TIMEOUT, SILENT_MODEL) and (seconds or 0) < RUSHED_SHARE * (self.seconds or 0):
-            return attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
+            return await job(policy, request)
+        try:
+            attempt = await worker.call(job, policy, request, game_id=game_id, seconds=request.seconds)
+        except WorkerLost as loss:
+            return Attempt.lost(loss)
+        except GleeError as error:  # its new process could not load it
+            return Attempt.failed(Fault("outage", str(error), error=error))
+        if attempt.fault in _LATE and not policy.learns:  # which would forget what it knows
+            worker.release(game_id, hung=True)
         return attempt
 
     def with_limit_named(self, attempt: Attempt) -> Attempt:
         fault = attempt.fault
-        if fault is None or fault not in (TIMEOUT, SILENT_MODEL):
+        if fault is None or fault not in _LATE:
             return attempt
         limit = f"a turn has {self.seconds:g} s; GLEE_TURN_SECONDS sets that" if self.seconds else "the turn was due"
         return attempt._replace(fault=fault._replace(cause=f"{fault.cause.rstrip('.')} ({limit})."))
@@ -226,44 +208,28 @@ class InlineRunner(PolicyRunner):
             report(None)
             time.sleep(TICK_SECONDS)
 
-    async def _attempt(
-        self,
-        game: GameView,
-        copy: PendingGame,
-        refused: Attempt | None,
-        deadline: float | None,
-        seed: int | None,
-        scope: CallScope,
-    ) -> Attempt:
+    async def _run(self, job: Job[Attempt], request: Request) -> Attempt:
         if self.worker is None:
-            return await attempt_move(self.policy.inlined, game, copy, refused, self.seconds, seed, scope)
+            return await job(self.policy.inlined, request)
         try:
-            arguments = self.policy, game, copy, refused, self.seconds, seed, scope
-            return self.worker.call_blocking(_attempt_inline, *arguments, seconds=self.seconds)
+            return self.worker.call_blocking(_run_inline, job, self.policy, request, seconds=request.seconds)
         except WorkerLost as loss:
             return Attempt.lost(loss)
 
 
-def _attempt_inline(policy: Policy, *arguments: Any) -> Attempt:
-    return run_inline(attempt_move(policy.inlined, *arguments))
+def _run_inline(job: Job[Attempt], policy: Policy, request: Request) -> Attempt:
+    return run_inline(job(policy.inlined, request))
 
 
-async def attempt_move(
-    policy: Policy,
-    game: GameView,
-    copy: PendingGame,
-    refused: Attempt | None,
-    seconds: float | None,
-    seed: int | None,
-    scope: CallScope,
-) -> Attempt:
+async def attempt_move(policy: Policy, request: Request) -> Attempt:
     """Call a policy once and mend its answer. This runs where the policy's code is, and its time runs out here."""
+    scope = request.scope
     if policy.kind == "built_in" or (not scope.account and current_scope().account):  # or a policy has called it
-        return await _call_and_mend(policy, game, copy, refused, seconds, seed)
+        return await _call_and_mend(policy, request)
     watch_langchain()
     with scope:
         try:
-            attempt = await _call_and_mend(policy, game, copy, refused, seconds, seed)
+            attempt = await _call_and_mend(policy, request)
         except CallRefused as refusal:
             attempt = Attempt.failed(Fault("outage", str(refusal)))
     if not scope.calls:
@@ -272,9 +238,8 @@ async def attempt_move(
     return attempt._replace(decision=attempt.decision._replace(calls=tuple(call.copy() for call in scope.calls)))
 
 
-async def _call_and_mend(
-    policy: Policy, game: GameView, copy: PendingGame, refused: Attempt | None, seconds: float | None, seed: int | None
-) -> Attempt:
+async def _call_and_mend(policy: Policy, request: Request) -> Attempt:
+    game, copy, seconds, _scope, refused, seed = request
     if seed is not None:
         seed_generators(seed)
     began, may_lose = time.monotonic(), policy.may_lose or is_unassisted(copy)
@@ -284,39 +249,35 @@ async def _call_and_mend(
         open_turns[game_id] = refused, by_models
     try:
         if seconds is None or policy.inline:
-            decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
-        elif answer := await _within(seconds, _announced(policy, copy, refused)):
+            decision = await _ask(policy, request)
+        elif answer := await _within(seconds, _announced(policy, request)):
             decision = answer
         else:
             return _late(policy)
     except Exception as error:
         raised = error.__cause__ if isinstance(error, FunctionRaised) and error.__cause__ else error
-        if isinstance(raised, ModelFailed):
-            return raised.attempt
-        return Attempt.failed(_fault_of(raised, policy), raised.usage if isinstance(raised, PolicyError) else None)
+        return raised.attempt if isinstance(raised, ModelFailed) else Attempt.failed(_fault_of(raised, policy))
     finally:
         if is_users:
             open_turns.pop(game_id, None)
-    action, by, reason, usage, _, shortcut = decision
+    action, by, reason, _, shortcut = decision
     try:
         move = mend(game, action, allow_loss=may_lose, drop_extras=True).action
         for inner in by_models:
             if _is_passed_on(cast(Action, inner.action), move):
-                by, reason, usage, shortcut = inner.by, reason or inner.reason, inner.usage, inner.shortcut
-        return Attempt(Decision(move, by, reason, usage, (), shortcut), None, time.monotonic() - began)
+                by, reason, shortcut = inner.by, reason or inner.reason, inner.shortcut
+        return Attempt(Decision(move, by, reason, (), shortcut), None, time.monotonic() - began)
     except IllegalMove as refusal:
-        fault = Fault("illegal", redact(refusal.problem), refusal.advice)
-        if isinstance(refusal, LosingMove):
-            fault = fault._replace(subkind="loss")
+        is_loss = isinstance(refusal, LosingMove)
+        fault = Fault("illegal", redact(refusal.problem), refusal.advice, subkind="loss" if is_loss else "")
     except Exception as error:  # a policy can return any object, and reading one can run its code
         fault = Fault("illegal", f"The move cannot be read ({cause_of(error)}).")
     if callable(action):
         fault = Fault("illegal", "It returned a function.", "If it is a factory, call it, as in file.py:make().")
     elif reason and isinstance(action, NoMove):
-        subkind: Subkind = "unfinished" if action.outcome == "unfinished" else "no_move"
         cause = redact(reason)
-        fault = Fault("refusal", cause) if action.outcome == "refusal" else Fault("illegal", cause, subkind=subkind)
-    return Attempt(Decision(action if policy.repairs else None, by, reason, usage), fault, time.monotonic() - began)
+        fault = Fault("refusal", cause) if action.outcome == "refusal" else Fault("illegal", cause, subkind="no_move")
+    return Attempt(Decision(action if policy.repairs else None, by, reason), fault, time.monotonic() - began)
 
 
 def _is_passed_on(chosen: Action, move: Action) -> bool:
@@ -324,24 +285,27 @@ def _is_passed_on(chosen: Action, move: Action) -> bool:
     return chosen == move or (bool(move.keys() - {"message"}) and chosen | {"message": ""} == move | {"message": ""})
 
 
-async def _call_hook(policy: Policy, game: Any, seconds: float | None, scope: CallScope, inline: bool) -> Fault | None:
-    """A call that is late goes on by itself."""
+async def _call_hook(policy: Policy, request: Request) -> Attempt:
+    """Call `on_game_end` as a function is asked for a move. A call that is late goes on by itself."""
+    nothing = Decision(None, "policy")
     if policy.on_game_end is None:
-        return None
-    hook = FunctionPolicy(policy.on_game_end, policy.name, inline=inline)
+        return Attempt(nothing)
+    hook = FunctionPolicy(policy.on_game_end, policy.name)
+    hook.inline = policy.inline
     watch_langchain()
-    with scope:
+    with request.scope:
         try:
-            calling = _announced(hook, game, None)
-            return None if await (calling if inline else _within(seconds, asyncio.shield(calling))) else TIMEOUT
+            calling = _announced(hook, request)
+            is_over = await (calling if hook.inline else _within(request.seconds, asyncio.shield(calling)))
+            return Attempt(nothing, None if is_over else TIMEOUT)
         except FunctionRaised as error:
-            return _fault_of(error.__cause__ or error, policy)
+            return Attempt(nothing, _fault_of(error.__cause__ or error, policy))
 
 
-async def stand_in(game: PendingGame, cause: str, usage: Usage | None = None) -> Decision:
+async def stand_in(game: PendingGame, cause: str) -> Decision:
     """The advisor's move for a turn in which the policy gave none. `cause` follows the words "The policy"."""
     advice = await AdvisorPolicy().decide(game)
-    return Decision(advice.action, "fallback", f"The policy {cause.rstrip('.')}. {advice.reason}", usage)
+    return Decision(advice.action, "fallback", f"The policy {cause.rstrip('.')}. {advice.reason}")
 
 
 async def _admitted(account: Account, deadline: float | None) -> None:
@@ -351,14 +315,15 @@ async def _admitted(account: Account, deadline: float | None) -> None:
         await asyncio.sleep(POLL_SECONDS)
 
 
-async def _repair(policy: Policy, game: PendingGame, refused: Attempt) -> Decision:
-    return await policy.repair(game, refused.decision, str(refused.fault)) or await policy.decide(game)
+def _ask(policy: Policy, request: Request) -> Awaitable[Decision]:
+    game, refused = request.copy, request.refused
+    return policy.repair(game, refused.decision, str(refused.fault)) if refused else policy.decide(game)
 
 
-async def _announced(policy: Policy, game: PendingGame, refused: Attempt | None) -> Decision:
+async def _announced(policy: Policy, request: Request) -> Decision:
     report(None)  # a worker that goes from one blocking call to the next is not frozen
     try:
-        return await (_repair(policy, game, refused) if refused else policy.decide(game))
+        return await _ask(policy, request)
     except (SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
         raise FunctionRaised from error
 

@@ -7,10 +7,9 @@ import importlib.util
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial, reduce
-from importlib.machinery import ModuleSpec
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple, NoReturn, cast
@@ -18,6 +17,7 @@ from typing import Any, NamedTuple, NoReturn, cast
 from glee_mcp.errors import UsageError
 from glee_mcp.text import one_line
 from graph_agent.models.graphs import is_graph
+from graph_agent.plumbing.imports import ImportWatcher
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import Policy
 from graph_agent.policies.functions import FunctionPolicy, Strategy
@@ -200,31 +200,11 @@ def _sdk_held_back() -> Iterator[None]:
     def stop(*args: object, **kwargs: object) -> NoReturn:
         raise _SdkLoopStarted
 
-    def hold_back(sdk: ModuleType | None) -> None:
+    def hold_back(sdk: ModuleType) -> None:
         client = getattr(sdk, "GleeClient", object)
         for name in {"run", "_request"} & vars(client).keys():
             undo.callback(setattr, client, name, vars(client)[name])
             setattr(client, name, stop)
 
-    def load_and_hold_back(load: Callable[[ModuleType], None], sdk: ModuleType) -> None:
-        load(sdk)
-        hold_back(sdk)
-
-    class SdkFinder:
-        """Waits for the SDK's import, which is slow, and which most policies do without."""
-
-        def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-            if name != "glee_sdk":
-                return None
-            sys.meta_path.remove(self)
-            spec: Any = importlib.util.find_spec(name)
-            sys.meta_path.insert(0, self)
-            if spec:
-                spec.loader.exec_module = partial(load_and_hold_back, spec.loader.exec_module)
-            return cast(ModuleSpec | None, spec)
-
-    with ExitStack() as undo:
-        hold_back(sys.modules.get("glee_sdk"))
-        sys.meta_path.insert(0, SdkFinder())
-        undo.callback(sys.meta_path.remove, sys.meta_path[0])
+    with ExitStack() as undo, closing(ImportWatcher("glee_sdk", hold_back)):
         yield

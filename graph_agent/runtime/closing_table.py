@@ -7,15 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import fmean
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from glee_mcp.errors import StoreError
 from glee_mcp.games import FORFEITS, PROVISIONAL_GAMES, Json, counted, game_rating
 from glee_mcp.statistics import Mean, average
 from glee_mcp.storage import open_store
+from glee_mcp.terminal import Rows
 from glee_mcp.text import one_line
 from graph_agent.models.reply_counts import no_move_warning
 from graph_agent.models.usage import no_calls_warning
@@ -43,9 +41,8 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         say(warning)
     if summary["results"]:
         agent = stats.get("agent_name", session.agent_name) if stats else session.agent_name
-        say(
-            f"Agent '{agent}', {'in the local arena' if session.settings.local else f'on {session.settings.platform}'}:"
-        )
+        where = "in the local arena" if session.settings.local else f"on {session.settings.platform}"
+        say(f"Agent '{agent}', {where}:")
         house = _house_ratings(summary, session)
         session.progress.write(_table(summary, house, stats.get("recent", {}) if stats else {}, session))
         for sentence in _ratings_in_words(summary, house, session):
@@ -68,10 +65,8 @@ def show_closing_table(session: Session, summary: RunSummary) -> None:
         if lost := [game_id for game_id, each in session.lost.items() if each == outcome]:
             say(f"Lost {counted(len(lost), 'game')} {words}:", details="\n".join(lost))
     if unfinished := summary.get("unfinished"):
-        say(
-            f"{counted(len(unfinished), 'game')} unfinished, for the next run to take up:",
-            details="\n".join(unfinished),
-        )
+        games = counted(len(unfinished), "game")
+        say(f"{games} unfinished, for the next run to take up:", details="\n".join(unfinished))
 
 
 def _other_sources(session: Session, agent: str) -> list[str]:
@@ -116,9 +111,7 @@ def _ratings_in_words(summary: RunSummary, house: dict[str, Mean], session: Sess
 def _table(summary: RunSummary, house: dict[str, Mean], recent: dict[str, Json], session: Session) -> str:
     """With no house rating, it has the mean percentile: this run's of practice games, or else the platform's latest."""
     level = ["House rating"] if house else ["Percentile"] if recent or session.practice else []
-    table = Table("Family", box=box.SIMPLE_HEAD, collapse_padding=True)
-    for heading in ("Games", *level, "In profit", "Forfeits", "Leaderboard rating"):
-        table.add_column(heading, justify="right")
+    rows = []
     for family in sorted({result["game_family"] for result in summary["results"]}):
         results = [result for result in summary["results"] if result["game_family"] == family]
         score = summary["scores"].get(family) or {}
@@ -131,16 +124,12 @@ def _table(summary: RunSummary, house: dict[str, Mean], recent: dict[str, Json],
             shown = _with_margin(house[family]) if family in house else "-"
         else:
             shown = "-" if percentile is None else f"{percentile:.0%}"
-        cells = [
-            family,
-            len(results),
-            *[shown] * len(level),
-            sum((result["payoff"] or 0) > 0 for result in results),
-            sum(result["outcome"] in FORFEITS and result["game_id"] in summary.get("lost", ()) for result in results),
-            listed,
-        ]
-        table.add_row(*(Text(one_line(cell, 30)) for cell in cells))
+        in_profit = sum((result["payoff"] or 0) > 0 for result in results)
+        forfeits = sum(session.lost.get(result["game_id"]) in FORFEITS for result in results)
+        rows.append(
+            [one_line(family, 30), f"{len(results)}", *[shown] * len(level), f"{in_profit}", f"{forfeits}", listed]
+        )
     console = Console(stderr=True, force_jupyter=False, color_system=None)
     with console.capture() as captured:
-        console.print(table)
+        console.print(Rows(["Family", "Games", *level, "In profit", "Forfeits", "Leaderboard rating"], rows))
     return captured.get().removesuffix("\n")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import pytest
@@ -48,6 +49,37 @@ def test_a_port_in_use_is_refused_in_one_line():
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1) and "--port" in done.stderr
 
 
+def answer_to_an_offer(link):
+    """Offer half as the person, and return who answered and why."""
+    url, _, fragment = link.partition("/play#")
+    key, game_id = fragment.split("/")
+    with httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60) as page:
+        move = {"game_id": game_id, "round": 1, "move": {"alice_gain": "50%", "message": "Pretty please."}}
+        state = page.post("/api/seat/move", json=move).json()
+        state = page.get("/api/seat", params={"game": game_id, "after": state["version"]}).json()
+    return state["game"]["board"]["story"]["moves"][-1]["credit"]
+
+
+GRAPH = """
+from typing import TypedDict
+from langgraph.graph import START, StateGraph
+
+def agree(state, config):
+    is_its_thread = config["configurable"]["thread_id"] == state["game"]["game_id"]
+    return {"move": {"decision": "accept", "reason": f"In its thread: {is_its_thread}."}}
+
+graph = StateGraph(TypedDict("State", {"game": dict, "move": dict})).add_node(agree).add_edge(START, "agree").compile()
+"""
+
+
+@pytest.mark.slow
+def test_a_graph_answers_the_person():
+    Path("mine.py").write_text(GRAPH, encoding="utf-8")
+    with duel("mine.py:graph", "--role", "alice", "--set", "messages_allowed=true") as link:
+        credit = answer_to_an_offer(link)
+    assert (credit["by"], credit["reason"]) == ("policy", "In its thread: True.")
+
+
 @pytest.mark.extras
 def test_a_model_reads_the_persons_message_and_its_reason_is_shown_afterwards(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
@@ -56,12 +88,6 @@ def test_a_model_reads_the_persons_message_and_its_reason_is_shown_afterwards(mo
         scripted_model(lambda request: {"decision": "accept", "reason": "They asked nicely."}) as model,
         duel("llm:openai/any", "--base-url", model.base_url, *options) as link,
     ):
-        url, _, fragment = link.partition("/play#")
-        key, game_id = fragment.split("/")
-        with httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=60) as page:
-            move = {"game_id": game_id, "round": 1, "move": {"alice_gain": "50%", "message": "Pretty please."}}
-            state = page.post("/api/seat/move", json=move).json()
-            state = page.get("/api/seat", params={"game": game_id, "after": state["version"]}).json()
+        credit = answer_to_an_offer(link)
     assert "Pretty please." in str(model.requests[-1])
-    credit = state["game"]["board"]["story"]["moves"][-1]["credit"]
     assert (credit["by"], credit["reason"]) == ("model", "They asked nicely.")

@@ -120,19 +120,18 @@ class Model(Policy):
         self.answer, self.reasons = answer, []
 
     async def decide(self, game):
-        usage = self.pay()
-        return Decision(self.answer(game), "model", usage=usage)
+        self.pay()
+        return Decision(self.answer(game), "model")
 
     async def repair(self, game, refused, reason):
         self.reasons.append(reason)
-        return Decision(plain(game), "model", usage=self.pay())
+        self.pay()
+        return Decision(plain(game), "model")
 
     def pay(self):
-        scope, usage = current_scope(), Usage(1, 90, 10)
-        assert not scope.account.begin_call()
-        scope.calls.append(new_call("model", [], None) | {"usage": usage.totals()})
-        scope.account.end_call("model", Usage(0, 90, 10))
-        return usage
+        call = new_call("model", [], None) | {"usage": Usage(1, 90, 10).totals()}
+        current_scope().begin(call)
+        current_scope().end(call)
 
 
 @skipping_waits

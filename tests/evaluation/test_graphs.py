@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import operator
 import os
 import shutil
 import threading
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 import pytest
 from langchain_core.messages import AIMessage
@@ -15,6 +16,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.config import get_config
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import get_runtime
+from pydantic import BaseModel
 
 from glee_mcp.errors import UsageError
 from graph_agent import LangChainNegotiationAgent, arun, evaluate, run
@@ -22,6 +24,7 @@ from graph_agent.policies.base import ModelOptions
 from graph_agent.studies.replaying import play_match
 from graph_agent.studies.reporting import report
 from tests.evaluation.players import HALVES, bargaining, csv_rows, halves, write
+from tests.models.serving import Http, completion, scripted_model
 
 RUN = {"games": 6, "families": "bargaining"}
 HALF = '{"decision": "accept", "alice_gain": "50%"}'
@@ -97,6 +100,75 @@ def test_a_graph_of_another_form_is_refused_with_both_forms():
         evaluate(graph_of(lambda state: {}, Texts))
     with pytest.raises(UsageError, match=r"Call its compile\(\)"):
         evaluate(StateGraph(State))
+
+
+class Moody(BaseModel):
+    game: dict
+    mood: str
+    move: dict | None = None
+    notes: Annotated[list, operator.add]
+
+
+class Calm(Moody):
+    mood: str = "calm"
+
+
+@dataclass
+class Unmoved:
+    game: dict
+    move: dict
+
+
+class MoodyChat(BaseModel):
+    messages: list
+    mood: str
+
+
+@pytest.mark.parametrize(
+    ("state", "given", "field"),
+    [(Moody, Moody, "mood"), (Moody, State, "mood"), (Unmoved, Unmoved, "move"), (MoodyChat, MoodyChat, "mood")],
+)
+def test_a_graph_whose_state_requires_another_field_is_refused(state, given, field):
+    graph = StateGraph(state, input_schema=given).add_node("node", lambda state: {}).add_edge(START, "node").compile()
+    with pytest.raises(UsageError, match=f"{state.__name__} requires `{field}`, but .* a default"):
+        evaluate(graph)
+
+
+def test_such_a_graph_is_refused_as_a_runnable_and_plays_once_the_field_has_a_default():
+    with pytest.raises(UsageError, match="requires `mood`, but a turn gives it only `messages`"):
+        LangChainNegotiationAgent(runnable=graph_of(lambda state: {}, MoodyChat))
+    assert rating(graph_of(lambda state: {"move": halves(state.game)}, Calm)) == rating(halves)
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("structured", [False, True])
+def test_the_graph_of_create_agent_plays_and_a_resumed_run_pays_for_nothing_twice(structured):
+    from langchain.agents import create_agent
+    from langchain.agents.structured_output import ProviderStrategy
+    from langchain_openai import ChatOpenAI
+
+    class Move(BaseModel):
+        decision: str
+        alice_gain: str
+
+    def think(thought: str):
+        """Think aloud."""
+        return "Go on."
+
+    def reply(request):
+        if request["messages"][-1]["role"] == "tool":
+            return HALF
+        body, call = completion(request, "", "tool_calls"), {"name": "think", "arguments": '{"thought": "Hm."}'}
+        body["choices"][0]["message"]["tool_calls"] = [{"id": "1", "type": "function", "function": call}]
+        return Http(200, body)
+
+    with scripted_model(reply) as server:
+        model = ChatOpenAI(model="gpt-4o-mini", base_url=server.base_url, api_key="unused", openai_proxy=None)
+        graph = create_agent(model, [think], response_format=ProviderStrategy(Move) if structured else None)
+        whole, calls = evaluate(graph, **RUN, adjust=False), len(server.requests)
+        assert bargaining(whole)["rating"] == rating(halves) and whole["usage"]["calls"] == calls
+        assert evaluate(graph, **RUN, adjust=False, token_budget=500, out="run")["stopped"]
+        assert rating(graph, out="run", resume=True) == rating(halves) and len(server.requests) == 2 * calls
 
 
 @pytest.mark.slow

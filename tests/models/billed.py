@@ -85,6 +85,13 @@ async def twice(game):
     return _move(game)
 
 
+async def advised(game):
+    """Plays what the model says, so a wrong reply from the store would change its games."""
+    asked = f"{game['game_id']} {game['game_state']['round']}"
+    _, second = await asyncio.gather(model.ainvoke("Advise me."), model.ainvoke(asked))
+    return json.loads(second.text)
+
+
 _inner = player()
 
 

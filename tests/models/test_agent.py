@@ -134,8 +134,8 @@ async def test_a_cost_limit_on_a_runnable_needs_a_price():
         await player(ACCEPT)[0].check(Spending(max_cost=1))
     agent, _ = player(ACCEPT, input_price=1000, output_price=1000)
     await agent.check(Spending(max_cost=1))
-    usage = (await agent.decide(buyer_offered(100))).usage
-    assert usage.cost == pytest.approx(usage.tokens / 1000)
+    await agent.decide(buyer_offered(100))
+    assert agent.usage.cost == pytest.approx(agent.usage.tokens / 1000) and agent.usage.tokens
 
 
 def test_the_opponents_text_cannot_leave_its_fence():

@@ -140,7 +140,7 @@ async def test_the_request_for_every_kind_of_turn_is_valid_by_the_providers_own_
         )
         for game, move in one_turn_of_each_kind():
             decision = await agent.decide(game)
-            assert (decision.action, decision.usage.tokens) == (move, 120)
+            assert (decision.action, agent.usage.tokens) == (move, 120 * len(server.requests))
             schema, temperature, max_tokens = CHECKS[provider](server.requests[-1])
             assert (temperature, max_tokens, server.requests[-1].system) == (0.4, 300, agent.system_prompt)
             jsonschema.validate(dict.fromkeys(schema["required"]) | move, schema)
@@ -216,16 +216,16 @@ def test_a_busy_provider_is_tried_again(provider):
     ids=lambda value: str(value)[:20],
 )
 def test_retries_end(reply, requests, words):
-    with scripted_model(lambda request: reply) as server, pytest.raises(ProviderError, match=words) as raised:
-        chat(server).ask_sync("s", "u", SCHEMA)
-    assert len(server.requests) == raised.value.usage.calls == requests
+    with scripted_model(lambda request: reply) as server, pytest.raises(ProviderError, match=words):
+        (model := chat(server)).ask_sync("s", "u", SCHEMA)
+    assert len(server.requests) == model.usage.calls == requests
 
 
 def test_a_reply_past_the_limit_is_billed_and_not_kept():
     with scripted_model(lambda request: "x" * 2_000_000) as server, CallScope() as scope:
-        with pytest.raises(ProviderError) as raised:
-            chat(server).ask_sync("s", "u")
-        assert raised.value.usage.tokens == 120 and len(json.dumps(scope.calls)) < 1000
+        with pytest.raises(ProviderError, match="too long a reply"):
+            (model := chat(server)).ask_sync("s", "u")
+        assert model.usage.tokens == 120 and len(json.dumps(scope.calls)) < 1000
 
 
 @pytest.mark.parametrize("status", [429, 200])

@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from langchain_core.caches import InMemoryCache
+from langchain_core.globals import get_llm_cache, set_llm_cache
 
 from glee_mcp.errors import UsageError
 from glee_mcp.settings import RetryPolicy
@@ -97,10 +99,25 @@ def test_calls_in_a_users_code_count_and_their_limit_is_no_forfeit(name, where):
     assert bill() == resumed["usage"]["calls"] == len(list(read_calls(Path("run"))))
 
 
-def test_our_agent_in_a_users_process_pays_for_nothing_twice():
-    _, calls = unbroken(in_file("wrapped"))
-    evaluate("mine.py:wrapped", **RUN, token_budget=15 * TOKENS)
-    assert evaluate("mine.py:wrapped", **RUN, resume=True)["usage"]["calls"] == bill() == calls
+@pytest.mark.parametrize("name", ["wrapped", "careless", "threaded", "advised"])
+def test_calls_in_a_users_process_are_not_paid_for_twice(name):
+    whole, calls = unbroken(in_file(name))
+    evaluate(f"mine.py:{name}", **RUN, token_budget=15 * TOKENS, out="run")
+    resumed = evaluate(f"mine.py:{name}", **RUN, out="run", resume=True)
+    assert resumed["usage"]["calls"] == bill() == calls and bargaining(resumed) == bargaining(whole)
+    assert sum(bool(line["match_id"]) for line in read_calls(Path("run"))) == calls
+
+
+def test_a_users_own_cache_stays_and_ours_answers_nothing_outside_a_run():
+    evaluate(billed.careless, **RUN)
+    calls = bill()
+    assert billed.model.invoke("Advise me.").text and bill() == calls + 1
+    set_llm_cache(own := InMemoryCache())
+    try:
+        evaluate(billed.careless, **RUN)
+        assert get_llm_cache() is own and bill() == calls + 2
+    finally:
+        set_llm_cache(None)
 
 
 def test_a_first_import_of_langchain_in_mid_turn_is_counted_and_none_is_made_for_a_user():

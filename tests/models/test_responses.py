@@ -108,9 +108,9 @@ def test_a_failure_inside_an_http_200_is_billed_and_retried(provider, reply):
     with scripted_model(in_turn(reply, "Hello.", reply)) as server:
         model = chat(server, provider, timeout=5)
         got = model.ask_sync("s", "u")
-        with pytest.raises(ProviderError, match="is failing") as raised:
+        with pytest.raises(ProviderError, match="is failing"):
             model.ask_sync("s", "u")
-    assert (got.text, got.usage.tokens, raised.value.usage.tokens) == ("Hello.", 240, 360)
+    assert (got.text, got.usage.tokens, model.usage.tokens) == ("Hello.", 240, 240 + 360)
 
 
 @pytest.mark.parametrize(

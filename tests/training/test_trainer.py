@@ -10,10 +10,8 @@ from pathlib import Path
 import pytest
 
 from glee_mcp.errors import GleeError, UsageError
-from graph_agent.models.chat import RequestFailed
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.failures import RequestFailure
-from graph_agent.models.usage import Usage
 from graph_agent.training import BaseConfig, Trainer, Trajectory, make_env, register_env, train
 from graph_agent.training.run import asking
 from graph_agent.training.run.folder import open_run
@@ -218,7 +216,7 @@ def test_a_run_of_the_first_format_resumes(model):
 
 def test_a_busy_provider_is_waited_for(model, monkeypatch):
     monkeypatch.setattr(asking.RetryPolicy, "pause", lambda self, failures: 0)
-    troubles = [RequestFailed("429.", Usage(calls=1), RequestFailure("busy", "429"))] * 2
+    troubles = [ProviderError("429.", RequestFailure("busy", "429"))] * 2
 
     def busy_at_first(system, user):
         if troubles:

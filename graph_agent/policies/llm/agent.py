@@ -4,6 +4,7 @@ import copy
 import json
 import logging
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, cast
 
 from glee_mcp.errors import UsageError
@@ -12,7 +13,7 @@ from glee_mcp.settings import LIVE_TURN_SECONDS, Sources, now, parse_seconds
 from glee_mcp.text import one_line
 from graph_agent.models.calls import current_scope
 from graph_agent.models.chat import Chat
-from graph_agent.models.graphs import UserGraph, is_graph
+from graph_agent.models.runnables import check_runnable
 from graph_agent.models.spec import ModelSpec, check_range, find_endpoint
 from graph_agent.models.usage import Spending, Usage
 from graph_agent.plumbing.threads import run_blocking
@@ -45,6 +46,7 @@ CHECK_GAME = {
 """The bargaining game whose first turn the start-up check asks for. Its move has amounts and a message."""
 
 
+@dataclass(eq=False, repr=False)
 class LangChainNegotiationAgent(Policy):
     """A language model that plays any family. Constructing it loads and contacts nothing.
 
@@ -76,67 +78,46 @@ class LangChainNegotiationAgent(Policy):
 
     kind = "model"
 
-    def __init__(
-        self,
-        agent_id: str = "llm",
-        system_prompt: str | None = SYSTEM_PROMPT_GENERIC,
-        provider: str = "openai",
-        model: str = "gpt-4o-mini",
-        temperature: float | None = 0.4,
-        api_key: str | None = None,
-        runnable: Any = None,
-        base_url: str | None = None,
-        *,
-        system_prompts: PromptTable | None = None,
-        hybrid: bool = False,
-        api_key_env: str | None = None,
-        max_tokens: int | None = None,
-        message_length: int = 400,
-        timeout: float | None = None,
-        input_price: float | None = None,
-        output_price: float | None = None,
-        reasoning_effort: str | None = None,
-        context_window: int | None = None,
-        request_fields: Mapping[str, object] | None = None,
-        reason_first: bool = False,
-    ) -> None:
-        if not isinstance(agent_id, str) or not agent_id.strip() or not agent_id.isprintable():
+    agent_id: str = "llm"
+    system_prompt: str | None = SYSTEM_PROMPT_GENERIC
+    provider: str = ModelSpec.provider
+    model: str = ModelSpec.model
+    temperature: float | None = ModelSpec.temperature
+    api_key: str | None = None
+    runnable: Any = None
+    base_url: str | None = None
+    _: KW_ONLY
+    system_prompts: PromptTable | None = None
+    hybrid: bool = False
+    api_key_env: str | None = None
+    max_tokens: int | None = None
+    message_length: int = 400
+    timeout: float | None = None
+    input_price: float | None = None
+    output_price: float | None = None
+    reasoning_effort: str | None = None
+    context_window: int | None = None
+    request_fields: Mapping[str, object] | None = None
+    reason_first: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.agent_id, str) or not self.agent_id.strip() or not self.agent_id.isprintable():
             raise UsageError("agent_id must be a name of printable characters.")
-        if not isinstance(system_prompt, str | None):
+        if not isinstance(self.system_prompt, str | None):
             raise UsageError("system_prompt must be text. Prompts by family and role go in system_prompts.")
-        if runnable is not None and not callable(runnable) and not hasattr(runnable, "invoke"):
-            raise UsageError('runnable must be a LangChain runnable or a function, taking {"system", "user"}.')
-        if is_graph(runnable) and "game" in UserGraph(runnable).takes:
-            raise UsageError("A graph that takes `game` is a policy itself. Give it in place of this agent.")
-        if not isinstance(reason_first, bool):
+        if not isinstance(self.reason_first, bool):
             raise UsageError("reason_first must be True or False.")
-        check_table(system_prompts or {})
-        check_range("message_length", message_length, 1, MAX_MESSAGE_LENGTH, whole=True)
-        self.name = self.agent_id = agent_id
-        self.system_prompt = SYSTEM_PROMPT_GENERIC if system_prompt is None else system_prompt
-        self.system_prompts = system_prompts or {}
-        self.provider, self.model, self.temperature, self.base_url = provider, model, temperature, base_url
-        self.hybrid, self.message_length, self.reason_first = hybrid, message_length, reason_first
-        self.has_store = getattr(runnable, "store", None) is not None
+        check_runnable(self.runnable)
+        check_table(self.system_prompts or {})
+        check_range("message_length", self.message_length, 1, MAX_MESSAGE_LENGTH, whole=True)
+        self.name, self.has_store = self.agent_id, getattr(self.runnable, "store", None) is not None
         self.fallbacks = 0
         """The turns on which the advisor moved while this was called as a plain strategy, outside any run of ours."""
         self._turn_seconds = Sources().parsed("GLEE_TURN_SECONDS", parse_seconds, LIVE_TURN_SECONDS)
-        spec = ModelSpec(
-            provider=provider,
-            model=model,
-            temperature=temperature,
-            api_key=api_key,
-            base_url=base_url,
-            max_tokens=max_tokens,
-            api_key_env=api_key_env,
-            timeout=ANSWER_SHARE * self._turn_seconds if timeout is None else timeout,
-            input_price=input_price,
-            output_price=output_price,
-            reasoning_effort=reasoning_effort,
-            context_window=context_window,
-            request_fields=request_fields,
-        )
-        self._chat = Chat(spec, runnable)
+        self.timeout = ANSWER_SHARE * self._turn_seconds if self.timeout is None else self.timeout
+        spec = ModelSpec(**{each.name: getattr(self, each.name) for each in fields(ModelSpec)})
+        self._chat = Chat(spec, self.runnable)
+        del self.api_key  # only the spec keeps it, and never shows it
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.agent_id}: {self._chat}>"

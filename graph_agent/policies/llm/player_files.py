@@ -16,9 +16,9 @@ import difflib
 import os
 import re
 import tomllib
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
@@ -32,16 +32,19 @@ FILE_VERSION = 1
 PROMPT_SUFFIXES = (".txt", ".md")
 """What a player file may name as its prompt. Someone else's file must not be able to send just any file away."""
 
-_TEXT, _NUMBER = ((str,), "text in quotes"), ((int, float), "a number without quotes")
-_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
-    **dict.fromkeys(("agent_id", "provider", "model", "system_prompt", "base_url", "api_key", "api_key_env"), _TEXT),
-    **dict.fromkeys(("temperature", "max_tokens", "message_length", "timeout"), _NUMBER),
-    **dict.fromkeys(("input_price", "output_price", "context_window"), _NUMBER),
-    **dict.fromkeys(("hybrid", "reason_first"), ((bool,), "true or false, without quotes")),
-    "reasoning_effort": _TEXT,
-    "request_fields": ((dict,), "a table, like { top_p = 0.9 }"),
-    "system_prompts": ((dict,), "a table of families"),
+_NUMBER, _TABLE = ((int, float), "a number without quotes"), ((dict,), "a table, like { key = value }")
+_FORMS: dict[object, tuple[tuple[type, ...], str]] = {
+    str: ((str,), "text in quotes"),
+    bool: ((bool,), "true or false, without quotes"),
+    int: _NUMBER,
+    float: _NUMBER,
 }
+_KEYS = {
+    each.name: _FORMS.get((get_args(each.type) or [each.type])[0], _TABLE)
+    for each in fields(LangChainNegotiationAgent)
+    if each.name != "runnable"
+}
+"""For each parameter, by its annotation: the types that TOML may give it, and those in words."""
 
 
 def load_model_policy(spec: str, options: ModelOptions) -> Policy:

@@ -60,9 +60,9 @@ class MoveQuestion:
     def read(self, reply: Reply) -> Decision:
         """A decision whose action is `NoMove` if the reply holds no move. Prose is never taken for a message."""
         if reply.kind == "answer":
-            return self._read_answer(reply.text)._replace(usage=reply.usage)
+            return self._read_answer(reply.text)
         why = CUT_OFF if reply.kind == "unfinished" else f"The provider refused to reply ({reply.detail})."
-        return Decision(NoMove(reply.kind), self.by, why, reply.usage)
+        return Decision(NoMove(reply.kind), self.by, why)
 
     def _read_answer(self, text: str) -> Decision:
         keys = list(expects(self.game))

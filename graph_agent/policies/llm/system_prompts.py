@@ -24,18 +24,18 @@ PromptTable = Mapping[str, str | Mapping[str, str]]
 """By family, either one prompt or one for each role."""
 
 
-def prompt_for(game: PendingGame, default: str, table: PromptTable) -> str:
+def prompt_for(game: PendingGame, default: str | None, table: PromptTable | None) -> str:
     prompt = _prompt(str(game.get("game_family")), game.get("your_player", ""), default, table)
     return UNASSISTED_PROMPT if is_unassisted(game) and prompt.strip() == SYSTEM_PROMPT_GENERIC else prompt
 
 
-def coaching_prompt(default: str, table: PromptTable) -> str | None:
+def coaching_prompt(default: str | None, table: PromptTable | None) -> str | None:
     """The name of a built-in prompt that some seat would get, other than the default one."""
     texts = {text.strip() for text in prompt_texts(default, table).values()} - {SYSTEM_PROMPT_GENERIC}
     return next((name for name, text in BUILT_IN.items() if text in texts), None)
 
 
-def prompt_texts(default: str, table: PromptTable) -> dict[str, str]:
+def prompt_texts(default: str | None, table: PromptTable | None) -> dict[str, str]:
     """The prompt of every seat in every family, by `family.role`."""
     return {
         f"{name}.{family.role(player)}": _prompt(name, player, default, table)
@@ -44,14 +44,14 @@ def prompt_texts(default: str, table: PromptTable) -> dict[str, str]:
     }
 
 
-def _prompt(family: str, player: str, default: str, table: PromptTable) -> str:
-    entry = table.get(family)
+def _prompt(family: str, player: str, default: str | None, table: PromptTable | None) -> str:
+    entry = (table or {}).get(family)
     if isinstance(entry, Mapping):
         entry = entry.get(FAMILIES[family].role(player))
     prompt = default if entry is None else entry
     if prompt == BY_FAMILY:
         return FOR_FAMILY.get(family, SYSTEM_PROMPT_GENERIC)
-    return BUILT_IN.get(prompt, prompt)
+    return SYSTEM_PROMPT_GENERIC if prompt is None else BUILT_IN.get(prompt, prompt)
 
 
 def check_table(table: object) -> None:

@@ -10,7 +10,7 @@ from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.settings import RetryPolicy
 from glee_mcp.text import redact
 from graph_agent.models.calls import CallScope, usage_of_calls
-from graph_agent.models.chat import CHECK_TRIES, Chat, RequestFailed
+from graph_agent.models.chat import CHECK_TRIES, Chat
 from graph_agent.models.errors import ProviderError
 from graph_agent.models.recorder import POLL_SECONDS, Account, CallRefused, Recorder
 from graph_agent.models.responses import Reply
@@ -89,7 +89,7 @@ class Asker:
                 break
             except GleeError as error:
                 said = redact(f"The {request.role}'s model: {error}")
-                kind = error.failure.kind if isinstance(error, RequestFailed) and error.failure else None
+                kind = error.failure.kind if isinstance(error, ProviderError) and error.failure else None
                 if kind in ("request", "too_long") and request.role == "critic":
                     said += ' If the episode is too long for it, lower "max_episode_chars".'
                 failures += 1
