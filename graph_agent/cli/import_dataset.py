@@ -17,7 +17,7 @@ def import_dataset(
     from glee_mcp.games import counted
     from graph_agent.paper import importing
     from graph_agent.plumbing.progress import Progress
-    from graph_agent.runs.manifest import SKIPPED
+    from graph_agent.runs.files import SKIPPED
 
     with Progress() as news:
         read = importing.import_dataset(data, out, news)

@@ -3,17 +3,18 @@
 import inspect
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Self
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
 from graph_agent.models.recorder import Account, Recorder
-from graph_agent.plumbing.threads import result_of, start_thread
-from graph_agent.policies.base import ModelOptions, Policy
+from graph_agent.models.usage import Spending
+from graph_agent.plumbing.threads import result_of, run_blocking, start_thread
+from graph_agent.policies.base import ModelOptions, Policy, check_policy
 from graph_agent.policies.loading import PolicySpec, gets_process, load_policy
 
 MAX_NAME_LENGTH = 80
@@ -21,16 +22,6 @@ MOST_PROCESSES = 16
 """Of policies, at once. In a run with more, each is started again for its turn."""
 MOST_LOADING = 8
 """Processes that start at once, if there are as many cores."""
-
-
-class Entrant(NamedTuple):
-    """A policy that is entered in a run."""
-
-    name: str
-    policy: Policy
-    spec: str | None
-    """What loads it, if it was given by name."""
-    account: Account
 
 
 class Entries(ExitStack):
@@ -45,19 +36,18 @@ class Entries(ExitStack):
         specs: Sequence[PolicySpec],
         rivals: Sequence[PolicySpec],
         model: ModelOptions,
-        recorder: Recorder,
-        check: Callable[[Policy, Account], None],
+        spending: Spending,
         *,
+        unassisted: bool,
         skip_broken: bool,
         fewest: int,
         seconds: float,
     ) -> None:
         super().__init__()
-        self._specs, self._tested, self._model, self._check = [*specs, *rivals], len(specs), model, check
+        self._given, self._tested, self._model, self._unassisted = [*specs, *rivals], len(specs), model, unassisted
         self._skips, self._fewest, self._seconds = skip_broken, fewest, seconds if skip_broken else None
         self._loaded: dict[int, tuple[Policy, Account]] = {}
-        self._recorder = recorder
-        self._checked = False
+        self.recorder = Recorder(spending)
         self.skipped: dict[int, tuple[str, str]] = {}
         """The name and the cause, by the place where it was given."""
 
@@ -65,33 +55,37 @@ class Entries(ExitStack):
         try:
             self._load()
             if self._skips:  # who plays must be settled before the plan
-                self.check()
+                self._check()
         except BaseException:
             self.close()
             raise
+        given = [self._given[place] for place in self._loaded]
+        self.policies = [policy for policy, _ in self._loaded.values()]
+        self.accounts = [account for _, account in self._loaded.values()]
+        self.specs = [spec if isinstance(spec, str) else None for spec in given]
+        """What loads each policy, if it was given by name."""
+        names = [one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in self.policies]
+        self.names = _distinct(names, list(map(_as_given, given)))
+        self.skipped = dict(sorted(self.skipped.items()))
         return self
 
-    def entrants(self) -> list[Entrant]:
-        given = [spec if isinstance(spec := self._specs[place], str) else None for place in self._loaded]
-        policies, accounts = zip(*self._loaded.values(), strict=True)
-        names = [one_line(redact(policy.name), MAX_NAME_LENGTH) or "policy" for policy in policies]
-        names = _distinct(names, [_as_given(self._specs[place]) for place in self._loaded])
-        return [Entrant(*each) for each in zip(names, policies, given, accounts, strict=True)]
-
     def check(self) -> None:
-        """Run each policy's start-up check, once. A model's costs a call."""
-        for place, (policy, account) in [] if self._checked else list(self._loaded.items()):
+        """Run each policy's start-up check, unless entering has. A model's costs a call."""
+        if not self._skips:
+            self._check()
+
+    def _check(self) -> None:
+        for place, (policy, account) in list(self._loaded.items()):
             with self._skipping(place):
-                self._check(policy, account)
+                run_blocking(check_policy(policy, account, self.recorder.spending, self._unassisted))
             self._rest(policy)
-        self._checked = True
 
     def _load(self) -> None:
         """Files load side by side, each in its process. All else loads here, in turn."""
         width, starting = min(os.cpu_count() or 1, MOST_LOADING), dict[int, Future[Policy]]()
         load = partial(load_policy, model=self._model, seconds=self._seconds)
-        for place, spec in enumerate(self._specs):
-            for later, name in enumerate(self._specs[place + 1 : place + width], place + 1):
+        for place, spec in enumerate(self._given):
+            for later, name in enumerate(self._given[place + 1 : place + width], place + 1):
                 if later not in starting and _is_file_or_module(name):
                     starting[later] = start_thread(load, name)
                     self.callback(starting[later].add_done_callback, _close_if_loaded)
@@ -101,11 +95,11 @@ class Entries(ExitStack):
                 else:
                     policy = load(spec)
                     self.callback(policy.close)
-                self._loaded[place] = policy, Account(self._recorder)
+                self._loaded[place] = policy, Account(self.recorder)
                 self._rest(policy)
 
     def _rest(self, policy: Policy) -> None:
-        if len(self._specs) > MOST_PROCESSES:
+        if len(self._given) > MOST_PROCESSES:
             policy.close()
 
     @contextmanager
@@ -118,7 +112,7 @@ class Entries(ExitStack):
             if not self._skips:
                 error.args = (f"{str(error).rstrip('.')}. To leave that policy out instead, add --skip-broken.",)
                 raise
-            spec, cause = self._specs[place], one_line(redact(str(error)), 1000)
+            spec, cause = self._given[place], one_line(redact(str(error)), 1000)
             name = one_line(redact(spec if isinstance(spec, str) else getattr(spec, "name", None) or repr(spec)))
             self._loaded.pop(place, None)
             self.skipped[place] = name, cause

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from itertools import islice
@@ -19,7 +19,7 @@ from glee_mcp.errors import GleeError
 from glee_mcp.games import Json
 from glee_mcp.settings import Sources
 from glee_mcp.text import one_line
-from graph_agent.evaluation.entrants import MOST_PROCESSES, Entrant
+from graph_agent.evaluation.entrants import MOST_PROCESSES, Entries
 from graph_agent.evaluation.local_runner import LocalRunner
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
@@ -69,10 +69,10 @@ class _ForwardedProgress(Progress):
 
 class _PlayedBatch(NamedTuple):
     results: list[PlayedDraw]
+    calls: list[Json]
     news: list[tuple[str, Hashable, str]]
     seconds: float
     width: int
-    calls: list[Json]
     usage: list[Usage]
     """By policy."""
 
@@ -88,7 +88,7 @@ def job_count(jobs: int | None) -> int:
 
 def spread(
     plan: Plan,
-    entrants: Sequence[Entrant],
+    entries: Entries,
     positions: Iterator[int],
     jobs: int | None,
     concurrency: int | None,
@@ -99,11 +99,12 @@ def spread(
 
     from glee_mcp import advisor
 
-    packed, identities = tuple(map(_packed, entrants)), tuple(entrant.policy.identity() for entrant in entrants)
+    packed = tuple(map(_packed, plan.names, entries.policies, entries.specs, entries.accounts))
+    identities = tuple(policy.identity() for policy in entries.policies)
     run = _RunForJobs(uuid.uuid4().hex, plan, packed, identities, advisor.VERSION, concurrency, str(Path.cwd()))
     _check_cluster()
-    for entrant in entrants:
-        entrant.policy.close()
+    for policy in entries.policies:
+        policy.close()
     size = FIRST_BATCH
 
     def batches() -> Iterator[object]:
@@ -116,9 +117,9 @@ def spread(
     played = parallel(batches())
     try:
         for batch in played:
-            for entrant, usage in zip(entrants, batch.usage, strict=True):
-                entrant.account.add(usage)
-                entrant.account.store(usage)
+            for account, usage in zip(entries.accounts, batch.usage, strict=True):
+                account.add(usage)
+                account.store(usage)
             on_results(batch.results, batch.calls)
             for news, once, details in batch.news:
                 progress.say(news, once=once, details=details)
@@ -145,21 +146,21 @@ def _check_cluster() -> None:
             raise GleeError(f"The Dask worker {worker} cannot play: {one_line(error)}. Install this glee-mcp there.")
 
 
-def _packed(entrant: Entrant) -> str | bytes:
+def _packed(name: str, policy: Policy, spec: str | None, account: Account) -> str | bytes:
     import cloudpickle
 
-    if entrant.policy.kind == "model":  # its replies are stored by this process
-        raise CannotUseJobs(f"{entrant.name} is a model.")
-    if entrant.account.recorder.spending.has_limit:
+    if policy.kind == "model":  # its replies are stored by this process
+        raise CannotUseJobs(f"{name} is a model.")
+    if account.recorder.spending.has_limit:
         raise CannotUseJobs("a spending limit is kept in one place.")
-    if entrant.policy.learns:
-        raise CannotUseJobs(f"{entrant.name} learns, so all its games share one memory.")
-    if entrant.spec:
-        return CommandLineName(entrant.spec)  # a job outlives its run, so a module that it imported could be stale
-    if isinstance(entrant.policy, FunctionPolicy):
+    if policy.learns:
+        raise CannotUseJobs(f"{name} learns, so all its games share one memory.")
+    if spec:
+        return CommandLineName(spec)  # a job outlives its run, so a module that it imported could be stale
+    if isinstance(policy, FunctionPolicy):
         with suppress(Exception):  # pickling runs the object's own code, which can raise anything
-            return bytes(cloudpickle.dumps(entrant.policy))
-    raise CannotUseJobs(f"{entrant.name} cannot be sent to a job (give it as file.py:function).")
+            return bytes(cloudpickle.dumps(policy))
+    raise CannotUseJobs(f"{name} cannot be sent to a job (give it as file.py:function).")
 
 
 def _follow_parent(caller: int) -> None:
@@ -218,10 +219,10 @@ def _play_batch(run: _RunForJobs, positions: list[int]) -> _PlayedBatch:
             run.plan, policies, run.concurrency, _job.progress, [Account(Recorder()) for _ in policies]
         )
     runner: LocalRunner = _job.runner
-    started, runner.finished = time.monotonic(), []
+    started = time.monotonic()
     for account in runner.accounts:
         account.usage = Usage()
     _job.loop.run_until_complete(runner.play(iter(positions)))
     seconds, usage = time.monotonic() - started, [account.usage for account in runner.accounts]
     width = max(runner.width, FIRST_BATCH * runner.is_crowded)  # a crowd's processes start again for each batch
-    return _PlayedBatch(runner.finished, [*_job.progress.news.values()], seconds, width, runner.take_calls(), usage)
+    return _PlayedBatch(*runner.take(), [*_job.progress.news.values()], seconds, width, usage)

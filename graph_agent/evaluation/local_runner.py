@@ -158,11 +158,11 @@ class LocalRunner:
     def in_play(self) -> int:
         return len(self._unfinished)
 
-    def take_calls(self) -> list[Json]:
-        """The model calls since the last time, also those of games that are still in play."""
-        calls = self._model_calls.copy()
+    def take(self) -> tuple[list[PlayedDraw], list[Json]]:
+        """The draws and the model calls since the last time, with the calls of games that are still in play."""
+        taken, self.finished = (self.finished, self._model_calls.copy()), []
         self._model_calls.clear()
-        return calls
+        return taken
 
     async def _play_overlapping(self, lineups: Lineups, positions: Iterator[int], admit: Callable[[], bool]) -> None:
         """A draw's games overlap before another's start, since an interruption loses an unfinished one whole."""

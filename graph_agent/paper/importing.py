@@ -23,6 +23,7 @@ from graph_agent.paper.game import replayed
 from graph_agent.plumbing.progress import Progress
 from graph_agent.report.page import render
 from graph_agent.runs.files import full_path
+from graph_agent.runs.manifest import Manifest
 from graph_agent.runs.writer import RunWriter
 
 DATASET = "the GLEE paper's dataset"
@@ -96,9 +97,8 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
         raise UsageError(f"'{data}' {why} your copy of the GLEE repository, its Data folder, or a folder in that.")
     reader = DatasetReader(path)
     with RunWriter(out) as writer:
-        if writer.interrupted and not writer.interrupted.plan.dataset:
+        if writer.earlier and not writer.earlier.plan.dataset:  # a killed import has nothing to resume
             raise writer.taken("an unfinished run. Finish it with the command that began it")
-        writer.interrupted = None  # a killed import has nothing to resume
         # The plan names every policy, and is written before any game. So the games wait in a file, not in memory.
         with writer.writing(), tempfile.TemporaryFile(dir=writer.path) as waiting:
             for result in _counted(reader.results(), progress, "Games read", None):
@@ -108,7 +108,7 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
             waiting.seek(0)
             results = _counted((pickle.load(waiting) for _ in range(total)), progress, "Games written", total)
             tally = Tally(plan := reader.plan())
-            writer.begin(plan, extra_keys=EXTRA_KEYS)
+            writer.begin(Manifest(plan), EXTRA_KEYS)
             writer.add(_tallied(results, tally))
         writer.write_skipped(reader.skipped)
         summary = summarise(tally, [Usage()] * len(plan.names), None)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import Json
-from graph_agent.runs.manifest import CALLS, DRAFT
+from graph_agent.runs.files import CALLS, DRAFT
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -2,18 +2,15 @@
 
 import json
 import sqlite3
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
-
 from glee_mcp.errors import StoreError
 from glee_mcp.games import Measures, Move
-from glee_mcp.storage import HOME, open_store, store_error, transaction
+from glee_mcp.storage import HOME, open_store, store_error
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.responses import Reply
@@ -45,8 +42,6 @@ MIGRATIONS = [
         "CREATE INDEX usage_by_key ON usage (key)",
     ],
 ]
-_ROWS_AT_ONCE = (128, 32, 8, 1)
-"""Few sizes, since each is a statement that stays cached; an old SQLite takes 999 values in one."""
 _MEASURES, _RECORD = map(Score._fields.index, ("measures", "record"))
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -58,31 +53,19 @@ class RunPolicies(NamedTuple):
     described: bool
 
 
-class CheckpointInUse(Exception):
-    """Another run has the file open."""
-
-
 class Checkpoint:
-    """The file that a run folder has until its run is finished."""
+    """The file that a run folder has until its run is finished. Whoever opens it holds the folder's lock."""
 
     def __init__(self, path: Path, plan: Plan, folder_setting: str = HOME) -> None:
         self.path, self._plan, self._folder_setting = path, plan, folder_setting
-        self._lock = FileLock(path.with_suffix(".lock"), thread_local=False)
-        self._writing = threading.RLock()
-        """Replies come from other threads, and must not land in a transaction that may be rolled back."""
-        with self._storing():
-            try:
-                self._lock.acquire(blocking=False)
-            except Timeout:
-                raise CheckpointInUse from None
-        try:
-            self._db = open_store(path, MIGRATIONS, folder_setting)
-        except StoreError:
-            self._lock.release()
-            raise
-        with self._storing():
-            row = self._db.execute("SELECT digest, described FROM policies").fetchone()
-        self.policies = RunPolicies(*row) if row else None
+        self._db = open_store(path, MIGRATIONS, folder_setting)
+        self.is_spent = False
+        """Set when the run has ended, so that `close` deletes the file."""
+
+    @property
+    def policies(self) -> RunPolicies | None:
+        rows = self._run("SELECT digest, described FROM policies")
+        return RunPolicies(*rows[0]) if rows else None
 
     @property
     def resumes_unasked(self) -> bool:
@@ -91,104 +74,82 @@ class Checkpoint:
     def claim(self, policies: RunPolicies) -> None:
         """Record who plays, unless that is known."""
         if self.policies is None:
-            with self._storing():
-                self._db.execute("INSERT INTO policies VALUES (?, ?)", policies)
-            self.policies = policies
+            self._run("INSERT INTO policies VALUES (?, ?)", *policies)
 
     def save(self, results: Iterable[PlayedDraw]) -> None:
-        if played := [(result.position, _encode({"scores": list(map(_stored, result.scores))})) for result in results]:
-            with self._writing, self._storing(), transaction(self._db):
-                self._insert("deals", played)
-
-    def _insert(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
-        # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
-        while rows:
-            size = next(size for size in _ROWS_AT_ONCE if size <= len(rows))
-            part, rows = rows[:size], rows[size:]
-            places = ",".join([f"({','.join('?' * len(part[0]))})"] * len(part))
-            self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES {places}", [cell for row in part for cell in row])
+        if played := {result.position: _encode({"scores": list(map(_stored, result.scores))}) for result in results}:
+            # Not executemany, which lets go of the interpreter for each row and then waits behind the playing threads.
+            self._run("INSERT OR REPLACE INTO deals SELECT key, value FROM json_each(?)", _encode(played))
 
     def usage(self, policy: int) -> Usage:
         sums = "SUM(calls), SUM(input), SUM(output), SUM(cost)"
-        with self._storing():
-            row = self._db.execute(f"SELECT {sums} FROM usage WHERE policy = ? GROUP BY policy", [policy]).fetchone()
-        return Usage(*row) if row else Usage()
+        rows = self._run(f"SELECT {sums} FROM usage WHERE policy = ? GROUP BY policy", policy)
+        return Usage(*rows[0]) if rows else Usage()
 
     def add_call(self, payer: int, key: str | None, reply: Reply | None, usage: Usage) -> None:
         stored = (key, _encode(asdict(reply))) if key and reply else (None, None)
-        with self._writing, self._storing():
-            self._insert("usage", [(payer, *astuple(usage), *stored)])
+        self._run("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?)", payer, *astuple(usage), *stored)
 
     def reply(self, key: str, max_tokens: int | None = None) -> Reply | None:
-        with self._storing():
-            row = self._db.execute("SELECT reply FROM usage WHERE key = ?", [key]).fetchone()
-        fields = row and json.loads(row[0])
-        return Reply(**fields | {"usage": Usage(**fields["usage"])}) if row else None
+        if not (rows := self._run("SELECT reply FROM usage WHERE key = ?", key)):
+            return None
+        fields = json.loads(rows[0][0])
+        return Reply(**fields | {"usage": Usage(**fields["usage"])})
 
     def has_replies(self) -> bool:
-        with self._storing():
-            return bool(self._db.execute("SELECT 1 FROM usage WHERE key IS NOT NULL").fetchone())
+        return bool(self._run("SELECT 1 FROM usage WHERE key IS NOT NULL LIMIT 1"))
+
+    def is_empty(self) -> bool:
+        """Calls count even with no game, since a run accounts for them all."""
+        return not self._run("SELECT 1 FROM deals UNION ALL SELECT 1 FROM usage LIMIT 1")
 
     def count(self) -> int:
-        with self._storing():
-            return int(self._db.execute("SELECT COUNT(*) FROM deals").fetchone()[0])
+        return int(self._run("SELECT COUNT(*) FROM deals")[0][0])
 
     def has(self, position: int) -> bool:
-        with self._storing():
-            return bool(self._db.execute("SELECT 1 FROM deals WHERE position = ?", [position]).fetchone())
+        return bool(self._run("SELECT 1 FROM deals WHERE position = ?", position))
 
     def missing(self) -> Iterator[int]:
         """The positions still to play. Draws finish out of order, so a few can lie among the stored ones."""
-        gaps: list[int] = []
-        following = 0
-        with self._storing():
-            for (position,) in self._db.execute("SELECT position FROM deals ORDER BY position"):
-                gaps.extend(range(following, position))
-                following = position + 1
-        return (position for part in (gaps, range(following, self._plan.draws)) for position in part)
+        # Each gap starts after a stored position, or at 0, and ends at the next stored one.
+        gaps = self._run(
+            """SELECT start, (SELECT MIN(position) FROM deals WHERE position > start)
+            FROM (SELECT 0 AS start UNION ALL SELECT position + 1 FROM deals)
+            WHERE start NOT IN (SELECT position FROM deals) ORDER BY start"""
+        )
+        return (position for start, end in gaps for position in range(start, end or self._plan.draws))
+
+    def result(self, position: int) -> PlayedDraw | None:
+        if not (rows := self._run("SELECT outcome FROM deals WHERE position = ?", position)):
+            return None
+        draw, stored = self._plan.draw(position), json.loads(rows[0][0])
+        read = old_scores(draw.family, stored[1]) if isinstance(stored, list) else map(_read, stored["scores"])
+        scores = [
+            score if moves is None else score.with_moves(self._plan.scenario_of(draw, score.condition), moves)
+            for score, moves in read
+        ]
+        return PlayedDraw(position, draw, scores)
 
     def results(self, start: int = 0) -> Iterator[PlayedDraw]:
         """In the plan's order, from `start` up to the first that is missing. Those beyond it are the short ones."""
-        with self._storing():
-            rows = self._db.execute("SELECT * FROM deals WHERE position >= ? ORDER BY 1", [start])
-            for expected, (position, text) in enumerate(rows, start):
-                if position != expected:
-                    return
-                draw, stored = self._plan.draw(position), json.loads(text)
-                read = old_scores(draw.family, stored[1]) if isinstance(stored, list) else map(_read, stored["scores"])
-                scores = [
-                    score if moves is None else score.with_moves(self._plan.scenario_of(draw, score.condition), moves)
-                    for score, moves in read
-                ]
-                yield PlayedDraw(position, draw, scores)
+        while result := self.result(start):
+            yield result
+            start += 1
 
-    def close(self, *, keep: bool) -> None:
-        """Without a game there is nothing to `keep`, except that a run accounts for all its calls."""
+    def close(self) -> None:
         with suppress(StoreError):
-            keep = keep and (self.count() > 0 or self._has_usage())
+            self.is_spent = self.is_spent or self.is_empty()
         self._db.close()
-        with suppress(OSError):
-            if not keep:
+        if self.is_spent:
+            with suppress(OSError):
                 self.path.unlink()
-        self._lock.release()
-        with suppress(OSError):
-            if not keep:
-                self.path.with_suffix(".lock").unlink()
 
-    def _has_usage(self) -> bool:
-        with self._storing():
-            return bool(self._db.execute("SELECT 1 FROM usage").fetchone())
-
-    @contextmanager
-    def _storing(self) -> Iterator[None]:
+    def _run(self, statement: str, *values: object) -> list[sqlite3.Row]:
+        """Each is its own transaction, so replies can come from other threads."""
         try:
-            yield
-        except (OSError, sqlite3.Error) as error:
+            return self._db.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
             raise store_error(self.path, error, self._folder_setting) from None
-        except KeyboardInterrupt:  # it can land just after a BEGIN, and the last games are still to be saved
-            if hasattr(self, "_db"):
-                self._db.rollback()
-            raise
 
 
 def _stored(score: Score) -> Sequence[object]:

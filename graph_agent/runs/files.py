@@ -1,12 +1,15 @@
-"""The files that a run writes at its end, which are checked before it starts."""
+"""The names of a run's files. Those that the user names are checked before the run starts."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 from glee_mcp.errors import UsageError
+
+MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"
+SKIPPED, CHECKPOINT, LOCK, DRAFT = "skipped.csv", "checkpoint.sqlite", "run.lock", "draft.tmp"
 
 
 def full_path(name: str | os.PathLike[str]) -> Path:
@@ -30,6 +33,10 @@ def checked_output(option: str, name: str | os.PathLike[str] | None, out: Path |
         raise UsageError(f"{option} takes the file to write, and {path.name} looks like a policy. Name another.")
     if path == out:
         raise UsageError(f"{option} and --out name the same path. Give each its own.")
+    real = path.resolve()
+    is_in_run = (real.parent / MANIFEST).exists() or (out and real.parent == out.resolve())
+    if is_in_run and real.name.lower() in (MANIFEST, GAMES, MOVES, CALLS, CHECKPOINT):  # it cannot make these again
+        raise UsageError(f"{option} names {real}, which belongs to a run folder. Name another file.")
     if path.parent == out and not out.exists():
         return path
     existed = os.path.lexists(path)
@@ -41,9 +48,9 @@ def checked_output(option: str, name: str | os.PathLike[str] | None, out: Path |
 
 
 @contextmanager
-def writing(path: Path, mode: str = "w") -> Iterator[TextIO]:
+def writing(path: Path, mode: Literal["w", "a"] = "w") -> Iterator[TextIO]:
     try:
-        with path.open("a" if mode == "a" else "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        with path.open(mode, encoding="utf-8", errors="backslashreplace", newline="") as file:
             yield file
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Name a file in a folder that exists.") from None

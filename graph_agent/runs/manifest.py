@@ -1,4 +1,4 @@
-"""The names of a run folder's files, and `run.json`, which says what was played and how far."""
+"""`run.json`, which says what was played and how far."""
 
 import hashlib
 import json
@@ -17,20 +17,10 @@ from graph_agent.policies.functions import AdvisorPolicy
 from graph_agent.policies.identity import changed_files
 from graph_agent.policies.loading import CommandLineName, gets_process
 from graph_agent.policies.user_code import parse_name
+from graph_agent.runs.files import DRAFT, MANIFEST
 
 FORMAT = 2
 """2 only adds keys and columns. A reader of 1 would take the chosen games of `--until-clear` for a fair sample."""
-MANIFEST, GAMES, MOVES, CALLS, REPORT = "run.json", "games.csv", "moves.csv", "calls.jsonl", "report.html"
-SKIPPED = "skipped.csv"
-CHECKPOINT, LOCK, DRAFT = "checkpoint.sqlite", "run.lock", "draft.tmp"
-
-
-def refuse_run_file(option: str, path: Path | None, out: Path | None = None) -> None:
-    """Refuse to write over what a run folder cannot make again. `out` is a folder that is about to be one."""
-    if path is None or (path := path.resolve()).name.lower() not in (MANIFEST, GAMES, MOVES, CALLS, CHECKPOINT):
-        return
-    if (path.parent / MANIFEST).exists() or (out and path.parent == out.resolve()):
-        raise UsageError(f"{option} names {path}, which belongs to a run folder. Name another file.")
 
 
 @dataclass(frozen=True)
@@ -107,6 +97,10 @@ class Manifest:
     summary: Json | None = None
     command: str | None = None
     """What repeats the run."""
+
+    @property
+    def has_model(self) -> bool:
+        return any(policy.kind == "model" for policy in self.policies)
 
     @property
     def edited(self) -> list[str]:

@@ -2,10 +2,11 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, count, groupby
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from glee_mcp.errors import UsageError
 from glee_mcp.games import GameSettings, Json
@@ -14,22 +15,29 @@ from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw, Score
 from graph_agent.models.usage import Usage
 from graph_agent.runs.manifest import Manifest
+from graph_agent.runs.reader import KeptRun
 
 T = TypeVar("T")
 _Part = tuple[int, PlayedDraw]
 """A run's place, and one of its results."""
 
 
-class Run(Protocol):
-    """A run whose results can be read, as a `KeptRun`'s can."""
+@dataclass
+class RunView:
+    """Games that are read as a `KeptRun`'s are: those in a checkpoint, or a part of a kept run."""
 
     path: Path
     manifest: Manifest
-    plan: Plan
     draws: int
+    results: Callable[[], Iterator[PlayedDraw]]
+    usage: Sequence[Usage]
 
-    def results(self) -> Iterator[PlayedDraw]: ...
-    def usage(self) -> Sequence[Usage]: ...
+    @property
+    def plan(self) -> Plan:
+        return self.manifest.plan
+
+
+Run = KeptRun | RunView
 
 
 class MergedRuns:
@@ -75,12 +83,7 @@ class MergedRuns:
             role=_common([plan.role for plan in plans]),
             opponent_kind=_common([plan.opponent_kind for plan in plans]),
         )
-
-    def usage(self) -> list[Usage]:
-        each_run, total = [run.usage() for run in self.runs], [Usage()] * len(self.plan.names)
-        for (run, policy), place in self._places.items():
-            total[place] += each_run[run][policy]
-        return total
+        self.usage = [sum((runs[run].usage[policy] for run, policy in pool), Usage()) for pool in pools]
 
     def results(self) -> Iterator[PlayedDraw]:
         positions, self.shared_deals = count(), 0

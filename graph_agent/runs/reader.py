@@ -7,6 +7,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from itertools import groupby
 
 from glee_mcp.errors import StoreError
@@ -17,9 +18,9 @@ from graph_agent.models.usage import Usage
 from graph_agent.runs import games_file, moves_file
 from graph_agent.runs.calls_file import read_calls
 from graph_agent.runs.csv_rows import ChangedFile, read_records
-from graph_agent.runs.files import full_path
+from graph_agent.runs.files import GAMES, MOVES, full_path
 from graph_agent.runs.games_file import CsvRow
-from graph_agent.runs.manifest import GAMES, MOVES, Manifest
+from graph_agent.runs.manifest import Manifest
 
 ROUNDING = 2e-8
 """How far a spreadsheet's rounding can move one row's checksum."""
@@ -69,6 +70,7 @@ class KeptRun:
             raise ChangedFile(self.path / MOVES, f"the moves of {first.match_id} {sign}")
         return PlayedDraw(0, draw, scores)
 
+    @cached_property
     def usage(self) -> list[Usage]:
         """Each policy's: as the run summed it up, or before that by its calls."""
         usage = dict.fromkeys(self.plan.names, Usage())

@@ -3,14 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from glee_mcp.errors import UsageError
 from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.models.usage import Usage
-from graph_agent.runs.checkpoint import Checkpoint
-from graph_agent.runs.manifest import Manifest, PolicyRecord
+from graph_agent.runs.merging import RunView
 from graph_agent.runs.reader import KeptRun
 from graph_agent.studies.options import EvalOptions, flag_of
 
@@ -68,39 +66,12 @@ def plan_beside(baselines: Sequence[KeptRun], asked: Plan, options: EvalOptions)
     return plan
 
 
-def check_rival(baselines: Sequence[KeptRun], plan: Plan, policies: Sequence[PolicyRecord]) -> None:
-    for run in baselines if plan.has_rival else ():
-        if why := policies[-1].why_not(run.manifest.policies[-1]):
-            raise UsageError(f"{plan.names[-1]} is not the opponent of {run.path}, since {why}. Keep a new baseline.")
+def cut_down(run: KeptRun, beside: Plan) -> RunView:
+    """A baseline with only the draws of the run that it stands beside. It costs that run nothing."""
+    plan = replace(run.plan, families=beside.families, games=beside.games)
 
+    def results() -> Iterator[PlayedDraw]:
+        return (each for each in run.results() if each.draw.family in plan.families and each.draw.number < plan.games)
 
-class Baseline(KeptRun):
-    """A kept run, cut down to the draws of the run that it stands beside. It costs that run nothing."""
-
-    def __init__(self, run: KeptRun, beside: Plan) -> None:
-        super().__init__(run.path)
-        self._whole, self.plan = run, replace(run.plan, families=beside.families, games=beside.games)
-        self.manifest, self.draws = replace(self.manifest, summary=None), self.plan.draws
-
-    def results(self) -> Iterator[PlayedDraw]:
-        families, games = self.plan.families, self.plan.games
-        return (each for each in self._whole.results() if each.draw.family in families and each.draw.number < games)
-
-    def usage(self) -> list[Usage]:
-        return [Usage()] * len(self.plan.names)
-
-
-class JustPlayed:
-    """A run that still has its checkpoint, to be read beside kept ones."""
-
-    path = Path("this run")
-
-    def __init__(self, manifest: Manifest, checkpoint: Checkpoint, usage: Sequence[Usage]) -> None:
-        self.manifest, self.plan, self._checkpoint, self._usage = manifest, manifest.plan, checkpoint, usage
-        self.draws = next(checkpoint.missing(), manifest.plan.draws)
-
-    def results(self) -> Iterator[PlayedDraw]:
-        return self._checkpoint.results()
-
-    def usage(self) -> Sequence[Usage]:
-        return self._usage
+    manifest = replace(run.manifest, plan=plan, summary=None)
+    return RunView(run.path, manifest, plan.draws, results, [Usage()] * len(plan.names))

@@ -10,7 +10,7 @@ from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.games import all_amounts
 from graph_agent.analysis.groups import GivenKeys
 from graph_agent.runs.calls_file import read_calls
-from graph_agent.runs.manifest import GAMES, MOVES
+from graph_agent.runs.files import GAMES, MOVES
 from graph_agent.runs.reader import KeptRun
 from graph_agent.studies.reporting import report
 

@@ -3,16 +3,17 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json, counted
 from graph_agent.analysis.tally import Tally
-from graph_agent.evaluation.entrants import MOST_LOADING, Entrant
+from graph_agent.analysis.until_clear import VerdictTally
+from graph_agent.evaluation.entrants import MOST_LOADING, Entries
 from graph_agent.evaluation.jobs import CannotUseJobs, job_count, spread
 from graph_agent.evaluation.local_runner import LocalRunner
-from graph_agent.evaluation.plan import Plan
 from graph_agent.evaluation.scores import PlayedDraw
 from graph_agent.models.errors import SpendingLimitReached
 from graph_agent.models.recorder import Recorder
@@ -20,7 +21,8 @@ from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.runs.checkpoint import Checkpoint
-from graph_agent.runs.writer import RunWriter
+from graph_agent.runs.manifest import Manifest
+from graph_agent.runs.writer import DRAWS_AT_ONCE, RunWriter
 from graph_agent.studies.projection import CostProjection
 
 SAVE_SECONDS, PROJECT_SECONDS = 0.05, 1.0
@@ -36,23 +38,17 @@ class CheckpointedRun:
     """Plays the draws that a checkpoint lacks, and counts all of them in a tally."""
 
     def __init__(
-        self,
-        plan: Plan,
-        entrants: Sequence[Entrant],
-        recorder: Recorder,
-        checkpoint: Checkpoint,
-        progress: Progress,
-        tally: Tally,
-        folder: RunWriter,
+        self, manifest: Manifest, entries: Entries, folder: RunWriter, checkpoint: Checkpoint, progress: Progress
     ) -> None:
-        self._folder = folder
-        self.plan, self.entrants, self.recorder = plan, entrants, recorder
-        self.checkpoint, self.progress, self._tally = checkpoint, progress, tally
+        self.manifest, self.entries, self.folder, self.checkpoint = manifest, entries, folder, checkpoint
+        self.plan = plan = manifest.plan
+        self.recorder, self.progress = entries.recorder, progress
+        self.tally = VerdictTally(plan) if plan.chosen else Tally(plan, manifest.by)
         self._done = self._resumed = checkpoint.count()
         """Draws, with those that the checkpoint had."""
         self._projection, self._projected, self._projected_at, self._mark = CostProjection(plan), "", 0.0, -1
-        recorder.store = checkpoint
-        for place, (*_, account) in enumerate(entrants):
+        self.recorder.store = checkpoint
+        for place, account in enumerate(entries.accounts):
             earlier, account.payer = checkpoint.usage(place), place
             account.store(account.usage)  # the start-up check's
             account.add(earlier)
@@ -61,13 +57,13 @@ class CheckpointedRun:
     def play(self, jobs: int | None, concurrency: int | None) -> str | None:
         """Returns why the run stopped short, if a spending limit stopped it."""
         again = "the same command" if self.checkpoint.resumes_unasked else "the same command with --resume"
-        kept = f"The finished games are kept, and {again} goes on from there. {self._folder.note}"
+        kept = f"The finished games are kept, and {again} goes on from there. {self.folder.note}"
         try:
-            self._count([])
+            self._save([])
             try:
                 if job_count(jobs) > 1:
                     missing = self.checkpoint.missing()
-                    spread(self.plan, self.entrants, missing, jobs, concurrency, self._save_with_calls, self.progress)
+                    spread(self.plan, self.entries, missing, jobs, concurrency, self._receive, self.progress)
             except CannotUseJobs as why:
                 self.progress.say(f"Playing in this process alone: {why}")
             if self._done < self.plan.draws:
@@ -98,27 +94,19 @@ class CheckpointedRun:
         return stopped
 
     async def _play_here(self, concurrency: int | None, cores: int) -> None:
-        policies, accounts = [each.policy for each in self.entrants], [each.account for each in self.entrants]
-        runner = LocalRunner(self.plan, policies, concurrency, self.progress, accounts, cores)
+        runner = LocalRunner(self.plan, self.entries.policies, concurrency, self.progress, self.entries.accounts, cores)
         playing = asyncio.create_task(runner.play(self.checkpoint.missing(), lambda: self._admit(runner)))
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=SAVE_SECONDS)
-                self._save_from(runner)
-                self._project_cost()
+                results, calls = runner.take()
+                self._receive(results, calls)
+                self._project_cost(results, calls)
             playing.result()
         finally:
             playing.cancel()
             await asyncio.wait([playing])
-            self._save_from(runner)
-
-    def _save_from(self, runner: LocalRunner) -> None:
-        results, calls, runner.finished = runner.finished, runner.take_calls(), []
-        for call in calls:
-            self._projection.add_call(call)
-        for result in results if self.recorder.spent.calls else ():
-            self._projection.add_draw(result.position)
-        self._save_with_calls(results, calls)
+            self._receive(*runner.take())
 
     def _admit(self, runner: LocalRunner) -> bool:
         """Draws overlap only while the limit leaves room for them all, since one that it cuts off does not count."""
@@ -129,11 +117,15 @@ class CheckpointedRun:
             return False
         return not self.recorder.reached(self.recorder.spent * (runner.in_play / max(done, 1)))
 
-    def _project_cost(self) -> None:
+    def _project_cost(self, results: list[PlayedDraw], calls: list[Json]) -> None:
         done, draws = self._done, self.plan.draws
-        mark = sum(done >= share * draws for share in MARKS)
         if not self.recorder.spent.calls or done == draws:
             return
+        for call in calls:
+            self._projection.add_call(call)
+        for result in results:
+            self._projection.add_draw(result.position)
+        mark = sum(done >= share * draws for share in MARKS)
         if mark == self._mark and time.monotonic() < self._projected_at + PROJECT_SECONDS:
             return
         if rest := self._projection.still_to_pay(draws - done):
@@ -145,35 +137,35 @@ class CheckpointedRun:
                 games = f"{self.plan.games_in(draws):,} games, from the first {self.plan.games_in(done):,}"
                 self.progress.say(f"{title}: {whole}, for {games}.")
 
-    def _save_with_calls(self, results: list[PlayedDraw], calls: list[Json]) -> None:
+    def _receive(self, results: list[PlayedDraw], calls: list[Json]) -> None:
         if self.plan.keeps_moves:
-            self._folder.add_calls(calls)  # first, so that no stored game lacks its calls
+            self.folder.add_calls(calls)  # first, so that no stored game lacks its calls
         self._save(results)
-
-    def _count(self, results: list[PlayedDraw]) -> None:
-        """In the plan's order, so that every sum is the same however the work was spread."""
-        tally = self._tally
-        for result in results:
-            if result.position == tally.next_position:
-                tally.add(result)
-        for result in self.checkpoint.results(tally.next_position) if tally.next_position < self._done else ():
-            tally.add(result)
-        if tally.is_settled:
-            raise _Settled
 
     def _save(self, results: list[PlayedDraw]) -> None:
         self.checkpoint.save(results)
         before = self.plan.games_in(self._done)
         self._done += len(results)
-        self._count(results)
-        if self.plan.keeps_moves and results:
-            self._folder.add_in_order(results)
-            self._folder.add_in_order(self.checkpoint.results(self._folder.next_position))
+        in_order = self._count({result.position: result for result in results})
+        while batch := list(islice(in_order, DRAWS_AT_ONCE)):
+            if self.plan.keeps_moves:
+                self.folder.add(batch)
+        if self.tally.is_settled:
+            raise _Settled
         self.progress.advance(self.plan.games_in(self._done) - before)
         self.progress.show_status(self._projected)
         for row in (row for result in results for row in result.scores if row.forfeited):
             name = self.plan.names[row.policy]
             self.progress.say(f"{name} forfeited a game: {row.faults[-1][2]}", once=Topic("forfeits", name))
+
+    def _count(self, new: dict[int, PlayedDraw]) -> Iterator[PlayedDraw]:
+        """In the plan's order, so that every sum is the same however the work was spread."""
+        tally = self.tally
+        while result := new.get(tally.next_position) or self.checkpoint.result(tally.next_position):
+            if tally.is_settled:
+                return
+            tally.add(result)
+            yield result
 
 
 def _cores() -> int:

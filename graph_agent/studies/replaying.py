@@ -20,7 +20,8 @@ from graph_agent.policies.loading import CommandLineName, load_policy
 from graph_agent.report.transcript import Narrator, move_lines, score
 from graph_agent.runs.calls_file import read_calls
 from graph_agent.runs.csv_rows import ChangedFile
-from graph_agent.runs.manifest import GAMES, PolicyRecord
+from graph_agent.runs.files import GAMES
+from graph_agent.runs.manifest import PolicyRecord
 from graph_agent.runs.reader import KeptRun
 
 LISTED_IDS = 4

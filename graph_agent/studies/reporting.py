@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import FAMILIES, chosen_families
+from glee_mcp.games import chosen_families, setting_keys
 from graph_agent.analysis.adjustment.adjuster import adjust_summary, obstacle
 from graph_agent.analysis.groups import ROW_KEYS, GivenKeys, check_keys, split_keys
 from graph_agent.analysis.summary import summarise
@@ -16,7 +16,7 @@ from graph_agent.plumbing.progress import Progress
 from graph_agent.report import phrases
 from graph_agent.report.page import write_report
 from graph_agent.runs.files import checked_output
-from graph_agent.runs.manifest import refuse_run_file
+from graph_agent.runs.manifest import Manifest
 from graph_agent.runs.merging import MergedRuns, Run
 from graph_agent.runs.reader import KeptRun
 
@@ -26,9 +26,10 @@ def report(
 ) -> EvalSummary:
     """The summary of kept runs, in `families` or in all. With no keys in `by`, it is split as the runs were."""
     runs, page_path = [KeptRun(folder) for folder in folders], checked_output("--report", page)
-    refuse_run_file("--report", page_path)
-    news = Progress()
-    summary = summary_of(runs, by, families, any(map(_asks_for_adjusting, runs)), news)
+    news, reading = Progress(), Reading(runs, families)
+    summary = reading.summary(by)
+    if any(asks_for_adjusting(run.manifest) for run in runs):
+        reading.adjust(news, summary)
     for run in runs:
         if run.moves_error:
             news.say(f"Some of the worst games are left out. {run.moves_error}")
@@ -37,60 +38,60 @@ def report(
     return summary
 
 
-def summary_of(
-    runs: Sequence[Run],
-    by: GivenKeys,
-    families: Sequence[str] | None,
-    adjust: bool,
-    news: Progress,
-    *parts: EvalSummary,
-) -> EvalSummary:
-    """`parts` are summaries of the first run alone, which are adjusted along with it."""
-    source = MergedRuns(runs) if runs[1:] else runs[0]
-    plan = replace(source.plan, families=tuple(chosen_families(families))) if families else source.plan
-    if plan.chosen and (by or families):
-        raise UsageError("A run with --until-clear has only its verdict. Leave out --by and --family.")
-    if missing := [family for family in plan.families if family not in source.plan.families]:
-        raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(source.plan.families)}.")
+class Reading:
+    """One or more runs as one, in `families` or in all."""
 
-    def results() -> Iterator[PlayedDraw]:
-        return (result for result in source.results() if result.draw.family in plan.families)
+    def __init__(self, runs: Sequence[Run], families: Sequence[str] | None = None) -> None:
+        self._runs, self._families = runs, families
+        self._source = MergedRuns(runs) if runs[1:] else runs[0]
+        whole = self._source.plan
+        self.plan = replace(whole, families=tuple(chosen_families(families))) if families else whole
+        if missing := [family for family in self.plan.families if family not in whole.families]:
+            raise UsageError(f"No game of {missing[0]} was played there. Choose from: {', '.join(whole.families)}.")
 
-    if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
-        check_keys(by, plan.families)
-    if not (by := split_keys(by)):
-        known = {*ROW_KEYS, *(key for family in plan.families for key in FAMILIES[family].settings)}
-        by = [key for run in runs for key in run.manifest.by if key in known]
-    tally = VerdictTally(plan) if plan.chosen else Tally(plan, by)
-    for result in results():
-        tally.add(result)
-    summary = summary_from(tally, source.usage(), _why_unfinished(runs[0]))
-    summary["skipped"] = [each for run in runs for each in (run.manifest.summary or {}).get("skipped", ())]
-    if unseen := [name for run in runs for name in (run.manifest.summary or {}).get("no_calls_seen", ())]:
-        summary["no_calls_seen"] = unseen
-    if edited := [f"{name} ({run.path})" if runs[1:] else name for run in runs for name in run.manifest.edited]:
-        summary["edited"] = edited
-    if not (runs[1:] or families) and runs[0].manifest.summary:
-        summary["gate"] = runs[0].manifest.summary.get("gate")
-    if isinstance(source, MergedRuns):
-        summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
-        summary["shared_deals"] = source.shared_deals
-        stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
-        summary["stopped"] = "; ".join(stops) or None
-    if adjust:
+    def results(self) -> Iterator[PlayedDraw]:
+        return (result for result in self._source.results() if result.draw.family in self.plan.families)
+
+    def summary(self, by: GivenKeys) -> EvalSummary:
+        runs, source, plan = self._runs, self._source, self.plan
+        if plan.chosen and (by or self._families):
+            raise UsageError("A run with --until-clear has only its verdict. Leave out --by and --family.")
+        if not any(run.plan.dataset for run in runs):  # an imported configuration can have any key
+            check_keys(by, plan.families)
+        if not (by := split_keys(by)):
+            known = {*ROW_KEYS, *setting_keys(plan.families)}
+            by = [key for run in runs for key in run.manifest.by if key in known]
+        tally = VerdictTally(plan) if plan.chosen else Tally(plan, by)
+        for result in self.results():
+            tally.add(result)
+        summary = summary_from(tally, source.usage, _why_unfinished(runs[0]))
+        kept = [run.manifest.summary or {} for run in runs]
+        summary["skipped"] = [policy for each in kept for policy in each.get("skipped", ())]
+        if unseen := [name for each in kept for name in each.get("no_calls_seen", ())]:
+            summary["no_calls_seen"] = unseen
+        if edited := [f"{name} ({run.path})" if runs[1:] else name for run in runs for name in run.manifest.edited]:
+            summary["edited"] = edited
+        if isinstance(source, MergedRuns):
+            summary["runs"] = [_described(*each) for each in zip(runs, source.labels, source.names, strict=True)]
+            summary["shared_deals"] = source.shared_deals
+            stops = [f"in {run['folder']}, {run['stopped']}" for run in summary["runs"] if run["stopped"]]
+            summary["stopped"] = "; ".join(stops) or None
+        elif not self._families:
+            summary["gate"] = kept[0].get("gate")
+        return summary
+
+    def adjust(self, news: Progress, summary: EvalSummary, *parts: EvalSummary) -> None:
+        """Adjust its summary, and any `parts` that sum up the first run alone; or say why not."""
         with news:
-            if why := _why_not_adjusted(runs):
+            if why := _why_not_adjusted(self._runs):
                 news.say(f"The ratings are not adjusted: {why}.")
             else:
-                adjust_summary(summary, plan, results(), news, *parts)
-    return summary
+                adjust_summary(summary, self.plan, self.results(), news, *parts)
 
 
-def _asks_for_adjusting(run: KeptRun) -> bool:
-    """Whether the run was adjusted. One that never got to its summary is taken to have had the default."""
-    if summary := run.manifest.summary:
-        return "adjusted" in summary["policies"][0]
-    return not run.plan.chosen and any(policy.kind == "model" for policy in run.manifest.policies)
+def asks_for_adjusting(run: Manifest) -> bool:
+    """Whether the run was adjusted. One that has no summary is taken to have the default."""
+    return "adjusted" in run.summary["policies"][0] if run.summary else run.has_model and not run.plan.chosen
 
 
 def _why_not_adjusted(runs: Sequence[Run]) -> str | None:
@@ -112,5 +113,5 @@ def _why_unfinished(run: Run) -> str | None:
 
 
 def _described(run: Run, label: str, names: list[str]) -> MergedRun:
-    setting = phrases.setting(summarise(Tally(run.plan), run.usage(), None))
+    setting = phrases.setting(summarise(Tally(run.plan), run.usage, None))
     return MergedRun(folder=label, policies=names, deals=run.draws, setting=setting, stopped=_why_unfinished(run))
