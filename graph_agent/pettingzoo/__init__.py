@@ -2,12 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from glee_mcp.arena.house import FIELDS
-from glee_mcp.errors import UsageError, require_extra
-from glee_mcp.games import GameSettings, chosen_families
-from glee_mcp.text import one_line
-from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families, seats_for
-from graph_agent.pettingzoo.opponent import PolicyOpponent
+from glee_mcp.errors import require_extra
 from graph_agent.policies.loading import PolicySpec
 
 if TYPE_CHECKING:
@@ -39,26 +34,4 @@ def pettingzoo_env(
 
     from graph_agent.pettingzoo.environment import GleeEnv
 
-    [family], house = chosen_families(str(family)), chosen_field(field)
-    if render_mode not in (None, *GleeEnv.metadata["render_modes"]):
-        raise UsageError(f"There is no render_mode '{one_line(render_mode, 40)}'. Choose ansi or human.")
-    if role is not None and opponent is None:
-        raise UsageError('With no opponent, both seats are yours. Leave out role, or add opponent="house".')
-    role = None if role is None else str(role).strip().lower()
-    kind = str(opponent).strip().lower() if is_opponent_kind(opponent) else None
-    has_policy = opponent is not None and kind is None
-    if kind in FIELDS:
-        house, kind = house if kind == "house" else FIELDS[kind], None
-    playable_families([family], True, house, role, kind)
-    return OrderEnforcingWrapper(
-        GleeEnv(
-            family,
-            GameSettings.checked(settings, [family]),
-            house,
-            seats=seats_for(family, house, role, kind),
-            opponent_kind=kind,
-            is_self_play=opponent is None,
-            policy=PolicyOpponent(opponent) if opponent is not None and has_policy else None,
-            render_mode=render_mode,
-        )
-    )
+    return OrderEnforcingWrapper(GleeEnv(family, opponent, role, field, render_mode, settings))

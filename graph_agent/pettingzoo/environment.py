@@ -1,14 +1,14 @@
 """The environment: `eval`'s scenarios and referee, stepped from outside."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar
 
 from pettingzoo import AECEnv
 
-from glee_mcp.arena.house import FIELDS, Field
+from glee_mcp.arena.house import FIELDS
 from glee_mcp.errors import UsageError
 from glee_mcp.games import (
     MAX_ATTEMPTS,
@@ -21,6 +21,7 @@ from glee_mcp.games import (
     PendingGame,
     Player,
     Scenario,
+    chosen_families,
     ending,
     game_rating,
     mend,
@@ -28,6 +29,7 @@ from glee_mcp.games import (
 from glee_mcp.text import one_line
 from graph_agent.evaluation.draws import draw_game
 from graph_agent.evaluation.game import Seat, SimulatedGame
+from graph_agent.evaluation.seating import chosen_field, is_opponent_kind, playable_families, seats_for
 from graph_agent.models.parsing import strip_thinking
 from graph_agent.models.responses import Reply
 from graph_agent.models.usage import Usage
@@ -36,6 +38,7 @@ from graph_agent.pettingzoo.spaces import MoveSpace, Observation, UnicodeText
 from graph_agent.policies.base import NoMove
 from graph_agent.policies.llm.questions import MoveQuestion
 from graph_agent.policies.llm.turn_prompt import describe_turn
+from graph_agent.policies.loading import PolicySpec
 from graph_agent.policies.unassisted import as_unassisted
 from graph_agent.report.transcript import Narrator
 
@@ -44,27 +47,36 @@ VOID_REWARD = 0.5
 
 
 class GleeEnv(AECEnv):  # type: ignore[misc]
-    """Games of one family, whose agents are named by their seats. `pettingzoo_env` checks its arguments."""
+    """Games of one family, whose agents are named by their seats. `pettingzoo_env` explains its arguments."""
 
     metadata: ClassVar[Json] = {"name": "glee_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
 
     def __init__(
         self,
         family: str,
-        settings: GameSettings,
-        house: Field,
-        *,
-        seats: Sequence[Player],
-        opponent_kind: str | None,
-        is_self_play: bool,
-        policy: PolicyOpponent | None,
+        opponent: PolicySpec | None,
+        role: str | None,
+        field: str,
         render_mode: str | None,
+        settings: Json,
     ) -> None:
+        [family], house = chosen_families(str(family)), chosen_field(field)
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise UsageError(f"There is no render_mode '{one_line(render_mode, 40)}'. Choose ansi or human.")
+        if role is not None and opponent is None:
+            raise UsageError('With no opponent, both seats are yours. Leave out role, or add opponent="house".')
+        role = None if role is None else str(role).strip().lower()
+        kind = str(opponent).strip().lower() if is_opponent_kind(opponent) else None
+        if kind in FIELDS:
+            house, kind = house if kind == "house" else FIELDS[kind], None
+        playable_families([family], True, house, role, kind)
+        fixed, seats = GameSettings.checked(settings, [family]), seats_for(family, house, role, kind)
         self.possible_agents, self.render_mode = list(seats), render_mode
         self.observation_spaces = {agent: UnicodeText() for agent in seats}
         self.action_spaces = {agent: MoveSpace(partial(self._pending, agent)) for agent in seats}
-        self._draw = partial(draw_game, family=family, settings=settings, seats=seats, opponent_kind=opponent_kind)
-        self._house, self._is_self_play, self._policy = house, is_self_play, policy
+        self._draw = partial(draw_game, family=family, settings=fixed, seats=seats, opponent_kind=kind)
+        self._house, self._is_self_play = house, opponent is None
+        self._policy = None if opponent is None or is_opponent_kind(opponent) else PolicyOpponent(opponent)
         self._seed, self._next_game = secrets.randbits(48), 0
         self.agents: list[Player] = []
         self._game: SimulatedGame

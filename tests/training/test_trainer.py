@@ -206,6 +206,23 @@ def test_a_plugins_crash_is_one_line_with_its_place():
         train(BaseConfig(env="crashing"))
 
 
+def test_tasks_that_could_validate_no_rewrite_are_refused_before_any_is_paid_for(model):
+    @register_env("apart")
+    class Apart(Quiz):
+        def sample_tasks(self, num_samples):
+            [task] = super().sample_tasks(1)
+            return [task | {"n": number} for number in range(num_samples)]
+
+        def agents_in(self, task):
+            return ["agent_1" if task["n"] == 1 else "agent_0"]
+
+    calls, sizes = model(lambda *_: "4"), {"env": "apart", "num_train_tasks": 1, "num_iterations": 0}
+    with pytest.raises(UsageError, match='Raise "num_validation_tasks"'):
+        train(BaseConfig(**sizes, num_validation_tasks=1))
+    assert not calls
+    assert train(BaseConfig(**sizes, num_validation_tasks=2)).status == "finished"
+
+
 def test_a_run_of_the_first_format_resumes(model):
     restore(FIRST / "training/run.sql", RUN / "run.db")
     calls = model(team())

@@ -46,7 +46,7 @@ class Asker:
     """Answers the calls of a run's environment and coach. Each phase and role has an account."""
 
     def __init__(self, recorder: Recorder, store: RunStore, stopping: threading.Event, progress: Progress) -> None:
-        self._recorder, self._store, self.stopping, self._progress = recorder, store, stopping, progress
+        self._recorder, self._store, self._stopping, self._progress = recorder, store, stopping, progress
         self._account = cache(lambda phase, role: Account(recorder, (phase, role)))
 
     @contextmanager
@@ -62,7 +62,7 @@ class Asker:
                 stops.append(stop)
                 raise
 
-        if self.stopping.is_set():
+        if self._stopping.is_set():
             raise RunInterrupted
         try:
             with intercept_calls(handle):
@@ -98,7 +98,7 @@ class Asker:
                     raise type(error)(said) from None
                 pause = max(getattr(error, "retry_after", 0), retry.pause(failures))
             self._progress.say(f"{said} Waiting {pause:.0f} s.")
-            self.stopping.wait(pause)
+            self._stopping.wait(pause)
         self._progress.show_status(str(self._recorder.spent))
         return reply
 
@@ -107,7 +107,7 @@ class Asker:
             time.sleep(POLL_SECONDS)
         scope = CallScope(account)
         try:
-            if self.stopping.is_set():
+            if self._stopping.is_set():
                 raise RunInterrupted
             with scope:
                 reply = chat.ask_sync(request.system, request.user, request.schema, key)

@@ -68,8 +68,8 @@ class GepaAdapter:
     def evaluate(self, tasks: list[NamedTask], candidate: Policies, capture_traces: bool = False) -> Batch:
         phase = tasks[0].name.partition("/")[0]
         if phase != "train":
-            return EvaluationBatch(tasks, self._run.episodes.rewards(candidate, tasks, phase))
-        played = self._run.episodes.play(candidate, tasks, phase)
+            return EvaluationBatch(tasks, self._run.rewards(candidate, tasks, phase))
+        played = self._run.play(candidate, tasks, phase)
         return EvaluationBatch(tasks, [episode.reward for episode in played], played)
 
     def make_reflective_dataset(self, candidate: Policies, played: Batch, components: list[str]) -> Advice:
@@ -133,7 +133,7 @@ class GepaAdapter:
         record["train_after"] = after = fmean(proposal.subsample_scores_after)
         if after < fmean(proposal.subsample_scores_before) - _EPSILON:
             return False
-        rewards = self._run.episodes.rewards(proposal.candidate, self._run.tasks["validation"], "validation")
+        rewards = self._run.rewards(proposal.candidate, self._run.tasks["validation"], "validation")
         record["rewrite_validation"] = mean = fmean(rewards)
         if mean - record["validation"] > self._run.config.min_gain + _EPSILON:
             record["outcome"], record["validation"] = "kept", mean
@@ -142,7 +142,6 @@ class GepaAdapter:
     def _between_iterations(self, gepa_state: object) -> bool:
         """Commit the last iteration, and return whether to stop. gepa would swallow a callback's errors."""
         if self._record:
-            self._record["usage"] = self._run.recorder.spent.totals()
             self._run.commit(self._record)
         self._run.reserve_test_budget(self._run.best_policies())
         self._record = blank_iteration(len(self._run.history), self._run.history[-1]["validation"])

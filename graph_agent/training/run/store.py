@@ -44,7 +44,7 @@ class RunStore:
     """A run's SQLite file. Each write is committed at once."""
 
     def __init__(self, folder: Path) -> None:
-        self._path, self._lock = folder / FILE_NAME, threading.Lock()
+        self.folder, self._path, self._lock = folder, folder / FILE_NAME, threading.Lock()
         self._db = open_store(self._path, _MIGRATIONS, _FOLDER_SETTING)
 
     def close(self) -> None:

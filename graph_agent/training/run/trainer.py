@@ -1,15 +1,13 @@
-"""A run from start to end: the baseline, the iterations, and the test on held-out tasks."""
+"""The way into training: from an environment and a config to a run, new or resumed."""
 
 import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
 
 from glee_mcp.errors import UsageError, require_extra
+from glee_mcp.games import Json
 from glee_mcp.text import one_line
-from graph_agent.models.recorder import CallRefused
-from graph_agent.models.usage import Usage
 from graph_agent.plumbing.progress import Progress, to_stderr
 from graph_agent.training.config import BaseConfig, as_config, given_settings
 from graph_agent.training.config_file import load_config
@@ -17,11 +15,11 @@ from graph_agent.training.conformance import checked_policies, checked_tasks
 from graph_agent.training.environment import BaseEnvironment
 from graph_agent.training.registry import config_of, make_env
 from graph_agent.training.run import folder
-from graph_agent.training.run.asking import RunFailed, RunInterrupted
-from graph_agent.training.run.results import Status, TrainingResult, blank_iteration, compare
+from graph_agent.training.run.asking import RunFailed
+from graph_agent.training.run.results import TrainingResult
 from graph_agent.training.run.store import RunStore
 from graph_agent.training.run.tasks import set_sizes, split
-from graph_agent.training.run.training_run import RunStart, TrainingRun
+from graph_agent.training.run.training_run import TrainingRun
 
 
 class Trainer:
@@ -52,21 +50,22 @@ class Trainer:
 
     def train(self) -> TrainingResult:
         """Start the run, or go on with the one in `run_dir`."""
+        from graph_agent.training.run.gepa_adapter import GepaAdapter  # gepa is optional
+
         policies = checked_policies(self.env)
         if unknown := [one_line(agent, 40) for agent in self.config.policies if agent not in policies]:
             raise UsageError(f'"policies.{unknown[0]}" is no agent here. The agents are: {", ".join(policies)}.')
         sizes = set_sizes(self.config)
-        start: RunStart = {
+        start: Json = {
             "config": folder.without_keys(self.config),
             "tasks": split(checked_tasks(self.env, sum(sizes)), sizes),
             "policies": policies | self.config.policies,
         }
         with folder.open_run(self.run_dir) as store:
             try:
-                start = self._start_or_resume(store, start)
-                return _train(
-                    TrainingRun(self.env, self.config, self.run_dir, store, start, self._progress, self._stopping)
-                )
+                self._start_or_resume(store, start)
+                run = TrainingRun(self.env, self.config, store, self._progress, self._stopping)
+                return run.train(GepaAdapter(run).optimize)
             except RunFailed as failed:
                 raise failed.error from failed.error.__cause__
             finally:
@@ -76,9 +75,9 @@ class Trainer:
         """Make `train` return as soon as the calls in flight are stored. Safe in a signal handler or on any thread."""
         self._stopping.set()
 
-    def _start_or_resume(self, store: RunStore, start: RunStart) -> RunStart:
+    def _start_or_resume(self, store: RunStore, start: Json) -> None:
         if store.has_begun():
-            stored: RunStart = store.get("start", "")
+            stored = store.get("start", "")
             if changed := folder.changed_setting(stored["config"], start["config"]):
                 raise UsageError(
                     f'{self.run_dir} holds a run with another "{changed}". '
@@ -89,7 +88,6 @@ class Trainer:
             start = stored | {"config": start["config"]}
         store.put("start", "", start)
         folder.write_json(self.run_dir / "config.json", start["config"])
-        return start
 
 
 def train(config: BaseConfig | str | os.PathLike[str]) -> TrainingResult:
@@ -98,37 +96,3 @@ def train(config: BaseConfig | str | os.PathLike[str]) -> TrainingResult:
     if config.env is None:
         raise UsageError('The config names no environment. Set "env", or use Trainer(env, config).train().')
     return Trainer(make_env(config.env, config)).train()
-
-
-def _train(run: TrainingRun) -> TrainingResult:
-    run.begin()
-    try:
-        run.check_models()
-        # First, since its cost tells how much budget the final test needs.
-        before = run.episodes.rewards(run.initial, run.tasks["test"], "baseline")
-        status = _optimize(run)
-        after = run.episodes.rewards(run.best_policies(), run.tasks["test"], "test")
-    except CallRefused as limit:
-        run.progress.say(f"Stopping before the test is done: {limit}.")
-        return run.finish("budget", None)
-    except RunInterrupted:
-        return run.finish("interrupted", None)
-    return run.finish(status, compare(before, after, held_out=run.held_out))
-
-
-def _optimize(run: TrainingRun) -> Status:
-    from graph_agent.training.run.gepa_adapter import GepaAdapter  # gepa is optional
-
-    try:
-        run.reserve_test_budget(run.best_policies())
-        if not run.history:
-            record = blank_iteration(0, fmean(run.episodes.rewards(run.initial, run.tasks["validation"], "validation")))
-            record.update({"outcome": "start", "rewrites": run.initial, "usage": run.recorder.spent.totals()})
-            run.commit(record)
-        GepaAdapter(run).optimize()
-    except CallRefused as limit:
-        run.progress.say(f"Training stops: but for what the test needs, {limit}.")
-        return "budget"
-    finally:
-        run.recorder.reserve = Usage()
-    return "finished"
