@@ -63,4 +63,5 @@ from glee_mcp.games.types import PendingGame as PendingGame
 from glee_mcp.games.types import Player as Player
 from glee_mcp.games.wording import counted as counted
 from glee_mcp.games.wording import figure as figure
+from glee_mcp.games.wording import joined as joined
 from glee_mcp.games.wording import money as money

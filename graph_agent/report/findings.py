@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from glee_mcp.games import Json
-from glee_mcp.games.wording import joined
+from glee_mcp.games import Json, joined
 from glee_mcp.statistics import FEWEST_FOR_VERDICT, Mean
 from graph_agent.analysis.types import Comparison, EvalSummary
 from graph_agent.models.usage import Usage

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from glee_mcp.games import FAMILIES, GameSettings, Json, counted
-from glee_mcp.games.wording import joined
+from glee_mcp.games import FAMILIES, GameSettings, Json, counted, joined
 from glee_mcp.statistics import shows_spread
 from graph_agent.analysis.types import (
     AdjustableRating,
