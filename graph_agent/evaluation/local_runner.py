@@ -99,10 +99,8 @@ class LocalRunner:
         lineups, size = {family: list(each) for family, each in self.plan.lineups.items()}, POSITIONS_PER_JOB
         if self.is_crowded:
             size = min(size, 1 + GAMES_PER_CROWD // max(map(len, lineups.values())))
-            turns = (
-                f"The policies take turns at {MOST_PROCESSES} processes, so their games are counted in large batches."
-            )
-            self.progress.say(turns, once="crowded")
+            turns = f"The policies take turns at {MOST_PROCESSES} processes"
+            self.progress.say(f"{turns}, so their games are counted in large batches.", once="crowded")
         if self.accounts[0].recorder.spending.has_limit:
             size = 1  # no policy may spend it on draws that the others never reach
         try:
@@ -160,7 +158,8 @@ class LocalRunner:
 
     def take(self) -> tuple[list[PlayedDraw], list[Json]]:
         """The draws and the model calls since the last time, with the calls of games that are still in play."""
-        taken, self.finished = (self.finished, self._model_calls.copy()), []
+        taken = self.finished.copy(), self._model_calls.copy()
+        self.finished.clear()
         self._model_calls.clear()
         return taken
 

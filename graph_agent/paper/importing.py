@@ -24,7 +24,7 @@ from graph_agent.plumbing.progress import Progress
 from graph_agent.report.page import render
 from graph_agent.runs.files import full_path
 from graph_agent.runs.manifest import Manifest
-from graph_agent.runs.writer import RunWriter
+from graph_agent.runs.writer import RunWriter, in_batches
 
 DATASET = "the GLEE paper's dataset"
 FIELD = FIELDS["house"]
@@ -106,10 +106,13 @@ def import_dataset(data: str, out: str, progress: Progress) -> DatasetReader:
             if not (total := reader.games.total()):
                 raise _no_game(data, reader)
             waiting.seek(0)
-            results = _counted((pickle.load(waiting) for _ in range(total)), progress, "Games written", total)
             tally = Tally(plan := reader.plan())
             writer.begin(Manifest(plan), EXTRA_KEYS)
-            writer.add(_tallied(results, tally))
+            results = _counted((pickle.load(waiting) for _ in range(total)), progress, "Games written", total)
+            for batch in in_batches(results):
+                writer.add(batch)
+                for result in batch:
+                    tally.add(result)
         writer.write_skipped(reader.skipped)
         summary = summarise(tally, [Usage()] * len(plan.names), None)
         writer.finish(summary, render(summary))
@@ -127,12 +130,6 @@ def _counted(results: Iterable[PlayedDraw], progress: Progress, work: str, total
         yield result
         progress.advance()
         progress.show_status()
-
-
-def _tallied(results: Iterable[PlayedDraw], tally: Tally) -> Iterator[PlayedDraw]:
-    for result in results:
-        tally.add(result)
-        yield result
 
 
 def _no_game(data: str, reader: DatasetReader) -> UsageError:

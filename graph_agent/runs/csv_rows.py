@@ -43,33 +43,25 @@ def read_records(
         with path.open("rb") as file:
             lines = (line for line in file if not growing or line.endswith(b"\n"))
             reader = csv.reader(codecs.iterdecode(lines, "utf-8-sig"), strict=True)
+            rows = (cells for cells in reader if any(map(str.strip, cells)))
             try:
-                yield from _parsed(path, reader, columns, parse)
+                header = next(rows, columns)
+                if len(header) == 1:
+                    raise ChangedFile(path, "its first line is not the columns' names, separated by commas")
+                if missing := [name for name in columns if name not in header]:
+                    raise ChangedFile(path, f"its first line has no column {missing[0]}")
+                yield from filter(None, (parse(dict(zip(header, cells, strict=False))) for cells in rows))
             except csv.Error:
                 if not growing or next(lines, None):
                     raise ChangedFile(path, f"line {reader.line_num:,} is no CSV") from None
-            except UnicodeDecodeError:
-                raise ChangedFile(path, "it is not UTF-8") from None
-            except UsageError:
-                raise
-            except (ValueError, LookupError, TypeError, OverflowError) as error:
-                raise ChangedFile(path, f"line {reader.line_num:,} cannot be read ({one_line(error, 80)})") from None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Restore the file, or check its rights.") from None
-
-
-def _parsed(
-    path: Path, rows: Iterable[list[str]], columns: Sequence[str], parse: Callable[[Record], T | None]
-) -> Iterator[T]:
-    rows = (cells for cells in rows if any(map(str.strip, cells)))
-    header = next(rows, columns)
-    if len(header) == 1:
-        raise ChangedFile(path, "its first line is not the columns' names, separated by commas")
-    if missing := [name for name in columns if name not in header]:
-        raise ChangedFile(path, f"its first line has no column {missing[0]}")
-    for cells in rows:
-        if (parsed := parse(dict(zip(header, cells, strict=False)))) is not None:
-            yield parsed
+    except UnicodeDecodeError:
+        raise ChangedFile(path, "it is not UTF-8") from None
+    except UsageError:
+        raise
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise ChangedFile(path, f"line {reader.line_num:,} cannot be read ({one_line(error, 80)})") from None
 
 
 def whole(cell: str) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +25,7 @@ from graph_agent.runs.checkpoint import Checkpoint, RunPolicies
 from graph_agent.runs.files import CHECKPOINT, LOCK, MANIFEST
 from graph_agent.runs.manifest import Manifest
 from graph_agent.runs.reader import KeptRun
-from graph_agent.runs.writer import DRAWS_AT_ONCE, RunWriter
+from graph_agent.runs.writer import RunWriter, in_batches
 
 RUNS, OLD_CHECKPOINTS = "runs", "eval"
 """Under GLEE_HOME: the folders of the runs that were given no `--out`, and the bare checkpoints of version 0.1."""
@@ -155,8 +154,7 @@ def take_up(
 
 def _reopen(finished: KeptRun, checkpoint: Checkpoint) -> None:
     """So that its games are neither played nor paid for a second time."""
-    results = finished.results_with_records()
-    while batch := list(islice(results, DRAWS_AT_ONCE)):
+    for batch in in_batches(finished.results_with_records()):
         checkpoint.save(batch)
     for policy, usage in enumerate(finished.usage):
         if usage.calls and not checkpoint.usage(policy).calls:

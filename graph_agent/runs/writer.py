@@ -42,6 +42,12 @@ _WORK_FILES = (*_LOCKS, DRAFT, CHECKPOINT, f"{CHECKPOINT}-wal", f"{CHECKPOINT}-s
 _RUN_FILES = (CALLS, GAMES, MOVES, REPORT, SKIPPED, MANIFEST)
 
 
+def in_batches(results: Iterator[PlayedDraw]) -> Iterator[list[PlayedDraw]]:
+    """Few enough to hold, and enough to write at once."""
+    while batch := list(islice(results, DRAWS_AT_ONCE)):
+        yield batch
+
+
 class RunWriter:
     """Holds a folder for one run. Inside `with`, call `begin`, then `add` in the plan's order, then `finish`.
 
@@ -116,25 +122,24 @@ class RunWriter:
         self._write(GAMES, csv_line([*games_file.columns(manifest.plan), *extra_keys, "row"]), "w")
         self._write(MOVES, csv_line(moves_file.columns()), "w")
 
-    def add(self, results: Iterable[PlayedDraw]) -> None:
-        """Append draws. It holds only a few at a time, so `results` can be a whole run's."""
+    def add(self, results: Sequence[PlayedDraw]) -> None:
+        """Append draws, unless an earlier write has failed and they would leave a gap."""
         assert self._manifest
-        plan, results = self._manifest.plan, iter(results)
-        while batch := list(islice(results, DRAWS_AT_ONCE)):
-            if batch[0].position != self._next_position:  # a write has failed, and must leave no gap
-                return
-            games = [cells for result in batch for cells in games_file.game_cells(plan, result, self._extra_keys)]
-            for number, cells in enumerate(games, self._rows + 1):
-                cells.append(number)
-            self._write(MOVES, moves_file.move_lines(batch))  # first, so that every game in the files has its moves
-            self._write(GAMES, "".join(map(csv_line, games)))
-            self._next_position = batch[-1].position + 1
-            self._rows += len(games)
-            for row in (row for result in batch for row in result.scores):
-                self._checksum += games_file.checksum(row)
+        if results[0].position != self._next_position:
+            return
+        plan = self._manifest.plan
+        games = [cells for result in results for cells in games_file.game_cells(plan, result, self._extra_keys)]
+        lines = [csv_line([*cells, number]) for number, cells in enumerate(games, self._rows + 1)]
+        self._write(MOVES, moves_file.move_lines(results))  # first, so that every game in the files has its moves
+        self._write(GAMES, "".join(lines))
+        self._next_position += len(results)
+        self._rows += len(games)
+        for row in (row for result in results for row in result.scores):
+            self._checksum += games_file.checksum(row)
 
     def catch_up(self, checkpoint: Checkpoint) -> None:
-        self.add(checkpoint.results(self._next_position))
+        for batch in in_batches(checkpoint.results(self._next_position)):
+            self.add(batch)
 
     def add_calls(self, calls: Sequence[Json]) -> None:
         lines = []

@@ -4,14 +4,15 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from glee_mcp.errors import UsageError, require_extra
 from glee_mcp.games import all_amounts
 from graph_agent.analysis.groups import GivenKeys
 from graph_agent.runs.calls_file import read_calls
-from graph_agent.runs.files import GAMES, MOVES
-from graph_agent.runs.reader import KeptRun
+from graph_agent.runs.files import GAMES, MOVES, full_path
 from graph_agent.studies.reporting import report
 
 if TYPE_CHECKING:
@@ -30,38 +31,31 @@ class LoadedRun:
     def __init__(self, folders: Sequence[str], by: GivenKeys) -> None:
         self.summary = report(folders, by)
         """As `report --json` gives it."""
-        self._runs = {folder: KeptRun(folder) for folder in folders}
+        self._folders = {folder: full_path(folder) for folder in folders}
 
     @cached_property
     def games(self) -> "DataFrame":
         """A row for each policy in each match. `max_rounds` is missing where the horizon is open."""
-        games = self._joined(lambda pandas, run: _table(pandas, run, GAMES, {"forfeited": bool}).sort_values("row"))
-        return games.assign(
-            max_rounds=games["max_rounds"].where(games["max_rounds"] != "open").astype("Float64").astype("Int64")
-        )
+        games = self._joined(lambda folder: _table(folder / GAMES, {"forfeited": bool}).sort_values("row"))
+        rounds = games["max_rounds"]
+        return games.assign(max_rounds=rounds.where(rounds != "open").astype("Float64").astype("Int64"))
 
     @cached_property
     def moves(self) -> "DataFrame":
         """A row for each move and each failed attempt, with the exact `message`."""
-        amounts = dict.fromkeys(all_amounts(), float)
-        moves = self._joined(lambda pandas, run: _table(pandas, run, MOVES, amounts))
+        moves = self._joined(lambda folder: _table(folder / MOVES, dict.fromkeys(all_amounts(), float)))
         exact = moves.pop("message_json").map(json.loads, na_action="ignore").astype(object)
         return moves.assign(message=exact.where(exact.notna(), moves["message"]))
 
     @cached_property
     def calls(self) -> "DataFrame":
         """A row for each request to a model."""
-        return self._joined(
-            lambda pandas, run: pandas.DataFrame([*read_calls(run.path)] or {name: [] for name in _CALL_COLUMNS})
-        )
+        no_calls = dict.fromkeys(_CALL_COLUMNS, ())
+        return self._joined(lambda folder: _pandas().DataFrame(list(read_calls(folder)) or no_calls))
 
-    def _joined(self, read: Callable[[Any, KeptRun], "DataFrame"]) -> "DataFrame":
-        require_extra("pandas", "A run's data frame", "pandas")
-        import pandas
-
-        return pandas.concat(
-            [read(pandas, run).assign(run=name) for name, run in self._runs.items()], ignore_index=True
-        )
+    def _joined(self, read: Callable[[Path], "DataFrame"]) -> "DataFrame":
+        frames = [read(folder).assign(run=name) for name, folder in self._folders.items()]
+        return _pandas().concat(frames, ignore_index=True)
 
 
 def load_run(*folders: str | os.PathLike[str], by: GivenKeys = None) -> LoadedRun:
@@ -71,13 +65,12 @@ def load_run(*folders: str | os.PathLike[str], by: GivenKeys = None) -> LoadedRu
     return LoadedRun([os.fspath(folder) for folder in folders], by)
 
 
-def _table(pandas: Any, run: KeptRun, name: str, types: dict[str, Any]) -> "DataFrame":
+def _table(path: Path, types: dict[str, Any]) -> "DataFrame":
     """Only an empty cell is missing: by default, pandas also takes the message "None" for one."""
     dtype = dict.fromkeys(_TEXTS, str) | types
-    return pandas.read_csv(
-        run.path / name,
-        dtype=dtype,
-        keep_default_na=False,
-        na_values="",
-        low_memory=False,
-    )
+    return _pandas().read_csv(path, dtype=dtype, keep_default_na=False, na_values="", low_memory=False)
+
+
+def _pandas() -> Any:
+    require_extra("pandas", "A run's data frame", "pandas")
+    return import_module("pandas")

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 
 from glee_mcp.errors import GleeError
 from glee_mcp.games import Json, counted
@@ -22,7 +21,7 @@ from graph_agent.plumbing.progress import Progress, Topic
 from graph_agent.plumbing.threads import run_blocking
 from graph_agent.runs.checkpoint import Checkpoint
 from graph_agent.runs.manifest import Manifest
-from graph_agent.runs.writer import DRAWS_AT_ONCE, RunWriter
+from graph_agent.runs.writer import RunWriter, in_batches
 from graph_agent.studies.projection import CostProjection
 
 SAVE_SECONDS, PROJECT_SECONDS = 0.05, 1.0
@@ -146,8 +145,7 @@ class CheckpointedRun:
         self.checkpoint.save(results)
         before = self.plan.games_in(self._done)
         self._done += len(results)
-        in_order = self._count({result.position: result for result in results})
-        while batch := list(islice(in_order, DRAWS_AT_ONCE)):
+        for batch in in_batches(self._count({result.position: result for result in results})):
             if self.plan.keeps_moves:
                 self.folder.add(batch)
         if self.tally.is_settled:
