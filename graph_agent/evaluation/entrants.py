@@ -11,6 +11,7 @@ from typing import Self
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.text import one_line, redact
+from graph_agent.evaluation.plan import Plan
 from graph_agent.models.recorder import Account, Recorder
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.threads import result_of, run_blocking, start_thread
@@ -27,25 +28,15 @@ MOST_LOADING = 8
 class Entries(ExitStack):
     """A run's policies, loaded on entering and closed on leaving.
 
-    `rivals` come last. With `skip_broken`, any other policy that does not load within `seconds` or fails `check` goes
-    into `skipped`, as long as `fewest` are left.
+    The plan's rival comes last. With `skip_broken`, any other policy that does not load within a turn or fails `check`
+    goes into `skipped`, as long as enough are left.
     """
 
     def __init__(
-        self,
-        specs: Sequence[PolicySpec],
-        rivals: Sequence[PolicySpec],
-        model: ModelOptions,
-        spending: Spending,
-        *,
-        unassisted: bool,
-        skip_broken: bool,
-        fewest: int,
-        seconds: float,
+        self, specs: Sequence[PolicySpec], plan: Plan, model: ModelOptions, spending: Spending, skip_broken: bool
     ) -> None:
         super().__init__()
-        self._given, self._tested, self._model, self._unassisted = [*specs, *rivals], len(specs), model, unassisted
-        self._skips, self._fewest, self._seconds = skip_broken, fewest, seconds if skip_broken else None
+        self._given, self._plan, self._model, self._skips = specs, plan, model, skip_broken
         self._loaded: dict[int, tuple[Policy, Account]] = {}
         self.recorder = Recorder(spending)
         self.skipped: dict[int, tuple[str, str]] = {}
@@ -77,13 +68,13 @@ class Entries(ExitStack):
     def _check(self) -> None:
         for place, (policy, account) in list(self._loaded.items()):
             with self._skipping(place):
-                run_blocking(check_policy(policy, account, self.recorder.spending, self._unassisted))
+                run_blocking(check_policy(policy, account, self.recorder.spending, self._plan.unassisted))
             self._rest(policy)
 
     def _load(self) -> None:
         """Files load side by side, each in its process. All else loads here, in turn."""
         width, starting = min(os.cpu_count() or 1, MOST_LOADING), dict[int, Future[Policy]]()
-        load = partial(load_policy, model=self._model, seconds=self._seconds)
+        load = partial(load_policy, model=self._model, seconds=self._plan.turn_seconds if self._skips else None)
         for place, spec in enumerate(self._given):
             for later, name in enumerate(self._given[place + 1 : place + width], place + 1):
                 if later not in starting and _is_file_or_module(name):
@@ -107,7 +98,8 @@ class Entries(ExitStack):
         try:
             yield
         except GleeError as error:
-            if place >= self._tested or (self._tested == self._fewest and not self._skips):
+            tested, fewest = len(self._given) - self._plan.has_rival, 2 if self._plan.round_robin else 1
+            if place >= tested or (tested == fewest and not self._skips):
                 raise
             if not self._skips:
                 error.args = (f"{str(error).rstrip('.')}. To leave that policy out instead, add --skip-broken.",)
@@ -116,11 +108,11 @@ class Entries(ExitStack):
             name = one_line(redact(spec if isinstance(spec, str) else getattr(spec, "name", None) or repr(spec)))
             self._loaded.pop(place, None)
             self.skipped[place] = name, cause
-            if self._tested - len(self.skipped) < self._fewest:
+            if tested - len(self.skipped) < fewest:
                 first, cause = self.skipped[min(self.skipped)]
                 raise UsageError(
-                    f"Too few policies are left: {len(self.skipped)} of {self._tested} are broken, and this run needs "
-                    f"{self._fewest} that work{'s' * (self._fewest == 1)}. Mend them, first {first}: {cause}"
+                    f"Too few policies are left: {len(self.skipped)} of {tested} are broken, and this run needs "
+                    f"{fewest} that work{'s' * (fewest == 1)}. Mend them, first {first}: {cause}"
                 ) from None
 
 

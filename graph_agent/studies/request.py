@@ -68,16 +68,8 @@ class Request:
         if options.get("until_clear"):
             _check_until_clear(plan, len(policies), options)
         self.model = ModelOptions(options.get("base_url"), options.get("temperature"), options.get("system_prompt"))
-        self.entries = Entries(
-            policies,
-            rivals,
-            self.model,
-            Spending(options.get("max_cost"), options.get("token_budget")),
-            unassisted=plan.unassisted,
-            skip_broken=options.get("skip_broken", False),
-            fewest=2 if plan.round_robin else 1,
-            seconds=environment.turn_seconds,
-        )
+        spending = Spending(options.get("max_cost"), options.get("token_budget"))
+        self.entries = Entries([*policies, *rivals], plan, self.model, spending, options.get("skip_broken", False))
 
     def manifest(self) -> Manifest:
         """The run that is asked for, once its `entries` are loaded."""
