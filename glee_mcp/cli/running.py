@@ -100,6 +100,7 @@ def export_stream() -> Iterator[TextIO]:
 
 
 def _cut_short(error: OSError) -> UsageError:
-    with suppress(OSError):
-        sys.stdout.close()  # or Python would try again, and report it again, as it exits
+    if sys.stdout is not sys.stderr:  # as it is where a command keeps the real one for its result
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again, and report it again, as it exits
     return UsageError(f"The output was cut short: {error.strerror}. Send it somewhere with room.")
