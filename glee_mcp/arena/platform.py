@@ -17,7 +17,7 @@ from glee_mcp.arena.store import ArenaStore
 from glee_mcp.arena.store.agents import AgentAccount
 from glee_mcp.arena.store.games import FinishedGame
 from glee_mcp.arena.store.stored_game import RewindPoint, StoredGame
-from glee_mcp.games import FORFEITS, PLAYERS, UNDONE, GameRead, Json, PendingGame, Player, game_rating
+from glee_mcp.games import PLAYERS, UNDONE, GameRead, Json, PendingGame, Player, game_rating
 from glee_mcp.games.types import OpponentInfo
 from glee_mcp.games.wording import counted
 from glee_mcp.text import one_line
@@ -103,14 +103,13 @@ class Arena:
 
     def seat_view(self, game: StoredGame, player: Player) -> GameRead:
         view = game.match.view(player)
-        ended_as = "no_deal" if game.match.over and game.result["outcome"] in (*FORFEITS, UNDONE) else "completed"
         read: GameRead = {
             "game_id": game.id,
             "game_family": game.family.name,
             "your_player": player,
             "opponent": _opponent(game, player),
             "game_state": view,
-            "status": ended_as if game.match.over else "active",
+            "status": game.status,
             "result": view.get("result"),
         }
         if drawn := game.setup.get("drawn"):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired, TypedDict
 
-from glee_mcp.games import FORFEITS, OTHER, AnyFamily, Drawing, GameRecord, Json, Match, Player, Scenario
+from glee_mcp.games import FORFEITS, OTHER, UNDONE, AnyFamily, Drawing, GameRecord, Json, Match, Player, Scenario
 
 UNNAMED_PERSON = "a person"
 
@@ -95,6 +95,12 @@ class StoredGame:
     @property
     def forfeited_by(self) -> Player | None:
         return self.match.on_turn if self.result["outcome"] in FORFEITS else None
+
+    @property
+    def status(self) -> str:
+        if not self.match.over:
+            return "active"
+        return "no_deal" if self.result["outcome"] in (*FORFEITS, UNDONE) else "completed"
 
     def route(self, player: Player) -> str | None:
         return self.setup["seats"][player].get("route")
