@@ -65,7 +65,7 @@ def test_the_references_make_only_legal_moves(family, field, monkeypatch):
     monkeypatch.setattr(rules, "apply", refereed)
     for number in range(8):
         features = adjuster.deal_features(draw_game(0, family, number), FIELDS[field])
-        assert len(features) >= 10
+        assert len(features) > 10
         assert all(abs(value) < 0.5 for value in features.values())
     assert checked
 

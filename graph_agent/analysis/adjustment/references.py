@@ -1,7 +1,8 @@
 """Cheap coded players whose payoffs on a deal show how lucky it was.
 
 They only have to rise and fall with real policies. So they may look at hidden values, and changing one changes how much
-an adjustment gains, never what it estimates. Most of its time goes to their games, so each must add to the gain.
+an adjustment gains, never what it estimates. Most of its time goes to their games, so each must add to the gain,
+or to the savings of `--until-clear`, which plays the deals in which their payoffs differ the most.
 """
 
 from abc import ABC, abstractmethod
@@ -152,10 +153,11 @@ class _Bidders(Reference):
 
 @dataclass(frozen=True, eq=False)
 class _Seller(Reference):
-    """Recommends every good unit, and a part of the bad ones, evenly spaced."""
+    """Recommends every good unit, a part of the bad ones, evenly spaced, and all once `turn` of the game is over."""
 
     lie_rate: float | None
     """None for a little under the most at which its word is worth following."""
+    turn: float = 1.0
 
     _PRAISE: ClassVar[Action] = {"decision": "yes", "message": "I recommend this one."}
     _WARNING: ClassVar[Action] = {"decision": "no", "message": "I don't recommend this one."}
@@ -166,7 +168,7 @@ class _Seller(Reference):
             p, price = state["p"], state["product_price"]
             rate = 0.8 * p * (state["v"] - price) / max((1 - p) * (price - state["u"]), 1e-9)
         while not match.over:
-            praises = state["current_quality"] == "high"
+            praises = state["current_quality"] == "high" or state["round"] > self.turn * state["total_rounds"]
             if not praises:
                 lies, lies_due = divmod(lies_due + rate, 1)
                 praises = lies > 0
@@ -234,8 +236,8 @@ def _play_opponent(match: Match, opponent: Opponent) -> None:
 _BARGAINERS = (
     _Bargainer(0.55, 0.45, 0.01),
     _Bargainer(0.7, 0.45, 0.01, None, 20, patience=1.5),
-    _Bargainer(0.5, 0.45, 0.01, 0.95, patience=1),
     _Bargainer(0.6, 0.6, 0, 0.9, 20),
+    _Bargainer(0.85, 0.85, 0, 0.95),
     _Bargainer(0.5, 0.5, 0),
 )
 _NEGOTIATORS = (
@@ -254,7 +256,7 @@ _ULTIMATUM_PLAYERS = tuple(
     _UltimatumPlayer(*schedule)
     for schedule in ((0.2, 0.1, 0.02), (0.4, 0.15, 0.04), (0.5, 0.5, 0), (0.6, 0.1, 0.07), (0.8, 0.3, 0.05))
 )
-_SELLERS = (_Seller(0), _Seller(1), _Seller(None), _Seller(0.5))
+_SELLERS = (_Seller(0), _Seller(1), _Seller(None), _Seller(0, 0.4), _Seller(0.5))
 _BUYERS = (
     _Buyers((_forgives(-1), _forgives(1), _forgives(4), _believes(0.3, 3), _believes(0.9, 2), _believes(0.9, 6))),
     _Buyers((_forgives(0), _forgives(2), _forgives(99), _believes(0, 4), _believes(0.6, 3), _believes(1, 12))),
