@@ -85,7 +85,7 @@ def add_adjusted(summary: EvalSummary, estimate: Callable[[str, int], Mean | Non
             figures["adjusted"] = in_points(estimates[family])
     for pair in summary["comparisons"]:
         for part in (pair, *pair["families"].values()):
-            part["adjusted"] = cast(Difference, {k: v for k, v in part.items() if k in Difference.__annotations__})
+            part["adjusted"] = cast(Difference, {k: v for k, v in part.items() if k in Difference.__required_keys__})
 
 
 def _policy(tally: Tally, place: int, usage: Usage) -> PolicyRating:
