@@ -5,34 +5,36 @@ Each game is a task of its own and not a `Send`, because a `Send` waits for its 
 
 import asyncio
 import contextvars
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
 from typing import Any, Literal
 
+from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import Runtime
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime, get_runtime
 
 from glee_mcp.client import GleeAPIError, seconds_until
-from glee_mcp.errors import FAMILY_NOT_DEALT, RETRYABLE_CODES, GleeError
-from glee_mcp.games import LOST_OUTCOME, Inherited, Json, LobbyReply, counted
-from glee_mcp.settings import now
+from glee_mcp.errors import FAMILY_NOT_DEALT, RETRYABLE_CODES, GleeError, UsageError
+from glee_mcp.games import LOST_OUTCOME, Inherited, LobbyReply, counted
+from glee_mcp.settings import load_settings, now
 from graph_agent.context import Context
 from graph_agent.game_graph import FATAL_CODES, NO_STEP_LIMIT, game_graph
-from graph_agent.models.reply_counts import reply_counts
 from graph_agent.plumbing.threads import in_thread
 from graph_agent.plumbing.tracebacks import cause_of
 from graph_agent.policies.base import check_policy
-from graph_agent.policies.move_counts import BY_MODELS, move_counts
+from graph_agent.policies.loading import load_policy
 from graph_agent.runtime.closing_table import show_closing_table
-from graph_agent.runtime.connection import NoAnswerError
-from graph_agent.runtime.session import GraphWithSession, Session
-from graph_agent.state import RunSummary, SupervisorState
+from graph_agent.runtime.session import Session
+from graph_agent.state import SupervisorState
 
 SOON_TURNS = 60
 """A season that opens within this many turn lengths (2 hours) is waited for."""
 QUIET_TURNS = 0.25
 """After this many turn lengths in which nothing happened, the run says what it is waiting for."""
-STALL_TURNS = 3
-"""A drain in which nothing happens for this many turn lengths is over: an opponent can take two in a row."""
+
+_unfinished: dict[object, Session] = {}
+"""The sessions of runs that stopped at a breakpoint or were cancelled, by their LangGraph thread."""
 
 
 async def connect(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorState:
@@ -46,7 +48,7 @@ async def connect(state: SupervisorState, runtime: Runtime[Session]) -> Supervis
                 lobby = await session.server.call("leave_queue")
                 break
             except GleeError as error:
-                if error.code not in ("busy", "rate_limited") or _stalled(session):
+                if error.code not in ("busy", "rate_limited") or session.is_stalled:
                     raise
                 session.warn(str(error))
     except GleeError as error:
@@ -78,13 +80,13 @@ async def start_games(state: SupervisorState, runtime: Runtime[Session]) -> Supe
         failure = GleeError(next(iter(unreadable.values())))
         failure.code = "bad_reply"
         session.drain("a game cannot be read", failure)
-    elif session.started.total() >= _wanted(session):
+    elif session.started.total() >= session.wanted:
         session.drain("all the games that were asked for have started")
     elif plan.max_time is not None and now() - session.began >= plan.max_time:
         session.drain("the time is up")
     if session.idle_seconds >= session.timing.turn * QUIET_TURNS and (awaited := _awaited(lobby)):
         session.warn(f"Waiting for {awaited}.")
-    if session.draining and _stalled(session):
+    if session.draining and session.is_stalled:
         waited = f"Waited too long for {_awaited(lobby) or 'the platform'}"
         session.abandon(GleeError(f"{waited}. Run again to finish the open games."))
     return {"started": dict(session.started)}
@@ -110,7 +112,7 @@ async def join(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorS
     try:
         practice = {"settings": session.practice[family]} if family in session.practice else {}
         waiting = 5 if session.settings.local or practice else 0
-        return {"lobby": await _call(session, "queue", {"game_family": family, "wait_seconds": waiting, **practice})}
+        return {"lobby": await session.call("queue", {"game_family": family, "wait_seconds": waiting, **practice})}
     except GleeError as error:
         pause = 0.0 if _drop_family(session, error) else _pause_for(session, error)
         return {**await _read_lobby(session), "closed_until": now() + pause}
@@ -121,14 +123,14 @@ async def leave(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
     session = runtime.context
     idle = not _playable(session, state["lobby"])
     try:
-        lobby = await _call(session, "leave_queue")
+        lobby = await session.call("leave_queue")
     except GleeError as error:
-        await _sleep(session, _pause_for(session, error))
+        await session.sleep(_pause_for(session, error))
         return await _read_lobby(session)
     nothing_open = not (
         _open_games(lobby).keys() - session.given_up - set(lobby.get("unreadable", ())) or _still_to_show(lobby)
     )
-    confirmed_idle = bool(session.draining) and idle and nothing_open
+    confirmed_idle = session.draining and idle and nothing_open
     return {"lobby": lobby, "servers": session.server.starts, "confirmed_idle": confirmed_idle}
 
 
@@ -136,7 +138,7 @@ async def wait(state: SupervisorState, runtime: Runtime[Session]) -> SupervisorS
     """Sleep until a game ends or a new one may have shown. Looking at the lobby costs no platform request."""
     session, lobby = runtime.context, state["lobby"]
     soon = min(max(session.timing.shortest_gap, 0.02), 0.5)
-    await _sleep(session, soon if lobby["queued"] or lobby["unseen"] else min(session.timing.turn / 60, 1.0))
+    await session.sleep(soon if lobby["queued"] or lobby["unseen"] else min(session.timing.turn / 60, 1.0))
     return await _read_lobby(session)
 
 
@@ -152,21 +154,8 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
             lobby = await session.server.call("leave_queue")
             unfinished = list(dict.fromkeys([*unfinished, *_open_games(lobby)]))
         elif not session.abandoned and session.server.starts:
-            session.stats = await _call(session, "stats")
-    scores = session.stats.get("scores", {}) if session.stats else {}
-    summary = session.summary = RunSummary(results=session.results, fallbacks=session.fallbacks.total(), scores=scores)
-    if session.account.usage.calls:
-        summary["usage"] = session.account.usage.totals()
-    elif session.spending.has_limit and session.policy.kind != "built_in":
-        summary["no_calls_seen"] = [session.policy.name]
-    if session.replies:
-        summary["replies"] = reply_counts(session.replies)
-    if session.policy.kind == "model" or session.replies or BY_MODELS & session.chosen_by.keys():
-        summary["moves"] = move_counts(session.chosen_by, session.losses_refused)
-    if unfinished:
-        summary["unfinished"] = unfinished
-    if session.lost:
-        summary["lost"] = list(session.lost)
+            session.stats = await session.call("stats")
+    summary = session.summary = session.sum_up(unfinished)
     await in_thread(show_closing_table, session, summary)  # it opens a file, which LangGraph's server forbids here
     if session.failure:
         session.failure.summary = summary
@@ -174,18 +163,59 @@ async def close(state: SupervisorState, runtime: Runtime[Session]) -> Supervisor
     return {"summary": summary}
 
 
-class Supervisor(GraphWithSession):
-    def on_start(self, session: Session) -> None:
-        for game_id in session.tasks:  # those that a cancellation stopped
-            _start_game(session, game_id)
+class Supervisor(CompiledStateGraph[Any, Any, Any, Any]):
+    """Its caller gives a `Context` (or a ready `Session`), and its nodes get the `Session` as their context.
 
-    async def on_breakpoint(self, session: Session) -> None:
-        """Leave the queues and finish the open games, whose clocks would not wait."""
-        with suppress(GleeError):
-            if session.server.running:
-                _adopt(session, await session.server.call("leave_queue"))
-        if session.tasks:
-            await asyncio.wait(session.tasks.values())
+    No node runs when a run is cancelled or meets a breakpoint, so only `astream`, which every way of running a graph
+    passes through, can clean up.
+    """
+
+    async def astream(
+        self, input: Any, config: RunnableConfig | None = None, *, context: Any = None, **options: Any
+    ) -> AsyncIterator[Any]:
+        thread = ensure_config(config)["configurable"].get("thread_id")
+        session = _unfinished.pop(thread, None)
+        if isinstance(input, dict) or isinstance(context, Session):
+            session = context if isinstance(context, Session) else await _new_session(context)
+        elif session is None:
+            raise UsageError(
+                "There is no run to resume: it is over, or its server was restarted. Start a new one, with the input "
+                "{}; it takes up any open games."
+            )
+        try:
+            session.open()
+            for game_id in session.tasks:  # those that a cancellation stopped
+                _start_game(session, game_id)
+            async with aclosing(super().astream(input, config, context=session, **options)) as chunks:  # type: ignore[type-var]
+                async for chunk in chunks:
+                    yield chunk
+            if session.summary is None:
+                await _finish_at_breakpoint(session)
+        finally:
+            if session.summary is None and thread is not None:
+                _unfinished[thread] = session
+            closing = asyncio.create_task(session.close())
+            while not closing.done():  # the next run needs the key, so a second cancellation must not cut this short
+                with suppress(asyncio.CancelledError):
+                    await asyncio.shield(closing)
+
+
+async def _new_session(context: Any) -> Session:
+    """With the usual settings, and the policy that the context names. It reads files, and can take long."""
+    if context is None:
+        with suppress(RuntimeError, AttributeError):  # as a subgraph, it has its parent's
+            context = get_runtime().context
+    plan = context if isinstance(context, Context) else Context(**context or {})
+    return await in_thread(lambda: Session(plan, load_settings(local=plan.local), load_policy(plan.policy)))
+
+
+async def _finish_at_breakpoint(session: Session) -> None:
+    """Leave the queues and finish the open games, whose clocks would not wait."""
+    with suppress(GleeError):
+        if session.server.running:
+            _adopt(session, await session.server.call("leave_queue"))
+    if session.tasks:
+        await asyncio.wait(session.tasks.values())
 
 
 def _adopt(session: Session, lobby: LobbyReply) -> None:
@@ -258,11 +288,6 @@ def _awaited(lobby: LobbyReply) -> str:
     return " and ".join(str(part) for part in parts if part)
 
 
-def _wanted(session: Session) -> float:
-    games, once_each = session.plan.games, not session.plan.requeue
-    return min(float("inf") if games is None else games, len(session.families) if once_each else float("inf"))
-
-
 def _drop_family(session: Session, error: GleeError) -> bool:
     """If `error` says that the arena does not deal a family, go on without it. False if there is no other to play."""
     if not isinstance(error, GleeAPIError) or error.code != FAMILY_NOT_DEALT:
@@ -280,7 +305,7 @@ def _family_to_join(state: SupervisorState, session: Session) -> str | None:
     coming = len(lobby["queued"]) + lobby["unseen"]
     own = started.total() + coming - _inherited(session, lobby)["unseen"]
     slots = min(plan.concurrency, session.timing.capacity or plan.concurrency)
-    if now() < state["closed_until"] or len(session.tasks) + coming >= slots or own >= _wanted(session):
+    if now() < state["closed_until"] or len(session.tasks) + coming >= slots or own >= session.wanted:
         return None
     if not plan.requeue and own > started.total() + len(lobby["queued"]):  # an unseen game's family is not told
         return None
@@ -308,38 +333,12 @@ def _pause_for(session: Session, error: GleeError) -> float:
     return 0.0
 
 
-def _stalled(session: Session) -> bool:
-    limit = session.timing.rate_limit
-    allowed = STALL_TURNS * session.timing.turn + (limit.seconds if limit else 0)
-    return session.idle_seconds > max(allowed, 10)
-
-
 async def _read_lobby(session: Session) -> SupervisorState:
     try:
-        return {"lobby": await _call(session, "pending_games", {"wait_seconds": 0})}
+        return {"lobby": await session.call("pending_games", {"wait_seconds": 0})}
     except GleeError as error:
-        await _sleep(session, _pause_for(session, error))
+        await session.sleep(_pause_for(session, error))
         return {}
-
-
-async def _call(session: Session, tool: str, arguments: Json | None = None) -> Any:
-    """A call that a second Ctrl+C does not have to wait for."""
-    call = asyncio.create_task(session.server.call(tool, arguments))
-    try:
-        while not call.done() and not session.abandoned:
-            await asyncio.wait([call], timeout=0.1)
-        if call.done():
-            return call.result()
-    finally:
-        call.cancel()
-    raise NoAnswerError("The run was stopped.")
-
-
-async def _sleep(session: Session, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(0 if session.abandoned else seconds):
-            await session.wake.wait()
-    session.wake.clear()
 
 
 _builder: StateGraph[SupervisorState, Any] = StateGraph(SupervisorState, context_schema=Context)

@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import random
 from collections.abc import Awaitable, Callable
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -27,15 +26,15 @@ class FunctionPolicy(Policy):
 
     may_lose = True
 
-    def __init__(self, function: Strategy, name: str) -> None:
-        self.function, self.name = function, name
+    def __init__(self, function: Strategy, name: str, *, inline: bool = False) -> None:
+        self.function, self.name, self.inline = function, name, inline
         is_async = inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
         self.kind = "async" if is_async else "function"
 
     @cached_property
     def inlined(self) -> Policy:
-        twin = copy(self)
-        twin.inline = True
+        twin = FunctionPolicy(self.function, self.name, inline=True)
+        twin.on_game_end = self.on_game_end
         return twin
 
     async def decide(self, game: PendingGame) -> Decision:

@@ -35,6 +35,7 @@ CLOCK_STEPS = 20
 """Time is counted in this many waits. Another call that blocks the event loop then costs a call one step at most."""
 
 _LATE = TIMEOUT, SILENT_MODEL
+_RUSHED = Fault("timeout", "had no time: the turn was nearly due when it came.")
 _traced: WeakKeyDictionary[Policy, set[type]] = WeakKeyDictionary()
 """The kinds of exception whose traceback a policy has given. Making one costs more than a whole game."""
 
@@ -119,10 +120,9 @@ class PolicyRunner:
             self.moved_at = time.monotonic()
         if account and (stopped := account.stopped):  # whatever the policy made of a refused call
             attempt = attempt._replace(fault=Fault("outage", stopped, error=SpendingLimitReached(stopped)))
-        elif attempt.fault in _LATE and (seconds or 0) < RUSHED_SHARE * (self.seconds or 0):
-            attempt = attempt._replace(fault=Fault("timeout", "had no time: the turn was nearly due when it came."))
-        elif attempt.fault:
-            attempt = self.with_limit_named(attempt)
+        elif attempt.fault in _LATE:
+            is_rushed = (seconds or 0) < RUSHED_SHARE * (self.seconds or 0)
+            attempt = attempt._replace(fault=_RUSHED) if is_rushed else self.with_limit_named(attempt)
         self.on_attempt(attempt)
         return attempt
 
@@ -157,11 +157,12 @@ class PolicyRunner:
         if self.worker:
             self.worker.release(game_id)
 
-    async def _run(self, job: Job[Attempt], request: Request) -> Attempt:
+    def _run(self, job: Job[Attempt], request: Request) -> Awaitable[Attempt]:
         """Call `job` with the policy and the request, where the policy's code is."""
-        policy, worker, game_id = self.policy, self.worker, request.copy.get("game_id", "")
-        if worker is None:
-            return await job(policy, request)
+        return self._run_in(self.worker, job, request) if self.worker else job(self.policy, request)
+
+    async def _run_in(self, worker: Worker, job: Job[Attempt], request: Request) -> Attempt:
+        policy, game_id = self.policy, request.copy.get("game_id", "")
         try:
             attempt = await worker.call(job, policy, request, game_id=game_id, seconds=request.seconds)
         except WorkerLost as loss:
@@ -208,11 +209,12 @@ class InlineRunner(PolicyRunner):
             report(None)
             time.sleep(TICK_SECONDS)
 
-    async def _run(self, job: Job[Attempt], request: Request) -> Attempt:
-        if self.worker is None:
-            return await job(self.policy.inlined, request)
+    def _run(self, job: Job[Attempt], request: Request) -> Awaitable[Attempt]:
+        return self._run_in(self.worker, job, request) if self.worker else job(self.policy.inlined, request)
+
+    async def _run_in(self, worker: Worker, job: Job[Attempt], request: Request) -> Attempt:
         try:
-            return self.worker.call_blocking(_run_inline, job, self.policy, request, seconds=request.seconds)
+            return worker.call_blocking(_run_inline, job, self.policy, request, seconds=request.seconds)
         except WorkerLost as loss:
             return Attempt.lost(loss)
 
@@ -249,8 +251,8 @@ async def _call_and_mend(policy: Policy, request: Request) -> Attempt:
         open_turns[game_id] = refused, by_models
     try:
         if seconds is None or policy.inline:
-            decision = await _ask(policy, request)
-        elif answer := await _within(seconds, _announced(policy, request)):
+            decision = await (_repair(policy, copy, refused) if refused else policy.decide(copy))
+        elif answer := await _within(seconds, _announced(policy, copy, refused)):
             decision = answer
         else:
             return _late(policy)
@@ -290,12 +292,11 @@ async def _call_hook(policy: Policy, request: Request) -> Attempt:
     nothing = Decision(None, "policy")
     if policy.on_game_end is None:
         return Attempt(nothing)
-    hook = FunctionPolicy(policy.on_game_end, policy.name)
-    hook.inline = policy.inline
+    hook = FunctionPolicy(policy.on_game_end, policy.name, inline=policy.inline)
     watch_langchain()
     with request.scope:
         try:
-            calling = _announced(hook, request)
+            calling = _announced(hook, request.copy, None)
             is_over = await (calling if hook.inline else _within(request.seconds, asyncio.shield(calling)))
             return Attempt(nothing, None if is_over else TIMEOUT)
         except FunctionRaised as error:
@@ -315,15 +316,14 @@ async def _admitted(account: Account, deadline: float | None) -> None:
         await asyncio.sleep(POLL_SECONDS)
 
 
-def _ask(policy: Policy, request: Request) -> Awaitable[Decision]:
-    game, refused = request.copy, request.refused
-    return policy.repair(game, refused.decision, str(refused.fault)) if refused else policy.decide(game)
+def _repair(policy: Policy, game: PendingGame, refused: Attempt) -> Awaitable[Decision]:
+    return policy.repair(game, refused.decision, str(refused.fault))
 
 
-async def _announced(policy: Policy, request: Request) -> Decision:
+async def _announced(policy: Policy, game: PendingGame, refused: Attempt | None) -> Decision:
     report(None)  # a worker that goes from one blocking call to the next is not frozen
     try:
-        return await _ask(policy, request)
+        return await (_repair(policy, game, refused) if refused else policy.decide(game))
     except (SystemExit, KeyboardInterrupt, asyncio.CancelledError) as error:
         raise FunctionRaised from error
 

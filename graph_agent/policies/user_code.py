@@ -68,7 +68,7 @@ def as_policy(found: object, name: str, module: ModuleType | None) -> Policy:
         policy.has_store = any(map(_is_or_has_store, list(beside.values())))
     hook: Any = getattr(found, "on_game_end", None) or beside.get("on_game_end")
     if hook is not None:
-        policy.on_game_end = _taking_a_game(hook, f"The on_game_end of {name}", "the finished game ({}).")
+        policy.on_game_end = _taking_a_game(hook, f"The on_game_end of {name}", "the finished game")
     return policy
 
 
@@ -77,11 +77,11 @@ def _is_or_has_store(value: Any) -> bool:
     return isinstance(value.store if is_graph(value) else value, stores)
 
 
-def _taking_a_game(function: Any, subject: str, words: str) -> Strategy:
+def _taking_a_game(function: Any, subject: str, game: str, fix: str = "") -> Strategy:
     try:
         inspect.signature(function, follow_wrapped=False).bind({})
     except TypeError as error:
-        raise UsageError(f"{subject} must take one argument, {words.replace('{}', str(error), 1)}") from None
+        raise UsageError(f"{subject} must take one argument, {game} ({error}).{fix}") from None
     except ValueError:
         pass  # some built-in callables do not tell their signature
     return cast(Strategy, function)
@@ -93,8 +93,8 @@ def _function_policy(found: object, name: str) -> Policy:
         raise UsageError(f"The policy {name} is a {type(found).__name__}. {fix}.")
     if isinstance(found, type):
         raise UsageError(f"The policy {name} is a class. Give an instance of it, as in {name}().")
-    words = f"the pending game ({{}}). For a factory, write {name}()."
-    policy = FunctionPolicy(_taking_a_game(found, f"The policy {name}", words), name)
+    fix = f" For a factory, write {name}()."
+    policy = FunctionPolicy(_taking_a_game(found, f"The policy {name}", "the pending game", fix), name)
     policy.source = getattr(sys.modules.get(getattr(found, "__module__", "")), "__file__", None)
     return policy
 

@@ -99,7 +99,8 @@ def _session(plan: Context, strategy: PolicySpec, poll_interval: float, seed: in
     if not poll_interval >= 0:
         raise UsageError("poll_interval must be a number of seconds, 0 or more.")
     settings = load_settings(local=plan.local, flags={"GLEE_SEED": seed})
-    return Session(plan, settings, load_policy(strategy), poll_interval=poll_interval, own_loop=own_loop)
+    flags = [f"--poll-interval={poll_interval}"]
+    return Session(plan, settings, load_policy(strategy), own_loop=own_loop, server_flags=flags)
 
 
 async def _play(session: Session) -> RunSummary:

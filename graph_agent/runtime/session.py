@@ -1,17 +1,12 @@
-"""The live parts of a run (the policy, the server, the games in flight), and the graph that opens and closes them."""
+"""The live parts of a run: the policy, the server, the games in flight, and what has come of them so far."""
 
 import asyncio
+import math
 import time
-from abc import abstractmethod
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-from langchain_core.runnables import RunnableConfig, ensure_config
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import get_runtime
 
 from glee_mcp.errors import GleeError, UsageError
 from glee_mcp.games import (
@@ -26,22 +21,25 @@ from glee_mcp.games import (
     ending,
     payoff_of,
 )
-from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, load_settings, now
+from glee_mcp.settings import MAX_NAME_LENGTH, Settings, Timing, is_live, now
 from glee_mcp.text import one_line
 from graph_agent.context import Context
 from graph_agent.models.recorder import Account, Recorder
-from graph_agent.models.reply_counts import ReplyOutcome
+from graph_agent.models.reply_counts import ReplyOutcome, reply_counts
 from graph_agent.models.usage import Spending
 from graph_agent.plumbing.progress import Progress
 from graph_agent.plumbing.threads import in_thread
 from graph_agent.policies.attempts import Attempt
 from graph_agent.policies.base import Policy
-from graph_agent.policies.loading import load_policy, worker_for
+from graph_agent.policies.loading import worker_for
+from graph_agent.policies.move_counts import BY_MODELS, move_counts
 from graph_agent.policies.runner import PolicyRunner
 from graph_agent.policies.workers import Worker
-from graph_agent.runtime.connection import Connection, server_parameters
+from graph_agent.runtime.connection import Connection, NoAnswerError, server_parameters
 from graph_agent.state import GameResult, RunSummary
 
+STALL_TURNS = 3
+"""A drain in which nothing happens for this many turn lengths is over: an opponent can take two in a row."""
 CAUSES_KEPT = 20
 GUARD_CAUSE = "had not moved when the turn was about to time out."
 
@@ -54,7 +52,6 @@ class Session:
     settings: Settings
     policy: Policy
     spending: Spending = field(default_factory=Spending)
-    poll_interval: float | None = None
     progress: Progress = field(default_factory=Progress)
     own_loop: bool = False
     """Whether a user's async function runs on the graph's event loop, and not on the background one."""
@@ -62,7 +59,7 @@ class Session:
     """Further options of the MCP server's command."""
 
     def __post_init__(self) -> None:
-        plan, settings, policy, poll_interval = self.plan, self.settings, self.policy, self.poll_interval
+        plan, settings, policy = self.plan, self.settings, self.policy
         self.practice = plan.practice_settings()
         if self.practice and not settings.local and is_live(settings.api_url):
             raise UsageError("The live platform takes no game settings. Leave them out, or play with --local.")
@@ -79,8 +76,9 @@ class Session:
             news=self.progress,
         )
         self.agent_name = settings.agent_name or one_line(policy.name, MAX_NAME_LENGTH)
-        flags = ["--unattended", *([] if poll_interval is None else [f"--poll-interval={poll_interval}"])]
-        parameters = server_parameters(replace(settings, agent_name=self.agent_name), *flags, *self.server_flags)
+        parameters = server_parameters(
+            replace(settings, agent_name=self.agent_name), "--unattended", *self.server_flags
+        )
         self.server = Connection(parameters, self._saw_meta)
         self.tasks: dict[str, asyncio.Task[Any]] = {}
         """The games in flight, by id."""
@@ -107,8 +105,7 @@ class Session:
         self.losses_refused = 0
         self.suspended: str | None = None
         """Why the policy is no longer asked, if it is not."""
-        self.draining: str | None = None
-        self.interrupted = self.abandoned = False
+        self.draining = self.interrupted = self.abandoned = False
         self.failure: GleeError | None = None
         self.began = self.idle_seconds = 0.0
         """When play began, and for how long this process has run since anything last happened."""
@@ -118,10 +115,16 @@ class Session:
         self._last_fallbacks: dict[str, int] = {}
         self._warned_at: dict[str, float] = {}
 
-    @classmethod
-    def load(cls, plan: Context) -> "Session":
-        """A session with the usual settings, and the policy that `plan` names. It reads files, and can take long."""
-        return cls(plan, load_settings(local=plan.local), load_policy(plan.policy))
+    @property
+    def wanted(self) -> float:
+        """How many games it is to start."""
+        games = math.inf if self.plan.games is None else self.plan.games
+        return games if self.plan.requeue else min(games, len(self.families))
+
+    @property
+    def is_stalled(self) -> bool:
+        limit = self.timing.rate_limit
+        return self.idle_seconds > max(STALL_TURNS * self.timing.turn + (limit.seconds if limit else 0), 10)
 
     def open(self) -> None:
         """Get ready for a run on the present event loop."""
@@ -139,8 +142,8 @@ class Session:
     def drain(self, why: str, failure: GleeError | None = None, *, announce: bool = False) -> None:
         """Start no more games, and play the open ones to their end."""
         self.failure = self.failure or failure
-        if self.draining is None:
-            self.draining, self.idle_seconds = why, 0.0
+        if not self.draining:
+            self.draining, self.idle_seconds = True, 0.0
             announce = announce or bool(self.tasks)
             self.wake.set()
         if announce:
@@ -148,8 +151,8 @@ class Session:
 
     def abandon(self, failure: GleeError | None = None) -> None:
         """Stop now, leaving the open games to the next run."""
-        self.failure, self.abandoned = self.failure or failure, True
-        self.draining = self.draining or "abandoned"
+        self.failure = self.failure or failure
+        self.draining = self.abandoned = True
         self.wake.set()
 
     def interrupt(self, why: str, insists: bool = True) -> None:
@@ -160,9 +163,27 @@ class Session:
             self.interrupted = True
             self.drain(why, announce=True)
 
+    async def call(self, tool: str, arguments: Json | None = None) -> Any:
+        """A call that a second Ctrl+C does not have to wait for."""
+        call = asyncio.create_task(self.server.call(tool, arguments))
+        try:
+            while not call.done() and not self.abandoned:
+                await asyncio.wait([call], timeout=0.1)
+            if call.done():
+                return call.result()
+        finally:
+            call.cancel()
+        raise NoAnswerError("The run was stopped.")
+
+    async def sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0 if self.abandoned else seconds):
+                await self.wake.wait()
+        self.wake.clear()
+
     def warn(self, news: str) -> None:
         """Say something that may keep happening, at most once in a turn's length."""
-        if now() - self._warned_at.get(news, -float("inf")) > self.timing.turn:
+        if now() - self._warned_at.get(news, -math.inf) > self.timing.turn:
             self._warned_at = {**dict(list(self._warned_at.items())[-CAUSES_KEPT:]), news: now()}
             self.progress.say(news)
 
@@ -208,6 +229,23 @@ class Session:
         self.results[:] = kept
         self.progress.say(f"The platform has game {game_id} after all, so it goes on.")
 
+    def sum_up(self, unfinished: list[str]) -> RunSummary:
+        scores = self.stats.get("scores", {}) if self.stats else {}
+        summary = RunSummary(results=self.results, fallbacks=self.fallbacks.total(), scores=scores)
+        if self.account.usage.calls:
+            summary["usage"] = self.account.usage.totals()
+        elif self.spending.has_limit and self.policy.kind != "built_in":
+            summary["no_calls_seen"] = [self.policy.name]
+        if self.replies:
+            summary["replies"] = reply_counts(self.replies)
+        if self.policy.kind == "model" or self.replies or BY_MODELS & self.chosen_by.keys():
+            summary["moves"] = move_counts(self.chosen_by, self.losses_refused)
+        if unfinished:
+            summary["unfinished"] = unfinished
+        if self.lost:
+            summary["lost"] = list(self.lost)
+        return summary
+
     async def _count_idle_seconds(self) -> None:
         while True:  # in ticks, so that the time for which a laptop was closed does not count
             await asyncio.sleep(1)
@@ -226,58 +264,3 @@ class Session:
             self.runner.seconds = self.timing.turn
         for move in meta.get("glee/guard", ()):
             self.fell_back(move["game_id"], move["round"], GUARD_CAUSE, "guard")
-
-
-_unfinished: dict[object, Session] = {}
-"""The sessions of runs that stopped at a breakpoint or were cancelled, by their LangGraph thread."""
-
-
-class GraphWithSession(CompiledStateGraph[Any, Any, Any, Any]):
-    """Its caller gives a `Context` (or a ready `Session`), and its nodes get the `Session` as their context.
-
-    No node runs when a run is cancelled or meets a breakpoint, so only `astream`, which every way of running a graph
-    passes through, can clean up.
-    """
-
-    @abstractmethod
-    def on_start(self, session: Session) -> None:
-        """Called before the first step of a run, also of one that is resumed."""
-
-    @abstractmethod
-    async def on_breakpoint(self, session: Session) -> None:
-        """Called before the session of a paused run is closed."""
-
-    async def astream(
-        self, input: Any, config: RunnableConfig | None = None, *, context: Any = None, **options: Any
-    ) -> AsyncIterator[Any]:
-        thread = ensure_config(config)["configurable"].get("thread_id")
-        session = _unfinished.pop(thread, None)
-        if isinstance(input, dict) or isinstance(context, Session):
-            session = context if isinstance(context, Session) else await in_thread(Session.load, _plan(context))
-        elif session is None:
-            raise UsageError(
-                "There is no run to resume: it is over, or its server was restarted. Start a new one, with the input "
-                "{}; it takes up any open games."
-            )
-        try:
-            session.open()
-            self.on_start(session)
-            async with aclosing(super().astream(input, config, context=session, **options)) as chunks:  # type: ignore[type-var]
-                async for chunk in chunks:
-                    yield chunk
-            if session.summary is None:
-                await self.on_breakpoint(session)
-        finally:
-            if session.summary is None and thread is not None:
-                _unfinished[thread] = session
-            closing = asyncio.create_task(session.close())
-            while not closing.done():  # the next run needs the key, so a second cancellation must not cut this short
-                with suppress(asyncio.CancelledError):
-                    await asyncio.shield(closing)
-
-
-def _plan(context: Any) -> Context:
-    if context is None:
-        with suppress(RuntimeError, AttributeError):  # as a subgraph, it has its parent's
-            context = get_runtime().context
-    return context if isinstance(context, Context) else Context(**context or {})

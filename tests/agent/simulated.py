@@ -19,7 +19,6 @@ def planned(platform, policy="advisor", spending=None, **plan):
         platform.settings,
         load_policy(policy),
         spending or Spending(),
-        None,
         Progress(lines.append),
         True,
     )

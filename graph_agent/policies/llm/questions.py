@@ -13,7 +13,7 @@ from graph_agent.models.responses import Reply
 from graph_agent.policies.base import Decision, NoMove
 from graph_agent.policies.llm.deadlock import held_move
 from graph_agent.policies.llm.reply_parser import as_move, promises_amount, read_answer
-from graph_agent.policies.llm.turn_prompt import ask_for_move, describe_move, message_rule, quoted
+from graph_agent.policies.llm.turn_prompt import describe_move, quoted
 from graph_agent.policies.unassisted import is_unassisted
 
 NO_ANSWER = "The reply held no complete JSON object with the keys that were asked for."
@@ -34,7 +34,8 @@ class MoveQuestion:
 
     def __init__(self, game: PendingGame, message_length: int, *, reason_first: bool = False) -> None:
         self.game, self.menu, self.message_length = game, menu_of(game), message_length
-        self.reason_first = reason_first
+        self.reason_first, self.speaks = reason_first, self.menu is not None and self.menu.message != "off"
+        self._message_rule = f"what you say to the opponent, in at most {message_length} characters"
 
     def settled(self) -> Decision | None:
         """The move, where it takes no model call."""
@@ -43,17 +44,22 @@ class MoveQuestion:
         return Decision(held, "model", reason, shortcut="deadlock") if held else None
 
     def words(self) -> str:
-        return ask_for_move(self.game, self.message_length, {"reasoning": _REASONING} if self.reason_first else {})
+        keys = ({"reasoning": _REASONING} if self.reason_first else {}) | expects(self.game)
+        if self.menu and self.speaks:
+            keys["message"] = f"{self.menu.message}; {self._message_rule}"
+        return _asking_for(keys)
 
     def schema(self) -> Json | None:
-        if self.menu is None:
-            return None
-        schema = self.menu.json_schema()
-        if self.menu.message != "off":
-            schema["properties"]["message"] = _message_schema(self.message_length)
+        return self._with_words(self.menu.json_schema()) if self.menu else None
+
+    def _with_words(self, schema: Json) -> Json:
+        """With the reasoning before its keys and the message after them, where those are asked for."""
+        if self.speaks:
+            message = {"type": "string", "maxLength": self.message_length, "description": self._message_rule}
+            schema["properties"]["message"] = message
             schema["required"] = [*dict.fromkeys([*schema["required"], "message"])]
         if self.reason_first:
-            schema["properties"] = _reasoning_property() | schema["properties"]
+            schema["properties"] = {"reasoning": {"type": "string", "description": _REASONING}} | schema["properties"]
             schema["required"] = ["reasoning", *schema["required"]]
         return schema
 
@@ -105,7 +111,6 @@ class ChoiceQuestion(MoveQuestion):
             raise PolicyError(f"has no candidates: {error}") from None
         options = [self.advice, *self.advice["alternatives"]]
         self.options = [option for option in options if option is self.advice or _is_safe(game, option["move"])]
-        self.speaks = self.menu is not None and self.menu.message != "off"
 
     def settled(self) -> Decision | None:
         if held_move(self.game):
@@ -123,25 +128,17 @@ class ChoiceQuestion(MoveQuestion):
             chance = f", chance of a yes {option['chance']:.0%}" if "chance" in option else ""
             told = ", ".join(filter(None, [describe_move(move), draft])) or "do nothing"
             lines.append(f"{number}. {told} (expected payoff {money(option['expected_payoff'])}{chance})")
-        lines += [
-            "Take candidate 1 unless what the opponent says and does gives you a reason for another.",
-            "Answer with one JSON object with these keys:",
-            f"- reasoning: {_REASONING}" if self.reason_first else f"- reading: {_READING}",
-            f"- choice: a candidate's number, 1 to {len(self.options)}",
-        ]
+        lines.append("Take candidate 1 unless what the opponent says and does gives you a reason for another.")
+        keys = {"reasoning": _REASONING} if self.reason_first else {"reading": _READING}
+        keys["choice"] = f"a candidate's number, 1 to {len(self.options)}"
         if self.speaks:
-            lines.append(f"- message: {message_rule(self.message_length)}; it must fit your choice")
-        return "\n".join(lines)
+            keys["message"] = f"{self._message_rule}; it must fit your choice"
+        return "\n".join([*lines, _asking_for(keys)])
 
     def schema(self) -> Json:
-        reading = {"reading": {"type": "string", "maxLength": self.message_length}}
-        properties: Json = {
-            **(_reasoning_property() if self.reason_first else reading),
-            "choice": {"type": "integer", "enum": list(range(1, len(self.options) + 1))},
-        }
-        if self.speaks:
-            properties["message"] = _message_schema(self.message_length)
-        return {"title": "choice", "type": "object", "properties": properties, "required": list(properties)}
+        keys: Json = {} if self.reason_first else {"reading": {"type": "string", "maxLength": self.message_length}}
+        keys["choice"] = {"type": "integer", "enum": list(range(1, len(self.options) + 1))}
+        return self._with_words({"title": "choice", "type": "object", "properties": keys, "required": list(keys)})
 
     def _read_answer(self, text: str) -> Decision:
         answer = read_answer(text, ["choice"])
@@ -167,12 +164,8 @@ def refusal_in_words(refused: Decision, reason: str) -> str:
     return f"\n\n{refusal} The opponent saw none of it. Answer again."
 
 
-def _reasoning_property() -> Json:
-    return {"reasoning": {"type": "string", "description": _REASONING}}
-
-
-def _message_schema(length: int) -> Json:
-    return {"type": "string", "maxLength": length, "description": message_rule(length)}
+def _asking_for(keys: dict[str, str]) -> str:
+    return "Answer with one JSON object with these keys:\n" + "\n".join(f"- {key}: {keys[key]}" for key in keys)
 
 
 def _reason(answer: Json) -> str | None:

@@ -7,7 +7,6 @@ from glee_mcp.games import (
     FAMILIES,
     MAX_MESSAGE_LENGTH,
     PendingGame,
-    expects,
     figure,
     menu_of,
     moves_so_far,
@@ -41,17 +40,6 @@ def describe_turn(game: PendingGame) -> str:
     if said:
         parts.append(f"The opponent's message{caution}:\n{_fenced(said, MAX_MESSAGE_LENGTH)}")
     return "\n\n".join(part for part in parts if part)
-
-
-def ask_for_move(game: PendingGame, message_length: int, first_keys: Mapping[str, str]) -> str:
-    keys = {**first_keys, **expects(game)}
-    if (menu := menu_of(game)) and menu.message != "off":
-        keys["message"] = f"{menu.message}; {message_rule(message_length)}"
-    return "Answer with one JSON object with these keys:\n" + "\n".join(f"- {key}: {keys[key]}" for key in keys)
-
-
-def message_rule(length: int) -> str:
-    return f"what you say to the opponent, in at most {length} characters"
 
 
 def describe_move(move: Mapping[str, object]) -> str:
