@@ -88,8 +88,8 @@ async def twice(game):
 async def advised(game):
     """Plays what the model says, so a wrong reply from the store would change its games."""
     asked = f"{game['game_id']} {game['game_state']['round']}"
-    _, second = await asyncio.gather(model.ainvoke("Advise me."), model.ainvoke(asked))
-    return json.loads(second.text)
+    _, second = await asyncio.gather(model.ainvoke("Advise me."), model.ainvoke(asked), return_exceptions=True)
+    return json.loads(second.text)  # both have ended, so a refusal leaves no call in flight
 
 
 _inner = player()

@@ -105,7 +105,7 @@ def test_calls_in_a_users_process_are_not_paid_for_twice(name):
     evaluate(f"mine.py:{name}", **RUN, token_budget=15 * TOKENS, out="run")
     resumed = evaluate(f"mine.py:{name}", **RUN, out="run", resume=True)
     assert resumed["usage"]["calls"] == bill() == calls and bargaining(resumed) == bargaining(whole)
-    assert sum(bool(line["match_id"]) for line in read_calls(Path("run"))) == calls
+    assert [bool(line["match_id"]) for line in read_calls(Path("run"))] == [True] * calls
 
 
 def test_a_users_own_cache_stays_and_ours_answers_nothing_outside_a_run():
