@@ -13,16 +13,10 @@ from glee_mcp.advisor.haggling.tables import HiddenValueCase
 from glee_mcp.games import Action
 from glee_mcp.games.state import State
 
-FAINT_HOPE, PROBING_ROUNDS = 0.03, 12
-"""Before this round an open game is left only if the chance that a deal can pay both is below this."""
-STALE_ROUND = 30
-"""From this round a game is left if no offer has paid us, and probably none can."""
 UNLIKELY = 0.25
 """With less chance than this that its offer is accepted, a plan that goes on for rounds is waiting."""
 SLACK = 0.003
 """A plan is not given up for less rank than this."""
-LEAP = 0.03
-"""A concession of this size is weighed at once, and a smaller one when our own ask may next change."""
 ROUNDING = 0.001
 """How far, in units, a rounded amount can be from its ask."""
 
@@ -76,8 +70,7 @@ class HagglingAnalysis(TurnAnalysis):
         """The plan for our offer in round `start`, on what was known then."""
         offered, refused = ([each for each in offers if each.round < start] for offers in (self.offered, self.refused))
         evidence = Evidence.of(offered, refused)
-        asks = self.asks(evidence.best)
-        ladder = last_words = tuple([ask for ask in asks if not offered or ask > offered[-1].gain] or asks[:1])
+        ladder = last_words = tuple(self.asks(evidence.best))
         if refused and (last_ask := refused[-1].gain) > 0:
             ladder = (last_ask, *(ask for ask in last_words if ask < last_ask - ROUNDING))
         return plan_for(Position(self.clock, start, self.delta, self.cases, evidence, ladder, last_words))
@@ -121,25 +114,13 @@ class HagglingAnalysis(TurnAnalysis):
             return self.accept if gain >= 0 else self.leave
         if self.last_chance and gain > 0:
             return self.accept
-        if self.last_ask and not self.clock.is_review(self.start) and not self._has_better_offer():
+        if self.last_ask and not self.clock.is_review(self.start) and gain < self.last_ask:
             return self.offer(self.last_ask)
         if gain > 0 and (self.ask <= gain or self.plan.rank_of(gain, self.round) >= self.course.value):
             return self.accept
-        if self.answering and gain <= 0 and self.may_leave and self._is_futile():
+        if self.answering and gain <= 0 and self.may_leave and self.course.value <= 0:
             return self.leave
         return self.offer(self.ask)
-
-    def _is_futile(self) -> bool:
-        if self.round >= STALE_ROUND and not self.plan.position.evidence.best and self.hope < 0.5:
-            return True
-        # The plan does not count what the next offers will reveal, so early on it would leave too readily.
-        is_sure = not self.hope or (self.hope < FAINT_HOPE and not self.clock.horizon)
-        return self.course.value <= 0 and (is_sure or self.round >= PROBING_ROUNDS)
-
-    def _has_better_offer(self) -> bool:
-        """Whether the offer on the table meets our ask, or is a leap from the one before."""
-        before = self.offered[-2].gain if len(self.offered) > 1 else 0.0
-        return self.on_table >= min(max(before + LEAP, ROUNDING), self.last_ask or math.inf)
 
     def outlook(self, move: Action) -> MoveOutlook:
         decision = move.get("decision")

@@ -68,11 +68,7 @@ class Step(NamedTuple):
 
     def worths(self, reaching: Sequence[float], refusals: list[float], top: int = 0) -> list[float]:
         """Of each ask from the rung `top` down, for the belief that is `reaching` it."""
-        values, reachers = refusals[top:], sum(reaching)
-        for place, refusers in enumerate(self.refusers[top:]):
-            if refusers <= reachers:
-                break
-            values[place] *= reachers / refusers  # the opponent is firmer than before, but no more refuse than are left
+        values = refusals[top:]
         for weight, closing in zip(reaching, self.closing, strict=False):
             values = [value + weight * worth for value, worth in zip(values, closing[top:], strict=False)]
         return values

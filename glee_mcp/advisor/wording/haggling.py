@@ -1,12 +1,11 @@
 """The advisor's sentences in bargaining and negotiation."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from itertools import accumulate
 from typing import TypeVar
 
 from glee_mcp.advisor.bargaining import BargainingAnalysis
-from glee_mcp.advisor.haggling.analysis import FAINT_HOPE, ROUNDING, HagglingAnalysis
+from glee_mcp.advisor.haggling.analysis import ROUNDING, HagglingAnalysis
 from glee_mcp.advisor.negotiation import NegotiationAnalysis
 from glee_mcp.advisor.wording.explainer import (
     BY_RANK,
@@ -25,8 +24,8 @@ from glee_mcp.games.wording import about, joined, money, percent
 
 Haggling = TypeVar("Haggling", bound=HagglingAnalysis, covariant=True)
 
-NEAR_THE_CAP = ROUND_CAP - 15
-"""A concession that is planned for this round or a later one is forced by the game's end, and seldom comes."""
+FAINT_HOPE = 0.03
+"""With less chance than this that a deal can pay both, none is expected."""
 
 
 class HagglingExplainer(Explainer[Haggling]):
@@ -146,10 +145,8 @@ class HagglingExplainer(Explainer[Haggling]):
         elif has_last_word and end == analysis.start + 2:
             plan = f"make the last offer, in round {end}, which the opponent must take or get $0"
         else:
-            if stretches[0].last == analysis.start and asks[1] < asks[0]:
-                plan = f"concede to {self.terms(asks[1])}"
-            else:
-                plan = self._repetition(asks[: len(asks) - has_last_word])
+            concedes = stretches[0].last == analysis.start and asks[1] < asks[0]
+            plan = f"concede to {self.terms(asks[1])}" if concedes else "repeat it for now"
             plan += f", holding out for the last offer in round {end}" * has_last_word
         if analysis.delta < 1:
             plan += f"; each round costs you {inflation(analysis.delta)}"
@@ -158,16 +155,6 @@ class HagglingExplainer(Explainer[Haggling]):
         if chance < LONG_SHOT:
             return f"A refusal is expected, and the plan is to {plan}."
         return f"If it is refused, {plan}."
-
-    def _repetition(self, asks: Sequence[float]) -> str:
-        """The plan for `asks` that begin by standing still."""
-        stretches = zip(self.analysis.plan.stretches, asks, strict=False)
-        concedes = next((first for (first, _), ask in stretches if ask < asks[0]), None)
-        if concedes is None:
-            return "repeat it for now"
-        if concedes >= NEAR_THE_CAP:
-            return "repeat it, and concede only near the game's end"
-        return "repeat it for now, and concede later"
 
 
 class BargainingExplainer(HagglingExplainer[BargainingAnalysis]):
