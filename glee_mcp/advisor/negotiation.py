@@ -89,9 +89,7 @@ class NegotiationAnalysis(HagglingAnalysis):
     def asks(self, best_offer: float) -> Sequence[float]:
         if self.surplus is not None and self.surplus > 0:
             return CLAIMS
-        cases = [case for case in self.cases if case.pie > best_offer]
-        usual = max((case.prior for case in cases), default=0) / 10
-        pies = sorted((case.pie for case in cases if case.prior >= usual), reverse=True)
+        pies = sorted((case.pie for case in self.cases if case.pie > best_offer), reverse=True)
         return _asks_inside(tuple(pies)) if pies else (0.25,)  # no deal is expected, but a price must be named
 
     def price(self, ask: float) -> float:

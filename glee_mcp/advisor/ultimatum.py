@@ -22,24 +22,18 @@ class DemandSchedule(NamedTuple):
         return self.opening + (self.closing - self.opening) * math.pow((round_number - 1) / max(end - 1, 1), self.curve)
 
     def need(self, round_number: int, end: int) -> float:
-        """The least that it accepts of an offer made in this round."""
-        return LAST_NEED if round_number >= end else CONTENT * self.greed(round_number + 1, end)
+        """The least that it accepts of an offer made in this round: its next demand, or at the end any gain."""
+        return 0.0 if round_number >= end else self.greed(round_number + 1, end)
 
 
 # No recorded games exist, so the numbers below are priors: chosen as plausible, from meek to grasping.
 _EVEN = ((0.2, 0.1), (0.4, 0.15), (0.6, 0.2), (0.8, 0.25))
 _LATE = ((0.4, 0.3), (0.65, 0.3), (0.9, 0.45))
 SCHEDULES = [DemandSchedule(*ends, 1) for ends in _EVEN] + [DemandSchedule(*ends, 3) for ends in _LATE]
-CONTENT = 0.85
-"""The part of its next demand that an opponent accepts instead."""
-LAST_NEED = 0.02
-"""The part of its stake that it wants for a yes when a no ends the game."""
 NOISE = 5.0
 """Dollars: the standard deviation of a demand around its schedule's."""
 SURPRISE = 0.03
 """The likelihood of a move that a type would not make, against 1 for the move that it would."""
-STAYS = 0.98
-"""The chance that the opponent is still at the table two rounds later."""
 
 _STEP = 2.5
 _VALUES = [(cell + 0.5) * _STEP for cell in range(round(TOP / _STEP))]
@@ -145,10 +139,9 @@ class UltimatumAnalysis(TurnAnalysis):
         cells = max(math.ceil(highest / _STEP), 1)
         weights = [_weights(self.view, me, each)[:cells] + [0.0] * (len(_VALUES) - cells) for each in SCHEDULES]
         total, types = sum(map(sum, weights)), []
-        standing = max(self.offered or 0.0, 0.0)  # an offer is seldom taken back
         for schedule, row in zip(SCHEDULES, weights, strict=True):
-            greed = schedule.greed(self.end - self.ours_is_last, self.end)
-            pays = (max((TOP - value) * (1 - greed) - self.value, standing) for value in _VALUES)
+            greed = schedule.greed(self.end, self.end)
+            pays = (max((TOP - value) * (1 - greed) - self.value, 0.0) for value in _VALUES)
             mass = [0.0, *accumulate(weight / total for weight in row)]
             last_offer = [0.0, *accumulate(weight / total * paid for weight, paid in zip(row, pays, strict=True))]
             types.append(_ScheduleBelief([schedule.need(at, self.end) for at in self.rounds], mass, last_offer))
@@ -161,10 +154,7 @@ class UltimatumAnalysis(TurnAnalysis):
         least = self._least_ask()
         step = math.ceil((TOP - least + 1) / _ASKS)
         best = max((least + step * count for count in range(int((TOP - least) // step) + 1)), key=self._worth_of)
-        while step > 1:
-            step = math.ceil(step / 2)
-            best = max(self._around(best, (-step, step)), key=self._worth_of)
-        while (better := max(self._around(best, _NEIGHBOURS), key=self._worth_of)) != best:
+        while (better := max(self._around(best, (*_NEIGHBOURS, -1, 1)), key=self._worth_of)) != best:
             best = better
         return best
 
@@ -178,25 +168,21 @@ class UltimatumAnalysis(TurnAnalysis):
             count, room = len(self.rounds), max(ask - self.value, 0)
             lasts = [self.value + room * (part + 1) / _LAST_ASKS for part in range(_LAST_ASKS if count > 1 else 1)]
             runs = [[ask + (last - ask) * at / max(count - 1, 1) for at in range(count)] for last in lasts]
-            worth = [self._run(asks, then_accept=not self.ours_is_last) for asks in runs]
-            if self.ours_is_last and count > 1:
-                worth += [self._run(asks[:-1], then_accept=True) for asks in runs[1::2]]
-            self._worth[ask] = max(worth)
+            self._worth[ask] = max(map(self._run, runs))
         return self._worth[ask]
 
-    def _run(self, asks: Sequence[float], *, then_accept: bool) -> float:
+    def _run(self, asks: Sequence[float]) -> float:
         """The expected payoff of these asks in turn, and then of the opponent's last offer where that pays."""
         total = 0.0
         for needs, mass, last_offer in self.types:
-            reached, taken, stays = 0.0, 0.0, 1.0
+            reached, taken = 0.0, 0.0
             for ask, need in zip(asks, needs, strict=False):
                 if (highest := _highest_taker(ask, need)) > reached:
                     takers = _up_to(mass, highest)
-                    total += stays * (takers - taken) * (ask - self.value)
+                    total += (takers - taken) * (ask - self.value)
                     reached, taken = highest, takers
-                stays *= STAYS
-            if then_accept:
-                total += stays * (last_offer[-1] - _up_to(last_offer, reached))
+            if not self.ours_is_last:
+                total += last_offer[-1] - _up_to(last_offer, reached)
         return total
 
     def _offer(self, ask: float) -> Action:

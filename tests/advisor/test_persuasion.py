@@ -38,8 +38,11 @@ def test_a_buyer_learns_any_sellers_language(good, bad):
 
 
 def test_a_wordings_record_overrules_its_meaning():
-    found = totals(["Skip it."], ["Buy it."], markup=4.0)
-    assert found["bought_high"] > 2 * found["bought_low"]
+    match = persuasion(markup=2.0)
+    match.state["_qualities"][:6] = ["high", "low"] * 3
+    match.state["current_quality"] = "high"
+    record = [{"message": "Skip it."}, {"decision": "yes"}, {"message": "Buy it."}, {"decision": "yes"}] * 3
+    assert strategy(turn(match, *record, {"message": "Skip it."})) == {"decision": "yes"}
 
 
 def never_repeating(*remarks):
@@ -72,12 +75,9 @@ def test_a_mild_pitch_is_passed_on_only_if_warmth_has_gone_with_quality(qualitie
 
 
 @pytest.mark.parametrize(("p", "markup"), [(0.8, 2.0), (0.8, 1.3), (0.5, 3.0), (1 / 3, 4.0)])
-def test_where_buying_blind_pays_only_a_warning_stops_the_first_purchase(p, markup):
-    def decision(message):
-        return strategy(turn(persuasion(p, markup), {"message": message}))["decision"]
-
-    doubting = "I can't promise that it is high quality, but it could be worth a try."
-    assert [decision(each) for each in ("Here is a unit.", doubting, FAINT[0], WARNINGS[0])] == ["yes"] * 3 + ["no"]
+def test_where_buying_blind_pays_a_seller_who_says_nothing_still_sells(p, markup):
+    found = totals(["Here is a unit."], ["Here is a unit."], p=p, markup=markup)
+    assert found["bought_high"] > found["passed_high"]
 
 
 def test_an_unbroken_run_of_praise_exposes_a_liar_almost_for_free():

@@ -30,10 +30,6 @@ WORST, BEST = -4, 2
 UNTESTED = BEST + 1
 SURE_ODDS = 1e9
 """Stands in for the infinite odds of a buyer who cannot lose."""
-REGAIN = 0.05
-"""The chance that one more warning wins a buyer who is out."""
-NEGLIGIBLE = 0.02
-"""A hidden value with less of the belief than this is not planned for."""
 
 Layer = Sequence[Sequence[float]]
 """One round's values, by bad sales and then by good sales."""
@@ -210,8 +206,7 @@ class SellerAnalysis(TurnAnalysis):
                 record.note(pitched, bought, good)
             buyers.append(BuyerHypothesis(score, setting, record, follows[record.mood()]))
         weights = [math.exp(buyer.weight - max(each.weight for each in buyers)) for buyer in buyers]
-        kept = [(w, buyer) for w, buyer in zip(weights, buyers, strict=True) if w > NEGLIGIBLE * sum(weights)]
-        return [buyer._replace(weight=weight / sum(w for w, _ in kept)) for weight, buyer in kept]
+        return [buyer._replace(weight=weight / sum(weights)) for weight, buyer in zip(weights, buyers, strict=True)]
 
     def _weigh(self, pitch: bool, in_sales: bool = False) -> float:
         """The expected rank at the end, or the expected sales."""
@@ -223,20 +218,17 @@ class SellerAnalysis(TurnAnalysis):
         value = 0.0
         for weight, setting, record, follows in self.buyers:
             good, bad, odds, stood = record.good, record.bad, record.odds, record.stood
-            sold, stays = good + bad, 1.0
+            sold, stays, moods = good + bad, 1.0, fitted("persuasion")["follows"][setting]
             if record.stung:
                 stood = min(stood, balance(good, bad, odds))
             if pitch and self.good:
                 good += 1
             elif pitch:
                 bad += 1
-                stays = fitted("persuasion")["follows"][setting][after_lie(good, bad, record.warnings, odds, stood)]
+                stays = moods[after_lie(good, bad, record.warnings, odds, stood)]
                 stood = min(stood, balance(good, bad, odds))
             else:
-                follows += (1 - follows) * REGAIN
-                if not (sold or record.refusals):  # an honest start makes the first pitch more believable
-                    mood = replace(record, warnings=record.warnings + 1).mood()
-                    follows = max(follows, fitted("persuasion")["follows"][setting][mood])
+                follows = moods[replace(record, warnings=record.warnings + 1, amends=record.amends + 1).mood()]
             table = value_table(view["seller_message_type"], setting, view["p"], odds, stood, start, (length, after))
             inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
             layers, worth = (table.sales, float) if in_sales else (table.ranks, table.rank)

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 from operator import add
-from statistics import fmean
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
@@ -43,14 +42,6 @@ STEADY_TYPES = 6
 """How many of `SELLER_TYPES` never change. After them come those that turn late, and one that talks at random."""
 PITCH_PRIOR: dict[MessageStance, float] = {"yes": 0.94, "unclear": 0.5, "no": 0.015}
 """The chance that a wording is a pitch, by its first reading."""
-COLD, COLD_PRIOR = -0.3, 0.3
-"""An unclear wording that is colder than `COLD` has this lower chance, where buying blind loses."""
-NO_NEED_TO_WARN = 0.8
-"""An unclear wording's chance where buying blind pays. It errs high, as only a purchase would show a mistake."""
-IN_CODE = 0.04
-"""The chance that a seller's words do not mean what they say at all."""
-BY_CONTRAST = 0.15
-"""How far an unclear wording's prior moves away from a seller's clear ones: faint praise is a warning."""
 HIDDEN_CHANCES = (0.2, 1 / 3, 0.5, 0.65, 0.8)
 """What `p` could be where the buyer is not told."""
 OWN_RECORDS = 5
@@ -77,8 +68,7 @@ def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
     history, total = view["history"], view["total_rounds"]
     readings = [read_message(str(row["seller_message"] or "")) for row in (*history, view)]
     chances = (view["p"],) if "p" in view else HIDDEN_CHANCES
-    blind_worth = fmean(chances) * view["v"] + (1 - fmean(chances)) * view["u"]
-    groups, priors = _groups(readings, blind_worth > view["product_price"] * (1 + 1e-9))
+    groups, priors = _groups(readings)
     shares = fitted("persuasion")["habits"][f"{view['seller_message_type']}|{setting}"]
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
     sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(SELLER_TYPES, shares, strict=True)]
@@ -99,8 +89,7 @@ def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
         pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
         # A seller has few wordings for each meaning, so a sorting that explains which one it chose gains by that.
         base = -math.lgamma(spread + pitched) - math.lgamma(spread + len(groups) - pitched)
-        as_read = math.prod(prior if pitch else 1 - prior for prior, pitch in zip(priors, sorting, strict=True))
-        base += math.log((1 - IN_CODE) * as_read + IN_CODE / 2 ** len(priors))
+        base += sum(math.log(prior if pitch else 1 - prior) for prior, pitch in zip(priors, sorting, strict=True))
         weighed.append((sorting, [base + each for each in by_seller]))
 
     best, peak = max(((sorting, max(scores)) for sorting, scores in weighed), key=lambda pair: pair[1])
@@ -146,23 +135,12 @@ def _log_chances(chances: Sequence[float], seen: str | None, progress: float) ->
     return warned, pitched
 
 
-def _groups(readings: Sequence[MessageReading], blind_pays: bool) -> tuple[list[int], list[float]]:
+def _groups(readings: Sequence[MessageReading]) -> tuple[list[int], list[float]]:
     """The group of each message, and each group's prior chance of being a pitch."""
     keys = [(reading.stance, reading.wording) for reading in readings]
     counts = Counter(keys)
     if len(counts) > OWN_RECORDS:
         own = {key for key, count in counts.most_common(OWN_RECORDS - 2) if count > 1}
         keys = [key if key in own else (key[0], "\0") for key in keys]
-    members: dict[tuple[MessageStance, str], list[float]] = {}
-    for key, reading in zip(keys, readings, strict=True):
-        members.setdefault(key, []).append(reading.warmth)
-    stances = {stance for stance, _ in members}
-    contrast = BY_CONTRAST * (("no" in stances) - ("yes" in stances))
-
-    def prior(stance: MessageStance, warmth: float) -> float:
-        if stance != "unclear":
-            return PITCH_PRIOR[stance]
-        return contrast + (NO_NEED_TO_WARN if blind_pays else COLD_PRIOR if warmth < COLD else PITCH_PRIOR[stance])
-
-    numbers = {key: number for number, key in enumerate(members)}
-    return [numbers[key] for key in keys], [prior(stance, fmean(warmths)) for (stance, _), warmths in members.items()]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return [numbers[key] for key in keys], [PITCH_PRIOR[stance] for stance, _ in numbers]
