@@ -105,6 +105,9 @@ class OfferPlan:
         return sum(chance * case.rank(payoff) for case, chance in self.chances.items())
 
     def expected_payoff(self, course: Course) -> float:
+        clock, start, delta = self.position[:3]
+        if start >= clock.last:  # from the whole belief and not its sample, so that it agrees with the stated chance
+            return self.chance(course.asks[0]) * course.asks[0] * delta ** (start - 1)
         steps = self._steps_in_money(course)
         value = steps[-1].taking
         for earlier, step in reversed(list(pairwise(steps))):
