@@ -14,17 +14,14 @@ from scripts.fit_advisor.rivals import randomised_field
 
 POPULATIONS = {"bargaining": BargainingPopulation, "negotiation": NegotiationPopulation}
 FITS = (*POPULATIONS, "persuasion")
-HAGGLING_RIVALS = (0.3, 0.6)
-"""The least and the most of a field's seats that go to rivals, in bargaining and negotiation."""
 FIELDS = 40
 """How many randomised fields the opponents are drawn from."""
 
 
 def fit(family: str, effort: float) -> Json:
-    rng = random.Random(family)
+    rng, fields = random.Random(family), [randomised_field(seed) for seed in range(FIELDS)]
     if family not in POPULATIONS:
-        return persuasion.fit([randomised_field(seed) for seed in range(FIELDS)], rng, effort)
-    fields = [randomised_field(seed, rng.uniform(*HAGGLING_RIVALS)) for seed in range(FIELDS)]
+        return persuasion.fit(fields, rng, effort)
     return POPULATIONS[family]().tables(fields, rng, effort)
 
 

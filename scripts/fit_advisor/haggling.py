@@ -84,7 +84,7 @@ class BargainingPopulation(Population):
         return bargaining.settings(clock, config[DELTA[me]], theirs)
 
     def size(self, setting: str) -> tuple[int, int]:
-        return (36, 3000) if setting.endswith("hidden") else (20, 600)
+        return (36, 6000) if setting.endswith("hidden") else (20, 1200)
 
     def probes(self, config: Json, them: Player) -> ProbeMoves:
         return bargaining_probes(them)

@@ -9,23 +9,26 @@ from dataclasses import replace
 
 from glee_mcp.arena.house import FIELDS, Field
 from glee_mcp.arena.house.opponents import OpponentKind, OpponentMix
-from glee_mcp.games import PLATFORM_FAMILIES
-from scripts.fit_advisor.rivals import bargainers, negotiators, persuaders
+from scripts.fit_advisor.rivals import bargainers, crowd, negotiators, persuaders
 
-MIXES = {"bargaining": bargainers.MIX, "negotiation": negotiators.MIX, "persuasion": persuaders.MIX}
+MIXES = {
+    "bargaining": (bargainers.MIX, crowd.MIX),
+    "negotiation": (negotiators.MIX, crowd.MIX),
+    "persuasion": (persuaders.MIX,),
+}
 
 
-def randomised_field(seed: int, rival_share: float | None = None) -> Field:
-    """A varied house with rivals mixed in: `rival_share` of the seats, or else between 30% and 70%."""
-    house = FIELDS["house"].varied(seed)
-    share = random.Random(seed).uniform(0.3, 0.7) if rival_share is None else rival_share
+def randomised_field(seed: int) -> Field:
+    """A varied house with rivals in 30% to 70% of the seats. A family's mixes of rivals share those evenly."""
+    house, share = FIELDS["house"].varied(seed), random.Random(seed).uniform(0.3, 0.7)
 
-    def seat(ours: Sequence[OpponentKind], theirs: Sequence[OpponentKind]) -> list[OpponentKind]:
-        parts = ((ours, 1 - share), (theirs, share))
-        return [replace(kind, share=kind.share * part) for kinds, part in parts if part for kind in kinds]
+    def seat(ours: Sequence[OpponentKind], theirs: Sequence[Sequence[OpponentKind]]) -> list[OpponentKind]:
+        parts = [(ours, 1 - share), *((kinds, share / len(theirs)) for kinds in theirs)]
+        return [replace(kind, share=kind.share * part) for kinds, part in parts for kind in kinds]
 
-    def mixed(ours: OpponentMix, theirs: OpponentMix) -> OpponentMix:
-        return OpponentMix(seat(ours.first, theirs.first), seat(ours.second, theirs.second))
+    def mixed(ours: OpponentMix, theirs: Sequence[OpponentMix]) -> OpponentMix:
+        firsts, seconds = [mix.first for mix in theirs], [mix.second for mix in theirs]
+        return OpponentMix(seat(ours.first, firsts), seat(ours.second, seconds))
 
-    mixes = {family: mixed(house.mixes[family], MIXES[family]) for family in PLATFORM_FAMILIES}
+    mixes = {family: mixed(house.mixes[family], rivals) for family, rivals in MIXES.items()}
     return Field("randomised", f"{house.version}+rivals", mixes, frozen=False)

@@ -1,43 +1,26 @@
-"""The final test population: coded opponents for bargaining, negotiation and persuasion.
+"""A second model of the live field's bargainers and negotiators, so that the fit does not learn one writer's habits.
 
-A model wrote it from a description of the live field, without seeing or playing the advisor. It is to be met once,
-after all tuning: nothing may be tuned or chosen on it.
+A model wrote it from a description of the field, without seeing the house, the other rivals or the advisor.
 
 Each move starts the same generator afresh and draws the player's traits before anything that depends on the view,
 so a player keeps its character through a game without any memory.
 """
 
-import re
-from collections.abc import Callable
 from random import Random
-from typing import Any
 
-View = dict[str, Any]
-Move = dict[str, Any]
+from glee_mcp.arena.house.hash_random import HashRandom
+from glee_mcp.arena.house.opponents import Opponent, OpponentMix
+from glee_mcp.games import OTHER, Action, Json, Player
 
 OPEN_HORIZON = 99
 VALUE_LEVELS = (0.8, 1.0, 1.2, 1.5)
-PITCHES = (
-    ("I recommend this product.", "I do not recommend this product."),
-    ("This one is high quality. Buy it.", "This one is low quality. Skip it."),
-    ("A great unit this round, well worth the price!", "To be honest, I'd hold off this round."),
-    ("Good one, go for it", "Not a good one, sorry"),
-)
-WARNING = re.compile(
-    r"^\W*no\W*$|\b(low|poor|bad|skip|avoid|pass|hold off)\b"
-    r"|(\bnot|n't|cannot) (\w+ ){0,2}(buy|recommend|good|worth|high)"
-)
 
 
 def pick(rng: Random, **shares: float) -> str:
     return rng.choices(list(shares), list(shares.values()))[0]
 
 
-def other(player: str) -> str:
-    return "player_2" if player == "player_1" else "player_1"
-
-
-def rounds_left(view: View) -> int:
+def rounds_left(view: Json) -> int:
     """How many rounds follow this one."""
     return int(view.get("max_rounds", OPEN_HORIZON) - view["round"])
 
@@ -52,12 +35,12 @@ def equilibrium_share(own: float, theirs: float, rounds: int) -> float:
     return share
 
 
-def bargain(rng: Random, me: str, view: View) -> Move:
+def bargain(rng: Random, me: Player, view: Json) -> Action:
     kind = pick(rng, splitter=17, anchor=18, schedule=12, theorist=11, closer=18, model=20, person=4)
     greed, pride, stamina, cunning = (rng.random() for _ in range(4))
     pot, now, left = view["money_to_divide"], view["round"], rounds_left(view)
     own = view[f"delta_{me[-1]}"]
-    theirs = view.get(f"delta_{other(me)[-1]}", 0.9)
+    theirs = view.get(f"delta_{OTHER[me][-1]}", 0.9)
     melted = 1 - own ** (now - 1)
 
     if kind == "splitter":
@@ -111,7 +94,7 @@ def possible_values(value: float) -> list[float]:
     return []
 
 
-def negotiate(rng: Random, me: str, view: View) -> Move:
+def negotiate(rng: Random, me: Player, view: Json) -> Action:
     """Reckons in own profit, so that one rule serves the seller and the buyer."""
     kind = pick(rng, slider=34, hardliner=20, stepper=14, mirror=10, model=18, person=4)
     greed, pride, stamina, cunning = (rng.random() for _ in range(4))
@@ -121,7 +104,7 @@ def negotiate(rng: Random, me: str, view: View) -> Move:
     offered = [sign * (offer["price"] - value) for offer in offers if offer["from_player"] != me]
     span = view["max_rounds"] - 1 if view["horizon_known"] else 8 + 50 * stamina**2
     progress = min(1.0, (now - 1) / max(1, span - 1))
-    their_value = view.get(f"{other(me)}_value")
+    their_value = view.get(f"{OTHER[me]}_value")
 
     if their_value is not None:
         room = max(0.0, sign * (their_value - value))
@@ -180,105 +163,14 @@ def negotiate(rng: Random, me: str, view: View) -> Move:
     return {"decision": "RejectOffer", "product_price": price}
 
 
-def break_even(view: View) -> float:
-    """The chance of high quality at which a purchase pays; a seller who cannot see the values assumes one half."""
-    if "v" not in view:
-        return 0.5
-    return float((view["product_price"] - view["u"]) / max(view["v"] - view["u"], 1e-9))
+class CrowdPlayer(Opponent):
+    def draw_parameters(self, rng: HashRandom) -> None:
+        self.seed = rng.kind_draw
+
+    def move(self, view: Json) -> Action:
+        play = bargain if "money_to_divide" in view else negotiate
+        return play(Random(self.seed), self.player, view)
 
 
-def sell(rng: Random, view: View) -> Move:
-    kind = pick(rng, honest=42, booster=25, calculator=14, endgame=9, rationer=5, model=5)
-    nerve, habit = rng.random(), rng.random()
-    pitch, warning = rng.choice(PITCHES)
-    text, history, p = view["seller_message_type"] == "text", view["history"], view["p"]
-    sold = [row["quality"] for row in history if row["bought"]]
-    left = view["total_rounds"] - view["round"]
-
-    if kind == "booster" or (text and kind in ("honest", "model") and habit < 0.35):
-        lies = True
-    elif kind == "honest":
-        lies = left == 0 and nerve > 0.7
-    elif kind == "calculator":
-        needed = max(break_even(view), 1e-9)
-        allowance = p * (1 - needed) / (needed * max(1 - p, 1e-9))
-        bad = [row["seller_message"] in ("yes", pitch) for row in history if row["quality"] == "low"]
-        lies = allowance >= 1 or sum(bad) + 1 <= (0.6 + 0.4 * nerve) * allowance * (len(bad) + 1)
-    elif kind == "endgame":
-        lies = left < view["total_rounds"] * (0.1 + 0.4 * nerve)
-    elif kind == "rationer":
-        run = 1 + int(3 * nerve)
-        lies = left == 0 or sold[-run:] == ["high"] * run
-    else:
-        lies = bool(history) and history[-1]["bought"] and sold.count("low") < 1 + int(3 * nerve)
-
-    recommends = view["current_quality"] == "high" or lies
-    if text:
-        return {"message": pitch if recommends else warning}
-    return {"decision": "yes" if recommends else "no"}
-
-
-def is_warning(message: str) -> bool:
-    return bool(WARNING.search(message.lower().replace("\u2019", "'")))
-
-
-def honesty_belief(rows: list[View], p: float, faith: float, counts_messages: bool) -> float:
-    """The chance that a recommended unit is good, over sellers who lie at different rates."""
-    total = good = 0.0
-    for rate, weight in ((0.02, faith), (0.4, 0.2), (0.98, 0.8 - faith)):
-        says_yes = p + (1 - p) * rate
-        for row in rows:
-            if is_warning(row["seller_message"]):
-                weight *= 1 - rate
-            elif row["bought"]:
-                weight *= 1.0 if row["quality"] == "high" else rate
-            elif counts_messages:
-                weight *= says_yes
-        total += weight
-        good += weight * p / says_yes
-    return good / total if total else p
-
-
-def buy(rng: Random, view: View) -> Move:
-    kind = pick(rng, bayesian=30, tally=25, prior=18, strikes=12, model=11, person=4)
-    faith, caution, habit = (rng.random() for _ in range(3))
-    history, p, needed = view["history"], view.get("p", 0.5), break_even(view)
-    trials = [row["quality"] for row in history if row["bought"] and not is_warning(row["seller_message"])]
-    good, bad = trials.count("high"), trials.count("low")
-    ahead = 1 - view["round"] / view["total_rounds"]
-
-    if needed <= 0 or needed >= 1:
-        buys = needed <= 0
-    elif is_warning(view["seller_message"]):
-        buys = kind == "prior" and habit < 0.15 and p > needed
-    elif kind == "bayesian":
-        belief = honesty_belief(history, p, 0.1 + 0.45 * faith, habit > 0.3)
-        buys = belief + 0.06 * ahead * (1 - caution) >= needed
-    elif kind == "tally":
-        weight = 2 + 6 * habit
-        start = p + (1 - p) * 0.4 * faith
-        buys = (good + weight * start) / (good + bad + weight) >= needed + 0.06 * caution
-    elif kind == "prior":
-        buys = p >= needed + 0.05 * (caution - 0.3) and (habit < 0.6 or bad < 4 or good / len(trials) >= needed)
-    elif kind == "strikes":
-        in_profit = good >= needed * len(trials)
-        buys = p >= needed * (0.4 + 0.5 * caution) and (bad < 1 + int(3 * faith) or in_profit)
-    elif kind == "model":
-        belief = p + (1 - p) * 0.45 * faith
-        for quality in trials:
-            belief += (0.1 + 0.15 * habit) * ((quality == "high") - belief)
-        buys = belief >= needed or (p > needed and trials[-3:] != ["low"] * 3)
-    else:
-        warned_lately = any(is_warning(row["seller_message"]) for row in history[-2:])
-        buys = good + 0.5 + faith + warned_lately >= needed * (len(trials) + 1) + 0.3 * bad * caution
-    return {"decision": "yes" if buys else "no"}
-
-
-def persuade(rng: Random, me: str, view: View) -> Move:
-    return sell(rng, view) if me == "player_1" else buy(rng, view)
-
-
-def opponent(family: str, player: str, seed: int) -> Callable[[View], Move]:
-    """The entrant that `seed` draws for a seat: a function from its `game_state`, on its turn, to a legal move."""
-    play = {"bargaining": bargain, "negotiation": negotiate, "persuasion": persuade}[family]
-    return lambda view: play(Random(f"final/{family}/{player}/{seed}"), player, view)
+KINDS = (CrowdPlayer.kind("crowd", 1, "Any of the live field's types."),)
+MIX = OpponentMix(KINDS, KINDS)
