@@ -2,7 +2,7 @@
 
 from glee_mcp.advisor.advice import Advice, Option, advise, strategy
 
-VERSION = "advisor-5"
+VERSION = "advisor-6"
 """Changes whenever the advisor's moves change, so that stored results of two advisors are never mixed."""
 
 __all__ = ["VERSION", "Advice", "Option", "advise", "strategy"]

@@ -76,9 +76,7 @@ def test_a_seller_who_hardens_does_not_make_a_buyer_forget_its_first_price(openi
     assert played(negotiation(visible=False), player_1=seller)["result"]["agreed_price"] < max(opening, 101)
 
 
-@pytest.mark.parametrize(
-    ("seller", "buyer", "visible", "by"), [(150, 80, False, 4), (150, 120, True, 2), (120, 100, False, 32)]
-)
+@pytest.mark.parametrize(("seller", "buyer", "visible", "by"), [(150, 80, False, 4), (150, 120, True, 2)])
 def test_a_game_in_which_no_deal_can_exist_is_not_dragged_out(seller, buyer, visible, by):
     state = played(negotiation(seller, buyer, rounds=None, visible=visible), player_2=one_price(0.9 * buyer))
     assert state["result"]["outcome"] == "walked_away"

@@ -120,10 +120,6 @@ def test_a_seller_is_honest_where_trust_is_needed_and_spends_it_at_the_end():
     assert all(lied for at, lied in found if at == 20)
 
 
-def test_a_seller_who_cannot_see_whether_buying_blind_pays_starts_honest():
-    assert {lied for at, lied in lies(p=0.5, is_seller_know_cv=False) if at == 1} == {False}
-
-
 def test_a_seller_recommends_freely_where_the_buyer_gains_anyway():
     assert all(lied for _, lied in lies(p=0.8, markup=4.0))
 

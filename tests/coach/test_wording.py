@@ -96,10 +96,10 @@ def test_a_plan_that_pays_less_than_never_buying_is_put_down_to_rank():
     assert all(f"{IDLE} with $0" in advice[key] and "scored by rank" in advice[key] for key in ("why", "verdict"))
 
 
-def test_a_concession_that_only_the_games_end_forces_is_not_promised_for_later():
+def test_a_concession_that_is_rounds_away_is_not_promised():
     match = stalled(bargaining(1, 1, None, visible=False), 20, player_1=stonewall(0.55), player_2=stonewall(0.7))
     why = advise(turn(match, {"alice_gain": 5500, "bob_gain": 4500}))["why"]
-    assert "repeat it, and concede only near the game's end" in why
+    assert "repeat it for now" in why and "concede" not in why
 
 
 def test_a_last_offer_that_asks_for_more_says_so():

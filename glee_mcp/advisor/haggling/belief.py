@@ -11,6 +11,8 @@ CUSHION = 0.05
 """Added to demands and limits before they are compared as ratios, so that tiny ones do not differ hugely."""
 DEAF = 0.04
 """The part of every kind that refuses whatever it is offered, so that no refusal rules a kind out."""
+ERRATIC = 0.02
+"""The least density of a demand. Without it, an opponent who hardens seems to have offered at a loss before."""
 AT_A_LOSS = 0.0004
 """The likelihood of offers of which one would lose the opponent money."""
 SAMPLE = 48
@@ -136,4 +138,4 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, evidence: Evidence) -> It
 
 def _density(ratio: float, spread: float) -> float:
     """Student's t with 3 degrees of freedom, of the log: its heavy tails forgive an opponent unlike any fitted."""
-    return 1 / (spread * (1 + (math.log(ratio) / spread) ** 2 / 3) ** 2)
+    return 1 / (spread * (1 + (math.log(ratio) / spread) ** 2 / 3) ** 2) + ERRATIC

@@ -9,7 +9,7 @@ LAST_SAFE_ROUND = 95
 REVIEWS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 51, 89, 93)
 """The rounds in which player_1 may change its ask, besides its last two. Those of player_2 are one later."""
 FADED = 0.3
-"""An open game is not looked at beyond the round in which money has sunk to this part of its present worth."""
+"""An open game is not looked at beyond the round in which money has sunk to this part, which saves time."""
 
 
 class Stretch(NamedTuple):
@@ -63,6 +63,5 @@ class RoundClock(NamedTuple):
         final = max(self.end - (self.end - start) % 2, start)
         reviews = {final - 2, final, *(each + 1 - start % 2 for each in REVIEWS)}
         firsts = [start, *sorted(each for each in reviews if start < each <= final)]
-        del firsts[3:-3:2]  # the middle of a long game needs less detail
         found = map(Stretch, firsts, [*(each - 2 for each in firsts[1:]), final])
         return [each for each in found if self.horizon or delta ** (each.first - start) > FADED]

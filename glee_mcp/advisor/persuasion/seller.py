@@ -188,13 +188,13 @@ class SellerAnalysis(TurnAnalysis):
         self.rounds = [
             (is_pitch(row["seller_message"]), bool(row["bought"]), row["quality"] == "high") for row in view["history"]
         ]
-        self.buyers = self._buyers()
         # A buyer who cannot lose has no use for a warning.
         self.pitches = self.good or self.buyers[0].record.odds == SURE_ODDS
         self.pitches = self.pitches or self._weigh(True) > self._weigh(False)
         self.move = self._say(self.pitches)
 
-    def _buyers(self) -> list[BuyerHypothesis]:
+    @cached_property
+    def buyers(self) -> list[BuyerHypothesis]:
         view, buyers = self.view, []
         for odds in [odds_of(view)] if "v" in view and "u" in view else [markup - 1 for markup in MARKUPS]:
             setting = setting_of(view["p"], odds)

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from benchmarks.unseen.selection import opponent
+from benchmarks.unseen import final, selection
 from glee_mcp.games import FAMILIES, Match
 
 OFF_GRID = {
@@ -24,8 +24,9 @@ OFF_GRID = {
 }
 
 
+@pytest.mark.parametrize("opponent", [selection.opponent, final.opponent], ids=["selection", "final"])
 @pytest.mark.parametrize("family", OFF_GRID)
-def test_self_play_is_legal_and_depends_only_on_the_seed_and_the_view(family):
+def test_self_play_is_legal_and_depends_only_on_the_seed_and_the_view(family, opponent):
     grid = FAMILIES[family].grid()
     for seed in range(60):
         config = Random(seed).choice(grid)

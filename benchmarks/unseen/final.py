@@ -1,4 +1,4 @@
-"""A third set of opponents, for testing a player that has never met them.
+"""Opponents for the last test of an advisor. Nothing may be tuned or chosen on them.
 
 A model wrote them from a description of the live field, without sight of the advisor or the house players. Their
 traits were adjusted in self-play alone. A seed draws an opponent's traits once, so waiting buys no new draw.
@@ -216,7 +216,7 @@ class Trader:
         return round(value + margin if self.sells else max(0.1 * value, value - margin), 2)
 
     def blind_margin(self, state: Json, progress: float) -> float:
-        scale = 10.0 ** round(math.log10(self.value(state)))
+        scale = 10.0 ** round(math.log10(self.value(state) or 1))
         wanted = scale * between(*self.margins, progress)
         rungs = [self.gain(state, scale * value) - scale * self.steps for value in VALUES]
         rungs = [rung for rung in rungs if rung > 0]
