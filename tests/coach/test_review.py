@@ -151,7 +151,7 @@ async def test_a_person_is_not_blamed_for_not_waiting_out_an_open_game():
 
 
 async def test_a_gap_that_comes_of_patience_is_not_put_down_to_luck():
-    settings = "max_rounds=open, delta_1=1, delta_2=1, complete_information=false"
+    settings = "max_rounds=open, delta_1=0.8, delta_2=1, complete_information=true"
     async with chat() as host:
         game = await host.start("bargaining", role="bob", opponent="stubborn", settings=settings)
         game = await host.play(game, decision="accept")
