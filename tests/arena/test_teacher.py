@@ -25,6 +25,12 @@ async def test_the_teacher_sees_who_is_here_who_plays_and_who_is_stuck(classroom
     ]
 
 
+async def test_a_name_with_an_accent_is_listed_under_its_letter(classroom):
+    room = classroom(["Zoë", "Émile", "Fay", "Álvaro", "Bo"]).serve()
+    await room.arrive()
+    assert list(await room.roll()) == ["Álvaro", "Bo", "Émile", "Fay", "Zoë"]
+
+
 async def test_a_page_that_drops_its_request_to_show_a_new_turn_has_not_left(classroom):
     room = classroom(NAMES).serve()
     await room.arrive("Ann", "Bo")

@@ -1,6 +1,7 @@
 """Who in a class is here, who is playing and who is stuck, for the teacher."""
 
 from collections import Counter, defaultdict
+from unicodedata import normalize
 
 from glee_mcp.arena.options import TIMEOUTS_BEFORE_COOLDOWN
 from glee_mcp.arena.platform import Arena
@@ -49,7 +50,8 @@ def attendance(arena: Arena) -> list[Json]:
                 "games": counted[agent.id],
             }
         )
-    return sorted(rows, key=lambda row: (STATES.index(row["state"]), row["player_name"].casefold()))
+    # NFKD parts an accent from its letter, or Émile would come after Zoë.
+    return sorted(rows, key=lambda row: (STATES.index(row["state"]), normalize("NFKD", row["player_name"]).casefold()))
 
 
 def _state_in_game(arena: Arena, game: StoredGame, player: Player) -> tuple[str, str]:
