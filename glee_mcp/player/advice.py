@@ -16,7 +16,10 @@ WORTH_SKIPPING = 4
 
 
 def advise_on(player: PlatformPlayer, game: TrackedGame, proposed: Json) -> AdviceReply:
-    """The advice for this turn, with a verdict on any `proposed` move. The journal notes that it was given."""
+    """The advice for this turn, with a verdict on any `proposed` move.
+
+    The journal notes that it was given, unless it only confirms the move that the player had already chosen.
+    """
     if game.status != "your_turn":
         why = "The game is over" if game.status == "finished" else "It is not your turn"
         raise StaleTurnError(f"{why}, so there is no move to advise on. game_state tells how the game stands.")
@@ -24,11 +27,15 @@ def advise_on(player: PlatformPlayer, game: TrackedGame, proposed: Json) -> Advi
     explainer = explain(game.payload)
     advice = cast(AdviceReply, advice_of(explainer, weighed))
     move = explainer.move
-    player.tracker.journal.advised(game.id, game.round, mend(game.payload, move, allow_loss=True).action)
+    sent, sent_next = mend(game.payload, move, allow_loss=True).action, None
     if after := turn_after(game.payload, move):  # a rejection and its counteroffer are one call of `move`
         offer = strategy(after)
-        game.advised_next = game.round + 1, mend(after, offer, allow_loss=True).action
+        sent_next = mend(after, offer, allow_loss=True).action
         move = move | offer
+    if weighed != sent | (sent_next or {}):
+        player.tracker.journal.advised(game.id, game.round, sent)
+        if sent_next:
+            game.advised_next = game.round + 1, sent_next
     advice["move"] = {"game_id": game.id, "round": game.round, **move}
     if (rounds := explainer.analysis.rounds_of_waiting()) >= WORTH_SKIPPING and not player.person.plays_in(game):
         advice["autoplay"] = {"game_id": game.id, "rounds": rounds}

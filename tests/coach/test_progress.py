@@ -97,6 +97,18 @@ async def test_where_the_message_is_the_whole_move_only_the_advised_one_counts_a
     assert past.get("assisted", False) == ("leaves out 1 game" in stats["summary"]) == follows
 
 
+@pytest.mark.parametrize("asked_first", [False, True])
+async def test_a_move_that_the_advisor_only_confirmed_is_the_persons_own(asked_first):
+    async with chat() as host:
+        game = await host.start("bargaining", role="bob", opponent="fair", settings="max_rounds=1")
+        if asked_first:
+            await host.advise(game_id=game["game_id"])
+        assert (await host.advise(game_id=game["game_id"], decision="accept"))["move"]["decision"] == "accept"
+        await host.play(game, decision="accept")
+        [past] = (await host.past_games())["games"]
+    assert past.get("assisted", False) == asked_first
+
+
 @pytest.mark.slow
 async def test_an_undone_game_and_its_copy_are_not_own_and_the_first_spoils_nothing():
     async with chat() as host:
