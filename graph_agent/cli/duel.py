@@ -59,6 +59,7 @@ def duel(
             player,
             spending=Spending(max_cost, token_budget),
             server_flags=["--duel"] if port is None else ["--duel", f"--page-port={port}"],
+            against_user=True,
         )
 
         def on_link(link: str) -> None:

@@ -57,6 +57,8 @@ class Session:
     """Whether a user's async function runs on the graph's event loop, and not on the background one."""
     server_flags: list[str] = field(default_factory=list)
     """Further options of the MCP server's command."""
+    against_user: bool = False
+    """Whether the user has the other seat, so that each ending is told from there."""
 
     def __post_init__(self) -> None:
         plan, settings, policy = self.plan, self.settings, self.policy
@@ -213,12 +215,13 @@ class Session:
             self.lost[game["game_id"]] = outcome
         self.runner.end_game(game["game_id"])
         self._last_fallbacks.pop(game["game_id"], None)
-        role = FAMILIES[family].role(player) if family in FAMILIES else player
-        rank = f" Percentile {game['percentile'] * 100:.0f}." if "percentile" in game else ""
+        seat = OTHER[player] if self.against_user else player
+        role = FAMILIES[family].role(seat) if family in FAMILIES else seat
+        rank = f" Percentile {game['percentile'] * 100:.0f}." if "percentile" in game and seat == player else ""
         self.progress.advance()
         count = len(self.results) if self.progress.total is None else f"{len(self.results)}/{self.progress.total}"
         self.progress.say(
-            f"[{count}] {family} as {role.replace('_', ' ')}: {ending(family, player, game['result'])}{rank}"
+            f"[{count}] {family} as {role.replace('_', ' ')}: {ending(family, seat, game['result'])}{rank}"
         )
 
     def found_again(self, game_id: str) -> None:

@@ -73,9 +73,9 @@ graph = StateGraph(TypedDict("State", {"game": dict, "move": dict})).add_node(ag
 
 
 @pytest.mark.slow
-def test_a_graph_answers_the_person():
+def test_a_graph_answers_the_person_and_the_ending_is_told_from_the_persons_seat():
     Path("mine.py").write_text(GRAPH, encoding="utf-8")
-    with duel("mine.py:graph", "--role", "alice", "--set", "messages_allowed=true") as link:
+    with duel("mine.py:graph", "--role", "alice", "--set", "messages_allowed=true", ending="as alice: Deal") as link:
         credit = answer_to_an_offer(link)
     assert (credit["by"], credit["reason"]) == ("policy", "In its thread: True.")
 
