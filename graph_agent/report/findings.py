@@ -42,7 +42,7 @@ def findings(summary: EvalSummary) -> list[str]:
         for each in pairs
         if (changes := _changes(each, searched))
     ]
-    return [*filter(None, [verdict(summary)]), *by_role, *differences, *overall]
+    return [*filter(None, [verdict(summary)]), *_versions(summary), *by_role, *differences, *overall]
 
 
 def verdict(summary: EvalSummary) -> str:
@@ -57,9 +57,7 @@ def verdict(summary: EvalSummary) -> str:
     close = {other: pair for other, pair in zip(others, pairs, strict=True) if pair["better"] != leader}
     if len(pairs) == 1:
         [pair] = pairs
-        told = pair["verdict"].removesuffix(" (unpaired)")
-        told += f", by {phrases.with_margin(pair).lstrip('+-')} points" * bool(pair["better"])
-        told += f", {phrases.basis(pair)}" * ("runs" in summary or not pair["paired"])
+        told = _pair_verdict(summary, pair)
     elif not close:
         told = f"{leader} is better than every other policy"
     else:
@@ -87,6 +85,22 @@ def verdict_lines(summary: EvalSummary) -> list[str]:
         "These games were chosen for the verdict. For ratings, leave out --until-clear.",
     ]
     return lines + [f"Used {used}."] * bool(used.calls)
+
+
+def _pair_verdict(summary: EvalSummary, pair: Comparison) -> str:
+    told = pair["verdict"].removesuffix(" (unpaired)")
+    told += f", by {phrases.with_margin(pair).lstrip('+-')} points" * bool(pair["better"])
+    return told + f", {phrases.basis(pair)}" * ("runs" in summary or not pair["paired"])
+
+
+def _versions(summary: EvalSummary) -> Iterator[str]:
+    """The first policy against its namesakes in other runs, which a verdict on three or more can leave out."""
+    if "runs" not in summary or len(summary["policies"]) < 3:
+        return
+    first = summary["policies"][0]["name"]
+    for pair in summary["comparisons"]:
+        if pair["first"] == first and pair["second"].partition(" (")[0] == first.partition(" (")[0]:
+            yield f"Between {first} and {pair['second']}: {_pair_verdict(summary, pair)}."
 
 
 def _what_would_settle(summary: EvalSummary, pair: Comparison) -> str:

@@ -180,7 +180,8 @@ class RunWriter:
         found = Manifest.read(self.path)
         if found.finished and found.plan.games >= self._games:
             raise self.taken(
-                f"a finished run. Read it with `glee-agent report`, extend it with --games over {found.plan.games:,}"
+                "a finished run. Read it with `glee-agent report`, compare new code with it by naming it as a policy, "
+                f"extend it with --games over {found.plan.games:,}"
             )
         return found
 

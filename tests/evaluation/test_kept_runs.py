@@ -14,6 +14,7 @@ import pytest
 from glee_mcp.errors import StoreError, UsageError
 from graph_agent import evaluate, load_run
 from graph_agent.analysis.adjustment import adjuster
+from graph_agent.report.findings import findings
 from graph_agent.report.page import render
 from graph_agent.report.terminal import show
 from graph_agent.studies.reporting import report
@@ -81,6 +82,15 @@ def test_a_folder_is_the_baseline_of_a_gate_and_is_not_played_again(agent):
     assert len(Path("both.csv").read_text(encoding="utf-8").splitlines()) == 49
     assert report(["second"])["policies"][0]["rating"] == summary["policies"][0]["rating"]
     assert bargaining(evaluate(halves, Path("first"), games=10), 1)["games"] == 10
+
+
+def test_an_edit_is_judged_against_its_kept_version_although_the_advisor_leads():
+    write("mine.py", HALVES.format(share=0.1))
+    evaluate("mine.py", "advisor", **RUN, out="kept")
+    write("mine.py", HALVES.format(share=0.5))
+    versions = findings(evaluate("mine.py", "kept"))[1]
+    assert versions.startswith("Between mine:strategy (this run) and mine:strategy (kept): ")
+    assert "(this run) is better, by" in versions
 
 
 def test_a_baseline_that_met_a_policy_takes_the_same_opponent():
