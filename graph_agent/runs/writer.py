@@ -179,6 +179,8 @@ class RunWriter:
             return None
         found = Manifest.read(self.path)
         if found.finished and found.plan.games >= self._games:
+            if found.plan.chosen:
+                raise self.taken("a finished run of --until-clear. Read it with `glee-agent report`")
             raise self.taken(
                 "a finished run. Read it with `glee-agent report`, compare new code with it by naming it as a policy, "
                 f"extend it with --games over {found.plan.games:,}"

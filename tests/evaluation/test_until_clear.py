@@ -38,6 +38,7 @@ def test_its_folder_is_no_baseline_and_neither_extends_nor_pools():
     for refused in (
         lambda: evaluate(halves, "run"),
         lambda: evaluate("random", "advisor", **RUN, out="run"),
+        lambda: evaluate("random", "advisor", **RUN | {"games": 20}, out="run"),
         lambda: report(["run", "other"]),
         lambda: report(["run"], by="role"),
     ):
