@@ -1,5 +1,6 @@
 """The errors that a person can act on. Each message is one line that names the cause and the fix."""
 
+import json
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
@@ -41,6 +42,19 @@ def require_extra(extra: str, needed_for: str, *modules: str) -> None:
 
 
 def missing_extra(extra: str, needed_for: str) -> UsageError:
-    return UsageError(
-        f'{needed_for} needs the extra "{extra}". In the glee-mcp checkout, run: pip install ".[{extra}]"'
-    )
+    fix = f'In the glee-mcp checkout, run: pip install ".[{extra}]"'
+    if url := _installed_from():
+        fix = f'Run: pip install "glee-mcp[{extra}] @ {url}"'
+    return UsageError(f'{needed_for} needs the extra "{extra}". {fix}')
+
+
+def _installed_from() -> str | None:
+    """The repository and commit, as pip takes them, if the project was installed without a checkout."""
+    from importlib.metadata import distributions  # Slow to import, and every command imports this module.
+
+    for installed in distributions(name="glee-mcp"):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        if vcs := origin.get("vcs_info"):
+            url = origin["url"].replace("file:///", "file://localhost/")  # Debian 12's pip refuses a URL with no host.
+            return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return None

@@ -1,3 +1,4 @@
+import json
 import re
 import sys
 from pathlib import Path
@@ -105,6 +106,20 @@ def test_a_name_holds_the_provider_and_the_whole_model_name():
         load_policy("llm:gpt-4o-mini")
     with pytest.raises(UsageError, match="no file and no built-in prompt"):
         load_policy("llm:openai/gpt-4o-mini", ModelOptions(system_prompt="Be firm. " * 100))
+
+
+@pytest.mark.parametrize(
+    ("url", "named"),
+    [("https://example.com/glee.git", "https://example.com/glee.git"), ("file:///glee", "file://localhost/glee")],
+)
+async def test_without_a_checkout_the_extra_comes_from_the_installed_commit(monkeypatch, tmp_path, url, named):
+    record = tmp_path / "site" / "glee_mcp-0.2.0.dist-info" / "direct_url.json"
+    record.parent.mkdir(parents=True)
+    record.write_text(json.dumps({"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc"}}), encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setitem(sys.modules, "langchain_ollama", None)
+    with pytest.raises(UsageError, match=re.escape(f'pip install "glee-mcp[langchain] @ git+{named}@abc"')):
+        await load_policy("llm:ollama/qwen3").check(Spending())
 
 
 async def test_without_the_extra_the_error_names_the_install_command(monkeypatch):
