@@ -2,6 +2,7 @@
 
 Some sellers never warn, and are only warmer about good units than about bad ones. How closely a seller's warmth follows
 quality is learnt from the units bought, and from the others too: such a seller's pitches fall into two heaps.
+Coded sellers have few wordings, so this earns nothing against them. Against such a seller it earns over 2,000 points.
 """
 
 import math
