@@ -216,7 +216,7 @@ def _opened_store() -> "ArenaStore":
 def _stored_label(store: "ArenaStore", given: str | None) -> str | None:
     from glee_mcp.arena.classes.exercises import known_label
 
-    return _parse_flag("--label", given, lambda text: known_label(store, parse_name(text)), None)
+    return None if given is None else known_label(store, parse_setting("--label", parse_name, given))
 
 
 def _names(given: list[str] | None, roster: Path | None, columns: list[str] | None, no_heading: bool) -> list[str]:

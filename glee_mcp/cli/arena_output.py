@@ -82,8 +82,11 @@ def print_keys(
 
 def _save_keys(file: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Write a new file that only its owner can read. An old one may hold the only copy of other keys."""
+    # Excel garbles accents in a file without a byte order mark, and people's links are sent from a spreadsheet.
+    has_accents = "link" in header and not all(row[0].isascii() for row in rows)
+    encoding = "utf-8-sig" if has_accents else "utf-8"
     try:
-        with open(file, "x", encoding="utf-8", newline="", opener=partial(os.open, mode=0o600)) as out:
+        with open(file, "x", encoding=encoding, newline="", opener=partial(os.open, mode=0o600)) as out:
             write_csv(out, header, rows)
     except OSError as error:
         raise UsageError(

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from itertools import accumulate
 
 from glee_mcp.games import PROVISIONAL_GAMES, UNDONE, Json, game_rating
-from glee_mcp.journal.writer import REWOUND
+from glee_mcp.journal.writer import PERSON_MOVED, PERSONS_OWN, REWOUND
 from glee_mcp.statistics import Mean
 
 CURVE_POINTS = 150
@@ -41,6 +41,9 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
         counts = game[2] != UNDONE and game[6] not in rewound
         by_family[game[0]].append(game if counts else (game[0], game[1], game[2], None, None, game[5], game[6]))
     families = sorted(by_family.items())
+    newest = "SELECT id FROM games WHERE seat = ? AND finished_at IS NOT NULL ORDER BY finished_at DESC LIMIT ?"
+    query = f"SELECT 1 FROM games WHERE id IN ({newest}) AND {PERSON_MOVED}"
+    is_persons = db.execute(query, (seat, HOUSE_GAMES)).fetchone() is not None
     return {
         "results": [
             {"family": family, "player": player, **_results([game for game in games if game[1] == player])}
@@ -51,7 +54,7 @@ def totals(db: sqlite3.Connection, seat: int) -> Json:
             {
                 "family": family,
                 "games": len(games),
-                "house": _house_rating(db, games),
+                "house": _house_rating(db, games, is_persons),
                 "ratings": (ratings := _ratings(db, seat, family)),
                 "provisional": bool(ratings) and ratings[-1][0] < PROVISIONAL_GAMES,
                 "form": _form(games),
@@ -75,13 +78,13 @@ def _results(games: list[GameRow]) -> Json:
     }
 
 
-def _house_rating(db: sqlite3.Connection, games: list[GameRow]) -> Json | None:
-    """Over the games against an opponent who was drawn from the house."""
+def _house_rating(db: sqlite3.Connection, games: list[GameRow], is_persons: bool) -> Json | None:
+    """Over the games against an opponent who was drawn from the house. A person's own games count, as in `stats`."""
     ranked = {game[6]: game[4] for game in games[-HOUSE_GAMES:] if game[4] is not None}
     query = (
         "SELECT id FROM games WHERE id IN (SELECT value FROM json_each(?)) AND json_valid(review) AND "
         "coalesce(json_extract(review, '$.opponent.type'), 'house') = 'house' AND "
-        "NOT coalesce(json_extract(review, '$.handpicked'), 0)"
+        f"NOT coalesce(json_extract(review, '$.handpicked'), 0) AND {PERSONS_OWN if is_persons else 'true'}"
     )
     if not (ratings := [game_rating(ranked[row[0]]) for row in db.execute(query, [json.dumps([*ranked])])]):
         return None

@@ -72,7 +72,9 @@ _GAME_IS_OWN = (
     f"{_ANY_MOVE.format('IS NOT NULL')} AND NOT {_ASSISTED} AND outcome != '{UNDONE}' "
     "AND json_extract(review, '$.rewound_from') IS NULL"
 )
-_PERSONS_OWN = f"NOT by_model AND NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_GAME_IS_OWN}"
+PERSONS_OWN = f"NOT by_model AND NOT {_ANY_MOVE.format(f'NOT IN {PERSON_CHOOSERS}')} AND {_GAME_IS_OWN}"
+"""The condition of a game that counts in a person's record."""
+PERSON_MOVED = _ANY_MOVE.format(f"IN {PERSON_CHOOSERS}")
 _MODELS_OWN = f"by_model AND NOT {_ANY_MOVE.format(f'!= {MODEL!r}')} AND {_GAME_IS_OWN}"
 _GAME = "(SELECT id FROM games WHERE seat = ? AND game_id = ?)"
 
@@ -219,7 +221,7 @@ class Journal:
 
     def own_games(self, limit: int, *, by_model: bool = False) -> list[FinishedRecord]:
         """The newest finished games that the person or the model played unassisted, without going back."""
-        return self._finished(_MODELS_OWN if by_model else _PERSONS_OWN, limit)
+        return self._finished(_MODELS_OWN if by_model else PERSONS_OWN, limit)
 
     def count_finished(self, *, by_model: bool = False) -> int:
         query = "SELECT count(*) FROM games WHERE seat = ? AND finished_at IS NOT NULL AND by_model = ?"

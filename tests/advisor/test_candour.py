@@ -106,3 +106,13 @@ def test_the_message_says_whether_the_offer_has_moved():
 def test_a_verdict_names_the_advisors_counteroffer():
     game = turn(bargaining(bob=1.0), {"alice_gain": 9000, "bob_gain": 1000})
     assert "would reject, and then propose $" in advise(game, {"decision": "accept"})["verdict"]
+
+
+def test_what_the_opponent_would_accept_is_never_less_than_it_offers():
+    game = turn(
+        negotiation(7300, 13_687.5, visible=False),
+        {"product_price": 15_000},
+        {"decision": "RejectOffer", "product_price": 10_160},
+    )
+    [price] = re.findall(r"would probably accept a price of \$([\d,]+)", advise(game)["beliefs"])
+    assert int(price.replace(",", "")) >= 10_160

@@ -219,6 +219,11 @@ def test_a_second_run_loses_no_link_and_says_how_to_add_a_latecomer(run, store, 
     assert [store.agents.with_key(row["key"]).name for row in csv.DictReader(io.StringIO(first))] == ["Ann", "Ben"]
 
 
+def test_links_with_an_accented_name_are_marked_as_utf_8_for_excel(run, tmp_path):
+    run("add-agent", "Zoë", "--people", "--out", str(tmp_path / "links.csv"))
+    assert (tmp_path / "links.csv").read_bytes().startswith("\ufeffname,key,link".encode())
+
+
 def test_those_who_were_added_as_agents_by_mistake_can_get_links(run, store):
     old = run("add-agent", "Ann")[1].strip()
     status, out, err = run("reset-key", "Ann", "--url", "http://127.0.0.1:9")

@@ -54,6 +54,17 @@ async def test_a_model_that_plays_as_the_advisor_would_gets_the_advisors_payoffs
     assert model["house_rating"] == model["advisor_rating"]
 
 
+async def test_the_dashboard_gives_a_person_the_house_rating_that_the_chat_does(home):
+    async with chat() as host:
+        for _ in range(2):
+            await host.finish(await host.start("bargaining"), plain)
+        await host.autoplay(game_id=(await host.start("bargaining"))["game_id"])
+        record = (await host.stats())["records"]["person"]
+    [family] = JournalReader(home).overview(None, {}, None)["families"]
+    assert (family["games"], family["house"]["games"]) == (3, 2)
+    assert round(family["house"]["rating"]) == record["house_rating"]
+
+
 @skipping_waits
 async def test_on_a_platform_the_models_game_is_rated_and_only_labelled(home):
     async with simulated_platform(home, house_after=0) as platform, platform.host() as host:

@@ -152,7 +152,8 @@ class HagglingAnalysis(TurnAnalysis):
     def likely_ask(self) -> float | None:
         """The most that the opponent probably grants us now, if that is anything."""
         likely = (ask for ask in self.plan.position.last_words if self.plan.chance(ask) > 0.5)
-        return next(likely, self.offered[-1].gain if self.offered and self.offered[-1].gain > 0 else None)
+        most = max(next(likely, 0.0), self.offered[-1].gain if self.offered else 0.0)
+        return most if most > 0 else None
 
     def has_changed_plan(self) -> bool:
         """Whether this answer is not the one that the plan behind our last offer had."""

@@ -219,7 +219,7 @@ class NegotiationExplainer(HagglingExplainer[NegotiationAnalysis]):
         ]
         if sum(chances[each] for each in named) > 0.8:
             values = joined([f"{money(each)} ({percent(chances[each])} likely)" for each in sorted(named)], "or")
-            return f"To the opponent the product may be worth {values}."
+            return f"To the opponent the product may be worth {values}, as the game draws from few values."
         values_in_order, below = list(chances), list(accumulate(chances.values()))
         low, high = (next(at for at, mass in enumerate(below) if mass >= part) for part in (0.1, 0.9))
         least, most = values_in_order[max(low - 1, 0)], values_in_order[min(high + 1, len(below) - 1)]

@@ -125,7 +125,8 @@ class Overview {
         const name = `${provisional ? "provisional " : ""}leaderboard rating`;
         if (!house) return tile(familyName(family), [listed, soft(` ${name}`)], plural(games, "game"));
         const margin = house.margin == null ? "" : ` ±${count(house.margin)}`;
-        const note = [plural(games, "game"), ratings.length > 0 && ` · ${name} ${listed}`];
+        const counted = house.games < games ? `${count(house.games)} of ` : "";
+        const note = [counted + plural(games, "game"), ratings.length > 0 && ` · ${name} ${listed}`];
         return tile(familyName(family), [count(house.rating), soft(`${margin} house rating`)], note);
       }),
     );
