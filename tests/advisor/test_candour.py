@@ -109,10 +109,8 @@ def test_a_verdict_names_the_advisors_counteroffer():
 
 
 def test_what_the_opponent_would_accept_is_never_less_than_it_offers():
-    game = turn(
-        negotiation(7300, 13_687.5, visible=False),
-        {"product_price": 15_000},
-        {"decision": "RejectOffer", "product_price": 10_160},
-    )
-    [price] = re.findall(r"would probably accept a price of \$([\d,]+)", advise(game)["beliefs"])
-    assert int(price.replace(",", "")) >= 10_160
+    for offered in range(7500, 12_000, 500):
+        counter = {"decision": "RejectOffer", "product_price": offered}
+        game = turn(negotiation(7300, 13_687.5, visible=False), {"product_price": 15_000}, counter)
+        [price] = re.findall(r"would probably accept a price of \$([\d,]+)", advise(game)["beliefs"])
+        assert int(price.replace(",", "")) >= offered
