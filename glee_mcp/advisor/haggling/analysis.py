@@ -70,7 +70,9 @@ class HagglingAnalysis(TurnAnalysis):
         """The plan for our offer in round `start`, on what was known then."""
         offered, refused = ([each for each in offers if each.round < start] for offers in (self.offered, self.refused))
         evidence = Evidence.of(offered, refused)
-        ladder = last_words = tuple(self.asks(evidence.best))
+        asks = self.asks(evidence.best)
+        # To weigh asks that the opponent has already outbid would only take time.
+        ladder = last_words = tuple([ask for ask in asks if not offered or ask > offered[-1].gain] or asks[:1])
         if refused and (last_ask := refused[-1].gain) > 0:
             ladder = (last_ask, *(ask for ask in last_words if ask < last_ask - ROUNDING))
         return plan_for(Position(self.clock, start, self.delta, self.cases, evidence, ladder, last_words))

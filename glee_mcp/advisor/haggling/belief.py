@@ -118,6 +118,7 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, evidence: Evidence) -> It
     )
     opening, demand = (max(case.pie - offer.gain, 0) + CUSHION if offer else 0.0 for offer in (first, latest))
     at_a_loss = latest and max(best or -math.inf, latest.gain) > case.pie + 1e-9
+    left = case.pie - refused.gain if refused else 0.0
     for index, kind in enumerate(case.opponents.kinds):
         weight, level, refusing = case.prior * kind["share"], 1.0, 1.0
         if latest:
@@ -130,7 +131,7 @@ def _guesses(case: HiddenValueCase, clock: RoundClock, evidence: Evidence) -> It
             if latest != first:
                 weight *= _density(level / first_level, at_latest[index].drift) / demand
         if refused:
-            if (left := case.pie - refused.gain) > 0:
+            if left > 0:
                 refusing = refusal(at_refusal[index], level, left)
             weight *= refusing * at_refusal[index].staying
         yield OpponentGuess(index, weight, level, refusing)

@@ -5,7 +5,7 @@ that a run of refusals leaves behind is the last of them. That makes backward in
 rounds and a rung on a ladder of asks. Values are in rank above no deal, weighted by the chance of getting there.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -85,6 +85,7 @@ class OfferPlan:
         self.chances = {case: mass(guesses) / total for case, guesses in self.belief.items()}
         self._players = {case: players for case, players in sample(self.belief).items() if case.pie > 0}
         self._masses = [sum([each.weight for each in players]) for players in self._players.values()]
+        self._here: dict[int, float] = {}
 
     @cached_property
     def courses(self) -> list[Course]:
@@ -169,12 +170,13 @@ class OfferPlan:
     def _step(self, stretch: Stretch, asks: Asks, worth: Worth) -> Step:
         clock, delta, zeros = self.position.clock, self.position.delta, [0.0] * len(asks)
         discount, staying = delta ** (stretch.last - 1), self._staying(stretch)
+        answering, countering = clock.fitted_round(stretch.last), clock.fitted_round(stretch.last + 1)
         closing, refusing, refusers, lost = [], [], zeros, zeros
         offers = [*zeros, 0.0]  # like `weights`, by how many of the asks a player refuses
         for case, players in self._players.items():
             lefts, worths, partings = _deals(case, asks, discount, worth)
-            answers = case.opponents.at(clock.fitted_round(stretch.last))
-            counters = case.opponents.at(clock.fitted_round(stretch.last + 1))
+            answers, counters = case.opponents.at(answering), case.opponents.at(countering)
+            losing = bisect_right(lefts, 0)  # everyone refuses these asks
             weights = [*zeros, 0.0]
             for kind, _, level, members in players if staying else ():
                 _, _, limit, width, _ = answers[kind]
@@ -182,8 +184,7 @@ class OfferPlan:
                 offer = case.pie - max((counters[kind].demand + CUSHION) * level - CUSHION, 0)
                 offer_worth = worth(case, offer * discount * delta) if offer > 0 else 0.0
                 for weight, firmness in members:
-                    least = limit + width * firmness
-                    refused = bisect_left(lefts, least if least > 0 else 1e-12)
+                    refused = bisect_left(lefts, limit + width * firmness, losing)
                     weights[refused] += weight
                     offers[refused] += weight * offer_worth
             refusing.append(row := _sums_above(weights))
@@ -196,13 +197,17 @@ class OfferPlan:
         clock = self.position.clock
         if clock.horizon or stretch.last >= clock.last:
             return float(stretch.last < clock.last)
-        before = after = 1e-12
-        for case, players in self._players.items():
-            now, then, later = map(case.opponents.at, (self.position.start - 2, stretch.first - 2, stretch.last))
-            for kind, weight, _, _ in players:
-                before += weight * then[kind].staying / now[kind].staying
-                after += weight * later[kind].staying / now[kind].staying
-        return after / before
+        return self._still_here(stretch.last) / self._still_here(stretch.first - 2)
+
+    def _still_here(self, round_number: int) -> float:
+        """The weight of those who have not given up by this round."""
+        if round_number not in self._here:
+            total = 1e-12
+            for case, players in self._players.items():
+                now, then = case.opponents.at(self.position.start - 2), case.opponents.at(round_number)
+                total += sum([weight * then[kind].staying / now[kind].staying for kind, weight, _, _ in players])
+            self._here[round_number] = total
+        return self._here[round_number]
 
 
 plan_for = lru_cache(maxsize=512)(OfferPlan)

@@ -9,8 +9,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
-from operator import add
+from itertools import compress, product
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from glee_mcp.advisor.curves import fitted
@@ -46,6 +46,8 @@ HIDDEN_CHANCES = (0.2, 1 / 3, 0.5, 0.65, 0.8)
 """What `p` could be where the buyer is not told."""
 OWN_RECORDS = 5
 """How many wordings keep a record of their own. Rarer ones are pooled by their first reading."""
+NEGLIGIBLE = 12
+"""A hypothesis whose log-likelihood is this far below the best is skipped."""
 
 
 class SellerBelief(NamedTuple):
@@ -73,32 +75,31 @@ def infer_seller(view: PersuasionState, setting: str) -> SellerBelief:
     outcomes = [row["quality"] if row["bought"] else None for row in history] + [None]
     sellers = [(p, habit, math.log(share)) for p in chances for habit, share in zip(SELLER_TYPES, shares, strict=True)]
 
-    # For each group of wordings and each seller, the log-likelihood of its rounds as warnings, and as pitches.
-    logs = [([0.0] * len(sellers), [0.0] * len(sellers)) for _ in priors]
+    # For each group of wordings and each seller, the log of the chance of its rounds as warnings, and as pitches.
+    logs = [([math.log(1 - prior)] * len(sellers), [math.log(prior)] * len(sellers)) for prior in priors]
     rounds = Counter(zip(groups, outcomes, (_era(row["round"] / total) for row in (*history, view)), strict=True))
     for (group, seen, era), count in rounds.items():
         for sums, each in zip(logs[group], _log_chances(chances, seen, era), strict=True):
             sums[:] = [before + count * more for before, more in zip(sums, each, strict=True)]
 
-    sizes, spread = Counter(groups), max(len(set(groups[:-1])) / 2, 1)
+    sizes, spread = [groups.count(group) for group in range(len(priors))], max(len(set(groups[:-1])) / 2, 1)
     likelihoods = [[share for _, _, share in sellers]]
     for both in logs:
         likelihoods = [list(map(add, so_far, each)) for so_far in likelihoods for each in both]
     weighed = []
     for sorting, by_seller in zip(product((0, 1), repeat=len(priors)), likelihoods, strict=True):
-        pitched = sum(sizes[group] for group, pitch in enumerate(sorting) if pitch)
+        pitched = sum(compress(sizes, sorting))
         # A seller has few wordings for each meaning, so a sorting that explains which one it chose gains by that.
         base = -math.lgamma(spread + pitched) - math.lgamma(spread + len(groups) - pitched)
-        base += sum(math.log(prior if pitch else 1 - prior) for prior, pitch in zip(priors, sorting, strict=True))
-        weighed.append((sorting, [base + each for each in by_seller]))
+        weighed.append((base + max(by_seller), base, sorting, by_seller))
 
-    best, peak = max(((sorting, max(scores)) for sorting, scores in weighed), key=lambda pair: pair[1])
+    peak, _, best, _ = max(weighed, key=itemgetter(0))
     mass = pitch = good_if_pitch = good_if_warning = lies = mean_p = 0.0
     rates = [habit.lie_rate(view["round"] / total) for _, habit, _ in sellers]
-    for sorting, scores in (pair for pair in weighed if max(pair[1]) > peak - 12):
+    for _, base, sorting, scores in (each for each in weighed if each[0] > peak - NEGLIGIBLE):
         for (p, habit, _), rate, score in zip(sellers, rates, scores, strict=True):
-            if score > peak - 12:
-                weight = math.exp(score - peak)
+            if base + score > peak - NEGLIGIBLE:
+                weight = math.exp(base + score - peak)
                 if sorting[groups[-1]]:
                     pitch += weight
                     good_if_pitch += weight * p * habit.pitches / (p * habit.pitches + (1 - p) * rate)
