@@ -29,6 +29,7 @@ class UserGraph:
 
     def __init__(self, graph: Any) -> None:
         self._graph, self._is_async = graph, True
+        self._begun: set[str] = set()
         builder = getattr(graph, "builder", None)  # the functional API has none
         self.takes: list[str] = list(builder.schemas[builder.input_schema]) if builder else []
         is_chat = "messages" in self.takes and "user" not in self.takes
@@ -50,9 +51,18 @@ class UserGraph:
                     f"`{'` and `'.join(given)}`. Give each other field a default."
                 )
 
-    async def run(self, given: Json, thread_id: str) -> Json:
-        """Its output. A graph with a part that cannot be awaited, such as `SqliteSaver`, runs on a thread."""
+    async def run(self, given: Json, thread_id: str, *, opening: bool = False) -> Json:
+        """Its output. A graph with a part that cannot be awaited, such as `SqliteSaver`, runs on a thread.
+
+        `eval` repeats its ids with its seed. So a game's `opening` turn forks from the thread's empty start, which
+        leaves an earlier run's checkpoints as they are, and out of this game.
+        """
         config, context = {"configurable": {"thread_id": thread_id}}, None
+        if opening and hasattr(self._graph.checkpointer, "list") and thread_id not in self._begun:
+            self._begun.add(thread_id)
+            with suppress(NotImplementedError):
+                newest_first = await in_thread(lambda: list(self._graph.checkpointer.list(config)))
+                config = newest_first[-1].config if newest_first else config
         with suppress(TypeError, ValueError):  # it has no schema, or one with a field that has no default
             context = self._graph.context_schema()
         if self._is_async:

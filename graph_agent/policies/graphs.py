@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 
 from glee_mcp.errors import UsageError
-from glee_mcp.games import MAX_MESSAGE_LENGTH, PendingGame
+from glee_mcp.games import MAX_MESSAGE_LENGTH, Json, PendingGame
 from graph_agent.models.errors import PolicyError, ProviderError
 from graph_agent.models.failures import RequestFailure
 from graph_agent.models.graphs import UserGraph, as_plain, reply_in
@@ -34,8 +34,13 @@ def graph_policy(compiled: Any, name: str) -> FunctionPolicy:
     )
 
 
+async def _run_turn(graph: UserGraph, given: Json, game: PendingGame) -> Json:
+    opening = len(game["game_state"].get("history", ())) < 2
+    return await graph.run(given, game["game_id"], opening=opening)
+
+
 async def _move_of(graph: UserGraph, game: PendingGame) -> object:
-    output = await graph.run({"game": game}, game["game_id"])
+    output = await _run_turn(graph, {"game": game}, game)
     if "__interrupt__" in output:
         raise PolicyError("stopped at an interrupt, which nobody is there to answer.")
     return as_plain(output.get("move"))
@@ -56,7 +61,7 @@ class ChatGraphPolicy(FunctionPolicy):
     async def _ask(self, game: PendingGame, prompt: str) -> Decision:
         given = {"messages": [HumanMessage(prompt)]}
         try:
-            message = reply_in(await self._graph.run(given, game["game_id"]), given)
+            message = reply_in(await _run_turn(self._graph, given, game), given)
         except Exception as error:
             _raise_if_outage(error)
             raise

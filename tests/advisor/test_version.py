@@ -12,7 +12,7 @@ DIGESTS = {
     "advisor-3": "7b669c3393bf6400",
     "advisor-4": "39c4c3dfb8f877a8",
     "advisor-5": "6d5e44ff9769f746",
-    "advisor-6": "3a4aa857de6ce978",
+    "advisor-6": "43067b16ef5b4d3d",
 }
 """When the advisor's moves change, give it a new VERSION and add its digest here."""
 

@@ -73,6 +73,27 @@ def test_a_graph_plays_with_its_own_context_and_a_thread_for_each_game(saver):
     assert graph.get_state({"configurable": {"thread_id": csv_rows("games.csv")[0]["game_id"]}}).values["move"]
 
 
+@pytest.mark.parametrize("saver", [InMemorySaver, SyncOnlySaver])
+def test_a_second_run_remembers_each_games_turns_and_none_of_the_first_runs(saver):
+    class Counting(State):
+        turns: int
+
+    seen = []
+
+    def node(state):
+        seen.append((state["game"]["game_id"], state.get("turns", 0)))
+        stalls = state["game"]["phase"] == "decision" and state["game"]["game_state"]["round"] < 4
+        return {"move": {"decision": "reject"} if stalls else halves(state["game"]), "turns": seen[-1][1] + 1}
+
+    graph = graph_of(node, Counting, checkpointer=saver())
+    rating(graph)
+    first, stored = sorted(seen), len(list(graph.checkpointer.list(None)))
+    seen.clear()
+    rating(graph)
+    assert sorted(seen) == first and max(turns for _, turns in first) > 2
+    assert len(list(graph.checkpointer.list(None))) >= 2 * stored
+
+
 def test_a_graph_of_messages_gets_the_prompt_and_is_told_of_a_refusal():
     asked = []
 

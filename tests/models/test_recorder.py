@@ -86,7 +86,7 @@ def test_a_stopped_run_counts_no_game_that_overtook_an_unfinished_one():
     ("name", "where"),
     [
         *((name, "here") for name in ("careless", "reckless", "threaded", "twice", "wrapped")),
-        *((name, "file") for name in ("reckless", "twice", "wrapped")),
+        *(pytest.param(name, "file", marks=pytest.mark.slow) for name in ("reckless", "twice", "wrapped")),
     ],
 )
 def test_calls_in_a_users_code_count_and_their_limit_is_no_forfeit(name, where):
@@ -99,6 +99,7 @@ def test_calls_in_a_users_code_count_and_their_limit_is_no_forfeit(name, where):
     assert bill() == resumed["usage"]["calls"] == len(list(read_calls(Path("run"))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["wrapped", "careless", "threaded", "advised"])
 def test_calls_in_a_users_process_are_not_paid_for_twice(name):
     whole, calls = unbroken(in_file(name))

@@ -279,7 +279,8 @@ async def test_an_agent_under_a_chats_name_neither_plays_nor_awaits_its_game_aga
         game = await start(chat, role=role)
         for lobby in (await call(agent, "pending_games", wait_seconds=0), await call(agent, "leave_queue")):
             assert (lobby["games"], lobby["waiting"], lobby["unseen"]) == ([], [], 0)
-        assert [each["game_id"] for each in (await call(chat, "pending_games"))["games"]] == [game["game_id"]]
+        lobby = await call(chat, "pending_games", wait_seconds=0)
+        assert [each["game_id"] for each in lobby["games"]] == [game["game_id"]]
 
 
 @pytest.mark.slow
