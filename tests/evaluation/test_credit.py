@@ -37,9 +37,9 @@ def test_a_model_has_one_rating_however_it_is_called(model):
 
 @pytest.mark.slow
 def test_play_counts_the_fallbacks_of_a_model_inside_a_function():
-    played = run(
-        buried(LangChainNegotiationAgent(runnable=lambda asked: "No.")), ["bargaining"], max_games=2, local=True
-    )
+    policy = buried(LangChainNegotiationAgent(runnable=lambda asked: "No."))
+    # In a longer game the deadlock script would make some of the moves.
+    played = run(policy, ["bargaining"], max_games=2, local=True, settings={"max_rounds": 2})
     assert played["fallbacks"] == played["moves"]["fallback"] == played["moves"]["total"] > 0
 
 
