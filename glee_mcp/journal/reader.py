@@ -132,6 +132,8 @@ class JournalReader:
             if version := refuse_newer(db, self.path, len(MIGRATIONS)):
                 if version < 5:  # only a writer migrates
                     db.execute("CREATE TEMP VIEW games AS SELECT *, 0 AS by_model FROM main.games")
+                if version < 4:
+                    db.execute("CREATE TEMP VIEW turns AS SELECT *, NULL AS advised FROM main.turns")
                 return db
         db = opened.enter_context(closing(sqlite3.connect(":memory:")))
         db.executescript(";".join(statement for migration in MIGRATIONS for statement in migration))

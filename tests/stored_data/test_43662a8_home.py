@@ -1,9 +1,12 @@
 """A home that the first release wrote is whole: finished games, an open chat game and an open served game."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from glee_mcp.journal.reader import JournalReader
 from tests.models.serving import scripted_model
 from tests.stored_data.running import EXPORTS, Installed, finish_served_game, next_turn
 from tests.stored_data.stored import FIRST, assert_export_as_released, assert_holds, facts, restore, stored
@@ -24,6 +27,14 @@ def ours(tmp_path):
 )
 def test_each_export_is_what_the_release_printed(name, ours):
     assert_export_as_released(ours.glee_mcp(EXPORTS[name]), FIRST / "home" / name)
+
+
+def test_the_dashboard_reads_the_journal_before_any_writer_has_migrated_it(ours):
+    with closing(sqlite3.connect(ours.home / "journal.db")) as db, db:  # so that the finished games are a person's
+        db.execute("UPDATE turns SET chosen_by = 'host' WHERE action IS NOT NULL")
+    families = JournalReader(ours.home).overview(1, {}, None)["families"]
+    assert sum(family["games"] for family in families) == len(REPLIES["past_games"]["games"])
+    assert any(family["house"] for family in families)
 
 
 def test_the_tools_show_the_record_and_finish_the_open_chat_game(ours):
