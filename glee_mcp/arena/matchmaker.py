@@ -147,10 +147,8 @@ class Matchmaker:
         if rival:
             self._games_drawn[rival.id, family, "rated"] += 1  # it is the nth game of both
         seat = self._meetings.seat(family, agent.id, rival.id if rival else None, new.scenario.player)
-        new.scenario, new.terms["secret"] = (
-            new.scenario._replace(player=seat),
-            bool(options.settings.hidden_keys(family)),
-        )
+        new.scenario = new.scenario._replace(player=seat)
+        new.terms["secret"] = bool(options.settings.hidden_keys(family))
         game = self._referee.start(new, agent, rival)
         if options.label:
             self._meetings.note(family, game.agents["player_1"], game.agents["player_2"])

@@ -48,10 +48,8 @@ class NewGame:
     def drawn(cls, family: AnyFamily, rng: random.Random, settings: GameSettings) -> "NewGame":
         seeds = rng.getrandbits(52), rng.getrandbits(52)
         [config] = settings.draw(family.name, rng)
-        scenario, chosen = (
-            Scenario(family.name, config, rng.choice(PLAYERS), *seeds),
-            settings.conditions(family.name)[0],
-        )
+        scenario = Scenario(family.name, config, rng.choice(PLAYERS), *seeds)
+        chosen = settings.conditions(family.name)[0]
         drawn = Drawing(chosen=list(chosen), deal_possible=False) if chosen else None
         return cls(scenario, GameTerms(disclosed=rng.random() < 0.5, drawn=drawn))
 

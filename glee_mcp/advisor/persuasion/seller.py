@@ -228,7 +228,9 @@ class SellerAnalysis(TurnAnalysis):
                 stays = moods[after_lie(good, bad, record.warnings, odds, stood)]
                 stood = min(stood, balance(good, bad, odds))
             else:
-                follows = moods[replace(record, warnings=record.warnings + 1, amends=record.amends + 1).mood()]
+                warned = replace(record)
+                warned.note(pitched=False, bought=False, good=self.good)
+                follows = moods[warned.mood()]
             table = value_table(view["seller_message_type"], setting, view["p"], odds, stood, start, (length, after))
             inside, stung, out = follows * stays, follows * (1 - stays), 1 - follows
             layers, worth = (table.sales, float) if in_sales else (table.ranks, table.rank)

@@ -10,10 +10,9 @@ from random import Random
 
 from glee_mcp.arena.house.hash_random import HashRandom
 from glee_mcp.arena.house.opponents import Opponent, OpponentMix
-from glee_mcp.games import OTHER, Action, Json, Player
-
-OPEN_HORIZON = 99
-VALUE_LEVELS = (0.8, 1.0, 1.2, 1.5)
+from glee_mcp.games import OTHER, ROUND_CAP, Action, Json, Player
+from glee_mcp.games.bargaining.theory import equilibrium_share
+from glee_mcp.games.negotiation.state import SCALES, VALUES
 
 
 def pick(rng: Random, **shares: float) -> str:
@@ -22,17 +21,12 @@ def pick(rng: Random, **shares: float) -> str:
 
 def rounds_left(view: Json) -> int:
     """How many rounds follow this one."""
-    return int(view.get("max_rounds", OPEN_HORIZON) - view["round"])
+    return int(view.get("max_rounds", ROUND_CAP) - view["round"])
 
 
-def equilibrium_share(own: float, theirs: float, rounds: int) -> float:
-    """The proposer's share by backward induction, with `rounds` more rounds after its offer."""
-    if own == theirs == 1:
-        return 0.5
-    share = 1.0
-    for ahead in range(rounds, 0, -1):
-        share = 1 - (theirs if ahead % 2 else own) * share
-    return share
+def share_in_theory(own: float, theirs: float, rounds: int) -> float:
+    """Two who lose nothing by waiting expect an even split."""
+    return 0.5 if own == theirs == 1 else equilibrium_share(own, theirs, rounds)
 
 
 def bargain(rng: Random, me: Player, view: Json) -> Action:
@@ -55,8 +49,8 @@ def bargain(rng: Random, me: Player, view: Json) -> Action:
         least = (ask - 0.12 * pride) * own - 0.08 * progress - 0.25 * melted
     elif kind == "theorist":
         trust = 0.4 + 0.5 * greed
-        ask = max(0.45, 0.52 + trust * (equilibrium_share(own, theirs, left) - 0.5))
-        least = own * (0.5 + trust * (equilibrium_share(own, theirs, max(0, left - 1)) - 0.5))
+        ask = max(0.45, 0.52 + trust * (share_in_theory(own, theirs, left) - 0.5))
+        least = own * (0.5 + trust * (share_in_theory(own, theirs, max(0, left - 1)) - 0.5))
     elif kind == "closer":
         ask = 0.5 + 0.06 * greed
         least = (0.1 + 0.3 * pride) * own**now
@@ -88,9 +82,9 @@ def bargain(rng: Random, me: Player, view: Json) -> Action:
 
 def possible_values(value: float) -> list[float]:
     """The values that a player who knows the grid expects, given its own. Empty off the grid."""
-    for scale in (100, 10_000, 1_000_000):
-        if any(abs(value / scale - level) < 1e-9 for level in VALUE_LEVELS):
-            return [scale * level for level in VALUE_LEVELS]
+    for scale in SCALES:
+        if any(abs(value / scale - level) < 1e-9 for level in VALUES):
+            return [scale * level for level in VALUES]
     return []
 
 
